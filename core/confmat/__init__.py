@@ -1,0 +1,1 @@
+"""See what a classifier gets right and wrong."""

@@ -1,0 +1,40 @@
+"""Something worth saying, unasked, about the model, the labels or the file."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+MOST_SERIOUS_FIRST = (
+    "edited",
+    "several-runs",
+    "worse-than-chance",
+    "no-better-than-baseline",
+    "never-predicted",
+    "malformed-rows",
+    "unmatched-predictions",
+    "assumed-orientation",
+    "no-prediction",
+    "unknown-predictions",
+    "skipped-rows",
+    "missing-scores",
+    "similar-labels",
+    "missing-like-label",
+    "depends-on-positive",
+    "imbalanced",
+    "small-sample",
+    "merged-spellings",
+    "multi-label",
+    "several-models",
+    "several-sheets",
+    "decided-by-score",
+    "weighted",
+)
+
+
+@dataclass(frozen=True)
+class Finding:
+    id: str
+    text: str
+
+
+def by_seriousness(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    return tuple(sorted(findings, key=lambda finding: MOST_SERIOUS_FIRST.index(finding.id)))

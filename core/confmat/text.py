@@ -1,0 +1,77 @@
+"""Numbers and users' text, written for people."""
+
+import math
+import re
+from collections.abc import Iterable
+
+NO_PREDICTION = "(no prediction)"
+
+# Control characters, line separators, direction overrides and lone surrogates.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]")
+
+
+def visible(text: str) -> str:
+    """Spell out the characters that a terminal would obey or hide. All text from a file passes through here."""
+    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode("ascii"), text)
+
+
+def quoted(label: str, most: int = 60) -> str:
+    """A label or column name as it stands in a sentence."""
+    shown = visible(label)
+    if len(shown) > most:
+        shown = f"{shown[: most // 2]}…{shown[-(most // 2) :]}"
+    return f'"{shown}"'
+
+
+def listed(labels: Iterable[str], most: int = 5, last: str = "and") -> str:
+    """`"a", "b" and "c"`, or the first few and how many more."""
+    names = list(labels)
+    parts = [quoted(name) for name in names[:most]]
+    if len(names) > most:
+        parts.append(f"{len(names) - most:,} more")
+    return f"{', '.join(parts[:-1])} {last} {parts[-1]}" if len(parts) > 1 else "".join(parts)
+
+
+def plain_count(count: float) -> int | float:
+    return int(count) if float(count).is_integer() else float(count)
+
+
+def format_count(count: float) -> str:
+    if float(count).is_integer():
+        return f"{int(count):,}"
+    return f"{count:.2g}" if abs(count) < 0.01 else f"{count:,.2f}".rstrip("0").rstrip(".")
+
+
+def counted(count: float, noun: str, plural: str = "") -> str:
+    return f"{format_count(count)} {noun if count == 1 else plural or noun + 's'}"
+
+
+def _honest(value: float, digits: int, perfect: float) -> str:
+    """Round, with as many more digits as it takes not to show a false zero or a false perfect."""
+    for places in range(digits, digits + 4):
+        if value in (0, perfect, -perfect) or abs(round(value, places)) not in (0, perfect):
+            return f"{value + 0.0:,.{places}f}"
+    if abs(value) < perfect / 2:
+        return f"{value:.0e}"
+    return f"{'<' if value < math.copysign(perfect, value) else '>'}{math.copysign(perfect, value):g}"
+
+
+def format_value(value: float | None, digits: int = 3) -> str:
+    """A metric's value. Short of perfect is never 1.000, and above zero is never 0.000."""
+    if value is None or math.isnan(value):
+        return "undefined"
+    if math.isinf(value):
+        return "infinite"
+    if abs(value) >= 1e6:
+        return f"{value:.1e}"
+    return _honest(value, digits if abs(value) < 100 else 0, 1)
+
+
+def format_percent(share: float, digits: int = 1) -> str:
+    """A share from 0 to 1 as a percentage, without trailing zeros and never falsely 0% or 100%."""
+    shown = _honest(share * 100, digits, 100)
+    return f"{shown.rstrip('0').rstrip('.') if '.' in shown else shown}%"
+
+
+def format_change(change: float) -> str:
+    return f"{'+' if change > 0 else ''}{format_value(change)}"
