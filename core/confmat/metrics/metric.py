@@ -1,0 +1,116 @@
+"""What every metric declares, and how one is measured."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+from confmat.metrics.arithmetic import Numbers
+from confmat.metrics.evidence import Evidence
+from confmat.metrics.outcomes import Outcomes
+
+CORRECT = frozenset({"correct"})
+ERROR = frozenset({"error"})
+EVERY_CELL = CORRECT | ERROR
+
+
+def sklearn_prints(value: str) -> str:
+    return f" scikit-learn would print {value}."
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Metric(ABC):
+    id: str
+    name: str
+    short_name: str = ""
+    """At most 12 cells wide. The name, unless given."""
+    synonyms: tuple[str, ...] = ()
+    formula: str = ""
+    low: float = 0.0
+    high: float = 1.0
+    """`math.inf` where there is no upper limit."""
+    higher_is_better: bool | None = True
+    """None for a description, such as prevalence."""
+    numerator: frozenset[str] = frozenset()
+    """The cells above the line: "TP", "FN", "FP" and "TN", or "correct" and "error"."""
+    denominator: frozenset[str] = frozenset()
+    meaning: str
+    ignores: str
+    use_when: str
+    gamed_by: str
+
+    needs_positive: ClassVar[bool] = False
+    needs_scores: ClassVar[bool] = False
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "short_name", self.short_name or self.name)
+
+    def __repr__(self) -> str:
+        return f"<Metric {self.id}>"
+
+    @abstractmethod
+    def compute(self, evidence: Evidence) -> float:
+        """The value, or NaN, where `lacks` is None. Most callers want `measure`."""
+
+    @abstractmethod
+    def why_undefined(self, evidence: Evidence) -> str: ...
+
+    @abstractmethod
+    def fill_in(self, evidence: Evidence) -> str: ...
+
+    def worked(self, evidence: Evidence) -> str:
+        """The formula with the numbers filled in; the bare formula where there are none to fill in."""
+        return self.formula if self.lacks(evidence) or not evidence.matrix.n else self.fill_in(evidence)
+
+    def lacks(self, evidence: Evidence) -> str | None:
+        """Why the metric does not apply to this kind of evidence; None if it does."""
+        if evidence.label_sets is not None:
+            return f"{self.name} needs one class for each row, and these rows have sets of labels."
+        return None
+
+    def depends_on_positive(self, evidence: Evidence) -> bool:
+        return False
+
+    def note(self, evidence: Evidence) -> str | None:
+        return None
+
+    def compute_baseline(self, evidence: Evidence) -> float:
+        return self.compute(evidence.baseline)
+
+    def of_outcomes(self, outcomes: Outcomes) -> Numbers:
+        """The value for each of many 2×2 tables, such as one for each threshold. None if four counts do not tell."""
+        return None
+
+
+@dataclass(frozen=True)
+class Measurement:
+    metric: Metric
+    value: float | None
+    """Finite, or None."""
+    undefined: str | None = None
+    """Why there is no value."""
+    note: str | None = None
+
+
+def _finite(metric: Metric, value: float) -> float | None:
+    return min(max(float(value), float(metric.low)), float(metric.high)) + 0.0 if math.isfinite(value) else None
+
+
+def _obstacle(metric: Metric, evidence: Evidence) -> str | None:
+    return metric.lacks(evidence) or (None if evidence.matrix.n else "There are no rows.")
+
+
+def measure(metric: Metric, evidence: Evidence) -> Measurement:
+    if obstacle := _obstacle(metric, evidence):
+        return Measurement(metric, None, obstacle)
+    value = _finite(metric, metric.compute(evidence))
+    if value is None:
+        return Measurement(metric, None, metric.why_undefined(evidence))
+    return Measurement(metric, value, note=metric.note(evidence))
+
+
+def baseline(metric: Metric, evidence: Evidence) -> float | None:
+    """The value for always answering the commonest class, or for giving every row the classes' shares as scores."""
+    return None if _obstacle(metric, evidence) else _finite(metric, metric.compute_baseline(evidence))

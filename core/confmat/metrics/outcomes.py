@@ -1,0 +1,135 @@
+"""The four counts of a class against the rest, which are all that most metrics need."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from functools import cached_property
+
+import numpy as np
+
+from confmat.matrix import ConfusionMatrix
+from confmat.metrics.arithmetic import Numbers, remembered
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """Each count is a float, or all are arrays of one shape.
+
+    In a binary task a blank or invented answer is a stray: it is neither of the two classes.
+    """
+
+    tp: Numbers
+    fn: Numbers
+    fp: Numbers
+    tn: Numbers
+    stray_positives: Numbers = 0.0
+    """Positive rows with a stray answer. They are among `fn`."""
+    stray_negatives: Numbers = 0.0
+    """Negative rows with a stray answer. They are in neither `fp` nor `tn`."""
+
+    @property
+    def positives(self) -> Numbers:
+        return self.tp + self.fn
+
+    @property
+    def negatives(self) -> Numbers:
+        return self.fp + self.spared
+
+    @property
+    def spared(self) -> Numbers:
+        """Negative rows that were not predicted positive."""
+        return self.tn + self.stray_negatives
+
+    @property
+    def dismissed(self) -> Numbers:
+        """Positive rows that were predicted negative."""
+        return self.fn - self.stray_positives
+
+    @property
+    def predicted_positives(self) -> Numbers:
+        return self.tp + self.fp
+
+    @property
+    def predicted_negatives(self) -> Numbers:
+        return self.tn + self.dismissed
+
+    @property
+    def n(self) -> Numbers:
+        return self.positives + self.negatives
+
+    def flipped(self) -> Outcomes:
+        """The same rows with the other class as positive."""
+        return Outcomes(
+            self.tn, self.fp + self.stray_negatives, self.dismissed, self.tp, self.stray_negatives, self.stray_positives
+        )
+
+    def map(self, change: Callable[[Numbers], Numbers]) -> Outcomes:
+        shape = np.shape(self.tp)
+        return Outcomes(*(change(np.broadcast_to(getattr(self, field.name), shape)) for field in fields(self)))
+
+    def of(self, index: int) -> Outcomes:
+        """One class, out of counts whose last axis is the class."""
+        return self.map(lambda counts: counts[..., index] if counts.ndim > 1 else float(counts[index]))
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """A matrix boiled down to each class's outcomes. The last axis is the class; any before it, many matrices."""
+
+    classes: Outcomes
+    unanswered: Numbers = 0.0
+
+    @classmethod
+    def of_two(cls, outcomes: Outcomes) -> Tally:
+        """Binary matrices without strays; class 0 is the positive one."""
+        counts = np.broadcast_arrays(outcomes.tp, outcomes.fn, outcomes.fp, outcomes.tn)
+        return cls(Outcomes(*(np.stack(both, axis=-1) for both in zip(counts, counts[::-1], strict=True))))
+
+    @cached_property
+    def correct(self) -> Numbers:
+        return self.classes.tp.sum(axis=-1)
+
+    @cached_property
+    def errors(self) -> Numbers:
+        return self.classes.fn.sum(axis=-1)
+
+    @property
+    def n(self) -> Numbers:
+        return self.correct + self.errors
+
+    @cached_property
+    def occurring(self) -> Numbers:
+        """Which classes are in the truth or the predictions."""
+        return self.classes.positives + self.classes.fp > 0
+
+
+@remembered
+def tally_of(matrix: ConfusionMatrix) -> Tally:
+    tp, size = matrix.diagonal, len(matrix)
+    fn, fp = matrix.actual_totals - tp, matrix.predicted_totals - tp
+    tn = np.maximum(matrix.n - matrix.actual_totals - fp, 0.0)
+    if not matrix.whole:
+        # Subtracting fractions leaves dust where there should be nothing, so see whether any cell is there.
+        in_cross = np.bincount(matrix.rows, minlength=size) + np.bincount(matrix.columns, minlength=size + 1)[:size]
+        tn[in_cross - (tp > 0) == len(matrix.counts)] = 0.0
+    stray_positives, stray_negatives = np.zeros(size), np.zeros(size)
+    if matrix.pair is not None:
+        pair = [matrix.index(label) for label in matrix.pair]
+        for own, other in (pair, pair[::-1]):
+            stray = (matrix.columns != own) & (matrix.columns != other)
+            stray_positives[own] = matrix.counts[stray & (matrix.rows == own)].sum()
+            fn[own] = matrix.count(own, other) + stray_positives[own]
+            rest = (matrix.rows != own) & (matrix.columns != own) & ((matrix.rows != other) | (matrix.columns != other))
+            tn[own], stray_negatives[own] = tp[other], matrix.counts[rest].sum()
+            fp[own] = matrix.counts[(matrix.columns == own) & (matrix.rows != own)].sum()
+    return Tally(Outcomes(tp, fn, fp, tn, stray_positives, stray_negatives), matrix.unanswered)
+
+
+@remembered
+def always_commonest(matrix: ConfusionMatrix) -> ConfusionMatrix:
+    """What a model gets by always answering the commonest class."""
+    if not len(matrix):
+        return matrix
+    rows = np.arange(len(matrix))
+    return matrix.with_counts(rows, np.full_like(rows, matrix.actual_totals.argmax()), matrix.actual_totals)

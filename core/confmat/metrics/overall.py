@@ -1,0 +1,171 @@
+"""The headline metrics of the whole matrix."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from confmat.metrics.arithmetic import Numbers, difference, ratio
+from confmat.metrics.averages import mean_in_full
+from confmat.metrics.evidence import Evidence
+from confmat.metrics.matrix_metric import TallyMetric
+from confmat.metrics.metric import ERROR, EVERY_CELL
+from confmat.metrics.outcomes import Outcomes, Tally
+from confmat.text import format_count, format_value
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class MatchRate(TallyMetric):
+    """Counts rows as right or wrong. A set of labels is right only if it matches exactly."""
+
+    def lacks(self, evidence: Evidence) -> str | None:
+        return None
+
+    def rows(self, evidence: Evidence) -> Tally:
+        """A tally whose `correct` and `errors` count rows."""
+        sets = evidence.label_sets
+        if sets is None:
+            return evidence.tally
+        return Tally(Outcomes(sets.matrix.counts * sets.exact, sets.matrix.counts * (1 - sets.exact), 0.0, 0.0))
+
+    def compute(self, evidence: Evidence) -> float:
+        return float(self.of_tally(self.rows(evidence)))
+
+    def fill_in(self, evidence: Evidence) -> str:
+        return self.numbers(self.rows(evidence))
+
+    def note(self, evidence: Evidence) -> str | None:
+        return None if evidence.label_sets is None else "Exact match: a row is right only if all its labels are."
+
+
+def _beyond_chance(tally: Tally) -> Numbers:
+    """n × correct − Σ actual × predicted, arranged so that large counts do not cancel."""
+    each = tally.classes
+    return difference((each.tp * each.spared).sum(axis=-1), (each.fp * each.fn).sum(axis=-1))
+
+
+def _spreads(tally: Tally) -> tuple[Numbers, Numbers]:
+    """n² − Σ actual² and n² − Σ predicted²."""
+    each = tally.classes
+    answered = each.predicted_positives
+    predicted = (answered * (each.spared + each.fn)).sum(axis=-1) + tally.unanswered * answered.sum(axis=-1)
+    return (each.positives * each.negatives).sum(axis=-1), predicted
+
+
+def _mcc(tally: Tally) -> Numbers:
+    actual, predicted = _spreads(tally)
+    return ratio(_beyond_chance(tally), np.sqrt(actual * predicted))
+
+
+def _mcc_numbers(tally: Tally) -> str:
+    if len(tally.occurring) == 2 and not tally.unanswered:
+        one = tally.classes.of(0)
+        tp, fn, fp, tn = map(format_count, (one.tp, one.fn, one.fp, one.tn))
+        totals = (one.positives, one.negatives, one.predicted_positives, one.predicted_negatives)
+        return f"({tp} × {tn} − {fp} × {fn}) / √({' × '.join(map(format_count, totals))})"
+    actual, predicted = (format_value(spread / tally.n**2) for spread in _spreads(tally))
+    return f"{beyond_chance_numbers(tally, _chance(tally))} / √({actual} × {predicted})"
+
+
+def _chance(tally: Tally) -> float:
+    return float((tally.classes.positives / tally.n * tally.classes.predicted_positives / tally.n).sum())
+
+
+def beyond_chance_numbers(tally: Tally, chance: float) -> str:
+    return f"({format_value(tally.correct / tally.n)} − {format_value(chance)})"
+
+
+def agreement_numbers(tally: Tally, chance: float) -> str:
+    return f"{beyond_chance_numbers(tally, chance)} / (1 − {format_value(chance)})"
+
+
+def _recalls(tally: Tally) -> Numbers:
+    return ratio(tally.classes.tp, tally.classes.positives)
+
+
+ACCURACY = MatchRate(
+    id="accuracy",
+    name="Accuracy",
+    synonyms=("acc", "exact match", "subset accuracy"),
+    formula="correct / all",
+    of_tally=lambda t: ratio(t.correct, t.n),
+    numbers=lambda t: f"{format_count(t.correct)} / {format_count(t.n)}",
+    meaning="The share of all rows that were predicted correctly.",
+    ignores="It does not see which class the errors fall on.",
+    use_when="Use it when the classes are of like size and all errors cost the same.",
+    gamed_by="Always answering the commonest class scores that class's share.",
+)
+ERROR_RATE = MatchRate(
+    id="error_rate",
+    name="Error rate",
+    synonyms=("misclassification rate", "zero-one loss"),
+    formula="errors / all",
+    of_tally=lambda t: ratio(t.errors, t.n),
+    numbers=lambda t: f"{format_count(t.errors)} / {format_count(t.n)}",
+    numerator=ERROR,
+    higher_is_better=False,
+    meaning="The share of all rows that were not predicted correctly.",
+    ignores=ACCURACY.ignores,
+    use_when="Use it near the top, where 98% to 99% accuracy is half the errors.",
+    gamed_by="Always answering the commonest class keeps it low when the others are rare.",
+)
+BALANCED_ACCURACY = TallyMetric(
+    id="balanced_accuracy",
+    name="Balanced accuracy",
+    short_name="Balanced",
+    synonyms=("bacc", "UAR", "unweighted average recall"),
+    formula="mean of the true classes' recall",
+    of_tally=lambda t: ratio(np.nansum(_recalls(t), axis=-1), (t.classes.positives > 0).sum(axis=-1)),
+    numbers=lambda t: mean_in_full(_recalls(t)[t.classes.positives > 0]),
+    meaning="The accuracy that the model would have if all classes were the same size.",
+    ignores="It does not see precision, so a rare class may drown in false alarms.",
+    use_when="Use it when a rare class matters as much as a common one.",
+    gamed_by="Answering a rare class too often raises it cheaply.",
+)
+MCC = TallyMetric(
+    id="mcc",
+    name="Matthews correlation",
+    short_name="MCC",
+    synonyms=("Matthews correlation coefficient", "matthews_corrcoef", "Matthews", "phi", "phi coefficient"),
+    formula="(accuracy − chance) / √((1 − Σ actual share²) × (1 − Σ predicted share²))",
+    of_tally=_mcc,
+    numbers=_mcc_numbers,
+    numerator=EVERY_CELL,
+    low=-1,
+    sklearn="0",
+    meaning="The correlation between truth and prediction: 1 is perfect and 0 is guessing.",
+    ignores="It does not see that one kind of error may cost more than another.",
+    use_when="Use it for one number that reads every cell and needs no positive class.",
+    gamed_by="It is hard to game, but it moves with the classes' sizes, so compare it only on the same data.",
+)
+KAPPA = TallyMetric(
+    id="kappa",
+    name="Cohen's kappa",
+    short_name="Kappa",
+    synonyms=("cohen_kappa",),
+    formula="(accuracy − chance) / (1 − chance)",
+    of_tally=lambda t: ratio(_beyond_chance(t), (t.classes.positives * (t.classes.spared + t.classes.fn)).sum(axis=-1)),
+    numbers=lambda t: agreement_numbers(t, _chance(t)),
+    low=-1,
+    sklearn="nan",
+    meaning="How much of the way from chance agreement to perfect agreement the model has come.",
+    ignores="It does not see which errors were made, or how bad each is.",
+    use_when="Use it to discount the accuracy that the classes' sizes give away.",
+    gamed_by="Testing on evenly sized classes raises it for the same model.",
+)
+NO_INFORMATION_RATE = TallyMetric(
+    id="no_information_rate",
+    name="No-information rate",
+    short_name="No-info rate",
+    synonyms=("NIR", "AccuracyNull", "baseline accuracy"),
+    formula="commonest class / all",
+    of_tally=lambda t: ratio(t.classes.positives.max(axis=-1), t.n),
+    numbers=lambda t: f"{format_count(t.classes.positives.max())} / {format_count(t.n)}",
+    numerator=frozenset(),
+    higher_is_better=None,
+    meaning="The accuracy of always answering the commonest class.",
+    ignores="It describes the data and does not see the model.",
+    use_when="Use it as the bar that accuracy has to clear.",
+    gamed_by="Balancing the test set lowers the bar.",
+)
