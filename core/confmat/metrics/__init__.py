@@ -1,24 +1,38 @@
 """Metrics, curves and intervals: pure functions of counts and scores."""
 
+from confmat.metrics.bounds import Interval, wilson
 from confmat.metrics.catalogue import CATALOGUE, always_reported, available, find_metric, search_metrics
 from confmat.metrics.class_metric import per_class
+from confmat.metrics.curve import Curve
 from confmat.metrics.evidence import Evidence
+from confmat.metrics.intervals import interval
 from confmat.metrics.label_sets import LabelSets
 from confmat.metrics.metric import Measurement, Metric, baseline, measure
 from confmat.metrics.outcomes import Outcomes
+from confmat.metrics.paired import PairedCounts, paired_interval
+from confmat.metrics.scores import Scores
+from confmat.metrics.significance import mcnemar_exact
 
 __all__ = [
     "CATALOGUE",
+    "Curve",
     "Evidence",
+    "Interval",
     "LabelSets",
     "Measurement",
     "Metric",
     "Outcomes",
+    "PairedCounts",
+    "Scores",
     "always_reported",
     "available",
     "baseline",
     "find_metric",
+    "interval",
+    "mcnemar_exact",
     "measure",
+    "paired_interval",
     "per_class",
     "search_metrics",
+    "wilson",
 ]

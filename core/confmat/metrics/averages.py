@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, fields
+from functools import cache, partial
+from typing import Any
 
 import numpy as np
 
-from confmat.matrix import Floats
-from confmat.metrics.arithmetic import Numbers, ratio
+from confmat.matrix import Floats, Indexes
+from confmat.metrics.arithmetic import Numbers
 from confmat.metrics.class_metric import ClassMetric
 from confmat.metrics.evidence import Evidence
-from confmat.metrics.metric import CORRECT, ERROR, EVERY_CELL, Metric
+from confmat.metrics.matrix_metric import TallyMetric
+from confmat.metrics.metric import CORRECT, ERROR, Metric, sklearn_prints
 from confmat.metrics.outcomes import Outcomes, Tally
-from confmat.text import counted, format_count, format_value, listed
+from confmat.metrics.row_means import RowMean
+from confmat.text import format_count, format_value, listed
 
 KINDS = ("macro", "micro", "weighted", "samples")
 _MOST_TERMS = 4
@@ -52,130 +55,81 @@ _PROSE = {
 
 
 def _terms(terms: list[str], count: int) -> str:
-    return " + ".join([*terms, "…"] if count > len(terms) else terms)
+    return " + ".join([*terms, "…"] if count > len(terms) else terms) or "0"
 
 
 def mean_in_full(values: Floats) -> str:
     return f"({_terms([format_value(value) for value in values[:_MOST_TERMS]], len(values))}) / {len(values):,}"
 
 
+def _weights(kind: str, classes: Outcomes) -> Numbers:
+    return classes.positives if kind == "weighted" else classes.occurring
+
+
+def _weighted_terms(kind: str, base: ClassMetric, classes: Outcomes) -> tuple[Numbers, ...]:
+    values, weights = base.of_outcomes(classes), _weights(kind, classes)
+    return np.where(np.isnan(values), 0.0, values * weights), weights
+
+
+def _pooled_terms(classes: Outcomes) -> tuple[Numbers, ...]:
+    return tuple(getattr(classes, field.name) * classes.occurring for field in fields(classes))
+
+
+def _numbers(kind: str, base: ClassMetric, tally: Tally) -> str:
+    if kind == "micro":
+        return base.filled_with(Outcomes(*(term.sum() for term in _pooled_terms(tally.classes))))
+    weights = _weights(kind, tally.classes)
+    values, weights = np.nan_to_num(base.of_outcomes(tally.classes)[weights > 0]), weights[weights > 0]
+    if kind == "macro":
+        return mean_in_full(values)
+    shown = zip(weights[:_MOST_TERMS], values, strict=False)
+    products = [f"{format_count(weight)} × {format_value(value)}" for weight, value in shown]
+    return f"({_terms(products, len(values))}) / {format_count(weights.sum())}"
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Average(Metric):
+class Average(TallyMetric):
     base: ClassMetric
     kind: str
-
-    def weights(self, tally: Tally) -> Numbers:
-        return tally.classes.positives if self.kind == "weighted" else tally.occurring
-
-    def of_tally(self, tally: Tally) -> Numbers:
-        if self.kind == "micro":
-            return self.base.of_outcomes(self._pooled(tally))
-        return self._mean(self.base.of_outcomes(tally.classes), self.weights(tally))
-
-    def of_outcomes(self, outcomes: Outcomes) -> Numbers:
-        return None if self.kind == "samples" else self.of_tally(Tally.of_two(outcomes))
-
-    def compute(self, evidence: Evidence) -> float:
-        return float(self._mean(*self.terms(evidence)) if self.kind == "samples" else self.of_tally(evidence.tally))
-
-    def terms(self, evidence: Evidence) -> tuple[Floats, Floats]:
-        """The values that are averaged, NaN where undefined, and their weights."""
-        if self.kind == "samples" and evidence.label_sets is not None:
-            return self.base.of_outcomes(evidence.label_sets.row_outcomes), evidence.label_sets.matrix.counts
-        return self.base.of_outcomes(evidence.tally.classes), self.weights(evidence.tally)
+    blank_is_a_class: bool = False
 
     def lacks(self, evidence: Evidence) -> str | None:
-        if self.kind == "samples" and evidence.label_sets is None:
-            return f"{self.name} is for multi-label files, where a row has a set of labels."
         return None
 
     def why_undefined(self, evidence: Evidence) -> str:
-        return f"{self.base.name} divides by zero for every class."
-
-    def fill_in(self, evidence: Evidence) -> str:
-        if self.kind == "micro":
-            return self.base.filled_with(self._pooled(evidence.tally))
-        values, weights = self.terms(evidence)
-        values, weights = np.nan_to_num(values[weights > 0]), weights[weights > 0]
-        if self.kind == "macro":
-            return mean_in_full(values)
-        shown = zip(weights[:_MOST_TERMS], values, strict=False)
-        products = [f"{format_count(weight)} × {format_value(value)}" for weight, value in shown]
-        return f"({_terms(products, len(values)) or 0}) / {format_count(weights.sum())}"
+        return f"{self.base.name} divides by zero for every class.{sklearn_prints('0') if self.base.sklearn else ''}"
 
     def note(self, evidence: Evidence) -> str | None:
-        if self.kind == "micro":
+        classes = evidence.tally.classes
+        zeroed = np.flatnonzero(np.isnan(self.base.of_outcomes(classes)) & (_weights(self.kind, classes) > 0))
+        if self.kind == "micro" or not len(zeroed):
             return None
-        values, weights = self.terms(evidence)
-        zeroed = np.flatnonzero(np.isnan(values) & (weights > 0))
-        if not len(zeroed):
-            return None
-        if self.kind == "samples":
-            whom = counted(weights[zeroed].sum(), "row")
-        else:
-            whom = listed([evidence.members[index] for index in zeroed.tolist()], 3)
+        whom = listed([evidence.members[index] for index in zeroed.tolist()], 3)
         return f"{self.base.name} is undefined for {whom}, and counts as 0 there."
 
-    @staticmethod
-    def _pooled(tally: Tally) -> Outcomes:
-        return tally.classes.map(lambda counts: (counts * tally.occurring).sum(axis=-1))
-
-    @staticmethod
-    def _mean(values: Numbers, weights: Numbers) -> Numbers:
-        return ratio(np.where(np.isnan(values), 0.0, values * weights).sum(axis=-1), weights.sum(axis=-1))
+    def after(self, evidence: Evidence, rows: Indexes, columns: Indexes, added: float) -> Floats | None:
+        # `sums_after` takes every row outside a class's own row and column for a true negative, which a stray is not.
+        if "TN" in self.base.formula and np.any(evidence.tally.classes.stray_negatives):
+            return None
+        return super().after(evidence, rows, columns, added)
 
 
 @cache
-def average(kind: str, base: ClassMetric) -> Average:
+def average(kind: str, base: ClassMetric) -> Metric:
     word = base.short_name.lower() if base.id in ("precision", "recall", "specificity") else base.short_name
-    formula, meaning, ignores, use_when, gamed_by = (sentence.format(word) for sentence in _PROSE[kind])
-    short_name = f"{kind.title()} {word}"
-    if len(short_name) > 12:
-        short_name = f"{_PREFIXES[kind]} {_ABBREVIATIONS.get(base.id, word)}"[:12]
-    return Average(
-        id=f"{kind}_{base.id}",
-        name=f"{kind.title()} {word}",
-        short_name=short_name,
-        base=base,
-        kind=kind,
-        formula=formula,
-        higher_is_better=base.higher_is_better,
-        numerator=CORRECT if base.higher_is_better else ERROR,
-        denominator=EVERY_CELL,
-        meaning=meaning,
-        ignores=ignores,
-        use_when=use_when,
-        gamed_by=gamed_by,
-    )
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class HammingLoss(Metric):
-    def lacks(self, evidence: Evidence) -> str | None:
-        return "Hamming loss is for multi-label files; here it is error_rate." if evidence.label_sets is None else None
-
-    def compute(self, evidence: Evidence) -> float:
-        each = evidence.tally.classes
-        return float(ratio((each.fp + each.fn).sum(), each.n.sum()))
-
-    def why_undefined(self, evidence: Evidence) -> str:
-        return "No row has any label."
-
-    def fill_in(self, evidence: Evidence) -> str:
-        each = evidence.tally.classes
-        counts = (each.fp.sum(), each.fn.sum(), evidence.matrix.n, len(evidence.members))
-        return "({} + {}) / ({} × {})".format(*map(format_count, counts))
-
-
-HAMMING_LOSS = HammingLoss(
-    id="hamming_loss",
-    name="Hamming loss",
-    formula="(Σ FP + Σ FN) / (rows × labels)",
-    higher_is_better=False,
-    numerator=ERROR,
-    denominator=EVERY_CELL,
-    meaning="The share of all yes-or-no decisions, one for each row and label, that are wrong.",
-    ignores="It does not tell a missed label from a wrongly added one.",
-    use_when="Use it for multi-label data, to give credit for partly right rows.",
-    gamed_by="When each row has few of the labels, predicting none scores nearly 0.",
-)
+    name = f"{kind.title()} {word}"
+    prose = zip(("formula", "meaning", "ignores", "use_when", "gamed_by"), _PROSE[kind], strict=True)
+    declared: dict[str, Any] = {
+        "id": f"{kind}_{base.id}",
+        "name": name,
+        "short_name": name if len(name) <= 12 else f"{_PREFIXES[kind]} {_ABBREVIATIONS.get(base.id, word)}"[:12],
+        "higher_is_better": base.higher_is_better,
+        "numerator": ERROR if base.higher_is_better is False else CORRECT,
+        **{field: sentence.format(word) for field, sentence in prose},
+    }
+    if kind == "samples":
+        return RowMean(**declared, of_rows=lambda row: base.of_outcomes(row.outcomes))
+    declared |= {"base": base, "kind": kind, "numbers": partial(_numbers, kind, base)}
+    if kind == "micro":
+        return Average(**declared, terms=_pooled_terms, combine=lambda *sums: base.of_outcomes(Outcomes(*sums)))
+    return Average(**declared, terms=partial(_weighted_terms, kind, base))

@@ -6,22 +6,29 @@ import re
 from functools import cache
 
 from confmat.errors import InputError, did_you_mean
-from confmat.metrics.averages import HAMMING_LOSS, KINDS, average
+from confmat.metrics.agreement import AGREEMENT
+from confmat.metrics.averages import KINDS, average
 from confmat.metrics.class_metric import ClassMetric
 from confmat.metrics.combined import COMBINED, F1, f_beta
 from confmat.metrics.evidence import Evidence
 from confmat.metrics.metric import Metric
+from confmat.metrics.ordinal import LINEAR_KAPPA, QUADRATIC_KAPPA
 from confmat.metrics.overall import ACCURACY, BALANCED_ACCURACY, ERROR_RATE, KAPPA, MCC, NO_INFORMATION_RATE
+from confmat.metrics.probability_metrics import BRIER, CALIBRATION_ERROR, LOG_LOSS
+from confmat.metrics.rank_metrics import AVERAGE_PRECISION, ROC_AUC, top_k
 from confmat.metrics.rates import ERROR_RATES, JACCARD, NPV, PRECISION, RECALL, SHARES, SPECIFICITY
+from confmat.metrics.row_means import HAMMING_LOSS
+from confmat.metrics.significance import SIGNIFICANCE
 from confmat.text import quoted
 
 CATALOGUE: tuple[Metric, ...] = (
     *(PRECISION, RECALL, F1, SPECIFICITY, NPV),
     *(ACCURACY, BALANCED_ACCURACY, MCC, KAPPA, ERROR_RATE, HAMMING_LOSS),
+    *(ROC_AUC, AVERAGE_PRECISION, BRIER, LOG_LOSS, CALIBRATION_ERROR, top_k(2), top_k(3), top_k(5)),
     *(*ERROR_RATES, f_beta(2.0), f_beta(0.5), JACCARD, *COMBINED, *SHARES),
     *(average(kind, base) for kind in KINDS for base in (PRECISION, RECALL, F1, JACCARD)),
     *(average(kind, base) for kind in KINDS[:3] for base in (SPECIFICITY, NPV)),
-    NO_INFORMATION_RATE,
+    *(LINEAR_KAPPA, QUADRATIC_KAPPA, *AGREEMENT, NO_INFORMATION_RATE, *SIGNIFICANCE),
 )
 
 _ALWAYS = (
@@ -51,6 +58,8 @@ def _look_up(key: str) -> Metric | None:
         return _by_key()[key]
     if (found := re.fullmatch(r"f(?:beta)?(\d{0,3}\.?\d{1,3})", key)) and float(found[1]):
         return f_beta(float(found[1]))
+    if found := re.fullmatch(r"top([1-9]\d{0,4})(?:acc|accuracy)?", key):
+        return top_k(int(found[1]))
     for kind in KINDS:
         if key.startswith(kind) or key.endswith(kind):
             base = _look_up(key.replace(kind, "", 1).removesuffix("score"))

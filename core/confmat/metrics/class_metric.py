@@ -10,7 +10,7 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from confmat.errors import InputError
-from confmat.matrix import ConfusionMatrix, Floats
+from confmat.matrix import ConfusionMatrix, Floats, Indexes
 from confmat.metrics.arithmetic import Numbers, ratio
 from confmat.metrics.evidence import Evidence
 from confmat.metrics.metric import Metric, sklearn_prints
@@ -61,6 +61,22 @@ class ClassMetric(Metric):
 
     def compute(self, evidence: Evidence) -> float:
         return float(self.of_outcomes(evidence.outcomes))
+
+    def after(self, evidence: Evidence, rows: Indexes, columns: Indexes, added: float) -> Floats | None:
+        if evidence.label_sets is not None or evidence.positive is None:
+            return None
+        matrix, counts = evidence.matrix, evidence.outcomes
+        actual, said = (indexes == matrix.index(evidence.positive) for indexes in (rows, columns))
+        stray = ~said & (evidence.negative is not None and columns != matrix.index(evidence.negative))
+        moved = Outcomes(
+            counts.tp + added * (actual & said),
+            counts.fn + added * (actual & ~said),
+            counts.fp + added * (~actual & said),
+            counts.tn + added * (~actual & ~said & ~stray),
+            counts.stray_positives + added * (actual & stray),
+            counts.stray_negatives + added * (~actual & stray),
+        )
+        return np.asarray(self.of_outcomes(moved))
 
     def lacks(self, evidence: Evidence) -> str | None:
         return f"{self.name} needs a positive class. Name one with --positive." if evidence.positive is None else None

@@ -4,15 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from confmat.errors import InputError
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics.label_sets import LabelSets
 from confmat.metrics.outcomes import Outcomes, Tally, always_commonest, tally_of
-
-if TYPE_CHECKING:
-    from confmat.metrics.scores import Scores
+from confmat.metrics.scores import Scores
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +38,11 @@ class Evidence:
     def tally(self) -> Tally:
         """What averages run over: the classes, or the labels of a multi-label task."""
         return tally_of(self.matrix) if self.label_sets is None else self.label_sets.tally
+
+    @property
+    def counted(self) -> ConfusionMatrix:
+        """The matrix in which rows that share a cell are alike in every way."""
+        return self.matrix if self.label_sets is None else self.label_sets.matrix
 
     @property
     def members(self) -> tuple[str, ...]:

@@ -19,6 +19,22 @@ def _numbers_first(label: str) -> tuple[bool, int, str]:
     return not label.isdecimal(), len(label) if label.isdecimal() else 0, label
 
 
+def _sums(indexes: Indexes, weights: Floats | None, size: int) -> Floats:
+    return np.bincount(indexes, weights, size).astype(np.float64)
+
+
+@dataclass(frozen=True, eq=False)
+class Overlaps:
+    """Pairs of a true set and a predicted set, compared label by label."""
+
+    entries: tuple[tuple[Indexes, Indexes], ...]
+    """For TP, FN and FP in turn: the pairs that hold one, and the label that it is of."""
+    outcomes: Outcomes
+    """By pair: how many labels it has right and wrong."""
+    exact: np.ndarray
+    """By pair: whether the two sets are the same. No prediction never matches."""
+
+
 @dataclass(frozen=True, eq=False)
 class LabelSets:
     """Build one with `from_matrix`."""
@@ -45,33 +61,24 @@ class LabelSets:
         return self.matrix.n
 
     @cached_property
-    def entries(self) -> tuple[tuple[Indexes, Indexes], ...]:
-        """For TP, FN and FP in turn: the cells of `matrix` that hold one, and the label that it is of."""
-        cells, labels, found = self._spread(self.matrix.rows, self.matrix.columns)
-        given_cells, given_labels, true = self._spread(self.matrix.columns, self.matrix.rows)
-        return (cells[found], labels[found]), (cells[~found], labels[~found]), (given_cells[~true], given_labels[~true])
-
-    @cached_property
     def outcomes(self) -> Outcomes:
         """Arrays by label."""
-        tp, fn, fp = (self._sums(labels, self.matrix.counts[cells], len(self.labels)) for cells, labels in self.entries)
-        return Outcomes(tp, fn, fp, difference(self.n, tp + fn + fp))
-
-    @cached_property
-    def row_outcomes(self) -> Outcomes:
-        """Arrays by cell of `matrix`: how many labels each of its rows got right and wrong."""
-        tp, fn, fp = (self._sums(cells, None, len(self.matrix.counts)) for cells, _ in self.entries)
-        return Outcomes(tp, fn, fp, len(self.labels) - tp - fn - fp)
+        counts, size = self.matrix.counts, len(self.labels)
+        tp, fn, fp = (_sums(labels, counts[cells], size) for cells, labels in self.overlaps.entries)
+        return Outcomes(tp, fn, fp, self.n - (tp + fn + fp) if self.matrix.whole else difference(self.n, tp + fn + fp))
 
     @cached_property
     def tally(self) -> Tally:
         return Tally(self.outcomes)
 
     @cached_property
-    def exact(self) -> Floats:
-        """By cell of `matrix`: 1 where the two sets are the same. No prediction never matches."""
-        same = (self.row_outcomes.fn + self.row_outcomes.fp == 0) & (self.matrix.columns < len(self.matrix))
-        return np.asarray(same, dtype=np.float64)
+    def overlaps(self) -> Overlaps:
+        """One pair for each cell of `matrix`."""
+        return self._compare(self.matrix.rows, self.matrix.columns)
+
+    def overlaps_of(self, rows: Indexes, columns: Indexes) -> Overlaps:
+        own = rows is self.matrix.rows and columns is self.matrix.columns
+        return self.overlaps if own else self._compare(rows, columns)
 
     @cached_property
     def baseline(self) -> LabelSets:
@@ -87,16 +94,21 @@ class LabelSets:
         one = self.outcomes.of(self.labels.index(label))
         return ConfusionMatrix.from_dense((label, f"not {label}"), [[one.tp, one.fn], [one.fp, one.tn]])
 
+    def _compare(self, rows: Indexes, columns: Indexes) -> Overlaps:
+        pairs, labels, found = self._spread(rows, columns)
+        given_pairs, given, true = self._spread(columns, rows)
+        entries = (pairs[found], labels[found]), (pairs[~found], labels[~found]), (given_pairs[~true], given[~true])
+        tp, fn, fp = (_sums(which, None, len(rows)) for which, _ in entries)
+        exact = (fn + fp == 0) & (columns < len(self.matrix))
+        return Overlaps(entries, Outcomes(tp, fn, fp, len(self.labels) - tp - fn - fp), exact)
+
     def _spread(self, sets: Indexes, others: Indexes) -> tuple[Indexes, Indexes, np.ndarray]:
-        """One entry for each label of each cell's set: the cell, the label, and whether the other set has it."""
+        """One entry for each label of each set: its place in `sets`, the label, and whether the other set has it."""
         width = max(len(self.labels), 1)
         starts = np.searchsorted(self.memberships, np.arange(len(self.matrix) + 2) * width)
         sizes = np.diff(starts)[sets]
-        cells = np.repeat(np.arange(len(sets)), sizes)
-        within = np.arange(len(cells)) - (np.cumsum(sizes) - sizes)[cells]
-        labels = self.memberships[starts[sets][cells] + within] % width
-        return cells, labels, np.isin(others[cells] * width + labels, self.memberships)
-
-    @staticmethod
-    def _sums(indexes: Indexes, weights: Floats | None, size: int) -> Floats:
-        return np.bincount(indexes, weights, size).astype(np.float64)
+        pairs = np.repeat(np.arange(len(sets)), sizes)
+        within = np.arange(len(pairs)) - (np.cumsum(sizes) - sizes)[pairs]
+        labels = self.memberships[starts[sets][pairs] + within] % width
+        sought = others[pairs] * width + labels
+        return pairs, labels, self.memberships.take(np.searchsorted(self.memberships, sought), mode="clip") == sought

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from confmat.matrix import ConfusionMatrix
-from confmat.metrics.arithmetic import Numbers, remembered
+from confmat.matrix import ConfusionMatrix, Floats, Indexes
+from confmat.metrics.arithmetic import Numbers, ratio, remembered
 from confmat.metrics.evidence import Evidence
 from confmat.metrics.metric import CORRECT, EVERY_CELL, Metric, sklearn_prints
+from confmat.metrics.nudging import Terms, set_sums_after, sums_after
 from confmat.metrics.outcomes import Outcomes, Tally
 from confmat.text import quoted
 
@@ -39,21 +40,40 @@ class WholeMetric(Metric):
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class TallyMetric(WholeMetric):
-    """Needs only each class's outcomes, so it costs O(classes) and takes many matrices at once."""
+    """A function of sums over the classes, so it costs O(classes) and is cheap to redo for one row more or less."""
 
-    of_tally: Callable[[Tally], Numbers]
+    terms: Terms
+    """What each class adds to each sum."""
+    combine: Callable[..., Numbers] = ratio
     numbers: Callable[[Tally], str]
+    blank_is_a_class: bool = True
     needs_whole: bool = False
 
+    def classes(self, evidence: Evidence) -> Outcomes:
+        return evidence.tally.answers if self.blank_is_a_class else evidence.tally.classes
+
+    def of_classes(self, classes: Outcomes) -> Numbers:
+        return self.combine(*(term.sum(axis=-1) for term in self.terms(classes)))
+
     def compute(self, evidence: Evidence) -> float:
-        return np.nan if self.needs_whole and not evidence.matrix.whole else float(self.of_tally(evidence.tally))
+        if self.needs_whole and not evidence.matrix.whole:
+            return np.nan
+        return float(self.of_classes(self.classes(evidence)))
 
     def why_undefined(self, evidence: Evidence) -> str:
         return (self.needs_whole and why_not_whole(evidence.matrix)) or super().why_undefined(evidence)
 
     def of_outcomes(self, outcomes: Outcomes) -> Numbers:
-        plain = Outcomes(outcomes.tp, outcomes.fn, outcomes.fp + outcomes.stray_negatives, outcomes.tn)
-        return self.of_tally(Tally.of_two(plain))
+        return self.of_classes(outcomes.both_ways())
+
+    def after(self, evidence: Evidence, rows: Indexes, columns: Indexes, added: float) -> Floats | None:
+        sets, classes = evidence.label_sets, self.classes(evidence)
+        if sets is None:
+            sums = sums_after(self.terms, classes, rows, columns, added)
+        else:
+            sums = set_sums_after(self.terms, classes, sets.overlaps_of(rows, columns), added)
+        with np.errstate(invalid="ignore"):
+            return np.asarray(self.combine(*sums))
 
     def fill_in(self, evidence: Evidence) -> str:
         return self.numbers(evidence.tally)

@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar
 
+from confmat.matrix import Floats, Indexes
 from confmat.metrics.arithmetic import Numbers
 from confmat.metrics.evidence import Evidence
 from confmat.metrics.outcomes import Outcomes
@@ -81,6 +82,10 @@ class Metric(ABC):
 
     def of_outcomes(self, outcomes: Outcomes) -> Numbers:
         """The value for each of many 2×2 tables, such as one for each threshold. None if four counts do not tell."""
+        return None
+
+    def after(self, evidence: Evidence, rows: Indexes, columns: Indexes, added: float) -> Floats | None:
+        """For each of these cells, the value with `added` more rows in that cell alone. None if not cheap to tell."""
         return None
 
 

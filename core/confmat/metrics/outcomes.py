@@ -58,50 +58,56 @@ class Outcomes:
     def n(self) -> Numbers:
         return self.positives + self.negatives
 
+    @property
+    def occurring(self) -> Numbers:
+        """Whether the class is in the truth or the predictions."""
+        return self.positives + self.fp > 0
+
     def flipped(self) -> Outcomes:
         """The same rows with the other class as positive."""
         return Outcomes(
             self.tn, self.fp + self.stray_negatives, self.dismissed, self.tp, self.stray_negatives, self.stray_positives
         )
 
+    def both_ways(self) -> Outcomes:
+        """Binary tables as the outcomes of their two classes, along a new last axis. Strays count as errors."""
+        counts = np.broadcast_arrays(self.tp, self.fn, self.fp + self.stray_negatives, self.tn)
+        return Outcomes(*(np.stack(both, axis=-1) for both in zip(counts, counts[::-1], strict=True)))
+
     def map(self, change: Callable[[Numbers], Numbers]) -> Outcomes:
         shape = np.shape(self.tp)
         return Outcomes(*(change(np.broadcast_to(getattr(self, field.name), shape)) for field in fields(self)))
 
     def of(self, index: int) -> Outcomes:
-        """One class, out of counts whose last axis is the class."""
-        return self.map(lambda counts: counts[..., index] if counts.ndim > 1 else float(counts[index]))
+        """One class, out of arrays by class."""
+        return self.map(lambda counts: float(counts[index]))
 
 
 @dataclass(frozen=True, eq=False)
 class Tally:
-    """A matrix boiled down to each class's outcomes. The last axis is the class; any before it, many matrices."""
+    """A matrix boiled down to each class's outcomes."""
 
     classes: Outcomes
-    unanswered: Numbers = 0.0
-
-    @classmethod
-    def of_two(cls, outcomes: Outcomes) -> Tally:
-        """Binary matrices without strays; class 0 is the positive one."""
-        counts = np.broadcast_arrays(outcomes.tp, outcomes.fn, outcomes.fp, outcomes.tn)
-        return cls(Outcomes(*(np.stack(both, axis=-1) for both in zip(counts, counts[::-1], strict=True))))
+    unanswered: float = 0.0
 
     @cached_property
     def correct(self) -> Numbers:
-        return self.classes.tp.sum(axis=-1)
+        return self.classes.tp.sum()
 
     @cached_property
     def errors(self) -> Numbers:
-        return self.classes.fn.sum(axis=-1)
+        return self.classes.fn.sum()
 
     @property
     def n(self) -> Numbers:
         return self.correct + self.errors
 
     @cached_property
-    def occurring(self) -> Numbers:
-        """Which classes are in the truth or the predictions."""
-        return self.classes.positives + self.classes.fp > 0
+    def answers(self) -> Outcomes:
+        """The classes of one matrix, and then no prediction as a class that no row belongs to."""
+        each = self.classes
+        blank = (0.0, 0.0, self.unanswered, each.predicted_positives.sum())
+        return Outcomes(*map(np.append, (each.tp, each.fn, each.fp, each.spared), blank))
 
 
 @remembered

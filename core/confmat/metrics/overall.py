@@ -6,12 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from confmat.matrix import Floats, Indexes
 from confmat.metrics.arithmetic import Numbers, difference, ratio
 from confmat.metrics.averages import mean_in_full
 from confmat.metrics.evidence import Evidence
-from confmat.metrics.matrix_metric import TallyMetric
+from confmat.metrics.matrix_metric import CellMetric, TallyMetric
 from confmat.metrics.metric import ERROR, EVERY_CELL
 from confmat.metrics.outcomes import Outcomes, Tally
+from confmat.metrics.row_means import EXACT_MATCH, MISMATCH, RowMean
 from confmat.text import format_count, format_value
 
 
@@ -19,52 +21,41 @@ from confmat.text import format_count, format_value
 class MatchRate(TallyMetric):
     """Counts rows as right or wrong. A set of labels is right only if it matches exactly."""
 
+    for_sets: RowMean
+
     def lacks(self, evidence: Evidence) -> str | None:
         return None
 
-    def rows(self, evidence: Evidence) -> Tally:
-        """A tally whose `correct` and `errors` count rows."""
-        sets = evidence.label_sets
-        if sets is None:
-            return evidence.tally
-        return Tally(Outcomes(sets.matrix.counts * sets.exact, sets.matrix.counts * (1 - sets.exact), 0.0, 0.0))
-
     def compute(self, evidence: Evidence) -> float:
-        return float(self.of_tally(self.rows(evidence)))
+        return super().compute(evidence) if evidence.label_sets is None else self.for_sets.compute(evidence)
 
     def fill_in(self, evidence: Evidence) -> str:
-        return self.numbers(self.rows(evidence))
+        return super().fill_in(evidence) if evidence.label_sets is None else self.for_sets.fill_in(evidence)
+
+    def after(self, evidence: Evidence, rows: Indexes, columns: Indexes, added: float) -> Floats | None:
+        return (super().after if evidence.label_sets is None else self.for_sets.after)(evidence, rows, columns, added)
 
     def note(self, evidence: Evidence) -> str | None:
         return None if evidence.label_sets is None else "Exact match: a row is right only if all its labels are."
 
 
-def _beyond_chance(tally: Tally) -> Numbers:
-    """n × correct − Σ actual × predicted, arranged so that large counts do not cancel."""
-    each = tally.classes
-    return difference((each.tp * each.spared).sum(axis=-1), (each.fp * each.fn).sum(axis=-1))
+def _kappa_terms(each: Outcomes) -> tuple[Numbers, ...]:
+    """The first sum less the second is n × correct − Σ actual × predicted, without large counts cancelling."""
+    return each.tp * each.spared, each.fp * each.fn, each.positives * (each.spared + each.fn)
 
 
-def _spreads(tally: Tally) -> tuple[Numbers, Numbers]:
-    """n² − Σ actual² and n² − Σ predicted²."""
-    each = tally.classes
-    answered = each.predicted_positives
-    predicted = (answered * (each.spared + each.fn)).sum(axis=-1) + tally.unanswered * answered.sum(axis=-1)
-    return (each.positives * each.negatives).sum(axis=-1), predicted
-
-
-def _mcc(tally: Tally) -> Numbers:
-    actual, predicted = _spreads(tally)
-    return ratio(_beyond_chance(tally), np.sqrt(actual * predicted))
+def _mcc_terms(each: Outcomes) -> tuple[Numbers, ...]:
+    """The last two sums are n² − Σ actual² and n² − Σ predicted²."""
+    return *_kappa_terms(each)[:2], each.positives * each.negatives, each.predicted_positives * (each.spared + each.fn)
 
 
 def _mcc_numbers(tally: Tally) -> str:
-    if len(tally.occurring) == 2 and not tally.unanswered:
+    if len(tally.classes.tp) == 2 and not tally.unanswered:
         one = tally.classes.of(0)
         tp, fn, fp, tn = map(format_count, (one.tp, one.fn, one.fp, one.tn))
         totals = (one.positives, one.negatives, one.predicted_positives, one.predicted_negatives)
         return f"({tp} × {tn} − {fp} × {fn}) / √({' × '.join(map(format_count, totals))})"
-    actual, predicted = (format_value(spread / tally.n**2) for spread in _spreads(tally))
+    actual, predicted = (format_value(term.sum() / tally.n**2) for term in _mcc_terms(tally.answers)[2:])
     return f"{beyond_chance_numbers(tally, _chance(tally))} / √({actual} × {predicted})"
 
 
@@ -80,8 +71,8 @@ def agreement_numbers(tally: Tally, chance: float) -> str:
     return f"{beyond_chance_numbers(tally, chance)} / (1 − {format_value(chance)})"
 
 
-def _recalls(tally: Tally) -> Numbers:
-    return ratio(tally.classes.tp, tally.classes.positives)
+def _recalls(each: Outcomes) -> Numbers:
+    return np.where(each.positives > 0, ratio(each.tp, each.positives), 0.0)
 
 
 ACCURACY = MatchRate(
@@ -89,7 +80,8 @@ ACCURACY = MatchRate(
     name="Accuracy",
     synonyms=("acc", "exact match", "subset accuracy"),
     formula="correct / all",
-    of_tally=lambda t: ratio(t.correct, t.n),
+    terms=lambda o: (o.tp, o.positives),
+    for_sets=EXACT_MATCH,
     numbers=lambda t: f"{format_count(t.correct)} / {format_count(t.n)}",
     meaning="The share of all rows that were predicted correctly.",
     ignores="It does not see which class the errors fall on.",
@@ -101,7 +93,8 @@ ERROR_RATE = MatchRate(
     name="Error rate",
     synonyms=("misclassification rate", "zero-one loss"),
     formula="errors / all",
-    of_tally=lambda t: ratio(t.errors, t.n),
+    terms=lambda o: (o.fn, o.positives),
+    for_sets=MISMATCH,
     numbers=lambda t: f"{format_count(t.errors)} / {format_count(t.n)}",
     numerator=ERROR,
     higher_is_better=False,
@@ -116,8 +109,9 @@ BALANCED_ACCURACY = TallyMetric(
     short_name="Balanced",
     synonyms=("bacc", "UAR", "unweighted average recall"),
     formula="mean of the true classes' recall",
-    of_tally=lambda t: ratio(np.nansum(_recalls(t), axis=-1), (t.classes.positives > 0).sum(axis=-1)),
-    numbers=lambda t: mean_in_full(_recalls(t)[t.classes.positives > 0]),
+    terms=lambda o: (_recalls(o), o.positives > 0),
+    blank_is_a_class=False,
+    numbers=lambda t: mean_in_full(_recalls(t.classes)[t.classes.positives > 0]),
     meaning="The accuracy that the model would have if all classes were the same size.",
     ignores="It does not see precision, so a rare class may drown in false alarms.",
     use_when="Use it when a rare class matters as much as a common one.",
@@ -129,7 +123,8 @@ MCC = TallyMetric(
     short_name="MCC",
     synonyms=("Matthews correlation coefficient", "matthews_corrcoef", "Matthews", "phi", "phi coefficient"),
     formula="(accuracy − chance) / √((1 − Σ actual share²) × (1 − Σ predicted share²))",
-    of_tally=_mcc,
+    terms=_mcc_terms,
+    combine=lambda right, wrong, actual, predicted: ratio(difference(right, wrong), np.sqrt(actual * predicted)),
     numbers=_mcc_numbers,
     numerator=EVERY_CELL,
     low=-1,
@@ -145,7 +140,8 @@ KAPPA = TallyMetric(
     short_name="Kappa",
     synonyms=("cohen_kappa",),
     formula="(accuracy − chance) / (1 − chance)",
-    of_tally=lambda t: ratio(_beyond_chance(t), (t.classes.positives * (t.classes.spared + t.classes.fn)).sum(axis=-1)),
+    terms=_kappa_terms,
+    combine=lambda right, wrong, room: ratio(difference(right, wrong), room),
     numbers=lambda t: agreement_numbers(t, _chance(t)),
     low=-1,
     sklearn="nan",
@@ -154,14 +150,14 @@ KAPPA = TallyMetric(
     use_when="Use it to discount the accuracy that the classes' sizes give away.",
     gamed_by="Testing on evenly sized classes raises it for the same model.",
 )
-NO_INFORMATION_RATE = TallyMetric(
+NO_INFORMATION_RATE = CellMetric(
     id="no_information_rate",
     name="No-information rate",
     short_name="No-info rate",
     synonyms=("NIR", "AccuracyNull", "baseline accuracy"),
     formula="commonest class / all",
-    of_tally=lambda t: ratio(t.classes.positives.max(axis=-1), t.n),
-    numbers=lambda t: f"{format_count(t.classes.positives.max())} / {format_count(t.n)}",
+    of_matrix=lambda m: m.actual_totals.max() / m.n,
+    numbers=lambda m: f"{format_count(m.actual_totals.max())} / {format_count(m.n)}",
     numerator=frozenset(),
     higher_is_better=None,
     meaning="The accuracy of always answering the commonest class.",

@@ -1,0 +1,43 @@
+"""95% bounds for proportions and for means, in closed form."""
+
+from __future__ import annotations
+
+import math
+from typing import TypeAlias
+
+Interval: TypeAlias = tuple[float, float]
+
+Z = 1.959963984540054
+_PRIOR_ROWS = 1.0
+
+
+def wilson(successes: float, trials: float) -> Interval:
+    """Wilson's score interval for a proportion. With no trials it could be anything."""
+    if trials <= 0:
+        return 0.0, 1.0
+    failures = max(trials - successes, 0.0)
+    centre = (successes + Z**2 / 2) / (trials + Z**2)
+    reach = Z * math.sqrt(successes * failures / trials + Z**2 / 4) / (trials + Z**2)
+    return float(centre - reach) if successes else 0.0, float(centre + reach) if failures else 1.0
+
+
+def wilson_like(value: float, variance: float, rows: float) -> Interval:
+    """For a mean of values from 0 to 1: Wilson's interval for as many coin tosses as would have this variance.
+
+    A sample with hardly any errors says little about its variance, so it counts as `rows` tosses.
+    """
+    tosses = rows * (rows * value * (1 - value) + _PRIOR_ROWS) / (rows**2 * variance + _PRIOR_ROWS)
+    return wilson(value * tosses, tosses)
+
+
+def gamma_like(mean: float, variance: float, unseen: float) -> Interval:
+    """For a mean of skewed losses: the upper bound allows for one more row, which would add `unseen` to the mean."""
+    return _gamma_quantile(mean, variance, -Z), _gamma_quantile(mean + unseen, variance + unseen**2, Z)
+
+
+def _gamma_quantile(mean: float, variance: float, z: float) -> float:
+    """The Wilson-Hilferty approximation."""
+    if mean <= 0:
+        return 0.0
+    skew = variance / mean / mean / 9
+    return mean * max(1 - skew + z * math.sqrt(skew), 0.0) ** 3

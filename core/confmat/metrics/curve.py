@@ -1,0 +1,194 @@
+"""One class's scores against the truth, at every threshold."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+
+from confmat.errors import InputError
+from confmat.matrix import Floats
+from confmat.metrics.arithmetic import Numbers, ratio, remembered
+from confmat.metrics.outcomes import Outcomes
+from confmat.metrics.ranking import Ranking
+from confmat.metrics.sorted_scores import SortedScores
+from confmat.metrics.stepping import Ruler, roundest
+
+if TYPE_CHECKING:
+    from confmat.metrics.metric import Metric
+
+Points: TypeAlias = "tuple[Floats, Floats]"
+
+MOST_POINTS = 300
+CALIBRATION_EDGES = np.arange(11) / 10
+_TAIL = 0.05
+_SLACK = 1e-12
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """A row is predicted to be of this class when its score is at least the threshold.
+
+    `flipped` keeps the thresholds and the decisions, and judges them with the other class as positive.
+    """
+
+    positive: SortedScores
+    negative: SortedScores
+    probabilities: bool
+
+    @property
+    def low(self) -> float:
+        """The lowest finite score."""
+        return self._ruler.low
+
+    @property
+    def high(self) -> float:
+        return self._ruler.high
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        return Ranking.of(self.positive, self.negative)
+
+    def mirrored(self, origin: float) -> Curve:
+        """The other class's curve, for the score `origin - score`, without sorting again."""
+        return Curve(self.negative.mirrored(origin), self.positive.mirrored(origin), self.probabilities)
+
+    def at(self, threshold: Numbers, flipped: bool = False) -> Outcomes:
+        fn, tn = self.positive.below(threshold), self.negative.below(threshold)
+        outcomes = Outcomes(self.positive.total - fn, fn, self.negative.total - tn, tn)
+        return outcomes.flipped() if flipped else outcomes
+
+    def step(self, threshold: float, direction: int, fine: bool = False) -> float:
+        """The next round threshold, up if `direction` is positive and else down."""
+        return self._ruler.step(threshold, direction, fine)
+
+    def roc(self) -> Points:
+        """False positive rate and recall, from (0, 0) to (1, 1). Empty without rows of both kinds."""
+        return self._plots[0]
+
+    def precision_recall(self) -> Points:
+        """Recall, rising, and precision."""
+        return self._plots[1]
+
+    def against_threshold(self, metric: Metric, flipped: bool = False) -> Points:
+        """Threshold, rising, and the metric, wherever that is defined."""
+        return _against_threshold(self, metric, flipped)
+
+    def calibration(self) -> Points:
+        """The mean score and the share of positives in each tenth that has rows. Empty unless probabilities."""
+        rows, sums, positives = self._calibration_bins
+        return _defined(ratio(sums, rows * self.probabilities), ratio(positives, rows))
+
+    @property
+    def calibration_error(self) -> float:
+        rows, sums, positives = self._calibration_bins
+        return float(ratio(np.abs(sums - positives).sum(), rows.sum()))
+
+    def histogram(self, bins: int) -> tuple[Floats, Floats, Floats]:
+        """Edges, positive counts and negative counts."""
+        margin = 0.0 if self.high > self.low else self._ruler.size(self.low, fine=False)
+        edges = _spaced(self.low - margin, self.high + margin, max(bins, 1) + 1)
+        return edges, self.positive.binned(edges), self.negative.binned(edges)
+
+    def best(self, metric: Metric, flipped: bool = False) -> float | None:
+        if metric.higher_is_better is None:
+            raise InputError(f"{metric.name} has no best value. Try f1 or informedness.")
+        values = _values(metric, self._candidates(flipped))
+        return self._choose(values if metric.higher_is_better else -values)
+
+    def least_cost(self, miss: float, false_alarm: float, flipped: bool = False) -> float | None:
+        counts = self._candidates(flipped)
+        return self._choose(-(miss * counts.fn + false_alarm * counts.fp))
+
+    def best_recall_at(self, precision: float, flipped: bool = False) -> float | None:
+        """None if no threshold reaches that precision."""
+        recalls, precisions = _recall_and_precision(self._candidates(flipped))
+        return self._choose(np.where(precisions >= precision - _SLACK, recalls, np.nan))
+
+    def best_precision_at(self, recall: float, flipped: bool = False) -> float | None:
+        recalls, precisions = _recall_and_precision(self._candidates(flipped))
+        return self._choose(np.where(recalls >= recall - _SLACK, precisions, np.nan))
+
+    def _candidates(self, flipped: bool) -> Outcomes:
+        return self._corners[1].flipped() if flipped else self._corners[1]
+
+    def _choose(self, merits: Floats) -> float | None:
+        """A short number that makes the same decisions as the best corner. Ties go to fewer errors."""
+        if np.isnan(merits).all():
+            return None
+        thresholds, counts = self._corners
+        tied = np.flatnonzero(merits == np.nanmax(merits))
+        up_to = float(thresholds[tied[np.argmin(counts.fn[tied] + counts.fp[tied])]])
+        under = [side.values[: np.searchsorted(side.values, up_to)][-1:] for side in (self.positive, self.negative)]
+        over = float(np.concatenate(under).max(initial=-np.inf))
+        return roundest(max(over, self.low - self._ruler.size(self.low, fine=True)), up_to)
+
+    @cached_property
+    def _corners(self) -> tuple[Floats, Outcomes]:
+        """The thresholds that no other beats on both kinds of error, and the two extremes."""
+        ranks = self.ranking
+        corner = (np.diff(ranks.lower, prepend=-1.0) > 0) & np.isfinite(ranks.thresholds)
+        thresholds = np.concatenate([[self.low], ranks.thresholds[corner], [self.step(self.high, 1, fine=True)]])
+        return thresholds, self.at(thresholds)
+
+    @cached_property
+    def _plots(self) -> tuple[Points, Points]:
+        counts = self.at(self._samples(MOST_POINTS // 2 - 1)[::-1])
+        recalls, precisions = _recall_and_precision(counts)
+        alarms = ratio(np.append(0.0, counts.fp), self.negative.total)
+        return _defined(alarms, ratio(np.append(0.0, counts.tp), self.positive.total)), _defined(recalls, precisions)
+
+    def _samples(self, each: int) -> Floats:
+        both = np.sort(np.concatenate([self.positive.sample(each), self.negative.sample(each)]))
+        return _distinct(both)
+
+    @cached_property
+    def _calibration_bins(self) -> tuple[Floats, Floats, Floats]:
+        positives, negatives = (side.binned(CALIBRATION_EDGES) for side in (self.positive, self.negative))
+        sums = self.positive.binned_sums(CALIBRATION_EDGES) + self.negative.binned_sums(CALIBRATION_EDGES)
+        return positives + negatives, sums, positives
+
+    @cached_property
+    def _ruler(self) -> Ruler:
+        # Each class has its own bulk, so that a rare class's scores are not taken for outliers.
+        marks = []
+        for values in (self.positive.values, self.negative.values):
+            finite = values[np.searchsorted(values, -np.inf, "right") : np.searchsorted(values, np.inf)]
+            if len(finite):
+                tail = int(_TAIL * len(finite) + 0.5)
+                marks.append(finite[[0, -1, tail, -1 - tail]].tolist())
+        lows, highs, bulk_lows, bulk_highs = zip(*(marks or [[0.0, 1.0, 0.0, 1.0]]), strict=True)
+        return Ruler(min(lows), max(highs), min(bulk_lows), max(bulk_highs))
+
+
+def _spaced(low: float, high: float, count: int) -> Floats:
+    return np.linspace(low / 2, high / 2, count) * 2  # Halved, as `high - low` may overflow.
+
+
+def _distinct(ordered: Floats) -> Floats:
+    return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
+
+
+def _defined(x: Floats, y: Floats) -> Points:
+    kept = np.isfinite(x) & np.isfinite(y)
+    return x[kept], y[kept]
+
+
+def _recall_and_precision(counts: Outcomes) -> Points:
+    return ratio(counts.tp, counts.positives), ratio(counts.tp, counts.predicted_positives)
+
+
+def _values(metric: Metric, counts: Outcomes) -> Floats:
+    values: Floats | None = metric.of_outcomes(counts)
+    if values is None:
+        raise InputError(f"{metric.name} cannot be traced across thresholds. Try f1, mcc or informedness.")
+    return values
+
+
+@remembered
+def _against_threshold(curve: Curve, metric: Metric, flipped: bool) -> Points:
+    even = _spaced(curve.low, curve.high, MOST_POINTS // 2)
+    thresholds = _distinct(np.sort(np.concatenate([even, curve._samples(MOST_POINTS // 4)])))
+    return _defined(thresholds, _values(metric, curve.at(thresholds, flipped)))

@@ -1,0 +1,73 @@
+"""Two models judged on the same rows."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from confmat.matrix import Floats, Indexes
+from confmat.metrics.bounds import Interval
+from confmat.metrics.evidence import Evidence
+from confmat.metrics.jackknife import bounds, changes, surprises
+from confmat.metrics.metric import Metric, measure
+
+
+@dataclass(frozen=True, eq=False)
+class PairedCounts:
+    """How many rows have each combination of truth and two answers. The index `len(labels)` is no prediction."""
+
+    labels: tuple[str, ...]
+    actual: Indexes
+    first: Indexes
+    second: Indexes
+    counts: Floats
+
+    @cached_property
+    def fixed(self) -> float:
+        """The rows that the first model gets wrong and the second right."""
+        return float(self.counts[(self.first != self.actual) & (self.second == self.actual)].sum())
+
+    @cached_property
+    def broken(self) -> float:
+        return float(self.counts[(self.first == self.actual) & (self.second != self.actual)].sum())
+
+    @cached_property
+    def whole(self) -> bool:
+        return bool(np.all(self.counts == np.floor(self.counts)))
+
+
+def paired_interval(metric: Metric, paired: PairedCounts, first: Evidence, second: Evidence) -> Interval | None:
+    """95% bounds on the second model's value minus the first's. The evidence must count the rows of `paired`.
+
+    None if either is undefined, for fractional weights, and for metrics of scores or of single cells.
+    """
+    before, after = measure(metric, first).value, measure(metric, second).value
+    if before is None or after is None or not paired.whole or not paired.counts.any():
+        return None
+    old, new = _left_out(metric, paired, paired.first, first), _left_out(metric, paired, paired.second, second)
+    if old is None or new is None:
+        return None
+    (old_right, old_wrong), (new_right, new_wrong) = _surprises(metric, first), _surprises(metric, second)
+    if len(old_right) != len(new_right):
+        return None
+    fixed_or_broken = np.concatenate([new_right - old_wrong, new_wrong - old_right])
+    low, high = bounds(after - before, new - old, paired.counts, fixed_or_broken)
+    widest = float(metric.high - metric.low)
+    return max(low, -widest), min(high, widest)
+
+
+def _left_out(metric: Metric, paired: PairedCounts, answers: Indexes, evidence: Evidence) -> Floats | None:
+    matrix = evidence.counted
+    place = np.array([*(matrix.indexes.get(label, len(matrix)) for label in paired.labels), len(matrix)])
+    rows = place[paired.actual]
+    return None if rows.max() == len(matrix) else changes(metric, evidence, rows, place[answers], -1.0)
+
+
+def _surprises(metric: Metric, evidence: Evidence) -> tuple[Floats, Floats]:
+    """In the order of the true classes' names, since the two matrices may order them differently."""
+    true, right, wrong = surprises(metric, evidence)
+    labels = evidence.counted.labels
+    order = sorted(range(len(true)), key=[labels[index] for index in true.tolist()].__getitem__)
+    return right[order], wrong[order]

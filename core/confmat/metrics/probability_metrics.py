@@ -1,0 +1,128 @@
+"""The metrics that take scores at their word, as probabilities."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from confmat.matrix import Floats
+from confmat.metrics.averages import mean_in_full
+from confmat.metrics.bounds import gamma_like, wilson_like
+from confmat.metrics.score_metric import Losses, Reading, ScoreMetric, averaged_classes, undefined
+from confmat.metrics.scores import Scores
+from confmat.text import counted, listed
+
+_LEAST = float(np.finfo(np.float64).eps)
+
+
+def _shares(scores: Scores, label: str | None) -> Floats:
+    """Of each class, or of one class and the rest."""
+    if label is None:
+        return np.array([rows / scores.n for rows in scores.support.values()])
+    share = scores.support.get(label, 0.0) / scores.n
+    return np.array([each for each in (share, 1 - share) if each > 0])
+
+
+def _unscored(scores: Scores, label: str | None) -> Reading | None:
+    missing = [] if label is not None else [each for each in scores.support if not scores.has_curve(each)]
+    return undefined(f"There is no probability for {listed(missing, 3)}.") if missing else None
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Brier(ScoreMetric):
+    def read(self, scores: Scores, label: str | None) -> Reading:
+        if refusal := _unscored(scores, label):
+            return refusal
+        if label is None:
+            others = np.einsum("ij,ij->i", scores.values, scores.values, dtype=np.float64) - scores.true_scores**2
+            most, squares = 2, others + np.minimum((1 - scores.true_scores) ** 2, 1)
+        else:
+            most, squares = 1, (scores.column(label) - scores.rows_of(label)) ** 2
+        losses = Losses.of(scores, squares)
+        low, high = wilson_like(min(max(losses.mean / most, 0), 1), losses.variance / most**2, losses.n)
+        prior = float(1 - (_shares(scores, label) ** 2).sum()) * most / 2
+        note = "Summed over the classes, so it runs from 0 to 2." if label is None else None
+        return Reading(losses.mean, prior, losses.worked, note, lambda: (low * most, high * most))
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class LogLoss(ScoreMetric):
+    def read(self, scores: Scores, label: str | None) -> Reading:
+        if refusal := _unscored(scores, label):
+            return refusal
+        if label is None:
+            given = scores.true_scores
+        else:
+            column = scores.column(label)
+            given = np.where(scores.rows_of(label), column, 1 - column)
+        losses = Losses.of(scores, -np.log(np.clip(given, _LEAST, 1)))
+        shares = _shares(scores, label)
+        ruled_out = int(np.count_nonzero(given < _LEAST))
+        note = f"The truth has probability 0 in {counted(ruled_out, 'row')}; each costs 36, as in scikit-learn."
+        # The loss of a surprise too rare for a sample of this size to have met.
+        unseen = math.log(losses.n + 2) / losses.n
+        return Reading(
+            losses.mean,
+            float(-(shares * np.log(shares)).sum()),
+            losses.worked,
+            note if ruled_out else None,
+            lambda: gamma_like(losses.mean, losses.variance, unseen),
+        )
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class CalibrationError(ScoreMetric):
+    def read(self, scores: Scores, label: str | None) -> Reading:
+        if label is not None:
+            error = scores.passing_curve(label).calibration_error
+            return Reading(error, 0.0, Losses(error, 0, scores.n).worked)
+        labels, note = averaged_classes(scores)
+        if not labels:
+            return undefined("None of the classes that have a score has any rows.")
+        errors = np.array([scores.passing_curve(each).calibration_error for each in labels])
+        return Reading(float(errors.mean()), 0.0, mean_in_full(errors), note)
+
+
+BRIER = Brier(
+    id="brier",
+    name="Brier score",
+    short_name="Brier",
+    synonyms=("brier_score_loss",),
+    formula="Σ (probability − truth)² / all",
+    high=2,
+    higher_is_better=False,
+    needs_probabilities=True,
+    meaning="The mean squared gap between the probability given and what happened.",
+    ignores="It does not see the threshold, and hardly sees a rare class.",
+    use_when="Use it when the probabilities themselves will be used.",
+    gamed_by="When positives are rare, giving every row a tiny probability scores nearly 0.",
+)
+LOG_LOSS = LogLoss(
+    id="log_loss",
+    name="Log loss",
+    synonyms=("cross-entropy", "negative log-likelihood", "NLL"),
+    formula="Σ −ln(probability of the true class) / all",
+    high=math.inf,
+    higher_is_better=False,
+    needs_probabilities=True,
+    meaning="How surprised the model is by the truth, on average; a confident error costs a great deal.",
+    ignores="It does not see the threshold, or whether the answer was right.",
+    use_when="Use it when being sure and wrong is the worst outcome.",
+    gamed_by="Pulling extreme probabilities towards the middle can lower it without changing one answer.",
+)
+CALIBRATION_ERROR = CalibrationError(
+    id="calibration_error",
+    name="Calibration error",
+    short_name="Calib. error",
+    synonyms=("ECE", "expected calibration error"),
+    formula="Σ over ten bins |expected positives − positives| / all",
+    higher_is_better=False,
+    needs_probabilities=True,
+    takes_confidence=True,
+    meaning="The mean gap between a stated probability and how often such rows turn out positive.",
+    ignores="It does not see whether the scores tell the classes apart.",
+    use_when='Use it to check that "80% sure" comes true 80% of the time.',
+    gamed_by="Giving every row the prevalence as its probability scores 0.",
+)

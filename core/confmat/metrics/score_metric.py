@@ -1,0 +1,125 @@
+"""The kinds of metric that read scores instead of decisions."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from confmat.matrix import Floats
+from confmat.metrics.arithmetic import remembered
+from confmat.metrics.bounds import Interval
+from confmat.metrics.evidence import Evidence
+from confmat.metrics.metric import Metric
+from confmat.metrics.scores import Scores
+from confmat.text import format_count, format_value, listed, quoted
+
+
+class Reading(NamedTuple):
+    """All that there is to say about one metric of some scores, worked out once."""
+
+    value: float
+    baseline: float = np.nan
+    worked: str = ""
+    remark: str | None = None
+    """The reason if the value is NaN, and otherwise a note."""
+    bounds: Callable[[], Interval | None] = lambda: None
+
+
+def undefined(reason: str) -> Reading:
+    return Reading(np.nan, remark=reason)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ScoreMetric(Metric):
+    needs_probabilities: bool = False
+    symmetric: bool = True
+    """It is the same for both classes of a binary task."""
+    takes_confidence: bool = False
+    """It is reported, with a value or with a reason, when the only score is the confidence in the answer."""
+
+    needs_scores: ClassVar[bool] = True
+
+    @abstractmethod
+    def read(self, scores: Scores, label: str | None) -> Reading:
+        """For one class against the rest, or for all the classes."""
+
+    def reading(self, evidence: Evidence) -> Reading:
+        scores = evidence.scores
+        assert scores is not None
+        return _kept_reading(scores, self, self.subject(scores, evidence.positive))
+
+    def subject(self, scores: Scores, positive: str | None) -> str | None:
+        either = scores.two_sided and (positive is None or (self.symmetric and scores.has_curve(positive)))
+        if scores.confidence or (either and self.symmetric):
+            return scores.owners[0]
+        return positive
+
+    def lacks(self, evidence: Evidence) -> str | None:
+        scores = evidence.scores
+        if scores is None:
+            return f"{self.name} needs scores. Name their column with --score."
+        if scores.confidence and not self.takes_confidence:
+            return f"{self.name} needs a score for each class, and there is only the confidence in the answer."
+        if self.needs_probabilities and not scores.probabilities:
+            return f"{self.name} needs probabilities, and these scores are on another scale."
+        return None
+
+    def depends_on_positive(self, evidence: Evidence) -> bool:
+        scores = evidence.scores
+        if scores is None:
+            return not self.symmetric
+        return evidence.positive is not None and not scores.confidence and not (self.symmetric and scores.two_sided)
+
+    def compute(self, evidence: Evidence) -> float:
+        return self.reading(evidence).value
+
+    def compute_baseline(self, evidence: Evidence) -> float:
+        return self.reading(evidence).baseline
+
+    def why_undefined(self, evidence: Evidence) -> str:
+        return self.reading(evidence).remark or "The scores are too large to compute it."
+
+    def note(self, evidence: Evidence) -> str | None:
+        return self.reading(evidence).remark
+
+    def fill_in(self, evidence: Evidence) -> str:
+        return self.reading(evidence).worked or self.formula
+
+
+@remembered
+def _kept_reading(scores: Scores, metric: ScoreMetric, label: str | None) -> Reading:
+    if not scores.n:
+        return undefined("No row has a score.")
+    if label is not None and not scores.has_curve(label):
+        return undefined(f"There is no score for {quoted(label)}, only for {listed(scores.owners)}.")
+    return metric.read(scores, label)
+
+
+def averaged_classes(scores: Scores) -> tuple[list[str], str]:
+    """The classes that have both rows and a score, and a note that says so."""
+    scored = [label for label in scores.support if scores.has_curve(label)]
+    unscored = [label for label in scores.support if not scores.has_curve(label)]
+    left_out = f" It leaves out {listed(unscored, 3)}, for want of a score." if unscored else ""
+    return scored, f"The mean over the classes, each against the rest.{left_out}"
+
+
+class Losses(NamedTuple):
+    """A summary of one number for each row."""
+
+    mean: float
+    variance: float
+    """Of the mean."""
+    n: float
+
+    @classmethod
+    def of(cls, scores: Scores, losses: Floats) -> Losses:
+        mean = float(np.average(losses, weights=scores.weights))
+        return cls(mean, float(np.average((losses - mean) ** 2, weights=scores.weights)) / scores.n, scores.n)
+
+    @property
+    def worked(self) -> str:
+        return f"{format_value(self.mean * self.n)} / {format_count(self.n)}"
