@@ -58,7 +58,7 @@ class ConfusionMatrix:
         arrays = (*np.divmod(distinct[filled], width), sums[filled])
         for array in arrays:
             array.flags.writeable = False
-        in_truth = [labels[row] for row in np.flatnonzero(np.bincount(arrays[0]))]
+        in_truth = [labels[row] for row in np.flatnonzero(np.bincount(arrays[0])).tolist()]
         classes = labels if len(labels) == 2 else in_truth
         pair = (classes[0], classes[1]) if len(classes) == 2 else None
         return cls(tuple(labels), arrays[0], arrays[1], arrays[2], pair)

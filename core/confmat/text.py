@@ -75,3 +75,11 @@ def format_percent(share: float, digits: int = 1) -> str:
 
 def format_change(change: float) -> str:
     return f"{'+' if change > 0 else ''}{format_value(change)}"
+
+
+def inert_cell(text: str) -> str:
+    """For CSV: a leading apostrophe keeps a spreadsheet from running text as a formula. Numbers stay as they are."""
+    formula = text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r"))
+    return (
+        f"'{text}" if formula and not re.fullmatch(r"[+-]([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?", text) else text
+    )

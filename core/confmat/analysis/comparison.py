@@ -1,0 +1,200 @@
+"""Several models, and what changed between any two."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from confmat.analysis.filtering import both, column_in_condition, kind_of
+from confmat.analysis.pairing import Pairing, Unpaired, pair_rows
+from confmat.errors import InputError
+from confmat.matrix import ConfusionMatrix
+from confmat.metrics import Evidence, Metric, available, find_metric, mcnemar_exact, measure, paired_interval
+from confmat.reading.counting import count_model
+from confmat.reading.sql import literal
+from confmat.text import format_count, format_value, listed, quoted
+
+if TYPE_CHECKING:
+    from confmat.evaluation import Evaluation
+
+MOST_MODELS = 50
+SIGNIFICANCE = 0.05
+_COMPARED = "accuracy balanced_accuracy mcc macro_f1 precision recall f1 specificity roc_auc average_precision"
+
+
+@dataclass(frozen=True)
+class Contender:
+    name: str
+    evaluation: Evaluation
+
+
+def has_rivals(evaluation: Evaluation) -> bool:
+    rows = evaluation.dataset.rows
+    return bool(evaluation.rivals) or (
+        rows is not None and (len(rows.reading.roles.models) > 1 or rows.runs is not None)
+    )
+
+
+def contenders(evaluation: Evaluation) -> list[Contender]:
+    """One for each file, else for each column of predictions, else for each run stacked in the file."""
+    dataset, rows = evaluation.dataset, evaluation.dataset.rows
+    if evaluation.rivals:
+        return [Contender(other.name, evaluation.applied_to(other)) for other in evaluation.rivals]
+    if rows is not None and len(rows.reading.roles.models) > 1:
+        models = rows.reading.roles.models[:MOST_MODELS]
+        datasets = [dataset if model == rows.model else count_model(rows.reading, model) for model in models]
+        return [
+            Contender(model.name, evaluation.applied_to(other)) for model, other in zip(models, datasets, strict=True)
+        ]
+    found = []
+    if rows is not None and rows.runs is not None:
+        name = column_in_condition(rows.runs.column)
+        textual = kind_of(evaluation.selection.table, rows.runs.column) == "text"
+        # A filter that picks one run would leave nothing to compare it with.
+        outer = None if evaluation.picks_a_run else evaluation.condition
+        for value in rows.runs.values[:MOST_MODELS]:
+            try:
+                run = evaluation.filter(
+                    both(outer, f"{name} = {literal(value.strip() if textual else value.replace(',', '.'))}")
+                )
+            except InputError:
+                continue  # The filter leaves no row of this run.
+            found.append(Contender(value, run))
+    return found
+
+
+def compared_metrics(evaluations: Sequence[Evaluation]) -> list[Metric]:
+    shared = set.intersection(*(set(available(evaluation.evidence)) for evaluation in evaluations))
+    metrics = [metric for metric in map(find_metric, _COMPARED.split()) if metric in shared]
+    return [metric for metric in metrics if not (metric.needs_scores and evaluations[0].selection.has_only_confidence)]
+
+
+@dataclass(frozen=True)
+class Change:
+    metric: Metric
+    first: float | None
+    second: float | None
+    interval: tuple[float, float] | None
+
+    @property
+    def change(self) -> float | None:
+        return None if self.first is None or self.second is None else self.second - self.first
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    first: Contender
+    second: Contender
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(
+            dict.fromkeys((*self.first.evaluation.whole_matrix.labels, *self.second.evaluation.whole_matrix.labels))
+        )
+
+    @cached_property
+    def matrices(self) -> tuple[ConfusionMatrix, ConfusionMatrix]:
+        """Both over the same classes, so that their cells can be subtracted."""
+        one, two = self.first.evaluation.matrix, self.second.evaluation.matrix
+        labels = tuple(dict.fromkeys((*one.labels, *two.labels)))
+        return one.regrouped(labels), two.regrouped(labels)
+
+    @cached_property
+    def differences(self) -> dict[tuple[int, int], float]:
+        """Second minus first, by row and column, for the cells that differ."""
+        one, two = self.matrices
+        width = len(one) + 1
+        places, which = np.unique(
+            np.append(one.rows * width + one.columns, two.rows * width + two.columns), return_inverse=True
+        )
+        changes = np.bincount(which, np.append(-one.counts, two.counts))
+        return {
+            divmod(place, width): change
+            for place, change in zip(places.tolist(), changes.tolist(), strict=True)
+            if change
+        }
+
+    @cached_property
+    def _paired(self) -> Pairing | Unpaired:
+        try:
+            return pair_rows(self.first.evaluation, self.second.evaluation, self.labels)
+        except Unpaired as reason:
+            return reason
+
+    @property
+    def pairing(self) -> Pairing | None:
+        return self._paired if isinstance(self._paired, Pairing) else None
+
+    @cached_property
+    def p_value(self) -> float | None:
+        """McNemar's exact test, which needs paired rows and whole counts."""
+        if self.pairing is None or not self.first.evaluation.selection.matrix.whole:
+            return None
+        return mcnemar_exact(int(self.pairing.counts.fixed), int(self.pairing.counts.broken))
+
+    @cached_property
+    def changes(self) -> tuple[Change, ...]:
+        one, two = self.first.evaluation, self.second.evaluation
+        counts = self.pairing.counts if self.pairing and one.selection.label_sets is None else None
+        aligned = [Evidence(matrix, one.positive) for matrix in self.matrices]
+        return tuple(
+            Change(
+                metric,
+                measure(metric, one.evidence).value,
+                measure(metric, two.evidence).value,
+                paired_interval(metric, counts, *aligned) if counts and not metric.needs_scores else None,
+            )
+            for metric in compared_metrics([one, two])
+        )
+
+    @cached_property
+    def verdict(self) -> str:
+        return " ".join(filter(None, [self._test(), self._by_metric(), self._by_positive()]))
+
+    def _ahead(self, change: float) -> str:
+        return quoted(self.second.name if change > 0 else self.first.name)
+
+    def _test(self) -> str:
+        if self.pairing is None:
+            accuracy = self.changes[0].change
+            lead = f"{self._ahead(accuracy)} has the higher accuracy" if accuracy else "Their accuracy is the same"
+            return f"{lead}, but there is no paired test, because the rows cannot be paired: {self._paired}."
+        fixed, broken = self.pairing.counts.fixed, self.pairing.counts.broken
+        moves = f"{quoted(self.second.name)} fixed {format_count(fixed)} and broke {format_count(broken)}"
+        if not fixed and not broken:
+            return "Too close to call: they are right on exactly the same rows."
+        if self.p_value is None:
+            return f"{moves}. Fractional weights allow no paired test."
+        test = f"McNemar p {'< 0.0001' if self.p_value < 0.0001 else f'= {self.p_value:.2g}'}"
+        if self.p_value >= SIGNIFICANCE:
+            return f"Too close to call: {moves}, which chance could explain ({test})."
+        return f"{self._ahead(fixed - broken)} is right more often, beyond chance: {moves} ({test})."
+
+    def _by_metric(self) -> str | None:
+        leads = [[each.metric.name for each in self.changes if sign * (each.change or 0) > 0] for sign in (-1, 1)]
+        if not all(leads):
+            return None
+        first, second = (listed(names, 3).replace('"', "") for names in leads)
+        return f"The winner depends on the metric: {self._ahead(-1)} leads on {first}; {self._ahead(1)} on {second}."
+
+    def _by_positive(self) -> str | None:
+        evidences = [side.evaluation.counts_evidence for side in (self.first, self.second)]
+        positive, negative = evidences[0].positive, evidences[0].negative
+        if positive is None or negative is None or evidences[1].negative != negative or evidences[0].label_sets:
+            return None
+        changes = []
+        for label in (positive, negative):
+            one, two = (
+                measure(find_metric("f1"), replace(evidence, positive=label)).value or 0 for evidence in evidences
+            )
+            changes.append(two - one)
+        if changes[0] * changes[1] >= 0:
+            return None
+        return (
+            f"It depends on the positive class too: {self._ahead(changes[0])} leads on F1 for {quoted(positive)}"
+            f" by {format_value(abs(changes[0]))}, and {self._ahead(changes[1])} for {quoted(negative)}."
+        )

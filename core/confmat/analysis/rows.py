@@ -1,0 +1,110 @@
+"""The rows behind a count, a page at a time."""
+
+from __future__ import annotations
+
+import csv
+import weakref
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import IO
+
+from confmat.analysis.filtering import typed
+from confmat.analysis.view import View
+from confmat.errors import InputError
+from confmat.reading.sql import ACTUAL, PREDICTED, ROW, SCORE, WEIGHT, literal
+from confmat.text import inert_cell
+
+PLACE = "row"
+_EXPORT_PAGE = 50_000
+
+
+@dataclass(frozen=True, eq=False)
+class RowSet:
+    """Only the rows' numbers are stored, in order. Their columns are fetched for the page on show."""
+
+    view: View
+    condition: str
+    sort: str | None = None
+    descending: bool = False
+    search: str = ""
+
+    @classmethod
+    def behind(cls, view: View, row: int | None, column: int | None, either: bool = False) -> RowSet:
+        """A cell; a total, where one place is None; or with `either`, all that is or was called a class."""
+        if view.edit is not None:
+            raise InputError("Edited counts have no rows behind them. Undo the edit to see the file's rows.")
+        tests = [f"{name} = {place}" for name, place in ((ACTUAL, row), (PREDICTED, column)) if place is not None]
+        return cls(view, (" OR " if either else " AND ").join(tests) or "true")
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return PLACE, *self.view.selection.table.columns
+
+    @property
+    def by_confidence(self) -> bool:
+        return self.sort is None and bool(self.view.selection.score_owners)
+
+    def sorted_by(self, column: str | None, descending: bool = False) -> RowSet:
+        """`column` is one of the file's, "" for the place in the file, or None for the first order."""
+        return replace(self, sort=column, descending=descending)
+
+    def searched(self, text: str) -> RowSet:
+        return replace(self, search=text)
+
+    def __len__(self) -> int:
+        return self._totals[0]
+
+    @property
+    def weight(self) -> float:
+        """What the rows add up to in the matrix."""
+        return self._totals[1]
+
+    def page(self, start: int, size: int) -> list[tuple[str, ...]]:
+        table = self.view.selection.table
+        numbers = table.workspace.rows(
+            f"SELECT number FROM {self._order} WHERE rowid >= {start} AND rowid < {start + size} ORDER BY rowid"
+        )
+        if not numbers:
+            return []
+        wanted = f"SELECT number FROM {self._order} WHERE rowid >= {start} AND rowid < {start + size}"
+        if size <= 1000:
+            wanted = ", ".join(str(number) for (number,) in numbers)  # A short list is looked up, with no scan.
+        found = table.workspace.rows(
+            f"SELECT {ROW}, {', '.join(map(table.text, table.columns))} FROM {table.sql} WHERE {ROW} IN ({wanted})"
+        )
+        by_number = {number: values for number, *values in found}
+        return [(str(number + 1), *by_number[number]) for (number,) in numbers]
+
+    def __iter__(self) -> Iterator[tuple[str, ...]]:
+        for start in range(0, len(self), _EXPORT_PAGE):
+            yield from self.page(start, _EXPORT_PAGE)
+
+    def write_csv(self, file: IO[str], most: int | None = None) -> None:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(map(inert_cell, self.columns))
+        writer.writerows(map(inert_cell, row) for row in (self if most is None else self.page(0, most)))
+
+    @cached_property
+    def _order(self) -> str:
+        table = self.view.selection.table
+        condition = f"({self.condition})"
+        if self.search:
+            texts = ", ".join(map(table.text, table.columns))
+            condition += f" AND contains(lower(concat_ws(chr(31), {texts})), lower({literal(self.search)}))"
+        keys = [f"{ROW} {'DESC' if self.descending and not self.sort else ''}"]
+        if self.sort:
+            keys.insert(0, f"{typed(table, self.sort)} {'DESC' if self.descending else ''} NULLS LAST")
+        elif self.by_confidence:
+            keys = [f"{ACTUAL} = {PREDICTED}", f"{SCORE} DESC NULLS LAST", *keys]
+        stored = table.workspace.store(
+            f"SELECT {ROW} AS number, {WEIGHT} AS weight FROM {self.view.coded()}"
+            f" WHERE {condition} ORDER BY {', '.join(keys)}"
+        )
+        weakref.finalize(self, table.workspace.discard, stored)
+        return stored
+
+    @cached_property
+    def _totals(self) -> tuple[int, float]:
+        size, weight = self.view.selection.table.workspace.rows(f"SELECT count(*), fsum(weight) FROM {self._order}")[0]
+        return size, weight or 0.0

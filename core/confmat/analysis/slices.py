@@ -1,0 +1,158 @@
+"""The same counts for each value of a column, and a search for where the model is reliably worst."""
+
+from __future__ import annotations
+
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from confmat.analysis.binning import OTHERS, grouping_of
+from confmat.analysis.filtering import column_in_condition, kind_of
+from confmat.errors import InputError
+from confmat.metrics import Evidence, LabelSets, Metric, find_metric, measure
+from confmat.reading import vocabulary
+from confmat.reading.sql import ACTUAL, PREDICTED, WEIGHT
+from confmat.reading.values import natural_order
+from confmat.text import format_value
+
+if TYPE_CHECKING:
+    from confmat.evaluation import Evaluation
+
+MOST_COLUMNS_SEARCHED = 100
+BLANK = "(blank)"
+
+
+@dataclass(frozen=True)
+class Slice:
+    column: str
+    name: str
+    condition: str
+    """The filter that opens it."""
+    evidence: Evidence
+
+    @property
+    def n(self) -> float:
+        return self.evidence.matrix.n
+
+    def gap(self, metric: Metric, whole: Evidence) -> float | None:
+        part, everything = measure(metric, self.evidence).value, measure(metric, whole).value
+        return None if part is None or everything is None else part - everything
+
+
+@dataclass(frozen=True)
+class Slices:
+    column: str
+    slices: tuple[Slice, ...]
+    whole: Evidence
+
+    @property
+    def are_folds(self) -> bool:
+        return vocabulary.names_fold(self.column) and len(self.slices) > 1
+
+    def spread(self, metric: Metric) -> tuple[float, float] | None:
+        """The mean and the standard deviation over the slices where the metric is defined."""
+        values = [value for part in self.slices if (value := measure(metric, part.evidence).value) is not None]
+        return (statistics.fmean(values), statistics.stdev(values)) if len(values) > 1 else None
+
+    def fold_summary(self, metrics: Sequence[Metric]) -> str:
+        spreads = [(metric, spread) for metric in metrics if (spread := self.spread(metric))]
+        parts = [f"{metric.short_name} {format_value(mean)} ± {format_value(sd)}" for metric, (mean, sd) in spreads]
+        return f"Mean ± standard deviation over {len(self.slices)} folds: {', '.join(parts)}."
+
+
+@dataclass(frozen=True)
+class WeakSpots:
+    found: tuple[tuple[Slice, float], ...]
+    """Each slice with its p-value, adjusted for how many were tried."""
+    tried: int
+    whole: Evidence
+
+
+def sliceable_columns(evaluation: Evaluation) -> list[str]:
+    """The columns that describe a case, as against those that hold its labels, scores or id. Likeliest first."""
+    rows = evaluation.selection.rows
+    roles, table = rows.reading.roles, rows.reading.table
+    used = {roles.actual, roles.weight, roles.key, *(model.predicted for model in roles.models)}
+    used.update(name for model in roles.models if model.scores for name in model.scores.columns)
+
+    def describes(name: str) -> bool:
+        values = table.sample[name]
+        distinct = len(set(values))
+        measured = distinct > len(values) / 2 and kind_of(table, name) in ("number", "time")
+        outcome = {"correct", "error", "wrong", "match"} & set(vocabulary.words(name))
+        plain = not (
+            vocabulary.names_id(name) or vocabulary.is_nameless(name) or vocabulary.names_prediction(name) or outcome
+        )
+        return (
+            name not in used
+            and plain
+            and (distinct > 1 or table.size is None)
+            and (measured or distinct <= max(20, len(values) / 2))
+        )
+
+    first = rows.runs.column if rows.runs else None
+    return sorted(filter(describes, table.columns), key=lambda name: (name != first, not vocabulary.names_fold(name)))
+
+
+def slice_by(evaluation: Evaluation, column: str) -> Slices:
+    view, selection = evaluation.view, evaluation.selection
+    if view.edit is not None:
+        raise InputError("Edited counts have no rows to slice. Undo the edit first.")
+    table = selection.table
+    column = table.column(column)
+    # A multi-label file is sliced by whole sets, so that exact match and the averages follow.
+    base = selection.matrix if selection.label_sets else view.matrix
+    relation = selection.coded() if selection.label_sets else view.coded()
+    grouping = grouping_of(view, column)
+    stored = table.workspace.store(
+        f"SELECT {grouping.key} AS key, {ACTUAL} AS a, {PREDICTED} AS p, fsum({WEIGHT}) AS n"
+        f" FROM {relation} GROUP BY ALL HAVING n > 0"
+    )
+    keys = [key for (key,) in table.workspace.rows(f"SELECT DISTINCT key FROM {stored} ORDER BY key NULLS LAST")]
+    places, rows, columns, counts = table.workspace.arrays(
+        f"SELECT dense_rank() OVER (ORDER BY key NULLS LAST) - 1 AS place, a, p, n FROM {stored} ORDER BY place"
+    )
+    table.workspace.discard(stored)
+    slices = []
+    for key, (start, stop) in zip(keys, pairwise(np.searchsorted(places, np.arange(len(keys) + 1))), strict=True):
+        matrix = base.with_counts(rows[start:stop], columns[start:stop], counts[start:stop])
+        evidence = Evidence(matrix, evaluation.positive)
+        if (sets := selection.label_sets) is not None:
+            part = LabelSets(sets.labels, matrix, sets.memberships)
+            evidence = Evidence(part.matrix_of(view.matrix.labels[0]), evaluation.positive, label_sets=part)
+        name, condition = (BLANK, f"{column_in_condition(column)} IS NULL") if key is None else grouping.describe(key)
+        slices.append(Slice(column, name, condition, evidence))
+    if kind_of(table, column) == "text":
+        slices.sort(key=lambda part: (part.name in (BLANK, OTHERS), natural_order(part.name)))
+    return Slices(column, tuple(slices), evaluation.counts_evidence)
+
+
+def weak_spots(evaluation: Evaluation) -> WeakSpots:
+    """Slices with more errors than the rest, by Fisher's exact test with Holm's correction."""
+    from scipy.stats import hypergeom
+
+    whole, error_rate = evaluation.counts_evidence, find_metric("error_rate")
+    if not evaluation.selection.matrix.whole:
+        raise InputError("The search tests counts of rows, so it cannot run with fractional weights.")
+
+    def errors(evidence: Evidence) -> int:
+        return round((measure(error_rate, evidence).value or 0) * evidence.matrix.n)
+
+    columns = sliceable_columns(evaluation)[:MOST_COLUMNS_SEARCHED]
+    tried = [part for column in columns for part in slice_by(evaluation, column).slices if part.n < whole.matrix.n]
+    if not tried:
+        return WeakSpots((), 0, whole)
+    p_values = hypergeom.sf(
+        [errors(part.evidence) - 1 for part in tried],
+        int(whole.matrix.n),
+        errors(whole),
+        [int(part.n) for part in tried],
+    )
+    order = np.argsort(p_values, kind="stable")
+    adjusted = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(tried), 0, -1))
+    found = tuple((tried[at], float(p)) for at, p in zip(order.tolist(), adjusted, strict=True) if p < 0.05)
+    return WeakSpots(found, len(tried), whole)

@@ -1,0 +1,153 @@
+"""How a selection is shown: at which threshold, with which classes merged, in what order, or as edited."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from confmat.analysis.classes import Order, ordered_labels
+from confmat.analysis.selection import Selection
+from confmat.matrix import ConfusionMatrix
+from confmat.reading.sql import ACTUAL, PREDICTED, SCORE, double
+
+
+@dataclass(frozen=True)
+class Threshold:
+    value: float
+    owner: str
+    """The class whose score is compared, which a flip of the positive class does not change."""
+
+
+@dataclass(frozen=True)
+class Edit:
+    matrix: ConfusionMatrix
+    how: str
+    """Completes "These counts were …"."""
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    selection: Selection
+    threshold: Threshold | None = None
+    groups: Mapping[str, str] = field(default_factory=dict)
+    """The merged class that each class counts as."""
+    order: Order = "name"
+    label: str | None = None
+    """The label of a multi-label file whose 2×2 is on show."""
+    edit: Edit | None = None
+
+    @cached_property
+    def matrix(self) -> ConfusionMatrix:
+        if self.edit is not None:
+            return self.edit.matrix
+        if (sets := self.selection.label_sets) is not None:
+            return sets.matrix_of(self.label or sets.labels[0])
+        matrix = self._decided
+        if self.groups and not self.is_one_against_rest:
+            labels = tuple(dict.fromkeys(self.groups.get(label, label) for label in matrix.labels))
+            matrix = matrix.regrouped(labels, self.groups)
+        return matrix if self.order == "name" else matrix.regrouped(ordered_labels(matrix, self.order))
+
+    @property
+    def is_one_against_rest(self) -> bool:
+        """A threshold on one of many classes decides only "this class" or "not this class"."""
+        selection = self.selection
+        if self.threshold is None or selection.has_only_confidence:
+            return False
+        return selection.matrix.negative_of(self.threshold.owner) is None
+
+    def coded(self) -> str:
+        """A relation of the rows, with ACTUAL and PREDICTED as places in `matrix`, and SCORE as confidence."""
+        selection, shown = self.selection, self.matrix
+        places = [shown.indexes.get(self._shown_as(label), 0) for label in selection.matrix.labels]
+        places.append(1 if selection.label_sets else len(shown))
+
+        def recoded(code: str) -> str:
+            return code if places == list(range(len(places))) else f"({places}::INTEGER[])[{code} + 1]"
+
+        predicted = recoded(PREDICTED)
+        if self.threshold is not None:
+            values = selection.score_values(selection.table)
+            score = values[selection.score_owners.index(self.threshold.owner)]
+            high, low = predicted, len(shown)
+            if not selection.has_only_confidence:
+                high = str(shown.index(self._shown_as(self.threshold.owner)))
+                low = shown.index(self._shown_as(self._other_side(self.threshold.owner)))
+            predicted = (
+                f"CASE WHEN list_count([{', '.join(values)}]) < {len(values)} THEN {len(shown)}"
+                f" WHEN {score} >= {double(self.threshold.value)} THEN {high} ELSE {low} END"
+            )
+        return (
+            f"(SELECT * REPLACE ({recoded(ACTUAL)} AS {ACTUAL}, {predicted} AS {PREDICTED}),"
+            f" {self._confidence()} AS {SCORE} FROM {selection.coded()})"
+        )
+
+    def _confidence(self) -> str:
+        """SQL for how strongly the model leaned towards its answer."""
+        selection = self.selection
+        if not selection.score_owners:
+            return "NULL::DOUBLE"
+        values = selection.score_values(selection.table)
+        if len(values) > 1:
+            return f"list_max([{', '.join(values)}])"
+        if selection.has_only_confidence:
+            return values[0]
+        owner = selection.matrix.index(selection.score_owners[0])
+        said_owner = f"{values[0]} >= {double(self.threshold.value)}" if self.threshold else f"{PREDICTED} = {owner}"
+        return f"if({said_owner}, {values[0]}, 1 - ({values[0]}))"
+
+    def _other_side(self, owner: str) -> str:
+        return self.selection.matrix.negative_of(owner) or f"not {owner}"
+
+    def _shown_as(self, label: str) -> str:
+        if members := self.selection.dataset.members:
+            return self.matrix.labels[self.matrix.labels[0] not in members[label]]
+        if self.threshold is not None and self.is_one_against_rest:
+            return label if label == self.threshold.owner else self._other_side(self.threshold.owner)
+        return self.groups.get(label, label)
+
+    @property
+    def _decided(self) -> ConfusionMatrix:
+        base = self.selection.matrix
+        if self.threshold is None:
+            return base
+        if self.selection.has_only_confidence:
+            return _abstaining_below(self.selection, self.threshold.value)
+        scores, owner = self.selection.scores, self.threshold.owner
+        assert scores is not None
+        other = self._other_side(owner)
+        if self.is_one_against_rest:
+            base = base.regrouped((owner, other), {label: self._shown_as(label) for label in base.labels})
+        counts = scores.curve(owner).at(self.threshold.value)
+        first, second, none = base.index(owner), base.index(other), len(base)
+        unscored = [
+            _remainder(base.actual_totals[first], counts.positives),
+            _remainder(base.actual_totals[second], counts.negatives),
+        ]
+        return base.with_counts(
+            [first, first, second, second, first, second],
+            [first, second, first, second, none, none],
+            [counts.tp, counts.fn, counts.fp, counts.tn, *unscored],
+        )
+
+
+def _remainder(whole: float, part: float) -> float:
+    return whole - part if whole - part > 1e-9 * whole else 0.0
+
+
+def _abstaining_below(selection: Selection, threshold: float) -> ConfusionMatrix:
+    """A model that answers only when it is this confident."""
+    base, rows = selection.matrix, selection.confidences
+    start = int(np.searchsorted(rows.values, threshold))
+    answered = np.bincount(rows.cells[start:], None if rows.weights is None else rows.weights[start:], len(base.counts))
+    withheld = base.actual_totals - np.bincount(base.rows, answered, len(base))
+    withheld[withheld < 1e-9 * base.actual_totals] = 0
+    classes = np.arange(len(base))
+    return base.with_counts(
+        np.append(base.rows, classes),
+        np.append(base.columns, np.full(len(base), len(base))),
+        np.append(answered, withheld),
+    )

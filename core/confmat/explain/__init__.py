@@ -1,0 +1,1 @@
+"""Notes and findings: counts in, sentences out."""

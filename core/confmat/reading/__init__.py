@@ -1,0 +1,1 @@
+"""From a file or a frame to counts: source, table, which column is which, labels."""

@@ -1,0 +1,75 @@
+"""Files that name classes (--names) or group them (--groups)."""
+
+import csv
+import json
+import re
+from pathlib import Path
+
+from confmat.errors import InputError
+from confmat.reading import vocabulary
+from confmat.reading.frames import as_text
+from confmat.reading.limits import check_classes, check_whole_size
+from confmat.reading.values import as_number, tidy
+from confmat.text import quoted
+
+
+def read_mapping(name: str, encoding: str | None = None) -> dict[str, str]:
+    """Value to name, from a name on each line (the first is class 0), pairs, or a JSON list or object."""
+    try:
+        check_whole_size(Path(name).stat().st_size)
+        text = Path(name).read_text(encoding or "utf-8").lstrip("\ufeff").rstrip()
+    except OSError as error:
+        raise InputError(f"Cannot read {quoted(name, 200)}: {error.strerror}.") from None
+    except (UnicodeError, LookupError):
+        raise InputError(f"{quoted(name, 200)} is not {encoding or 'UTF-8'} text. Name its --encoding.") from None
+    pairs = _from_json(text) or _from_lines(text.splitlines())
+    check_classes(len(pairs), quoted(name, 200))
+    mapping = {tidy(value): tidy(label) for value, label in pairs if label.strip()}
+    if not mapping:
+        raise InputError(f"{quoted(name, 200)} holds no names.")
+    return mapping
+
+
+def read_names(name: str, encoding: str | None) -> dict[str, str]:
+    """Two classes with one name, such as ImageNet's two cranes, stay two classes."""
+    mapping = read_mapping(name, encoding)
+    if all(as_number(label) is not None for label in mapping.values()) and all(
+        as_number(value) is None for value in mapping
+    ):
+        mapping = {label: value for value, label in mapping.items()}
+    uses: dict[str, int] = {}
+    for label in mapping.values():
+        uses[label] = uses.get(label, 0) + 1
+    return {value: label if uses[label] == 1 else f"{label} ({value})" for value, label in mapping.items()}
+
+
+def _from_json(text: str) -> list[tuple[str, str]]:
+    try:
+        found = json.loads(text)
+    except (ValueError, RecursionError):
+        return []
+    found = found.get("id2label", found) if isinstance(found, dict) else found
+    items = found.items() if isinstance(found, dict) else enumerate(found) if isinstance(found, list) else ()
+    return [(str(value), as_text(label[-1] if isinstance(label, list) and label else label)) for value, label in items]
+
+
+def _from_lines(lines: list[str]) -> list[tuple[str, str]]:
+    filled = [line.strip() for line in lines if line.strip()]
+    for separator in "\t,;=: ":
+        if filled and all(separator in line for line in filled):
+            rows = csv.reader(filled, delimiter=separator, skipinitialspace=True)
+            pairs = [(row[0], separator.join(row[1:])) for row in rows]
+            if len(pairs) > 1 and _is_heading(*pairs[0]):
+                pairs = pairs[1:]
+            # A space also stands inside plain names, so only numbers and codes count as values before one.
+            coded = all(re.search(r"\d", value) for value, _ in pairs)
+            if len({value for value, _ in pairs}) == len(pairs) and (coded or separator != " "):
+                return pairs
+    return [(str(place), line) for place, line in enumerate(filled)]
+
+
+def _is_heading(value: str, label: str) -> bool:
+    words = {*vocabulary.words(value), *vocabulary.words(label)}
+    return as_number(value) is None and words <= {
+        *("id", "index", "idx", "value", "code", "label", "class", "name", "group", "parent", "category", "from", "to")
+    }

@@ -1,0 +1,33 @@
+"""The most that confmat reads. Each is refused at once and by name."""
+
+from confmat.errors import InputError
+
+MAX_CLASSES = 50_000
+MAX_COLUMNS = 10_000
+MAX_LINE_BYTES = 16 * 2**20
+MAX_WHOLE_BYTES = 2**30
+
+
+def check_classes(count: int, what: str) -> None:
+    if count > MAX_CLASSES:
+        raise InputError(
+            f"{what} has more different values than the limit of {MAX_CLASSES:,} classes."
+            " If it holds ids or free text, name the label columns with --actual and --predicted."
+        )
+
+
+def check_columns(count: int) -> None:
+    if count > MAX_COLUMNS:
+        raise InputError(f"It has {count:,} columns, and the limit is {MAX_COLUMNS:,} columns. Save fewer of them.")
+
+
+def check_whole_size(size: int) -> None:
+    if size > MAX_WHOLE_BYTES:
+        raise InputError(
+            "It is over the limit of 1 GB unpacked for a format that must be read whole."
+            " Save it as CSV, JSON Lines or Parquet, which have no such limit."
+        )
+
+
+def long_line(number: int) -> InputError:
+    return InputError(f"Line {number:,} is longer than the limit of 16 MB a line.")

@@ -1,0 +1,198 @@
+"""From a path to a Dataset."""
+
+from __future__ import annotations
+
+import errno
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+from confmat.errors import InputError
+from confmat.reading import formats
+from confmat.reading.counted import Counted
+from confmat.reading.counting import NeedsWholeTable, count_matrix, count_model
+from confmat.reading.dataset import Dataset, Reading
+from confmat.reading.options import ReadOptions
+from confmat.reading.profile import ColumnsUnclear, with_score_lists_spread
+from confmat.reading.roles import Model, Roles, assign_roles
+from confmat.reading.source import STANDARD_INPUT, Source
+from confmat.reading.table import Table
+from confmat.reading.workspace import QueryError, Workspace
+from confmat.text import visible
+
+T = TypeVar("T")
+
+KEEP_BELOW_BYTES = 4 * 2**20
+
+
+def load_file(name: str, options: ReadOptions, piped: Path | None = None) -> Dataset:
+    """`piped` is a copy of standard input, for a caller that must read it more than once."""
+    names, workspace = class_names(options), Workspace()
+    paths = [name, *filter(None, [options.truth])]
+    if paths.count(STANDARD_INPUT) > 1:
+        raise InputError("Standard input can hold the predictions or the truth, not both.")
+    before = signature(paths)
+    title = "standard input" if name == STANDARD_INPUT else Path(name).name or name
+
+    def check_unchanged() -> None:
+        if signature(paths) != before:
+            raise InputError(
+                f"{visible(title)} was changed or removed after it was counted. Reload it to see its rows."
+            )
+
+    def opened(path: str) -> _File:
+        return _File(path, str(piped) if piped and path == STANDARD_INPUT else path, workspace, options)
+
+    predictions = opened(name)
+    if options.truth is not None:
+        sides = [side.read(_one_side, one_side=True) for side in (opened(options.truth), predictions)]
+        with _blaming(f"{name} and {options.truth}"):
+            return load_sides(title, sides[0], sides[1], options)
+
+    def count(found: Table | Counted) -> Dataset:
+        if isinstance(found, Counted):
+            return count_matrix(title, found, options, names)
+        keep = options.watch or predictions.size < KEEP_BELOW_BYTES
+        return load_table(title, found.kept if keep else found, options, check_unchanged)
+
+    return predictions.read(count)
+
+
+def load_table(
+    name: str,
+    table: Table,
+    options: ReadOptions,
+    check_unchanged: Callable[[], None] = lambda: None,
+    answers: Sequence[str] | None = None,
+    key: str | None = None,
+) -> Dataset:
+    names = class_names(options)
+
+    def count(table: Table) -> Dataset:
+        if not any(table.sample.values()):
+            raise InputError("It has a header, and below that it is empty." if table.has_header else "It is empty.")
+        table = with_score_lists_spread(table)
+        spread = answers and [
+            column for column in table.columns if column in answers or column.rpartition("_")[0] in answers
+        ]
+        roles = assign_roles(
+            table, options, (*options.labels, *names, *names.values()) if names else options.labels, spread
+        )
+        roles = replace(_transposed(roles) if options.transpose else roles, key=key or roles.key)
+        return count_model(Reading(name, table, roles, options, names, check_unchanged), roles.models[0])
+
+    try:
+        return count(table)
+    except (NeedsWholeTable, ColumnsUnclear):
+        if table.size is not None:
+            raise
+    return count(table.kept)
+
+
+def load_sides(name: str, truths: Table, predictions: Table, options: ReadOptions) -> Dataset:
+    from confmat.reading.joining import join
+
+    joined = join(truths, predictions, options)
+    return load_table(
+        name, joined.table, replace(options, actual=joined.actual), answers=joined.answers, key=joined.key
+    )
+
+
+class _File:
+    """A file or a folder of parts, opened once so that a pipe can be read a second time."""
+
+    def __init__(self, name: str, location: str, workspace: Workspace, options: ReadOptions) -> None:
+        self._name, self._path = name, Path(location)
+        with _blaming(name):
+            self._is_folder = location != STANDARD_INPUT and self._path.is_dir()
+            locations = map(str, _files_of(self._path)) if self._is_folder else [location]
+            self._sources = {Path(each): Source.open(each, workspace, options) for each in locations}
+            self.size = sum(source.size for source in self._sources.values())
+
+    def read(self, use: Callable[[Table | Counted], T], one_side: bool = False) -> T:
+        with _blaming(self._name):
+            try:
+                return use(self._content(careful=False, one_side=one_side))
+            except QueryError:
+                pass
+            try:
+                return use(self._content(careful=True, one_side=one_side))
+            except QueryError as error:
+                raise InputError(f"It is damaged, or holds data that confmat cannot read ({error}).") from None
+
+    def _content(self, careful: bool, one_side: bool) -> Table | Counted:
+        def read(path: Path) -> Table | Counted:
+            return formats.read(replace(self._sources[path], careful=careful, one_side=one_side))
+
+        if not self._is_folder:
+            return read(self._path)
+        from confmat.reading.folder import read_folder
+
+        return read_folder(self._path, list(self._sources), read)
+
+
+def class_names(options: ReadOptions) -> dict[str, str]:
+    if options.names is None:
+        return {}
+    from confmat.reading.class_names import read_names
+
+    return read_names(options.names, options.encoding)
+
+
+def signature(names: Sequence[str]) -> list[tuple[str, int, int]]:
+    """Changes when any of the files, or any part of a folder, does."""
+    found = []
+    for name in names:
+        try:
+            for path in _files_of(Path(name)) if name != STANDARD_INPUT else ():
+                status = path.stat()
+                found.append((f"{path}:{status.st_ino}", status.st_size, status.st_mtime_ns))
+        except (OSError, ValueError):
+            found.append((name, 0, 0))
+    return found
+
+
+def _files_of(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path] if path.is_file() else []
+    from confmat.reading.folder import part_files
+
+    return part_files(path)
+
+
+def _one_side(found: Table | Counted) -> Table:
+    if isinstance(found, Counted):
+        raise InputError("It is a counted matrix, which has no rows to join with --truth.")
+    if not found.kept.size:
+        raise InputError("It is empty.")
+    return found.kept
+
+
+def _transposed(roles: Roles) -> Roles:
+    predicted = roles.models[0].predicted
+    if predicted is None:
+        raise InputError("--transpose swaps the truth and the predictions, and this file has only scores.")
+    return replace(roles, actual=predicted, models=(Model(roles.actual, roles.actual, None),), assumed=False)
+
+
+@contextmanager
+def _blaming(name: str) -> Iterator[None]:
+    """Put the file's name before whatever goes wrong with it."""
+    shown = "standard input" if name == STANDARD_INPUT else visible(name)
+    try:
+        yield
+    except InputError as error:
+        error.args = (f"{shown}: {error}",)
+        raise
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EROFS, errno.EDQUOT, errno.EFBIG):
+            raise InputError(
+                f"{shown}: There is no room for a temporary copy ({error.strerror}). Set TMPDIR."
+            ) from None
+        raise InputError(
+            f"{shown}: {error.strerror or f'It is damaged or incomplete ({visible(str(error))})'}."
+        ) from None
+    except MemoryError:
+        raise InputError(f"{shown}: There is not enough memory to read it.") from None

@@ -1,0 +1,34 @@
+"""What a user can say about how to read their data. Each field is a command-line option."""
+
+from dataclasses import dataclass
+
+NONE = "none"
+"""The value of `weight`, `score` or `multi_label` that turns their detection off."""
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    actual: str | None = None
+    predicted: tuple[str, ...] = ()
+    score: tuple[str, ...] = ()
+    score_class: str | None = None
+    weight: str | None = None
+    truth: str | None = None
+    on: str | None = None
+    names: str | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+    transpose: bool = False
+    exact_labels: bool = False
+    labels: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+    multi_label: str | None = None
+    skip_bad_rows: bool = False
+    threshold: float | None = None
+    watch: bool = False
+    """The file is still being written, so a last line with no line break is left for later."""
+
+    @property
+    def named_columns(self) -> tuple[str, ...]:
+        named = (self.actual, *self.predicted, *self.score, self.weight, self.on)
+        return tuple(name for name in named if name and name != NONE)

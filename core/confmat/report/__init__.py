@@ -1,0 +1,15 @@
+"""An evaluation written out: text, JSON, Markdown, CSV, HTML and SVG."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from confmat.report.content import Report
+
+FORMATS = {"text": ".txt", "json": ".json", "markdown": ".md", "csv": ".csv", "html": ".html", "svg": ".svg"}
+"""Each has a module here, `as_<format>`, with a function `render(report) -> str`."""
+
+
+def render(report: "Report", name: str) -> str:
+    text: str = import_module(f"{__name__}.as_{name}").render(report)
+    return text

@@ -1,0 +1,3 @@
+from confmat_tui.cli import main
+
+main()
