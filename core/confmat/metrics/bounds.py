@@ -5,20 +5,28 @@ from __future__ import annotations
 import math
 from typing import TypeAlias
 
+import numpy as np
+
+from confmat.metrics.arithmetic import Numbers
+
 Interval: TypeAlias = tuple[float, float]
 
 Z = 1.959963984540054
 _PRIOR_ROWS = 1.0
 
 
+def wilson_bound(successes: float, trials: float, z: Numbers) -> Numbers:
+    """The proportion that is `z` of its own standard errors above the observed one."""
+    reach = z * np.sqrt(successes * max(trials - successes, 0.0) / trials + z * z / 4)
+    return (successes + (z * z / 2 + reach)) / (trials + z * z)
+
+
 def wilson(successes: float, trials: float) -> Interval:
     """Wilson's score interval for a proportion. With no trials it could be anything."""
     if trials <= 0:
         return 0.0, 1.0
-    failures = max(trials - successes, 0.0)
-    centre = (successes + Z**2 / 2) / (trials + Z**2)
-    reach = Z * math.sqrt(successes * failures / trials + Z**2 / 4) / (trials + Z**2)
-    return float(centre - reach) if successes else 0.0, float(centre + reach) if failures else 1.0
+    low, high = (float(wilson_bound(successes, trials, z)) for z in (-Z, Z))
+    return low if successes else 0.0, high if successes < trials else 1.0
 
 
 def wilson_like(value: float, variance: float, rows: float) -> Interval:

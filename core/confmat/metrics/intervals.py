@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from confmat.metrics.arithmetic import ratio, remembered
+from confmat.metrics.arithmetic import remembered
 from confmat.metrics.bounds import Interval, wilson
 from confmat.metrics.class_metric import ClassMetric
 from confmat.metrics.combined import F1
@@ -18,6 +18,7 @@ from confmat.metrics.outcomes import Outcomes
 from confmat.metrics.overall import MatchRate
 from confmat.metrics.rates import JACCARD
 from confmat.metrics.score_metric import ScoreMetric
+from confmat.metrics.score_region import score_region
 
 
 def interval(metric: Metric, evidence: Evidence) -> Interval | None:
@@ -39,13 +40,18 @@ def _unclipped(metric: Metric, evidence: Evidence, value: float) -> Interval | N
         return 2 * low / (1 + low), 2 * high / (1 + high)
     if isinstance(metric, ClassMetric):
         counts = evidence.outcomes
-        return wilson(*metric.parts(counts)) if metric.proportion else _from_three_rates(metric, counts, value)
+        if metric.proportion:
+            return wilson(*metric.parts(counts))
+        if not (counts.stray_positives or counts.stray_negatives):
+            return score_region(metric, counts)
+        # The jackknife takes a metric's errors to be roughly normal, which those of a ratio are not.
+        return None if math.isinf(metric.high) else jackknife(metric, evidence, value)
     if isinstance(metric, MatchRate):
         return wilson(round(value * evidence.counted.n), evidence.counted.n)
     kept = _kept_on(evidence.label_sets or evidence.matrix)
     if metric not in kept:
         table = _plain_table(evidence) if isinstance(metric, TallyMetric) else None
-        kept[metric] = jackknife(metric, evidence, value) if table is None else _from_three_rates(metric, table, value)
+        kept[metric] = jackknife(metric, evidence, value) if table is None else score_region(metric, table)
     return kept[metric]
 
 
@@ -62,23 +68,3 @@ def _plain_table(evidence: Evidence) -> Outcomes | None:
     if evidence.label_sets is not None or len(true) != 2 or matrix.column_totals[true].sum() != matrix.n:
         return None
     return Outcomes(*(matrix.count(row, column) for row in true for column in true))
-
-
-def _from_three_rates(metric: Metric, counts: Outcomes, value: float) -> Interval:
-    """Move prevalence, recall and the false positive rate to their Wilson bounds in turn, and add in quadrature."""
-    fractions = ((counts.positives, counts.n), (counts.tp, counts.positives), (counts.fp, counts.negatives))
-    rates = np.tile([top / bottom if bottom else 0.0 for top, bottom in fractions], (6, 1))
-    for index, fraction in enumerate(fractions):
-        rates[2 * index : 2 * index + 2, index] = wilson(*fraction)
-    prevalence, recall, alarms = rates.T
-    positives, negatives = counts.n * prevalence, counts.n * (1 - prevalence)
-    fn, spared = positives * (1 - recall), negatives * (1 - alarms)
-    lost = fn * np.nan_to_num(ratio(counts.stray_positives, counts.fn))
-    strays = spared * np.nan_to_num(ratio(counts.stray_negatives, counts.spared))
-    moved = metric.of_outcomes(Outcomes(positives * recall, fn, negatives * alarms, spared - strays, lost, strays))
-    as_ratio = math.isinf(metric.high) and value > 0
-    with np.errstate(divide="ignore"):
-        moves = np.log(moved / value) if as_ratio else moved - value
-    moves = np.where(np.isnan(moves), 0.0, moves).reshape(3, 2)
-    down, up = (math.hypot(*np.maximum(each.max(axis=1), 0.0)) for each in (-moves, moves))
-    return (value * math.exp(-down), value * math.exp(up)) if as_ratio else (value - down, value + up)

@@ -26,26 +26,33 @@ def changes(metric: Metric, evidence: Evidence, rows: Indexes, columns: Indexes,
     return moves
 
 
-def surprises(metric: Metric, evidence: Evidence) -> tuple[Indexes, Floats, Floats]:
-    """The true classes, and for each the move from a few more rows: answered rightly, and as wrongly as can be."""
+def possible_truths(evidence: Evidence) -> Indexes:
+    """The classes that a new row could belong to, whether or not any has yet."""
     matrix = evidence.counted
-    true = np.flatnonzero(matrix.actual_totals)
-    answers = np.flatnonzero(matrix.actual_totals + matrix.predicted_totals)
+    if matrix.pair is None or evidence.label_sets is not None:
+        return np.arange(len(matrix))
+    return np.array([matrix.index(label) for label in matrix.pair])
+
+
+def surprises(metric: Metric, evidence: Evidence, true: Indexes) -> tuple[Floats, Floats]:
+    """For each of these classes, the move from a few more rows: answered rightly, and as wrongly as can be."""
+    matrix = evidence.counted
+    answers = np.arange(len(matrix))
     if len(answers) == 1 or matrix.unanswered or evidence.label_sets is not None:
         answers = np.append(answers, len(matrix))
 
-    def moves(rows: Indexes | np.intp, columns: Indexes | np.intp) -> Floats:
-        each_row, each_column = np.broadcast_arrays(rows, columns)
-        found = changes(metric, evidence, each_row, each_column, SURPRISE)
+    def moves(rows: Indexes, columns: Indexes) -> Floats:
+        found = changes(metric, evidence, rows, columns, SURPRISE)
         assert found is not None
         return found
 
     # Trying every pair of classes would be quadratic, so find the most harmful answers for the commonest class.
     sign = -1 if metric.higher_is_better is False else 1
     commonest = matrix.actual_totals.argmax()
-    worst = answers[np.argsort(sign * moves(commonest, answers), kind="stable")[:2]]
-    wrong = np.min([sign * moves(true, answer) for answer in (*worst, commonest)], axis=0)
-    return true, moves(true, true), sign * wrong
+    worst = answers[np.argsort(sign * moves(np.full_like(answers, commonest), answers), kind="stable")[:2]]
+    tried = [true, *(np.full_like(true, answer) for answer in (*worst, commonest))]
+    right, *wrong = moves(np.tile(true, len(tried)), np.concatenate(tried)).reshape(len(tried), -1)
+    return right, sign * np.min(sign * np.array(wrong), axis=0)
 
 
 def bounds(value: float, left_out: Floats, counts: Floats, surprise: Floats) -> Interval:
@@ -64,4 +71,6 @@ def jackknife(metric: Metric, evidence: Evidence, value: float) -> Interval | No
     left_out = changes(metric, evidence, matrix.rows, matrix.columns, -1.0)
     if left_out is None:
         return None
-    return bounds(value, left_out, matrix.counts, np.concatenate(surprises(metric, evidence)[1:]))
+    return bounds(
+        value, left_out, matrix.counts, np.concatenate(surprises(metric, evidence, possible_truths(evidence)))
+    )

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from confmat.matrix import ConfusionMatrix, Floats
+from confmat.matrix import ConfusionMatrix, Floats, Indexes
 from confmat.metrics.arithmetic import difference, ratio, remembered
+from confmat.metrics.evidence import Evidence
 from confmat.metrics.matrix_metric import CellMetric
 from confmat.metrics.metric import ERROR
 from confmat.text import counted, format_value, listed
@@ -33,7 +35,7 @@ def _positions(matrix: ConfusionMatrix) -> Floats:
         positions = np.array([place.get(label, math.nan) for label in matrix.labels])
     # Measured from a class that occurs, so that large labels which are close together keep their digits.
     origin = np.nan_to_num(positions[matrix.actual_totals.argmax()])
-    return np.where(absent, 0.0, positions - origin)
+    return np.where(absent & np.isnan(positions), 0.0, positions - origin)
 
 
 def _obstacle(matrix: ConfusionMatrix) -> str | None:
@@ -45,31 +47,53 @@ def _obstacle(matrix: ConfusionMatrix) -> str | None:
     return None
 
 
-def _distances(power: int, matrix: ConfusionMatrix) -> tuple[float, float]:
+def _distances_from(shares: Floats, at: Floats, power: int) -> Floats:
+    """The mean distance from each class to a class drawn with these shares."""
+    mean = shares @ at
+    if power == 2:
+        return np.asarray((at - mean) ** 2 + shares @ (at - mean) ** 2)
+    order, distances = np.argsort(at), np.empty(len(at))
+    distances[order] = at[order] * (2 * np.cumsum(shares[order]) - 1) + mean - 2 * np.cumsum((shares * at)[order])
+    return distances
+
+
+@remembered
+def _distances(matrix: ConfusionMatrix, power: int) -> tuple[float, float]:
     """The mean distance from truth to prediction, and what it would be if they were unrelated."""
     at = _positions(matrix)
-    observed = float(matrix.counts @ np.abs(at[matrix.rows] - at[matrix.columns]) ** power / matrix.n)
-    actual, predicted = matrix.actual_totals / matrix.n, matrix.predicted_totals / matrix.n
-    if power == 2:
-        mean, guess = actual @ at, predicted @ at
-        return observed, float(actual @ (at - mean) ** 2 + predicted @ (at - guess) ** 2 + (mean - guess) ** 2)
-    order = np.argsort(at)
-    under = [np.cumsum(shares[order])[:-1] for shares in (actual, predicted)]
-    over = [np.cumsum(shares[order][::-1])[::-1][1:] for shares in (actual, predicted)]
-    return observed, float(np.diff(at[order]) @ (under[0] * over[1] + under[1] * over[0]))
+    observed = matrix.counts @ np.abs(at[matrix.rows] - at[matrix.columns]) ** power
+    expected = matrix.actual_totals @ _distances_from(matrix.predicted_totals / matrix.n, at, power)
+    return float(observed / matrix.n), float(expected / matrix.n)
 
 
 def _kappa(power: int, matrix: ConfusionMatrix) -> float:
-    observed, expected = _distances(power, matrix)
+    observed, expected = _distances(matrix, power)
     return float(ratio(difference(expected, observed), expected))
 
 
 def _numbers(power: int, matrix: ConfusionMatrix) -> str:
-    return "1 − {} / {}".format(*map(format_value, _distances(power, matrix)))
+    return "1 − {} / {}".format(*map(format_value, _distances(matrix, power)))
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class WeightedKappa(CellMetric):
+    power: int
+
+    def after(self, evidence: Evidence, rows: Indexes, columns: Indexes, added: float) -> Floats | None:
+        matrix, n = evidence.matrix, evidence.matrix.n
+        if _obstacle(matrix):
+            return None
+        at = _positions(matrix)
+        observed, expected = _distances(matrix, self.power)
+        to_answers = _distances_from(matrix.predicted_totals / n, at, self.power)[rows]
+        to_truths = np.append(_distances_from(matrix.actual_totals / n, at, self.power), np.nan)[columns]
+        own = np.abs(at[rows] - np.append(at, np.nan)[columns]) ** self.power
+        by_chance = difference(n * n * expected + added**2 * own, -added * n * (to_answers + to_truths))
+        return np.asarray(1 - ratio((n * observed + added * own) * (n + added), by_chance))
 
 
 _weighted = partial(
-    CellMetric,
+    WeightedKappa,
     obstacle=_obstacle,
     numerator=ERROR,
     low=-1,
@@ -82,6 +106,7 @@ LINEAR_KAPPA = _weighted(
     name="Linear kappa",
     synonyms=("linear weighted kappa",),
     formula="1 − mean distance / mean distance by chance",
+    power=1,
     of_matrix=partial(_kappa, 1),
     numbers=partial(_numbers, 1),
     meaning="Kappa for classes on a scale, where an error costs its distance.",
@@ -93,6 +118,7 @@ QUADRATIC_KAPPA = _weighted(
     short_name="Quad. kappa",
     synonyms=("QWK", "quadratic weighted kappa"),
     formula="1 − mean distance² / mean distance² by chance",
+    power=2,
     of_matrix=partial(_kappa, 2),
     numbers=partial(_numbers, 2),
     meaning="Kappa for classes on a scale, where an error costs the square of its distance.",

@@ -10,7 +10,7 @@ import numpy as np
 from confmat.matrix import Floats, Indexes
 from confmat.metrics.bounds import Interval
 from confmat.metrics.evidence import Evidence
-from confmat.metrics.jackknife import bounds, changes, surprises
+from confmat.metrics.jackknife import bounds, changes, possible_truths, surprises
 from confmat.metrics.metric import Metric, measure
 
 
@@ -49,9 +49,10 @@ def paired_interval(metric: Metric, paired: PairedCounts, first: Evidence, secon
     old, new = _left_out(metric, paired, paired.first, first), _left_out(metric, paired, paired.second, second)
     if old is None or new is None:
         return None
-    (old_right, old_wrong), (new_right, new_wrong) = _surprises(metric, first), _surprises(metric, second)
-    if len(old_right) != len(new_right):
-        return None
+    one, other = first.counted, second.counted
+    shared = [index for index in possible_truths(first).tolist() if one.labels[index] in other.indexes]
+    old_right, old_wrong = surprises(metric, first, np.array(shared))
+    new_right, new_wrong = surprises(metric, second, np.array([other.indexes[one.labels[index]] for index in shared]))
     fixed_or_broken = np.concatenate([new_right - old_wrong, new_wrong - old_right])
     low, high = bounds(after - before, new - old, paired.counts, fixed_or_broken)
     widest = float(metric.high - metric.low)
@@ -61,13 +62,4 @@ def paired_interval(metric: Metric, paired: PairedCounts, first: Evidence, secon
 def _left_out(metric: Metric, paired: PairedCounts, answers: Indexes, evidence: Evidence) -> Floats | None:
     matrix = evidence.counted
     place = np.array([*(matrix.indexes.get(label, len(matrix)) for label in paired.labels), len(matrix)])
-    rows = place[paired.actual]
-    return None if rows.max() == len(matrix) else changes(metric, evidence, rows, place[answers], -1.0)
-
-
-def _surprises(metric: Metric, evidence: Evidence) -> tuple[Floats, Floats]:
-    """In the order of the true classes' names, since the two matrices may order them differently."""
-    true, right, wrong = surprises(metric, evidence)
-    labels = evidence.counted.labels
-    order = sorted(range(len(true)), key=[labels[index] for index in true.tolist()].__getitem__)
-    return right[order], wrong[order]
+    return changes(metric, evidence, place[paired.actual], place[answers], -1.0)

@@ -8,6 +8,8 @@ from functools import cache
 
 import numpy as np
 
+from confmat.matrix import Indexes
+from confmat.metrics.arithmetic import remembered
 from confmat.metrics.averages import mean_in_full
 from confmat.metrics.bounds import Interval, wilson, wilson_like
 from confmat.metrics.evidence import Evidence
@@ -26,6 +28,7 @@ class RankMetric(ScoreMetric):
     variance: Callable[[Ranking], float]
     rows: Callable[[Ranking], float]
     """How many rows a perfect sample is worth."""
+    bias: Callable[[Ranking], float] = lambda _: 0.0
     sklearn: str
 
     def read(self, scores: Scores, label: str | None) -> Reading:
@@ -47,7 +50,9 @@ class RankMetric(ScoreMetric):
         # A row that is taken for another class counts against two classes, so their errors are not independent.
         share = min(len(rankings), 2) / len(rankings) ** 2
         variance = share * sum(self.variance(ranks) for ranks in rankings)
-        return wilson_like(value, variance, 1 / (share * sum(1 / self.rows(ranks) for ranks in rankings)))
+        rows = 1 / (share * sum(1 / self.rows(ranks) for ranks in rankings))
+        unflattered = max(value - sum(map(self.bias, rankings)) / len(rankings), 0.0)
+        return wilson_like(unflattered, variance, rows)[0], wilson_like(value, variance, rows)[1]
 
 
 ROC_AUC = RankMetric(
@@ -61,7 +66,7 @@ ROC_AUC = RankMetric(
         *map(format_count, (round(r.auc * r.positives * r.negatives, 2), r.positives, r.negatives))
     ),
     variance=lambda r: r.auc_variance,
-    rows=lambda r: min(r.positives, r.negatives),
+    rows=lambda r: 2 / (1 / r.positives + 1 / r.negatives),
     sklearn=" scikit-learn would print nan.",
     meaning="The chance that a random positive row outscores a random negative one, with ties as half.",
     ignores="It does not see the threshold, how rare positives are, or whether the scores are true probabilities.",
@@ -79,6 +84,7 @@ AVERAGE_PRECISION = RankMetric(
     numbers=lambda r: Losses(r.average_precision, 0, r.positives).worked,
     variance=lambda r: r.average_precision_variance,
     rows=lambda r: r.positives,
+    bias=lambda r: r.average_precision_bias,
     symmetric=False,
     sklearn=" scikit-learn would print 0.",
     meaning="The area under the precision-recall curve: precision, averaged over the finding of each positive.",
@@ -86,6 +92,15 @@ AVERAGE_PRECISION = RankMetric(
     use_when="Use it to compare how models rank rows when positives are rare.",
     gamed_by="A test set with more positives raises it, since guessing scores the prevalence.",
 )
+
+
+@remembered
+def _standings(scores: Scores) -> tuple[Indexes, Indexes, Indexes]:
+    """For each row, how many classes score over the true one, how many come before it, and how many are level."""
+    own, columns = scores.true_scores[:, None], scores.true_columns[:, None]
+    higher, level = (scores.values > own).sum(axis=1), scores.values == own
+    later = np.arange(len(scores.owners)) > columns  # As in scikit-learn, the later column wins a tie.
+    return higher, higher + (level & later).sum(axis=1), level.sum(axis=1)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -104,13 +119,10 @@ class TopK(ScoreMetric):
         return super().lacks(evidence)
 
     def read(self, scores: Scores, label: str | None) -> Reading:
-        own, columns = scores.true_scores[:, None], scores.true_columns[:, None]
-        higher, level = (scores.values > own).sum(axis=1), scores.values == own
-        # As in scikit-learn, the later column wins a tie.
-        ahead = higher + (level & (np.arange(len(scores.owners)) > columns)).sum(axis=1)
+        higher, ahead, level = _standings(scores)
         scored = scores.true_columns >= 0
         hits = Losses.of(scores, ((ahead < self.k) & scored).astype(np.float64))
-        tied = scored & (higher < self.k) & (higher + level.sum(axis=1) > self.k)
+        tied = scored & (higher < self.k) & (higher + level > self.k)
         note = f"Tied scores decide {counted(int(tied.sum()), 'row')}; the later column wins." if tied.any() else None
         commonest = sum(sorted(scores.support.values())[-self.k :]) / scores.n
         right = round(hits.mean * hits.n, 6)

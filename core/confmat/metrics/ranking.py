@@ -67,6 +67,13 @@ class Ranking:
         of_negatives = (self._between()[1:] + self.tied) @ np.cumsum(pull * precision) ** 2
         return float((of_positives + of_negatives) / self.positives**2)
 
+    @cached_property
+    def average_precision_bias(self) -> float:
+        """Each positive row counts itself in its own precision, which flatters a small sample."""
+        flagged = self._flagged()
+        without_itself = np.where(flagged > 1, ratio(self.tp - 1, flagged - 1), self.average_precision)
+        return max(self.average_precision - self._mean(without_itself), 0.0)
+
     def _mean(self, values: Floats) -> float:
         return float(ratio((self.weights * values).sum(), self.weights.sum()))
 
