@@ -58,11 +58,17 @@ class Request:
 
     def open(self) -> Evaluation:
         datasets = self.datasets()
-        return self.applied(replace(Evaluation.of(datasets[0]), rivals=datasets if len(datasets) > 1 else ()))
+        rivals = datasets if len(datasets) > 1 else ()
+        return self.applied(replace(Evaluation.of(datasets[0]), rivals=rivals, inputs=self.inputs))
 
     def applied(self, evaluation: Evaluation) -> Evaluation:
+        names = class_names(self.options) if self.positive or self.options.score_class else {}
         if self.where:
             evaluation = evaluation.filter(self.where)
+        if self.options.threshold is not None:
+            asked = self.options.score_class or self.positive or ""
+            owner = find_label(names.get(asked, asked), evaluation.selection.score_owners)
+            evaluation = evaluation.at_threshold(self.options.threshold, owner)
         if self.groups is not None:
             from confmat.reading.class_names import read_mapping
 
@@ -72,35 +78,24 @@ class Request:
         if self.merge:
             evaluation = evaluation.merged(dict(_merge_pair(text, evaluation.labels) for text in self.merge))
         if self.positive is not None:
-            evaluation = evaluation.with_positive(class_names(self.options).get(self.positive, self.positive))
-        if self.options.threshold is not None:
-            evaluation = evaluation.at_threshold(self.options.threshold)
+            shown = self.positive in evaluation.labels
+            evaluation = evaluation.with_positive(self.positive if shown else names.get(self.positive, self.positive))
+            if evaluation.threshold is None and self.options.threshold is not None:
+                raise InputError(f"--threshold needs a score for {quoted(self.positive)}, and there is none.")
         return evaluation.ordered(self.order) if self.order != "name" else evaluation
 
     def showing(self, evaluation: Evaluation) -> Request:
-        """The request that restores a view. An edited 2×2 becomes its counts."""
-        view, evidence = evaluation.view, evaluation.counts_evidence
-        if (view.edit or not self.files) and evidence.positive and evidence.negative and len(evaluation.matrix) == 2:
-            counts = ",".join(
-                f"{name}={plain_count(getattr(evidence.outcomes, name))}" for name in ("tp", "fn", "fp", "tn")
-            )
-            return Request(counts=counts, options=ReadOptions(labels=(evidence.positive, evidence.negative)))
-        options = replace(
-            self.options,
-            threshold=self.options.threshold
-            if view.threshold is None and _needs_threshold(evaluation)
-            else evaluation.threshold,
-        )
-        rows = evaluation.dataset.rows
-        if rows is not None and rows.model.predicted and rows.model != rows.reading.roles.models[0]:
-            others = (model.predicted for model in rows.reading.roles.models if model.predicted)
-            options = replace(options, predicted=tuple(dict.fromkeys((rows.model.predicted, *others))))
+        """The request that restores a view. An edited 2×2 becomes its counts; a larger edit is left out."""
+        view = evaluation.view
+        if (view.edit or not self.files) and (counted := _as_counts(evaluation)):
+            return counted
         files = self.files
-        if evaluation.dataset in evaluation.rivals:
+        if evaluation.dataset in evaluation.rivals and len(files) == len(evaluation.rivals):
             at = evaluation.rivals.index(evaluation.dataset)
             files = (files[at], *files[:at], *files[at + 1 :])
         merge = tuple(f"{label}={group}" for label, group in view.groups.items())
         positive = evaluation.chosen_positive if evaluation.chosen_positive == evaluation.positive else None
+        options = _restoring(self.options, evaluation)
         return Request(files, self.counts, options, positive, evaluation.condition, self.by, merge, order=view.order)
 
     def command_line(self) -> str:
@@ -140,13 +135,36 @@ def join_labels(labels: tuple[str, ...]) -> str:
     return ",".join('"' + label.replace('"', '""') + '"' if "," in label or '"' in label else label for label in labels)
 
 
-def _needs_threshold(evaluation: Evaluation) -> bool:
-    rows = evaluation.dataset.rows
-    return rows is not None and rows.model.predicted is None
+def _as_counts(evaluation: Evaluation) -> Request | None:
+    matrix, positive, negative = evaluation.matrix, evaluation.positive, evaluation.counts_evidence.negative
+    if positive is None or negative is None or len(matrix) != 2 or matrix.unanswered:
+        return None
+    # The counts come with the names "positive" and "negative", which --labels cannot swap.
+    swapped = (positive, negative) == ("negative", "positive")
+    labels = (negative, positive) if swapped else (positive, negative)
+    sizes = (matrix.count(matrix.index(actual), matrix.index(predicted)) for actual in labels for predicted in labels)
+    counts = ",".join(f"{name}={plain_count(size)}" for name, size in zip(("tp", "fn", "fp", "tn"), sizes, strict=True))
+    return Request(counts=counts, options=ReadOptions(labels=labels), positive=positive if swapped else None)
+
+
+def _restoring(options: ReadOptions, evaluation: Evaluation) -> ReadOptions:
+    """With the model and the threshold that are on show."""
+    rows, threshold = evaluation.dataset.rows, evaluation.view.threshold
+    if rows is None:
+        return options
+    model, models = rows.model, rows.reading.roles.models
+    if threshold is not None or model.predicted is not None:
+        options = replace(options, threshold=evaluation.threshold)
+    if threshold is not None and len(evaluation.selection.score_owners) > 1:
+        options = replace(options, score_class=threshold.owner)
+    if model != models[0] and model.predicted is not None:
+        others = (other.predicted for other in models if other.predicted)
+        return replace(options, predicted=tuple(dict.fromkeys((model.predicted, *others))))
+    return replace(options, score=model.scores.columns) if model != models[0] and model.scores else options
 
 
 def _merge_pair(text: str, labels: tuple[str, ...]) -> tuple[str, str]:
-    for at in (place for place, character in enumerate(text) if character == "="):
+    for at in reversed([place for place, character in enumerate(text) if character == "="]):
         if (label := find_label(text[:at], labels)) is not None and text[at + 1 :]:
             return label, text[at + 1 :]
     raise InputError(

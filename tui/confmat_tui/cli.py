@@ -112,11 +112,9 @@ def _print_report(
     requirements: tuple[str, ...],
     baseline: str | None,
 ) -> int:
-    from confmat.report import render
-    from confmat.report.content import Report
+    from confmat.report.delivery import deliver
 
-    sys.stdout.write(render(Report(request.open(), metrics, request.by), format_name))
-    return 0
+    return deliver(request, format_name, output, metrics, requirements, baseline)
 
 
 def run(arguments: list[str]) -> int:

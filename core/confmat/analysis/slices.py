@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import statistics
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -59,9 +59,12 @@ class Slices:
         return (statistics.fmean(values), statistics.stdev(values)) if len(values) > 1 else None
 
     def fold_summary(self, metrics: Sequence[Metric]) -> str:
-        spreads = [(metric, spread) for metric in metrics if (spread := self.spread(metric))]
-        parts = [f"{metric.short_name} {format_value(mean)} ± {format_value(sd)}" for metric, (mean, sd) in spreads]
-        return f"Mean ± standard deviation over {len(self.slices)} folds: {', '.join(parts)}."
+        return fold_sentence({metric: found for metric in metrics if (found := self.spread(metric))}, len(self.slices))
+
+
+def fold_sentence(spreads: Mapping[Metric, tuple[float, float]], folds: int) -> str:
+    parts = [f"{metric.short_name} {format_value(mean)} ± {format_value(sd)}" for metric, (mean, sd) in spreads.items()]
+    return f"Mean ± standard deviation over {folds} folds: {', '.join(parts)}."
 
 
 @dataclass(frozen=True)

@@ -4,27 +4,18 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from confmat.analysis.classes import ClassTable
+from confmat.analysis.reported import Reported, finite
 from confmat.evaluation import Evaluation
-from confmat.metrics import Evidence, Measurement, Metric, always_reported, available, find_metric, interval, measure
+from confmat.metrics import Evidence, Metric, always_reported, available, find_metric
 from confmat.text import counted, quoted, visible
 
 if TYPE_CHECKING:
     from confmat.analysis.comparison import Comparison, Contender
     from confmat.analysis.slices import Slices
-
-
-@dataclass(frozen=True)
-class Reported:
-    measurement: Measurement
-    interval: tuple[float, float] | None
-
-    @classmethod
-    def of(cls, metric: Metric, evidence: Evidence) -> Reported:
-        measurement = measure(metric, evidence)
-        return cls(measurement, None if measurement.value is None else interval(metric, evidence))
+    from confmat.gates import Check
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,15 +23,16 @@ class Report:
     evaluation: Evaluation
     extra_metrics: tuple[str, ...] = ()
     by: str | None = None
+    checks: tuple[Check, ...] = ()
 
     @cached_property
     def metrics(self) -> dict[str, Reported]:
         asked = [find_metric(name) for name in self.extra_metrics if name.lower() != "all"]
         evidence = self.evaluation.evidence
         everything = available(evidence) if len(asked) < len(self.extra_metrics) else []
-        return {
-            metric.id: Reported.of(metric, evidence) for metric in (*always_reported(evidence), *asked, *everything)
-        }
+        saved = self.evaluation.saved.metrics if self.evaluation.saved else self.evaluation.saved_metrics
+        names = (*saved, *(metric.id for metric in (*always_reported(evidence), *asked, *everything)))
+        return {name: self.evaluation.reported(name) for name in dict.fromkeys(names)}
 
     @cached_property
     def classes(self) -> ClassTable:
@@ -48,7 +40,7 @@ class Report:
 
     @cached_property
     def slices(self) -> Slices | None:
-        if self.by is None:
+        if self.by is None or self.evaluation.view.edit is not None:
             return None
         from confmat.analysis.slices import slice_by
 
@@ -57,9 +49,9 @@ class Report:
     @cached_property
     def contenders(self) -> list[Contender]:
         """The models to compare; empty where there is only one."""
-        rows = self.evaluation.dataset.rows
-        stacked = rows is not None and rows.runs is not None and not self.evaluation.picks_a_run
-        if not (self.evaluation.rivals or stacked or (rows and len(rows.reading.roles.models) > 1)):
+        evaluation = self.evaluation
+        several = any(finding.id in ("several-models", "several-runs") for finding in evaluation.findings)
+        if evaluation.view.edit is not None or not (evaluation.rivals or several):
             return []
         from confmat.analysis.comparison import contenders
 
@@ -86,22 +78,35 @@ def key_metrics(evidence: Evidence) -> list[Metric]:
     return [find_metric(name) for name in ("accuracy micro_f1 macro_f1" if evidence.label_sets else names).split()]
 
 
+def provenance(evaluation: Evaluation) -> dict[str, Any]:
+    """How the counts differ from the file's own, under the JSON report's keys. A saved report's marks stay on it."""
+    view, stored = evaluation.view, evaluation.dataset.stored or {}
+    several = view.threshold is not None and len(evaluation.selection.score_owners) > 1
+    own = {
+        "edited": view.edit and view.edit.how,
+        "where": evaluation.condition,
+        "threshold": finite(evaluation.threshold),
+        "threshold_class": view.threshold.owner if view.threshold and several else None,
+        "merged": dict(view.groups) or None,
+    }
+    marks = {key: stored.get(key) if value is None else value for key, value in own.items()}
+    return {key: value for key, value in marks.items() if value is not None}
+
+
 def description(evaluation: Evaluation) -> list[str]:
     """Short phrases that say what was counted, and how. Every header shows them."""
-    view, columns = evaluation.view, evaluation.dataset.columns
-    phrases = ["EDITED"] if view.edit else []
-    phrases.append(counted(evaluation.n, "row"))
-    if evaluation.condition:
-        phrases.append(f"where {visible(evaluation.condition)}")
-    if view.threshold:
-        phrases.append(
-            f"threshold {view.threshold.value:.10g}"
-            + (f" on {quoted(view.threshold.owner)}" if view.is_one_against_rest else "")
-        )
-    if view.groups:
+    marks, columns = provenance(evaluation), dict(evaluation.dataset.columns)
+    weight = columns.pop("weight", None)
+    phrases = ["EDITED"] if "edited" in marks else []
+    phrases.append(counted(evaluation.n, "row") + (f", weighted by {visible(weight)}" if weight else ""))
+    if "where" in marks:
+        phrases.append(f"where {visible(str(marks['where']))}")
+    if (threshold := finite(marks.get("threshold"))) is not None:
+        owner = f" on {quoted(str(marks['threshold_class']))}" if "threshold_class" in marks else ""
+        phrases.append(f"threshold {threshold:.10g}{owner}")
+    if "merged" in marks:
         phrases.append("classes merged")
-    shown = {role: name for role, name in columns.items() if name and not (role == "score" and ", " in name)}
-    phrases += [f"{role}: {visible(name)}" for role, name in shown.items()]
-    if columns.get("score") and "score" not in shown:
-        phrases.append("scores: by class")
+    for role, name in columns.items():
+        if name:
+            phrases.append("scores: by class" if role == "score" and ", " in name else f"{role}: {visible(name)}")
     return phrases

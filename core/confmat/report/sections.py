@@ -1,105 +1,68 @@
 """A report as titled tables of finished text, for the formats that people read."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
 import numpy as np
 
 from confmat.analysis.classes import confusions
+from confmat.analysis.reported import Reported
+from confmat.evaluation import Evaluation
 from confmat.matrix import ConfusionMatrix
-from confmat.metrics import Evidence, baseline, measure
-from confmat.report.content import Report, Reported, key_metrics
-from confmat.text import NO_PREDICTION, format_change, format_count, format_percent, format_value, quoted, visible
+from confmat.report.breakdown_sections import breakdown_sections
+from confmat.report.content import Report
+from confmat.report.grid import Grid, column_name
+from confmat.report.section import AXES, MOST_CLASSES_IN_A_GRID, MOST_ROWS, Section, interval_text
+from confmat.text import format_count, format_percent, format_value, quoted, visible
 
-if TYPE_CHECKING:
-    from confmat.analysis.comparison import Comparison
-    from confmat.analysis.slices import Slices
-
-MOST_CLASSES_IN_A_GRID = 12
-MOST_ROWS = 10
 MOST_CLASSES_LISTED = 25
-
-
-@dataclass(frozen=True)
-class Section:
-    """All its text has been through `visible`, and is still to be escaped for the format."""
-
-    title: str
-    header: Sequence[str] = ()
-    rows: Sequence[Sequence[str]] = ()
-    notes: Sequence[str] = ()
-    text_columns: tuple[int, ...] = (0,)
-    """The columns of words. The others are numbers, set to the right."""
-    is_matrix: bool = False
 
 
 def sections(report: Report) -> Iterator[Section]:
     """The matrix first or, where it is too large to read, the worst of it."""
     evaluation = report.evaluation
-    matrix, findings = evaluation.matrix, [finding.text for finding in evaluation.findings]
+    grid = Grid.of(evaluation)
+    many = len(grid.row_names) > MOST_CLASSES_IN_A_GRID
     if evaluation.is_multi_label:
         yield _labels(report)
-    elif len(matrix) <= MOST_CLASSES_IN_A_GRID:
-        yield _matrix(matrix, evaluation.positive)
+    elif many:
+        yield _classes(report, many)
+        yield worst_confusions(evaluation.matrix)
     else:
-        yield _classes(report)
-        yield _confusions(matrix)
-    if findings:
-        yield Section("Findings", notes=findings)
+        yield _matrix(grid)
+    if report.checks:
+        rows = [["passed" if each.passed else "FAILED", visible(each.gate.text)] for each in report.checks]
+        failures = [check.explanation for check in report.checks if not check.passed]
+        values = [[*row, check.shown_value] for row, check in zip(rows, report.checks, strict=True)]
+        yield Section("Requirements", ["result", "test", "value"], values, failures, (0, 1))
+    if evaluation.findings:
+        yield Section("Findings", notes=[visible(each.text) for each in evaluation.findings], kind="findings")
     yield from _metrics(report)
-    if 2 < len(matrix) <= MOST_CLASSES_IN_A_GRID:
-        yield _classes(report)
-    if report.slices:
-        yield _slices(report.slices)
-    if report.contenders:
-        metrics = key_metrics(report.contenders[0].evaluation.counts_evidence)
-        rows = [
-            [
-                visible(each.name),
-                format_count(each.evaluation.n),
-                *(format_value(each.evaluation.measure(metric.id).value) for metric in metrics),
-            ]
-            for each in report.contenders
-        ]
-        yield Section("Models", ["model", "rows", *(metric.short_name for metric in metrics)], rows)
-    for comparison in report.comparisons[:MOST_ROWS]:
-        yield from _comparison(comparison)
+    if len(grid.row_names) > 2 and not many and not evaluation.is_multi_label:
+        yield _classes(report, many)
+    yield from breakdown_sections(report)
 
 
-def column_name(matrix: ConfusionMatrix, column: int) -> str:
-    label = matrix.column_label(column)
-    return NO_PREDICTION if label is None else visible(label)
-
-
-def interval_text(bounds: tuple[float, float] | None, signed: bool = False) -> str:
-    return " to ".join(map(format_change if signed else format_value, bounds or ()))
-
-
-def _matrix(matrix: ConfusionMatrix, positive: str | None) -> Section:
-    columns = range(len(matrix) + bool(matrix.unanswered))
-    tagged = positive is not None and matrix.negative_of(positive) is not None
-    classes = [row for row, label in enumerate(matrix.labels) if matrix.pair is None or label in matrix.pair]
-
-    def cell(row: int, column: int) -> str:
-        tag = matrix.outcome(row, column, positive) if tagged and positive is not None else None
-        return f"{tag or ''} {format_count(matrix.count(row, column))}".lstrip()
-
+def _matrix(grid: Grid) -> Section:
+    counts = np.zeros((len(grid.row_names), len(grid.column_names)))
+    counts[grid.rows, grid.columns] = grid.counts
     rows = [
-        [column_name(matrix, row), *(cell(row, column) for column in columns), format_count(matrix.actual_totals[row])]
-        for row in classes
+        [
+            name,
+            *(f"{grid.tags.get((row, at), '')} {format_count(count)}".lstrip() for at, count in enumerate(counts[row])),
+            format_count(counts[row].sum()),
+        ]
+        for row, name in enumerate(grid.row_names)
     ]
-    rows.append(["total", *(format_count(matrix.column_totals[column]) for column in columns), format_count(matrix.n)])
-    header = ["actual \\ predicted", *(column_name(matrix, column) for column in columns), "total"]
-    return Section("Confusion matrix", header, rows, is_matrix=True)
+    rows.append(["total", *map(format_count, counts.sum(axis=0)), format_count(counts.sum())])
+    return Section("Confusion matrix", [AXES, *grid.column_names, "total"], rows, kind="matrix")
 
 
-def _classes(report: Report) -> Section:
+def _classes(report: Report, many: bool) -> Section:
     table, matrix = report.classes, report.evaluation.matrix
-    many = len(matrix) > MOST_CLASSES_IN_A_GRID
     places = np.lexsort((-table.support, table.f1, table.support == 0)).tolist() if many else list(range(len(matrix)))
+    if not many and len(places) > MOST_CLASSES_IN_A_GRID:
+        places = [at for at in places if table.support[at]]  # The rest are answers that the model invented.
     shown = places[:MOST_ROWS] if len(places) > MOST_CLASSES_LISTED else places
     rows = [
         [
@@ -135,7 +98,7 @@ def _labels(report: Report) -> Section:
     return Section(title, ["label", "TP", "FN", "FP", "TN", "precision", "recall", "F1"], rows)
 
 
-def _confusions(matrix: ConfusionMatrix) -> Section:
+def worst_confusions(matrix: ConfusionMatrix) -> Section:
     worst = confusions(matrix)[:MOST_ROWS]
     cells = zip(matrix.rows[worst].tolist(), matrix.columns[worst].tolist(), matrix.counts[worst].tolist(), strict=True)
     rows = [
@@ -152,89 +115,33 @@ def _confusions(matrix: ConfusionMatrix) -> Section:
 
 
 def _metrics(report: Report) -> Iterator[Section]:
-    evidence = report.evaluation.evidence
-    dependent = [each for each in report.metrics.values() if each.measurement.metric.depends_on_positive(evidence)]
-    others = [each for each in report.metrics.values() if each not in dependent]
-    if dependent and evidence.positive is not None:
-        yield _metric_table(f"Metrics with {quoted(evidence.positive)} as the positive class", dependent, evidence)
-    else:
-        others += dependent
-    yield _metric_table(
-        "Metrics that are the same either way"
-        if evidence.negative and not evidence.label_sets
-        else "Metrics over all classes",
-        others,
-        evidence,
+    evaluation = report.evaluation
+    dependent = [each for each in report.metrics.values() if each.positive is not None]
+    if dependent:
+        yield _metric_table(f"Metrics with {quoted(evaluation.positive or '')} as the positive class", dependent)
+    either_way = evaluation.counts_evidence.negative and not evaluation.is_multi_label
+    others = _metric_table(
+        "Metrics that are the same either way" if either_way else "Metrics over all classes",
+        [each for each in report.metrics.values() if each.positive is None],
     )
+    yield replace(others, notes=[*others.notes, _about_the_baseline(evaluation, list(report.metrics.values()))])
 
 
-def _metric_table(title: str, reported: Sequence[Reported], evidence: Evidence) -> Section:
+def _about_the_baseline(evaluation: Evaluation, reported: Sequence[Reported]) -> str:
+    matrix = evaluation.whole_matrix
+    commonest = quoted(matrix.labels[int(matrix.actual_totals.argmax())])
+    what = "set of labels" if evaluation.is_multi_label else "class"
+    scored = any(each.measurement.metric.needs_scores for each in reported)
+    ending = ", with the classes' shares as its scores." if scored else "."
+    return f"The baseline is a model that always answers {commonest}, the commonest {what}{ending}"
+
+
+def _metric_table(title: str, reported: Sequence[Reported]) -> Section:
     rows, notes = [], dict[str, list[str]]()
     for each in reported:
-        metric, lazy = each.measurement.metric, baseline(each.measurement.metric, evidence)
-        rows.append(
-            [
-                metric.name,
-                format_value(each.measurement.value),
-                interval_text(each.interval),
-                "–" if lazy is None else format_value(lazy),
-            ]
-        )
+        name, lazy = each.measurement.metric.name, "–" if each.baseline is None else format_value(each.baseline)
+        rows.append([name, format_value(each.measurement.value), interval_text(each.interval), lazy])
         if remark := each.measurement.undefined or each.measurement.note:
-            notes.setdefault(remark, []).append(metric.name)
+            notes.setdefault(remark, []).append(name)
     remarks = [f"{', '.join(names)}: {remark}" for remark, names in notes.items()]
     return Section(title, ["metric", "value", "95% interval", "baseline"], rows, remarks)
-
-
-def _slices(slices: Slices) -> Section:
-    lead, *others = key_metrics(slices.whole)
-
-    def row(name: str, evidence: Evidence, gap: float | None) -> list[str]:
-        first = Reported.of(lead, evidence)
-        values = [
-            format_value(first.measurement.value),
-            interval_text(first.interval),
-            "" if gap is None else format_change(gap),
-        ]
-        return [
-            name,
-            format_count(evidence.matrix.n),
-            *values,
-            *(format_value(measure(metric, evidence).value) for metric in others),
-        ]
-
-    rows = [row(visible(part.name), part.evidence, part.gap(lead, slices.whole)) for part in slices.slices]
-    header = [
-        visible(slices.column),
-        "rows",
-        lead.short_name,
-        "95% interval",
-        "gap",
-        *(metric.short_name for metric in others),
-    ]
-    notes = [slices.fold_summary([lead, *others])] if slices.are_folds else []
-    return Section(f"Slices by {quoted(slices.column)}", header, [*rows, row("(all)", slices.whole, None)], notes)
-
-
-def _comparison(comparison: Comparison) -> Iterator[Section]:
-    first, second = comparison.first.name, comparison.second.name
-    rows = [
-        [
-            each.metric.name,
-            format_value(each.first),
-            format_value(each.second),
-            "" if each.change is None else format_change(each.change),
-            interval_text(each.interval, signed=True),
-        ]
-        for each in comparison.changes
-    ]
-    header = ["metric", visible(first), visible(second), "change", "paired 95% interval"]
-    yield Section(f"From {quoted(first)} to {quoted(second)}", header, rows, [comparison.verdict])
-    matrix = comparison.matrices[0]
-    largest = sorted(comparison.differences.items(), key=lambda entry: -abs(entry[1]))[:MOST_ROWS]
-    moved = [
-        [column_name(matrix, row), column_name(matrix, column), f"{'+' if change > 0 else ''}{format_count(change)}"]
-        for (row, column), change in largest
-    ]
-    if moved:
-        yield Section("Cells that changed most", ["actual", "predicted", "change"], moved, text_columns=(0, 1))

@@ -1,0 +1,71 @@
+"""From a request to a written report and an exit status."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from confmat.errors import InputError
+from confmat.evaluation import Evaluation
+from confmat.gates import parse_gates
+from confmat.metrics import find_metric
+from confmat.reading.source import STANDARD_INPUT
+from confmat.report import render
+from confmat.report.content import Report
+from confmat.report.saving import check_target, explaining_failure, save
+from confmat.request import Request
+from confmat.text import visible
+
+
+def deliver(
+    request: Request,
+    format_name: str,
+    output: str | None,
+    metrics: Sequence[str],
+    requirements: Sequence[str],
+    baseline: str | None,
+) -> int:
+    """1 if a requirement failed, else 0. Mistakes in the options are refused before the file is read."""
+    gates = parse_gates(requirements, baseline is not None)
+    for name in metrics:
+        if name.lower() != "all":
+            find_metric(name)
+    piped = STANDARD_INPUT in (*request.files, request.options.truth, baseline)
+    inputs = [*request.inputs, *filter(None, [baseline]), *["/dev/stdin"] * piped]
+    path = None if output == "-" else output
+    if path is not None:
+        check_target(path, inputs)
+    before = None if baseline is None else _saved_report(baseline)
+    evaluation = request.open()
+    checks = tuple(gate.check(evaluation, before) for gate in gates)
+    text = render(Report(evaluation, tuple(metrics), request.by, checks), format_name)
+    try:
+        if path is None:
+            _print(text, format_name)
+        else:
+            save(path, lambda file: file.write(text), inputs)
+    except BrokenPipeError:
+        # Whoever stopped reading, a failed requirement must still fail. What is left to flush goes nowhere.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    failed = [check for check in checks if not check.passed]
+    for check in failed:
+        print(f"confmat: FAILED {check.explanation}", file=sys.stderr)
+    return int(bool(failed))
+
+
+def _saved_report(path: str) -> Evaluation:
+    saved = Request((path,)).open()
+    if saved.dataset.stored is None:
+        raise InputError(f"--baseline {visible(path)} is no saved report. Make one with confmat report --format json.")
+    return saved
+
+
+def _print(text: str, format_name: str) -> None:
+    if format_name == "text" and sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.getenv("TERM") != "dumb":
+        from confmat.report.as_text import emboldened
+
+        text = emboldened(text)
+    with explaining_failure("standard output"):
+        if format_name != "text" and hasattr(sys.stdout, "reconfigure"):
+            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # As in a saved file.
+        sys.stdout.write(text)
+        sys.stdout.flush()

@@ -1,0 +1,28 @@
+"""A titled table of finished text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from confmat.text import format_change, format_value
+
+MOST_ROWS = 10
+MOST_CLASSES_IN_A_GRID = 12
+AXES = "actual \\ predicted"
+
+
+@dataclass(frozen=True)
+class Section:
+    """All its text has been through `visible`, and is still to be escaped for the format."""
+
+    title: str
+    header: Sequence[str] = ()
+    rows: Sequence[Sequence[str]] = ()
+    notes: Sequence[str] = ()
+    text_columns: tuple[int, ...] = (0,)
+    """The columns of words. The others are numbers, set to the right."""
+    kind: Literal["table", "matrix", "differences", "findings"] = "table"
+
+
+def interval_text(bounds: tuple[float, float] | None, signed: bool = False) -> str:
+    return " to ".join(map(format_change if signed else format_value, bounds or ()))
