@@ -9,12 +9,13 @@ from confmat.analysis import merging
 from confmat.analysis.reported import Reported
 from confmat.analysis.saved import Saved
 from confmat.analysis.viewing import Viewing
+from confmat.api.conveniences import Conveniences
 from confmat.explain.findings import model_findings, row_findings
 from confmat.finding import Finding, by_seriousness
 from confmat.metrics import Evidence, Measurement, Metric, find_metric, measure
 
 
-class Evaluation(Viewing):
+class Evaluation(Conveniences, Viewing):
     """What there is to say about the results. `Viewing` has the methods that change how they are seen."""
 
     @cached_property

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from confmat.errors import InputError
-from confmat.report import FORMATS
+from confmat.report import FORMATS, format_of
 from confmat_tui.cli_options import input_options, request_from
 from confmat_tui.process import run_to_the_end
 
@@ -37,6 +37,8 @@ Examples:
   confmat report predictions.csv --format json --output baseline.json
   confmat report predictions.csv --by region --metric f2
   confmat report predictions.csv --positive spam --require 'recall>=0.9'
+  confmat report predictions.csv --require 'recall[spam].low>=0.85'
+  confmat report predictions.csv --baseline baseline.json --require 'mcc>=baseline-0.01'
 \b
 Exit status: 0, or 1 when a --require fails, or 2 for bad input or usage.
 """
@@ -94,8 +96,7 @@ def report(
     **values: Any,
 ) -> int:
     """Print the matrix, the metrics and the findings."""
-    by_suffix = (name for name, suffix in FORMATS.items() if (output or "").lower().endswith(suffix))
-    format_name = format_name or next(by_suffix, "text")
+    format_name = format_name or format_of(output or "")
     return _print_report(_with_pipe(request_from(values)), format_name, output, metrics, requirements, baseline)
 
 

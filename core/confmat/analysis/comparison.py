@@ -19,6 +19,8 @@ from confmat.reading.sql import literal
 from confmat.text import format_count, format_value, listed, quoted
 
 if TYPE_CHECKING:
+    from pandas import DataFrame
+
     from confmat.evaluation import Evaluation
 
 MOST_MODELS = 50
@@ -67,6 +69,23 @@ def contenders(evaluation: Evaluation) -> list[Contender]:
     return found
 
 
+def compared(evaluation: Evaluation, other: Evaluation | str | None) -> Comparison:
+    """Against another evaluation, under this one's positive class; or against one of its own contenders."""
+    if other is None or isinstance(other, str):
+        found = contenders(evaluation)
+        if len(found) < 2:
+            raise InputError("There is only one model here. Pass another evaluation to compare with.")
+        first = next((each for each in found if each.evaluation.view is evaluation.view), found[0])
+        rest = {each.name: each for each in found if each is not first}
+        if other is not None and other not in rest:
+            raise InputError(f"There is no other model {quoted(other)}, only {listed(rest, 10)}.")
+        return Comparison(first, rest[other or next(iter(rest))])
+    if evaluation.positive is None or evaluation.positive in other.labels:
+        other = other.with_positive(evaluation.positive)
+    names = (evaluation.name, other.name) if evaluation.name != other.name else ("first", "second")
+    return Comparison(Contender(names[0], evaluation), Contender(names[1], other))
+
+
 def compared_metrics(evaluations: Sequence[Evaluation]) -> list[Metric]:
     shared = set.intersection(*(set(available(evaluation.evidence)) for evaluation in evaluations))
     metrics = [metric for metric in map(find_metric, _COMPARED.split()) if metric in shared]
@@ -85,10 +104,19 @@ class Change:
         return None if self.first is None or self.second is None else self.second - self.first
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
     first: Contender
     second: Contender
+
+    def __repr__(self) -> str:
+        return f"<Comparison: {self.verdict}>"
+
+    def table(self) -> DataFrame:
+        """Each metric's two values, its change and the paired interval of that."""
+        from confmat.api.tables import changes_table
+
+        return changes_table(self)
 
     @cached_property
     def labels(self) -> tuple[str, ...]:

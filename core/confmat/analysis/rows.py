@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import csv
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import IO
+from typing import IO, Any
 
 from confmat.analysis.filtering import typed
 from confmat.analysis.view import View
@@ -75,6 +75,16 @@ class RowSet:
         )
         by_number = {number: values for number, *values in found}
         return [(str(number + 1), *by_number[number]) for (number,) in numbers]
+
+    def arrays(self, expressions: Sequence[str], most: int | None = None) -> list[Any]:
+        """The rows' numbers, from 0, and then the values of each SQL expression."""
+        table = self.view.selection.table
+        selected = ", ".join(f'{sql} AS "§{place}"' for place, sql in enumerate(expressions))
+        wanted = f'SELECT number AS {ROW}, rowid AS "§order" FROM {self._order}'
+        wanted += "" if most is None else f" WHERE rowid < {int(most)}"
+        return table.workspace.arrays(
+            f'SELECT {ROW}, {selected} FROM {table.sql} JOIN ({wanted}) USING ({ROW}) ORDER BY "§order"'
+        )
 
     def __iter__(self) -> Iterator[tuple[str, ...]]:
         for start in range(0, len(self), _EXPORT_PAGE):

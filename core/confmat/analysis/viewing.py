@@ -10,6 +10,7 @@ from typing import Self
 
 from confmat.analysis import merging
 from confmat.analysis.classes import Order
+from confmat.analysis.filtering import both
 from confmat.analysis.selection import Selection
 from confmat.analysis.view import Edit, Threshold, View
 from confmat.errors import InputError
@@ -17,6 +18,7 @@ from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Evidence
 from confmat.positive import conventional_positive, default_positive
 from confmat.reading.dataset import Dataset
+from confmat.reading.frames import as_text
 from confmat.reading.labels import find_label
 
 
@@ -126,9 +128,10 @@ class Viewing:
         named = runs and re.search(rf"(?i)(?<![\w']){re.escape(runs.column)}(?![\w'])", self.condition or "")
         return bool(named)
 
-    def with_positive(self, label: str | None) -> Self:
+    def with_positive(self, label: object) -> Self:
         if label is None:
             return replace(self, chosen_positive=None)
+        label = as_text(label)
         if self.is_multi_label:
             label = find_label(label, self.labels) or label
             view = replace(self.view, label=label)
@@ -155,6 +158,10 @@ class Viewing:
         if evaluation.threshold is not None and not evaluation._has_scored_rows:
             return evaluation.at_threshold(None)
         return evaluation
+
+    def narrowed(self, condition: str) -> Self:
+        """Only those of the rows on show that meet another condition, such as a slice's."""
+        return self.filter(both(self.condition, condition))
 
     @property
     def _has_scored_rows(self) -> bool:

@@ -50,6 +50,8 @@ def _arrow(values: Any) -> Any:
 
     if isinstance(values, pyarrow.Array | pyarrow.ChunkedArray):
         return values
+    if isinstance(values, np.ma.MaskedArray):
+        values = values.tolist()
     if isinstance(values, np.ndarray):
         if values.dtype.kind == "S":
             values = np.char.decode(values, "utf-8", "backslashreplace")
@@ -61,7 +63,7 @@ def _arrow(values: Any) -> Any:
             pyarrow.types.is_dictionary(array.type) and isinstance(array.type.value_type, pyarrow.BaseExtensionType)
         ):
             return array
-    except (pyarrow.ArrowException, OverflowError, UnicodeError, TypeError):
+    except (pyarrow.ArrowException, OverflowError, ValueError, TypeError):
         pass
     # Mixed types, such as numbers with an "unsure" among them, are labels all the same.
     return pyarrow.array([as_text(value) for value in values], pyarrow.string())
@@ -71,9 +73,11 @@ def as_text(value: Any) -> str:
     """A Python or NumPy value as a file would hold it."""
     if isinstance(value, str):
         return value.encode("utf-8", "backslashreplace").decode()
+    if isinstance(value, bytes):
+        return value.decode("utf-8", "backslashreplace")
     if isinstance(value, list | tuple | set | frozenset | np.ndarray):
         import json
 
         return json.dumps([as_text(member) for member in value], ensure_ascii=False)
-    missing = value is None or type(value).__name__ in ("NAType", "NaTType") or value != value
+    missing = value is None or type(value).__name__ in ("NAType", "NaTType", "MaskedConstant") or value != value
     return "" if missing else str(value)

@@ -13,3 +13,8 @@ FORMATS = {"text": ".txt", "json": ".json", "markdown": ".md", "csv": ".csv", "h
 def render(report: "Report", name: str) -> str:
     text: str = import_module(f"{__name__}.as_{name}").render(report)
     return text
+
+
+def format_of(path: str) -> str:
+    """The format that a file's name ends in, or else text."""
+    return next((name for name, suffix in FORMATS.items() if path.lower().endswith(suffix)), "text")

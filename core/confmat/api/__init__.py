@@ -1,0 +1,1 @@
+"""The Python API: arrays, frames and counts in; pandas tables out."""

@@ -1,0 +1,185 @@
+"""The one call that takes arrays, a frame, a path or counts."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, TypedDict, Unpack
+
+from confmat.api.counts import counted_from
+from confmat.api.gathering import Gathered, is_frame
+from confmat.api.grouping import grouped, is_lazy
+from confmat.api.loading import load_columns
+from confmat.errors import InputError, did_you_mean
+from confmat.evaluation import Evaluation
+from confmat.reading.counting import count_matrix
+from confmat.reading.dataset import Dataset
+from confmat.reading.frames import as_text
+from confmat.reading.load import class_names
+from confmat.reading.options import NONE, ReadOptions
+from confmat.request import Request
+
+
+class Options(TypedDict, total=False):
+    """Each does what the command-line option of that name does."""
+
+    score_class: object
+    missing: Iterable[object]
+    exact_labels: bool
+    multi_label: str
+    transpose: bool
+    names: str | os.PathLike[str]
+    truth: str | os.PathLike[str]
+    on: str
+    sheet: str
+    encoding: str
+    skip_bad_rows: bool
+
+
+_FOR_FILES = ("truth", "on", "sheet", "skip_bad_rows")
+_KEYWORDS = {*Options.__annotations__, *"actual predicted score weight counts labels positive threshold".split()}
+
+
+def evaluate(
+    data: Any = None,
+    predicted: Any = None,
+    *,
+    actual: Any = None,
+    score: Any = None,
+    weight: Any = None,
+    counts: Any = None,
+    labels: Iterable[object] | None = None,
+    positive: object = None,
+    threshold: float | None = None,
+    by: str | Sequence[str] = (),
+    name: str | None = None,
+    **options: Unpack[Options],
+) -> Evaluation:
+    """Count a model's results.
+
+        evaluate(y_true, y_pred, score=probabilities)
+        evaluate(frame, actual="truth", predicted="guess")
+        evaluate("predictions.csv")
+        evaluate(counts={"tp": 283, "fn": 117, "fp": 73, "tn": 527})
+
+    Beside a frame, each of `actual`, `predicted`, `score` and `weight` is a column's name or an array. A Dask or Spark
+    frame is grouped where it lives, and `by` names the columns to keep for slicing. Bad input raises `InputError`.
+    """
+    read = _read_options(options, labels, threshold)
+    chosen = None if positive is None else as_text(positive)
+    roles = {"actual": actual, "predicted": predicted, "score": score, "weight": weight}
+    with _speaking_python():
+        if isinstance(data, str | os.PathLike) and counts is None:
+            request = Request((os.fspath(data),), options=_naming(read, **roles), positive=chosen)
+            (dataset,) = request.datasets()
+            evaluation = Evaluation.of(replace(dataset, name=name or dataset.name))
+            return request.applied(replace(evaluation, inputs=request.inputs))
+        if misplaced := [key for key in _FOR_FILES if key in options]:
+            raise InputError(
+                f"{misplaced[0]}= is for reading a file. The true labels are the first argument, or actual=."
+            )
+        if counts is not None:
+            if any(given is not None for given in (data, *roles.values())):
+                raise InputError("Give counts=, or the rows, not both.")
+            dataset = count_matrix(name or "counts", counted_from(counts), read, class_names(read))
+        elif is_lazy(data):
+            dataset = _from_afar(name or "predictions", data, _naming(read, **roles), _texts(by))
+        else:
+            # An array has no name to say whose score it is, and no predictions may imply it.
+            if predicted is None and not isinstance(score, str | None):
+                read = replace(read, score_class=read.score_class or chosen)
+            dataset = _from_memory(name or "predictions", data, read, **roles)
+        return Request(options=read, positive=chosen).applied(Evaluation.of(dataset))
+
+
+def explore(data: Any = None, predicted: Any = None, **keywords: Any) -> None:
+    """Open the app on an Evaluation, or on whatever `evaluate` takes, and return when it is closed."""
+    (data if isinstance(data, Evaluation) else evaluate(data, predicted, **keywords)).explore()
+
+
+def _read_options(options: Options, labels: Iterable[object] | None, threshold: float | None) -> ReadOptions:
+    if unknown := options.keys() - Options.__annotations__.keys():
+        word = min(unknown)
+        raise TypeError(f"evaluate() has no argument {word!r}.{did_you_mean(word, _KEYWORDS)}")
+    given: dict[str, Any] = {key: value for key, value in options.items() if value is not None}
+    given.update({key: as_text(given[key]) for key in ("score_class", "names", "truth") if key in given})
+    given.update(labels=_texts(labels), missing=_texts(given.get("missing")))
+    return ReadOptions(threshold=threshold, **given)
+
+
+def _texts(values: Any) -> tuple[str, ...]:
+    if values is None:
+        return ()
+    return tuple(map(as_text, values if isinstance(values, Iterable) and not isinstance(values, str) else [values]))
+
+
+def _naming(options: ReadOptions, **roles: Any) -> ReadOptions:
+    """For a file or a lazy frame, whose rows cannot be paired with an array."""
+    for role, given in roles.items():
+        several = role in ("predicted", "score") and isinstance(given, list | tuple)
+        if not all(isinstance(each, str | None) for each in (given if several else [given])):
+            raise InputError(f"Beside a file or a lazy frame, {role}= must be the name of a column.")
+    roles.update(predicted=_texts(roles["predicted"]), score=_texts(roles["score"]))
+    return replace(options, **roles)
+
+
+def _from_memory(
+    name: str, data: Any, options: ReadOptions, actual: Any, predicted: Any, score: Any, weight: Any
+) -> Dataset:
+    gathered = Gathered(from_frame=is_frame(data))
+    if gathered.from_frame:
+        gathered.add_frame(data)
+    elif (data is None) == (actual is None) or (predicted is None and score is None):
+        raise InputError("Give the true labels and the predictions or scores; or a frame, a path or counts=.")
+    elif data is not None:
+        actual = data
+    truths = gathered.labels("actual", actual)
+    if len(truths) > 1:
+        raise InputError("actual= must be one column.")
+    if score is None and gathered.holds_scores(predicted):
+        predicted, score = None, predicted
+    answers, scores = gathered.labels("predicted", predicted), gathered.scores("score", score, options.labels)
+    weights = gathered.scores("weight", weight, ())
+    if len(weights) > 1:
+        raise InputError("weight= must be one number for each row.")
+    if truths and not options.labels:
+        gathered.check_numbered(truths[0], scores)
+    gathered.add_index()
+    options = replace(options, actual=next(iter(truths), None), predicted=answers, score=scores)
+    return load_columns(name, gathered.columns, replace(options, weight=next(iter(weights), None)))
+
+
+def _from_afar(name: str, frame: Any, options: ReadOptions, by: Sequence[str]) -> Dataset:
+    if options.score:
+        raise InputError(
+            "Only counts come back from a lazy frame, and scores need every row. Make the decision a column of the"
+            " frame, or write the frame to Parquet and evaluate that path."
+        )
+    if options.actual is None or not options.predicted:
+        raise InputError("A lazy frame is not searched for its columns. Name them with actual= and predicted=.")
+    groups, count = grouped(frame, [options.actual, *options.predicted, *by], options.weight)
+    gathered = Gathered()
+    gathered.add_frame(groups)
+    dataset = load_columns(name, gathered.columns, replace(options, score=(NONE,), weight=count))
+    if options.weight:
+        return dataset
+    findings = tuple(finding for finding in dataset.findings if finding.id != "weighted")
+    return replace(dataset, findings=findings, columns={**dataset.columns, "weight": None})
+
+
+@contextmanager
+def _speaking_python() -> Iterator[None]:
+    """A refusal names the keyword, where the command line would name its option."""
+
+    def keyword(option: re.Match[str]) -> str:
+        word = option[1].replace("-", "_")
+        return f"{word}=" if word in _KEYWORDS else option[0]
+
+    try:
+        yield
+    except InputError as error:
+        error.args = (re.sub(r"(?<![\w\"-])--([a-z][a-z-]+)", keyword, str(error)),)
+        raise

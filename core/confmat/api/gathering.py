@@ -1,0 +1,184 @@
+"""A caller's frame and arrays as named columns of one length, with the role of each."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from confmat.api.coding import Coded, library_of
+from confmat.errors import InputError
+from confmat.reading import vocabulary
+from confmat.reading.frames import as_text, columns_of
+from confmat.reading.sql import unique_names
+from confmat.reading.values import loose
+from confmat.text import quoted
+
+
+def is_frame(data: object) -> bool:
+    return isinstance(data, Mapping) or (bool(library_of(data)) and hasattr(data, "columns"))
+
+
+@dataclass
+class Gathered:
+    """Each column is a list, a NumPy or Arrow array, or a pandas Series."""
+
+    columns: dict[str, Any] = field(default_factory=dict)
+    index: Any = None
+    """That of the pandas objects among the inputs, which must all have the same."""
+    from_frame: bool = False
+
+    def add_frame(self, frame: Any) -> None:
+        if library_of(frame) == "pandas":
+            self._check_index("the frame", frame)
+        for name, values in _named_columns(frame):
+            self._add(name, self._plain(name, values))
+
+    def add_index(self) -> None:
+        """An index of the caller's own says which case a row is, so it is kept as a column."""
+        index = self.index
+        numbered = type(index).__name__ == "RangeIndex" and (index.start, index.step) == (0, 1)
+        if index is not None and not numbered:
+            for level, name in enumerate(index.names):
+                if str(name) not in self.columns:
+                    self._add("index" if name is None else str(name), index.get_level_values(level).to_series())
+
+    def labels(self, role: str, given: Any) -> tuple[str, ...]:
+        """The names of the columns that `given` names or holds."""
+        if (names := self._names(given)) is not None:
+            return names
+        if isinstance(given, Mapping):
+            return tuple(name for model, values in given.items() for name in self.labels(str(model), values))
+        values = self._plain(role, given)
+        if _holds_fractions(values):
+            raise InputError(f"{role} holds a list of scores for each row. Give those as score=.")
+        if getattr(values, "ndim", 1) > 1:
+            # Rows of 0 and 1 stay whole: only both sides together tell one-hot rows from sets of labels.
+            flags = values.ndim == 2 and values.shape[1] > 1 and values.dtype.kind in "biuf"
+            values = _rows_as_text(values) if flags else columns_of(role, values)[role]
+        return (self._add(role, values),)
+
+    @staticmethod
+    def holds_scores(given: Any) -> bool:
+        """Whether each row is a list of scores, as from `predict_proba`."""
+        return _holds_fractions(given.to_numpy() if library_of(given) == "pandas" and is_frame(given) else given)
+
+    def scores(self, role: str, given: Any, classes: Iterable[str]) -> tuple[str, ...]:
+        """`classes` name the columns of an n×k array."""
+        if (names := self._names(given)) is not None:
+            return names
+        if is_frame(given) and len(parts := _named_columns(given)) > 1:
+            self._check_index(role, given)
+            stem = "" if all(vocabulary.names_score(name) for name, _ in parts) else "score_"
+            return tuple(self._add(f"{stem}{name}", self._plain(role, values)) for name, values in parts)
+        values = self._plain(role, given)
+        if isinstance(values, list) or _holds_fractions(values):
+            values = _numbers(role, values)
+        if getattr(values, "ndim", 1) == 1 or values.shape[1:] == (1,):
+            return (self._add(role, values if getattr(values, "ndim", 1) == 1 else values[:, 0]),)
+        classes = list(classes) or [str(place) for place in range(values.shape[1])]
+        if values.ndim > 2 or len(classes) != values.shape[1]:
+            raise InputError(f"{role} has the shape {values.shape}. It needs a column for each class in labels=.")
+        return tuple(self._add(f"score_{name}", column) for name, column in zip(classes, values.T, strict=True))
+
+    def check_numbered(self, truth: str, scores: tuple[str, ...]) -> None:
+        """Columns that are only numbered fit classes 0, 1, 2…, and must not be guessed onto any others."""
+        numbers = [str(place) for place in range(len(scores))]
+        if len(scores) > 1 and list(scores) == [f"score_{number}" for number in numbers] and truth in self.columns:
+            coded = Coded.of(self.columns[truth])
+            labels = {loose(coded.texts[code]) for code in np.flatnonzero(np.bincount(coded.codes)).tolist()}
+            if not labels <= {"", *numbers} and not all(label.startswith("[") for label in labels):
+                raise InputError(
+                    "Nothing says which class each column of the scores is for. Give the classes in that order, as in"
+                    " labels=model.classes_."
+                )
+
+    def _names(self, given: Any) -> tuple[str, ...] | None:
+        if given is None:
+            return ()
+        if isinstance(given, str | int):
+            return (str(given),)
+        if (
+            not isinstance(given, list | tuple)
+            or not self.from_frame
+            or not all(isinstance(each, str) for each in given)
+        ):
+            return None
+        size = len(next(iter(self.columns.values())))
+        named = all(each in self.columns for each in given) and len(set(given)) == len(given)
+        return tuple(given) if named or len(given) != size else None
+
+    def _plain(self, role: str, values: Any) -> Any:
+        library = library_of(values)
+        if library in ("dask", "pyspark", "duckdb"):
+            raise InputError(f"{role} is a {library} column. Pass its frame, and name the columns.")
+        if isinstance(values, str | bytes | Set | Mapping) or not (
+            isinstance(values, Iterable) or hasattr(values, "__array__")
+        ):
+            raise InputError(f"{role} must hold a value for each row, in order, and is a {type(values).__name__}.")
+        if library == "pandas":
+            self._check_index(role, values)
+            return values.to_numpy() if is_frame(values) else sys.modules["pandas"].Series(values, copy=False)
+        if library == "polars" and not is_frame(values):
+            return values.to_arrow()
+        if isinstance(values, list | np.ma.MaskedArray) or (library == "pyarrow" and not is_frame(values)):
+            return values
+        if hasattr(values, "toarray"):
+            return values.toarray()
+        return np.atleast_1d(np.asarray(values)) if hasattr(values, "__array__") else list(values)
+
+    def _check_index(self, role: str, values: Any) -> None:
+        index = getattr(values, "index", None)
+        if self.index is None:
+            self.index = index
+        elif index is not None and len(index) == len(self.index) and not index.equals(self.index):
+            raise InputError(
+                f"The index of {role} differs from that of the other input, so their rows may not be the same cases."
+                " Pair them by index with .reindex() or .align(), or by position with .to_numpy()."
+            )
+
+    def _add(self, name: str, values: Any) -> str:
+        first = next(iter(self.columns), None)
+        if first is not None and len(values) != len(self.columns[first]):
+            raise InputError(
+                f"{quoted(name)} has {len(values):,} rows and {quoted(first)} has {len(self.columns[first]):,}."
+                " Each row needs a value from both."
+            )
+        name = unique_names([*(taken for taken in self.columns if name.lower() in taken.lower()), name])[-1]
+        self.columns[name] = values
+        return name
+
+
+def _named_columns(frame: Any) -> list[tuple[str, Any]]:
+    library = library_of(frame)
+    if isinstance(frame, Mapping) or library == "pandas":
+        return [(as_text(name), values) for name, values in frame.items()]
+    if library != "pyarrow":
+        import narwhals
+
+        frame = narwhals.from_native(frame, eager_only=True).to_arrow()
+    return list(zip(frame.column_names, frame.columns, strict=True))
+
+
+def _holds_fractions(values: Any) -> bool:
+    """Whether each row is a list of scores."""
+    if isinstance(values, np.ndarray) and values.ndim == 2:
+        return values.shape[1] > 1 and values.dtype.kind in "iuf" and not ((values == 0) | (values == 1)).all()
+    rows = values[:100] if isinstance(values, list) else ()
+    nested = (row for row in rows if isinstance(row, list | tuple | np.ndarray))
+    return any(isinstance(each, float | np.floating) and each % 1 > 0 for row in nested for each in row)
+
+
+def _numbers(role: str, values: Any) -> Any:
+    try:
+        return values if isinstance(values, np.ndarray) else np.array(values, dtype=np.float64)
+    except (TypeError, ValueError):
+        raise InputError(f"{role} must hold numbers, as many in each row.") from None
+
+
+def _rows_as_text(flags: Any) -> Coded:
+    distinct, codes = np.unique(flags.astype(np.int8), axis=0, return_inverse=True)
+    return Coded(codes.ravel(), [str(row) for row in distinct.tolist()])

@@ -1,0 +1,124 @@
+"""An evaluation's numbers as pandas DataFrames. NaN is undefined."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from confmat.analysis.classes import ClassTable, confusions
+from confmat.analysis.filtering import kind_of, typed
+from confmat.analysis.rows import PLACE, RowSet
+from confmat.errors import InputError
+from confmat.metrics import find_metric, measure
+from confmat.reading.frames import as_text
+from confmat.reading.labels import find_label
+from confmat.reading.sql import identifier
+from confmat.report.content import Report, key_metrics
+from confmat.text import NO_PREDICTION
+
+if TYPE_CHECKING:
+    from confmat.analysis.comparison import Comparison
+    from confmat.evaluation import Evaluation
+
+MOST_CLASSES_IN_A_TABLE = 2_000
+
+
+def matrix_table(evaluation: Evaluation, normalise: Literal["row", "column", "all"] | None) -> pd.DataFrame:
+    matrix = evaluation.matrix
+    if len(matrix) > MOST_CLASSES_IN_A_TABLE:
+        raise InputError(
+            f"A table of {len(matrix):,} classes would be nearly all zeros. Use confusions_table() or classes_table()."
+        )
+    names = [*matrix.labels, *[NO_PREDICTION] * bool(matrix.unanswered)]
+    counts = np.zeros((len(matrix), len(names)), dtype=np.int64 if matrix.whole else np.float64)
+    counts[matrix.rows, matrix.columns] = matrix.counts
+    table = pd.DataFrame(counts, pd.Index(matrix.labels, name="actual"), pd.Index(names, name="predicted"))
+    if normalise not in (None, "row", "column", "all"):
+        raise InputError('normalise must be "row", "column" or "all".')
+    if normalise == "row":
+        return table.div(table.sum(axis=1), axis=0)
+    return table if normalise is None else table / (table.sum() if normalise == "column" else matrix.n)
+
+
+def metrics_table(evaluation: Evaluation, names: Sequence[str]) -> pd.DataFrame:
+    found = Report(evaluation, tuple(names)).metrics
+    asked = [find_metric(name).id for name in names] if names and "all" not in names else list(found)
+    entries = [found[name].entry() for name in asked]
+    numbers = ["value", "low", "high", "baseline"]
+    table = pd.DataFrame(entries, pd.Index(asked, name="metric"), numbers, dtype=float)
+    return table.assign(note=[entry.get("undefined") or entry.get("note", "") for entry in entries])
+
+
+def classes_table(evaluation: Evaluation) -> pd.DataFrame:
+    table = ClassTable.of(evaluation.counts_evidence)
+    counts = {"support": table.support} | {name: getattr(table.outcomes, name) for name in ("tp", "fn", "fp", "tn")}
+    columns = {name: _counts(evaluation, values) for name, values in counts.items()}
+    columns |= {"precision": table.precision, "recall": table.recall, "f1": table.f1}
+    return pd.DataFrame(columns, pd.Index(table.labels, name="class"))
+
+
+def confusions_table(evaluation: Evaluation) -> pd.DataFrame:
+    matrix = evaluation.whole_matrix
+    worst, names = confusions(matrix), np.array([*matrix.labels, NO_PREDICTION], dtype=object)
+    rows, counts = matrix.rows[worst], matrix.counts[worst]
+    columns = {"actual": names[rows], "predicted": names[matrix.columns[worst]], "count": _counts(evaluation, counts)}
+    return pd.DataFrame(columns | {"share_of_class": counts / matrix.actual_totals[rows]})
+
+
+def rows_table(evaluation: Evaluation, actual: object, predicted: object, limit: int | None) -> pd.DataFrame:
+    matrix = evaluation.matrix
+
+    def place(label: object) -> int | None:
+        text = as_text(label)
+        if label is None or text == NO_PREDICTION:
+            return None if label is None else len(matrix)
+        return matrix.index(find_label(text, matrix.labels) or text)
+
+    rows = RowSet.behind(evaluation.view, place(actual), place(predicted))
+    table = evaluation.selection.table
+    roles = evaluation.selection.rows.reading.roles
+    labels = {roles.actual, *(model.predicted for model in roles.models)}
+    # A column that a text file gave as numbers, dates or booleans comes back as those. Labels stay as written.
+    converted = [
+        name for name in table.columns if table.is_text(name) and name not in labels and kind_of(table, name) != "text"
+    ]
+    expressions = [typed(table, name) if name in converted else identifier(name) for name in table.columns]
+    numbers, *arrays = rows.arrays(expressions, limit)
+    columns = {name: _series(array, name in converted) for name, array in zip(table.columns, arrays, strict=True)}
+    return pd.DataFrame(columns).set_axis(pd.Index(numbers, name=PLACE))
+
+
+def _series(array: Any, was_text: bool) -> pd.Series[Any]:
+    series: pd.Series[Any] = pd.Series(array)
+    whole = was_text and series.dtype.kind == "f" and bool(((series % 1 == 0) & (series.abs() < 2**53)).all())
+    return series.astype("int64") if whole else series
+
+
+def slices_table(evaluation: Evaluation, column: str, names: Sequence[str]) -> pd.DataFrame:
+    from confmat.analysis.slices import slice_by
+
+    slices = slice_by(evaluation, column)
+    metrics = [find_metric(name) for name in names] or key_metrics(slices.whole)
+    rows = []
+    for part in slices.slices:
+        # Scores are fetched slice by slice, so only when they are asked for.
+        scored = any(metric.needs_scores for metric in metrics)
+        evidence = evaluation.narrowed(part.condition).evidence if scored else part.evidence
+        rows.append([measure(metric, evidence).value for metric in metrics])
+    index = pd.Index([part.name for part in slices.slices], name=slices.column)
+    table = pd.DataFrame(rows, index, [metric.id for metric in metrics], dtype=float)
+    table.insert(0, "n", _counts(evaluation, np.array([part.n for part in slices.slices])))
+    return table.assign(where=[part.condition for part in slices.slices])
+
+
+def changes_table(comparison: Comparison) -> pd.DataFrame:
+    rows = [(each.first, each.second, each.change, *(each.interval or (None, None))) for each in comparison.changes]
+    index = pd.Index([each.metric.id for each in comparison.changes], name="metric")
+    return pd.DataFrame(rows, index, ["first", "second", "change", "low", "high"], dtype=float)
+
+
+def _counts(evaluation: Evaluation, values: Any) -> Any:
+    return np.asarray(values).astype(np.int64 if evaluation.whole_matrix.whole else np.float64)
