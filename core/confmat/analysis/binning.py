@@ -12,6 +12,7 @@ from confmat.analysis.filtering import column_in_condition, kind_of, typed
 from confmat.analysis.view import View
 from confmat.reading import vocabulary
 from confmat.reading.sql import double, literal
+from confmat.reading.workspace import Workspace
 
 MOST_VALUES = 200
 MOST_NUMBERS = 12
@@ -48,10 +49,7 @@ def grouping_of(view: View, column: str) -> Grouping:
             table.workspace.value(f"SELECT approx_count_distinct(v) FROM {source}") > 2 * few
             or table.workspace.value(f"SELECT count(DISTINCT v) FROM {source}") > few
         ):
-            cuts = [step / BINS for step in range(1, BINS)]
-            return _bins(
-                value, name, table.workspace.value(f"SELECT quantile_disc(v, {cuts}) FROM {source} AND isfinite(v)")
-            )
+            return _bins(value, name, _cuts(table.workspace, f"{source} AND isfinite(v)"))
         return Grouping(
             value,
             lambda number: (_plain(number), f"{name} = {_plain(number) if math.isfinite(number) else double(number)}"),
@@ -69,6 +67,16 @@ def grouping_of(view: View, column: str) -> Grouping:
     return Grouping(
         key, lambda text: (text, f"{name} = {literal(text)}") if text else (OTHERS, f"{name} NOT IN ({listing})")
     )
+
+
+def _cuts(workspace: Workspace, source: str) -> list[float]:
+    """Quantiles. A value that fills several bins, as 0 often does, gets one to itself."""
+    shares = [step / BINS for step in range(BINS)]
+    lowest, *cuts = workspace.value(f"SELECT quantile_disc(v, {shares}) FROM {source}")
+    for tied in {cut for cut in cuts if [lowest, *cuts].count(cut) > 1}:
+        above = workspace.value(f"SELECT quantile_disc(v, [0, 0.5]) FROM {source} AND v > {double(tied)}") or []
+        cuts += above[: 2 if tied == cuts[BINS - 2] else 1]
+    return [cut for cut in cuts if cut > lowest]
 
 
 def _plain(number: float) -> str:

@@ -66,7 +66,10 @@ def filtered(table: Table, condition: str) -> str:
         parsed = str(duckdb.SQLExpression(condition))
     except (duckdb.Error, TypeError, UnicodeError):
         raise InputError(f"{quoted(condition, 200)} is not one condition. {_EXAMPLE}") from None
-    if re.search(r"(?i)\b(select|from)\b", re.sub(r"""(?i)'[^']*'|"[^"]*"|distinct from|\(\w+ from""", "", parsed)):
+    words = re.sub(r"""(?i)'[^']*'|"[^"]*"|distinct from|\(\w+ from""", "", parsed)
+    if re.search(r"(?i)\b(random|\w*uuid(v\d)?)\(\)", words):
+        raise InputError("A filter must pick the same rows each time. For a sample, try: hash(id) % 10 = 0")
+    if re.search(r"(?i)\b(select|from)\b", words):
         raise InputError("A filter is a condition on this file's columns, and cannot hold a query of its own.")
     mentioned = [name for name in table.columns if name.lower().replace('"', '""') in parsed.lower()]
     # A column of numbers may be meant as text, as in zip LIKE '94%'.

@@ -54,13 +54,16 @@ def pair_rows(first: Evaluation, second: Evaluation, labels: tuple[str, ...]) ->
     same_rows = first.selection.table is second.selection.table and first.condition == second.condition
     keys = [side.selection.rows.reading.roles.key for side in both]
     by_id = all(keys) and not same_rows
-    if not same_rows and not by_id and any(side.selection.rows.reading.roles.weight for side in both):
-        raise Unpaired("they are weighted or grouped, and have no id")
     one, two = (_side(side, key if by_id else None, labels) for side, key in zip(both, keys, strict=True))
+    if by_id and not (np.diff(one.keys).all() and np.diff(two.keys).all()):
+        # A repeated id does not say which row is which; the same ids in the same order still do.
+        one, two, by_id = _in_file_order(one), _in_file_order(two), False
+    if not same_rows and not all(keys) and any(side.selection.rows.reading.roles.weight for side in both):
+        raise Unpaired("they are weighted or grouped, and have no id")
     if len(one.keys) != len(two.keys):
         raise Unpaired(f"one has {len(one.keys):,} rows and the other {len(two.keys):,}")
     if not np.array_equal(one.keys, two.keys):
-        raise Unpaired("their ids differ")
+        raise Unpaired("their ids differ" if by_id else "their ids repeat, and come in different orders")
     if not np.array_equal(one.actual, two.actual) or not np.array_equal(one.weights, two.weights):
         raise Unpaired(
             "the same id has different truths or weights" if by_id else "they share no id, and their truths differ"
@@ -77,6 +80,11 @@ def pair_rows(first: Evaluation, second: Evaluation, labels: tuple[str, ...]) ->
     was_right, is_right = one.predicted == one.actual, two.predicted == two.actual
     by = "the same rows" if same_rows else "id" if by_id else "position"
     return Pairing(counts, by, second, two.numbers[is_right & ~was_right], two.numbers[was_right & ~is_right])
+
+
+def _in_file_order(side: _Side) -> _Side:
+    order = np.argsort(side.numbers)
+    return _Side(*(array[order] for array in vars(side).values()))
 
 
 def _side(evaluation: Evaluation, key: str | None, labels: tuple[str, ...]) -> _Side:

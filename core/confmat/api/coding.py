@@ -30,6 +30,8 @@ class Coded:
     @classmethod
     def of(cls, column: Any) -> Coded:
         """From a list, a NumPy or Arrow array, or a pandas Series."""
+        if isinstance(column, Coded):
+            return column
         library = library_of(column)
         if library == "pandas":
             numeric = isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf"
@@ -44,6 +46,8 @@ class Coded:
             places = {value: place for place, value in enumerate(dict.fromkeys(column))}
         except TypeError:  # Lists of labels.
             return cls.of([as_text(value) for value in column])
+        if (0 in places or 1 in places) and len(set(map(type, column)) - {str, type(None)}) > 1:
+            return cls.of([as_text(value) for value in column])  # To a dict, True and 1 are the same key.
         return cls(np.fromiter(map(places.__getitem__, column), np.int64, len(column)), list(map(as_text, places)))
 
     def __len__(self) -> int:

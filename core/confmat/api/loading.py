@@ -96,7 +96,7 @@ def _read_whole(name: str, columns: Mapping[str, Any], options: ReadOptions) -> 
         is_label = column in (options.actual, *options.predicted) and not whole and not _is_fractional(values)
         if isinstance(values, list) and values and isinstance(values[0], bool | np.bool_):
             boolean = True
-        return _coded(values).as_arrow() if boolean or is_label or isinstance(values, Coded) else values
+        return Coded.of(values).as_arrow() if boolean or is_label or isinstance(values, Coded) else values
 
     table = table_of_columns(Workspace(), {column: prepared(column, values) for column, values in columns.items()})
     return load_table(name, table.kept, options)
@@ -115,7 +115,7 @@ def _counted_quickly(name: str, columns: Mapping[str, Any], options: ReadOptions
         or _is_fractional(columns[predicted])
     ):
         return None
-    sides = _coded(columns[actual]), _coded(columns[predicted])
+    sides = Coded.of(columns[actual]), Coded.of(columns[predicted])
     weights = _weights(columns[weight]) if weight else None
     if weight and weights is None:
         return None
@@ -182,10 +182,6 @@ def _first_comes_again(ids: Any) -> bool:
         return bool(ids.isin(ids.iloc[:1]).sum() > 1) if ids.dtype == object else bool((ids == ids.iloc[0]).sum() > 1)
     values = np.asarray(ids)
     return bool(np.count_nonzero(values == values[0]) > 1)
-
-
-def _coded(values: Any) -> Coded:
-    return values if isinstance(values, Coded) else Coded.of(values)
 
 
 def _is_fractional(values: Any) -> bool:

@@ -131,7 +131,7 @@ def _about_the_baseline(evaluation: Evaluation, reported: Sequence[Reported]) ->
     matrix = evaluation.whole_matrix
     commonest = quoted(matrix.labels[int(matrix.actual_totals.argmax())])
     what = "set of labels" if evaluation.is_multi_label else "class"
-    scored = any(each.measurement.metric.needs_scores for each in reported)
+    scored = any(each.measurement.metric.needs_scores and each.baseline is not None for each in reported)
     ending = ", with the classes' shares as its scores." if scored else "."
     return f"The baseline is a model that always answers {commonest}, the commonest {what}{ending}"
 
@@ -143,5 +143,5 @@ def _metric_table(title: str, reported: Sequence[Reported]) -> Section:
         rows.append([name, format_value(each.measurement.value), interval_text(each.interval), lazy])
         if remark := each.measurement.undefined or each.measurement.note:
             notes.setdefault(remark, []).append(name)
-    remarks = [f"{', '.join(names)}: {remark}" for remark, names in notes.items()]
+    remarks = [text if text.startswith(names[0]) else f"{', '.join(names)}: {text}" for text, names in notes.items()]
     return Section(title, ["metric", "value", "95% interval", "baseline"], rows, remarks)

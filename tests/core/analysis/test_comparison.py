@@ -1,0 +1,102 @@
+import numpy as np
+import pandas as pd
+import pytest
+from statsmodels.stats.contingency_tables import mcnemar
+
+from confmat import evaluate
+from confmat.analysis.comparison import contenders
+from tests.core.report.running import report
+
+TRUTH = np.arange(60) % 2
+OLD, NEW = TRUTH ^ (np.arange(60) < 11), TRUTH ^ (np.arange(60) == 59)
+FRAMES = [pd.DataFrame({"id": range(100, 160), "actual": TRUTH, "predicted": each}) for each in (OLD, NEW)]
+
+
+def stacked():
+    return pd.concat([FRAMES[0].assign(model="a"), FRAMES[1].assign(model="b")[::-1]], ignore_index=True)
+
+
+@pytest.mark.parametrize(
+    ("by", "make"),
+    [
+        ("the same rows", lambda: evaluate(TRUTH, {"a": OLD, "b": NEW}).compare()),
+        ("position", lambda: evaluate(TRUTH, OLD).compare(evaluate(TRUTH, NEW))),
+        ("id", lambda: evaluate(FRAMES[0]).compare(evaluate(FRAMES[1].sample(frac=1, random_state=0)))),
+        ("id", lambda: evaluate(stacked()).compare()),
+    ],
+)
+def test_eleven_against_one(by, make):
+    comparison = make()
+    pairing = comparison.pairing
+    assert (pairing.by, pairing.counts.fixed, pairing.counts.broken) == (by, 11, 1)
+    assert comparison.p_value == pytest.approx(mcnemar([[48, 11], [1, 0]]).pvalue) == pytest.approx(0.0063477, abs=1e-7)
+    assert f'"{comparison.second.name}" is right more often' in comparison.verdict
+    assert (len(pairing.rows(fixed=True)), len(pairing.rows(fixed=False))) == (11, 1)
+    assert comparison.differences == {(0, 0): 6, (0, 1): -6, (1, 0): -4, (1, 1): 4}
+    low, high = comparison.changes[0].interval
+    assert 0 < low < 10 / 60 < high
+
+
+@pytest.mark.parametrize(
+    ("other", "reason"),
+    [
+        (lambda: evaluate(counts=[[30, 0], [1, 29]]), "no rows"),
+        (lambda: evaluate(FRAMES[1][1:]), "60 rows and the other 59"),
+        (lambda: evaluate(FRAMES[1].assign(id=range(60))), "ids differ"),
+        (lambda: evaluate(TRUTH[::-1], NEW[::-1]), "truths differ"),
+    ],
+)
+def test_unpaired_rows_get_no_paired_test(other, reason):
+    comparison = evaluate(FRAMES[0]).compare(other())
+    assert comparison.p_value is None
+    assert reason in comparison.verdict
+    assert [each.interval for each in comparison.changes] == [None] * len(comparison.changes)
+
+
+def test_repeated_ids_are_no_way_to_pair():
+    one, two = (frame.assign(id=frame.actual) for frame in FRAMES)
+    assert evaluate(one).compare(evaluate(two[::-1])).pairing is None
+    assert evaluate(one).compare(evaluate(two)).pairing.by == "position"
+
+
+def test_models_with_different_answers():
+    comparison = evaluate(list("aabb"), ["a", "huh", "b", None]).compare(evaluate(list("aabb"), ["eh", "a", "b", "b"]))
+    names = (*comparison.labels, None)
+    named = {(names[row], names[column]): change for (row, column), change in comparison.differences.items()}
+    assert named == {("a", "huh"): -1, ("a", "eh"): 1, ("b", None): -1, ("b", "b"): 1}
+    assert comparison.verdict.startswith('Too close to call: "second" fixed 2 and broke 1')
+
+
+def test_verdicts():
+    assert "exactly the same rows" in evaluate(TRUTH, {"a": OLD, "b": OLD}).compare().verdict
+    assert "Fractional weights" in evaluate(TRUTH, {"a": OLD, "b": NEW}, weight=[0.3] * 60).compare().verdict
+    lazy, eager = evaluate(counts=[[90, 0], [9, 1]]), evaluate(counts=[[75, 15], [0, 10]])
+    verdict = lazy.compare(eager).verdict
+    assert "depends on the metric" in verdict
+    assert "depends on the positive class" in verdict
+
+
+def test_every_contender_is_seen_the_same_way():
+    evaluation = evaluate(FRAMES[0].assign(other_pred=NEW), predicted=["predicted", "other_pred"])
+    found = contenders(evaluation.filter("id < 110").with_positive(0))
+    assert [(each.evaluation.n, each.evaluation.positive) for each in found] == [(10, "0")] * 2
+
+
+def test_a_filter_on_another_column_keeps_the_runs():
+    evaluation = evaluate(stacked().assign(remodelled=1))
+    assert [each.evaluation.n for each in contenders(evaluation.filter("remodelled = 1 AND id < 110"))] == [10, 10]
+    assert "several-runs" not in [finding.id for finding in evaluation.filter("model = 'a'").findings]
+
+
+def test_sets_of_labels_are_compared_by_exact_match():
+    truth = ["a|b", "b", "a", "a|b"]
+    evaluation = evaluate(truth, {"x": ["a", "b", "a|c", "b|a"], "y": truth})
+    assert evaluation.compare().pairing.counts.fixed == 2
+    assert "fixed 2 and broke 0" in evaluation.report("markdown")
+
+
+def test_the_report_compares_files_of_other_classes(tmp_path):
+    FRAMES[0].to_csv(tmp_path / "a.csv", index=False)
+    FRAMES[1].assign(actual=np.arange(60) % 3).to_csv(tmp_path / "b.csv", index=False)
+    for files in (["a.csv", "b.csv"], ["b.csv", "a.csv"]):
+        assert "no paired test" in report(*(tmp_path / name for name in files), "--format=markdown").out

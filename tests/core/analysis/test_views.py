@@ -1,0 +1,107 @@
+import io
+import shlex
+from collections import Counter
+
+import pandas as pd
+import pytest
+
+from confmat import InputError, evaluate
+from confmat.analysis.comparison import contenders
+from confmat.analysis.rows import RowSet
+from confmat.analysis.slices import slice_by
+from confmat.request import Request
+from confmat_tui.cli import explore
+from confmat_tui.cli_options import request_from
+from tests.core.analysis.views import KINDS, opened, views, write_kind
+from tests.core.report.running import CATS, TUMOURS, cells, write_csv
+
+
+@pytest.fixture(scope="module", params=KINDS)
+def kind(request, tmp_path_factory):
+    asked, evaluation = opened(write_kind(request.param, tmp_path_factory.mktemp("kind")))
+    return asked, list(views(evaluation))
+
+
+def test_the_rows_behind_each_cell_add_up_to_its_count(kind):
+    for evaluation in kind[1]:
+        matrix, weighted = evaluation.matrix, evaluation.dataset.columns["weight"]
+        for row in range(len(matrix)):
+            for column in range(len(matrix) + 1):
+                rows = RowSet.behind(evaluation.view, row, column)
+                assert (rows.weight if weighted else len(rows)) == pytest.approx(matrix.count(row, column))
+
+
+def test_slices_add_up_to_the_whole(kind):
+    for evaluation in kind[1]:
+        slices, total = slice_by(evaluation, "age").slices, Counter()
+        for part in slices:
+            total.update(cells(part.evidence.matrix))
+        assert total == pytest.approx(cells(evaluation))
+        assert cells(evaluation.narrowed(slices[1].condition)) == pytest.approx(cells(slices[1].evidence.matrix))
+
+
+def restored(request, evaluation):
+    values = explore.make_context("confmat", shlex.split(request.showing(evaluation).command_line())[1:]).params
+    known = {*Request.__dataclass_fields__, *request.options.__dataclass_fields__, "sample"}
+    return request_from({name: value for name, value in values.items() if name in known}).open()
+
+
+def test_the_command_line_restores_the_view(kind):
+    request, evaluations = kind
+    for evaluation in evaluations:
+        again = restored(request, evaluation)
+        assert cells(again) == pytest.approx(cells(evaluation))
+        assert (again.positive, again.condition) == (evaluation.positive, evaluation.condition)
+        assert again.matrix.labels == evaluation.matrix.labels
+
+
+def test_the_command_line_survives_awkward_names(tmp_path):
+    labels = ["-1", "a", "a=b", "it's, $(x)"]
+    request, evaluation = opened(write_csv(tmp_path / "my $file.csv", {"actual": labels, "predicted": labels[::-1]}))
+    evaluation = evaluation.filter("actual <> 'a'").merged({"a=b": "it's, $(x)"}).with_positive("-1")
+    again = restored(request, evaluation)
+    assert (again.matrix, again.positive) == (evaluation.matrix, "-1")
+
+
+@pytest.mark.parametrize("request_", [Request((str(CATS),)), Request(counts="tp=1,fn=2,fp=3,tn=4")])
+def test_the_command_line_restores_an_edit(request_):
+    evaluation = request_.open()
+    edited = evaluation.edited(evaluation.matrix.with_count(0, 1, 9))
+    for shown in (edited, edited.flipped()):
+        again = restored(request_, shown)
+        assert (cells(again), again.positive) == (cells(shown), shown.positive)
+
+
+def test_the_command_line_restores_the_model_on_show(tmp_path):
+    frame = pd.read_csv(TUMOURS)
+    frame[["actual", "logistic_prob_malignant", "forest_prob_malignant"]].to_csv(tmp_path / "scores.csv", index=False)
+    frame[["actual", "forest_pred"]].to_csv(tmp_path / "forest.csv", index=False)
+    for files in ([TUMOURS], [tmp_path / "scores.csv"], [TUMOURS, tmp_path / "forest.csv"]):
+        request = Request(tuple(map(str, files)))
+        first, second = (each.evaluation for each in contenders(request.open()))
+        again = restored(request, second)
+        assert again.matrix == second.matrix != first.matrix
+        assert again.value("roc_auc") == second.value("roc_auc")
+
+
+def test_a_threshold_is_set_on_the_positive_class():
+    frame = {"y": list("aab"), "prob_a": [0.9, 0.6, 0.2], "prob_b": [0.1, 0.4, 0.8]}
+    assert evaluate(frame, positive="a", threshold=0.7).value("recall") == 0.5
+
+
+def test_rows_page_sort_search_and_export(tmp_path):
+    columns = {"actual": "aaab", "predicted": "bbbb", "age": [10, 9, "", 1], "note": ["=1+1", "It's", "x", "y"]}
+    rows = RowSet.behind(opened(write_csv(tmp_path / "a.csv", columns))[1].view, 0, 1)
+    assert rows.page(1, 5) == [("2", "a", "b", "9", "It's"), ("3", "a", "b", "", "x")]
+    assert [row[0] for row in rows.sorted_by("age")] == ["2", "1", "3"]
+    assert [row[0] for row in rows.sorted_by("", descending=True)] == ["3", "2", "1"]
+    assert [row[0] for row in rows.searched("it'S")] == ["2"]
+    rows.write_csv(file := io.StringIO(), most=1)
+    assert file.getvalue() == "row,actual,predicted,age,note\n1,a,b,10,'=1+1\n"
+
+
+def test_counts_and_edits_have_no_rows():
+    evaluation = evaluate(CATS)
+    for without in (evaluate(counts=[[1, 2], [3, 4]]), evaluation.edited(evaluation.matrix)):
+        with pytest.raises(InputError, match="no rows"):
+            without.rows()

@@ -1,0 +1,79 @@
+import json
+
+import pytest
+
+import confmat
+from confmat.report import FORMATS
+from tests.core.report.running import CATS, DIGITS, ROOT, TUMOURS, cells, report, write_csv
+
+FIXTURE = ROOT / "tests" / "fixtures" / "report-schema-1.json"
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_the_schema_1_fixture_opens(name):
+    """Never write this fixture again: it stands for the reports that people have kept."""
+    result = report(FIXTURE, "--format", name)
+    assert (result.status, result.err) == (0, "")
+    assert "203" in result.out
+
+
+def test_the_schema_1_fixture_keeps_its_numbers():
+    saved = confmat.evaluate(FIXTURE)
+    assert cells(saved)["malignant", "benign"] == 21
+    assert saved.value("recall") == 106 / 127
+    assert saved.value("roc_auc") == pytest.approx(0.956, abs=5e-4)
+    assert "13 to under 15" in saved.report()
+
+
+def assert_opens_whole(path, *arguments):
+    assert report(*arguments, "-o", path).status == 0
+    assert json.loads(report(path, "--format=json").out) == json.loads(path.read_text())
+    after, before = (report(*source).out.split("\n\n", 1)[1] for source in ([path], arguments))
+    assert after == before
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        (TUMOURS, "--by", "radius", "--metric", "f2"),
+        (TUMOURS, "--threshold", "0.3", "--where", "radius > 12", "--positive", "benign"),
+        (DIGITS, "--order", "recall", "--where", "actual < 5"),
+        (DIGITS, "--merge", "1=7", "--positive", "7"),
+        (CATS, "--by", "light"),
+    ],
+)
+def test_a_saved_report_opens_whole(arguments, tmp_path):
+    assert_opens_whole(tmp_path / "saved.json", *arguments)
+
+
+def test_sets_of_labels_and_folds_open_whole(tmp_path):
+    columns = {"actual": ["a|b", "b", "a", "", "c|a"], "predicted": ["b|a", "a|b", "", "a", "c"], "fold": "12121"}
+    assert_opens_whole(tmp_path / "saved.json", write_csv(tmp_path / "sets.csv", columns), "--by", "fold")
+
+
+def test_saved_scores_hold_only_while_they_are_true():
+    saved = confmat.evaluate(FIXTURE)
+    flipped, edited = saved.flipped(), saved.edited(saved.matrix.with_count(0, 0, 1))
+    assert flipped.value("roc_auc") == saved.value("roc_auc")
+    assert flipped.value("average_precision") is None
+    assert "Slices" not in flipped.report()
+    assert edited.value("roc_auc") is None
+    assert flipped.flipped().value("average_precision") == saved.value("average_precision") is not None
+
+
+@pytest.mark.parametrize("key", ["slices", "models", "comparisons"])
+@pytest.mark.parametrize("name", ["text", "csv", "html"])
+def test_a_damaged_part_is_refused(key, name, tmp_path):
+    path = tmp_path / "damaged.json"
+    path.write_text(json.dumps(json.loads(FIXTURE.read_text()) | {key: [{"name": 1}]}))
+    result = report(path, "--format", name)
+    assert result.status == 2
+    assert "damaged" in result.err
+
+
+def test_unknown_metrics_and_findings_from_a_later_version_do_no_harm(tmp_path):
+    document = json.loads(FIXTURE.read_text())
+    document["metrics"] |= {"shiny": {"value": 1}, "brier": {"value": "?"}}
+    document["findings"].append({"id": "shiny", "text": "New \x1b[2J."})
+    (path := tmp_path / "later.json").write_text(json.dumps(document))
+    assert "New \\x1b[2J." in report(path).out

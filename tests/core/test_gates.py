@@ -1,0 +1,157 @@
+import json
+
+import pytest
+
+import confmat
+from tests.core.report.running import CATS, DIGITS, TUMOURS, report, write_csv
+
+
+@pytest.mark.parametrize(
+    ("test", "status"),
+    [
+        ("recall>=0.7075", 0),
+        ("recall>0.7075", 1),
+        (" Recall >= 71% ", 1),
+        ("sensitivity<=0.7075", 0),
+        ("recall[no cat]>=0.87", 0),
+        ("recall[cat]>=0.87", 1),
+        ("recall.low>=0.66", 0),
+        ("recall.low>=0.67", 1),
+        ("recall[no cat].high<0.91", 0),
+        ("f0.5>=0.77", 0),
+        ("mcc>-0.1", 0),
+        ("roc_auc>=0.1", 1),
+    ],
+)
+def test_status(test, status):
+    result = report(CATS, "--require", test)
+    assert result.status == status
+    assert (test.strip() in result.err) == bool(status)
+
+
+def test_each_failure_is_named_and_the_report_is_still_written(tmp_path):
+    tests = [word for test in ("f1>=0.9", "accuracy>=0.5", "precision>=0.795") for word in ("--require", test)]
+    result = report(CATS, *tests, "-o", tmp_path / "out.json")
+    assert result.status == 1
+    assert result.err.splitlines() == [
+        "confmat: FAILED f1>=0.9: F1 is 0.749.",
+        "confmat: FAILED precision>=0.795: Precision is 0.7949.",
+    ]
+    saved = json.loads((tmp_path / "out.json").read_text())
+    assert [each["passed"] for each in saved["requirements"]] == [False, True, False]
+
+
+@pytest.mark.parametrize("test", ["precision>=0", "precision<=1"])
+def test_undefined_fails_in_either_direction(test):
+    result = report("--counts", "tp=0,fn=5,fp=0,tn=5", "--require", test)
+    assert result.status == 1
+    assert "undefined" in result.err
+
+
+def test_a_missing_interval_fails():
+    evaluation = confmat.evaluate([0, 1], [0, 1], weight=[0.5, 0.7])
+    assert evaluation.failures("accuracy.low>=0") == ["accuracy.low>=0: Accuracy has no interval here."]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["--require", "recal>=0.9"], 'Did you mean "recall"'),
+        (["--metric", "recal"], 'Did you mean "recall"'),
+        (["--require", "f1"], "in quotes"),
+        (["--require", "f1>=nan"], "is no test"),
+        (["--require", "f1>=90"], "write 90%"),
+        (["--require", "f1>=baseline"], "--baseline"),
+        (["--baseline", "old.json"], "needs a test"),
+    ],
+)
+def test_usage_is_checked_before_the_file_is_read(arguments, words):
+    result = report("absent.csv", *arguments)
+    assert result.status == 2
+    assert words in result.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ([TUMOURS, "--require", "recall>=0.1"], "--positive"),
+        ([TUMOURS, "--require", "average_precision>=0.1"], "--positive"),
+        ([DIGITS, "--require", "recall>=0.1"], "--positive"),
+        ([DIGITS, "--threshold", "0.5", "--require", "accuracy>=0.1"], "--positive"),
+        ([CATS, "--require", "recall[cats]>=0.1"], 'Did you mean "cat"'),
+        ([CATS, "--require", "accuracy[cat]>=0.1"], "not measured for one class"),
+        ([CATS, "--require", "f1>=baseline", "--baseline", CATS], "no saved report"),
+    ],
+)
+def test_refusals(arguments, words):
+    result = report(*arguments)
+    assert (result.status, result.out) == (2, "")
+    assert words in result.err
+
+
+def test_what_needs_no_positive_class_runs_without_one():
+    assert confmat.evaluate(TUMOURS).failures("mcc>=0.7", "roc_auc>=0.9", "recall[benign]>=0.9") == []
+    assert confmat.evaluate(DIGITS).failures("recall[3]>=0.8", "roc_auc[3]>=0.9", "log_loss<=0.3") == []
+
+
+def test_saving_does_not_turn_a_guess_into_a_choice(tmp_path):
+    report(TUMOURS, "-o", saved := tmp_path / "saved.json")
+    assert report(saved, "--require", "recall>=0.1").status == 2
+    assert report(saved, "--require", "recall>=0.1", "--positive", "malignant").status == 0
+
+
+def test_a_class_may_look_like_a_test():
+    evaluation = confmat.evaluate([">=50K]", "<50K"], [">=50K]", ">=50K]"])
+    assert evaluation.failures("recall[>=50K]]>=1", "recall[<50K]<=0") == []
+
+
+@pytest.mark.parametrize(
+    ("test", "status"),
+    [
+        ("f1>=baseline", 1),
+        ("f1>=baseline-0.06", 1),
+        ("f1 >= baseline - 8%", 0),
+        ("specificity>=baseline", 0),
+        ("specificity>baseline", 1),
+        ("recall[benign]>=baseline", 0),
+        ("precision>=baseline.low", 0),
+        ("roc_auc>=baseline-0.04", 0),
+        ("roc_auc>=baseline-0.03", 1),
+        ("top_2_accuracy>=baseline-1", 1),
+    ],
+)
+def test_against_a_baseline(test, status, forest):
+    assert report(TUMOURS, "--positive", "malignant", "--baseline", forest, "--require", test).status == status
+
+
+@pytest.fixture(scope="module")
+def forest(tmp_path_factory):
+    """Saved with the other class as positive, which must not matter."""
+    path = tmp_path_factory.mktemp("baseline") / "forest.json"
+    report(TUMOURS, "--predicted", "forest_pred", "--positive", "benign", "-o", path)
+    return path
+
+
+def test_a_score_metric_of_another_class_is_not_compared(forest):
+    result = report(TUMOURS, "--baseline", forest, "--require", "average_precision[malignant]>=baseline-1")
+    assert result.status == 1
+    assert "not saved" in result.err
+
+
+def test_a_baseline_of_other_classes_is_refused(forest):
+    result = report(CATS, "--baseline", forest, "--require", "f1>=baseline")
+    assert result.status == 2
+    assert 'forest.json: There is no class "cat"' in result.err
+
+
+def test_the_baseline_is_never_replaced(forest):
+    before = forest.read_bytes()
+    assert report(TUMOURS, "--baseline", forest, "--require", "mcc>=baseline", "-o", forest).status == 2
+    assert forest.read_bytes() == before
+
+
+def test_one_label_of_a_multi_label_file(tmp_path):
+    path = write_csv(tmp_path / "sets.csv", {"actual": ["a|b", "b", "a"], "predicted": ["a", "b", "a"]})
+    report(path, "-o", saved := tmp_path / "saved.json")
+    assert report(path, "--require", "recall[a]>=1", "--require", "f1[b]>=baseline", "--baseline", saved).status == 0
+    assert report(path, "--require", "recall[b]>0.5").status == 1
