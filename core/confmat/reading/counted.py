@@ -4,17 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from confmat.errors import InputError
 from confmat.finding import Finding
 from confmat.matrix import MAX_COUNT
 from confmat.reading.tally import Tally
 from confmat.reading.values import as_count
-from confmat.reading.vocabulary import squashed
+from confmat.reading.vocabulary import outcome_name
 from confmat.text import quoted
 
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
 _OUTCOMES = ("tp", "fn", "fp", "tn")
-_LONG_NAMES = {"truepositive": "tp", "falsenegative": "fn", "falsepositive": "fp", "truenegative": "tn"}
 
 
 @dataclass(frozen=True)
@@ -30,11 +35,6 @@ class Counted:
     stored: Mapping[str, object] | None = None
     """The JSON report that this came from, whose labels are final."""
     findings: tuple[Finding, ...] = ()
-
-
-def outcome_name(text: str) -> str | None:
-    name = squashed(text).removesuffix("s")
-    return name if name in _OUTCOMES else _LONG_NAMES.get(name)
 
 
 def from_outcomes(cells: Sequence[tuple[str, str]]) -> Counted:
@@ -62,18 +62,25 @@ def parse_counts(text: str) -> Counted:
     return from_outcomes([(name.strip(), count) for name, _, count in parts])
 
 
-def tally_of_grid(actual: Sequence[str], predicted: Sequence[str], grid: Sequence[Sequence[float]]) -> Tally:
-    import numpy as np
+def square_of_counts(grid: ArrayLike, labels: Sequence[str] | None = None) -> Counted:
+    names = tuple(labels or map(str, range(np.shape(grid)[0])))
+    if len(set(names)) < len(names):
+        raise InputError("Two classes of the matrix have the same name.")
+    return Counted(tally_of_grid(names, names, grid), names, named=labels is not None, oriented=False)
 
-    counts = np.array(grid, dtype=np.float64).reshape(len(actual), len(predicted))
-    if (counts < 0).any():
-        raise InputError("It looks like a matrix, but counts cannot be negative.")
+
+def tally_of_grid(actual: Sequence[str], predicted: Sequence[str], grid: ArrayLike) -> Tally:
+    dense = np.asarray(grid).reshape(len(actual), len(predicted))
+    rows, columns = np.nonzero(dense)
+    counts = dense[rows, columns].astype(np.float64)
+    if not np.isfinite(counts).all() or (counts < 0).any():
+        raise InputError("It looks like a matrix, but counts cannot be negative, missing or infinite.")
     if (counts != np.floor(counts)).any():
-        for sums in (counts.sum(axis=0), counts.sum(axis=1), counts.sum(keepdims=True)):
-            if counts.max() <= 1 or np.allclose(sums[sums > 0], 100, atol=1):
-                raise rates_error()
-    rows, columns = np.nonzero(counts)
-    return Tally(tuple(actual), tuple(predicted), rows, columns, counts[rows, columns])
+        totals = (np.bincount(rows, counts), np.bincount(columns, counts), counts.sum(keepdims=True))
+        rounding = 0.06 * len(actual) + 0.1
+        if counts.max() <= 1 or any(np.allclose(sums[sums > 0], 100, atol=rounding) for sums in totals):
+            raise rates_error()
+    return Tally(tuple(actual), tuple(predicted), rows, columns, counts)
 
 
 def rates_error() -> InputError:

@@ -6,25 +6,25 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from confmat.errors import InputError
 from confmat.finding import Finding
 from confmat.matrix import MAX_COUNT, ConfusionMatrix
 from confmat.reading import vocabulary
-from confmat.reading.counted import Counted, rates_error
+from confmat.reading.checks import check_are_counts, check_like_its_top, check_no_other_header, check_not_ids
+from confmat.reading.counted import Counted
 from confmat.reading.dataset import Dataset, Reading, Rows
 from confmat.reading.label_sets import spell_sets
 from confmat.reading.labels import Spelling, spell
-from confmat.reading.limits import MAX_CLASSES, check_classes
+from confmat.reading.limits import check_classes
 from confmat.reading.options import NONE, ReadOptions
 from confmat.reading.roles import Model
-from confmat.reading.runs import find_runs, named_like_runs
-from confmat.reading.scoring import Scoring, read_scoring
+from confmat.reading.runs import find_runs, watched_columns
+from confmat.reading.score_meaning import read_scoring
+from confmat.reading.scoring import Scoring
 from confmat.reading.sql import identifier
 from confmat.reading.table import Table
-from confmat.reading.tally import BadWeight, Tally, count_pairs
-from confmat.reading.values import is_fraction, loose, tidy
+from confmat.reading.tally import Tally, count_pairs
+from confmat.reading.values import tidy
 from confmat.reading.weights import weight_sql
 from confmat.text import counted, listed, quoted
 
@@ -35,42 +35,31 @@ _ABOUT_THE_SOURCE = frozenset(
 )
 
 
-class NeedsWholeTable(InputError):
-    """The top of a large file was not like the rest. Keep its rows, and read it again."""
-
-
 def count_model(reading: Reading, model: Model) -> Dataset:
-    table, roles, options = reading.table, reading.roles, reading.options
-    _check_not_ids(table, [roles.actual, *filter(None, [model.predicted])])
+    table, roles = reading.table, reading.roles
+    check_not_ids(table, [roles.actual, *filter(None, [model.predicted])])
     weight = (roles.weight, weight_sql(table, roles.weight)) if roles.weight else None
-    watched = named_like_runs(table, roles)
+    watched = watched_columns(table, roles)
     scored = _scored_columns(reading, model, watched) if model.scores else None
-    try:
-        tally = count_pairs(scored or table, roles.actual, model.predicted, weight, watched)
-    except BadWeight:
-        if table.size is None and table.filler:
-            raise NeedsWholeTable from None
-        raise
+    tally = count_pairs(scored or table, roles.actual, model.predicted, weight, watched)
     if table.size is None:
-        _check_like_its_top(table, roles.actual, tally)
+        check_like_its_top(table, roles, tally)
+    check_no_other_header(table, roles, tally)
     weka = {"inst#", "actual", "predicted", "error"} <= {name.lower() for name in table.columns}
-    spelling = _spelling(tally, options, reading.names, quoted(roles.actual), weka)
+    spelling = _spelling(tally, reading.options, reading.names, quoted(roles.actual), weka)
     matrix, skipped = _matrix(spelling, tally)
     if model.predicted and matrix.unanswered == matrix.n:
         raise InputError(f"The column {quoted(model.predicted)} holds no predictions. Name another with --predicted.")
-    if weight and vocabulary.names_count(weight[0]) and not matrix.whole and matrix.counts.max() <= 1:
-        raise rates_error()
+    if roles.weight and vocabulary.names_count(roles.weight):
+        check_are_counts(matrix)
 
     scoring = None
     if scored and spelling.members is None:
-        scoring = read_scoring(scored, model, spelling, matrix, options, reading.names)
+        scoring = read_scoring(scored, model, spelling, matrix, reading.options, reading.names)
     if scored and scoring:
-        decision, decided = scoring.decision(scored) if model.predicted is None else ("", scoring.owners)
-        spelling = replace(spelling, labels=tuple(dict.fromkeys((*spelling.labels, *decided))))
+        spelling = replace(spelling, labels=tuple(dict.fromkeys((*spelling.labels, *scoring.owners))))
         if model.predicted is None:
-            spelling = replace(spelling, prediction={"": None} | {str(at): label for at, label in enumerate(decided)})
-            carried = {name: identifier(name) for name in (roles.actual, roles.weight) if name}
-            decisions = count_pairs(scored.selecting(carried | {_DECISION: decision}), roles.actual, _DECISION, weight)
+            spelling, decisions = _decided(scored, scoring, spelling, roles.actual, weight)
             tally = replace(decisions, varying=tally.varying)
         matrix, skipped = _matrix(spelling, tally)
     elif model.predicted is None:
@@ -86,6 +75,18 @@ def count_model(reading: Reading, model: Model) -> Dataset:
     return Dataset(reading.name, matrix, skipped, tuple(findings), columns, None, spelling.members, rows)
 
 
+def _decided(
+    scored: Table, scoring: Scoring, spelling: Spelling, actual: str, weight: tuple[str, str] | None
+) -> tuple[Spelling, Tally]:
+    """Counted again, with the scores' decisions as the predictions."""
+    decision, decided = scoring.decision(scored)
+    labels = tuple(dict.fromkeys((*spelling.labels, *decided)))
+    prediction = {"": None} | {str(place): label for place, label in enumerate(decided)}
+    carried = {name: identifier(name) for name in (actual, weight and weight[0]) if name}
+    tally = count_pairs(scored.selecting(carried | {_DECISION: decision}), actual, _DECISION, weight)
+    return replace(spelling, labels=labels, prediction=prediction), tally
+
+
 def count_matrix(name: str, found: Counted, options: ReadOptions, names: Mapping[str, str]) -> Dataset:
     tally = found.tally.transposed() if options.transpose else found.tally
     labels, positive = found.labels, found.positive
@@ -95,16 +96,12 @@ def count_matrix(name: str, found: Counted, options: ReadOptions, names: Mapping
         names = dict(zip(labels, options.labels, strict=True))
     if found.stored is not None:
         options = replace(options, exact_labels=bool(labels))
-    if not options.labels:
-        own = (label if options.exact_labels else tidy(label) for label in labels)
-        missing = set(options.missing)
-        options = replace(options, labels=tuple(names.get(label, label) for label in own if label not in missing))
-        unordered = True
-    else:
-        unordered = False
-    single = replace(options, multi_label=NONE) if labels else options
-    spelling = _spelling(tally, single, names, "The matrix")
-    matrix, skipped = _matrix(replace(spelling, ordered=()) if unordered else spelling, tally)
+    own = (label if options.exact_labels else tidy(label) for label in labels if label not in options.missing)
+    in_order = options.labels or tuple(names.get(label, label) for label in own)
+    given = replace(options, labels=in_order, multi_label=NONE if labels else options.multi_label)
+    spelling = _spelling(tally, given, names, "The matrix")
+    # The file's own order is kept for show, but only --labels makes it a scale.
+    matrix, skipped = _matrix(spelling if options.labels else replace(spelling, ordered=()), tally)
     findings = [*found.findings, *spelling.findings]
     if not found.oriented and not options.transpose:
         findings.append(_assumed("Rows were taken as the truth and columns as the predictions"))
@@ -161,33 +158,6 @@ def _scored_columns(reading: Reading, model: Model, watched: list[str]) -> Table
     labels = {name: identifier(name) for name in (roles.actual, model.predicted, roles.weight, *watched) if name}
     scores = {name: table.number(name) for name in model.scores.columns}
     return replace(table, filler=None).selecting(scores | labels).kept
-
-
-def _check_not_ids(table: Table, columns: list[str]) -> None:
-    """Refuse a column of ids from the top of a large file, without counting all of it."""
-    for column in columns:
-        values = table.sample[column]
-        large = table.size is None or table.size > MAX_CLASSES
-        if large and len(set(values)) > 0.9 * len(values) and not any(mark in "".join(values) for mark in "[|"):
-            top = f"SELECT {identifier(column)} AS value FROM {table.sql} LIMIT {4 * MAX_CLASSES}"
-            check_classes(table.workspace.value(f"SELECT count(DISTINCT value) FROM ({top})") - 1, quoted(column))
-
-
-def _check_like_its_top(table: Table, actual: str, tally: Tally) -> None:
-    blanks = [[not value.strip() for value in side] for side in (tally.actual, tally.predicted)]
-    blank_rows = bool(
-        (np.array(blanks[0], dtype=bool)[tally.rows] & np.array(blanks[1], dtype=bool)[tally.columns]).any()
-    )
-    header_again = any(loose(value) == loose(actual) for value in tally.actual if len(value) < len(actual) + 5)
-    strangers = set(tally.predicted) - set(tally.actual)
-    scores = any(map(is_fraction, strangers)) and not any(map(is_fraction, tally.actual))
-    one_class_seen = len(set(table.sample[actual])) < 2 < len(table.columns) and len(tally.actual) > 1
-    if (
-        (table.filler and (blank_rows or header_again))
-        or scores
-        or (one_class_seen and not vocabulary.says_truth(actual))
-    ):
-        raise NeedsWholeTable
 
 
 def _assumed(what: str) -> Finding:

@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from confmat.errors import InputError
 from confmat.finding import Finding
 from confmat.reading import vocabulary
+from confmat.reading.header import blank_condition
 from confmat.reading.options import ReadOptions
 from confmat.reading.profile import Column, names_of
-from confmat.reading.sql import ROW, identifier, unique_names
+from confmat.reading.sides import BY_POSITION, find_keys, in_step, key_sql, without_blanks, without_headings
+from confmat.reading.sql import ROW, identifier, literals, unique_names
 from confmat.reading.table import Table
+from confmat.reading.vocabulary import Truth
 from confmat.text import counted, listed, quoted
 
-BY_POSITION = "position"
+__all__ = ["Joined", "join", "key_sql"]
+
+_MOST_COLUMNS_COMPARED = 50
 
 
 @dataclass(frozen=True)
@@ -25,24 +31,15 @@ class Joined:
     key: str | None
 
 
-def key_sql(table: Table, column: str) -> str:
-    """An id as text, the same whether a program wrote 7 or 7.0."""
-    return f"nullif(regexp_replace(trim({table.text(column)}), '^([0-9]+)\\.0+$', '\\1'), '')"
-
-
 def join(truths: Table, predictions: Table, options: ReadOptions) -> Joined:
-    truths, predictions = truths.kept, predictions.kept
-    keys = _keys(truths, predictions, options)
-    actual = _truth_column(truths, predictions, options, keys and keys[0])
+    truths, predictions = without_headings(truths.kept, predictions.kept)
+    filled = without_blanks(truths), without_blanks(predictions)
+    keys = find_keys(*filled, options.on)
+    truths, predictions = filled if keys else in_step(truths, predictions)
     findings = [*truths.findings, *predictions.findings]
-    if keys is None:
-        if truths.size != predictions.size:
-            raise InputError(
-                f"The truth has {counted(truths.size or 0, 'row')} and the predictions have {predictions.size:,}."
-                " Joined by position they must be equal; if both have an id, name it with --on."
-            )
-        truth_key = prediction_key = ROW
-    else:
+    truths, actual = _with_truth_column(truths, predictions, options, keys and keys[0])
+    truth_key = prediction_key = ROW
+    if keys:
         truth_key, prediction_key = key_sql(truths, keys[0]), key_sql(predictions, keys[1])
         findings += _check_keys(truths, predictions, keys)
 
@@ -64,70 +61,58 @@ def join(truths: Table, predictions: Table, options: ReadOptions) -> Joined:
         f' FULL JOIN (SELECT *, {prediction_key} AS "§key" FROM {predictions.sql}) AS p USING ("§key")'
         f" ORDER BY t.{ROW}, p.{ROW})"
     )
-    table = replace(Table.of(truths.workspace, sql), findings=tuple(findings)).kept
+    table = Table.of(truths.workspace, sql)
+    table = replace(table, findings=tuple(findings), filler=blank_condition(table)).kept
     key = names[truths.columns.index(keys[0])] if keys else None
     return Joined(table, names[truths.columns.index(actual)], tuple(names[len(truths.columns) :]), key)
 
 
-def _keys(truths: Table, predictions: Table, options: ReadOptions) -> tuple[str, str] | None:
-    if options.on is not None:
-        if options.on == BY_POSITION and BY_POSITION not in truths.types:
-            return None
-        return truths.column(options.on), predictions.column(options.on)
-    sides = [
-        [column for name in table.columns if _could_be_key(column := Column(table, name))]
-        if len(table.columns) > 1
-        else []
-        for table in (truths, predictions)
-    ]
-    pairs = [(left, right) for left in sides[0] for right in sides[1]]
-    shared = [pair for pair in pairs if vocabulary.squashed(pair[0].name) == vocabulary.squashed(pair[1].name)]
-    named = [pair for pair in shared if not pair[0].is_index]
-    if named:
-        left, right = max(named, key=lambda pair: (pair[0].is_id, pair[0].unique and pair[1].unique))
-        return left.name, right.name
-    ids = [pair for pair in pairs if pair[0].is_id and pair[1].is_id]
-    for left, right in ids:
-        both = (
-            f"SELECT {key_sql(truths, left.name)} FROM {truths.sql}",
-            f"SELECT {key_sql(predictions, right.name)} FROM {predictions.sql}",
-        )
-        if not truths.workspace.rows(f"({both[0]} EXCEPT {both[1]}) UNION ALL ({both[1]} EXCEPT {both[0]}) LIMIT 1"):
-            return left.name, right.name
-    if ids:
-        left, right = ids[0]
-        if left.is_index and right.is_index and not (truths.has_header or predictions.has_header or left.numbers):
-            return left.name, right.name
-        by_name = f" --on {quoted(left.name)} joins on them all the same, and" if left.name == right.name else ""
-        raise InputError(
-            f"The ids or row indexes of the two files ({listed(dict.fromkeys([left.name, right.name]))}) do not hold"
-            f" the same values.{by_name} --on {BY_POSITION} pairs the rows in order."
-        )
-    return None
-
-
-def _could_be_key(column: Column) -> bool:
-    plain = not vocabulary.names_role(column.name) and not column.fractional and not vocabulary.is_nameless(column.name)
-    return column.is_id or column.is_index or (plain and column.unique and column.name == column.table.columns[0])
-
-
-def _truth_column(truths: Table, predictions: Table, options: ReadOptions, key: str | None) -> str:
+def _with_truth_column(truths: Table, predictions: Table, options: ReadOptions, key: str | None) -> tuple[Table, str]:
     if options.actual is not None:
-        return truths.column(options.actual)
+        return truths, truths.column(options.actual)
     columns = [Column(truths, name) for name in truths.columns if name != key]
+    if _are_one_hot(columns):
+        return _from_one_hot(truths, columns, key)
     columns = [column for column in columns if len(columns) == 1 or not column.is_id]
-    subjects = {vocabulary.subject(name) for name in predictions.columns}
+    answers = [Column(predictions, name) for name in predictions.columns[:_MOST_COLUMNS_COMPARED]]
+    answers = [column for column in answers if not column.is_id and column.name != key]
+    named = [column for column in answers if vocabulary.names_output(column.name)]
+    subjects = {vocabulary.subject(column.name) for column in named or answers} - {frozenset()}
 
-    def rank(column: Column) -> tuple[int, bool]:
-        return vocabulary.truth_strength(column.name), vocabulary.subject(column.name) in subjects
+    def rank(column: Column) -> tuple[Truth, bool]:
+        strength = vocabulary.truth_strength(column.name)
+        if strength < Truth.KIND and vocabulary.subject(column.name) in subjects:
+            strength = Truth.KIND
+        return strength, not column.fractional and any(answer.overlap(column) >= 0.9 for answer in named or answers)
 
-    best = [column for column in columns if rank(column) == max(map(rank, columns))]
-    if not best or not all(column.mirrors(best[0]) and rank(column)[0] for column in best[1:]):
+    ranks = {column: rank(column) for column in columns}
+    highest = max(ranks.values(), default=None)
+    best = [column for column in columns if ranks[column] == highest]
+    if not best or not all(column.mirrors(best[0]) and ranks[column][0] for column in best[1:]):
         raise InputError(
             f"The --truth file has the columns {listed(names_of(columns) or truths.columns, 20)}."
             " Name the one that holds the labels with --actual."
         )
-    return best[0].name
+    return truths, best[0].name
+
+
+def _are_one_hot(columns: Sequence[Column]) -> bool:
+    if len(columns) < 2 or any(
+        vocabulary.names_role(column.name) or not column.labels <= {"0", "1"} for column in columns
+    ):
+        return False
+    return all(row.count("1") == 1 for row in zip(*(column.keys for column in columns), strict=True))
+
+
+def _from_one_hot(truths: Table, columns: Sequence[Column], key: str | None) -> tuple[Table, str]:
+    names = names_of(columns) if truths.has_header else map(str, range(len(columns)))
+    marks = ", ".join(
+        f"{truths.number(column.name)} = 1 OR lower({truths.text(column.name)}) = 'true'" for column in columns
+    )
+    chosen = f"({literals(names)})[list_position([{marks}], true)]"
+    label = f"if(list_sum([{marks}]::INTEGER[]) = 1, {chosen}, NULL)"
+    table = truths.selecting(({key: identifier(key)} if key else {}) | {"actual": label}).kept
+    return table, table.columns[-1]
 
 
 def _check_keys(truths: Table, predictions: Table, keys: tuple[str, str]) -> list[Finding]:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -17,7 +17,6 @@ from confmat.reading.tally import Tally
 from confmat.reading.values import BOOLEANS, as_number, folded, looks_missing, loose, natural_order, tidy
 from confmat.text import counted, listed, quoted
 
-Sizes = Mapping[str, float]
 NOT_A_LABEL = -1
 
 
@@ -57,31 +56,27 @@ def find_label(text: str, labels: Sequence[str]) -> str | None:
 
 
 def spell(tally: Tally, options: ReadOptions, names: Mapping[str, str], weka: bool = False) -> Spelling:
-    actual = tally.actual_sizes()
-    # What was predicted for a row with no truth does not make a class.
-    clean = (lambda raw: raw if raw.strip() else "") if options.exact_labels else tidy
-    if weka:
-        clean = lambda raw: "" if (label := tidy(re.sub(r"^\s*\d+:", "", raw))) == "?" else label  # noqa: E731
+    clean = _as_written if options.exact_labels else _without_weka_prefix(tally) if weka else tidy
     truth = {raw: clean(raw) for raw in tally.actual}
     prediction = {raw: clean(raw) for raw in tally.predicted}
     declared = [clean(label) for label in options.labels]
-
     missing = {"", *map(clean, options.missing)}
     if not options.exact_labels:
         classes = {label for label in truth.values() if label not in missing and not looks_missing(label)}
         if classes and all(as_number(label) is not None or label.casefold() in BOOLEANS for label in classes):
-            missing |= {label for label in (*truth.values(), *prediction.values()) if looks_missing(label)} - {
-                *declared
-            }
-            _unify_booleans(truth, prediction, classes)
-    order = {name: natural_order(value) for value, name in names.items()}
+            missing |= set(filter(looks_missing, (*truth.values(), *prediction.values()))) - {*declared}
+        _unify_booleans(truth, prediction, classes)
     for side in (truth, prediction):
-        side.update({raw: "" if label in missing else names.get(label, label) for raw, label in side.items()})
+        side.update({raw: "" for raw, label in side.items() if label in missing})
+    if names:
+        _check_names({*truth.values(), *prediction.values()} - {""}, names)
+        for side in (truth, prediction):
+            side.update({raw: names.get(label) or names.get(_bit(label), label) for raw, label in side.items()})
+        declared = [names.get(label, label) for label in declared]
 
     true_labels = set(truth.values()) - {""}
-    declared = [
-        find_label(label, tuple(true_labels)) or label if label not in true_labels else label for label in declared
-    ]
+    declared = _as_the_truth_spells(declared, true_labels)
+    # What was predicted for a row with no truth does not make a class.
     has_truth = np.array([bool(truth[raw]) for raw in tally.actual], dtype=bool)[tally.rows]
     predicted = replace(tally, counts=tally.counts * has_truth).predicted_sizes()
     respelt = {} if options.exact_labels else _respellings(prediction.values(), true_labels | {*declared})
@@ -89,48 +84,79 @@ def spell(tally: Tally, options: ReadOptions, names: Mapping[str, str], weka: bo
     prediction = {raw: respelt.get(label, label) for raw, label in prediction.items()}
 
     answered = {prediction[raw] for raw, size in predicted.items() if size} - {""}
-    rest = sorted(
-        (true_labels | answered) - {*declared},
-        key=lambda label: (
-            label not in true_labels and as_number(label) is None,
-            order.get(label) or natural_order(label),
-        ),
-    )
+    _check_shared({truth[raw] for raw, size in tally.actual_sizes().items() if size} - {""}, answered, declared)
+    rest = _in_order((true_labels | answered) - {*declared}, true_labels, names)
     labels = tuple(dict.fromkeys([*declared, *rest]))
-    _check_shared({truth[raw] for raw, size in actual.items() if size} - {""}, answered, declared)
-    findings = [*_merged(respelt, merged), *_similar(labels), *_missing_like(labels, declared)]
     return Spelling(
         labels,
         {raw: label or None for raw, label in truth.items()},
         {raw: label or None for raw, label in prediction.items()},
-        tuple(findings),
-        ordered=tuple(declared) if not rest else (),
+        (*_merged(respelt, merged), *_similar(labels), *_missing_like(labels, declared)),
+        ordered=() if rest else tuple(dict.fromkeys(declared)),
     )
+
+
+def _as_written(raw: str) -> str:
+    return raw if raw.strip() else ""
+
+
+def _without_weka_prefix(tally: Tally) -> Callable[[str], str]:
+    def bare(raw: str) -> str:
+        label = tidy(re.sub(r"^\s*'?\d+:", "", raw).strip().strip("'"))
+        return "" if label == "?" else label
+
+    # Weka cuts long names short, and then only the prefix tells them apart.
+    uses = Counter(bare(raw) for raw in {raw.strip() for raw in (*tally.actual, *tally.predicted)})
+    return lambda raw: tidy(raw) if bare(raw) and uses[bare(raw)] > 1 else bare(raw)
+
+
+def _as_the_truth_spells(declared: Sequence[str], true_labels: set[str]) -> list[str]:
+    free = defaultdict(list)
+    for label in true_labels - {*declared} if declared else ():
+        free[loose(label)].append(label)
+    return [
+        alike[0] if label not in true_labels and len(alike := free[loose(label)]) == 1 else label for label in declared
+    ]
+
+
+def _in_order(labels: set[str], true_labels: set[str], names: Mapping[str, str]) -> list[str]:
+    """Named classes keep the order of their values, and invented words come last."""
+    value_of = {name: value for value, name in names.items()}
+    return sorted(
+        labels,
+        key=lambda label: (
+            label not in true_labels and as_number(label) is None,
+            natural_order(value_of.get(label) or label),
+        ),
+    )
+
+
+def _check_names(labels: set[str], names: Mapping[str, str]) -> None:
+    by_line = list(names) == [str(place) for place in range(len(names))]
+    if by_line and str(len(names)) in labels and "0" not in labels:
+        raise InputError(
+            f"--names has {len(names)} names, for the classes 0 to {len(names) - 1}, but these run to {len(names)}."
+            " Write each name after its class, as in 1,cat."
+        )
+
+
+def _bit(label: str) -> str:
+    return BOOLEANS.get(label.casefold(), label)
 
 
 def _unify_booleans(truth: dict[str, str], prediction: dict[str, str], classes: set[str]) -> None:
     """True, TRUE and 1 are one class, spelt as the truth spells it."""
-
-    def bit(label: str) -> str:
-        return BOOLEANS.get(label.casefold(), label)
-
-    if not {bit(label) for label in classes} <= {"0", "1"}:
+    words = [label for label in classes if label.casefold() in BOOLEANS]
+    only_bits = bool(classes) and {_bit(label) for label in classes} <= {"0", "1"}
+    if not (words or only_bits):
         return
-    spellings = sorted(classes, key=lambda label: (label.isdigit(), not label.istitle(), label.isupper()))
-    style = spellings[0]
-    words = {"1": "true", "0": "false"}
-    shown = {
-        value: value
-        if style.isdigit()
-        else word.title()
-        if style.istitle()
-        else word.upper()
-        if style.isupper()
-        else word
-        for value, word in words.items()
-    }
+    style = min(words, key=lambda word: (not word.istitle(), word.isupper()), default="")
+    case = str.title if style.istitle() else str.upper if style.isupper() else str.lower
+    shown = {bit: case(word) if words else bit for word, bit in BOOLEANS.items()}
+    # Among other classes, a 1 in the truth is a class of its own.
+    digits = set() if only_bits or classes.isdisjoint(shown) else set(shown)
     for side in (truth, prediction):
-        side.update({raw: shown.get(bit(label), label) for raw, label in side.items()})
+        side.update({raw: shown.get(_bit(label), label) for raw, label in side.items() if label not in digits})
 
 
 def _respellings(answers: Iterable[str], classes: set[str]) -> dict[str, str]:
@@ -166,15 +192,24 @@ def _merged(respelt: Mapping[str, str], rows: float) -> Iterator[Finding]:
 
 def similar_groups(labels: Iterable[str]) -> list[list[str]]:
     """Classes that differ only in letter case, spacing, joining marks or the order of their parts."""
-    alike = defaultdict(list)
-    for label in labels:
-        key = label if label.isdigit() and label.isascii() else folded(label)
-        if not key.isdigit() and as_number(key) is None:
-            key = "|".join(
-                sorted(re.sub(r"(?<=\w)[\s_.-]+(?=\w)", "", part.strip()) for part in re.split("[|;,]", key))
-            )
-        alike[key].append(label)
-    return [group for group in alike.values() if len(group) > 1]
+    texts = {label: folded(label) for label in labels if not (label.isdigit() and label.isascii())}
+    groups: list[list[str]] = []
+    for key in (_without_joins, _sorted_parts):
+        alike = defaultdict(list)
+        for label, text in texts.items():
+            alike[text if text.isalnum() or as_number(text) is not None else key(text)].append(label)
+        groups += [group for group in alike.values() if len(group) > 1]
+        grouped = {label for group in groups for label in group}
+        texts = {label: text for label, text in texts.items() if label not in grouped}
+    return groups
+
+
+def _without_joins(text: str) -> str:
+    return re.sub(r"(?<=\w)[\s_.-]+(?=[^\W\d])|(?<=[^\W\d])[\s_.-]+(?=\w)", "", text)
+
+
+def _sorted_parts(text: str) -> str:
+    return "|".join(sorted(re.split(r"\s*[|;,]\s*|\s+", text)))
 
 
 def _similar(labels: Sequence[str]) -> Iterator[Finding]:

@@ -8,9 +8,13 @@ MAX_LINE_BYTES = 16 * 2**20
 MAX_WHOLE_BYTES = 2**30
 
 
+class OverLimit(InputError):
+    pass
+
+
 def check_classes(count: int, what: str) -> None:
     if count > MAX_CLASSES:
-        raise InputError(
+        raise OverLimit(
             f"{what} has more different values than the limit of {MAX_CLASSES:,} classes."
             " If it holds ids or free text, name the label columns with --actual and --predicted."
         )
@@ -18,16 +22,16 @@ def check_classes(count: int, what: str) -> None:
 
 def check_columns(count: int) -> None:
     if count > MAX_COLUMNS:
-        raise InputError(f"It has {count:,} columns, and the limit is {MAX_COLUMNS:,} columns. Save fewer of them.")
+        raise OverLimit(f"It has {count:,} columns, and the limit is {MAX_COLUMNS:,} columns. Save fewer of them.")
 
 
 def check_whole_size(size: int) -> None:
     if size > MAX_WHOLE_BYTES:
-        raise InputError(
+        raise OverLimit(
             "It is over the limit of 1 GB unpacked for a format that must be read whole."
             " Save it as CSV, JSON Lines or Parquet, which have no such limit."
         )
 
 
 def long_line(number: int) -> InputError:
-    return InputError(f"Line {number:,} is longer than the limit of 16 MB a line.")
+    return OverLimit(f"Line {number:,} is longer than the limit of 16 MB a line.")

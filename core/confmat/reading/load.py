@@ -10,21 +10,22 @@ from pathlib import Path
 from typing import TypeVar
 
 from confmat.errors import InputError
-from confmat.reading import formats
+from confmat.reading import formats, source
 from confmat.reading.counted import Counted
-from confmat.reading.counting import NeedsWholeTable, count_matrix, count_model
+from confmat.reading.counting import count_matrix, count_model
 from confmat.reading.dataset import Dataset, Reading
+from confmat.reading.limits import OverLimit
 from confmat.reading.options import ReadOptions
-from confmat.reading.profile import ColumnsUnclear, with_score_lists_spread
+from confmat.reading.profile import ColumnsUnclear
 from confmat.reading.roles import Model, Roles, assign_roles
+from confmat.reading.score_lists import with_score_lists_spread
 from confmat.reading.source import STANDARD_INPUT, Source
+from confmat.reading.summaries import counted_within
 from confmat.reading.table import Table
 from confmat.reading.workspace import QueryError, Workspace
 from confmat.text import visible
 
 T = TypeVar("T")
-
-KEEP_BELOW_BYTES = 4 * 2**20
 
 
 def load_file(name: str, options: ReadOptions, piped: Path | None = None) -> Dataset:
@@ -54,7 +55,7 @@ def load_file(name: str, options: ReadOptions, piped: Path | None = None) -> Dat
     def count(found: Table | Counted) -> Dataset:
         if isinstance(found, Counted):
             return count_matrix(title, found, options, names)
-        keep = options.watch or predictions.size < KEEP_BELOW_BYTES
+        keep = options.watch or predictions.size < source.KEEP_BELOW_BYTES
         return load_table(title, found.kept if keep else found, options, check_unchanged)
 
     return predictions.read(count)
@@ -73,22 +74,29 @@ def load_table(
     def count(table: Table) -> Dataset:
         if not any(table.sample.values()):
             raise InputError("It has a header, and below that it is empty." if table.has_header else "It is empty.")
-        table = with_score_lists_spread(table)
-        spread = answers and [
-            column for column in table.columns if column in answers or column.rpartition("_")[0] in answers
-        ]
-        roles = assign_roles(
-            table, options, (*options.labels, *names, *names.values()) if names else options.labels, spread
-        )
+        table, spread = with_score_lists_spread(table, options.score)
+
+        def now(columns: Sequence[str]) -> tuple[str, ...]:
+            return tuple(name for column in columns for name in spread.get(column, [column]))
+
+        given = replace(options, score=now(options.score), predicted=now(options.predicted))
+        roles = assign_roles(table, given, (*options.labels, *names, *names.values()), answers and now(answers))
         roles = replace(_transposed(roles) if options.transpose else roles, key=key or roles.key)
         return count_model(Reading(name, table, roles, options, names, check_unchanged), roles.models[0])
 
+    if table.size is None:
+        try:
+            return count(table)
+        except (QueryError, OverLimit):
+            raise
+        except InputError:
+            table = table.kept  # The top of a file may be unlike the rest, so nothing is refused on its word alone.
     try:
         return count(table)
-    except (NeedsWholeTable, ColumnsUnclear):
-        if table.size is not None:
-            raise
-    return count(table.kept)
+    except ColumnsUnclear:
+        if answers is None and not options.named_columns and (matrix := counted_within(table)):
+            return count_matrix(name, matrix, options, names)
+        raise
 
 
 def load_sides(name: str, truths: Table, predictions: Table, options: ReadOptions) -> Dataset:
@@ -109,7 +117,7 @@ class _File:
             self._is_folder = location != STANDARD_INPUT and self._path.is_dir()
             locations = map(str, _files_of(self._path)) if self._is_folder else [location]
             self._sources = {Path(each): Source.open(each, workspace, options) for each in locations}
-            self.size = sum(source.size for source in self._sources.values())
+            self.size = sum(each.size for each in self._sources.values())
 
     def read(self, use: Callable[[Table | Counted], T], one_side: bool = False) -> T:
         with _blaming(self._name):
@@ -123,14 +131,12 @@ class _File:
                 raise InputError(f"It is damaged, or holds data that confmat cannot read ({error}).") from None
 
     def _content(self, careful: bool, one_side: bool) -> Table | Counted:
-        def read(path: Path) -> Table | Counted:
-            return formats.read(replace(self._sources[path], careful=careful, one_side=one_side))
-
+        sources = {path: replace(each, careful=careful, one_side=one_side) for path, each in self._sources.items()}
         if not self._is_folder:
-            return read(self._path)
+            return formats.read(sources[self._path])
         from confmat.reading.folder import read_folder
 
-        return read_folder(self._path, list(self._sources), read)
+        return read_folder(self._path, sources)
 
 
 def class_names(options: ReadOptions) -> dict[str, str]:
@@ -165,7 +171,7 @@ def _files_of(path: Path) -> list[Path]:
 def _one_side(found: Table | Counted) -> Table:
     if isinstance(found, Counted):
         raise InputError("It is a counted matrix, which has no rows to join with --truth.")
-    if not found.kept.size:
+    if not any(value.strip() for values in found.kept.sample.values() for value in values):
         raise InputError("It is empty.")
     return found.kept
 

@@ -11,11 +11,11 @@ from confmat.reading.options import NONE, ReadOptions
 from confmat.reading.profile import Column, ColumnsUnclear, names_of
 from confmat.reading.score_columns import ScoreColumns, asked_scores, find_scores
 from confmat.reading.table import Table
+from confmat.reading.truth_column import NAME_BOTH, named_truth, truth_by_order
 from confmat.reading.values import is_fraction
+from confmat.reading.vocabulary import Truth
 from confmat.reading.weights import find_weight
 from confmat.text import listed, quoted
-
-_ABOUT_A_PREDICTION = frozenset({"correct", "right", "wrong", "error", "ok", "match", "valid", "time", "ms"})
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,11 @@ class Roles:
     assumed: bool = False
     """Nothing but their order says which column is the truth."""
 
+    @property
+    def used(self) -> set[str]:
+        scores = (column for model in self.models if model.scores for column in model.scores.columns)
+        return set(filter(None, (self.actual, self.weight, self.key, *(m.predicted for m in self.models), *scores)))
+
 
 def assign_roles(
     table: Table, options: ReadOptions, known_classes: Sequence[str], answers: Collection[str] | None = None
@@ -48,162 +53,122 @@ def assign_roles(
     assumed = False
     if options.actual is not None:
         truth = columns[table.column(options.actual)]
-    elif table.has_header:
-        truth = _named_truth(table, free, predicted)
+    elif _is_unnamed(table):
+        truth, assumed = truth_by_order(table, free, predicted)
     else:
-        truth, assumed = _headerless_truth(table, free, predicted)
+        truth = named_truth(table, free, predicted + scored)
     if truth in predicted:
         raise InputError(f"{quoted(truth.name)} cannot be both the truth and the prediction.")
     free = [column for column in free if column is not truth and (answers is None or column.name in answers)]
+    only_answers = answers is not None or _is_unnamed(table)
 
     if options.score:
         scores = asked_scores(scored, truth, known_classes)
     else:
         scores = find_scores([column for column in (*predicted, *free) if not column.is_id], truth, known_classes)
-    holding_scores = {name for score in scores for name in score.columns}
-    free = [column for column in free if column.name not in holding_scores]
     if predicted:
-        scores.sort(key=lambda score: score.columns[0] not in names_of(predicted))
-        predicted = [column for column in predicted if column.name not in holding_scores]
+        predicted, scores = _as_asked(predicted, scores, truth)
     else:
-        predicted = _predictions(table, free, truth, scores, answers is not None)
+        holding_scores = {name for score in scores for name in score.columns}
+        free = [column for column in free if column.name not in holding_scores]
+        predicted = _predictions(table, free, truth, bool(scores), only_answers)
     if not options.labels:
         _refuse_continuous(truth, predicted)
     if not predicted and not scores:
-        scores = _lone_score(table, free, truth, answers is not None)
+        scores = [_lone_score(table, free, truth, only_answers)]
 
-    used = {truth.name, *names_of(predicted), *holding_scores}
-    ids = [column for column in columns.values() if column.is_id and column.name not in used]
+    used = {truth.name, *names_of(predicted), *(name for score in scores for name in score.columns)}
+    ids = [column for column in columns.values() if column.name not in used and column.is_id]
     key = max(ids, key=lambda column: (len(set(column.values)), not column.is_index), default=None)
     weight = find_weight(table, options.weight, list(columns.values()), used)
     return Roles(truth.name, _models(predicted, scores), weight, key.name if key else None, assumed)
 
 
-def _unclear(table: Table, question: str, options: str) -> ColumnsUnclear:
-    return ColumnsUnclear(f"{question} Its columns are {listed(table.columns, 20)}. {options}", table)
+def _is_unnamed(table: Table) -> bool:
+    return not table.has_header or all(
+        vocabulary.is_placeholder(name) or vocabulary.names_count(name) for name in table.columns
+    )
 
 
-def _named_truth(table: Table, free: Sequence[Column], asked: Sequence[Column]) -> Column:
-    answers = list(asked) or [column for column in free if _names_model_output(column.name)]
-    subjects = {vocabulary.subject(column.name) for column in answers} - {frozenset()}
-    rest = [column for column in free if column not in answers]
-
-    def strength(column: Column) -> int:
-        own = vocabulary.truth_strength(column.name)
-        if vocabulary.squashed(column.name) == "correct" and column.is_flag:
-            return 0
-        return 2 if own < 2 and vocabulary.subject(column.name) in subjects and not column.is_id else own
-
-    def shares_labels(column: Column) -> bool:
-        return any(answer.overlap(column) >= 0.5 and not answer.fractional for answer in answers)
-
-    named = [column for column in rest if strength(column)]
-    if named:
-        best = _best(named, [(shares_labels(column) and strength(column) > 1, strength(column)) for column in named])
-        best = _best(best, [(shares_labels(column), not column.fractional) for column in best])
-        rivals = [column for column in rest if column not in named and not column.is_id and shares_labels(column)]
-        weak = strength(best[0]) < 3 and rivals and not shares_labels(best[0])
-        if weak or (strength(best[0]) == 1 and rivals) or not all(column.mirrors(best[0]) for column in best):
-            if not answers and len(best) == 2:
-                raise _unclear(table, "It is not clear which column is the truth.", _NAME_BOTH)
-            raise _unclear(table, f"The truth could be {listed(names_of(best + rivals), last='or')}.", _NAME_TRUTH)
-        return best[0]
-    if not answers:
-        raise _unclear(table, "It is not clear which column is the truth and which the prediction.", _NAME_BOTH)
-    unnamed = [column for column in rest if not column.is_id and not vocabulary.names_count(column.name)]
-    sharing = [column for column in unnamed if shares_labels(column) or _names_its_classes(column, answers)]
-    if len(sharing) == 1 and vocabulary.squashed(sharing[0].name) not in ("correct", "iscorrect"):
-        return sharing[0]
-    if sharing:
-        raise _unclear(
-            table, f"The truth could be {listed(names_of(sharing), last='or')}, or in another file.", _NAME_TRUTH
-        )
-    raise _unclear(table, "It has predictions, but no column that looks like the truth.", _NAME_TRUTH)
-
-
-_NAME_BOTH = "Name them with --actual and --predicted."
-_NAME_TRUTH = "Name it with --actual, or give the file that holds it with --truth."
-
-
-def _best(columns: Sequence[Column], ranks: Sequence[tuple[int, int]]) -> list[Column]:
-    return [column for column, rank in zip(columns, ranks, strict=True) if rank == max(ranks)]
-
-
-def _names_model_output(name: str) -> bool:
-    return vocabulary.names_prediction(name) or vocabulary.names_score(name)
-
-
-def _names_its_classes(column: Column, answers: Sequence[Column]) -> bool:
-    """Whether columns such as `.pred_oak` and `.pred_ash` are named after this column's labels."""
-    return len(column.labels) > 1 and column.labels <= {
-        word for answer in answers for word in vocabulary.words(answer.name)
+def _as_asked(
+    asked: Sequence[Column], scores: Sequence[ScoreColumns], truth: Column
+) -> tuple[list[Column], list[ScoreColumns]]:
+    """--predicted may name scores as well as labels."""
+    holding = {name: score for score in scores for name in score.columns}
+    own = {
+        column: holding.get(column.name) or ScoreColumns.of(column, asked=True)
+        for column in asked
+        if column.name in holding or (column.fractional and not truth.fractional)
     }
-
-
-def _headerless_truth(table: Table, free: Sequence[Column], asked: Sequence[Column]) -> tuple[Column, bool]:
-    labels = [column for column in free if not column.fractional] or list(free)
-    if (len(labels) > 2 - len(asked) and labels[0].is_id) or (
-        len(labels) == 2 and labels[0].is_id and not labels[1].overlap(labels[0]) and len(free) > 2
-    ):
-        labels = labels[1:]
-    if len(labels) == 3 and labels[2].numbers and labels[2].overlap(labels[0]) < 1 and labels[1].overlap(labels[0]):
-        labels = labels[:2]  # The third is a count.
-    if not labels or len(labels) + len(asked) > 2:
-        raise _unclear(table, "It has no header, and more than two columns could hold the labels.", _NAME_BOTH)
-    return labels[0], len(labels) == 2
+    labels = [column for column in asked if column not in own]
+    return labels, list(dict.fromkeys([*own.values(), *(scores if labels else ())]))
 
 
 def _predictions(
-    table: Table, free: Sequence[Column], truth: Column, scores: Sequence[ScoreColumns], own_file: bool
+    table: Table, free: Sequence[Column], truth: Column, has_scores: bool, only_answers: bool
 ) -> list[Column]:
-    def is_named(column: Column) -> bool:
-        about = not _ABOUT_A_PREDICTION.isdisjoint(vocabulary.words(column.name))
-        return vocabulary.names_prediction(column.name) and not about
+    """`only_answers` is for columns that have no other reason to be there than as a model's answers."""
+    free = [column for column in free if not vocabulary.describes_prediction(column.name) and not column.is_id]
+    named = [column for column in free if vocabulary.names_prediction(column.name) and not _numbers_rows(column, truth)]
+    if best := max((column.overlap(truth) for column in named), default=0):
+        close = [column for column in named if column.overlap(truth) >= best / 2]
+        return sorted(close, key=lambda column: "raw" in vocabulary.words(column.name))
 
-    named = [column for column in free if is_named(column)]
-    best = max((column.overlap(truth) for column in named), default=0)
-    if best:
-        return [column for column in named if column.overlap(truth) >= best / 2]
-    named = [column for column in named if column.filled or not scores]
-    rest = [
-        column
-        for column in free
-        if not column.is_id and not vocabulary.names_count(column.name) and not vocabulary.says_truth(column.name)
-        if _ABOUT_A_PREDICTION.isdisjoint(vocabulary.words(column.name)) and not vocabulary.names_fold(column.name)
+    named = [column for column in named if column.filled or not has_scores]
+    rest = [column for column in free if _could_be_answers(column.name)]
+    sharing = [
+        column for column in rest if column.overlap(truth) >= 0.5 and (truth.fractional or not column.fractional)
     ]
-    sharing = [column for column in rest if column.overlap(truth) >= 0.5 and not column.fractional]
-    if named and not (sharing and not named[0].numbers and not truth.is_flag):
-        return named[:1]  # The labels may yet meet through --names; if not, counting says so.
-    hinted = [
-        column
-        for column in sharing
-        if vocabulary.names_answer(column.name)
-        or vocabulary.names_score(column.name)
-        or vocabulary.truth_strength(column.name) > 1
-    ]
-    if hinted:
-        return hinted
-    if own_file or not table.has_header:
-        labelled = [column for column in rest if not column.fractional]
-        labelled = sharing or [column for column in labelled if vocabulary.truth_strength(column.name)] or labelled
-        if len(labelled) == 1 and (sharing or not scores):
-            return labelled
-    if scores and (truth.is_flag or truth.numbers or not sharing):
-        return []
     # Beside 0 and 1, any yes-or-no feature shares the truth's labels.
-    if len(sharing) == 1 and (len(rest) == 1 or not (truth.is_flag or truth.numbers)):
+    sharing_is_telling = not (truth.is_flag or truth.numbers)
+    hinted = [column for column in sharing if _hints_at_answers(column.name)]
+    if named and not (sharing and not truth.is_flag and (hinted or not named[0].numbers)):
+        return named[:1]  # The labels may yet meet through --names; if not, counting says so.
+    if hinted:
+        return [column for column in hinted if vocabulary.names_answer(column.name)] or hinted
+    if only_answers:
+        labelled = [column for column in rest if not column.fractional and column.filled]
+        labelled = sharing or [column for column in labelled if vocabulary.truth_strength(column.name)] or labelled
+        if len(labelled) == 1 and (sharing or not has_scores):
+            return labelled
+    if has_scores and not (sharing and sharing_is_telling):
+        return []
+    if any(column.name.lower() == f"{truth.name}_2".lower() for column in sharing):
+        raise ColumnsUnclear.about(table, f"Two columns are called {quoted(truth.name)}.", NAME_BOTH)
+    if len(sharing) == 1 and (len(rest) == 1 or sharing_is_telling):
         return sharing
     if sharing:
         question = f"The prediction could be {listed(names_of(sharing), last='or')}."
-        raise _unclear(table, question, "Name it with --predicted, once for each model.")
-    return []
+        raise ColumnsUnclear.about(table, question, "Name it with --predicted, once for each model.")
+    return [
+        column for column in rest if vocabulary.names_answer(column.name) and len(rest) == 1 and not column.fractional
+    ]
 
 
-def _lone_score(table: Table, free: Sequence[Column], truth: Column, own_file: bool) -> list[ScoreColumns]:
-    fractional = [column for column in free if column.fractional]
-    if len(fractional) == 1 and (own_file or vocabulary.names_answer(fractional[0].name)):
-        return [ScoreColumns((fractional[0].name,), stem=fractional[0].name)]
-    raise _unclear(
+def _numbers_rows(column: Column, truth: Column) -> bool:
+    """prediction_id, as against pred_idx for a class's number."""
+    return vocabulary.has_id_word(column.name) and column.unique and column.overlap(truth) < 1
+
+
+def _could_be_answers(name: str) -> bool:
+    other_job = vocabulary.names_count(name) or vocabulary.names_fold(name) or vocabulary.names_sample_weight(name)
+    return not (other_job or vocabulary.says_truth(name) or vocabulary.names_prediction(name))
+
+
+def _hints_at_answers(name: str) -> bool:
+    return (
+        vocabulary.names_answer(name) or vocabulary.names_score(name) or vocabulary.truth_strength(name) > Truth.HINTED
+    )
+
+
+def _lone_score(table: Table, free: Sequence[Column], truth: Column, only_answers: bool) -> ScoreColumns:
+    rest = [column for column in free if not column.is_id]
+    fractional = [column for column in rest if column.fractional]
+    if len(fractional) == 1:
+        is_all_there_is = len(rest) == 1 and fractional[0].is_share
+        if only_answers or is_all_there_is or vocabulary.names_answer(fractional[0].name):
+            return ScoreColumns.of(fractional[0])
+    raise ColumnsUnclear.about(
         table,
         f"No column looks like predictions of {quoted(truth.name)}.",
         "Name them with --predicted or --score, or open their file with --truth naming this one.",
@@ -216,9 +181,8 @@ def _refuse_continuous(truth: Column, predicted: Sequence[Column]) -> None:
         return
     pairs = list(zip(truth.keys, predicted[0].keys, strict=True)) if predicted else []
     agreement = sum(actual == answer for actual, answer in pairs) / max(1, len(pairs))
-    mostly_distinct = 2 * len(truth.labels) > len(truth.filled) and not (
-        predicted and predicted[0].overlap(truth) > 0.75
-    )
+    answers_are_its_values = bool(predicted) and predicted[0].overlap(truth) > 0.75
+    mostly_distinct = 2 * len(truth.labels) > len(truth.filled) and not answers_are_its_values
     if mostly_distinct or (fractions > 100 and agreement < 0.2):
         raise InputError(
             f"{quoted(truth.name)} holds continuous values, such as {listed(truth.filled[:3])}, so this looks like a"
@@ -228,21 +192,18 @@ def _refuse_continuous(truth: Column, predicted: Sequence[Column]) -> None:
 
 def _models(predicted: Sequence[Column], scores: Sequence[ScoreColumns]) -> tuple[Model, ...]:
     if not predicted:
-        return tuple(Model(score.stem or "scores", None, score) for score in scores)
+        plain_first = sorted(scores, key=lambda score: vocabulary.may_be_a_feature(score.stem) and not score.classes)
+        return tuple(Model(score.stem or "scores", None, score) for score in plain_first)
+    subjects = {column: vocabulary.subject(column.name) for column in predicted}
+    every_subject = frozenset[str]().union(*subjects.values())
 
-    def scores_of(column: Column) -> ScoreColumns | None:
-        own = vocabulary.subject(column.name)
-        others = {word for other in predicted if other is not column for word in vocabulary.subject(other.name)} - own
-        fitting = [score for score in scores if others.isdisjoint(vocabulary.subject(score.stem))]
-        # Its own name first, then a plain "probability", then a score that may only be a feature.
-        return min(
-            fitting,
-            key=lambda score: (
-                own.isdisjoint(vocabulary.subject(score.stem)),
-                not score.classes,
-                bool(vocabulary.subject(score.stem)),
-            ),
-            default=None,
-        )
+    def scores_of(own: frozenset[str]) -> ScoreColumns | None:
+        def rank(score: ScoreColumns) -> tuple[bool, bool, bool]:
+            """Its own name first, then a column for each class, then a plain "probability"."""
+            named = vocabulary.subject(score.stem)
+            return own.isdisjoint(named), not score.classes, bool(named)
 
-    return tuple(Model(column.name, column.name, scores_of(column)) for column in predicted)
+        fitting = [score for score in scores if vocabulary.subject(score.stem).isdisjoint(every_subject - own)]
+        return min(fitting, key=rank, default=None)
+
+    return tuple(Model(column.name, column.name, scores_of(own)) for column, own in subjects.items())

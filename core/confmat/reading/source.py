@@ -5,8 +5,9 @@ from __future__ import annotations
 import codecs
 import io
 import os
+import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -22,7 +23,9 @@ from confmat.text import counted, quoted
 
 STANDARD_INPUT = "-"
 HEAD_CHARACTERS = 64 * 1024
+KEEP_BELOW_BYTES = 4 * 2**20
 _CHUNK = 2**20
+_PLACES_SAMPLED = 32
 _COMPRESSION = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd"}
 
 
@@ -35,7 +38,11 @@ class Source:
     careful: bool = False
     """DuckDB's scan failed, so go through the lines in Python, to mend what is harmless and name what is not."""
     one_side: bool = False
-    """The file holds only the truth or only the predictions."""
+    """The file holds only the truth or only the predictions. Its empty rows are kept, as they may hold a place."""
+    part: bool = False
+    """The file is one of a folder's parts."""
+    headless: bool = False
+    """The first part had no header, so neither has this one."""
 
     @classmethod
     def open(cls, name: str, workspace: Workspace, options: ReadOptions) -> Source:
@@ -64,14 +71,47 @@ class Source:
     def size(self) -> int:
         return self.path.stat().st_size
 
+    @property
+    def is_small(self) -> bool:
+        """Small enough to be read whole before anything is decided about it."""
+        return self.size < KEEP_BELOW_BYTES
+
+    @property
+    def may_be_counted(self) -> bool:
+        """Whether the file could be a matrix, and need not have a row for each case."""
+        return not (self.one_side or self.part or self.options.named_columns)
+
     def as_utf8(self) -> Source:
-        """The text as DuckDB wants it: UTF-8 and, under --watch, ending with a whole line."""
-        if self.options.encoding is None and not (self.options.watch and self._ends_mid_line()):
+        """The text as DuckDB wants it: UTF-8 and, under --watch, held still and ending with a whole line."""
+        if self.options.encoding is None and not self.options.watch:
+            return self
+        return self.rewritten(self._whole_lines() if self.options.watch else self._decoded(final=True))
+
+    def rewritten(self, text: Iterable[str]) -> Source:
+        path = self.workspace.temporary_path()
+        with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+            file.writelines(text)
+        return replace(self, path=path, options=replace(self.options, encoding=None))
+
+    def without(self, first_lines: Sequence[str]) -> Source:
+        if not first_lines:
             return self
         path = self.workspace.temporary_path()
-        with path.open("w", encoding="utf-8", newline="") as file:
-            file.writelines(line for line in self.lines() if not self.options.watch or line.endswith(("\n", "\r")))
-        return replace(self, path=path, options=replace(self.options, encoding=None, watch=False))
+        with self.path.open("rb") as file, path.open("wb") as copy:
+            file.seek(self._bytes_of(first_lines))
+            shutil.copyfileobj(file, copy)
+        return replace(self, path=path)
+
+    def is_all(self, first_lines: Sequence[str]) -> bool:
+        return self._bytes_of(first_lines) >= self.size
+
+    def contains(self, word: bytes) -> bool:
+        before = b""
+        for chunk in self._chunks():
+            if word in chunk or word in before + chunk[: len(word)]:
+                return True
+            before = chunk[-len(word) :]
+        return False
 
     def lines(self) -> Iterator[str]:
         task = current_task()
@@ -96,22 +136,61 @@ class Source:
                 break
         return lines
 
-    def read_text(self, most: int | None = None) -> str:
-        if most is None:
-            check_whole_size(self.size)
-        with self._text() as file:
+    def lines_throughout(self) -> Iterator[str]:
+        """A few lines from each of many places in UTF-8 text, the end among them."""
+        with self.path.open("rb") as file:
+            for place in range(1, _PLACES_SAMPLED + 1):
+                file.seek(max(0, self.size * place // _PLACES_SAMPLED - 2**13))
+                yield from file.read(2**13).decode(errors="replace").split("\n")[1:-1]
+
+    def glimpse(self, most: int = HEAD_CHARACTERS) -> str:
+        """The start of the text, to tell its format by. The reader refuses what cannot be decoded."""
+        with self._text("replace") as file:
             try:
                 return file.read(most)
             except UnicodeError:
                 raise self._undecodable() from None
 
-    def _text(self) -> io.TextIOWrapper:
+    def read_text(self) -> str:
+        check_whole_size(self.size)
+        return "".join(self._decoded(final=not self.options.watch))
+
+    def _bytes_of(self, first_lines: Sequence[str]) -> int:
+        return len("".join(first_lines).encode()) + len(codecs.BOM_UTF8) * self.start.startswith(codecs.BOM_UTF8)
+
+    def _chunks(self) -> Iterator[bytes]:
+        task = current_task()
+        with self.path.open("rb") as file:
+            while chunk := file.read(_CHUNK):
+                task.check()
+                yield chunk
+
+    def _decoded(self, final: bool) -> Iterator[str]:
+        """Unless it is `final`, the file may end inside a character."""
+        with self._text() as file:
+            decoder = codecs.getincrementaldecoder(file.encoding)()
+        try:
+            yield from map(decoder.decode, self._chunks())
+            yield decoder.decode(b"", final)
+        except UnicodeError:
+            raise self._undecodable() from None
+
+    def _whole_lines(self) -> Iterator[str]:
+        waiting = ""
+        for text in self._decoded(final=False):
+            waiting += text
+            end = max(waiting.rfind("\n"), waiting.rfind("\r")) + 1
+            if len(waiting) > MAX_LINE_BYTES:
+                end = len(waiting)  # For `lines` to refuse, with its number.
+            yield waiting[:end]
+            waiting = waiting[end:]
+
+    def _text(self, errors: str = "strict") -> io.TextIOWrapper:
         encoding = self.options.encoding or "utf-8"
         try:
-            return self.path.open(
-                encoding="utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding, newline=""
-            )
-        except LookupError:
+            codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+            return self.path.open(encoding=codec, errors=errors, newline="")
+        except (LookupError, ValueError):
             raise InputError(f"--encoding {quoted(encoding)} is not known. Try cp1252, utf-16 or shift_jis.") from None
 
     def _undecodable(self) -> InputError:
@@ -119,11 +198,6 @@ class Source:
             f"It is not {self.options.encoding or 'UTF-8'} text. Name its encoding with --encoding"
             " (cp1252 and utf-16 are common on Windows), or save it as UTF-8."
         )
-
-    def _ends_mid_line(self) -> bool:
-        with self.path.open("rb") as file:
-            file.seek(max(0, self.size - 1))
-            return file.read() not in (b"\n", b"\r", b"")
 
 
 class BadRows:

@@ -69,18 +69,24 @@ class Table:
         dialect = "header = false, delim = ',', quote = '\"', escape = '\"', new_line = '\\n'"
         return cls.of_csv(workspace, path, names, dialect)
 
-    @property
+    @classmethod
+    def of_labels(cls, workspace: Workspace, labels: Iterable[str]) -> Table:
+        return replace(cls.of_rows(workspace, [""], ([label] for label in labels)), has_header=False)
+
+    @cached_property
     def columns(self) -> tuple[str, ...]:
         return tuple(self.types)
 
     def column(self, name: str) -> str:
-        """The column that a user means, in any letter case and with any word separator."""
+        """The column that a user means, in any letter case and with any word separator, or by its place."""
         if name in self.types:
             return name
         for same in (str.casefold, squashed):
             alike = [column for column in self.types if same(column) == same(name) != ""]
             if len(alike) == 1:
                 return alike[0]
+        if f"column{name}" in self.types:
+            return f"column{name}"
         raise InputError(
             f"There is no column {quoted(name)}.{did_you_mean(name, self.types)}"
             f" The columns are {listed(self.types, 12)}."
@@ -94,6 +100,8 @@ class Table:
         value = identifier(column)
         if self.types[column].endswith("]"):
             value = f"nullif(to_json({value})::VARCHAR, 'null')"
+        elif self.types[column] == "BLOB":
+            value = f"coalesce(try(decode({value})), {value}::VARCHAR)"
         return f"coalesce({value}::VARCHAR, '')"
 
     def number(self, column: str) -> str:
@@ -114,6 +122,10 @@ class Table:
         rows = f"{self.sql} WHERE NOT ({self.filler})" if self.filler else self.sql
         table = Table.of(self.workspace, f"(SELECT {selected} FROM {rows})")
         return replace(table, has_header=self.has_header, findings=self.findings)
+
+    def where(self, condition: str) -> Table:
+        """Only some rows, numbered anew."""
+        return replace(self, filler=f"NOT ({condition})", size=None).kept
 
     @cached_property
     def kept(self) -> Table:

@@ -64,7 +64,7 @@ def count_pairs(
     if weight:
         bad = [text[1:] for text, truth in zip(rest.pop(0), truths, strict=True) if text and truth.strip()]
         if bad:
-            raise BadWeight(
+            raise InputError(
                 f"The weight column {quoted(weight[0])} holds {quoted(bad[0]) if bad[0] else 'a blank'}. Weights"
                 " must be numbers of 0 or more, written without thousands separators. --weight none ignores them."
             )
@@ -72,10 +72,6 @@ def count_pairs(
         column for place, column in enumerate(watched) if len({*rest[2 * place], *rest[2 * place + 1]} - {""}) > 1
     )
     return Tally.of(truths.tolist(), predictions.tolist(), counts, varying)
-
-
-class BadWeight(InputError):
-    pass
 
 
 def _factorised(values: Sequence[str]) -> tuple[tuple[str, ...], Indexes]:

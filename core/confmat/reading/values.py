@@ -1,5 +1,6 @@
 """What one value, as a file writes it, means."""
 
+import json
 import math
 import re
 import unicodedata
@@ -12,6 +13,8 @@ _WHOLE = re.compile(r"[+-]?(0|[1-9][0-9]{0,99})(\.0*|,00?)?")
 _SCIENTIFIC = re.compile(r"[+-]?[0-9](\.[0-9]*[eE][+-]?|[eE][+-])[0-9]{1,2}")
 _NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}([,_' ’\u00a0\u202f][0-9]{3})+(\.[0-9]*)?")
+_BRACKETED = re.compile(r"(?s)(?:array\(|tensor\()?(\[.*\])(?:, ?dtype=[^()]*)?\)?|(\{.*\}|\(.*\))")
+_IN_QUOTES = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 DOT_GROUPED = r"[1-9][0-9]{0,2}(\.[0-9]{3})+"
 
 
@@ -36,6 +39,12 @@ def loose(raw: str) -> str:
     """A key under which any two spellings of one class meet."""
     key = folded(tidy(raw))
     return BOOLEANS.get(key, key)
+
+
+def class_key(text: str) -> str:
+    """Looser still, for column names, where "Iris-setosa" becomes iris_setosa or Iris.setosa."""
+    key = loose(text)
+    return key if as_number(key) is not None else re.sub(r"[\W_]+", "", key) or key
 
 
 def looks_missing(text: str) -> bool:
@@ -68,3 +77,31 @@ def natural_order(label: str) -> tuple[bool, float, list[tuple[str, int]], str]:
     number = as_number(label)
     runs = re.findall(r"([^0-9]*)([0-9]{0,18})", label.casefold())
     return number is None, number or 0, [(letters, int(digits or -1)) for letters, digits in runs], label
+
+
+def list_members(raw: str) -> list[str] | None:
+    """The members of a flat list as JSON, Python, NumPy, Spark or PostgreSQL writes it. None for other text."""
+    text = raw.strip()
+    found = _BRACKETED.fullmatch("[]" if text == "set()" else text)
+    if found is None:
+        return None
+    inside = (found[1] or found[2])[1:-1]
+    try:
+        members = json.loads(f"[{inside}]")
+        return [member if isinstance(member, str) else json.dumps(member) for member in members if member is not None]
+    except (ValueError, RecursionError):
+        pass
+    bare = re.sub(_IN_QUOTES, "", inside)
+    if re.search(r"[\[\]{}]", bare) or (":" in bare and bare != inside):
+        return None
+    # NumPy parts members by spaces, and quotes those that are text.
+    spaced = "," not in bare and (bare != inside or not re.search(r"[^\d\s.e+-]", re.sub("True|False", "", bare)))
+    unquoted = r"\S+" if spaced else r"[^,\s][^,]*"
+    tokens = re.findall(rf"{_IN_QUOTES}|{unquoted}", re.sub(r"np\.\w+\(([^()]*)\)", r"\1", inside))
+    return [_member(token.strip()) for token in tokens]
+
+
+def _member(token: str) -> str:
+    if re.fullmatch(_IN_QUOTES, token):
+        return re.sub(r"""\\(['"\\])""", r"\1", token[1:-1])
+    return token

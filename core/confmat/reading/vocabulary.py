@@ -1,42 +1,82 @@
 """What a column's name suggests that it holds."""
 
 import re
-from functools import cache
+from collections.abc import Iterable
+from enum import IntEnum
+from functools import lru_cache
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 
-_TRUTH = frozenset(
-    "actual actuals true truth gold golden ground gt target targets reference ref obs observed expected real".split()
+
+def _set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_TRUTH = _set(
+    "actual actuals true truth truths gold golden ground gt reference references ref obs observed expected real"
+    " human manual expert annotated"
 )
-_LABEL = frozenset("label labels class classes y correct outcome category answer tag tags".split())
-_PREDICTION = frozenset("pred preds predict predicted prediction predictions hat scored guess guessed".split())
-_ANSWER = frozenset("output outputs response decision estimate estimated result".split())
-_SCORE = frozenset("p prob probs proba probas probability probabilities score scores logit logits softmax".split())
-_CONFIDENCE = frozenset({"confidence", "confidences", "conf", "certainty"})
-_FILLER = frozenset("y label labels class value values model clf positive pos test val raw max top 1 of the".split())
-_MODEL = frozenset(
+_TARGET = _set("target targets")
+_LABEL = _TARGET | _set("label labels class classes y")
+_KIND = _set("correct outcome category categories answer tag tags")
+_PREDICTION = _set(
+    "pred preds predict predicts predicted prediction predictions hat scored guess guessed inferred forecast"
+)
+_ANSWER = _set("output outputs response decision estimate estimated fitted assigned detected classified")
+_MODEL = _set(
     "model svm svc rf lr knn nb xgb xgboost lgbm lightgbm catboost forest logistic logreg tree mlp cnn lstm bert"
-    " gpt llm baseline ensemble".split()
+    " gpt llm ai auto machine system classifier baseline ensemble"
 )
-_ID = frozenset("id ids uid uuid guid qid idx key inst filename fname filepath path url".split())
-_ID_ALONE = frozenset("index row file image img sample instance example item name imagename".split())
-_COUNT = frozenset(
-    "count counts n cnt freq frequency countstar count1 nrows numrows rowcount rows total num len size f0".split()
+_LOGIT = _set("logit logits margin")
+_CONFIDENCE = _set("confidence confidences conf certainty")
+_TOP = _set("top max")
+_FOLD = _set("fold folds kfold cv resample")
+_SCORE = _set("p prob probs proba probas probability probabilities score scores logit logits softmax") | _CONFIDENCE
+_FILLER = _set("y label labels class value values model clf positive pos test val raw max top 1 of the")
+_PLAIN = _TRUTH | _LABEL | _KIND | _set("value values clf test val name names id ids idx index of the")
+_ABOUT_A_PREDICTION = _set(
+    "correct right wrong error ok match valid time timestamp date ms latency rank count len length tokens entropy"
+    " loss reason explanation rationale version"
 )
-_RUN = frozenset(
+_NOT_A_MODELS_SCORE = _set("threshold cutoff bleu rouge iou std stdev var entropy rank")
+_ID = _set("id ids uid uuid guid qid idx key inst filename fname filepath path url")
+_ID_ALONE = _set("index row file image img sample instance example item name imagename rowid passengerid imageid")
+_COUNT = _set("count counts n cnt freq frequency total num number cases occurrences")
+_COUNTED = _set("of rows row samples sample records record obs observations examples instances items star")
+_COUNT_ALONE = _set("nrows numrows rowcount rows len size f0 count1 countstar")
+_SHARE = _set("pct percent percentage share prop proportion fraction")
+_RUN = _set(
     "model system arm run method algorithm algo classifier learner variant experiment checkpoint epoch seed repeat"
-    " version approach estimator".split()
+    " version approach estimator"
 )
-_SPLIT = frozenset("split set subset partition phase stage dataset".split())
+_SPLIT = _set("split set subset partition phase stage dataset")
+_STAGE = _set("train training test testing val valid validation dev holdout")
+_METRIC = _set("precision recall f1 f1score fscore accuracy support auc rocauc sensitivity specificity mcc kappa")
+_OUTCOMES = {"truepositive": "tp", "falsenegative": "fn", "falsepositive": "fp", "truenegative": "tn"}
 
 # Names written without separators, such as TRUELABEL or ypred.
 _JOINED = re.compile(
-    r"(y|ground|clf)?(true|truth|actual|gold|target|test|hat|pred|predicted|prediction|scored)?"
+    r"(y|ground|clf)?(true|truth|actual|gold|target|test|hat|preds?|predicted|predictions?|scored)?"
     r"(labels?|class|value|proba?|probability|score)?"
 )
 
 
-@cache
+class Truth(IntEnum):
+    """How surely a name means the truth."""
+
+    NO = 0
+    HINTED = 1
+    """Among other words: noisy_label."""
+    KIND = 2
+    """category, answer"""
+    LABEL = 3
+    SUBJECT = 4
+    """species, beside predicted_species"""
+    SAID = 5
+    """actual, gold_label"""
+
+
+@lru_cache(maxsize=2**16)
 def words(name: str) -> tuple[str, ...]:
     found = [word.casefold() for word in _WORD.findall(name)]
     joined = _JOINED.fullmatch(found[0]) if len(found) == 1 else None
@@ -51,18 +91,24 @@ def _has(name: str, vocabulary: frozenset[str]) -> bool:
     return not vocabulary.isdisjoint(words(name))
 
 
-def truth_strength(name: str) -> int:
-    """3 for a name that says only "truth", 2 for only "label", 1 for either among other words, else 0."""
-    if names_prediction(name) or _has(name, _SCORE | _CONFIDENCE):
-        return 0
-    plain = set(words(name)) <= _TRUTH | _LABEL | _FILLER | {"name", "id", "idx", "index"}
-    if _has(name, _TRUTH) or squashed(name) in ("ytest", "yval"):
-        return 3 if plain else 1
-    return (2 if plain else 1) if _has(name, _LABEL) else 0
+def truth_strength(name: str) -> Truth:
+    if not _has(name, _TRUTH | _LABEL | _KIND) or _has(name, _PREDICTION | _SCORE):
+        return Truth.NO
+    if outcome_name(name) or names_count(name) or squashed(name) == "iscorrect":
+        return Truth.NO
+    own = set(words(name))
+    if own & _TRUTH and own <= _PLAIN | _ANSWER:
+        return Truth.SAID
+    if own <= _PLAIN:
+        return Truth.SAID if squashed(name) in ("ytest", "yval") else Truth.LABEL if own & _LABEL else Truth.KIND
+    if "." in name and not names_answer(name):  # A nested field, such as doc.gold.
+        return max(Truth.HINTED, truth_strength(name.rpartition(".")[2]))
+    return Truth.HINTED
 
 
 def says_truth(name: str) -> bool:
-    return truth_strength(name) > 0 and (_has(name, _TRUTH) or truth_strength(name) == 3)
+    strength = truth_strength(name)
+    return strength == Truth.SAID or (strength > Truth.NO and _has(name, _TRUTH | _TARGET))
 
 
 def names_prediction(name: str) -> bool:
@@ -71,37 +117,75 @@ def names_prediction(name: str) -> bool:
 
 def names_answer(name: str) -> bool:
     """A weaker hint of a prediction, such as "output" or a kind of model."""
-    return _has(name, _ANSWER | _MODEL)
+    return _has(name, _ANSWER | _MODEL) or squashed(name) in ("result", "classification")
+
+
+def describes_prediction(name: str) -> bool:
+    """Such as prediction_time or is_correct."""
+    return _has(name, _ABOUT_A_PREDICTION) or outcome_name(name) is not None
 
 
 def names_score(name: str) -> bool:
-    return _has(name, _SCORE | _CONFIDENCE) or squashed(name) in ("decisionfunction", "margin")
+    if _has(name, _NOT_A_MODELS_SCORE) or squashed(name) in ("pvalue", "pval", "f1score", "zscore"):
+        return False
+    return _has(name, _SCORE) or squashed(name) in ("decisionfunction", "margin", "logodds")
+
+
+def names_output(name: str) -> bool:
+    return names_prediction(name) or names_score(name)
+
+
+def may_be_a_feature(name: str) -> bool:
+    """Such as credit_score, which is named for neither a probability nor a model."""
+    return "score" in words(name) and bool(subject(name)) and not (names_answer(name) or names_prediction(name))
 
 
 def names_confidence(name: str) -> bool:
-    return _has(name, _CONFIDENCE)
+    return _has(name, _CONFIDENCE) or names_top_score(name)
+
+
+def names_top_score(name: str) -> bool:
+    return _has(name, _TOP)
 
 
 def names_logit(name: str) -> bool:
-    return _has(name, frozenset({"logit", "logits", "margin"})) or squashed(name) in ("decisionfunction", "logodds")
+    return _has(name, _LOGIT) or squashed(name) in ("decisionfunction", "logodds")
 
 
 def subject(name: str) -> frozenset[str]:
     """The words of a name that say nothing of its role: a model's name, a class or the thing predicted."""
-    return frozenset(words(name)) - _PREDICTION - _SCORE - _CONFIDENCE - _FILLER - {"decision", "function", "margin"}
+    return frozenset(words(name)) - _PREDICTION - _SCORE - _FILLER - {"decision", "function", "margin"}
+
+
+def has_id_word(name: str) -> bool:
+    return _has(name, _ID) or squashed(name) in _ID_ALONE
 
 
 def names_id(name: str) -> bool:
-    says_id = _has(name, _ID) or squashed(name) in _ID_ALONE or squashed(name) in ("rowid", "passengerid", "imageid")
-    return says_id and truth_strength(name) < 2 and not names_prediction(name)
+    """Not label_id or pred_idx, which are class numbers."""
+    return has_id_word(name) and truth_strength(name) < Truth.KIND and not (names_prediction(name) or names_count(name))
 
 
 def is_nameless(name: str) -> bool:
     return re.fullmatch(r"column\d+|Unnamed: \d+|__index_level_0__|\.\.\.1", name) is not None
 
 
+def is_placeholder(name: str) -> bool:
+    """A name that a program made up from the column's place."""
+    return is_nameless(name) or re.fullmatch(r"(V|X|Var|_c|column_|level_|f)?\d{1,4}", name) is not None
+
+
 def names_count(name: str) -> bool:
-    return squashed(name) in _COUNT
+    own = set(words(name))
+    return (
+        (bool(own & _COUNT) and own <= _COUNT | _COUNTED)
+        or squashed(name) in _COUNT_ALONE
+        or name.lower().startswith("count(")
+    )
+
+
+def names_share(name: str) -> bool:
+    return _has(name, _SHARE) or name.strip() == "%"
 
 
 def names_sample_weight(name: str) -> bool:
@@ -110,17 +194,39 @@ def names_sample_weight(name: str) -> bool:
 
 def names_run(name: str) -> bool:
     own = set(words(name)) - {"name", "id", "nr", "number", "type"}
-    return (bool(own) and own <= _RUN) or name == "source_file"
+    is_stage_flag = len(own) == 2 and "is" in own and bool(own & _STAGE)
+    return (bool(own) and own <= _RUN) or is_stage_flag or name == "source_file"
 
 
 def names_split(name: str) -> bool:
     return _has(name, _SPLIT)
 
 
+def names_stage(value: str) -> bool:
+    return _has(value, _STAGE)
+
+
 def names_fold(name: str) -> bool:
-    return _has(name, frozenset({"fold", "folds", "kfold", "cv", "resample"}))
+    return _has(name, _FOLD)
+
+
+def names_metric(name: str) -> bool:
+    return squashed(name) in _METRIC
+
+
+def outcome_name(text: str) -> str | None:
+    """tp, fn, fp or tn, however it is written."""
+    name = squashed(text).removesuffix("s")
+    return name if name in _OUTCOMES.values() else _OUTCOMES.get(name)
 
 
 def names_role(name: str) -> bool:
     """Whether a cell reads as the heading of an evaluation file, and not as a sentence that uses such a word."""
-    return len(words(name)) <= 3 and (truth_strength(name) >= 2 or names_prediction(name) or names_score(name))
+    return len(words(name)) <= 3 and (truth_strength(name) >= Truth.KIND or names_output(name))
+
+
+def name_both_sides(names: Iterable[str]) -> bool:
+    """Whether these are the headings of a truth and of what a model said."""
+    short = [name for name in names if len(words(name)) <= 6]
+    truths = {name for name in short if truth_strength(name) >= Truth.KIND}
+    return bool(truths) and any(names_output(name) or names_answer(name) for name in short if name not in truths)

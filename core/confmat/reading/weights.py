@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Collection, Sequence
+from typing import NoReturn
 
 from confmat.reading import vocabulary
+from confmat.reading.counted import rates_error
 from confmat.reading.options import NONE
 from confmat.reading.profile import Column, ColumnsUnclear
 from confmat.reading.sql import identifier, literal
@@ -13,56 +15,76 @@ from confmat.text import quoted
 
 _COMMA_GROUPED = r"[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]*)?"
 _ROWS_THAT_MAKE_AN_ID = 20
+_MOST_FURTHER_KEYS = 3
+_OFTEN_FEATURES = ("len", "size", "total", "num", "number", "cases")
 
 
 def find_weight(table: Table, asked: str | None, columns: Sequence[Column], roles: Collection[str]) -> str | None:
     if asked is not None:
         return None if asked == NONE and NONE not in table.types else table.column(asked)
-    free = [column for column in columns if column.name not in roles]
+    free = [column for column in columns if column.name not in roles and not (column.is_index and table.has_header)]
     for column in free:
         if vocabulary.names_sample_weight(column.name):
             return column.name
     if any(vocabulary.names_id(column.name) for column in free):
         return None
-    last = columns[-1]
+    in_roles = [column for column in columns if column.name in roles]
+    counts = [column for column in free if _could_count(column)]
+    if counts:
+        count = min(counts, key=lambda column: vocabulary.squashed(column.name) in _OFTEN_FEATURES)
+        further = [column for column in free if column not in counts]
+        return count.name if _is_grouped(table, count, in_roles, further) else None
+    if len(free) == 1 and free[0].numbers and _could_be_cells(free[0]) and not _rows_alike(table, in_roles):
+        if free[0].fractional and (free[0].is_share or vocabulary.names_share(free[0].name)):
+            raise rates_error()
+        _ask(table, free[0])
+    return None
+
+
+def _could_count(column: Column) -> bool:
+    table = column.table
     # pandas calls the result of groupby().size() "0", and a GROUP BY may be saved with no header.
-    unnamed = last in free and (last.name == "0" or not table.has_header) and not last.fractional
-    counts = [column for column in free if vocabulary.names_count(column.name) or (unnamed and column is last)]
-    counts = [column for column in counts if any(as_count(value) is not None for value in column.filled)]
-    if not counts:
-        return None
-    count = min(counts, key=lambda column: vocabulary.squashed(column.name) in ("len", "size", "total", "num"))
-    others = [
-        column
-        for column in columns
-        if column not in counts and not (column in free and column.is_index and table.has_header)
-    ]
-    extra = [column for column in others if column in free and not (column.fractional and _is_share(column))]
-    keys = [column for column in others if column not in free or column in extra]
-    alike = len(set(zip(*(column.values for column in keys), strict=True))) < len(count.values) or _rows_alike(
-        table, keys
+    unnamed = column.name == table.columns[-1] and (column.name == "0" or not table.has_header)
+    named = vocabulary.names_count(column.name) or (unnamed and not column.fractional)
+    return named and any(as_count(value) is not None for value in column.filled)
+
+
+def _could_be_cells(column: Column) -> bool:
+    """A melted matrix calls its cells "value", and a normalised GROUP BY "proportion"."""
+    return vocabulary.squashed(column.name) in ("value", "values") or vocabulary.names_share(column.name)
+
+
+def _is_grouped(table: Table, count: Column, in_roles: Sequence[Column], further: Sequence[Column]) -> bool:
+    """Whether the table is the output of a GROUP BY. Fractions may be means, so they tell no rows apart."""
+    keys = [column for column in further if not column.fractional]
+    if _rows_alike(table, [*(column for column in in_roles if not column.fractional), *keys] or in_roles):
+        if further or not table.has_header:
+            return False
+        is_histogram = any(column.fractional and not column.unique for column in in_roles)
+        return (is_histogram and not _rows_alike(table, in_roles)) or _ask(table, count)
+    has_an_id = len(count.values) > 2 and any(column.unique for column in keys)
+    often_a_feature = vocabulary.squashed(count.name) in _OFTEN_FEATURES
+    many_features = len(keys) > _MOST_FURTHER_KEYS
+    if (has_an_id and len(count.values) >= _ROWS_THAT_MAKE_AN_ID) or (many_features and often_a_feature):
+        return False
+    return not (has_an_id or many_features or (often_a_feature and keys)) or _ask(table, count)
+
+
+def _ask(table: Table, count: Column) -> NoReturn:
+    raise ColumnsUnclear(
+        f"{quoted(count.name)} may say how many cases each row stands for, or only describe the row."
+        f" Choose with --weight {quoted(count.name)} or --weight {NONE}.",
+        table,
     )
-    lone = any(column.unique for column in extra) and len(count.values) > 2
-    if (alike and extra) or (lone and len(count.values) >= _ROWS_THAT_MAKE_AN_ID) or (alike and not table.has_header):
-        return None
-    if alike or lone or (extra and vocabulary.squashed(count.name) in ("len", "size")):
-        raise ColumnsUnclear(
-            f"{quoted(count.name)} may say how many cases each row stands for, or only describe the row."
-            f" Choose with --weight {quoted(count.name)} or --weight {NONE}.",
-            table,
-        )
-    return count.name
-
-
-def _is_share(column: Column) -> bool:
-    return bool({"pct", "percent", "share", "prop", "proportion"} & set(vocabulary.words(column.name)))
 
 
 def _rows_alike(table: Table, keys: Sequence[Column]) -> bool:
-    if table.size == len(keys[0].values):
-        return False
+    sampled = len(keys[0].values)
+    if len(set(zip(*(column.values for column in keys), strict=True))) < sampled:
+        return True
     names = ", ".join(identifier(column.name) for column in keys)
-    return bool(table.workspace.rows(f"SELECT 1 FROM {table.sql} GROUP BY {names} HAVING count(*) > 1 LIMIT 1"))
+    repeated = f"SELECT 1 FROM {table.sql} GROUP BY {names} HAVING count(*) > 1 LIMIT 1"
+    return table.size != sampled and bool(table.workspace.rows(repeated))
 
 
 def weight_sql(table: Table, column: str) -> str:

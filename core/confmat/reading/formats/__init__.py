@@ -1,5 +1,6 @@
 """One small reader for each format. A reader takes a Source and returns a Table, or a matrix already Counted."""
 
+import re
 from collections.abc import Callable
 from importlib import import_module
 
@@ -10,41 +11,41 @@ from confmat.reading.table import Table
 
 # By content, not by name: a name is often wrong, and a pipe has none. A reader is imported only when it is needed.
 _BY_MAGIC = {
-    b"PAR1": "parquet",
-    b"ARROW1": "arrow",
+    b"PAR1\x15": "parquet",
+    b"ARROW1\0": "arrow",
     b"\xff\xff\xff\xff": "arrow",
-    b"FEA1": "arrow",
+    b"FEA1\0": "arrow",
     b"\x93NUMPY": "arrays",
     b"\xd0\xcf\x11\xe0": "spreadsheet",
+}
+_BY_TEXT = {
+    r"(?i)\A(\s*+%[^\r\n]*+)*+\s*+@relation\s": "arff",
+    r"(?m)^ *inst# +actual +predicted +error|<-- classified as\s*$": "weka",
+    r'\A\s*+(\{\s*["\'}]|\[\s*[\[{]\s*["\'\[{}])': "json_text",
+    # A printed array, perhaps under some lines of prose.
+    r'\A([^\n,\t"]{0,200}+\n){0,40}?[^\n,\t"\[{]{0,60}+\[\[ *-?[\d.][\d.e+-]*[\s,\]]': "printed",
+    # A list, unless more follows it on its line: then it is the first cell of a row.
+    r"""\A\s*+(?!\[[^\[\]\n]*+\] *[^ \r\n])\[\s*([\["'\]\d-]|true|false|null)""": "json_text",
 }
 _PICKLE = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
 
 
 def read(source: Source) -> Table | Counted:
-    name = next((name for magic, name in _BY_MAGIC.items() if source.start.startswith(magic)), None)
+    reader: Callable[[Source], Table | Counted] = import_module(f"{__name__}.{_format(source)}").read
+    return reader(source)
+
+
+def _format(source: Source) -> str:
+    for magic, name in _BY_MAGIC.items():
+        if source.start.startswith(magic):
+            return name
     if source.start.startswith(_PICKLE):
         raise InputError("It is a pickle, which can run code when opened. Save it as CSV, Parquet or npy instead.")
     if source.start.startswith(b"PK\x03\x04"):
         from confmat.reading.formats.archive import format_inside
 
-        name = format_inside(source)
-    if name is None:
-        name = _text_format(source.read_text(4096))
-    reader: Callable[[Source], Table | Counted] = import_module(f"{__name__}.{name}").read
-    return reader(source)
-
-
-def _text_format(start: str) -> str:
-    import re
-
-    if "\0" in start:
+        return format_inside(source)
+    text = source.glimpse()
+    if "\0" in text[:100]:
         raise InputError("It is not UTF-8 text or a format that confmat knows. If it is UTF-16, add --encoding utf-16.")
-    if re.match(r"(?i)(\s*%[^\n]*\n)*\s*(@relation|%[^\n]*$)", start) and not re.match(r"%\S*,", start):
-        return "arff"
-    if re.search(r"\A([^\n,\t]*\n){0,3}?[^\n,\t\[{]{0,30}\[\[\s*[\d.]+[\d.e+-]*[\s,]", start) and '"' not in start:
-        return "printed"
-    if re.match(r'\s*(\{\s*["\'}]|\[\s*([\[{"\]\d-]|true|false|null))', start) and not re.match(
-        r"\[[^\n]*\][,;\t]", start
-    ):
-        return "json_text"
-    return "delimited"
+    return next((name for pattern, name in _BY_TEXT.items() if re.search(pattern, text)), "delimited")

@@ -29,6 +29,8 @@ def format_inside(source: Source) -> str:
     names = {member.filename for member in members}
     if all(name.endswith(".npy") for name in names):
         return "arrays"
-    if "content.xml" in names or any(name.startswith("xl/") for name in names):
+    if "content.xml" in names or "xl/workbook.xml" in names:
         return "spreadsheet"
+    if "xl/workbook.bin" in names:
+        raise InputError("It is a binary workbook (xlsb). Save it as xlsx or CSV.")
     raise InputError("It is a zip archive. Unpack it, and open the file inside.")

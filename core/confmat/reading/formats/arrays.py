@@ -8,11 +8,11 @@ import numpy as np
 
 from confmat.errors import InputError
 from confmat.reading import vocabulary
-from confmat.reading.counted import Counted, several_matrices_error
-from confmat.reading.crosstab import square
+from confmat.reading.counted import Counted, several_matrices_error, square_of_counts
 from confmat.reading.formats.archive import damaged_unless_read
+from confmat.reading.formats.columns import per_row_names
 from confmat.reading.frames import columns_of, table_of_columns
-from confmat.reading.limits import check_whole_size
+from confmat.reading.limits import check_columns, check_whole_size
 from confmat.reading.source import Source
 from confmat.reading.table import Table
 from confmat.text import listed
@@ -20,31 +20,30 @@ from confmat.text import listed
 
 def read(source: Source) -> Table | Counted:
     check_whole_size(source.size)
-    arrays = _load(source)
-    shaped = {name: array for name, array in arrays.items() if array.ndim}
-    if not shaped:
-        raise InputError("It holds no array of labels.")
-    per_row = source.one_side or any(
-        vocabulary.names_prediction(name) or vocabulary.names_score(name) for name in shaped
-    )
-    if not per_row and (matrix := _matrix(shaped)):
+    arrays = {name: array for name, array in _load(source).items() if array.ndim and array.size}
+    if not arrays:
+        raise InputError("It is empty: it holds no array of labels.")
+    if not source.one_side and not any(map(vocabulary.names_output, arrays)) and (matrix := _matrix(arrays)):
         return matrix
-    if list(shaped) == [""]:
-        array = shaped[""]
-        if array.dtype.names:
-            shaped = {name: array[name] for name in array.dtype.names}
-        elif array.ndim == 2 and not source.one_side:
-            columns = {f"column{place}": column for place, column in enumerate(array.T, 1)}
-            return replace(table_of_columns(source.workspace, columns), has_header=False)
-    size = max(map(len, shaped.values()))
-    uneven = [name for name, array in shaped.items() if len(array) != size and vocabulary.names_role(name)]
-    if uneven and sum(vocabulary.names_role(name) for name in shaped) - len(uneven) < 2 and not source.one_side:
-        sizes = " and ".join(f"{len(shaped[name]):,}" for name in shaped)
-        raise InputError(f"The arrays {listed(shaped)} have {sizes} rows. Each row needs a value from each.")
-    columns = {}
-    for name, array in shaped.items():
-        columns.update(columns_of(name, array) if len(array) == size else {})
+    if list(arrays) == [""] and arrays[""].dtype.names:
+        arrays = {name: arrays[""][name] for name in arrays[""].dtype.names}
+    elif list(arrays) == [""] and arrays[""].ndim == 2 and not source.one_side:
+        # A row for each case, or the truths above the predictions.
+        sides = arrays[""] if len(arrays[""]) == 2 else arrays[""].T
+        check_columns(len(sides))
+        arrays = {f"column{place}": side for place, side in enumerate(sides, 1)}
+        return replace(table_of_columns(source.workspace, arrays), has_header=False)
+    columns: dict[str, Any] = {}
+    for name in per_row_names({name: len(array) for name, array in arrays.items()}, source.one_side):
+        is_features = arrays[name].ndim > 1 and len(arrays) > 2 and not _could_have_a_role(name, source)
+        columns |= {} if is_features else columns_of(name, arrays[name])
+    if not columns:
+        raise InputError(f"None of the arrays {listed(arrays)} holds one label a row.")
     return table_of_columns(source.workspace, columns)
+
+
+def _could_have_a_role(name: str, source: Source) -> bool:
+    return vocabulary.names_role(name) or vocabulary.names_answer(name) or name in source.options.named_columns
 
 
 def _load(source: Source) -> dict[str, Any]:
@@ -64,7 +63,8 @@ def _matrix(arrays: Mapping[str, Any]) -> Counted | None:
     squares = [array for array in arrays.values() if array.ndim > 1 and array.shape[-1] == array.shape[-2] > 1]
     if not squares or squares[0].dtype.kind not in "iuf":
         return None
+    check_columns(squares[0].shape[-1])
     if len(squares) > 1 or squares[0].ndim > 2:
         raise several_matrices_error()
     names = [array for array in arrays.values() if array.shape == squares[0].shape[:1]]
-    return square(squares[0].astype(str).tolist(), names[0].astype(str).tolist() if names else None)
+    return square_of_counts(squares[0], names[0].astype(str).tolist() if names else None)

@@ -2,62 +2,25 @@
 
 from __future__ import annotations
 
-import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from confmat.errors import InputError
+from confmat.reading import vocabulary
 from confmat.reading.counted import Counted
 from confmat.reading.crosstab import find_matrix
+from confmat.reading.formats.dialect import HEAD_ROWS, SPACES, WHOLE_LINE, Dialect, Record, dialects_of
 from confmat.reading.header import Row, Start, filler_condition, find_start, is_blank, usual_width
-from confmat.reading.limits import MAX_LINE_BYTES, check_columns
+from confmat.reading.limits import check_columns
 from confmat.reading.source import BadRows, MalformedRow, Source
 from confmat.reading.sql import literal
 from confmat.reading.table import Table
 from confmat.text import counted
 
-_SPACES = " "
-_WHOLE_LINE = "\x1f"
-_RULE = re.compile(r"[\s|+:=-]*(---|===)[\s|+:=-]*")
-_HEAD_ROWS = 300
-
-csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
-
-
-@dataclass(frozen=True)
-class Record:
-    line: int
-    lines: int
-    cells: list[str] | None
-    """None where a quote is left open or is followed by more text."""
-
-
-@dataclass(frozen=True)
-class Dialect:
-    separator: str
-    quotes: bool = True
-
-    def records(self, lines: Iterable[str]) -> Iterator[Record]:
-        if self.separator == _SPACES:
-            lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-        quoting = csv.QUOTE_MINIMAL if self.quotes else csv.QUOTE_NONE
-        reader = csv.reader(lines, delimiter=self.separator, quoting=quoting, skipinitialspace=self.quotes, strict=True)  # type: ignore[arg-type]
-        while True:
-            before = reader.line_num
-            try:
-                cells: list[str] | None = next(reader)
-            except StopIteration:
-                return
-            except csv.Error:
-                cells = None
-            if cells and self.separator in "| " and _RULE.fullmatch("".join(cells)):
-                cells = []  # The rule under the header of a Markdown or SQL table.
-            yield Record(before + 1, reader.line_num - before, cells)
-
-    def rows(self, lines: Iterable[str]) -> Iterator[Row]:
-        return (record.cells or [] for record in self.records(lines))
+_OPEN_QUOTE = "has a quote that is not closed where it should be"
+_ELLIPSIS = re.compile(r"(?m)^\s*\.{2,3}(\s+\.\.\.)+\s*$|^only showing top \d+ row")
 
 
 def read(source: Source) -> Table | Counted:
@@ -65,66 +28,57 @@ def read(source: Source) -> Table | Counted:
     head = source.head()
     if is_blank(head):
         raise InputError("It is empty.")
-    dialect = _choose_dialect(head, source)
-    rows = list(islice(dialect.rows(head), _HEAD_ROWS))
-    check_columns(0 if source.one_side and len(rows) == 1 else max(map(len, rows)))
+    dialect, *others = dialects_of(head, source)
+    unfinished = source.options.watch or not source.is_all(head)
+    records = list(islice(dialect.records(head, unfinished), HEAD_ROWS))
+    rows = [record.cells or [] for record in records]
     filled = [row for row in rows if not is_blank(row)]
-    if source.one_side and len(filled) == 1:
-        labels = ([cell] for cell in filled[0] if cell.strip())
-        return replace(Table.of_rows(source.workspace, [""], labels), has_header=False)
-    per_row = source.one_side or source.options.named_columns
-    if not per_row and (matrix := find_matrix(rows, lambda: dialect.rows(source.lines()))):
+    if not filled:
+        raise MalformedRow(f"Line 1 {_OPEN_QUOTE}.") if '"' in "".join(head) else InputError("It is empty.")
+    start = find_start(rows, source.options.named_columns)
+    if source.one_side and len(filled) == 1 and not start.recognised:
+        return Table.of_labels(source.workspace, [cell for cell in filled[0] if cell.strip()])
+    check_columns(max(map(len, rows)))
+    if source.may_be_counted and (matrix := _matrix(source, head, dialect, others, rows[start.row])):
         return matrix
-    start = find_start(rows, source.options)
+    if dialect.separator == WHOLE_LINE and _is_quoted_whole(head, filled[0][0]):
+        return read(source.rewritten(f"{row[0]}\n" for row in dialect.rows(source.lines()) if row))
+    if dialect.separator in "| " and _ELLIPSIS.search("".join(head)):
+        raise InputError('It is a printed table that leaves rows out ("..."). Save all of it, as CSV or Parquet.')
+    if source.headless:
+        start = Start(0, False)
     header = _header(rows, start)
     names = header or [""] * usual_width(rows)
-    if not names:
-        BadRows(replace(source.options, skip_bad_rows=False)).add(
-            1, "has a quote that is not closed where it should be"
-        )
-    if source.careful or start.row or dialect.separator == _SPACES or any(len(row) != len(names) for row in rows):
-        table = _mended(source, dialect, start, names, rows[: start.row])
-    else:
+    if _duckdb_can_scan(source, dialect, records, start, len(names)):
         quote = literal('"' if dialect.quotes else "")
         stated = f"header = {start.has_header}, delim = {literal(dialect.separator)}, quote = {quote}, escape = {quote}"
-        table = Table.of_csv(source.workspace, source.path, names, stated)
-    return replace(table, has_header=start.has_header, filler=filler_condition(table, header))
+        table = Table.of_csv(source.workspace, source.without(head[: records[start.row].line - 1]).path, names, stated)
+    else:
+        table = _mended(source, dialect, start, names, rows[: start.row])
+    return replace(table, has_header=start.has_header, filler=filler_condition(table, header, source.one_side))
 
 
-def _choose_dialect(head: Sequence[str], source: Source) -> Dialect:
-    """The one that finds a header of known names, then the one that gives the most rows of one width."""
-
-    def fit(dialect: Dialect) -> tuple[bool, float]:
-        records = [record for record in islice(dialect.records(head), _HEAD_ROWS) if record.cells != []]
-        rows = [record.cells or [] for record in records]
-        start = find_start(rows, source.options)
-        width = usual_width(rows[start.row :])
-        if start.recognised and len(rows[start.row]) > 1:
-            width = max(width, 2)
-        if width < 2 or (dialect.separator == _SPACES and not _spaces_separate(rows, start, source)):
-            return False, 0
-        # Titles count a little against a dialect: under the wrong one, the header looks like a title.
-        even = sum(len(row) == width for row in rows[start.row :]) + 0.9 * start.row
-        share = even / len(rows) - 0.001 * any(record.lines > 1 for record in records)
-        return start.recognised and len(rows[start.row]) > 1 and dialect.separator != _SPACES, share
-
-    text = "".join(head)
-    dialects = [Dialect(separator) for separator in "\t;,|" if separator in text]
-    if "\t" in text and '"' in text:
-        dialects.append(Dialect("\t", quotes=False))
-    fits = {dialect: fit(dialect) for dialect in dialects}
-    if max(fits.values(), default=(False, 0)) < (False, 0.6):
-        fits[Dialect(_SPACES)] = fit(Dialect(_SPACES))
-    best = max(fits, key=lambda dialect: fits[dialect])
-    return best if fits[best] > (False, 0.95 if source.one_side else 0) else Dialect(_WHOLE_LINE, '",' not in text)
+def _matrix(
+    source: Source, head: Sequence[str], best: Dialect, others: Sequence[Dialect], first: Row
+) -> Counted | None:
+    """A small matrix among lines of prose can lose the vote on the separator, so the others are tried too."""
+    if vocabulary.name_both_sides(first):
+        others = ()
+    splitters: list[Callable[[Iterable[str]], Iterator[Row]]] = [dialect.rows for dialect in (best, *others)]
+    for split in [*splitters, _aligned] if Dialect(SPACES) in (best, *others) else splitters:
+        if matrix := find_matrix(split(head), split(source.lines())):
+            return matrix
+    return None
 
 
-def _spaces_separate(rows: Sequence[Row], start: Start, source: Source) -> bool:
-    """In a list of labels, "tabby cat" is one label, unless the first word is an id."""
-    if not source.one_side or len(rows) == 1 or start.recognised:
-        return True
-    firsts = [row[0] for row in rows if row]
-    return len(set(firsts)) == len(firsts) and all(re.search(r"\d", first) for first in firsts[1:])
+def _aligned(lines: Iterable[str]) -> Iterator[Row]:
+    """Columns printed two or more spaces apart, whose names may hold one."""
+    return (re.split(r"\s{2,}", line.strip()) for line in lines)
+
+
+def _is_quoted_whole(head: Sequence[str], first: str) -> bool:
+    """A spreadsheet that opened CSV under the wrong separator saves each line as one quoted cell."""
+    return head[0].startswith('"') and vocabulary.name_both_sides(re.split("[,;\t]", first))
 
 
 def _header(rows: Sequence[Row], start: Start) -> Row | None:
@@ -132,39 +86,64 @@ def _header(rows: Sequence[Row], start: Start) -> Row | None:
         return None
     header = rows[start.row]
     body = [row for row in rows[start.row + 1 :] if not is_blank(row)]
-    if body and all(len(row) == len(header) + 1 for row in body) and any(row[-1].strip() for row in body):
-        row_names = {row[0] for row in body}
-        if len(row_names) == len(body) and all(name.strip().isdigit() for name in row_names):
-            return ["", *header]  # R and a printed DataFrame give their row numbers no heading.
-    while len(header) > usual_width(body) > 0 and not header[-1].strip():
+    width = usual_width(body)
+    if header[0] == "#" and len(header) == width + 1:
+        return header[1:]  # As numpy.savetxt writes it.
+    if body and all(len(row) == len(header) + 1 for row in body) and _are_row_names(body):
+        return ["", *header]  # R and a printed DataFrame give theirs no heading.
+    while len(header) > width > 0 and not header[-1].strip():
         header = header[:-1]
     return header
+
+
+def _are_row_names(body: Sequence[Row]) -> bool:
+    firsts = {row[0] for row in body}
+    if len(firsts) < len(body) or not any(row[-1].strip() for row in body):
+        return False
+    return all(name.strip().isdigit() for name in firsts) or (
+        len(body) > 2 and firsts.isdisjoint(cell for row in body for cell in row[1:])
+    )
+
+
+def _duckdb_can_scan(source: Source, dialect: Dialect, records: Sequence[Record], start: Start, width: int) -> bool:
+    """DuckDB gets only what it reads as `_mended` does. Whatever else it meets further down, it fails on."""
+    if source.careful or dialect.separator == SPACES or dialect.padded:
+        return False
+    # A title could come again further down, where DuckDB would take it for a row.
+    titles_stand_out = all(len(record.cells or ()) != width for record in records[: start.row])
+    table = [record.cells for record in records[start.row :] if record.cells != []]
+    return titles_stand_out and all(cells is not None and len(cells) == width for cells in table)
 
 
 def _mended(source: Source, dialect: Dialect, start: Start, names: Row, titles: Sequence[Row]) -> Table:
     bad_rows = BadRows(source.options)
     width = len(names)
+    titles = [title for title in titles if not is_blank(title)]
 
     def rows() -> Iterator[Row]:
-        for record in islice(dialect.records(source.lines()), start.row + start.has_header, None):
+        for record in islice(dialect.records(source.lines(), source.options.watch), start.row + start.has_header, None):
             cells = record.cells
             if cells is None:
-                bad_rows.add(record.line, "has a quote that is not closed where it should be", record.lines)
+                if dialect.separator == "\t":
+                    raise _Unquoted
+                bad_rows.add(record.line, _OPEN_QUOTE)
             elif titles and cells in titles:
                 continue
-            elif len(cells) == width:
-                yield cells
-            elif len(cells) > width and is_blank(cells[width:]):
+            elif len(cells) == width or (len(cells) > width and is_blank(cells[width:])):
                 yield cells[:width]
             elif not is_blank(cells):
                 cause = ". A value that holds the separator needs quotes" if len(cells) > width else ""
-                fault = f"has {counted(len(cells), 'field')} where the other rows have {width}{cause}"
+                fault = f"has {counted(len(cells), 'field')} where the table has {width}{cause}"
                 bad_rows.add(record.line, fault, record.lines)
+            elif width == 1:
+                yield [""]  # In a list of labels, an empty line is a missing one.
 
     try:
         table = Table.of_rows(source.workspace, names, rows())
-    except MalformedRow as error:
-        if dialect == Dialect("\t") and "quote that" in str(error):
-            return _mended(source, Dialect("\t", quotes=False), start, names, titles)  # Most TSV has no quoting.
-        raise
+    except _Unquoted:
+        return _mended(source, Dialect("\t", quotes=False), start, names, titles)
     return replace(table, findings=bad_rows.findings())
+
+
+class _Unquoted(Exception):
+    """A quote in TSV is no fault: most TSV has no quoting."""

@@ -1,137 +1,113 @@
-"""JSON: one object a line, a list of records, an object of arrays, or confmat's own report."""
+"""JSON: one object a line, a list of records, an object of arrays, a matrix, or confmat's own report."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from confmat.errors import InputError
 from confmat.reading import vocabulary
-from confmat.reading.counted import Counted, from_outcomes, outcome_name, several_matrices_error
+from confmat.reading.counted import Counted, from_outcomes, several_matrices_error
 from confmat.reading.crosstab import square
-from confmat.reading.limits import MAX_LINE_BYTES, check_columns
-from confmat.reading.source import HEAD_CHARACTERS, BadRows, Source
-from confmat.reading.sql import file_literal, identifier, literal, unique_names
+from confmat.reading.formats.columns import per_row_names
+from confmat.reading.formats.grid import read_lists
+from confmat.reading.formats.json_lines import (
+    DECODER,
+    KeyPath,
+    Record,
+    as_cell,
+    flattened,
+    read_lines,
+    table_of_records,
+)
+from confmat.reading.limits import MAX_LINE_BYTES
+from confmat.reading.source import Source
 from confmat.reading.table import Table
-from confmat.text import quoted
+from confmat.reading.values import list_members
 
-KeyPath = tuple[str, ...]
+_WHITE_SPACE = re.compile(r"\s*")
+_FEWEST_CASES_BY_ID = 20
 
 
 def read(source: Source) -> Table | Counted:
-    first, _, rest = source.read_text(HEAD_CHARACTERS).strip().partition("\n")
-    if not rest and source.size > HEAD_CHARACTERS:
-        first, _, rest = source.read_text(MAX_LINE_BYTES + 2).strip().partition("\n")
     try:
-        if rest.strip() and first.rstrip().endswith(("}", "]")):
-            return _lines(source.as_utf8())
-        return _document(source, json.loads(source.read_text()))
-    except json.JSONDecodeError as error:
-        raise InputError(f"It is not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}.") from None
+        if _has_a_record_a_line(source):
+            return read_lines(source.as_utf8())
+        text = source.read_text()
+        try:
+            values = list(_values(text))
+        except ValueError as error:
+            if source.one_side and (labels := list_members(text)) and "..." not in labels:
+                return Table.of_labels(source.workspace, labels)  # As Python or NumPy prints a list.
+            raise _invalid(error) from None
+        return _document(source, values[0] if len(values) == 1 else values)
     except RecursionError:
         raise InputError("Its JSON is nested too deeply to be a table.") from None
 
 
-def _lines(source: Source) -> Table:
-    head = source.head()
-    whole = sum(len(line.encode()) for line in head) >= source.size - 3
-    lenient = BadRows(replace(source.options, skip_bad_rows=True))
-    paths = _paths(_objects(source.lines() if source.careful else head, lenient))
-    if source.careful or not paths or lenient.findings() or (not whole and not _names_both_sides(paths)):
-        paths = _paths(_objects(source.lines(), lenient))
-        bad_rows = BadRows(source.options)
-        return replace(_table(source, paths, _objects(source.lines(), bad_rows)), findings=bad_rows.findings())
-    # Every field is declared as text: a type detected from the first rows would round later ones.
-    declared = ", ".join(f"{identifier(key)}: 'VARCHAR'" for key in dict.fromkeys(path[0] for path in paths))
-    scan = (
-        f"read_json({file_literal(source.path)}, format = 'newline_delimited', columns = {{{declared}}},"
-        f" hive_partitioning = false, compression = 'uncompressed', maximum_object_size = {MAX_LINE_BYTES})"
-    )
-    names = unique_names(".".join(path) for path in paths)
-    fields = ", ".join(f"{_extraction(path)} AS {identifier(name)}" for path, name in zip(paths, names, strict=True))
-    return Table(source.workspace, f"(SELECT {fields} FROM {scan})", dict.fromkeys(names, "VARCHAR"))
+def _has_a_record_a_line(source: Source) -> bool:
+    text = source.glimpse().lstrip()
+    if not text.startswith("{"):
+        return False
+    if not re.search(r"[\r\n]\s*\S", text):
+        text = source.glimpse(MAX_LINE_BYTES + 2**10).lstrip()
+    first, *rest = re.split(r"\s*[\r\n]\s*", text, maxsplit=1)
+    # A document that goes on has its first line end where a value or a key must follow.
+    return "".join(rest).startswith("{") and not first.endswith(("[", "{", ",", ":"))
 
 
-def _names_both_sides(paths: Sequence[KeyPath]) -> bool:
-    return sum(vocabulary.names_role(path[-1]) or vocabulary.names_role(path[0]) for path in paths) >= 2
+def _values(text: str) -> Iterator[Any]:
+    """One value, or several end to end."""
+    at = len(text) - len(text.lstrip())
+    while at < len(text):
+        value, at = DECODER.raw_decode(text, at)
+        yield value
+        at = gap.end() if (gap := _WHITE_SPACE.match(text, at)) else at
 
 
-def _extraction(path: KeyPath) -> str:
-    pointer = "".join("/" + key.replace("~", "~0").replace("/", "~1") for key in path[1:])
-    return f"json_extract_string({identifier(path[0])}, {literal(pointer)})" if pointer else identifier(path[0])
-
-
-def _objects(lines: Iterable[str], bad_rows: BadRows) -> Iterator[Mapping[str, Any]]:
-    for number, line in enumerate(lines, 1):
-        if text := line.lstrip("\ufeff").strip():
-            try:
-                yield _as_record(json.loads(text))
-            except ValueError:
-                bad_rows.add(number, "is not valid JSON")
-
-
-def _as_record(value: Any) -> Mapping[str, Any]:
-    return value if isinstance(value, dict) else {"": value}
-
-
-def _flattened(record: Mapping[str, Any], above: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
-    for key, value in record.items():
-        if isinstance(value, dict):
-            yield from _flattened(value, (*above, key))
-        else:
-            yield (*above, key), value
-
-
-def _paths(records: Iterable[Mapping[str, Any]]) -> list[KeyPath]:
-    filled: dict[KeyPath, bool] = {}
-    for record in records:
-        for path, value in _flattened(record):
-            filled[path] = filled.get(path, False) or value is not None
-        check_columns(len(filled))
-    # A null where other rows have an object is not a column of its own.
-    parents = {path[:end] for path in filled for end in range(1, len(path))}
-    return [path for path, has_value in filled.items() if has_value or path not in parents]
-
-
-def _text(value: Any) -> str:
-    if isinstance(value, str):
-        return value
-    return "" if value is None else json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-
-
-def _table(source: Source, paths: Sequence[KeyPath], records: Iterable[Mapping[str, Any]]) -> Table:
-    flat = (dict(_flattened(record)) for record in records)
-    rows = ([_text(values.get(path)) for path in paths] for values in flat)
-    table = Table.of_rows(source.workspace, [".".join(path) for path in paths] or [""], rows)
-    return replace(table, has_header=paths != [("",)])
-
-
-def _records(source: Source, values: Sequence[Any]) -> Table:
-    records = [_as_record(value) for value in values]
-    return _table(source, _paths(records), records)
+def _invalid(error: ValueError) -> InputError:
+    if isinstance(error, json.JSONDecodeError):
+        return InputError(f"It is not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}.")
+    return InputError("It is not valid JSON: a number has too many digits.")
 
 
 def _document(source: Source, document: Any) -> Table | Counted:
+    if not document:
+        raise InputError("It is empty.")
     if isinstance(document, list):
-        if not source.one_side and _is_square(document):
-            return square([[_text(cell) for cell in row] for row in document])
-        if not source.one_side and document and all(isinstance(row, list) for row in document):
-            records = [{f"column{place}": cell for place, cell in enumerate(row, 1)} for row in document]
-            return replace(_records(source, records), has_header=False)
-        return _records(source, document)
+        return _list(source, document)
     if "schema" in document and "cells" in document:
         from confmat.reading.formats.stored_report import read_report
 
         return read_report(document)
-    if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):  # pandas' "split"
-        names = [_text(name) for name in document["columns"]]
-        return _records(
-            source, [dict(zip(names, row, strict=False)) for row in document["data"] if isinstance(row, list)]
-        )
-    fields = dict(_flattened(document))
-    return _counted(fields) or _table_within(source, document, fields)
+    names, rows = document.get("columns"), document.get("data")
+    if isinstance(names, list) and isinstance(rows, list) and all(isinstance(row, list) for row in rows):
+        index = document.get("index")  # pandas' "split"
+        records = [dict(zip(map(as_cell, names), row, strict=False)) for row in rows]
+        if isinstance(index, list) and len(index) == len(rows):
+            records = [{"": key, **record} for key, record in zip(index, records, strict=True)]
+        return table_of_records(source, records)
+    fields = dict(flattened(document))
+    return _counted(fields) or table_of_records(source, _records_within(source, document, fields))
+
+
+def _list(source: Source, values: list[Any]) -> Table | Counted:
+    if all(isinstance(value, dict) or value is None for value in values):
+        return table_of_records(source, [value or {} for value in values])
+    if source.one_side or not any(isinstance(value, list | dict) for value in values):
+        return Table.of_labels(source.workspace, map(as_cell, values))
+    if not all(isinstance(value, list) for value in values):
+        raise InputError("Its JSON list mixes records, lists and plain values, so it is no table.")
+    if all(map(_is_square, values)):
+        raise several_matrices_error()
+    return read_lists(source, _cells(values))
+
+
+def _cells(rows: Sequence[Sequence[Any]]) -> list[list[str]]:
+    return [[as_cell(cell) for cell in row] for row in rows]
 
 
 def _is_square(value: Any) -> bool:
@@ -144,59 +120,78 @@ def _is_square(value: Any) -> bool:
 
 
 def _counted(fields: Mapping[KeyPath, Any]) -> Counted | None:
-    lists = {path: value for path, value in fields.items() if isinstance(value, list)}
-    if any(
-        vocabulary.names_prediction(path[-1]) or vocabulary.says_truth(path[-1])
-        for path in lists
-        if "names" not in path[-1]
-    ):
+    """A matrix among a run's metrics, unless its rows are there too."""
+    lists = {path: value for path, value in fields.items() if isinstance(value, list) and value}
+    if any(vocabulary.names_output(path[-1]) or _are_cases(value) for path, value in lists.items()):
         return None
-    outcomes = [(path[-1], _text(value)) for path, value in fields.items() if outcome_name(path[-1])]
     squares = [value for value in lists.values() if _is_square(value)]
-    if len(squares) > 1 or len(outcomes) > 4:
+    outcomes = [(path[-1], as_cell(value)) for path, value in fields.items() if vocabulary.outcome_name(path[-1])]
+    whole = [rows for rows in squares if all(cell % 1 == 0 for row in rows for cell in row)] or squares
+    if len(whole) > 1 or any(all(map(_is_square, value)) for value in lists.values()):
         raise several_matrices_error()
-    if squares:
-        names = [value for value in lists.values() if len(value) == len(squares[0]) and not _is_square(value)]
-        labels = next((value for value in names if all(isinstance(name, str | int) for name in value)), None)
-        return square(
-            [[_text(cell) for cell in row] for row in squares[0]], labels and [_text(name) for name in labels]
+    if whole:
+        names = (
+            [as_cell(name) for name in value]
+            for path, value in lists.items()
+            if len(value) == len(whole[0])
+            and (all(isinstance(name, str) for name in value) or vocabulary.truth_strength(path[-1]))
         )
+        return square(_cells(whole[0]), next(names, None))
+    if len(outcomes) > 4:
+        raise several_matrices_error()
     return from_outcomes(outcomes) if len(outcomes) == 4 else None
 
 
-def _table_within(source: Source, document: Mapping[str, Any], fields: Mapping[KeyPath, Any]) -> Table:
-    lists = {".".join(path): value for path, value in fields.items() if isinstance(value, list) and value}
-    tables = {name: value for name, value in lists.items() if isinstance(value[0], dict)}
-    tables.pop("schema.fields", None)  # pandas' "table" describes its columns first.
-    if len(tables) > 1:
-        stacked = [{**_as_record(record), "run": name} for name, records in tables.items() for record in records]
-        return _records(source, stacked)
-    if tables:
-        return _records(source, *tables.values())
-    keyed_by_id = len(document) > 20 and all(isinstance(value, dict) for value in document.values())
-    if lists and not keyed_by_id:
-        return _arrays(source, lists)
-    if document and all(isinstance(value, dict) for value in document.values()):
-        if any(map(vocabulary.names_role, document)):  # pandas' default: each column maps an index to a value.
-            index = dict.fromkeys(key for column in document.values() for key in column)
-            return _records(
-                source, [{"": key, **{name: document[name].get(key) for name in document}} for key in index]
-            )
-        return _records(source, [{"id": key, **record} for key, record in document.items()])
-    if source.one_side and not any(map(vocabulary.names_role, document)):
-        return _records(source, [{"id": key, "label": label} for key, label in document.items()])
-    return _records(source, [document])
+def _are_cases(values: Sequence[Any]) -> bool:
+    return isinstance(values[0], dict) and vocabulary.name_both_sides(_names(values[0]))
 
 
-def _arrays(source: Source, lists: Mapping[str, list[Any]]) -> Table:
-    size = max(map(len, lists.values()))
-    columns = {name: values for name, values in lists.items() if len(values) == size}
-    longest = next(iter(columns))
-    if sum(map(vocabulary.names_role, columns)) < 2 and not source.one_side:
-        for name, values in lists.items():
-            if name not in columns and vocabulary.names_role(name):
-                raise InputError(
-                    f"{quoted(name)} has {len(values):,} values and {quoted(longest)} has {size:,}."
-                    " Each row needs one of each."
-                )
-    return _records(source, [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)])
+def _names(record: Record) -> list[str]:
+    return [".".join(path) for path, _ in flattened(record)]
+
+
+def _records_within(source: Source, document: Record, fields: Mapping[KeyPath, Any]) -> list[Record]:
+    lists = {path: value for path, value in fields.items() if isinstance(value, list) and value}
+    all_objects = all(isinstance(value, dict) for value in document.values())
+    keyed_by_id = all_objects and len(document) > _FEWEST_CASES_BY_ID
+    is_one_case = vocabulary.name_both_sides(".".join(path) for path in fields if path not in lists)
+    tables = {
+        ".".join(path): values
+        for path, values in lists.items()
+        if all(isinstance(value, dict) for value in values) and path != ("schema", "fields")
+    }
+    if cases := {name: values for name, values in tables.items() if _are_cases(values)}:
+        return _stacked(cases)
+    if lists and not keyed_by_id and (runs := _runs_of_arrays(source, lists)):
+        return _stacked(runs)
+    if tables and not is_one_case:
+        return max(tables.values(), key=len)
+    if all_objects and (keyed_by_id or is_one_case or not lists):
+        if not any(map(vocabulary.names_role, document)):
+            return [{"id": key, **record} for key, record in document.items()]
+        index = dict.fromkeys(key for column in document.values() for key in column)  # pandas' default
+        return [{"": key, **{name: document[name].get(key) for name in document}} for key in index]
+    if source.one_side and not any(map(vocabulary.names_role, document)) and len(lists) != 1:
+        return [{"id": key, "label": label} for key, label in document.items()]
+    if lists and not is_one_case:
+        return _zipped(source, {".".join(path): values for path, values in lists.items()})
+    return [document]
+
+
+def _runs_of_arrays(source: Source, lists: Mapping[KeyPath, list[Any]]) -> dict[str, list[Record]]:
+    """The objects that have an array of truths and one of predictions."""
+    by_parent: dict[str, dict[str, list[Any]]] = defaultdict(dict)
+    for path, values in lists.items():
+        by_parent[".".join(path[:-1])][path[-1]] = values
+    return {name: _zipped(source, arrays) for name, arrays in by_parent.items() if vocabulary.name_both_sides(arrays)}
+
+
+def _zipped(source: Source, lists: Mapping[str, list[Any]]) -> list[Record]:
+    names = per_row_names({name: len(values) for name, values in lists.items()}, source.one_side)
+    return [dict(zip(names, row, strict=True)) for row in zip(*(lists[name] for name in names), strict=True)]
+
+
+def _stacked(runs: Mapping[str, list[Record]]) -> list[Record]:
+    if len(runs) == 1:
+        return next(iter(runs.values()))
+    return [{**record, "run": name} for name, records in runs.items() for record in records]

@@ -1,38 +1,58 @@
 """xlsx, xls and ods, through pandas and calamine."""
 
+import warnings
 from dataclasses import replace
 
 import pandas as pd
 
 from confmat.errors import InputError, did_you_mean
 from confmat.finding import Finding
+from confmat.reading import vocabulary
 from confmat.reading.counted import Counted
 from confmat.reading.crosstab import find_matrix
 from confmat.reading.formats.archive import damaged_unless_read
-from confmat.reading.header import filler_condition, find_start, is_blank
+from confmat.reading.formats.dialect import HEAD_ROWS
+from confmat.reading.formats.grid import read_grid
+from confmat.reading.formats.sheet_extent import check_extents
+from confmat.reading.header import find_start, is_blank
 from confmat.reading.limits import check_columns, check_whole_size
 from confmat.reading.source import Source
 from confmat.reading.table import Table
 from confmat.text import listed, quoted
 
+Grid = list[list[str]]
+
 
 def read(source: Source) -> Table | Counted:
     check_whole_size(source.size)
-    with damaged_unless_read("spreadsheet"), source.path.open("rb") as file, pd.ExcelFile(file, "calamine") as book:
-        names = [str(name) for name in book.sheet_names]
-        wanted = names if source.options.sheet is None else [_named(source.options.sheet, names)]
-        sheets = {name: rows for name in wanted if (rows := _cells(book, name))}
+    with damaged_unless_read("spreadsheet"), source.path.open("rb") as file:
+        check_extents(source.path)
+        with pd.ExcelFile(file, "calamine") as book:
+            names = [str(name) for name in book.sheet_names]
+            wanted = names if source.options.sheet is None else [_named(source.options.sheet, names)]
+            sheets = {name: rows for name in wanted if (rows := _cells(book, name))}
     if not sheets:
         raise InputError("It is empty.")
-    usable = [name for name, rows in sheets.items() if find_start(rows[:300], source.options).recognised]
-    if len(sheets) > 1 and not usable:
+    if len(sheets) == 1:
+        return read_grid(source, *sheets.values())
+    promise = {name: _promise(source, rows) for name, rows in sheets.items()}
+    if not max(promise.values()):
         raise InputError(f"It has the sheets {listed(sheets, 12)}. Choose one with --sheet.")
-    name = (usable or list(sheets))[0]
-    result = _content(source, sheets[name])
-    if len(usable) > 1:
-        text = f"This is the sheet {quoted(name)}. --sheet opens {listed(usable[1:], last='or')}."
-        return replace(result, findings=(Finding("several-sheets", text),))
-    return result
+    name, *others = (name for name in sheets if promise[name] == max(promise.values()))
+    result = read_grid(source, sheets[name])
+    text = f"This is the sheet {quoted(name)}. --sheet opens {listed(others, last='or')}."
+    return replace(result, findings=(Finding("several-sheets", text),)) if others else result
+
+
+def _promise(source: Source, rows: Grid) -> int:
+    """Rows of results come before a counted matrix, and that before a sheet with only one known heading."""
+    start = find_start(rows[:HEAD_ROWS], source.options.named_columns)
+    try:
+        if find_matrix(rows, rows):
+            return 2
+    except InputError:
+        return 0
+    return 3 if start.recognised and vocabulary.name_both_sides(rows[start.row]) else int(start.recognised)
 
 
 def _named(wanted: str, names: list[str]) -> str:
@@ -42,20 +62,16 @@ def _named(wanted: str, names: list[str]) -> str:
     raise InputError(f"There is no sheet {quoted(wanted)}.{did_you_mean(wanted, names)} It has {listed(names, 12)}.")
 
 
-def _cells(book: pd.ExcelFile, sheet: str) -> list[list[str]]:
-    # Left to its defaults, pandas would take the labels "NA" and "None" for missing values.
-    frame = pd.read_excel(book, sheet, header=None, dtype=object, na_filter=False)
+def _cells(book: pd.ExcelFile, sheet: str) -> Grid:
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        # Left to its defaults, pandas would take the labels "NA" and "None" for missing values.
+        frame = pd.read_excel(book, sheet, header=None, dtype=object, na_filter=False)
     check_columns(frame.shape[1])
-    rows = [["" if pd.isna(value) else str(value) for value in row] for row in frame.itertuples(index=False)]
-    rows = [row for row in rows if not is_blank(row)]
+    rows = [[_text(value) for value in row] for row in frame.to_numpy().tolist()]
     used = [place for place in range(frame.shape[1]) if any(row[place].strip() for row in rows)]
-    return [[row[place] for place in used] for row in rows]
+    rows = [[row[place] for place in used] for row in rows]
+    return [] if all(map(is_blank, rows)) else rows
 
 
-def _content(source: Source, rows: list[list[str]]) -> Table | Counted:
-    if not source.one_side and not source.options.named_columns and (matrix := find_matrix(rows, lambda: rows)):
-        return matrix
-    start = find_start(rows[:300], source.options)
-    header = rows[start.row] if start.has_header else None
-    table = Table.of_rows(source.workspace, header or [""] * len(rows[0]), rows[start.row + start.has_header :])
-    return replace(table, has_header=start.has_header, filler=filler_condition(table, header))
+def _text(value: object) -> str:
+    return "" if value is None or value != value else str(value)

@@ -1,0 +1,96 @@
+"""The names along the sides of a counted matrix: the classes, and which side is the truth."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+
+from confmat.reading import vocabulary
+from confmat.reading.values import class_key, loose
+
+TOTALS = frozenset("all total totals sum grandtotal rowtotal columntotal coltotal margin support".split())
+SUMMARIES = frozenset(
+    "precision recall accuracy f1 f1score classerror classprecision classrecall error rate sensitivity".split()
+)
+_END_OF_A_WORD = re.compile(r"(?<=[^\W_])[\s:=_.]+|(?<=[a-z])-(?!\d)|(?<=[A-Za-z])(?=-?\d)|(?<=[a-z])(?=[A-Z])")
+
+
+@dataclass(frozen=True)
+class Axis:
+    labels: tuple[str, ...]
+    affix: str = ""
+    """What every class's name had before or after it, such as "Actual "."""
+
+    @classmethod
+    def readings(cls, written: Sequence[str]) -> list[Axis]:
+        """As written, then without ever more of what the names share. One that names the axis is the last."""
+        classes = [label for label in written if not is_margin(label)]
+        if not classes:
+            return [cls(tuple(written))]
+        first = classes[0][:100]
+        before = _shared_length(classes)
+        after = _shared_length([label[::-1] for label in classes])
+        gaps = [gap for gap in _END_OF_A_WORD.finditer(first) if gap.end() < min(map(len, classes))]
+        prefixes = [first[: gap.end()] for gap in gaps if gap.end() <= before]
+        suffixes = [first[gap.start() :] for gap in _END_OF_A_WORD.finditer(first) if len(first) - gap.start() <= after]
+        found = [cls(tuple(label.removeprefix(prefix) for label in written), prefix) for prefix in prefixes]
+        found += [cls(tuple(label.removesuffix(suffix) for label in written), suffix) for suffix in suffixes[::-1]]
+        return [cls(tuple(written)), *sorted(found, key=lambda axis: axis.named)]
+
+    @property
+    def named(self) -> bool:
+        return vocabulary.says_truth(self.affix) or vocabulary.names_prediction(self.affix)
+
+    @property
+    def classes(self) -> set[str]:
+        return {class_key(label) for label in self.labels if not is_margin(label)}
+
+
+def _shared_length(texts: Sequence[str]) -> int:
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(min(texts), max(texts), strict=False))))
+
+
+def is_margin(label: str) -> bool:
+    return not label or vocabulary.squashed(label) in TOTALS | SUMMARIES
+
+
+def matched(down: Sequence[str], across: Sequence[str]) -> tuple[Axis, Axis] | None:
+    """The readings under which the two sides have the same classes, with as little taken off as possible."""
+    sides = [[(axis, axis.classes) for axis in Axis.readings(written)] for written in (down, across)]
+    (rows, row_classes), (columns, column_classes) = max(
+        ((left, right) for left in sides[0] for right in sides[1]),
+        key=lambda pair: (len(pair[0][1] & pair[1][1]), -len(pair[0][0].affix + pair[1][0].affix)),
+    )
+    shared = len(row_classes & column_classes)
+    if not shared or 2 * shared < min(len(row_classes), len(column_classes)):
+        return None
+    return rows, Axis(_spelt_like(columns.labels, rows.labels), columns.affix)
+
+
+def _spelt_like(across: Sequence[str], down: Sequence[str]) -> tuple[str, ...]:
+    """R makes column names of the classes, so "Iris-setosa" down the side is "Iris.setosa" along the top."""
+    known = set(map(loose, down))
+    by_key = {class_key(label): label for label in down if label not in across}
+    return tuple(label if loose(label) in known else by_key.get(class_key(label), label) for label in across)
+
+
+def corner_names(corner: str) -> tuple[str, str]:
+    """What the top left cell calls the rows and the columns."""
+    first, *second = re.split(r"\s*(?:[\\/|]|\bvs\b\.?)\s*", corner, maxsplit=1)
+    left, _, right = corner.partition("_")
+    # Spark joins the two columns' names.
+    if (
+        not second
+        and vocabulary.names_prediction(right)
+        and (vocabulary.says_truth(left) or corner == "label_prediction")
+    ):
+        return left, right
+    return first, "".join(second)
+
+
+def rows_are_truth(down_name: str, across_name: str) -> bool | None:
+    truth = vocabulary.says_truth(down_name) or vocabulary.names_prediction(across_name)
+    predictions = vocabulary.names_prediction(down_name) or vocabulary.says_truth(across_name)
+    return None if truth == predictions else truth

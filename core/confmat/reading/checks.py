@@ -1,0 +1,99 @@
+"""Signs, found around the counting, that a table is not what its columns were taken for."""
+
+import numpy as np
+
+from confmat.errors import InputError
+from confmat.matrix import ConfusionMatrix
+from confmat.reading import vocabulary
+from confmat.reading.axes import TOTALS
+from confmat.reading.counted import rates_error
+from confmat.reading.limits import MAX_CLASSES, check_classes
+from confmat.reading.roles import Roles
+from confmat.reading.sql import identifier
+from confmat.reading.table import Table
+from confmat.reading.tally import Tally
+from confmat.reading.values import class_key, is_fraction
+from confmat.text import quoted
+
+
+class NeedsWholeTable(InputError):
+    """The top of a large file was not like the rest. Keep its rows, and read it again."""
+
+
+def check_not_ids(table: Table, columns: list[str]) -> None:
+    """Refuse a column of ids from the top of a large file, without counting all of it."""
+    for column in columns if table.size is None or table.size > MAX_CLASSES else ():
+        values = table.sample[column]
+        could_be_sets = any(mark in "".join(values) for mark in "[{|;")
+        if len(set(values)) > 0.9 * len(values) and not could_be_sets:
+            top = f"SELECT {identifier(column)} AS value FROM {table.sql} LIMIT {8 * MAX_CLASSES}"
+            # Twice the limit, because spellings may yet merge.
+            check_classes(table.workspace.value(f"SELECT count(DISTINCT value) FROM ({top})") // 2, quoted(column))
+
+
+def check_like_its_top(table: Table, roles: Roles, tally: Tally) -> None:
+    has_filler = table.filler is not None and (_has_blank_rows(tally) or _has_headings(tally, roles.actual))
+    strangers = set(tally.predicted) - set(tally.actual)
+    late_scores = any(map(is_fraction, strangers)) and not any(map(is_fraction, tally.actual))
+    if has_filler or late_scores or (_is_sorted(table, roles, tally) and _values_chose_the_roles(table, roles, tally)):
+        raise NeedsWholeTable
+
+
+def _has_blank_rows(tally: Tally) -> bool:
+    actual, predicted = (
+        np.array([not value.strip() for value in side], bool) for side in (tally.actual, tally.predicted)
+    )
+    return bool((actual[tally.rows] & predicted[tally.columns]).any())
+
+
+def _has_headings(tally: Tally, actual: str) -> bool:
+    return actual.casefold() in {value.lstrip("\ufeff").strip().casefold() for value in tally.actual}
+
+
+def _is_sorted(table: Table, roles: Roles, tally: Tally) -> bool:
+    """Whether the top rows, from which the roles were chosen, lack classes that are common further down."""
+    seen = set(table.sample[roles.actual])
+    unseen = sum(size for value, size in tally.actual_sizes().items() if value not in seen)
+    return bool(unseen) and (len(seen) == 1 or unseen > 0.2 * tally.counts.sum())
+
+
+def _values_chose_the_roles(table: Table, roles: Roles, tally: Tally) -> bool:
+    model = roles.models[0]
+    if len(table.columns) == 2 and model.predicted:
+        return False
+    classes = set(map(class_key, tally.actual))
+    single_score = model.scores.columns if model.scores and not model.scores.classes else ()
+    rivals = [
+        name
+        for name in table.columns
+        if name not in (roles.actual, model.predicted, *single_score)
+        if vocabulary.truth_strength(name) or vocabulary.names_output(name) or class_key(name) in classes
+    ]
+    plainly_named = vocabulary.truth_strength(roles.actual) and vocabulary.names_prediction(model.predicted or "")
+    return bool(rivals) or not plainly_named
+
+
+def check_no_other_header(table: Table, roles: Roles, tally: Tally) -> None:
+    """Files that were joined end to end must have had their columns in one order."""
+    headings = {name for name in table.columns if vocabulary.names_role(name)}
+    for row, truth in enumerate(tally.actual):
+        if truth not in headings or truth == roles.actual:
+            continue
+        if {tally.predicted[column] for column in tally.columns[tally.rows == row]} <= headings - {truth}:
+            raise InputError(
+                "Further down there is another header, with the columns in another order."
+                " Put the files in a folder and open that, which matches their columns by name."
+            )
+
+
+def check_are_counts(matrix: ConfusionMatrix) -> None:
+    """For pairs with a count, which may be rates or include their own totals."""
+    if not matrix.whole and matrix.counts.max() <= 1:
+        raise rates_error()
+    halves = np.flatnonzero(np.isclose(2 * matrix.actual_totals, matrix.n)).tolist()
+    for label in (matrix.labels[place] for place in halves if len(matrix) > 2):
+        if vocabulary.squashed(label) in TOTALS:
+            raise InputError(
+                f"The rows marked {quoted(label)} are the sum of the others."
+                f" Remove them, or add --missing {quoted(label)}."
+            )

@@ -1,0 +1,41 @@
+"""What Weka prints: its predictions as plain text, or its confusion matrix."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from confmat.reading.counted import Counted, several_matrices_error
+from confmat.reading.crosstab import square
+from confmat.reading.source import BadRows, Source
+from confmat.reading.table import Table
+
+_HEADER = re.compile(r" *inst# +actual +predicted +error")
+_PREDICTION = re.compile(r" *(\d+) +(\d+:.{1,80}?|\?) +(\d+:.{1,80}?|\?) +(?:(\+) +)?(?:([\d.]+|\?)(?: |$)|\*|[\d.]+,)")
+_MATRIX_ROW = re.compile(r"(?m)^([ \d.]+)\| +[a-z]+ = (.*?)\s*$")
+
+
+def read(source: Source) -> Table | Counted:
+    if any(map(_HEADER.match, source.head())):
+        return _predictions(source)
+    _, matrix, *more = source.read_text().split("<-- classified as")
+    if more:
+        raise several_matrices_error()
+    rows = _MATRIX_ROW.findall(matrix)
+    return replace(square([counts.split() for counts, _ in rows], [label for _, label in rows]), oriented=True)
+
+
+def _predictions(source: Source) -> Table:
+    bad_rows = BadRows(source.options)
+
+    def rows() -> Iterator[list[str]]:
+        inside = False
+        for number, line in enumerate(source.lines(), 1):
+            if _HEADER.match(line) or line.startswith("==="):
+                inside = not line.startswith("===")
+            elif inside and (found := _PREDICTION.match(line.rstrip())):
+                yield list(found.groups(""))
+            elif inside and line.strip():
+                bad_rows.add(number, "is not a line of Weka's predictions")
+
+    table = Table.of_rows(source.workspace, ["inst#", "actual", "predicted", "error", "prediction"], rows())
+    return replace(table, findings=bad_rows.findings())

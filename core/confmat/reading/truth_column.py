@@ -1,0 +1,132 @@
+"""Which column holds the truth."""
+
+from collections.abc import Sequence
+
+from confmat.reading import vocabulary
+from confmat.reading.profile import Column, ColumnsUnclear, names_of
+from confmat.reading.table import Table
+from confmat.reading.values import class_key, loose
+from confmat.reading.vocabulary import Truth
+from confmat.text import listed
+
+NAME_BOTH = "Name them with --actual and --predicted."
+_NAME_TRUTH = "Name it with --actual, or give the file that holds it with --truth."
+
+
+def named_truth(table: Table, free: Sequence[Column], asked: Sequence[Column]) -> Column:
+    """`asked` are the columns that the user named as predictions."""
+    answers = list(asked) or [column for column in free if _is_output(column)]
+    rest = [column for column in free if column not in answers]
+    strengths = _strengths(table, rest, answers)
+    labelled = [answer for answer in answers if not answer.fractional]
+
+    def shares_labels(column: Column) -> bool:
+        return any(answer.overlap(column) >= 0.5 for answer in labelled)
+
+    unnamed = [
+        column
+        for column in rest
+        if column not in strengths and not (column.is_id or vocabulary.names_count(column.name) or _is_verdict(column))
+        if shares_labels(column) or _names_its_classes(column, answers)
+    ]
+    if not strengths:
+        return _only_candidate(table, unnamed, bool(answers))
+
+    def rank(column: Column) -> tuple[bool, Truth, bool, bool]:
+        shares, strength = shares_labels(column), strengths[column]
+        return shares and strength > Truth.HINTED, strength, shares, not column.fractional
+
+    highest = max(map(rank, strengths))
+    best = [column for column in strengths if rank(column) == highest]
+    truth, shares = best[0], shares_labels(best[0])
+    if not shares:  # The same classes by name, where the best-named column has them by number.
+        truth = next((other for other in strengths if shares_labels(other) and other.mirrors(truth)), truth)
+        shares = shares_labels(truth)
+    beyond_doubt = strengths[best[0]] == Truth.SAID and not (truth.unique and len(truth.values) > 2)
+    outshone = bool(unnamed) and (strengths[best[0]] == Truth.HINTED or not (shares or beyond_doubt))
+    if not outshone and (len(best) == 1 or (bool(answers) and all(other.mirrors(best[0]) for other in best))):
+        return truth
+    if not answers:
+        raise ColumnsUnclear.about(table, "It is not clear which column is the truth.", NAME_BOTH)
+    rivals = listed(names_of(best + unnamed), last="or")
+    raise ColumnsUnclear.about(table, f"The truth could be {rivals}.", _NAME_TRUTH)
+
+
+def truth_by_order(table: Table, free: Sequence[Column], asked: Sequence[Column]) -> tuple[Column, bool]:
+    """Where no name says anything, the first column of labels, and whether a second could as well be the truth."""
+    labels = [column for column in free if column.filled and not column.fractional] or list(free)
+    labels = [column for column in labels if not vocabulary.names_count(column.name)]
+    if len(labels) > 1 and labels[0].is_id and not _ends_with_counts(labels):
+        beside_scores = len(free) > len(labels) and labels[0].overlap(labels[1]) < 1
+        labels = labels[1:] if len(labels) + len(asked) > 2 or beside_scores else labels
+    if _ends_with_counts(labels):
+        labels = labels[:2]
+    if not labels or len(labels) + len(asked) > 2:
+        raise ColumnsUnclear.about(table, "No header says which two columns hold the labels.", NAME_BOTH)
+    if len(table.columns) == 1:
+        raise ColumnsUnclear.about(table, "It has only one column.", "Name the file of true labels with --truth.")
+    return labels[0], len(labels) == 2
+
+
+def _ends_with_counts(labels: Sequence[Column]) -> bool:
+    if len(labels) != 3 or not labels[2].numbers:
+        return False
+    first, second, third = labels
+    return (
+        second.overlap(first) >= 0.5
+        and third.overlap(first) < 1
+        and third.overlap(second) < (0.5 if first.is_id else 1)
+    )
+
+
+def _is_output(column: Column) -> bool:
+    return vocabulary.names_output(column.name) and not vocabulary.describes_prediction(column.name)
+
+
+def _strengths(table: Table, columns: Sequence[Column], answers: Sequence[Column]) -> dict[Column, Truth]:
+    subjects = {vocabulary.subject(column.name) for column in answers} - {frozenset()}
+    found = {}
+    for column in columns:
+        strength = vocabulary.truth_strength(column.name)
+        if subjects and vocabulary.subject(column.name) in subjects and not (column.is_id or column.fractional):
+            strength = max(strength, Truth.SUBJECT) if strength != Truth.HINTED else Truth.LABEL
+        if strength and not (_is_verdict(column) and not _correct_is_the_truth(table, column, answers)):
+            found[column] = strength
+    # Beside the classes "real" and "fake", a column of fractions called "real" is a score.
+    classes = {label for column in found if not column.fractional for label in column.labels}
+    return {column: rank for column, rank in found.items() if not (loose(column.name) in classes and column.fractional)}
+
+
+def _is_verdict(column: Column) -> bool:
+    """Whether the column could say that each prediction was right or wrong."""
+    return vocabulary.describes_prediction(column.name) and column.is_flag
+
+
+def _correct_is_the_truth(table: Table, column: Column, answers: Sequence[Column]) -> bool:
+    is_openml = {"repeat", "fold", "row_id"} <= set(table.columns)
+    in_words = column.labels <= {"yes", "no", "y", "n"} and any(answer.overlap(column) > 0 for answer in answers)
+    return vocabulary.squashed(column.name) != "iscorrect" and (
+        is_openml or in_words or len(vocabulary.words(column.name)) > 1
+    )
+
+
+def _names_its_classes(column: Column, answers: Sequence[Column]) -> bool:
+    """Whether columns such as `.pred_oak` and `.pred_ash` are named after this column's labels."""
+    if not 1 < len(column.labels) <= len(answers) + 1:
+        return False
+    names = [vocabulary.squashed(answer.name) for answer in answers if answer.fractional]
+    found = sum(any(name.endswith(class_key(label)) for name in names) for label in column.labels)
+    return found == min(len(column.labels), max(1, len(names)))
+
+
+def _only_candidate(table: Table, candidates: Sequence[Column], has_answers: bool) -> Column:
+    if not has_answers:
+        raise ColumnsUnclear.about(
+            table, "It is not clear which column is the truth and which the prediction.", NAME_BOTH
+        )
+    if len(candidates) == 1:
+        return candidates[0]
+    if candidates:
+        question = f"The truth could be {listed(names_of(candidates), last='or')}, or in another file."
+        raise ColumnsUnclear.about(table, question, _NAME_TRUTH)
+    raise ColumnsUnclear.about(table, "It has predictions, but no column that is surely the truth.", _NAME_TRUTH)
