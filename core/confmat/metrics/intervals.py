@@ -27,7 +27,7 @@ def interval(metric: Metric, evidence: Evidence) -> Interval | None:
     if value is None or not evidence.counted.whole:
         return None
     found = _unclipped(metric, evidence, value)
-    if found is None or not all(map(math.isfinite, found)):
+    if found is None or not all(map(math.isfinite, found)) or found[0] == found[1]:
         return None
     return float(max(min(found[0], value), metric.low)), float(min(max(found[1], value), metric.high))
 

@@ -82,7 +82,8 @@ AVERAGE_PRECISION = RankMetric(
     of_ranking=lambda r: r.average_precision,
     by_chance=lambda r: r.positives / (r.positives + r.negatives),
     numbers=lambda r: Losses(r.average_precision, 0, r.positives).worked,
-    variance=lambda r: r.average_precision_variance,
+    # The delta method runs low with few positives; this much more restores the coverage in scripts/coverage.py.
+    variance=lambda r: r.average_precision_variance * (1 + 4 / r.positives),
     rows=lambda r: r.positives,
     bias=lambda r: r.average_precision_bias,
     symmetric=False,

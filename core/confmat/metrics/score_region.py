@@ -16,7 +16,7 @@ from confmat.metrics.metric import Metric
 from confmat.metrics.outcomes import Outcomes
 
 _STEPS = 8
-"""Of the grid from the middle of a cube's face to its edge. It misses the extremes by under 0.5% of the width."""
+"""Of the grid from the middle of a cube's face to its edge."""
 
 
 @cache
