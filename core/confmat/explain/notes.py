@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from confmat.matrix import Outcome
-from confmat.metrics import Evidence, Metric, baseline, find_metric, measure
+from confmat.metrics import Curve, Evidence, Metric, baseline, find_metric, measure
 from confmat.text import counted, format_count, format_percent, format_value, quoted
 
 OUTCOME_NAMES: dict[Outcome, str] = {
@@ -14,7 +14,7 @@ OUTCOME_NAMES: dict[Outcome, str] = {
     "FP": "False positives",
     "TN": "True negatives",
 }
-_IN_WORDS: dict[Outcome, str] = {"TP": "hits", "FN": "misses", "FP": "false alarms", "TN": "correct rejections"}
+IN_WORDS: dict[Outcome, str] = {"TP": "hits", "FN": "misses", "FP": "false alarms", "TN": "correct rejections"}
 _FAMILIAR = ("precision", "recall", "specificity", "f1", "accuracy")
 
 
@@ -62,7 +62,7 @@ def cell_note(evidence: Evidence, row: int, column: int) -> Note:
         if len(matrix) > 2 and outcome != "TP"
         else ""
     )
-    title = f"{OUTCOME_NAMES[outcome]} ({_IN_WORDS[outcome]}): {format_count(count)}{share}"
+    title = f"{OUTCOME_NAMES[outcome]} ({IN_WORDS[outcome]}): {format_count(count)}{share}"
     return Note(title, (("", what), *_fed_and_escaped(evidence, outcome)))
 
 
@@ -145,7 +145,7 @@ def metric_note(metric: Metric, evidence: Evidence, interval: tuple[float, float
     filled = metric.worked(evidence)
     formula = " = ".join(dict.fromkeys([metric.formula, filled, format_value(measured.value)]))
     lazy = baseline(metric, evidence)
-    context = [f"95% interval {format_value(interval[0])} to {format_value(interval[1])}."] if interval else []
+    context = []
     if (
         lazy is not None
         and metric.higher_is_better is not None
@@ -157,18 +157,19 @@ def metric_note(metric: Metric, evidence: Evidence, interval: tuple[float, float
     lines = [
         ("", formula),
         ("", measured.undefined or metric.meaning),
-        ("Ignores", metric.ignores),
-        ("Use when", metric.use_when),
-        ("Gamed by", metric.gamed_by),
+        ("Blind spot", metric.ignores),
+        ("When", metric.use_when),
+        ("To game it", metric.gamed_by),
         ("", " ".join(filter(None, [measured.note, *context]))),
         ("Also called", ", ".join(name.replace("_", " ") for name in metric.synonyms)),
     ]
+    bounds = f" · 95% interval {format_value(interval[0])} to {format_value(interval[1])}" if interval else ""
     of = (
         f" for {quoted(evidence.positive)}"
         if evidence.positive is not None and metric.depends_on_positive(evidence)
         else ""
     )
-    return Note(f"{metric.name}{of}", tuple(line for line in lines if line[1]))
+    return Note(f"{metric.name}{of}{bounds}", tuple(line for line in lines if line[1]))
 
 
 def part_in(metric: Metric, evidence: Evidence, row: int, column: int) -> str | None:
@@ -179,3 +180,41 @@ def part_in(metric: Metric, evidence: Evidence, row: int, column: int) -> str | 
         if None in kinds and {"FP", "TN"} <= metric.denominator:  # A stray answer is still one of the negatives.
             return "denominator"
     return "numerator" if kinds & metric.numerator else "denominator" if kinds & metric.denominator else None
+
+
+def class_note(evidence: Evidence, place: int) -> Note:
+    """For one class against the rest, or one label of a multi-label file."""
+    label, counts = evidence.members[place], evidence.tally.classes.of(place)
+    recall, precision = (format_value(float(find_metric(name).of_outcomes(counts))) for name in ("recall", "precision"))
+    found, said = (format_count(count) for count in (counts.tp, counts.predicted_positives))
+    lines = (
+        f"The model found {found} of {counted(counts.positives, 'row')} of {quoted(label, 200)}: recall {recall}.",
+        f"Of {said} that it called so, {found} were right: precision {precision}.",
+    )
+    return Note(f"Class {quoted(label)}", tuple(("", line) for line in lines))
+
+
+def threshold_note(
+    curve: Curve, owner: str, value: float | None, own: bool, confidence: bool, goal: str | None
+) -> Note:
+    """`own` means that the file's decisions are on show, and `goal` is what the threshold was tuned for."""
+    if value is None:
+        effect = (
+            "the model answers only when it is that confident"
+            if confidence
+            else f"a score that high means {quoted(owner)}"
+        )
+        return Note("The file's own decisions", (("", f"Left and Right set a threshold: {effect}."),))
+    counts = curve.at(value)
+    kept, right = counts.predicted_positives, format_percent(counts.tp / (counts.predicted_positives or 1))
+    if confidence:
+        share = format_percent(kept / counts.n)
+        what = f"The model is this confident of {counted(kept, 'row')} ({share}), and {right} of those are right."
+        trade = "The rest count as having no prediction."
+    else:
+        what = f"{counted(kept, 'row')} at or above it {'is' if kept == 1 else 'are'} called {quoted(owner)}:"
+        what += f" {format_count(counts.tp)} rightly, {format_count(counts.fp)} wrongly."
+        trade = f"Lower it to find more of the {format_count(counts.fn)} left; raise it to be wrong less often."
+    if goal:
+        trade = f"This is {goal}. Tuned on these rows, it flatters them: check it on new ones."
+    return Note(f"Threshold {value:.10g}{' · as in the file' if own else ''}", (("", what), ("", trade)))

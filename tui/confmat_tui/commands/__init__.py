@@ -1,0 +1,1 @@
+"""What the keys do to a session, grouped by purpose."""

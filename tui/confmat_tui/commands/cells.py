@@ -1,0 +1,100 @@
+"""Finding one's way in a matrix, and going from a cell to its rows."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from confmat.analysis.classes import ORDERS, find_classes, next_error
+from confmat.analysis.rows import RowSet
+from confmat.errors import InputError
+from confmat.evaluation import Evaluation
+from confmat.text import NO_PREDICTION, counted, quoted
+from confmat_tui.jobs import Job
+from confmat_tui.opening import prepared
+from confmat_tui.widgets.matrix import MatrixPanel
+
+if TYPE_CHECKING:
+    from confmat_tui.app import ConfmatApp
+    from confmat_tui.screens.explorer import ExplorerScreen
+    from confmat_tui.session import Session
+
+MOST_MATCHES = 500
+
+
+class CellCommands:
+    def __init__(self, explorer: ExplorerScreen, grid: MatrixPanel) -> None:
+        self._explorer, self._grid, self._session = explorer, grid, explorer.session
+
+    @property
+    def scopes(self) -> Sequence[str]:
+        return ("cells", "many") if len(self._session.evaluation.labels) > 6 else ("cells",)
+
+    def do_rows(self) -> None:
+        evaluation, (row, column) = self._session.evaluation, self._grid.place
+        matrix = evaluation.matrix
+        parts = [] if row is None else [f"actual {quoted(matrix.labels[row])}"]
+        if column is not None:
+            answer = matrix.column_label(column)
+            parts.append(NO_PREDICTION if answer is None else f"predicted {quoted(answer)}")
+        self._explorer.show_rows(", ".join(parts) or "all rows", RowSet.behind(evaluation.view, row, column))
+
+    async def do_worst(self) -> None:
+        from confmat_tui.screens.explorer import CLASSES
+        from confmat_tui.views.classes import ClassesView
+
+        view = await self._explorer.switch_to(CLASSES, returning=True)
+        assert isinstance(view, ClassesView)
+        view.enter_confusions()
+
+    def do_next_error(self, step: int) -> None:
+        matrix, (row, column) = self._session.evaluation.matrix, self._grid.place
+        found = next_error(
+            matrix, len(matrix) if row is None else row, len(matrix) + 1 if column is None else column, step
+        )
+        if found is None:
+            raise InputError("There are no errors.")
+        self._grid.go_to(*found)
+
+    async def do_find(self) -> None:
+        def go(place: int) -> None:
+            evaluation = self._session.evaluation
+            if evaluation.is_multi_label:
+                self._session.make_positive(evaluation.labels[place])
+            else:
+                self._grid.go_to(place, place)
+
+        await find_class(self._explorer.confmat, self._session.evaluation, go)
+
+    def do_order(self) -> None:
+        reorder(self._explorer.confmat, self._session)
+
+    async def do_zoom(self) -> None:
+        from confmat_tui.screens.overview import OverviewScreen
+
+        await self._explorer.app.push_screen(OverviewScreen(self._session, self._grid))
+
+
+def reorder(app: ConfmatApp, session: Session) -> None:
+    evaluation = session.evaluation
+    if evaluation.view.edit is not None or evaluation.is_multi_label:
+        raise InputError(
+            "These counts keep their order." + " Undo the edit to sort them." * (not evaluation.is_multi_label)
+        )
+    order = ORDERS[(ORDERS.index(evaluation.view.order) + 1) % len(ORDERS)]
+    app.jobs.run(
+        "changing", Job.start(lambda: prepared(evaluation.ordered(order)), "Ordering the classes"), session.show
+    )
+
+
+async def find_class(app: ConfmatApp, evaluation: Evaluation, go: Callable[[int], object]) -> None:
+    from confmat_tui.screens.dialogs import Choice, Picker
+
+    labels, sizes = evaluation.labels, evaluation.counts_evidence.tally.classes.positives
+
+    def search(text: str) -> list[Choice]:
+        found = find_classes(labels, text)[:MOST_MATCHES]
+        return [Choice(labels[at], partial(go, at), key=counted(sizes[at], "row")) for at in found]
+
+    await app.push_screen(Picker("Find a class", search))

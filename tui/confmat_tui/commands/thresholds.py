@@ -1,0 +1,139 @@
+"""Moving the threshold: by steps, by typing it, or to the best place for a goal."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from confmat.errors import InputError
+from confmat.evaluation import Evaluation
+from confmat.metrics import find_metric
+from confmat_tui.jobs import Job
+from confmat_tui.opening import typed_number
+from confmat_tui.session import Session
+from confmat_tui.widgets.plots import Plots
+
+if TYPE_CHECKING:
+    from confmat_tui.app import ConfmatApp
+
+
+class Thresholds:
+    """`plots` gives None until the scores are sorted."""
+
+    def __init__(self, app: Callable[[], ConfmatApp], session: Session, plots: Callable[[], Plots | None]) -> None:
+        self._app, self._session, self._plots = app, session, plots
+        self._own: Evaluation | None = None
+        self.tuned: tuple[float, str] | None = None
+        """The last threshold that was found for a goal, and that goal."""
+
+    @property
+    def scopes(self) -> Sequence[str]:
+        return ("threshold",) if self._plots() else ()
+
+    @property
+    def plots(self) -> Plots:
+        plots = self._plots()
+        assert plots is not None
+        return plots
+
+    @property
+    def value(self) -> float | None:
+        """The threshold that was set, or else the one that gives the file's own decisions, if any does."""
+        evaluation = self._session.evaluation
+        if evaluation.threshold is not None:
+            return evaluation.threshold
+        scoring = evaluation.selection.rows.scoring
+        return scoring.cut if scoring and scoring.cut is not None else self.plots.own_threshold
+
+    def do_step(self, direction: int, fine: bool = False) -> None:
+        curve, now = self.plots.curve, self.value
+        if now is None:
+            confidence = self._session.evaluation.selection.has_only_confidence
+            now = (
+                curve.low if confidence else 0.5 if curve.low < 0.5 < curve.high <= 1 else (curve.low + curve.high) / 2
+            )
+        self.set(curve.step(now, direction, fine))
+
+    def do_step_finely(self, direction: int) -> None:
+        self.do_step(direction, fine=True)
+
+    def do_own(self) -> None:
+        self._session.show(self._session.evaluation.at_threshold(None))
+
+    def set(self, value: float) -> None:
+        evaluation = self._session.evaluation
+        changed, own = evaluation.at_threshold(value), self._own
+        if own is None or own.selection is not evaluation.selection or own.positive != changed.positive:
+            own = evaluation.at_threshold(None)
+            own = self._own = own.with_positive(changed.positive) if changed.positive in own.labels else own
+        self._session.show(changed, own, undoable=evaluation.view.edit is not None or bool(evaluation.view.groups))
+
+    async def do_type(self) -> None:
+        curve = self.plots.curve
+        await self._ask(
+            "Threshold",
+            f"The scores run from {curve.low:.6g} to {curve.high:.6g}.",
+            "",
+            lambda text: self.set(typed_number(text)),
+        )
+
+    async def do_best(self) -> None:
+        from confmat_tui.screens.dialogs import Choice, Picker, matching
+
+        curve, flipped = self.plots.curve, self.plots.flipped
+
+        def best(name: str) -> None:
+            self._find(f"the best {name}", partial(curve.best, find_metric(name), flipped))
+
+        def cheapest(text: str) -> None:
+            costs = [typed_number(part) for part in text.replace(":", " ").replace(", ", " ").split()]
+            if len(costs) != 2 or min(costs) < 0 or not max(costs):
+                raise InputError("Type two costs of 0 or more, such as: 10 1")
+            self._find(
+                f"the least cost at {costs[0]:g} a miss and {costs[1]:g} a false alarm",
+                partial(curve.least_cost, costs[0], costs[1], flipped),
+            )
+
+        def at_least(wanted: str, fixed: str, search: Callable[[float, bool], float | None], text: str) -> None:
+            floor = typed_number(text)
+            if not 0 <= floor <= 1:
+                raise InputError("Type a number from 0 to 1, such as 0.9, or 90%.")
+            self._find(f"the best {wanted} at a {fixed} of {floor:g} or more", partial(search, floor, flipped))
+
+        choices = [
+            Choice("Best F1", partial(best, "F1"), "misses and false alarms both matter"),
+            Choice("Best informedness", partial(best, "informedness"), "recall and specificity matter equally"),
+            Choice(
+                "Least cost…",
+                partial(self._ask, "Least cost", "What a miss costs, then what a false alarm costs.", "10 1", cheapest),
+                "you can price the two errors",
+            ),
+        ]
+        for wanted, fixed, search in (
+            ("recall", "precision", curve.best_recall_at),
+            ("precision", "recall", curve.best_precision_at),
+        ):
+            ask = partial(
+                self._ask,
+                f"Best {wanted}",
+                f"The least {fixed} that you can accept.",
+                "0.9",
+                partial(at_least, wanted, fixed, search),
+            )
+            choices.append(Choice(f"Best {wanted} at a {fixed}…", ask, f"{fixed} has a floor"))
+        await self._app().push_screen(Picker("Best threshold", matching(choices)))
+
+    async def _ask(self, heading: str, question: str, text: str, accept: Callable[[str], object]) -> None:
+        from confmat_tui.screens.dialogs import Prompt
+
+        await self._app().push_screen(Prompt(heading, question, accept, text))
+
+    def _find(self, goal: str, search: Callable[[], float | None]) -> None:
+        def found(value: float | None) -> None:
+            if value is None:
+                raise InputError("No threshold reaches that.")
+            self.tuned = value, goal
+            self.set(value)
+
+        self._app().jobs.run("changing", Job.start(search, "Searching"), found)

@@ -1,0 +1,121 @@
+"""Starts the app, with the file already loading while Textual is imported."""
+
+from __future__ import annotations
+
+import asyncio
+import gc
+import locale
+import os
+import sys
+from collections.abc import Callable
+from concurrent.futures import wait
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from confmat.errors import InputError
+from confmat.evaluation import Evaluation
+from confmat.reading.source import STANDARD_INPUT, Source
+from confmat.reading.workspace import Workspace
+from confmat.request import Request
+from confmat_tui import process
+from confmat_tui.jobs import Job
+from confmat_tui.opening import prepared, start_loading
+from confmat_tui.session import Session
+
+if TYPE_CHECKING:
+    from confmat_tui.app import ConfmatApp
+
+WAIT_BEFORE_A_LOADING_SCREEN = 0.2
+
+
+def launch(request: Request, theme: str | None = None, ascii_only: bool = False) -> int:
+    if not request.files and request.counts is None:
+        return run_app(None, theme, ascii_only)
+    if STANDARD_INPUT in (*request.files, request.options.truth):
+        request, job = _loading_from_a_pipe(request)
+    else:
+        job = start_loading(request)
+
+    async def begin(app: ConfmatApp) -> None:
+        wait([job.future], WAIT_BEFORE_A_LOADING_SCREEN)
+        if job.future.done() and job.future.exception() is None:
+            await app.opener.opened(job.future.result())
+            return
+        from confmat_tui.screens.start import LoadingScreen
+
+        await app.show(LoadingScreen())
+        app.opener.open(request, job, first=True)
+
+    return run_app(begin, theme, ascii_only)
+
+
+def explore(evaluation: Evaluation) -> None:
+    """For a script or a debugger. Returns when the user quits."""
+    if not (sys.__stdout__ and sys.__stdout__.isatty()):
+        raise InputError("The explorer needs a terminal. In a notebook, display the evaluation instead.")
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        run_app(lambda app: app.explore(Session(prepared(evaluation))), own_process=False)
+    else:
+        raise InputError("The explorer cannot start inside a running event loop. Call it from ordinary code.")
+
+
+def run_app(
+    begin: Callable[[ConfmatApp], object] | None,
+    theme: str | None = None,
+    ascii_only: bool = False,
+    own_process: bool = True,
+) -> int:
+    _take_the_keyboard()
+    if own_process:
+        # A frame is drawn on the next tick of this clock, so a fast clock answers a key sooner. It stops when idle.
+        os.environ.setdefault("TEXTUAL_FPS", "250")
+        os.environ.setdefault("ESCDELAY", "30")
+        sys.setswitchinterval(0.001)
+    from rich.console import Console
+
+    from confmat_tui.app import ConfmatApp
+    from confmat_tui.colours import default_theme
+    from confmat_tui.terminal import PacedDriver
+
+    theme = theme or default_theme(os.environ, Console(force_terminal=True).color_system)
+    ascii_only = ascii_only or not locale.getpreferredencoding().lower().startswith("utf")
+    app = ConfmatApp(begin, theme, ascii_only, PacedDriver)
+    if own_process:
+        gc.freeze()
+        process.cleanups.append(app.restore_terminal)
+    app.run()
+    if error := app.refusal or app.crash:
+        raise error
+    return 0
+
+
+def _loading_from_a_pipe(request: Request) -> tuple[Request, Job[tuple[Request, Evaluation]]]:
+    """The pipe is copied, so that choosing other columns can read it again."""
+    if sys.stdin.isatty():
+        raise InputError("Nothing is piped in. Try: cat predictions.csv | confmat")
+    pipe, workspace = os.dup(0), Workspace()
+    request = replace(request, piped=workspace.temporary_path())
+    process.cleanups.append(lambda: workspace.remove_folder())
+
+    def load() -> tuple[Request, Evaluation]:
+        assert request.piped is not None
+        try:
+            request.piped.symlink_to(Source.open(f"/dev/fd/{pipe}", workspace, request.options).path)
+        except OSError as error:
+            raise InputError(f"standard input: It cannot be read or copied ({error.strerror or 'damaged'}).") from None
+        return request, prepared(request.open())
+
+    return request, Job.start(load, "Reading standard input")
+
+
+def _take_the_keyboard() -> None:
+    """Textual reads keys from descriptor 0 and draws on descriptor 2, and either may have been redirected."""
+    if not os.isatty(0):
+        try:
+            os.dup2(os.open(os.ttyname(1), os.O_RDWR), 0)
+        except OSError:
+            raise InputError("There is no keyboard to read. `confmat report` prints the results instead.") from None
+    if not os.isatty(2):
+        sys.__stderr__ = sys.__stdout__  # type: ignore[misc]

@@ -1,0 +1,140 @@
+"""Loading a request off the UI thread: asking where it is unclear, reloading, and watching."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from confmat.errors import InputError
+from confmat.evaluation import Evaluation
+from confmat.explain.notes import Note
+from confmat.reading.load import signature
+from confmat.reading.profile import ColumnsUnclear
+from confmat.reading.scoring import ScoreUnclear
+from confmat.reading.source import MalformedRow
+from confmat.reading.values import as_number
+from confmat.request import Request
+from confmat_tui.jobs import Job
+from confmat_tui.session import Session
+
+if TYPE_CHECKING:
+    from textual.timer import Timer
+
+    from confmat_tui.app import ConfmatApp
+
+LOADING = "loading"
+WATCH_SECONDS = 0.5
+Loaded = tuple[Request, Evaluation]
+
+
+def start_loading(request: Request) -> Job[Loaded]:
+    return Job.start(lambda: (request, prepared(request.open())), f"Reading {', '.join(request.files) or 'the counts'}")
+
+
+def prepared(evaluation: Evaluation) -> Evaluation:
+    """With what the first frame needs already worked out."""
+    _ = evaluation.findings
+    return evaluation
+
+
+class Opener:
+    def __init__(self, app: ConfmatApp) -> None:
+        self._app = app
+        self._watcher: Timer | None = None
+        self._seen: object = None
+
+    def open(self, request: Request, job: Job[Loaded] | None = None, first: bool = False) -> None:
+        """`first` is for the command line's own request: with nothing to fall back on, a refusal ends the app."""
+        seen = signature(request.inputs) if job is None else None
+        self._app.jobs.run(
+            LOADING,
+            job or start_loading(request),
+            partial(self.opened, seen=seen),
+            partial(self._refused, request, first),
+        )
+
+    async def opened(self, loaded: Loaded, seen: object = None) -> None:
+        request, evaluation = loaded
+        session = Session(evaluation, request)
+        await self._app.explore(session)
+        self._seen = seen
+        if self._watcher is not None:
+            self._watcher.stop()
+        if request.options.watch:
+            self._watcher = self._app.set_interval(WATCH_SECONDS, partial(self._look, session))
+
+    def reload(self, session: Session, quietly: bool = False) -> None:
+        request = session.request
+        if not request.files:
+            raise InputError("These counts did not come from a file, so there is nothing to reload.")
+        self._seen = signature(request.inputs)
+        shown = session.evaluation
+        wanted = replace(request.showing(shown), where=None, positive=None, merge=(), piped=request.piped)
+
+        def work() -> Evaluation:
+            datasets = (wanted if wanted.files else request).datasets()
+            old = session.evaluation
+            return prepared(replace(old.applied_to(datasets[0]), rivals=datasets if len(datasets) > 1 else ()))
+
+        def done(evaluation: Evaluation) -> None:
+            old = session.evaluation
+            if quietly and (old.view.edit is not None or old.view.selection is not shown.view.selection):
+                self._seen = None  # Try again once the edit is over.
+                return
+            changed = evaluation.matrix != old.matrix
+            session.history.clear()
+            session.show(evaluation, old if changed else session.before if quietly else None)
+            session.reloaded = changed
+            if changed or not quietly:
+                self._app.message = (
+                    f"Reloaded: {evaluation.n - old.n:+,.0f} rows." if changed else "Reloaded: no change."
+                )
+
+        def failed(error: InputError) -> None:
+            self._app.message = f"Showing the last good counts. {error}"
+
+        self._app.jobs.run(LOADING, Job.start(work, "" if quietly else "Reloading"), done, failed if quietly else None)
+
+    def _look(self, session: Session) -> None:
+        busy = LOADING in self._app.jobs or session.evaluation.view.edit is not None
+        if session is self._app.session and not busy and signature(session.request.inputs) != self._seen:
+            self.reload(session, quietly=True)
+
+    async def _refused(self, request: Request, first: bool, error: InputError) -> None:
+        from confmat_tui.screens.columns import ColumnsScreen
+        from confmat_tui.screens.dialogs import Choice, Picker, Prompt, matching
+        from confmat_tui.screens.start import StartScreen
+
+        def again(**options: object) -> None:
+            self.open(replace(request, options=replace(request.options, **options)))  # type: ignore[arg-type]
+
+        app = self._app
+        if first and not isinstance(error, ColumnsUnclear | ScoreUnclear | MalformedRow):
+            app.refusal = error
+            await app.do_quit()
+            return
+        if first:
+            await app.show(StartScreen())
+        if isinstance(error, ColumnsUnclear):
+            await app.push_screen(ColumnsScreen(request, error.table, str(error).split(" Its columns are")[0]))
+        elif isinstance(error, ScoreUnclear) and error.classes:
+            choices = [Choice(label, partial(again, score_class=label)) for label in error.classes]
+            await app.push_screen(Picker("Whose score is it?", matching(choices), str(error)))
+        elif isinstance(error, ScoreUnclear):
+            await app.push_screen(Prompt("Threshold", str(error), lambda text: again(threshold=typed_number(text))))
+        elif isinstance(error, MalformedRow):
+            choices = [
+                Choice("Stop here", lambda: None),
+                Choice("Go on without the malformed rows", partial(again, skip_bad_rows=True)),
+            ]
+            await app.push_screen(Picker("A row is malformed", matching(choices), str(error)))
+        else:
+            await app.read(Note("It cannot be opened", (("", str(error)),)))
+
+
+def typed_number(text: str) -> float:
+    number = as_number(text)
+    if number is None:
+        raise InputError("Type a number, such as 0.35.")
+    return number

@@ -1,0 +1,255 @@
+"""The fifth view: a table of models, and what changed between two of them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+
+from confmat.analysis.comparison import Change, Comparison, Contender, compared_metrics, contenders
+from confmat.errors import InputError
+from confmat.evaluation import Evaluation
+from confmat.explain.notes import Note
+from confmat.fitting import shortened, width_of
+from confmat.metrics import Evidence, Metric
+from confmat.text import NO_PREDICTION, format_change, format_count, quoted, visible
+from confmat_tui.jobs import Later
+from confmat_tui.screens.page import resize
+from confmat_tui.views.view import View
+from confmat_tui.widgets.cells import Cells, DifferenceCells
+from confmat_tui.widgets.grid import GridPanel
+from confmat_tui.widgets.lines import Line
+from confmat_tui.widgets.readings import short_value
+from confmat_tui.widgets.table import Column, TablePanel
+
+if TYPE_CHECKING:
+    from confmat_tui.screens.explorer import ExplorerScreen
+
+ONE_MODEL = (
+    "There is one model here, so there is nothing to compare.\n\n"
+    "Name several files (confmat old.csv new.csv), or open one with a prediction column for each model "
+    "(old_pred, new_pred), or with a column such as model that tells stacked runs apart."
+)
+Field = tuple[list[Contender], list[Metric], list[list[float | None]]]
+
+
+def _field(evaluation: Evaluation) -> Field:
+    found = contenders(evaluation)
+    if len(found) < 2:
+        raise InputError(ONE_MODEL)
+    metrics = compared_metrics([each.evaluation for each in found])
+    return found, metrics, [[each.evaluation.measure(metric.id).value for metric in metrics] for each in found]
+
+
+def _compared(first: Contender, second: Contender) -> tuple[Comparison, Cells]:
+    comparison = Comparison(first, second)
+    _ = comparison.verdict
+    one, two = comparison.matrices
+    positive = first.evaluation.positive
+    return comparison, DifferenceCells(Evidence(two, positive), original=one)
+
+
+class ModelsPanel(TablePanel):
+    def __init__(self, explorer: ExplorerScreen) -> None:
+        super().__init__()
+        self._explorer = explorer
+        self.later: Later[Field] = Later("Counting each model")
+        self.first, self.cursor = 0, 1
+
+    @property
+    def scopes(self) -> Sequence[str]:
+        return ("models", "moving") if self.length() else ()
+
+    @property
+    def field(self) -> Field:
+        evaluation = self._explorer.session.evaluation
+        self.later.get(self.confmat.jobs, evaluation, lambda: _field(evaluation))
+        return self.later.value or ([], [], [])
+
+    @property
+    def pair(self) -> tuple[int, int]:
+        """A, and B: the model under the cursor or, while that is A, its neighbour."""
+        first, cursor = (min(place, self.length() - 1) for place in (self.first, self.cursor))
+        return first, cursor if cursor != first else (first + 1) % self.length()
+
+    def heading(self) -> Line:
+        return [("Models", ""), (" · the cursor picks B" * bool(self.length()), "muted")]
+
+    def empty(self) -> str:
+        return str(self.later.error or "…")
+
+    def length(self) -> int:
+        return len(self.field[0])
+
+    def columns(self) -> Sequence[Column]:
+        found, metrics, _ = self.field
+        name = max(5, *(width_of(visible(each.name)) for each in found))
+        rows = max(4, *(len(format_count(each.evaluation.n)) for each in found))
+        essential = ("accuracy", "f1", "mcc")
+        return [
+            Column("", 1),
+            Column("model", min(name, 18), "left", stretch=name - min(name, 18)),
+            Column("rows", rows),
+            *(
+                Column(metric.short_name, max(6, len(metric.short_name)), need=metric.id not in essential)
+                for metric in metrics
+            ),
+        ]
+
+    def cells(self, row: int) -> Sequence[Line | str]:
+        found, _, values = self.field
+        best = [
+            max((value for value in column if value is not None), default=None) for column in zip(*values, strict=True)
+        ]
+        letter = dict(zip(self.pair, "AB", strict=True)).get(row, "")
+        numbers = [
+            [(short_value(value, 6), "good" if value == top else "")]
+            for value, top in zip(values[row], best, strict=True)
+        ]
+        return [
+            [(letter, "accent strong")],
+            shortened([each.name for each in found], self.widths[1])[row],
+            format_count(found[row].evaluation.n),
+            *numbers,
+        ]
+
+    def do_first(self) -> None:
+        self.first = self.cursor
+
+    async def do_open(self) -> None:
+        await self._explorer.go_into(self.field[0][self.cursor].evaluation)
+
+
+class ChangesPanel(TablePanel):
+    def __init__(self, view: CompareView) -> None:
+        super().__init__()
+        self._view = view
+
+    @property
+    def scopes(self) -> Sequence[str]:
+        return ("changes", "moving")
+
+    @property
+    def _entries(self) -> Sequence[bool | Change]:
+        """True for the fixed rows and False for the broken ones, then each metric."""
+        comparison = self._view.comparison
+        return [*([True, False] if comparison.pairing else []), *comparison.changes] if comparison else []
+
+    def heading(self) -> Line:
+        comparison = self._view.comparison
+        how = (
+            ""
+            if comparison is None
+            else f" · paired by {comparison.pairing.by}"
+            if comparison.pairing
+            else " · unpaired"
+        )
+        return [("From A to B", ""), (how, "muted")]
+
+    def length(self) -> int:
+        return len(self._entries)
+
+    def columns(self) -> Sequence[Column]:
+        return [
+            Column("", 12, "left"),
+            Column("A", 6, need=2),
+            Column("B", 6, need=2),
+            Column("change", 9),
+            Column("95% interval", 17, need=1),
+        ]
+
+    def cells(self, row: int) -> Sequence[Line | str]:
+        entry, comparison = self._entries[row], self._view.comparison
+        if isinstance(entry, bool):
+            assert comparison is not None and comparison.pairing is not None
+            counts = comparison.pairing.counts
+            size = [(format_count(counts.fixed if entry else counts.broken), "good" if entry else "bad")]
+            return ["Rows fixed" if entry else "Rows broken", "", "", size, ""]
+        clear = entry.interval is not None and not entry.interval[0] <= 0 <= entry.interval[1]
+        style = "" if not entry.change else f"{'good' if entry.change > 0 else 'bad'}{' strong' * clear}"
+        change = [("" if entry.change is None else format_change(entry.change), style)]
+        bounds = [(" to ".join(f"{bound:+.3f}" for bound in entry.interval or ()), "" if clear else "muted")]
+        return [entry.metric.short_name, short_value(entry.first, 6), short_value(entry.second, 6), change, bounds]
+
+    def do_rows(self) -> None:
+        comparison = self._view.comparison
+        if comparison is None or comparison.pairing is None:
+            raise InputError("The rows cannot be paired, so none are known to be fixed or broken.")
+        fixed = self._entries[self.cursor] is not False
+        title = f"{'fixed' if fixed else 'broken'} by {quoted(comparison.second.name)}"
+        self._view.explorer.show_rows(title, comparison.pairing.rows(fixed))
+
+
+class DifferencePanel(GridPanel):
+    def __init__(self, view: CompareView) -> None:
+        super().__init__()
+        self._view = view
+
+    def cells(self) -> Cells | None:
+        compared = self._view.compared
+        return compared[1] if compared else None
+
+    def heading(self) -> Line:
+        return [("B minus A", "")]
+
+    def hint(self) -> Line:
+        return [("better", "good"), (" · ", "faint"), ("worse", "bad")]
+
+    def note(self) -> Note | None:
+        comparison = self._view.comparison
+        row, column = self.place if comparison else (None, None)
+        if comparison is None or row is None or column is None:
+            return None
+        one, two = comparison.matrices
+        title = (
+            f"Actual {quoted(one.labels[row], 200)}, predicted {quoted(one.column_label(column) or NO_PREDICTION, 200)}"
+        )
+        counts = (
+            f"{format_count(matrix.count(row, column))} with {quoted(side.name)}"
+            for matrix, side in ((one, comparison.first), (two, comparison.second))
+        )
+        return Note("One cell", (("", f"{title}: {', and '.join(counts)}."),))
+
+
+class CompareView(View):
+    def __init__(self, explorer: ExplorerScreen) -> None:
+        super().__init__(explorer)
+        self._models, self._changes, self._difference = ModelsPanel(explorer), ChangesPanel(self), DifferencePanel(self)
+        self._pair = Horizontal(self._changes, self._difference)
+        self._later: Later[tuple[Comparison, Cells]] = Later("Pairing the rows")
+
+    @property
+    def compared(self) -> tuple[Comparison, Cells] | None:
+        found = self._models.field[0]
+        if not found:
+            return None
+        key = first, second = tuple(found[place] for place in self._models.pair)
+        return self._later.get(self.explorer.confmat.jobs, key, lambda: _compared(first, second))
+
+    @property
+    def comparison(self) -> Comparison | None:
+        return self.compared[0] if self.compared else None
+
+    def compose(self) -> ComposeResult:
+        yield self._models
+        yield self._pair
+        yield self.note_panel
+
+    def note(self) -> Note | None:
+        verdict = self.comparison.verdict if self.comparison else str(self._later.error or "…")
+        return super().note() or Note("Verdict", (("", verdict),))
+
+    def enter(self) -> None:
+        self._models.later.retry()
+        self._later.retry()
+        self.explorer.set_focus(self._models)
+
+    def arrange_for(self, width: int, height: int) -> None:
+        count = self._models.length()
+        resize(self._models, height=min(count + 3, max(5, height // 3)) if count else max(1, height))
+        resize(self._pair, shown=count > 0)
+        resize(self._changes, 49 if width < 110 else 64)
+        resize(self._difference, shown=width >= 70)
+        resize(self.note_panel, height=5 if width >= 120 or height < 24 else 6, shown=count > 0 and height >= 14)

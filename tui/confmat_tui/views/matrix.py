@@ -1,0 +1,80 @@
+"""The first view: the matrix, its metrics, a note on what is under the cursor, and the findings."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+
+from confmat_tui.commands.cells import CellCommands
+from confmat_tui.commands.grouping import Grouping
+from confmat_tui.keys import KeyOwner
+from confmat_tui.screens.page import resize
+from confmat_tui.views.view import View
+from confmat_tui.widgets.matrix import MatrixPanel
+from confmat_tui.widgets.metrics import MetricsPanel
+from confmat_tui.widgets.notes import FindingsPanel, FindingsStrip
+
+if TYPE_CHECKING:
+    from confmat_tui.screens.explorer import ExplorerScreen
+
+ROOMY_WIDTH, ROOMY_HEIGHT = 110, 28
+
+
+class MatrixView(View):
+    def __init__(self, explorer: ExplorerScreen) -> None:
+        super().__init__(explorer)
+        self.grid = MatrixPanel(self.session)
+        self.metrics = MetricsPanel(self.session)
+        self._findings, self._strip = FindingsPanel(self.session), FindingsStrip(self.session)
+        self._below = Horizontal(self.note_panel, self._findings)
+        self._commands = CellCommands(explorer, self.grid), Grouping(explorer, self._classes_at_cursor)
+
+    def compose(self) -> ComposeResult:
+        yield Horizontal(self.grid, self.metrics)
+        yield self._below
+        yield self._strip
+
+    def key_owners(self) -> list[KeyOwner]:
+        if self.panel is not self.grid:
+            return super().key_owners()
+        return [self.grid.editing, self._commands[0], self.grid, self._commands[1]]
+
+    def enter(self) -> None:
+        self.explorer.set_focus(self.grid)
+
+    def back(self) -> bool:
+        if self.panel is self.grid:
+            return False
+        self.enter()
+        return True
+
+    def arrange_for(self, width: int, height: int) -> None:
+        session, on_metrics = self.session, self.panel is self.metrics
+        session.lit = self.metrics.current if on_metrics else None
+        session.editing &= not on_metrics
+        many = len(session.evaluation.matrix) > 3
+        resize(self.metrics, _metrics_width(width, many), shown=width >= 60 or on_metrics)
+        roomy = width >= ROOMY_WIDTH and height >= ROOMY_HEIGHT
+        findings = min(3, sum(map(len, self._strip.blocks(width - 2))))
+        if roomy:
+            note, findings = min(13, max(9, height // 4)), 0
+        else:
+            # While editing, the strip keeps one height, so that the grid does not jump as findings come and go.
+            findings = 0 if height < 16 else 2 if session.editing else min(findings, 3 - many)
+            note = max(3, min(height - 12 - findings, 6 + (height > 26) * 2 - many))
+            note, findings = (max(note + findings, min(9, height - 12)), 0) if on_metrics else (note, findings)
+        resize(self._below, height=note, shown=height >= 10)
+        resize(self._findings, width * 2 // 5, shown=roomy)
+        resize(self._strip, height=findings, shown=findings > 0)
+
+    def _classes_at_cursor(self) -> list[str]:
+        matrix = self.session.evaluation.matrix
+        return list(dict.fromkeys(matrix.labels[at] for at in self.grid.place if at is not None and at < len(matrix)))
+
+
+def _metrics_width(width: int, many_classes: bool) -> int:
+    if many_classes:
+        return 34 if width < 100 else 44 if width < 150 else 66
+    return max(30, min(width * 11 // 20, 84))

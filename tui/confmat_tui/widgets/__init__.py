@@ -1,0 +1,1 @@
+"""Panels: each turns a part of the session into lines of styled text."""

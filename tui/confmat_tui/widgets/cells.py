@@ -1,0 +1,191 @@
+"""What each cell of a grid says, and how hot it is."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from confmat.explain.notes import IN_WORDS, part_in
+from confmat.matrix import ConfusionMatrix
+from confmat.metrics import Evidence, Metric
+from confmat.text import format_count, format_percent
+from confmat_tui.colours import heat
+from confmat_tui.session import Normalisation
+from confmat_tui.widgets.labels import widest_label
+
+PART_MARKS = {"numerator": "▲", "denominator": "▼"}
+CHANGED = "*"
+
+
+class Shown(NamedTuple):
+    number: str
+    tag: str
+    words: str
+    style: str
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    evidence: Evidence
+    normalisation: Normalisation = "counts"
+    lit: Metric | None = None
+    marked: tuple[str, ...] = ()
+    original: ConfusionMatrix | None = None
+    """The cells that differ from this matrix are marked."""
+
+    @property
+    def matrix(self) -> ConfusionMatrix:
+        return self.evidence.matrix
+
+    @cached_property
+    def rows(self) -> Sequence[int]:
+        """An answer that a binary model invented has a column, and no row."""
+        pair = self.matrix.pair
+        return range(len(self.matrix)) if pair is None else sorted(map(self.matrix.index, pair))
+
+    @cached_property
+    def columns(self) -> int:
+        return len(self.matrix) + bool(self.matrix.unanswered)
+
+    @cached_property
+    def widths(self) -> tuple[int, int, int]:
+        """Of the longest label, of the longest count or column total, and of the grand total."""
+        totals = self.matrix.column_totals
+        number = max(len(self._count(float(totals.max()))), 0 if self.matrix.whole else 4)
+        number += self.original is not None and len(self.matrix) > 2
+        if self.normalisation != "counts":
+            number = 6 if len(self.matrix) <= 4 else 5
+        return (
+            widest_label(self.matrix.labels),
+            max(2, number + (self.lit is not None and len(self.matrix) > 2)),
+            len(self.total(None, None)),
+        )
+
+    def cell(self, row: int, column: int) -> Shown:
+        matrix, positive = self.matrix, self.evidence.positive
+        count = self._row(row).get(column, 0.0)
+        value = count / self._divisor(row, column) if count else 0.0
+        number = self._text(value) if count or len(matrix) <= 4 else "·"
+        if self.normalisation != "counts" and not self._divisor(row, column):
+            number = "–"
+        outcome = None if positive is None else matrix.outcome(row, column, positive)
+        # Among many classes nearly every cell is a true negative, and saying so would bury the rest.
+        tagged = outcome is not None and (matrix.pair is not None or (outcome != "TN" and bool(count)))
+        tag, words = (outcome, IN_WORDS[outcome]) if tagged and outcome else ("", "")
+        style = heat(row == column, value / self._largest[row == column])
+        if self.original is not None and count != self._original_count(row, column):
+            tag, number = (f"{tag}{CHANGED}", number) if len(matrix) == 2 and tag else (tag, number + CHANGED)
+        if self.lit is not None:
+            part = part_in(self.lit, self.evidence, row, column) if count or tagged else None
+            style, mark = part or "zero", PART_MARKS.get(part or "", "")
+            tag, number = (f"{tag} {mark}".strip(), number) if len(matrix) == 2 else (tag, mark + number)
+        return Shown(number, tag, words, style)
+
+    def total(self, row: int | None, column: int | None) -> str:
+        matrix = self.matrix
+        count = matrix.n
+        if row is not None or column is not None:
+            count = matrix.actual_totals[row] if row is not None else matrix.column_totals[column or 0]
+        own_axis = {"% of row": row is not None, "% of column": column is not None}.get(self.normalisation)
+        if self.normalisation == "counts" or not count:
+            return self._count(count)
+        return "100%" if own_axis else self._text(count / matrix.n)
+
+    def label_style(self, place: int) -> str:
+        label = self.matrix.column_label(place)
+        return "warning" if label in self.marked else "accent" if label == self.evidence.positive is not None else ""
+
+    def label_mark(self, place: int) -> str:
+        label = self.matrix.labels[place]
+        return (
+            "✓" if label in self.marked else "+" if label == self.evidence.positive and self.matrix.pair is None else ""
+        )
+
+    def _count(self, count: float) -> str:
+        """Weighted counts are rounded here, and the note gives them in full."""
+        return format_count(round(count, 0 if count >= 100 else 1) if count >= 1 else count)
+
+    def _text(self, value: float) -> str:
+        if self.normalisation == "counts":
+            return self._count(value)
+        text = format_percent(value, 1 if len(self.matrix) <= 4 else 0)
+        return text if len(text) < (7 if len(self.matrix) <= 4 else 6) else "<0.1%" if value < 0.5 else ">99%"
+
+    def _divisor(self, row: int, column: int) -> float:
+        matrix = self.matrix
+        if self.normalisation == "% of row":
+            return float(matrix.actual_totals[row])
+        if self.normalisation == "% of column":
+            return float(matrix.column_totals[column])
+        return matrix.n if self.normalisation == "% of all" else 1.0
+
+    @cached_property
+    def _largest(self) -> Mapping[bool, float]:
+        """Errors have a scale of their own, so that a heavy diagonal does not wash them out."""
+        matrix = self.matrix
+        divisors = {"% of row": matrix.actual_totals[matrix.rows], "% of column": matrix.column_totals[matrix.columns]}
+        values = matrix.counts / divisors.get(self.normalisation, matrix.n if self.normalisation == "% of all" else 1.0)
+        correct = matrix.rows == matrix.columns
+        return {kind: float(np.max(values, where=correct == kind, initial=0.0)) or 1.0 for kind in (True, False)}
+
+    def _original_count(self, row: int, column: int) -> float:
+        original = self.original
+        assert original is not None
+        answer = self.matrix.column_label(column)
+        places = (
+            original.indexes.get(self.matrix.labels[row]),
+            len(original) if answer is None else original.indexes.get(answer),
+        )
+        return 0.0 if places[0] is None or places[1] is None else original.count(places[0], places[1])
+
+    def _row(self, row: int) -> Mapping[int, float]:
+        if row not in self._rows:
+            self._rows[row] = self.matrix.row(row)
+        return self._rows[row]
+
+    @cached_property
+    def _rows(self) -> dict[int, Mapping[int, float]]:
+        return {}
+
+
+@dataclass(frozen=True, eq=False)
+class DifferenceCells(Cells):
+    """This matrix minus `original`. Blue is a change for the better, and orange for the worse."""
+
+    @cached_property
+    def rows(self) -> Sequence[int]:
+        assert self.original is not None
+        return np.flatnonzero(self.matrix.actual_totals + self.original.actual_totals).tolist() or [0]
+
+    @cached_property
+    def columns(self) -> int:
+        assert self.original is not None
+        return len(self.matrix) + bool(self.matrix.unanswered or self.original.unanswered)
+
+    def cell(self, row: int, column: int) -> Shown:
+        change = self._row(row).get(column, 0.0) - self._original_count(row, column)
+        style = heat((change > 0) == (row == column), min(1.0, abs(change) / self._largest_change))
+        return Shown(
+            _signed(change) if change or len(self.matrix) <= 4 else "·", *super().cell(row, column)[1:3], style
+        )
+
+    def total(self, row: int | None, column: int | None) -> str:
+        assert self.original is not None
+        after, before = (
+            each.actual_totals[row] if row is not None else each.column_totals[column] if column is not None else each.n
+            for each in (self.matrix, self.original)
+        )
+        return _signed(after - before)
+
+    @cached_property
+    def _largest_change(self) -> float:
+        assert self.original is not None
+        return float(np.abs(self.matrix.diagonal - self.original.diagonal).max()) or 1.0
+
+
+def _signed(change: float) -> str:
+    return f"{'+' if change > 0 else ''}{format_count(change)}"

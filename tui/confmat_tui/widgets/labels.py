@@ -1,0 +1,37 @@
+"""A matrix's labels as they are drawn, worked out once for each width."""
+
+from functools import lru_cache
+
+from confmat.fitting import shortened, width_of
+from confmat.text import visible
+
+
+class _Labels:
+    """Hashed by identity, because hashing fifty thousand labels for each line would cost a frame."""
+
+    def __init__(self, labels: tuple[str, ...]) -> None:
+        self.labels = labels
+
+    def __hash__(self) -> int:
+        return id(self.labels)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Labels) and other.labels is self.labels
+
+
+def short_labels(labels: tuple[str, ...], width: int) -> list[str]:
+    return _kept(_Labels(labels), width)
+
+
+@lru_cache(16)
+def _kept(labels: _Labels, width: int) -> list[str]:
+    return shortened(labels.labels, width)
+
+
+def widest_label(labels: tuple[str, ...]) -> int:
+    return _widest(_Labels(labels))
+
+
+@lru_cache(16)
+def _widest(labels: _Labels) -> int:
+    return max((width_of(visible(label[:100])) for label in labels.labels), default=1)

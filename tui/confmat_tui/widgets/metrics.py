@@ -1,0 +1,252 @@
+"""The metrics beside the matrix, grouped by whether they depend on the positive class."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from functools import cache
+
+from confmat.evaluation import Evaluation
+from confmat.explain.notes import Note, metric_note
+from confmat.fitting import padded
+from confmat.metrics import Metric, find_metric
+from confmat.text import visible
+from confmat_tui.session import Session
+from confmat_tui.widgets.lines import Line, Span, bar, fitted, spread
+from confmat_tui.widgets.panel import Panel
+from confmat_tui.widgets.readings import SlowReadings, reading_of, short_interval, short_value
+
+# In the order in which they earn a line.
+_OF_A_CLASS = "precision recall f1 specificity npv average_precision fpr fnr f2 jaccard lr_positive lift prevalence"
+_BINARY = (
+    "accuracy balanced_accuracy mcc kappa roc_auc macro_f1 brier log_loss informedness markedness g_mean error_rate"
+)
+_MANY = (
+    "accuracy balanced_accuracy macro_f1 mcc kappa macro_precision macro_recall weighted_f1 roc_auc top_2_accuracy"
+    " log_loss calibration_error average_precision brier error_rate micro_f1 weighted_precision"
+)
+_LABEL_SETS = "accuracy hamming_loss micro_f1 macro_f1 samples_f1 weighted_f1 micro_precision micro_recall"
+_NAME = 12
+
+_metric = cache(find_metric)
+
+
+class MetricsPanel(Panel, can_focus=True):
+    PADDING = 0
+
+    def __init__(self, session: Session, only: Sequence[str] = ()) -> None:
+        """`only` names the metrics to show, in place of the usual ones."""
+        super().__init__()
+        self.session, self.only = session, only
+        self.current: Metric | None = None
+        self._prefers_intervals = False
+        self._rows: list[Metric | None] = []
+        self._slow = SlowReadings()
+
+    @property
+    def scopes(self) -> Sequence[str]:
+        return ("moving", "metrics")
+
+    def heading(self) -> Line:
+        return [("Metrics", "")]
+
+    def hint(self) -> Line:
+        before, now = self.session.before, self.session.evaluation
+        if before is not None and before.positive != now.positive and before.positive is not None:
+            return [("was: with ", "muted"), (visible(before.positive), "strong"), (" positive", "muted")]
+        if before is not None:
+            return [(f"was: {_what_changed(before, now, self.session.reloaded)}", "muted")]
+        if not now.n or now.is_multi_label:
+            return ()
+        commonest = now.matrix.labels[int(now.matrix.actual_totals.argmax())]
+        return [("base: always ", "muted"), (visible(commonest), "strong")]
+
+    def note(self) -> Note | None:
+        if self.current is None:
+            return None
+        evaluation, reading = self.session.evaluation, reading_of(self.session.evaluation, self.current)
+        if reading is None:
+            return Note(self.current.name, (("", "Reading the scores…"),))
+        evidence = evaluation.evidence if self.current.needs_scores else evaluation.counts_evidence
+        return metric_note(self.current, evidence, reading.interval)
+
+    def draw(self, width: int, height: int) -> Sequence[Line]:
+        evaluation = self.session.evaluation
+        groups = self._groups(evaluation, height)
+        shown = [metric for _, metrics in groups for metric in metrics]
+        self._slow.want(self.confmat.jobs, evaluation, shown)
+        if self.current not in shown:
+            self.current = shown[0] if shown else None
+        widths = self._widths(width - 2)
+        spaced = len(shown) + 2 * len(groups) - 1 <= height
+        lines: list[Line] = []
+        self._rows = []
+        for title, metrics in groups:
+            gap = [()] if lines and spaced else []
+            names = [
+                (padded(name, widths[name], "right"), "muted")
+                for name in ("95% interval", "was", "base")
+                if widths[name]
+            ]
+            lines += [
+                *gap,
+                [(" ", ""), *spread(title, names, width - 2)],
+                *(self._line(metric, widths) for metric in metrics),
+            ]
+            self._rows += [*[None] * (len(gap) + 1), *metrics]
+        return lines
+
+    def _groups(self, evaluation: Evaluation, height: int) -> list[tuple[Line, list[Metric]]]:
+        evidence, positive = evaluation.counts_evidence, evaluation.positive
+        binary = evidence.negative is not None and not evaluation.is_multi_label
+
+        def of_the_class(metric: Metric) -> bool:
+            if metric.needs_scores:
+                return positive is not None and (
+                    metric.id == "average_precision" or (metric.id == "roc_auc" and not binary)
+                )
+            return metric.depends_on_positive(evidence)
+
+        overall = _LABEL_SETS if evaluation.is_multi_label else _BINARY if binary else _MANY
+        names = self.only or [*(_OF_A_CLASS.split() if positive is not None else ()), *overall.split()]
+        candidates = [metric for metric in map(_metric, names) if _applies(metric, evaluation)]
+        pinned = [self.session.pinned] if self.session.pinned and not self.only else []
+        candidates = list(dict.fromkeys([*candidates, *pinned]))
+        parts = [[metric for metric in candidates if of_the_class(metric) == first] for first in (True, False)]
+        room = height - sum(map(bool, parts)) - (height > 12 and all(parts))
+        first_size = min(len(parts[0]), max(room // 2, room - len(parts[1])))
+        sizes = (first_size, room - first_size)
+        kept = []
+        for part, size in zip(parts, sizes, strict=True):
+            late = [metric for metric in pinned if metric in part[size:]]
+            kept.append([*part[: max(0, size - len(late))], *late])
+        titles: list[Line] = [
+            [("Positive: ", "muted"), (visible(positive or ""), "accent strong")],
+            [
+                (
+                    "Same either way"
+                    if binary
+                    else "Over all labels"
+                    if evaluation.is_multi_label
+                    else "Over all classes",
+                    "muted",
+                )
+            ],
+        ]
+        return [(title, part) for title, part in zip(titles, kept, strict=True) if part]
+
+    def _widths(self, room: int) -> dict[str, int]:
+        """The columns that fit, the most useful first."""
+        wanted = {"value": 7, "was": 8 * (self.session.before is not None), "base": 7, "bar": 6, "95% interval": 14}
+        order = (
+            ["value", "was", "95% interval", "base", "bar"]
+            if self._prefers_intervals
+            else ["value", "was", "base", "bar", "95% interval"]
+        )
+        widths, room = dict.fromkeys(wanted, 0), room - _NAME
+        for name in order:
+            if wanted[name] <= room:
+                widths[name], room = wanted[name], room - wanted[name]
+        if room >= 9:
+            widths["value"], room = 10, room - 3
+        widths["bar" if widths["bar"] else "value"] += room
+        return widths
+
+    def _line(self, metric: Metric, widths: dict[str, int]) -> Line:
+        reading = reading_of(self.session.evaluation, metric)
+        value = reading.measurement.value if reading else None
+        line: list[Span] = [(padded(metric.short_name, _NAME), "")]
+        if widths["bar"]:
+            bounded = value is not None and math.isfinite(metric.high)
+            share = abs(value or 0) / metric.high if bounded else 0
+            bad = (value or 0) < 0 or metric.higher_is_better is False
+            line += fitted(
+                [(" ", ""), *bar(share, widths["bar"] - 1, "bad" if bad else "bar")] if bounded else (), widths["bar"]
+            )
+        text = short_value(value, widths["value"] - 1) if reading else "…"
+        line.append(
+            (
+                padded(text, widths["value"], "right"),
+                "strong" if value is not None else "warning" if reading else "muted",
+            )
+        )
+        line.append(
+            (padded(short_interval(reading.interval if reading else None), widths["95% interval"], "right"), "muted")
+        )
+        line += fitted(self._old_value(metric, value) if reading else (), widths["was"], "right")
+        lazy = reading.baseline if reading and metric.higher_is_better is not None else None
+        line.append((padded("–" if lazy is None else short_value(lazy, 6), widths["base"], "right"), "muted"))
+        if metric is self.current and self.active:
+            return [("▶", "accent chosen"), *((text, f"chosen {style}") for text, style in line), (" ", "chosen")]
+        return [(" ", ""), *line]
+
+    def _old_value(self, metric: Metric, value: float | None) -> Line:
+        before = self.session.before
+        reading = (
+            reading_of(before, metric)
+            if before is not None and (before.positive or not metric.needs_positive)
+            else None
+        )
+        if reading is None:
+            return ()
+        old = reading.measurement.value
+        text = short_value(old, 6).rjust(6)
+        if old == value or (old is not None and value is not None and math.isclose(old, value, abs_tol=1e-12)):
+            return [(f"={text}", "faint")]
+        if old is None or value is None:
+            return [(text, "warning")]
+        style = (
+            "warning"
+            if metric.higher_is_better is None
+            else "good"
+            if (value > old) == metric.higher_is_better
+            else "bad"
+        )
+        return [(f"{'▲' if value > old else '▼'}{text}", style)]
+
+    def do_move(self, step: int) -> None:
+        if metrics := [metric for metric in self._rows if metric]:
+            at = metrics.index(self.current) if self.current in metrics else 0
+            self.current = metrics[max(0, min(at + step, len(metrics) - 1))]
+
+    def do_move_sideways(self, step: int) -> None:
+        if step < 0:
+            self.screen.focus_previous()
+
+    def do_page(self, step: int) -> None:
+        self.do_move(step * len(self._rows))
+
+    do_jump = do_page
+
+    def do_intervals(self) -> None:
+        self._prefers_intervals = not self._prefers_intervals
+
+    async def do_explain(self) -> None:
+        if note := self.note():
+            await self.confmat.read(note)
+
+    def clicked(self, x: int, y: int, twice: bool) -> None:
+        if 0 <= y < len(self._rows):
+            self.current = self._rows[y] or self.current
+
+
+def _applies(metric: Metric, evaluation: Evaluation) -> bool:
+    """Judged without the scores themselves, which may still be loading."""
+    if not metric.needs_scores:
+        return metric.lacks(evaluation.counts_evidence) is None
+    if not evaluation.has_scores or evaluation.selection.has_only_confidence:
+        return evaluation.has_scores and metric.id == "calibration_error"
+    scoring = evaluation.selection.rows.scoring
+    return metric.id not in ("brier", "log_loss", "calibration_error") or bool(scoring and scoring.probabilities)
+
+
+def _what_changed(before: Evaluation, now: Evaluation, reloaded: bool) -> str:
+    if reloaded:
+        return "before the reload"
+    if before.view.edit is not now.view.edit:
+        return "before the edit" if before.view.edit is None else "before the undo"
+    if before.condition != now.condition:
+        return "all rows" if before.condition is None else "the last filter"
+    if before.view.threshold != now.view.threshold:
+        return "the file's decisions" if before.threshold is None else "the last threshold"
+    return "before the merge" if before.dataset is now.dataset else "the last model"
