@@ -87,8 +87,9 @@ def compared(evaluation: Evaluation, other: Evaluation | str | None) -> Comparis
 
 
 def compared_metrics(evaluations: Sequence[Evaluation]) -> list[Metric]:
-    shared = set.intersection(*(set(available(evaluation.evidence)) for evaluation in evaluations))
-    metrics = [metric for metric in map(find_metric, _COMPARED.split()) if metric in shared]
+    known = ({metric.id for metric in available(each.evidence)} | {*each.saved_metrics} for each in evaluations)
+    shared = set.intersection(*known)
+    metrics = [find_metric(name) for name in _COMPARED.split() if name in shared]
     return [metric for metric in metrics if not (metric.needs_scores and evaluations[0].selection.has_only_confidence)]
 
 
@@ -172,8 +173,8 @@ class Comparison:
         return tuple(
             Change(
                 metric,
-                measure(metric, one.evidence).value,
-                measure(metric, two.evidence).value,
+                one.value(metric.id),
+                two.value(metric.id),
                 paired_interval(metric, counts, *aligned) if counts and not metric.needs_scores else None,
             )
             for metric in compared_metrics([one, two])

@@ -6,10 +6,10 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 from confmat.analysis import merging
-from confmat.analysis.classes import Order
+from confmat.analysis.classes import ORDERS, Order
 from confmat.analysis.filtering import both
 from confmat.analysis.selection import Selection
 from confmat.analysis.view import Edit, Threshold, View
@@ -20,6 +20,7 @@ from confmat.positive import conventional_positive, default_positive
 from confmat.reading.dataset import Dataset
 from confmat.reading.frames import as_text
 from confmat.reading.labels import find_label
+from confmat.text import listed
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -179,15 +180,16 @@ class Viewing:
         """With score ≥ value as the decision, on the score of `owner`. None returns to the file's own decisions."""
         if value is None:
             return self._seen(threshold=None, edit=None)
-        if value != value:
+        if isinstance(value, str) or value != value:
             raise InputError("A threshold must be a number.")
         if not self.selection.score_owners or not self._has_scored_rows:
             raise InputError("A threshold needs scores, and there are none. Name their column with --score.")
         owner = owner if owner in self.selection.score_owners and owner is not None else self.threshold_owner
-        return self._seen(threshold=Threshold(value, owner), groups={}, edit=None)
+        return self._seen(threshold=Threshold(float(value), owner), groups={}, edit=None)
 
-    def merged(self, groups: Mapping[str, str]) -> Self:
+    def merged(self, groups: Mapping[Any, Any]) -> Self:
         """With each class in `groups` counted as the class that it maps to."""
+        groups = {as_text(label): as_text(group) for label, group in groups.items()}
         for label in groups:
             self.matrix.index(label)
         if self.view.edit is not None:
@@ -214,6 +216,8 @@ class Viewing:
         return self.grouped(merging.folded(self.hierarchy, level))
 
     def ordered(self, order: Order) -> Self:
+        if order not in ORDERS:
+            raise InputError(f"The order must be {listed(ORDERS, last='or')}.")
         return self._seen(order=order)
 
     def edited(self, matrix: ConfusionMatrix, how: str = "edited by hand") -> Self:

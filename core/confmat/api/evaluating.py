@@ -176,10 +176,11 @@ def _speaking_python() -> Iterator[None]:
 
     def keyword(option: re.Match[str]) -> str:
         word = option[1].replace("-", "_")
-        return f"{word}=" if word in _KEYWORDS else option[0]
+        value = f'"{NONE}"' if option[2] else ""
+        return f"{word}={value}" if word in _KEYWORDS else option[0]
 
     try:
         yield
     except InputError as error:
-        error.args = (re.sub(r"(?<![\w\"-])--([a-z][a-z-]+)", keyword, str(error)),)
+        error.args = (re.sub(r"(?<![\w\"-])--([a-z][a-z-]+)( none\b)?", keyword, str(error)),)
         raise

@@ -17,6 +17,8 @@ from confmat.reading.sql import unique_names
 from confmat.reading.values import loose
 from confmat.text import quoted
 
+_LISTS = (list, tuple)
+
 
 def is_frame(data: object) -> bool:
     return isinstance(data, Mapping) or (bool(library_of(data)) and hasattr(data, "columns"))
@@ -124,6 +126,8 @@ class Gathered:
             return values.to_numpy() if is_frame(values) else sys.modules["pandas"].Series(values, copy=False)
         if library == "polars" and not is_frame(values):
             return values.to_arrow()
+        if isinstance(values, list) and values and isinstance(values[0], np.ndarray):
+            return [row.tolist() if isinstance(row, np.ndarray) else row for row in values]
         if isinstance(values, list | np.ma.MaskedArray) or (library == "pyarrow" and not is_frame(values)):
             return values
         if hasattr(values, "toarray"):
@@ -167,8 +171,7 @@ def _holds_fractions(values: Any) -> bool:
     """Whether each row is a list of scores."""
     if isinstance(values, np.ndarray) and values.ndim == 2:
         return values.shape[1] > 1 and values.dtype.kind in "iuf" and not ((values == 0) | (values == 1)).all()
-    rows = values[:100] if isinstance(values, list) else ()
-    nested = (row for row in rows if isinstance(row, list | tuple | np.ndarray))
+    nested = [row for row in values[:100] if isinstance(row, _LISTS)] if isinstance(values, list) else []
     return any(isinstance(each, float | np.floating) and each % 1 > 0 for row in nested for each in row)
 
 

@@ -23,12 +23,13 @@ from confmat.reading.labels import Spelling
 from confmat.reading.load import class_names, load_table
 from confmat.reading.options import NONE, ReadOptions
 from confmat.reading.roles import Model
-from confmat.reading.table import SAMPLE_ROWS
 from confmat.reading.values import is_fraction, looks_missing, loose
 from confmat.reading.workspace import Workspace
 from confmat.text import quoted
 
-_SAMPLES_WORTH_TAKING = 20
+_SAMPLE_ROWS = 500
+_SMALLEST_STEP = 80
+"""A smaller frame is read whole in little more time than its sample."""
 
 
 def load_columns(name: str, columns: Mapping[str, Any], options: ReadOptions) -> Dataset:
@@ -47,8 +48,8 @@ def load_columns(name: str, columns: Mapping[str, Any], options: ReadOptions) ->
 
 def _with_roles_from_a_sample(name: str, columns: Mapping[str, Any], options: ReadOptions) -> ReadOptions:
     """Name the truth and the predictions of a large frame from some of its rows, so that it may be counted quickly."""
-    step = len(next(iter(columns.values()))) // SAMPLE_ROWS
-    if step < _SAMPLES_WORTH_TAKING or (options.actual and options.predicted) or options.score or options.transpose:
+    step = len(next(iter(columns.values()))) // _SAMPLE_ROWS
+    if step < _SMALLEST_STEP or (options.actual and options.predicted) or options.score or options.transpose:
         return options
     step += 1 - step % 2  # Odd, so that alternating rows are both seen.
     try:
@@ -178,10 +179,11 @@ def _may_have_a_role(others: Mapping[str, Any], labels: tuple[str, ...]) -> bool
 
 def _first_comes_again(ids: Any) -> bool:
     """As it does where several runs over the same cases are stacked."""
-    if library_of(ids) == "pandas":
-        return bool(ids.isin(ids.iloc[:1]).sum() > 1) if ids.dtype == object else bool((ids == ids.iloc[0]).sum() > 1)
-    values = np.asarray(ids)
-    return bool(np.count_nonzero(values == values[0]) > 1)
+    try:
+        values = ids.array if library_of(ids) == "pandas" else np.asarray(ids)
+        return bool(np.ndim(values[0]) == 0 and (values == values[0]).sum() > 1)
+    except (TypeError, ValueError, NotImplementedError):  # Lists, such as a text's token ids.
+        return False
 
 
 def _is_fractional(values: Any) -> bool:

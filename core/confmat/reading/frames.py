@@ -73,6 +73,8 @@ def as_text(value: Any) -> str:
     """A Python or NumPy value as a file would hold it."""
     if isinstance(value, str):
         return value.encode("utf-8", "backslashreplace").decode()
+    if hasattr(value, "__array__") and not isinstance(value, np.generic) and value is not np.ma.masked:
+        value = np.asarray(value)[()]  # A tensor, which may hold one number.
     if isinstance(value, bytes):
         return value.decode("utf-8", "backslashreplace")
     if isinstance(value, list | tuple | set | frozenset | np.ndarray):

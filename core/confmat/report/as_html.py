@@ -33,6 +33,7 @@ _STYLE = f"""
 .confmat td {{ white-space: nowrap; }}
 .confmat th {{ color: {MUTED}; font-weight: 600; overflow-wrap: normal; }}
 .confmat .words {{ text-align: left; white-space: normal; min-width: 7em; }}
+.confmat .words:not(:first-child) {{ padding-left: 28px; }}
 .confmat .better {{ background: {shade(BLUE, 0.15)}; }}
 .confmat .worse {{ background: {shade(ORANGE, 0.25)}; }}
 .confmat ul {{ list-style: none; margin: 0; padding: 0; }}
@@ -89,7 +90,7 @@ def _section(section: Section) -> Iterator[str]:
 def _row(section: Section, cells: Sequence[str], tag: str, diagonal: int | None = None) -> str:
     def style(at: int, cell: str) -> str:
         if at in section.text_columns:
-            return ' class="words"'
+            return ' class="words worse"' if section.title == "Requirements" and cell == "FAILED" else ' class="words"'
         if section.kind != "differences" or diagonal is None or cell == "0":
             return ""
         return ' class="better"' if cell.startswith("+") == (at == diagonal) else ' class="worse"'

@@ -129,7 +129,7 @@ class Heat:
         grid, (across, down) = self.grid, self._cell
         filled = {(row, column): (hue, *rest) for (row, column, hue), rest in self._strengths().items()}
         longest = max((len(format_count(count)) for _, count, _ in filled.values()), default=1)
-        font = min(46, down * (0.25 if grid.tags else 0.42), across * 0.84 / length("0" * longest, 1))
+        font = min(46, down * (0.25 if grid.tags else 0.42), across * 0.74 / length("0" * longest, 1))
         totals, gap = np.bincount(grid.rows, grid.counts, self._shape[0]), min(2, down / 24)
         for row, column in np.ndindex(self._shape):
             hue, count, strength = filled.get((row, column), (None, 0, 0))

@@ -8,7 +8,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from sklearn import metrics
 
@@ -47,6 +47,8 @@ def test_every_container_follows_the_rules_for_files(make):
 VALUES = st.sampled_from([0, 1, 1.0, True, False, "1", " a", "A.", "a", "NA", "01", "", None, float("nan")])
 
 
+@settings(max_examples=15)
+@example([(True, 0), (1, 0), (" a", 1)])
 @given(st.lists(st.tuples(VALUES, VALUES), min_size=1, max_size=8))
 def test_values_are_read_as_a_file_of_them_is(tmp_path_factory, pairs):
     actual, predicted = map(list, zip(*pairs, strict=True))
@@ -92,6 +94,19 @@ def test_naming_the_columns_still_finds_scores_counts_and_runs():
 def test_a_large_frame_is_counted_without_naming_its_columns():
     frame = pd.concat([pd.read_csv(CATS)[["light", "truth", "guess"]]] * 50, ignore_index=True)
     assert cells(evaluate(frame)) == Counter(zip(frame.truth, frame.guess, strict=True))
+
+
+def test_other_columns_may_hold_anything():
+    frame = pd.DataFrame({"y": [0, 1], "pred": [np.array(0), np.array(0)], "input_ids": [[1, 2], [3]]}).assign(
+        month=pd.period_range("2024-01", periods=2, freq="M"),
+        band=pd.cut([1, 9], 2),
+        wait=pd.to_timedelta([1, None], "s"),
+        thing=[object(), {"a": np.ones(2)}],
+        wave=[1j, 2j],
+        rare=pd.arrays.SparseArray([0, 1]),
+    )
+    rows = evaluate(frame, actual="y", predicted="pred").rows(1, 0)
+    assert (list(rows.columns), rows["month"].tolist()) == (list(frame.columns), ["2024-02"])
 
 
 def test_booleans_are_spelt_alike_with_and_without_scores():
@@ -192,7 +207,7 @@ def test_counts_in_each_shape():
         (([1, 0], [None, None]), {}, "no predictions"),
         ((["a", "b"], [0, 1]), {}, "share no label.*names="),
         (([0.13, 2.7, 5.1], [0.2, 2.5, 5.3]), {}, "regression"),
-        (([1, 0], [1, 0]), {"weight": [1, -1]}, "0 or more"),
+        (([1, 0], [1, 0]), {"weight": [1, -1]}, '0 or more.*weight="none"'),
         (([1, 0], [1, 0]), {"positive": 7}, 'no class "7"'),
         ((pd.Categorical(list("ab"), list("ba")), [[0.1, 0.9], [0.8, 0.2]]), {}, "classes_"),
         ((["a", "b"],), {"score": [0.1, 0.9]}, "score_class="),

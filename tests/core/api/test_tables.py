@@ -59,6 +59,13 @@ def test_compare():
         evaluate(truth, old).compare()
 
 
+def test_classes_may_be_named_by_number():
+    evaluation = evaluate([0, 1, 2], [0, 2, 1])
+    assert evaluation.merged({2: 1}).with_positive(np.int64(0)).value("accuracy") == 1
+    with pytest.raises(InputError, match="support"):
+        evaluation.ordered("size")
+
+
 def test_how_it_prints():
     evaluation = evaluate(CATS)
     assert repr(evaluation) == '<Evaluation "cats.csv": 1,000 rows, 2 classes, positive "cat", accuracy 0.810>'

@@ -61,6 +61,11 @@ def test_saved_scores_hold_only_while_they_are_true():
     assert flipped.flipped().value("average_precision") == saved.value("average_precision") is not None
 
 
+def test_a_model_is_compared_with_a_saved_report_on_its_scores_too():
+    table = confmat.evaluate(FIXTURE).compare(confmat.evaluate(TUMOURS, predicted="forest_pred")).table()
+    assert table.loc["roc_auc", "change"] == pytest.approx(0.032, abs=5e-4)
+
+
 @pytest.mark.parametrize("key", ["slices", "models", "comparisons"])
 @pytest.mark.parametrize("name", ["text", "csv", "html"])
 def test_a_damaged_part_is_refused(key, name, tmp_path):
