@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import takewhile
 
 from confmat.reading import vocabulary
@@ -12,7 +13,7 @@ from confmat.reading.values import class_key, loose
 
 TOTALS = frozenset("all total totals sum grandtotal rowtotal columntotal coltotal margin support".split())
 SUMMARIES = frozenset(
-    "precision recall accuracy f1 f1score classerror classprecision classrecall error rate sensitivity".split()
+    "precision recall accuracy f1 f1score classerror classprecision classrecall error rate sensitivity kappa mcc".split()
 )
 _END_OF_A_WORD = re.compile(r"(?<=[^\W_])[\s:=_.]+|(?<=[a-z])-(?!\d)|(?<=[A-Za-z])(?=-?\d)|(?<=[a-z])(?=[A-Z])")
 
@@ -43,7 +44,7 @@ class Axis:
     def named(self) -> bool:
         return vocabulary.says_truth(self.affix) or vocabulary.names_prediction(self.affix)
 
-    @property
+    @cached_property
     def classes(self) -> set[str]:
         return {class_key(label) for label in self.labels if not is_margin(label)}
 

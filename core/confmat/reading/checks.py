@@ -8,7 +8,9 @@ from confmat.reading import vocabulary
 from confmat.reading.axes import TOTALS
 from confmat.reading.counted import rates_error
 from confmat.reading.limits import MAX_CLASSES, check_classes
+from confmat.reading.profile import Column
 from confmat.reading.roles import Roles
+from confmat.reading.score_columns import splits
 from confmat.reading.sql import identifier
 from confmat.reading.table import Table
 from confmat.reading.tally import Tally
@@ -35,7 +37,11 @@ def check_like_its_top(table: Table, roles: Roles, tally: Tally) -> None:
     has_filler = table.filler is not None and (_has_blank_rows(tally) or _has_headings(tally, roles.actual))
     strangers = set(tally.predicted) - set(tally.actual)
     late_scores = any(map(is_fraction, strangers)) and not any(map(is_fraction, tally.actual))
-    if has_filler or late_scores or (_is_sorted(table, roles, tally) and _values_chose_the_roles(table, roles, tally)):
+    misled = _is_sorted(table, roles, tally) and _values_chose_the_roles(table, roles)
+    used = roles.used
+    unused = [name for name in table.columns if name not in used and vocabulary.names_output(name)]
+    late_answers = any(not Column(table, name).filled for name in unused)
+    if has_filler or late_scores or late_answers or misled or _has_unused_class_columns(table, roles, tally):
         raise NeedsWholeTable
 
 
@@ -47,7 +53,7 @@ def _has_blank_rows(tally: Tally) -> bool:
 
 
 def _has_headings(tally: Tally, actual: str) -> bool:
-    return actual.casefold() in {value.lstrip("\ufeff").strip().casefold() for value in tally.actual}
+    return actual.casefold() in {value.lstrip("\ufeff").strip('" \t').casefold() for value in tally.actual}
 
 
 def _is_sorted(table: Table, roles: Roles, tally: Tally) -> bool:
@@ -57,20 +63,22 @@ def _is_sorted(table: Table, roles: Roles, tally: Tally) -> bool:
     return bool(unseen) and (len(seen) == 1 or unseen > 0.2 * tally.counts.sum())
 
 
-def _values_chose_the_roles(table: Table, roles: Roles, tally: Tally) -> bool:
+def _values_chose_the_roles(table: Table, roles: Roles) -> bool:
     model = roles.models[0]
     if len(table.columns) == 2 and model.predicted:
         return False
-    classes = set(map(class_key, tally.actual))
     single_score = model.scores.columns if model.scores and not model.scores.classes else ()
-    rivals = [
-        name
-        for name in table.columns
-        if name not in (roles.actual, model.predicted, *single_score)
-        if vocabulary.truth_strength(name) or vocabulary.names_output(name) or class_key(name) in classes
-    ]
+    rest = [name for name in table.columns if name not in (roles.actual, model.predicted, *single_score)]
     plainly_named = vocabulary.truth_strength(roles.actual) and vocabulary.names_prediction(model.predicted or "")
-    return bool(rivals) or not plainly_named
+    return not plainly_named or any(vocabulary.truth_strength(name) or vocabulary.names_output(name) for name in rest)
+
+
+def _has_unused_class_columns(table: Table, roles: Roles, tally: Tally) -> bool:
+    """Whether a column was passed over that is named for a class too rare to be among the top rows."""
+    unused = set(table.columns) - roles.used
+    names = {class_key(part) for name in unused for _, part in splits(name)}
+    unseen = set(tally.actual) - set(table.sample[roles.actual]) if names else ()
+    return not names.isdisjoint(map(class_key, unseen))
 
 
 def check_no_other_header(table: Table, roles: Roles, tally: Tally) -> None:

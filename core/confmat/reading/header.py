@@ -69,9 +69,9 @@ def filler_condition(table: Table, header: Row | None, keep_blanks: bool = False
     conditions = [] if keep_blanks else [blank_condition(table)]
     named = [(identifier(name), cell.strip()) for name, cell in zip(table.columns, header or (), strict=False)]
     if any(cell and as_number(cell) is None for _, cell in named):
-        tests = (
-            f"lower(coalesce(trim({column}, {_SPACES}), '')) = lower({literal(cell)})" for column, cell in named[:8]
-        )
+        # After a byte-order mark, quotes are read as text.
+        bare = "lower(trim(coalesce(trim({}, {}), ''), '\"'))"
+        tests = (f"{bare.format(column, _SPACES)} = lower({literal(cell)})" for column, cell in named[:8])
         conditions.append(f"({' AND '.join(tests)})")
     return " OR ".join(conditions) or None
 

@@ -37,6 +37,7 @@ class Crosstab:
     def counted(self) -> Counted:
         self._check_alone()
         rows, columns = self._places(self.down, self.across), self._places(self.across, self.down)
+        columns = [at for at in columns if not self._is_notes(at)]
         counts = np.array([[_count(cell) or 0.0 for cell in row] for row in self.cells])
         plain_rows, plain_columns = _without_totals(self.down, rows), _without_totals(self.across, columns)
         self._check_counts([self.cells[row][column] for row in plain_rows for column in plain_columns])
@@ -49,6 +50,10 @@ class Crosstab:
             tally, tuple(filter(None, dict.fromkeys(down + across))), oriented=self.rows_are_truth is not None
         )
 
+    def _is_notes(self, column: int) -> bool:
+        has_words = any(_count(row[column]) is None for row in self.cells)
+        return has_words and class_key(self.across.labels[column]) not in self.down.classes
+
     @staticmethod
     def _places(axis: Axis, other: Axis) -> list[int]:
         """Without precision and its like. A name such as "error" is a class where both sides have it."""
@@ -59,13 +64,11 @@ class Crosstab:
 
     def _check_alone(self) -> None:
         across = [label for label in self.across.labels if not is_margin(label)]
-        classes = self.down.classes
-        if len(set(across)) < len(across):
+        more_counts = any(len(row) > 2 and all(_count(cell) is not None for cell in row[1:]) for row in self.below)
+        if more_counts or len(set(across)) < len(across):
             raise several_matrices_error()
         for row in self.below:
-            if len(row) > 2 and all(_count(cell) is not None for cell in row[1:]):
-                raise several_matrices_error()
-            if len(row) > len(across) and (class_key(row[0]) in classes or row[0] in across):
+            if len(row) > len(across) and class_key(row[0].removeprefix(self.down.affix)) in self.across.classes:
                 self._check_counts(row[1:])
 
     @staticmethod
@@ -136,9 +139,11 @@ def _count(cell: str) -> float | None:
 
 
 def _is_counts(row: Row, header: Row) -> bool:
-    under_summaries = sum(1 for _ in takewhile(lambda name: vocabulary.squashed(name) in SUMMARIES, header[:1:-1]))
-    cells = row[1 : max(2, len(header) - under_summaries)] if under_summaries else row[1:]
-    return bool(cells) and all(_count(cell) is not None for cell in cells)
+    """Also with a few words among them, which are either notes to leave out or faults to name."""
+    is_a_remark = row[0].endswith(":") or row[1:2] == [":"]
+    counts = sum(_count(cell) is not None for cell in row[1:])
+    words = len(row) - 1 - counts
+    return counts > 0 and not is_a_remark and (not words or (words <= counts and len(row) == len(header)))
 
 
 def _is_rows_of_cases(header: Row, down: Axis, across: Axis, cells: Grid) -> bool:

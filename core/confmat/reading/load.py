@@ -20,6 +20,7 @@ from confmat.reading.profile import ColumnsUnclear
 from confmat.reading.roles import Model, Roles, assign_roles
 from confmat.reading.score_lists import with_score_lists_spread
 from confmat.reading.source import STANDARD_INPUT, Source
+from confmat.reading.scoring import ScoreUnclear
 from confmat.reading.summaries import counted_within
 from confmat.reading.table import Table
 from confmat.reading.workspace import QueryError, Workspace
@@ -85,9 +86,11 @@ def load_table(
         return count_model(Reading(name, table, roles, options, names, check_unchanged), roles.models[0])
 
     if table.size is None:
+        for column in replace(options, on=None).named_columns:
+            table.column(column)
         try:
             return count(table)
-        except (QueryError, OverLimit):
+        except (QueryError, OverLimit, ScoreUnclear):
             raise
         except InputError:
             table = table.kept  # The top of a file may be unlike the rest, so nothing is refused on its word alone.

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from confmat.errors import InputError
 from confmat.reading import vocabulary
+from confmat.reading.limits import MAX_COLUMNS
 from confmat.reading.table import Table
 from confmat.reading.values import as_number, looks_missing, loose
 from confmat.text import listed
@@ -47,6 +48,15 @@ class Column:
     @cached_property
     def labels(self) -> frozenset[str]:
         return frozenset(self.keys) - {""}
+
+    @cached_property
+    def classes(self) -> frozenset[str]:
+        """With those too rare to be in the sample, where the table is kept."""
+        table = self.table
+        if table.size is None or table.size == len(self.values):
+            return self.labels
+        found = table.workspace.rows(f"SELECT DISTINCT {table.text(self.name)} FROM {table.sql} LIMIT {MAX_COLUMNS}")
+        return (self.labels | {loose(value) for (value,) in found}) - {""}
 
     @cached_property
     def numbers(self) -> list[float]:

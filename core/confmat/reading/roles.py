@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from confmat.errors import InputError
 from confmat.reading import vocabulary
 from confmat.reading.options import NONE, ReadOptions
+from confmat.reading.prediction_columns import check_label_is_no_prediction, could_be_swapped, find_predictions
 from confmat.reading.profile import Column, ColumnsUnclear, names_of
 from confmat.reading.score_columns import ScoreColumns, asked_scores, find_scores
 from confmat.reading.table import Table
-from confmat.reading.truth_column import NAME_BOTH, named_truth, truth_by_order
+from confmat.reading.truth_column import named_truth, truth_by_order
 from confmat.reading.values import is_fraction
-from confmat.reading.vocabulary import Truth
 from confmat.reading.weights import find_weight
 from confmat.text import listed, quoted
 
@@ -62,6 +62,8 @@ def assign_roles(
     free = [column for column in free if column is not truth and (answers is None or column.name in answers)]
     only_answers = answers is not None or _is_unnamed(table)
 
+    if options.actual is None and not predicted:
+        check_label_is_no_prediction(truth, free)
     if options.score:
         scores = asked_scores(scored, truth, known_classes)
     else:
@@ -71,7 +73,8 @@ def assign_roles(
     else:
         holding_scores = {name for score in scores for name in score.columns}
         free = [column for column in free if column.name not in holding_scores]
-        predicted = _predictions(table, free, truth, bool(scores), only_answers)
+        predicted = find_predictions(free, truth, scores, only_answers)
+        assumed = assumed or (options.actual is None and could_be_swapped(truth, predicted))
     if not options.labels:
         _refuse_continuous(truth, predicted)
     if not predicted and not scores:
@@ -102,63 +105,6 @@ def _as_asked(
     }
     labels = [column for column in asked if column not in own]
     return labels, list(dict.fromkeys([*own.values(), *(scores if labels else ())]))
-
-
-def _predictions(
-    table: Table, free: Sequence[Column], truth: Column, has_scores: bool, only_answers: bool
-) -> list[Column]:
-    """`only_answers` is for columns that have no other reason to be there than as a model's answers."""
-    free = [column for column in free if not vocabulary.describes_prediction(column.name) and not column.is_id]
-    named = [column for column in free if vocabulary.names_prediction(column.name) and not _numbers_rows(column, truth)]
-    if best := max((column.overlap(truth) for column in named), default=0):
-        close = [column for column in named if column.overlap(truth) >= best / 2]
-        return sorted(close, key=lambda column: "raw" in vocabulary.words(column.name))
-
-    named = [column for column in named if column.filled or not has_scores]
-    rest = [column for column in free if _could_be_answers(column.name)]
-    sharing = [
-        column for column in rest if column.overlap(truth) >= 0.5 and (truth.fractional or not column.fractional)
-    ]
-    # Beside 0 and 1, any yes-or-no feature shares the truth's labels.
-    sharing_is_telling = not (truth.is_flag or truth.numbers)
-    hinted = [column for column in sharing if _hints_at_answers(column.name)]
-    if named and not (sharing and not truth.is_flag and (hinted or not named[0].numbers)):
-        return named[:1]  # The labels may yet meet through --names; if not, counting says so.
-    if hinted:
-        return [column for column in hinted if vocabulary.names_answer(column.name)] or hinted
-    if only_answers:
-        labelled = [column for column in rest if not column.fractional and column.filled]
-        labelled = sharing or [column for column in labelled if vocabulary.truth_strength(column.name)] or labelled
-        if len(labelled) == 1 and (sharing or not has_scores):
-            return labelled
-    if has_scores and not (sharing and sharing_is_telling):
-        return []
-    if any(column.name.lower() == f"{truth.name}_2".lower() for column in sharing):
-        raise ColumnsUnclear.about(table, f"Two columns are called {quoted(truth.name)}.", NAME_BOTH)
-    if len(sharing) == 1 and (len(rest) == 1 or sharing_is_telling):
-        return sharing
-    if sharing:
-        question = f"The prediction could be {listed(names_of(sharing), last='or')}."
-        raise ColumnsUnclear.about(table, question, "Name it with --predicted, once for each model.")
-    return [
-        column for column in rest if vocabulary.names_answer(column.name) and len(rest) == 1 and not column.fractional
-    ]
-
-
-def _numbers_rows(column: Column, truth: Column) -> bool:
-    """prediction_id, as against pred_idx for a class's number."""
-    return vocabulary.has_id_word(column.name) and column.unique and column.overlap(truth) < 1
-
-
-def _could_be_answers(name: str) -> bool:
-    other_job = vocabulary.names_count(name) or vocabulary.names_fold(name) or vocabulary.names_sample_weight(name)
-    return not (other_job or vocabulary.says_truth(name) or vocabulary.names_prediction(name))
-
-
-def _hints_at_answers(name: str) -> bool:
-    return (
-        vocabulary.names_answer(name) or vocabulary.names_score(name) or vocabulary.truth_strength(name) > Truth.HINTED
-    )
 
 
 def _lone_score(table: Table, free: Sequence[Column], truth: Column, only_answers: bool) -> ScoreColumns:

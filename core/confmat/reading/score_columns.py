@@ -12,7 +12,7 @@ from confmat.errors import InputError
 from confmat.positive import conventional_positive
 from confmat.reading import vocabulary
 from confmat.reading.profile import Column, names_of
-from confmat.reading.values import BOOLEANS, as_number, class_key
+from confmat.reading.values import BOOLEANS, as_number, class_key, looks_missing
 from confmat.text import listed
 
 _GAP = re.compile(r"[\s_.:=(\[-]+|(?<=[a-z])(?=[A-Z0-9])|(?<=^[A-Z])(?=[0-9])")
@@ -73,7 +73,9 @@ def are_places(labels: Sequence[str]) -> bool:
 
 def find_scores(candidates: Sequence[Column], truth: Column, known: Sequence[str]) -> list[ScoreColumns]:
     """Sets of per-class columns, then single scores. `known` are class names from outside the truth column."""
-    classes = {class_key(label) for label in (*truth.labels, *known)}
+    if not any(column.numbers for column in candidates):
+        return []
+    classes = _class_keys(truth, known)
     nameless = [column for column in candidates if vocabulary.is_placeholder(column.name) and column.fractional]
     if len(nameless) > 1 and vocabulary.is_nameless(nameless[0].name):
         run = [column for column in candidates if vocabulary.is_nameless(column.name) and column.numbers]
@@ -89,13 +91,20 @@ def find_scores(candidates: Sequence[Column], truth: Column, known: Sequence[str
 def asked_scores(columns: Sequence[Column], truth: Column, known: Sequence[str]) -> list[ScoreColumns]:
     if wordy := [column for column in columns if column.filled and not column.numbers]:
         raise InputError(f"--score names {listed(names_of(wordy))}, which does not hold numbers.")
-    classes = {class_key(label) for label in (*truth.labels, *known)}
+    classes = _class_keys(truth, known)
     for group in _per_class(columns, classes, asked=True):
         if len(group.columns) == len(columns):
             return [group]
     if len(columns) == len(truth.labels) > 2 or len(columns) == len(known) > 2:
         return [ScoreColumns(tuple(names_of(columns)), tuple(map(str, range(len(columns)))), asked=True)]
     return [ScoreColumns.of(column, asked=True) for column in columns]
+
+
+def _class_keys(truth: Column, known: Sequence[str]) -> set[str]:
+    classes = [label for label in truth.classes if not looks_missing(label)]
+    # Among words, "none" is a class like any other.
+    has_words = any(as_number(label) is None for label in classes)
+    return {class_key(label) for label in (*(truth.classes if has_words else classes), *known)}
 
 
 def _is_single(column: Column, truth: Column, classes: set[str]) -> bool:

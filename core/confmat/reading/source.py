@@ -141,7 +141,8 @@ class Source:
         with self.path.open("rb") as file:
             for place in range(1, _PLACES_SAMPLED + 1):
                 file.seek(max(0, self.size * place // _PLACES_SAMPLED - 2**13))
-                yield from file.read(2**13).decode(errors="replace").split("\n")[1:-1]
+                lines = file.read(2**13).decode(errors="replace").split("\n")[1:]
+                yield from lines if place == _PLACES_SAMPLED else lines[:-1]
 
     def glimpse(self, most: int = HEAD_CHARACTERS) -> str:
         """The start of the text, to tell its format by. The reader refuses what cannot be decoded."""

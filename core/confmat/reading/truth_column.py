@@ -9,6 +9,7 @@ from confmat.reading.values import class_key, loose
 from confmat.reading.vocabulary import Truth
 from confmat.text import listed
 
+_MOST_COLUMNS_COMPARED = 12
 NAME_BOTH = "Name them with --actual and --predicted."
 _NAME_TRUTH = "Name it with --actual, or give the file that holds it with --truth."
 
@@ -30,6 +31,9 @@ def named_truth(table: Table, free: Sequence[Column], asked: Sequence[Column]) -
         if shares_labels(column) or _names_its_classes(column, answers)
     ]
     if not strengths:
+        if not labelled and not unnamed:  # Beside scores alone, the one other column, if it has two classes.
+            others = [column for column in rest if not column.is_id]
+            unnamed = [column for column in others if len(others) == 1 and _could_be_binary_truth(column)]
         return _only_candidate(table, unnamed, bool(answers))
 
     def rank(column: Column) -> tuple[bool, Truth, bool, bool]:
@@ -61,6 +65,9 @@ def truth_by_order(table: Table, free: Sequence[Column], asked: Sequence[Column]
         labels = labels[1:] if len(labels) + len(asked) > 2 or beside_scores else labels
     if _ends_with_counts(labels):
         labels = labels[:2]
+    if 2 < len(labels) <= _MOST_COLUMNS_COMPARED and not asked:  # Such as a word, its tag and the predicted tag.
+        labels = [one for one in labels if any(one is not other and one.overlap(other) >= 0.5 for other in labels)]
+        labels = labels if len(labels) == 2 and not labels[0].numbers else []
     if not labels or len(labels) + len(asked) > 2:
         raise ColumnsUnclear.about(table, "No header says which two columns hold the labels.", NAME_BOTH)
     if len(table.columns) == 1:
@@ -79,6 +86,10 @@ def _ends_with_counts(labels: Sequence[Column]) -> bool:
     )
 
 
+def _could_be_binary_truth(column: Column) -> bool:
+    return len(column.labels) == 2 and not vocabulary.names_answer(column.name) and not _is_correct_flag(column)
+
+
 def _is_output(column: Column) -> bool:
     return vocabulary.names_output(column.name) and not vocabulary.describes_prediction(column.name)
 
@@ -89,8 +100,8 @@ def _strengths(table: Table, columns: Sequence[Column], answers: Sequence[Column
     for column in columns:
         strength = vocabulary.truth_strength(column.name)
         if subjects and vocabulary.subject(column.name) in subjects and not (column.is_id or column.fractional):
-            strength = max(strength, Truth.SUBJECT) if strength != Truth.HINTED else Truth.LABEL
-        if strength and not (_is_verdict(column) and not _correct_is_the_truth(table, column, answers)):
+            strength = max(strength, Truth.SAID if vocabulary.says_truth(column.name) else Truth.SUBJECT)
+        if strength and (not _is_correct_flag(column) or _correct_is_the_truth(table, column, answers)):
             found[column] = strength
     # Beside the classes "real" and "fake", a column of fractions called "real" is a score.
     classes = {label for column in found if not column.fractional for label in column.labels}
@@ -98,16 +109,17 @@ def _strengths(table: Table, columns: Sequence[Column], answers: Sequence[Column
 
 
 def _is_verdict(column: Column) -> bool:
-    """Whether the column could say that each prediction was right or wrong."""
-    return vocabulary.describes_prediction(column.name) and column.is_flag
+    return (vocabulary.names_verdict(column.name) or vocabulary.describes_prediction(column.name)) and column.is_flag
+
+
+def _is_correct_flag(column: Column) -> bool:
+    return vocabulary.squashed(column.name) in ("correct", "iscorrect") and column.is_flag
 
 
 def _correct_is_the_truth(table: Table, column: Column, answers: Sequence[Column]) -> bool:
-    is_openml = {"repeat", "fold", "row_id"} <= set(table.columns)
+    """OpenML calls the truth "correct". Elsewhere only yes and no, predicted in those words, rule out a flag."""
     in_words = column.labels <= {"yes", "no", "y", "n"} and any(answer.overlap(column) > 0 for answer in answers)
-    return vocabulary.squashed(column.name) != "iscorrect" and (
-        is_openml or in_words or len(vocabulary.words(column.name)) > 1
-    )
+    return in_words or {"repeat", "fold", "row_id"} <= set(table.columns)
 
 
 def _names_its_classes(column: Column, answers: Sequence[Column]) -> bool:

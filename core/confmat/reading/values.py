@@ -20,7 +20,7 @@ DOT_GROUPED = r"[1-9][0-9]{0,2}(\.[0-9]{3})+"
 
 def tidy(raw: str) -> str:
     """One spelling for outer spaces, Unicode normal forms and the ways to write a whole number."""
-    text = unicodedata.normalize("NFC", raw.replace("\ufeff", "").strip())
+    text = unicodedata.normalize("NFC", raw.replace("\ufeff", "").replace("\u00a0", " ").strip())
     signed = text.replace("−", "-")
     if _WHOLE.fullmatch(signed):
         return str(int(re.split("[.,]", signed)[0]))

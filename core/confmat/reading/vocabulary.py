@@ -16,6 +16,7 @@ _TRUTH = _set(
     "actual actuals true truth truths gold golden ground gt reference references ref obs observed expected real"
     " human manual expert annotated"
 )
+_SURELY_TRUTH = _set("actual true truth gold gt observed")
 _TARGET = _set("target targets")
 _LABEL = _TARGET | _set("label labels class classes y")
 _KIND = _set("correct outcome category categories answer tag tags")
@@ -35,10 +36,12 @@ _SCORE = _set("p prob probs proba probas probability probabilities score scores 
 _FILLER = _set("y label labels class value values model clf positive pos test val raw max top 1 of the")
 _PLAIN = _TRUTH | _LABEL | _KIND | _set("value values clf test val name names id ids idx index of the")
 _ABOUT_A_PREDICTION = _set(
-    "correct right wrong error ok match valid time timestamp date ms latency rank count len length tokens entropy"
-    " loss reason explanation rationale version"
+    "correct right wrong time timestamp date ms latency rank count len length tokens entropy reason explanation"
+    " rationale version"
 )
+_VERDICT = _set("correct right wrong ok error match matches valid hit")
 _NOT_A_MODELS_SCORE = _set("threshold cutoff bleu rouge iou std stdev var entropy rank")
+_OF_A_ROLE = _PREDICTION | _SCORE | _FILLER | _SURELY_TRUTH | _set("decision function margin is")
 _ID = _set("id ids uid uuid guid qid idx key inst filename fname filepath path url")
 _ID_ALONE = _set("index row file image img sample instance example item name imagename rowid passengerid imageid")
 _COUNT = _set("count counts n cnt freq frequency total num number cases occurrences")
@@ -102,8 +105,8 @@ def truth_strength(name: str) -> Truth:
     if own <= _PLAIN:
         return Truth.SAID if squashed(name) in ("ytest", "yval") else Truth.LABEL if own & _LABEL else Truth.KIND
     if "." in name and not names_answer(name):  # A nested field, such as doc.gold.
-        return max(Truth.HINTED, truth_strength(name.rpartition(".")[2]))
-    return Truth.HINTED
+        return max(truth_strength(name.replace(".", "_")), truth_strength(name.rpartition(".")[2]))
+    return Truth.LABEL if own & _SURELY_TRUTH else Truth.HINTED
 
 
 def says_truth(name: str) -> bool:
@@ -122,7 +125,12 @@ def names_answer(name: str) -> bool:
 
 def describes_prediction(name: str) -> bool:
     """Such as prediction_time or is_correct."""
-    return _has(name, _ABOUT_A_PREDICTION) or outcome_name(name) is not None
+    return (_has(name, _ABOUT_A_PREDICTION) and not names_score(name)) or outcome_name(name) is not None
+
+
+def names_verdict(name: str) -> bool:
+    """Whether a flag of this name could say that each prediction was right or wrong."""
+    return _has(name, _VERDICT)
 
 
 def names_score(name: str) -> bool:
@@ -154,7 +162,7 @@ def names_logit(name: str) -> bool:
 
 def subject(name: str) -> frozenset[str]:
     """The words of a name that say nothing of its role: a model's name, a class or the thing predicted."""
-    return frozenset(words(name)) - _PREDICTION - _SCORE - _FILLER - {"decision", "function", "margin"}
+    return frozenset(words(name)) - _OF_A_ROLE
 
 
 def has_id_word(name: str) -> bool:

@@ -39,14 +39,39 @@ CHOICES = {
         "repeat,fold,row_id,prediction,correct", "0 0 0 0", "0 0 1 1", IDS, GUESSED_BITS, TRUE_BITS
     ),
     "expected against actual": table("expected,actual", TRUTH, GUESS, expected=Refused("--actual")),
+    "pycaret": bits("Survived,Label,Score", TRUE_BITS, GUESSED_BITS, "0.9 0.8 0.6 0.7", expected=Refused("Survived")),
+    "a pipeline beside a subject": table("mood,label,score", TRUTH, GUESS, "0.9 0.8 0.6 0.7", expected=Refused("mood")),
+    "label beside a name that says nothing": table("label,resnet", TRUTH, GUESS, finds="assumed-orientation"),
+    "truth beside a name that says nothing": table("truth,resnet", TRUTH, GUESS, finds="-assumed-orientation"),
+    "a subject on both sides": bits("male,churn_true,churn_pred", "1 0 1 0", TRUE_BITS, GUESSED_BITS),
+    "a subject in the truth's name": bits("male,actual_churn,prediction", "1 0 1 0", TRUE_BITS, GUESSED_BITS),
+    "two things predicted": bits(
+        "true_a,pred_a,true_b,pred_b",
+        "1 0 1 0",
+        "0 0 1 1",
+        TRUE_BITS,
+        GUESSED_BITS,
+        expected=Refused("true_a", "true_b"),
+    ),
+    "two things predicted, one truth named": bits(
+        "true_a,pred_a,true_b,pred_b", "1 0 1 0", "0 0 1 1", TRUE_BITS, GUESSED_BITS, actual="true_b"
+    ),
+    "two things predicted, one prediction named": bits(
+        "true_a,pred_a,true_b,pred_b", "1 0 1 0", "0 0 1 1", TRUE_BITS, GUESSED_BITS, predicted=("pred_b",)
+    ),
+    "matching": bits("is_match,predicted_match", TRUE_BITS, GUESSED_BITS),
+    "validation": bits("y_valid,valid_pred", TRUE_BITS, GUESSED_BITS),
+    "a subject beside a score": bits("id,is_fraud,score", IDS, TRUE_BITS, "0.9 0.8 0.2 0.3"),
+    "scores named for the truth's classes": table(
+        "label,real,fake", "real real fake", ".9 .4 .2", ".1 .6 .8", expected="real>real real>fake fake>fake"
+    ),
+    "words with their tags": case("the O O\ncat B B\n\nthe O B\ndog B B\n", "O>O B>B:2 O>B"),
     "is_correct": bits("is_correct,churn,pred", "1 1 0 1", TRUE_BITS, GUESSED_BITS),
     "prediction_correct": bits("label,prediction_correct,prediction", TRUE_BITS, "1 1 0 1", GUESSED_BITS),
     "true_positive flags": bits(
         "label,pred,true_positive,false_positive", TRUE_BITS, GUESSED_BITS, "1 1 0 0", "0 0 0 0"
     ),
-    "numbers and names on both sides": table(
-        "label,label_name,pred,pred_name", "0 0 0 1", TRUTH, "0 0 1 1", GUESS, expected="0>0:2 0>1 1>1"
-    ),
+    "numbers and names on both sides": table("label,label_name,pred,pred_name", "0 0 0 1", TRUTH, "0 0 1 1", GUESS),
     "names meet names": table("label,label_text,prediction", "0 0 0 1", TRUTH, GUESS),
     "spark's indexed label": table("label,indexedLabel,prediction,predictedLabel", TRUTH, "0 0 0 1", "0 0 1 1", GUESS),
     "a feature called class": table("class,actual,predicted", "1 2 3 1", TRUTH, GUESS),
@@ -173,6 +198,7 @@ LABELS = {
     "postgres booleans against bits": table(
         "actual,predicted", "t t t f", GUESSED_BITS, expected=Refused("share no label")
     ),
+    "a space that does not break": case("actual,predicted\na\\u00a0b,a b\na b,c\n", "a~b>a~b a~b>c"),
     "normal forms": table("actual,predicted", "caf\u00e9 x", "cafe\u0301 x", expected="caf\u00e9>caf\u00e9 x>x"),
     "width and a period": table(
         "actual,predicted", "ok ok no", "ＯＫ Ok. no", expected="ok>ok:2 no>no", finds="merged-spellings"

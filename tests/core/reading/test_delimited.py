@@ -25,6 +25,7 @@ DIALECTS = {
     "a separator ends the header only": case("actual,predicted,\n" + BODY, PETS),
     "excel's separator line": case("sep=;\n" + PLAIN.replace(",", ";"), PETS),
     "each line quoted whole": case("".join(f'"{line}"\n' for line in PLAIN.split()), PETS),
+    "a code fence": case(f"```csv\n{PLAIN}```\n", PETS),
     "gzip": case(gzip.compress(PLAIN.encode()), PETS),
     "gzip members": case(
         gzip.compress(PLAIN.encode()) + gzip.compress(PLAIN.encode()), "cat>cat:4 cat>dog:2 dog>dog:2"
@@ -79,6 +80,7 @@ STARTS = {
     "pairs above": case("Model,tree\nDate,2024-03-01\n\n" + PLAIN, PETS),
     "blank lines above": case("\n\n" + PLAIN, PETS),
     "the header again": case(PLAIN + "\ufeff" + PLAIN, "cat>cat:4 cat>dog:2 dog>dog:2"),
+    "the header again, quoted": case(('\ufeff"actual","predicted"\n' + BODY) * 2, "cat>cat:4 cat>dog:2 dog>dog:2"),
     "the title and header again": case(("Run\n" + PLAIN) * 2, "cat>cat:4 cat>dog:2 dog>dog:2"),
     "the header again with an index": case(
         csv_of(",y_true,y_pred", IDS, TRUE_BITS, GUESSED_BITS) * 2, "1>1:4 1>0:2 0>0:2"

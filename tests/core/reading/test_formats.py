@@ -110,6 +110,7 @@ JSON = {
     "a lone surrogate": case(
         '{"text": "\\ud83d", "gold": "a", "pred": "a"}\n{"text": "", "gold": "b", "pred": "a"}\n', "a>a b>a"
     ),
+    "a comment": case("// results\n" + LINES, Refused("line 1", "JSON")),
     "a bad line": case(LINES + "{oops\n" + LINES, Refused("line 5", "--skip-bad-rows")),
     "a bad line left out": case(LINES + "{oops\n", PETS, skip_bad_rows=True, finds="malformed-rows"),
     "a bad first line left out": case('{"actual": "cat", "pre\n' + LINES, PETS, skip_bad_rows=True),

@@ -130,7 +130,7 @@ PER_CLASS = {
     "classes from 1 and columns from 0": case(
         csv_of("label,prob_0,prob_1,prob_2", "1 2 3", *THREE), Refused("--labels")
     ),
-    "no header": case(csv_of("", "0 1 2 2", "0.7 0.5 0.1 0", "0.2 0.3 0.1 0", "0.1 0.2 0.8 1.0"), "0>0 1>0 2>2:2"),
+    "no header": case(csv_of("", "0 1 2", *THREE), "0>0 1>0 2>2"),
     "a list": case(lines({"label": 0, "probs": [0.7, 0.3]}, {"label": 1, "probs": [0.6, 0.4]}), "0>0 1>0"),
     "a list as numpy prints it": bits("label,probs", "[0.1~0.9] [0.2~0.8] [0.8~~0.2~] [7.e-01~3.e-01]"),
     "spark's vectors": case(

@@ -22,6 +22,7 @@ _BY_TEXT = {
     r"(?i)\A(\s*+%[^\r\n]*+)*+\s*+@relation\s": "arff",
     r"(?m)^ *inst# +actual +predicted +error|<-- classified as\s*$": "weka",
     r'\A\s*+(\{\s*["\'}]|\[\s*[\[{]\s*["\'\[{}])': "json_text",
+    r'\A(#|//|```)[^\n]*\n\{"': "json_text",
     # A printed array, perhaps under some lines of prose.
     r'\A([^\n,\t"]{0,200}+\n){0,40}?[^\n,\t"\[{]{0,60}+\[\[ *-?[\d.][\d.e+-]*[\s,\]]': "printed",
     # A list, unless more follows it on its line: then it is the first cell of a row.

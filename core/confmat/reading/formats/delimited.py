@@ -36,7 +36,7 @@ def read(source: Source) -> Table | Counted:
     if not filled:
         raise MalformedRow(f"Line 1 {_OPEN_QUOTE}.") if '"' in "".join(head) else InputError("It is empty.")
     start = find_start(rows, source.options.named_columns)
-    if source.one_side and len(filled) == 1 and not start.recognised:
+    if source.one_side and len(filled) == 1 and not (start.recognised and len(set(filled[0])) == len(filled[0])):
         return Table.of_labels(source.workspace, [cell for cell in filled[0] if cell.strip()])
     check_columns(max(map(len, rows)))
     if source.may_be_counted and (matrix := _matrix(source, head, dialect, others, rows[start.row])):

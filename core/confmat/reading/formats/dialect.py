@@ -18,7 +18,7 @@ WHOLE_LINE = "\x1f"
 HEAD_ROWS = 300
 
 _RULE = re.compile(r"[\s|+:=-]*(---|===|:--|--:)[\s|+:=-]*")
-_FOOTER = re.compile(r"\(\d+ rows?( affected)?\)|\[\d+ rows x \d+ columns\]|\x1a")
+_FOOTER = re.compile(r"\(\d+ rows?( affected)?\)|\[\d+ rows x \d+ columns\]|\x1a|```\w*")
 _MOST_LINES_OF_AN_UNFINISHED_ROW = 100
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
@@ -88,7 +88,7 @@ class Dialect:
 
     def _is_decoration(self, cells: Row, line: str) -> bool:
         """The rules and the row count that Markdown, SQL shells and pandas print around a table."""
-        if line[0] in "([\x1a":
+        if line[0] in "([\x1a`":
             return _FOOTER.fullmatch(line.strip()) is not None
         if self.separator in "| ":
             return _RULE.fullmatch(line) is not None

@@ -50,7 +50,7 @@ def read(source: Source) -> Table | Counted:
 
 def _has_a_record_a_line(source: Source) -> bool:
     text = source.glimpse().lstrip()
-    if not text.startswith("{"):
+    if text.startswith("["):
         return False
     if not re.search(r"[\r\n]\s*\S", text):
         text = source.glimpse(MAX_LINE_BYTES + 2**10).lstrip()
@@ -122,9 +122,11 @@ def _is_square(value: Any) -> bool:
 def _counted(fields: Mapping[KeyPath, Any]) -> Counted | None:
     """A matrix among a run's metrics, unless its rows are there too."""
     lists = {path: value for path, value in fields.items() if isinstance(value, list) and value}
-    if any(vocabulary.names_output(path[-1]) or _are_cases(value) for path, value in lists.items()):
+    squares = [value for path, value in lists.items() if _is_square(value) and not vocabulary.names_output(path[-1])]
+    per_class = {len(rows) for rows in squares}
+    outputs = [value for path, value in lists.items() if vocabulary.names_output(path[-1])]
+    if any(len(value) not in per_class for value in outputs) or any(map(_are_cases, lists.values())):
         return None
-    squares = [value for value in lists.values() if _is_square(value)]
     outcomes = [(path[-1], as_cell(value)) for path, value in fields.items() if vocabulary.outcome_name(path[-1])]
     whole = [rows for rows in squares if all(cell % 1 == 0 for row in rows for cell in row)] or squares
     if len(whole) > 1 or any(all(map(_is_square, value)) for value in lists.values()):

@@ -1,0 +1,154 @@
+"""A large file is scanned in place and judged from its top. It must give what a small one would."""
+
+import json
+
+import pytest
+
+from confmat.errors import InputError
+from confmat.reading import source, table
+from confmat.reading.workspace import Workspace
+from tests.core.reading.cases import Refused, case, cells_of, each, open_file, write
+
+MANY = 400
+
+
+@pytest.fixture(params=["small", "large"])
+def at_any_size(request, monkeypatch):
+    """A few hundred rows stand for millions, by making the part that is looked at first smaller."""
+    monkeypatch.setattr(source, "HEAD_CHARACTERS", 200)
+    if request.param == "large":
+        monkeypatch.setattr(source, "KEEP_BELOW_BYTES", 0)
+        monkeypatch.setattr(table, "SAMPLE_ROWS", 50)
+
+
+def late(row, extra="", top="actual,predicted\n", **options):
+    expected = extra if isinstance(extra, Refused) else f"a>a:{MANY} b>a:{MANY} {extra}"
+    return case(top + "a,a\nb,a\n" * MANY + row, expected, **options)
+
+
+def late_json(record, extra="", **options):
+    expected = extra if isinstance(extra, Refused) else f"a>a:{MANY} b>a:{MANY} {extra}"
+    top = '{"gold": "a", "pred": "a"}\n{"gold": "b", "pred": "a"}\n' * MANY
+    return case(top + record + "\n", expected, **options)
+
+
+def numbered(row, times=MANY):
+    return "".join(row.format(place) for place in range(times))
+
+
+LATE = {
+    "a quote": late('"c,d","b"\n', "c,d>b"),
+    "a line break in quotes": late('"\nc",b\n', "c>b"),
+    "a space before a quote": late('c, "b"\n', "c>b"),
+    "a quote inside a value": late('c"d,b\n', 'c"d>b'),
+    "an open quote": late('"c,b\nb,b\n', Refused("line 802")),
+    "the header": late("\ufeffActual,predicted \n"),
+    "the header under a title": late("Run\nactual,predicted\n", top="Run\nactual,predicted\n"),
+    "a title alone": late("", top="Run\n\nactual,predicted\n"),
+    "the header in another order": late("predicted,actual\n", Refused("order")),
+    "empty rows": late("\n,\n  \n , \n"),
+    "a row count": late("(800 rows)\n"),
+    "other line ends": late("c,b\r\nd,b\re,b\n", "c>b d>b e>b"),
+    "a separator at the end": late("c,b,\n", "c>b"),
+    "a long row": late("c,b,b\n", Refused("line 802")),
+    "a short row": late("c\n", Refused("line 802")),
+    "a short row left out": late("c\n", skip_bad_rows=True, finds="malformed-rows"),
+    "no truth": late(",a\n", skipped=1),
+    "another encoding": case(("actual,predicted\n" + "a,a\n" * MANY + "é,a\n").encode("cp1252"), Refused("--encoding")),
+    "a half-written row": late("c,", watch=True),
+    "a fraction": case("label,prediction\n" + "1,1\n0,0\n" * MANY + "0,0.6\n", f"1>1:{MANY} 0>0:{MANY} 0>1"),
+    "a fraction in a score": case("label,score\n" + "1,1\n0,0\n" * MANY + "0,0.6\n", f"1>1:{MANY} 0>0:{MANY} 0>1"),
+    "a fraction in a score beside predictions": case(
+        "label,pred,prob\n" + "1,1,1\n0,0,0\n" * MANY + "0,1,0.6\n",
+        f"1>1:{MANY} 0>0:{MANY} 0>1",
+        columns={"score": "prob"},
+    ),
+    "a blank row among weights": case(
+        "actual,predicted,sample_weight\n" + "a,a,2\n" * MANY + ",,\nactual,predicted,sample_weight\n",
+        f"a>a:{2 * MANY}",
+    ),
+    "a bad weight": case("actual,predicted,sample_weight\n" + "a,a,2\n" * MANY + "a,a,-2\n", Refused("-2")),
+    "a json key": late_json('{"gold": "b", "pred": "b", "note": 1}', "b>b"),
+    "a json NaN": late_json('{"gold": "b", "pred": NaN}\n{"gold": "b", "pred": "NaN"}', "b> b>NaN"),
+    "an empty json object": late_json("{}\n\nnull"),
+    "bad json": late_json('{"gold": "b",', Refused("line 801")),
+    "half-written json": case('{"gold": "a", "pred": "a"}\n' * MANY + '{"gold": "b",', f"a>a:{MANY}", watch=True),
+    "a json fraction": case(
+        '{"label": 1, "pred": 1}\n{"label": 0, "pred": 0}\n' * MANY + '{"label": 0, "pred": 0.6}\n',
+        f"1>1:{MANY} 0>0:{MANY} 0>1",
+    ),
+    "json predictions": case(
+        '{"gold": "a"}\n' * MANY + '{"gold": "a", "pred": "a"}\n' + '{"gold": "a"}\n' * 9999, f"a>:{MANY + 9999} a>a"
+    ),
+    "json objects after nulls": case(
+        '{"gold": "a", "pred": null}\n' * MANY + json.dumps({"gold": "a", "pred": {"label": "a"}}), f"a>:{MANY} a>a"
+    ),
+}
+
+SORTED = {
+    "by truth, with a column for each class": case(
+        "label,a,b,c\n" + "a,2.5,0.1,0\n" * MANY + "b,0.1,2.5,0\n" * MANY + "c,0,0.1,2.5\n",
+        f"a>a:{MANY} b>b:{MANY} c>c",
+    ),
+    "by truth, with logits": case(
+        "label,logit_a,logit_b,logit_c\n" + "a,2.5,0.1,0\n" * MANY + "b,0.1,2.5,0\n" * MANY + "c,0,0.1,2.5\n",
+        f"a>a:{MANY} b>b:{MANY} c>c",
+    ),
+    "errors first": case(
+        "label,predicted_label,predicted_class\n" + "a,the b,b\n" * MANY + "b,the b,b\n" * MANY,
+        f"a>b:{MANY} b>b:{MANY}",
+    ),
+    "unanswered first": case("label,score,pred\n" + "1,0.9,\n" * MANY + "0,0.2,0\n" * MANY, f"1>:{MANY} 0>0:{MANY}"),
+    "unlabelled first": case("label,pred\n" + ",a\n" * MANY + "a,a\nb,a\n", "a>a b>a", skipped=MANY),
+    "unscored first": case(
+        "label,pred,prob\n" + "1,1,\n" * MANY + "0,0,0.2\n1,1,0.7\n" * MANY,
+        f"1>1:{2 * MANY} 0>0:{MANY}",
+        columns={"score": "prob"},
+    ),
+    "by score": case("label,score\n" + "1,1.0\n" * MANY + "0,0.4\n" * MANY, f"1>1:{MANY} 0>0:{MANY}"),
+    "by model": case(
+        "model,label,pred\n" + "old,a,a\n" * MANY + "new,b,a\n" * MANY, f"a>a:{MANY} b>a:{MANY}", finds="several-runs"
+    ),
+    "by a run of any name": case(
+        "id,prompt,label,pred\n" + numbered("{},short,a,a\n") + numbered("{},long,a,b\n"),
+        f"a>a:{MANY} a>b:{MANY}",
+        finds="several-runs",
+    ),
+    "by id, with runs interleaved": case(
+        "id,prompt,label,pred\n" + numbered("{0},short,a,a\n{0},long,a,b\n"),
+        f"a>a:{MANY} a>b:{MANY}",
+        finds="several-runs",
+    ),
+    "groups with counts": case(
+        "day,actual,predicted,n\n" + numbered("{0},a,a,2\n{0},b,a,1\n"), f"a>a:{2 * MANY} b>a:{MANY}"
+    ),
+    "single labels before sets": case(
+        "gold,pred\n" + "a,a\n" * MANY + "a|b,b|a\n", {('["a"]', '["a"]'): MANY, ('["a", "b"]', '["a", "b"]'): 1}
+    ),
+}
+
+
+@each(late=LATE, sorted=SORTED)
+def test_the_top_of_a_file_does_not_decide_for_the_rest(example, tmp_path, at_any_size):
+    example.check(tmp_path)
+
+
+@pytest.mark.parametrize("title", ["", "A title\n"])
+def test_a_plain_large_file_is_scanned_once_and_not_copied(title, tmp_path, monkeypatch):
+    monkeypatch.setattr(source, "KEEP_BELOW_BYTES", 0)
+    queries, run = [], Workspace._run
+    monkeypatch.setattr(Workspace, "_run", lambda self, sql, fetch: queries.append(sql) or run(self, sql, fetch))
+    monkeypatch.setattr(table.Table, "of_rows", None)
+    rows = numbered('{},"two\nlines",a,a\n', 5000) + numbered("{}0000,x,b,a\n", 5000)
+    evaluation = open_file(write(tmp_path / "a.csv", f"{title}id,text,actual,predicted\n{rows}"))
+    assert cells_of(evaluation) == {("a", "a"): 5000, ("b", "a"): 5000}
+    assert ["GROUP BY" in sql for sql in queries if "LIMIT" not in sql][:1] == [True]
+    assert not any("CREATE" in sql for sql in queries)
+
+
+def test_rows_are_not_shown_from_a_file_that_has_changed(tmp_path, monkeypatch):
+    monkeypatch.setattr(source, "KEEP_BELOW_BYTES", 0)
+    evaluation = open_file(write(tmp_path / "a.csv", "actual,predicted\na,a\nb,a\n"))
+    write(tmp_path / "a.csv", "actual,predicted\na,a\n")
+    with pytest.raises(InputError, match="changed"):
+        evaluation.dataset.rows.reading.kept()
