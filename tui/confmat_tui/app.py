@@ -39,7 +39,7 @@ class ConfmatApp(App[None], inherit_bindings=False):
         driver_class: type[Driver] | None = None,
     ) -> None:
         """`begin` shows the first screen. Without it, that is the start screen."""
-        super().__init__(driver_class)
+        super().__init__(driver_class, ansi_color=theme == "mono" or None)
         self.animation_level = "none"
         for each in THEMES.values():
             self.register_theme(each)
@@ -117,6 +117,8 @@ class ConfmatApp(App[None], inherit_bindings=False):
 
         self.jobs.cancel_all()
         self.session = session
+        if session.evaluation.is_multi_label and session.evaluation.positive is None:
+            session.show(session.evaluation.flipped())  # The 2×2 on show is always one label's.
         await self.show(ExplorerScreen(session))
 
     async def read(self, note: Note, spaced: bool = True) -> None:

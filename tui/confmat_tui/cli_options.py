@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -9,6 +10,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
     from confmat.request import Request
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -49,12 +52,27 @@ _OPTIONS: list[tuple[str, str | None, str, dict[str, Any]]] = [
 ]
 
 
+def _complete_file(context: click.Context, _: click.Parameter, typed: str) -> list[CompletionItem]:
+    """A shell offers words or files, not both, so a command is offered where no file would be."""
+    from click.shell_completion import CompletionItem
+
+    first = context.command.name == "explore" and not context.params.get("files")
+    commands = [CompletionItem(name) for name in ("report", "learn") if first and name.startswith(typed)]
+    if commands and not any(name.startswith(typed) for name in os.listdir()):  # noqa: PTH208
+        return commands
+    return [CompletionItem(typed, type="file")]
+
+
 def input_options(command: Command) -> Command:
     for name, metavar, text, settings in reversed(_OPTIONS):
         command = click.option(name, metavar=metavar, help=text, **settings)(command)
-    return click.argument("files", nargs=-1, metavar="[FILE]...", type=click.Path(readable=False, allow_dash=True))(
-        command
-    )
+    return click.argument(
+        "files",
+        nargs=-1,
+        metavar="[FILE]...",
+        type=click.Path(readable=False, allow_dash=True),
+        shell_complete=_complete_file,
+    )(command)
 
 
 def request_from(values: dict[str, Any]) -> Request:

@@ -30,7 +30,7 @@ def _indexed(**roles: int | tuple[int, int]) -> dict[str, str]:
     return {name: f"color({value})" if isinstance(value, int) else _on(value)[0] for name, value in roles.items()}
 
 
-_PLAIN = dict.fromkeys(("base", "good", "bad", "bar", "third", "chosen", "band"), "none")
+_PLAIN = dict.fromkeys(("base", "good", "bad", "bar", "third", "chosen", "band", "cross"), "none")
 _FAINT = dict.fromkeys(("muted", "faint", "border", "zero", "track"), "dim")
 
 STYLES: dict[str, dict[str, str]] = {
@@ -52,11 +52,12 @@ STYLES: dict[str, dict[str, str]] = {
             alert=(16, 221),
             chosen=(231, 238),
             zero=(241, 235),
+            cross=(246, 238),
             numerator=(16, 183),
             denominator=(231, 60),
         ),
         _on((117, 236), (231, 24), (231, 25), (231, 32), (16, 75)),
-        _on((216, 236), (231, 94), (231, 130), (16, 173), (16, 215)),
+        _on((216, 236), (231, 94), (231, 130), (16, 172), (16, 215)),
     ),
     "light": _styles(
         _indexed(
@@ -76,6 +77,7 @@ STYLES: dict[str, dict[str, str]] = {
             alert=(16, 222),
             chosen=(16, 253),
             zero=(248, 255),
+            cross=(242, 252),
             numerator=(231, 97),
             denominator=(16, 189),
         ),

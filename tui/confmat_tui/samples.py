@@ -7,7 +7,7 @@ from confmat.errors import InputError, did_you_mean
 from confmat.text import listed, quoted
 
 SAMPLES = {
-    "cats": "A cat detector. Flip the positive class and watch F1 move",
+    "cats": "A cat detector: press p, and watch F1 move",
     "screening": "99.915% accurate, and finds no cancer",
     "fire": "A smoke alarm, small enough to count by eye",
     "digits": "Ten classes, with a probability for each",

@@ -97,9 +97,9 @@ def _depends_on_positive(evidence: Evidence) -> Iterator[Finding]:
     values = [_value("f1", replace(evidence, positive=label)) for label in pair or ()]
     if pair and values[0] is not None and values[1] is not None and abs(values[0] - values[1]) >= F1_GAP:
         first, second = (
-            f"{format_value(value)} for {quoted(label)}" for value, label in zip(values, pair, strict=True)
+            f"{format_value(value)} with {quoted(label)}" for value, label in zip(values, pair, strict=True)
         )
-        yield Finding("depends-on-positive", f"One model, two F1 scores: {first} as positive, {second}.")
+        yield Finding("depends-on-positive", f"F1 is {first} as positive, but {second}.")
 
 
 def _small_sample(evidence: Evidence) -> Iterator[Finding]:

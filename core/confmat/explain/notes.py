@@ -209,12 +209,15 @@ def threshold_note(
     kept, right = counts.predicted_positives, format_percent(counts.tp / (counts.predicted_positives or 1))
     if confidence:
         share = format_percent(kept / counts.n)
-        what = f"The model is this confident of {counted(kept, 'row')} ({share}), and {right} of those are right."
-        trade = "The rest count as having no prediction."
+        what = f"It keeps its answer for {counted(kept, 'row')} ({share}), of which {right} are right."
+        trade = "The rest are held back, and count as having no prediction."
     else:
         what = f"{counted(kept, 'row')} at or above it {'is' if kept == 1 else 'are'} called {quoted(owner)}:"
         what += f" {format_count(counts.tp)} rightly, {format_count(counts.fp)} wrongly."
-        trade = f"Lower it to find more of the {format_count(counts.fn)} left; raise it to be wrong less often."
+        trade = f"Lower it to find more of the {format_count(counts.fn)} left; raise it for fewer wrong calls."
     if goal:
-        trade = f"This is {goal}. Tuned on these rows, it flatters them: check it on new ones."
-    return Note(f"Threshold {value:.10g}{' · as in the file' if own else ''}", (("", what), ("", trade)))
+        trade = "Tuned on these rows, it flatters them. Check it on new ones."
+    return Note(
+        f"Threshold {value:.10g}{' · as in the file' if own else f' · {goal}' if goal else ''}",
+        (("", what), ("", trade)),
+    )

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from confmat.errors import InputError
 from confmat.evaluation import Evaluation
-from confmat.metrics import Metric, available, search_metrics
+from confmat.metrics import Metric, available, find_metric, search_metrics
 from confmat.text import listed
 from confmat_tui.jobs import Job
 from confmat_tui.opening import prepared
@@ -70,7 +70,10 @@ class Exploring:
         evaluation = self._session.evaluation
         self._explorer.confmat.jobs.run(
             "catalogue",
-            Job.start(lambda: set(available(evaluation.evidence)), "Reading the scores"),
+            Job.start(
+                lambda: {*available(evaluation.evidence), *map(find_metric, evaluation.saved_metrics)},
+                "Reading the scores",
+            ),
             self._open_catalogue,
         )
 
@@ -83,7 +86,10 @@ class Exploring:
             reading = reading_of(evaluation, metric) if metric in applying else None
             value = short_value(reading.measurement.value) if reading else "" if metric in applying else "–"
             return Choice(
-                metric.name, partial(self._pin, metric), metric.lacks(evaluation.evidence) or metric.meaning, value
+                metric.name,
+                partial(self._pin, metric),
+                metric.meaning if metric in applying else metric.lacks(evaluation.evidence) or "",
+                value,
             )
 
         def search(text: str) -> list[Choice]:

@@ -108,7 +108,7 @@ async def ask_where_to_save(app: ConfmatApp, session: Session, ending: str, writ
     from confmat.report.saving import check_target, save
     from confmat_tui.screens.dialogs import Choice, Picker, Prompt, matching
 
-    inputs = session.request.inputs
+    inputs = (*session.request.inputs, *session.evaluation.inputs)
 
     def start(path: Path) -> None:
         job = Job.start(lambda: save(path, write, inputs), f"Saving {path}")

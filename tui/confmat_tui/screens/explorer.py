@@ -47,7 +47,7 @@ class ExplorerScreen(Page):
 
     @property
     def scopes(self) -> Sequence[str]:
-        return ("panels",)
+        return () if self.current in (THRESHOLD, SLICES) else ("panels",)
 
     def key_owners(self) -> list[KeyOwner]:
         return [*self.view.key_owners(), *self._commands, self.confmat]

@@ -82,7 +82,7 @@ class RowsPanel(TablePanel):
         numeric = bool(values) and all(as_number(value) is not None for value in values if value)
         longest = max([width_of(visible(value[:200])) for value in values] or [0])
         width = max(
-            min(width_of(visible(name)), 20), min(longest, 10 if numeric and "." in values[0] else WIDEST_COLUMN)
+            min(width_of(visible(name)), 14), min(longest, 10 if numeric and "." in values[0] else WIDEST_COLUMN)
         )
         return Column(
             visible(name), width, "right" if numeric and longest <= width else "left", stretch=max(0, longest - width)

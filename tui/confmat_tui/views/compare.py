@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
@@ -21,6 +22,7 @@ from confmat_tui.views.view import View
 from confmat_tui.widgets.cells import Cells, DifferenceCells
 from confmat_tui.widgets.grid import GridPanel
 from confmat_tui.widgets.lines import Line
+from confmat_tui.widgets.notes import note_lines
 from confmat_tui.widgets.readings import short_value
 from confmat_tui.widgets.table import Column, TablePanel
 
@@ -39,6 +41,12 @@ def _field(evaluation: Evaluation) -> Field:
     found = contenders(evaluation)
     if len(found) < 2:
         raise InputError(ONE_MODEL)
+    found = [
+        each
+        if each.evaluation.threshold is None
+        else replace(each, name=f"{each.name} at {each.evaluation.threshold:g}")
+        for each in found
+    ]
     metrics = compared_metrics([each.evaluation for each in found])
     return found, metrics, [[each.evaluation.measure(metric.id).value for metric in metrics] for each in found]
 
@@ -238,8 +246,10 @@ class CompareView(View):
         yield self.note_panel
 
     def note(self) -> Note | None:
-        verdict = self.comparison.verdict if self.comparison else str(self._later.error or "…")
-        return super().note() or Note("Verdict", (("", verdict),))
+        return super().note() or self._verdict()
+
+    def _verdict(self) -> Note:
+        return Note("Verdict", (("", self.comparison.verdict if self.comparison else str(self._later.error or "…")),))
 
     def enter(self) -> None:
         self._models.later.retry()
@@ -252,4 +262,5 @@ class CompareView(View):
         resize(self._pair, shown=count > 0)
         resize(self._changes, 49 if width < 110 else 64)
         resize(self._difference, shown=width >= 70)
-        resize(self.note_panel, height=5 if width >= 120 or height < 24 else 6, shown=count > 0 and height >= 14)
+        verdict = len(note_lines(self._verdict(), width - 4))
+        resize(self.note_panel, height=max(5, min(verdict + 2, height // 3)), shown=count > 0 and height >= 14)

@@ -12,6 +12,7 @@ from confmat_tui.commands.grouping import Grouping
 from confmat_tui.keys import KeyOwner
 from confmat_tui.screens.page import resize
 from confmat_tui.views.view import View
+from confmat_tui.widgets.grid_layout import natural_width
 from confmat_tui.widgets.matrix import MatrixPanel
 from confmat_tui.widgets.metrics import MetricsPanel
 from confmat_tui.widgets.notes import FindingsPanel, FindingsStrip
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from confmat_tui.screens.explorer import ExplorerScreen
 
 ROOMY_WIDTH, ROOMY_HEIGHT = 110, 28
+NARROWEST_METRICS = 23
 
 
 class MatrixView(View):
@@ -55,7 +57,13 @@ class MatrixView(View):
         session.lit = self.metrics.current if on_metrics else None
         session.editing &= not on_metrics
         many = len(session.evaluation.matrix) > 3
-        resize(self.metrics, _metrics_width(width, many), shown=width >= 60 or on_metrics)
+        cells = self.grid.cells()
+        spare = width - 2 - natural_width(cells.columns, *cells.count_widths)
+        resize(
+            self.metrics,
+            _metrics_width(width, many, spare, session.before is not None),
+            shown=width >= 60 or on_metrics,
+        )
         roomy = width >= ROOMY_WIDTH and height >= ROOMY_HEIGHT
         findings = min(3, sum(map(len, self._strip.blocks(width - 2))))
         if roomy:
@@ -66,7 +74,7 @@ class MatrixView(View):
             note = max(3, min(height - 12 - findings, 6 + (height > 26) * 2 - many))
             note, findings = (max(note + findings, min(9, height - 12)), 0) if on_metrics else (note, findings)
         resize(self._below, height=note, shown=height >= 10)
-        resize(self._findings, width * 2 // 5, shown=roomy)
+        resize(self._findings, width * 2 // 5, shown=roomy and (width >= 170 or not on_metrics))
         resize(self._strip, height=findings, shown=findings > 0)
 
     def _classes_at_cursor(self) -> list[str]:
@@ -74,7 +82,12 @@ class MatrixView(View):
         return list(dict.fromkeys(matrix.labels[at] for at in self.grid.place if at is not None and at < len(matrix)))
 
 
-def _metrics_width(width: int, many_classes: bool) -> int:
-    if many_classes:
-        return 34 if width < 100 else 44 if width < 150 else 66
-    return max(30, min(width * 11 // 20, 84))
+def _metrics_width(width: int, many_classes: bool, spare: int, comparing: bool) -> int:
+    """`spare` is what the matrix leaves when none of it is cut."""
+    least = 34 if width < 100 else 44 if width < 150 else 66
+    if many_classes and not comparing and NARROWEST_METRICS <= spare < least:
+        return spare
+    return max(
+        least + (4 if width < 100 and not many_classes else 0),
+        min(spare, width * (9 if many_classes else 11) // 20, 84),
+    )

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 
-from confmat.analysis.filtering import both
 from confmat.analysis.reported import Reported
 from confmat.analysis.slices import Slice, slice_by, sliceable_columns, weak_spots
 from confmat.errors import InputError
@@ -208,7 +207,7 @@ class SlicesPanel(TablePanel):
         evaluation = self._session.evaluation
         if self.entries and (part := self.entries[min(self.cursor, len(self.entries) - 1)].part):
             job = Job.start(
-                lambda: prepared(evaluation.filter(both(evaluation.condition, part.condition))),
+                lambda: prepared(evaluation.narrowed(part.condition)),
                 f"Opening {quoted(part.name)}",
             )
             self.confmat.jobs.run("changing", job, self._explorer.go_into)

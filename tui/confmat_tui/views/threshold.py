@@ -62,7 +62,7 @@ class ThresholdView(View):
 
     def arrange_for(self, width: int, height: int) -> None:
         evaluation = self.session.evaluation
-        scored, note = bool(evaluation.selection.score_owners), 5 if height < 30 else 6
+        scored, note = bool(evaluation.selection.score_owners), 4 if height < 24 else 5
         self._metrics.only = _OF_CONFIDENCE if evaluation.selection.has_only_confidence else _OF_A_CLASS
         resize(self.note_panel, height=note, shown=scored and height >= 14)
         resize(self._left, max(36, min(62, width * 9 // 25)), shown=scored and width >= 60)
@@ -110,4 +110,4 @@ class ThresholdView(View):
         outcomes = plots.curve.at(value, plots.flipped) if value is not None else None
         if value is None and evaluation.positive in (plots.owner, plots.other) and evaluation.has_scores:
             outcomes = evaluation.counts_evidence.outcomes
-        return PlotState(plots, value, outcomes, self._braille)
+        return PlotState(plots, value, outcomes, self._braille, evaluation.selection.has_only_confidence)

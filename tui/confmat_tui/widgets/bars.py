@@ -34,9 +34,16 @@ class TitleBar(Bar):
 
 
 def what_is_open(session: Session, width: int) -> Line:
-    """The file's name gives way, so that the filter and the columns always show."""
-    phrases = description(session.evaluation) + ["watching"] * session.request.options.watch
-    name = cut(visible(session.evaluation.name), max(14, width - 14 - len(" · ".join(phrases))))
+    """Short of room, the file's name and the spelt-out roles give way, so that the filter and the columns show."""
+    evaluation = session.evaluation
+    phrases = description(evaluation) + ["watching"] * session.request.options.watch
+    name, room = visible(evaluation.name), width - 13
+    roles = [phrase for phrase in phrases if phrase.startswith(("actual: ", "predicted: ", "score"))]
+    if len(name[:24]) + len(" · ".join(phrases)) > room and roles:
+        columns = {role: visible(column) for role, column in evaluation.dataset.columns.items() if column}
+        brief = f"{columns.get('actual', '')} vs {columns.get('predicted') or columns.get('score', '')}"
+        phrases = [*(phrase for phrase in phrases if phrase not in roles), brief]
+    name = cut(name, max(14, room - len(" · ".join(phrases))))
     line: list[Span] = [(name, "strong")]
     for phrase in phrases:
         notable = phrase.startswith(("where ", "threshold ", "classes merged"))

@@ -52,35 +52,36 @@ class Cells:
         return len(self.matrix) + bool(self.matrix.unanswered)
 
     @cached_property
-    def widths(self) -> tuple[int, int, int]:
+    def count_widths(self) -> tuple[int, int, int]:
         """Of the longest label, of the longest count or column total, and of the grand total."""
-        totals = self.matrix.column_totals
-        number = max(len(self._count(float(totals.max()))), 0 if self.matrix.whole else 4)
-        number += self.original is not None and len(self.matrix) > 2
+        matrix = self.matrix
+        number = max(len(self._count(float(matrix.column_totals.max()))), 2 if matrix.whole else 4)
+        return widest_label(matrix.labels), number, len(self._count(matrix.n))
+
+    @cached_property
+    def widths(self) -> tuple[int, int, int]:
+        """The same, with room for percentages and marks."""
+        label, number, total = self.count_widths
         if self.normalisation != "counts":
-            number = 6 if len(self.matrix) <= 4 else 5
-        return (
-            widest_label(self.matrix.labels),
-            max(2, number + (self.lit is not None and len(self.matrix) > 2)),
-            len(self.total(None, None)),
-        )
+            number, total = 6 if len(self.matrix) <= 4 else 4, 4
+        marked = len(self.matrix) > 2 and (self.lit is not None or self.original is not None)
+        return label, number + marked, total
 
     def cell(self, row: int, column: int) -> Shown:
-        matrix, positive = self.matrix, self.evidence.positive
+        matrix = self.matrix
         count = self._row(row).get(column, 0.0)
         value = count / self._divisor(row, column) if count else 0.0
         number = self._text(value) if count or len(matrix) <= 4 else "·"
         if self.normalisation != "counts" and not self._divisor(row, column):
             number = "–"
-        outcome = None if positive is None else matrix.outcome(row, column, positive)
-        # Among many classes nearly every cell is a true negative, and saying so would bury the rest.
-        tagged = outcome is not None and (matrix.pair is not None or (outcome != "TN" and bool(count)))
-        tag, words = (outcome, IN_WORDS[outcome]) if tagged and outcome else ("", "")
+        tag, words = self._outcome_words(row, column, bool(count))
         style = heat(row == column, value / self._largest[row == column])
+        if not count and matrix.pair is None and matrix.indexes.get(self.evidence.positive or "") in (row, column):
+            style = "muted cross"
         if self.original is not None and count != self._original_count(row, column):
             tag, number = (f"{tag}{CHANGED}", number) if len(matrix) == 2 and tag else (tag, number + CHANGED)
         if self.lit is not None:
-            part = part_in(self.lit, self.evidence, row, column) if count or tagged else None
+            part = part_in(self.lit, self.evidence, row, column) if count or tag else None
             style, mark = part or "zero", PART_MARKS.get(part or "", "")
             tag, number = (f"{tag} {mark}".strip(), number) if len(matrix) == 2 else (tag, mark + number)
         return Shown(number, tag, words, style)
@@ -105,6 +106,14 @@ class Cells:
             "✓" if label in self.marked else "+" if label == self.evidence.positive and self.matrix.pair is None else ""
         )
 
+    def _outcome_words(self, row: int, column: int, filled: bool) -> tuple[str, str]:
+        positive = self.evidence.positive
+        outcome = None if positive is None else self.matrix.outcome(row, column, positive)
+        # Among many classes nearly every cell is a true negative, and saying so would bury the rest.
+        if outcome is None or (self.matrix.pair is None and (outcome == "TN" or not filled)):
+            return "", ""
+        return outcome, IN_WORDS[outcome]
+
     def _count(self, count: float) -> str:
         """Weighted counts are rounded here, and the note gives them in full."""
         return format_count(round(count, 0 if count >= 100 else 1) if count >= 1 else count)
@@ -112,8 +121,11 @@ class Cells:
     def _text(self, value: float) -> str:
         if self.normalisation == "counts":
             return self._count(value)
-        text = format_percent(value, 1 if len(self.matrix) <= 4 else 0)
-        return text if len(text) < (7 if len(self.matrix) <= 4 else 6) else "<0.1%" if value < 0.5 else ">99%"
+        if len(self.matrix) <= 4:
+            text = format_percent(value)
+            return text if len(text) <= 6 else "<0.01%" if value < 0.5 else ">99.9%"
+        text = format_percent(value, 0)
+        return text if len(text) <= 4 else "<.1%" if value < 0.5 else ">99%"
 
     def _divisor(self, row: int, column: int) -> float:
         matrix = self.matrix
@@ -170,7 +182,9 @@ class DifferenceCells(Cells):
         change = self._row(row).get(column, 0.0) - self._original_count(row, column)
         style = heat((change > 0) == (row == column), min(1.0, abs(change) / self._largest_change))
         return Shown(
-            _signed(change) if change or len(self.matrix) <= 4 else "·", *super().cell(row, column)[1:3], style
+            _signed(change) if change or len(self.matrix) <= 4 else "·",
+            *self._outcome_words(row, column, bool(change)),
+            style,
         )
 
     def total(self, row: int | None, column: int | None) -> str:

@@ -76,36 +76,30 @@ class GridPanel(Panel, can_focus=True):
         return [*[()] * layout.top, *([(" " * layout.left, ""), *line] for line in lines)]
 
     def _headers(self, cells: Cells, layout: GridLayout, columns: range) -> list[Line]:
-        gap, span = layout.column_gap(cells.widths[1]), layout.cell_width * layout.columns
+        gap, span = layout.column_gap, layout.cell_width * layout.columns
         room = layout.cell_width - max(gap, 1)
         names = short_labels(cells.matrix.labels, room)
         more = "←" if columns.start else " ", "→" if columns.stop < cells.columns else " "
-        axis = fitted([(more[0], "muted"), (" Predicted ", "italic muted"), (more[1], "muted")], span - gap, "center")
+        name = [(more[0], "muted"), (" Predicted ", "italic muted"), (more[1], "muted")]
+        axis = fitted(name, max(13, span - gap), "center")
         header = [(padded(f"Actual{'↑' if self._top else ' '}", layout.label_width, "right"), "italic muted")]
         for column in columns:
-            name = (
-                names[column]
-                if column < len(names)
-                else NO_PREDICTION
-                if room >= len(NO_PREDICTION)
-                else "(none)"[:room]
-                if room > 5
-                else "–"
-            )
+            label = names[column] if column < len(names) else NO_PREDICTION if room >= len(NO_PREDICTION) else "(none)"
             style = cells.label_style(column) + (" strong" if column == self.column and self.active else "")
-            header.append((_aligned(name, layout.cell_width, gap), style))
+            header.append((_aligned(label, layout.cell_width, gap), style))
         return [
             [(" " * layout.label_width, ""), *axis],
-            [*header, (padded("total ", layout.total_width, "right"), "muted")],
+            [*header, (padded("total", layout.total_width, "right"), "muted")],
         ]
 
     def _row(self, cells: Cells, layout: GridLayout, at: int, columns: range) -> list[Line]:
-        row, gap = cells.rows[at], layout.column_gap(cells.widths[1])
+        row, gap = cells.rows[at], layout.column_gap
         filled = layout.cell_height - layout.row_gap
         texts = 1 if filled < 2 else 2 if filled < 5 or layout.cell_width < 22 else 3
         middle, room = (filled - texts + (filled == 3)) // 2, layout.cell_width - gap
         lines: list[list[Span]] = [[(" " * layout.label_width, "")] for _ in range(filled)]
-        name = cells.label_mark(row) + short_labels(cells.matrix.labels, layout.label_width - 2)[row]
+        mark = cells.label_mark(row)
+        name = mark + short_labels(cells.matrix.labels, layout.label_width - 1 - len(mark))[row]
         style = cells.label_style(row) + (" strong" if at == self.row and self.active else "")
         lines[middle] = [(padded(f"{name} ", layout.label_width, "right"), style)]
         for column in columns:
@@ -129,7 +123,7 @@ class GridPanel(Panel, can_focus=True):
             return [
                 (
                     padded(text, room, "center" if centred else "right"),
-                    f"{style} strong" if centred and style != "zero" else style,
+                    f"{style} strong" if centred and style not in ("zero", "muted") else style,
                 )
             ]
         look = "cursor" if self.active else style
@@ -141,9 +135,8 @@ class GridPanel(Panel, can_focus=True):
         )
 
     def _total(self, text: str, width: int, at: tuple[int, int], layout: GridLayout | None = None) -> list[Span]:
-        cells = self.cells()
-        assert cells is not None
-        gap = layout.column_gap(cells.widths[1]) if layout else 1
+        """Of a column, given the layout, or else of a row."""
+        gap = layout.column_gap if layout else 0
         return [*self._number(text, width - gap, "muted", at, centred=bool(layout and gap)), (" " * gap, "")]
 
     def do_move(self, step: int) -> None:

@@ -5,8 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 HEADER_LINES = 2
-_WIDEST_CELL = 30
-_TALLEST_CELL = 11
+_WIDEST_CELL = 38
+_TALLEST_CELL = 14
+_NARROWEST_LABELS = len("Actual ")
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,8 @@ class GridLayout:
     label_width: int
     cell_width: int
     cell_height: int
+    column_gap: int
+    row_gap: int
     total_width: int
     rows: int
     columns: int
@@ -25,27 +28,32 @@ class GridLayout:
     @classmethod
     def fit(cls, width: int, height: int, rows: int, columns: int, label: int, number: int, total: int) -> GridLayout:
         """`label`, `number` and `total` are the widths of the longest of each."""
-        total_width = max(total, len("total")) + 2
+        few = columns <= 3
+        total_width = max(total, len("total")) + 1
         needed = number + 1
-        for_labels = width - total_width - columns * max(needed + 1, min(label + 1, 6))
-        label_width = max(len("Actual"), min(label + 1, max(for_labels - 1, width // 5), max(12, width // 4))) + 1
-        if columns <= 3:  # So few columns must never scroll.
-            label_width = max(len("Actual") + 1, min(label_width, width - total_width - columns * max(needed, 5)))
+        spare = width - total_width - columns * max(needed, min(label + 1, 6))
+        # Among many classes a label may carry a mark, and the grid scrolls anyway. A few columns must never scroll.
+        label_width = min(label + 1, spare) if few else min(label + 2, max(spare, width // 5))
+        label_width = max(_NARROWEST_LABELS, min(label_width, max(12, width // 4)))
         room = width - label_width - total_width
-        cell_width = min(room // columns, _WIDEST_CELL)
-        if cell_width < max(needed, min(label + 1, 5)):
+        cell_width = min((room - (room > columns * (max(needed, label) + 2))) // columns, _WIDEST_CELL)
+        if cell_width < (needed if few else max(needed, min(label + 1, 5))):
             cell_width = max(needed, min(label + 1, 8))
         lines = height - HEADER_LINES - 1
-        cell_height = max(1, min(lines // rows, _TALLEST_CELL, cell_width * 2 // 5))
+        cell_height = max(1, min(lines // rows, _TALLEST_CELL, (cell_width + 1) * 2 // 5))
         cell_width = min(cell_width, max(needed + 2, label + 2, 12, cell_height * 4))
+        row_gap = int(cell_height >= 4)
+        column_gap = 2 if row_gap and cell_width >= number + 6 else int(few or cell_width >= max(6, number + 3))
         shown_rows, shown_columns = max(1, min(rows, lines // cell_height)), max(1, min(columns, room // cell_width))
         left = max(0, (room - shown_columns * cell_width) // 2)
         top = max(0, (lines - shown_rows * cell_height) // 2)
-        return cls(label_width, cell_width, cell_height, total_width, shown_rows, shown_columns, left, top)
+        return cls(
+            label_width, cell_width, cell_height, column_gap, row_gap, total_width, shown_rows, shown_columns, left, top
+        )
 
-    @property
-    def row_gap(self) -> int:
-        return int(self.cell_height >= 4)
 
-    def column_gap(self, number: int) -> int:
-        return 2 if self.row_gap else int(self.cell_width >= max(6, number + 3))
+def natural_width(columns: int, label: int, number: int, total: int) -> int:
+    """Room for every label in full."""
+    few = columns <= 3
+    cell = max(label, number + few) + 1
+    return max(_NARROWEST_LABELS, label + 2 - few) + columns * cell + max(total, len("total")) + 1 + few

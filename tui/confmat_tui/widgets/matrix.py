@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from confmat.explain.notes import Note, cell_note, total_note
+from confmat.explain.notes import OUTCOME_NAMES, Note, cell_note, total_note
+from confmat.text import format_count
 from confmat_tui.commands.editing import Editing
 from confmat_tui.session import NORMALISATIONS, Session
 from confmat_tui.widgets.cells import CHANGED, PART_MARKS, Cells
@@ -72,7 +73,12 @@ class MatrixPanel(GridPanel):
         cells = self.cells()
         if cells.lit is not None and cells.lit.numerator:
             return [(f"{PART_MARKS['numerator']} numerator {PART_MARKS['denominator']} denominator", "third")]
-        return [(f"{CHANGED} changed", "warning")] if cells.original is not None else super().hint()
+        if cells.original is not None:
+            return [(f"{CHANGED} changed", "warning")]
+        if cells.evidence.positive is not None and cells.matrix.pair is None:
+            counts = {name: getattr(cells.evidence.outcomes, name.lower()) for name in OUTCOME_NAMES}
+            return [(" ".join(f"{name} {format_count(count)}" for name, count in counts.items()), "accent")]
+        return super().hint()
 
     def note(self) -> Note:
         evidence, (row, column) = self.session.evaluation.counts_evidence, self.place

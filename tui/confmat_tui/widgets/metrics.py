@@ -67,6 +67,8 @@ class MetricsPanel(Panel, can_focus=True):
         evaluation, reading = self.session.evaluation, reading_of(self.session.evaluation, self.current)
         if reading is None:
             return Note(self.current.name, (("", "Reading the scores…"),))
+        if self.current.id in evaluation.saved_metrics:
+            return Note(self.current.name, (("", self.current.meaning), ("", "This value is from the saved report.")))
         evidence = evaluation.evidence if self.current.needs_scores else evaluation.counts_evidence
         return metric_note(self.current, evidence, reading.interval)
 
@@ -85,7 +87,7 @@ class MetricsPanel(Panel, can_focus=True):
             gap = [()] if lines and spaced else []
             names = [
                 (padded(name, widths[name], "right"), "muted")
-                for name in ("95% interval", "was", "base")
+                for name in ("was", "95% interval", "base")
                 if widths[name]
             ]
             lines += [
@@ -114,7 +116,7 @@ class MetricsPanel(Panel, can_focus=True):
         candidates = list(dict.fromkeys([*candidates, *pinned]))
         parts = [[metric for metric in candidates if of_the_class(metric) == first] for first in (True, False)]
         room = height - sum(map(bool, parts)) - (height > 12 and all(parts))
-        first_size = min(len(parts[0]), max(room // 2, room - len(parts[1])))
+        first_size = min(len(parts[0]), max((room + 1) // 2, room - len(parts[1])))
         sizes = (first_size, room - first_size)
         kept = []
         for part, size in zip(parts, sizes, strict=True):
@@ -170,10 +172,10 @@ class MetricsPanel(Panel, can_focus=True):
                 "strong" if value is not None else "warning" if reading else "muted",
             )
         )
+        line += fitted(self._old_value(metric, value) if reading else (), widths["was"], "right")
         line.append(
             (padded(short_interval(reading.interval if reading else None), widths["95% interval"], "right"), "muted")
         )
-        line += fitted(self._old_value(metric, value) if reading else (), widths["was"], "right")
         lazy = reading.baseline if reading and metric.higher_is_better is not None else None
         line.append((padded("–" if lazy is None else short_value(lazy, 6), widths["base"], "right"), "muted"))
         if metric is self.current and self.active:
@@ -234,6 +236,8 @@ def _applies(metric: Metric, evaluation: Evaluation) -> bool:
     """Judged without the scores themselves, which may still be loading."""
     if not metric.needs_scores:
         return metric.lacks(evaluation.counts_evidence) is None
+    if metric.id in evaluation.saved_metrics:
+        return True
     if not evaluation.has_scores or evaluation.selection.has_only_confidence:
         return evaluation.has_scores and metric.id == "calibration_error"
     scoring = evaluation.selection.rows.scoring

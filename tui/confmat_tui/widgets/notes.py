@@ -99,6 +99,8 @@ class FindingsStrip(FindingsPanel):
         lines = list(super().draw(width, height))[:height]
         if self._hidden:
             more = [("  !", "accent strong"), (f" {self._hidden} more", "muted")]
-            last = () if len(lines) < height else lines.pop()
+            # The next finding starts on the last line, and is cut short there.
+            following = finding_line(self.session.evaluation.findings[-self._hidden])
+            last = following if len(lines) < height else lines.pop()
             lines.append(spread(last, more, width))
         return [fitted(line, width) for line in lines]

@@ -66,6 +66,7 @@ class Panel(Widget):
 
     def redraw(self) -> None:
         if not self.size.area or self._drawn_for != (self.size, self.confmat.theme):
+            self._drawn_for = None
             return  # Textual is about to ask for all of it.
         lines = self._drawn()
         for y, (old, new) in enumerate(zip(self._lines, lines, strict=True)):

@@ -91,6 +91,7 @@ class PlotState:
     outcomes: Outcomes | None
     """At the threshold or, without one, of the file's own decisions."""
     braille: bool
+    confidence: bool = False
 
 
 class PlotPanel(Panel):
@@ -103,7 +104,7 @@ class PlotPanel(Panel):
     def heading(self) -> Line:
         name = self._plot()
         title = {"Scores": "Scores by true class", "Metrics": "Metrics by threshold"}.get(name, name)
-        return [(title, ""), (f" · {PLOTS.index(name) + 1} of {len(PLOTS)}", "muted")] if self._legend else ()
+        return [(title, ""), (f" · ↑↓ {PLOTS.index(name) + 1} of {len(PLOTS)}", "muted")] if self._legend else ()
 
     def hint(self) -> Line:
         return self._legend
@@ -114,7 +115,7 @@ class PlotPanel(Panel):
         if isinstance(state, str):
             return centred_message(state, width, height)
         if name == "Scores":
-            self._legend = [("right", "good"), (" · ", "faint"), ("wrong", "bad"), (" · height: √rows", "muted")]
+            self._legend = [("good", "good"), (" · ", "faint"), ("bad calls", "bad"), (" · height: √rows", "muted")]
             return _histogram(state, width, height)
         chart = state.plots.charts[name]
         self._legend = [
@@ -157,6 +158,7 @@ def _histogram(state: PlotState, width: int, height: int) -> list[Line]:
     if state.threshold is not None:
         counts = plots.curve.at(state.threshold)
         names = ("FP", "TN", "TP", "FN") if plots.flipped else ("FN", "TP", "TN", "FP")
+        names = ("held", "kept", "held", "kept") if state.confidence else names
         tags = [
             f"{name} {format_count(count)}"
             for name, count in zip(names, (counts.fn, counts.tp, counts.tn, counts.fp), strict=True)

@@ -37,6 +37,8 @@ def _shelf(evaluation: Evaluation, metric: Metric) -> tuple[dict[object, Reading
 
 def reading_of(evaluation: Evaluation, metric: Metric, wait: bool = False) -> Reading | None:
     """None for a score metric that has not been worked out yet."""
+    if metric.needs_scores and (saved := evaluation.saved_metrics.get(metric.id)):
+        return Reading(saved.measurement, saved.baseline, saved.interval, has_interval=True)
     shelf, key = _shelf(evaluation, metric)
     if key not in shelf and (wait or not (metric.needs_scores and evaluation.has_scores)):
         evidence = evaluation.evidence if metric.needs_scores else evaluation.counts_evidence

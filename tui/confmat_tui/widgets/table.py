@@ -62,7 +62,7 @@ class TablePanel(Panel, can_focus=True):
             return centred_message(self.empty(), width, height)
         columns = self.columns()
         self.widths = self.fit(columns, width - 3)
-        summary = self.summary() if height > 8 else ()
+        summary = self.summary() if height >= 7 else ()
         self._page = max(1, height - self.has_header - len(summary) - bool(summary))
         self.cursor = min(max(self.cursor, 0), length - 1)
         self.top = max(0, min(self.top, self.cursor, length - self._page), self.cursor - self._page + 1)

@@ -1,0 +1,96 @@
+"""Drives the app by keyboard, and reads the screen as a person would."""
+
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from textual.pilot import Pilot
+
+from confmat.reading.options import ReadOptions
+from confmat.request import Request
+from confmat_tui.app import ConfmatApp
+from confmat_tui.samples import sample_path
+
+
+@dataclass
+class User:
+    app: ConfmatApp
+    pilot: Pilot
+
+    async def settle(self):
+        # A finished job redraws, which may start another.
+        for _ in range(2):
+            await self.app.jobs.settled()
+            await self.pilot.pause(0)
+        await self.app.jobs.settled()
+
+    async def press(self, *keys):
+        """Textual's names, or single characters."""
+        for key in keys:
+            await self.app.press(key, key if len(key) == 1 else None)
+            await self.settle()
+
+    async def type(self, text):
+        for character in text:
+            await self.app.press(character, character)
+        await self.settle()
+
+    async def answer(self, text):
+        await self.press("end", "ctrl+u")
+        await self.type(text)
+        await self.press("enter")
+
+    async def resize(self, width, height):
+        await self.pilot.resize_terminal(width, height)
+        await self.settle()
+
+    @property
+    def lines(self):
+        self.app.screen._refresh_layout()
+        return [strip.text for strip in self.app.screen._compositor.render_strips()]
+
+    @property
+    def text(self):
+        return "\n".join(self.lines)
+
+    @property
+    def prose(self):
+        """With frames and line breaks taken out."""
+        return " ".join(self.text.replace("│", " ").split())
+
+    def words_after(self, name):
+        """What follows a name in its row of a panel."""
+        for line in self.lines:
+            for part in line.replace("▶", " ").split("│"):
+                if part.strip().startswith(f"{name} "):
+                    return [word for word in part.strip()[len(name) :].split() if word.strip("━╸─")]
+        raise AssertionError(f"No row {name!r} in\n{self.text}")
+
+
+@asynccontextmanager
+async def running(request=None, size=(80, 24), **settings):
+    app = ConfmatApp(request and (lambda app: app.opener.open(request)), **settings)
+    async with app.run_test(size=size) as pilot:
+        user = User(app, pilot)
+        await user.settle()
+        await user.settle()
+        yield user
+        await app.do_quit()
+
+
+def sample(name, **settings):
+    return Request(files=(str(sample_path(name)),), **settings)
+
+
+def written(folder, text, name="results.csv", **options):
+    (folder / name).write_text(text, encoding="utf-8")
+    return Request(files=(str(folder / name),), options=ReadOptions(**options))
+
+
+def pairs(*cells):
+    """CSV text from (actual, predicted, how many)."""
+    rows = (
+        ",".join('"' + label.replace('"', '""') + '"' for label in pair) + "\n"
+        for *pair, size in cells
+        for _ in range(size)
+    )
+    return "actual,predicted\n" + "".join(rows)

@@ -1,0 +1,158 @@
+from tests.tui.driving import pairs, running, sample, written
+
+SCORED = "y_true,score\n1,0.9\n1,0.62\n1,0.4\n0,0.58\n0,0.3\n0,0.1\n"
+ANIMALS = pairs(
+    ("animal/cat", "animal/cat", 5), ("animal/cat", "animal/dog", 3), ("animal/dog", "animal/dog", 6),
+    ("plant/oak", "plant/oak", 1), ("plant/oak", "animal/dog", 2), ("plant/elm", "plant/elm", 3),
+)  # fmt: skip
+
+
+async def test_the_threshold_moves_the_matrix_and_returns_to_the_files_decisions(tmp_path):
+    async with running(written(tmp_path, SCORED)) as user:
+        await user.press("3")
+        assert "Threshold 0.5 · as in the file" in user.text
+        await user.press("right", "right")
+        assert "threshold 0.6" in user.lines[0]
+        assert user.words_after("Precision")[:3] == ["1.000", "▲", "0.667"]
+        await user.press("=")
+        await user.answer("0,35")
+        assert user.words_after("Recall")[0] == "1.000"
+        await user.press("0")
+        assert user.words_after("Recall")[0] == "0.667"
+
+
+async def test_a_tuned_threshold_comes_with_a_warning(tmp_path):
+    async with running(written(tmp_path, SCORED)) as user:
+        await user.press("3", "b", "enter")
+        assert user.words_after("F1")[0] == "0.857"
+        assert "flatters" in user.text
+        await user.press("b", "down", "down", "enter")
+        await user.answer("cheap")
+        assert "Type a number" in user.text
+        await user.answer("1 10")
+        assert user.words_after("Precision")[0] == "1.000"
+
+
+async def test_every_plot_can_be_drawn_without_braille():
+    def has_braille(text):
+        return any("\u2800" <= character <= "\u28ff" for character in text)
+
+    async with running(sample("tumours")) as user:
+        await user.press("3")
+        for title in ("Metrics by threshold", "ROC", "Precision-recall", "Calibration"):
+            await user.press("down")
+            assert f"{title} · " in user.text and has_braille(user.text)
+            await user.press("B")
+            assert not has_braille(user.text) and "▄" in user.text
+            await user.press("B")
+
+
+async def test_a_view_that_the_file_cannot_support_says_what_would(tmp_path):
+    async with running(written(tmp_path, ANIMALS)) as user:
+        for key, way_out in [("3", "--score"), ("4", "Add one such as region"), ("5", "Name several files")]:
+            await user.press(key)
+            assert way_out in user.prose
+
+
+async def test_the_worst_confusion_and_its_rows_are_three_keys_away(tmp_path):
+    async with running(written(tmp_path, ANIMALS)) as user:
+        await user.press("w", "enter", "enter")
+        assert '3 rows: actual "animal/cat", predicted "animal/dog"' in user.text
+        assert user.words_after("6") == ["animal/cat", "animal/dog"]
+        await user.press("escape")
+        assert "Confused: 3" in user.text
+        await user.press("escape", "s")
+        assert '2 of the 3 rows that are "plant/oak"' in user.prose
+
+
+async def test_rows_can_be_searched_sorted_read_and_exported(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    long = "a long review " * 20 + "THE END"
+    text = f"text,age,actual,predicted,score\nfirst,30,1,0,0.4\n{long},4,1,0,0.1\n"
+    text += "=1+1,100,1,0,0.3\nother,1,0,0,0.2\nhit,1,1,1,0.9\n"
+    async with running(written(tmp_path, text), (100, 30)) as user:
+
+        def order():
+            return [line.strip("│▶ ").split()[0] for line in user.lines[3:6] if line.strip("│ ")]
+
+        await user.press("enter")
+        assert order() == ["2", "3", "1"]
+        await user.press("enter")
+        assert "THE END" in user.prose
+        await user.press("escape", "s")
+        await user.answer("age highest")
+        assert order() == ["3", "1", "2"]
+        await user.press("/")
+        await user.answer("=1")
+        assert order() == ["3"]
+        await user.press("x", "enter")
+    assert (tmp_path / "results-rows.csv").read_text().splitlines()[1:] == ["3,'=1+1,100,1,0,0.3"]
+
+
+async def test_a_filter_reaches_every_view_and_a_bad_one_can_be_mended():
+    async with running(sample("cats"), (100, 30)) as user:
+        await user.press("f")
+        await user.answer("lihgt = 'dim'")
+        assert "which is no column" in user.prose
+        await user.answer("light = 'dim'")
+        assert "where light = 'dim'" in user.lines[0]
+        total = user.words_after("total")[-1]
+        await user.press("4")
+        assert user.words_after("all rows")[0] == total != "1,000"
+        await user.press("u", "1")
+        assert user.words_after("total")[-1] == "1,000"
+
+
+async def test_a_slice_opens_its_matrix_and_esc_returns():
+    async with running(sample("cats", by="light")) as user:
+        size = user.words_after("dim")[0]
+        await user.press("down", "enter")
+        assert user.words_after("total")[-1] == size
+        await user.press("escape")
+        assert user.words_after("all rows")[0] == "1,000"
+        await user.press("w")
+        assert user.words_after("light: dim")[0] == size
+        assert "place:" not in user.text
+
+
+async def test_two_models_are_compared_down_to_the_rows():
+    async with running(sample("tumours")) as user:
+        await user.press("5")
+        assert user.words_after("Rows fixed") == ["27"]
+        assert '"forest_pred" is right more often' in user.prose
+        await user.press("tab", "down", "enter")
+        assert '11 rows: broken by "forest_pred"' in user.text
+
+
+async def test_merging_focusing_and_folding_change_the_metrics_and_can_be_undone(tmp_path):
+    async with running(written(tmp_path, ANIMALS), (120, 30)) as user:
+        assert user.words_after("Accuracy")[0] == "0.750"
+        await user.press("right", "M")
+        assert user.words_after("Accuracy")[0] == "0.900"
+        await user.press("u", "<")
+        assert user.words_after("plant")[-1] == "6"
+        await user.press(">", "G", "v", "F")
+        assert user.words_after("other")[-1] == "17"
+        await user.press("U")
+        assert user.words_after("Accuracy")[0] == "0.750"
+
+
+async def test_the_overview_zooms_in_on_a_blocks_worst_error(tmp_path):
+    cells = [(str(at), str(at), 2) for at in range(300)]
+    async with running(written(tmp_path, pairs(*cells, ("25", "3", 4)))) as user:
+        await user.press("z", "down")
+        assert '"25" taken for "3", 4 times' in user.text
+        await user.press("enter")
+        assert "Confused: 4" in user.text
+        await user.press("/")
+        await user.answer("250")
+        assert '2 of the 2 rows that are "250"' in user.text
+
+
+async def test_a_multi_label_file_has_a_two_by_two_for_each_label(tmp_path):
+    async with running(written(tmp_path, "actual,predicted\na|b,b|a\na,a|b\nb,b\na|c,c\n")) as user:
+        assert "Positive class: a" in user.text
+        assert user.words_after("Recall")[0] == "0.667"
+        assert user.words_after("Accuracy")[0] == "0.500"
+        await user.press("p")
+        assert user.words_after("Precision")[0] == "0.667"
