@@ -65,7 +65,9 @@ def matched(down: Sequence[str], across: Sequence[str]) -> tuple[Axis, Axis] | N
         key=lambda pair: (len(pair[0][1] & pair[1][1]), -len(pair[0][0].affix + pair[1][0].affix)),
     )
     shared = len(row_classes & column_classes)
-    if not shared or 2 * shared < min(len(row_classes), len(column_classes)):
+    # An affix that names no axis is taken off only if that makes the sides agree in full.
+    is_guess = any(axis.affix and not axis.named for axis in (rows, columns))
+    if not shared or (1 if is_guess else 2) * shared < min(len(row_classes), len(column_classes)):
         return None
     return rows, Axis(_spelt_like(columns.labels, rows.labels), columns.affix)
 

@@ -28,6 +28,7 @@ from confmat.reading.values import tidy
 from confmat.reading.weights import weight_sql
 from confmat.text import counted, listed, quoted
 
+_FEW_SCORES = 20
 _DECISION = "decision of the scores"
 _ABOUT_THE_SOURCE = frozenset(
     {"edited", "several-runs", "malformed-rows", "unmatched-predictions", "assumed-orientation", "missing-scores"}
@@ -151,9 +152,9 @@ def _matrix(spelling: Spelling, tally: Tally) -> tuple[ConfusionMatrix, float]:
 
 
 def _scored_columns(reading: Reading, model: Model, watched: list[str]) -> Table:
-    """Scores need several passes, so the few columns involved are read from the file once."""
+    """Scores need several passes, so the columns involved are read and turned to numbers once."""
     table, roles = reading.table, reading.roles
-    if table.size is not None or model.scores is None:
+    if model.scores is None or (table.size is not None and len(model.scores.columns) <= _FEW_SCORES):
         return table
     labels = {name: identifier(name) for name in (roles.actual, model.predicted, roles.weight, *watched) if name}
     scores = {name: table.number(name) for name in model.scores.columns}

@@ -97,7 +97,7 @@ def _bare_start(grid: Grid) -> int | None:
     if start is None or any(_heads_a_table(row) for row in grid[:start]):
         return None
     width, body = len(grid[start]), grid[start:]
-    fits = len(body) <= width + 1 and all(len(row) == width and _is_numbers(row[width > 2 :]) for row in body)
+    fits = len(body) <= width + 1 and all(len(row) == width and _is_numbers(row[width > 2 : 100]) for row in body)
     return start if fits else None
 
 

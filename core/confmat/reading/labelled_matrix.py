@@ -89,9 +89,19 @@ def find_labelled(grid: Grid) -> Crosstab | None:
             return found
         if _is_side_by_side(grid[place:]):
             raise several_matrices_error()
-        if vocabulary.name_both_sides(grid[place][:100]) and len(grid[place]) == len(grid[-1]):
-            break  # The header of an ordinary table.
+        if _heads_rows(grid[place], grid[-1]):
+            break
     return None
+
+
+def _heads_rows(row: Row, last: Row) -> bool:
+    """The header of an ordinary table, as against a title or the name of an axis."""
+    if len(row) != len(last):
+        return False
+    all_named = all(row) and len(set(row)) == len(row)
+    return vocabulary.name_both_sides(row[:100]) or (
+        all_named and (len(row) > 4 or any(map(vocabulary.names_role, row)))
+    )
 
 
 def _is_side_by_side(grid: Grid) -> bool:
@@ -107,14 +117,14 @@ def _under(header: Row, body: Grid, above: Row) -> Crosstab | None:
     side_name, body = (body[0][0], body[1:]) if stacked else ("", body)
     if _names_the_side(body, header):
         side_name, header, body = "".join({row[0] for row in body}), header[1:], [row[1:] for row in body]
-    if len(header) < 2:
+    if len(header) < 2 or as_count(header[0]) is not None:
         return None
     block = list(takewhile(lambda row: row != header and _is_counts(row, header), body))
     width = max(map(len, block), default=0)
     if width == len(header) + 1:
         header = [*header, ""] if not header[0] else ["", *header]
     names = [row[0] for row in block]
-    if not block or width > len(header) or len(set(names)) < len(names) or as_count(header[0]) is not None:
+    if not block or width > len(header) or len(set(names)) < len(names):
         return None
     axes = matched(names, header[1:])
     cells = [[*row[1:], *[""] * (len(header) - len(row))] for row in block]
@@ -141,15 +151,16 @@ def _count(cell: str) -> float | None:
 def _is_counts(row: Row, header: Row) -> bool:
     """Also with a few words among them, which are either notes to leave out or faults to name."""
     is_a_remark = row[0].endswith(":") or row[1:2] == [":"]
-    counts = sum(_count(cell) is not None for cell in row[1:])
-    words = len(row) - 1 - counts
+    cells = row[1:200]
+    counts = sum(_count(cell) is not None for cell in cells)
+    words = len(cells) - counts
     return counts > 0 and not is_a_remark and (not words or (words <= counts and len(row) == len(header)))
 
 
 def _is_rows_of_cases(header: Row, down: Axis, across: Axis, cells: Grid) -> bool:
     """A short table can have a crosstab's shape: a truth beside its scores, or an index beside two numbered columns."""
     corner = header[0]
-    if corner and class_key(corner) in down.classes:
+    if corner and class_key(corner.removeprefix(down.affix)) in down.classes:
         return True
     if not across.classes <= down.classes and vocabulary.name_both_sides(header[1:100]):
         return True

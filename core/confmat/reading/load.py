@@ -17,7 +17,7 @@ from confmat.reading.dataset import Dataset, Reading
 from confmat.reading.limits import OverLimit
 from confmat.reading.options import ReadOptions
 from confmat.reading.profile import ColumnsUnclear
-from confmat.reading.roles import Model, Roles, assign_roles
+from confmat.reading.roles import ContinuousTruth, Model, Roles, assign_roles
 from confmat.reading.score_lists import with_score_lists_spread
 from confmat.reading.source import STANDARD_INPUT, Source
 from confmat.reading.scoring import ScoreUnclear
@@ -90,7 +90,7 @@ def load_table(
             table.column(column)
         try:
             return count(table)
-        except (QueryError, OverLimit, ScoreUnclear):
+        except (QueryError, OverLimit, ScoreUnclear, ContinuousTruth):
             raise
         except InputError:
             table = table.kept  # The top of a file may be unlike the rest, so nothing is refused on its word alone.

@@ -36,7 +36,9 @@ def find_predictions(
         if len(likely) == 1 and (sharing or not scores):
             return likely
     if not sharing:
-        return [column for column in labelled if vocabulary.names_answer(column.name) and len(rest) == 1 and not scores]
+        # Free text, of which only some is a label.
+        answers = [column for column in labelled if vocabulary.names_answer(column.name) and not scores]
+        return [column for column in answers if len(rest) == 1 or (column.overlap(truth) and not column.numbers)]
     return _by_values_alone(sharing, truth, is_all_there_is=len(rest) == 1, has_scores=bool(scores))
 
 

@@ -18,6 +18,10 @@ from confmat.reading.weights import find_weight
 from confmat.text import listed, quoted
 
 
+class ContinuousTruth(InputError):
+    pass
+
+
 @dataclass(frozen=True)
 class Model:
     name: str
@@ -130,7 +134,7 @@ def _refuse_continuous(truth: Column, predicted: Sequence[Column]) -> None:
     answers_are_its_values = bool(predicted) and predicted[0].overlap(truth) > 0.75
     mostly_distinct = 2 * len(truth.labels) > len(truth.filled) and not answers_are_its_values
     if mostly_distinct or (fractions > 100 and agreement < 0.2):
-        raise InputError(
+        raise ContinuousTruth(
             f"{quoted(truth.name)} holds continuous values, such as {listed(truth.filled[:3])}, so this looks like a"
             " regression. confmat needs classes: bin the values, or name another column with --actual."
         )

@@ -42,6 +42,8 @@ def splits(name: str) -> list[tuple[str, str]]:
     gaps = [gap for gap in _GAP.finditer(name[:200]) if gap.start() > 0 and name[gap.end() :].strip(")]")]
     for gap in gaps:
         before, after = name[: gap.start()], name[gap.end() :].rstrip(")]")
+        if after.isdigit() and vocabulary.ends_with_a_series(before):
+            continue  # score_fold_1 is the score of no class 1.
         if gap[0].endswith("-") and len(gap[0]) > 1:
             ways.append((before, f"-{after}"))
         ways += [(before, after), (after, before)]
@@ -109,7 +111,7 @@ def _class_keys(truth: Column, known: Sequence[str]) -> set[str]:
 
 def _is_single(column: Column, truth: Column, classes: set[str]) -> bool:
     name = column.name
-    if not (vocabulary.names_output(name) or not column.table.has_header) or vocabulary.describes_prediction(name):
+    if not (vocabulary.names_output(name) or vocabulary.is_nameless(name)) or vocabulary.describes_prediction(name):
         return False
     # "prob_true" beside true and false is a class's score; elsewhere it is the score of the right answer.
     words = vocabulary.words(name)

@@ -30,11 +30,9 @@ class Scoring:
         values = self.values(table)
         if self.cut is not None and self.other is not None:
             return f"({values[0]} < {double(self.cut)})::INTEGER", (self.owners[0], self.other)
-        scores = f"[{', '.join(values)}]"
-        return (
-            f"if(list_count({scores}) = {len(values)}, list_position({scores}, list_max({scores})) - 1, NULL)",
-            self.owners,
-        )
+        # The lambda names the list once: written out three times, a thousand columns take seconds to plan.
+        highest = f"if(list_count(s) = {len(values)}, list_position(s, list_max(s)) - 1, NULL)"
+        return f"list_transform([[{', '.join(values)}]], lambda s: {highest})[1]", self.owners
 
 
 def score_sql(table: Table, column: str) -> str:

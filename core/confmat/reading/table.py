@@ -6,6 +6,7 @@ import csv
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 from confmat.errors import InputError, did_you_mean
@@ -63,9 +64,10 @@ class Table:
         path, task = workspace.temporary_path(), current_task()
         with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
             writer = csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator="\n")
-            for row in rows:
+            rest = iter(rows)
+            while batch := list(islice(rest, 100)):
                 task.check()
-                writer.writerow(row)
+                writer.writerows(batch)
         dialect = "header = false, delim = ',', quote = '\"', escape = '\"', new_line = '\\n'"
         return cls.of_csv(workspace, path, names, dialect)
 

@@ -5,6 +5,7 @@ import math
 import re
 import unicodedata
 from decimal import Decimal
+from functools import lru_cache
 
 BOOLEANS = {"true": "1", "false": "0"}
 
@@ -20,6 +21,8 @@ DOT_GROUPED = r"[1-9][0-9]{0,2}(\.[0-9]{3})+"
 
 def tidy(raw: str) -> str:
     """One spelling for outer spaces, Unicode normal forms and the ways to write a whole number."""
+    if raw.isascii() and raw.isalnum():
+        return raw
     text = unicodedata.normalize("NFC", raw.replace("\ufeff", "").replace("\u00a0", " ").strip())
     signed = text.replace("−", "-")
     if _WHOLE.fullmatch(signed):
@@ -51,6 +54,7 @@ def looks_missing(text: str) -> bool:
     return text.strip().casefold() in _MISSING_LIKE
 
 
+@lru_cache(maxsize=4096)
 def as_number(raw: str) -> float | None:
     """Reads what `Table.number` reads: also a decimal comma or a percentage."""
     text = raw.strip().replace("−", "-")

@@ -218,6 +218,11 @@ def names_fold(name: str) -> bool:
     return _has(name, _FOLD)
 
 
+def ends_with_a_series(name: str) -> bool:
+    """Whether a number after this name would count folds or runs."""
+    return not (_FOLD | _RUN).isdisjoint(words(name)[-1:])
+
+
 def names_metric(name: str) -> bool:
     return squashed(name) in _METRIC
 

@@ -51,7 +51,10 @@ def _could_count(column: Column) -> bool:
 
 def _could_be_cells(column: Column) -> bool:
     """A melted matrix calls its cells "value", and a normalised GROUP BY "proportion"."""
-    return vocabulary.squashed(column.name) in ("value", "values") or vocabulary.names_share(column.name)
+    adds_up = any(abs(sum(column.numbers) - whole) < whole / 20 for whole in (1, 100))
+    return vocabulary.squashed(column.name) in ("value", "values") or (
+        vocabulary.names_share(column.name) and (adds_up or column.fractional)
+    )
 
 
 def _is_grouped(table: Table, count: Column, in_roles: Sequence[Column], further: Sequence[Column]) -> bool:

@@ -59,6 +59,13 @@ CHOICES = {
     "two things predicted, one prediction named": bits(
         "true_a,pred_a,true_b,pred_b", "1 0 1 0", "0 0 1 1", TRUE_BITS, GUESSED_BITS, predicted=("pred_b",)
     ),
+    "tidymodels' resamples": case(
+        "id,.pred_class,.pred_Yes,.pred_No,.row,Churn\nFold1,Yes,.8,.2,1,Yes\nFold1,No,.3,.7,2,Yes\nFold2,No,.1,.9,3,No\n",
+        "Yes>Yes Yes>No No>No",
+    ),
+    "a chatty response": table(
+        "question,gold,response", "q r s", "A B A", "It~is~A B Perhaps~B", expected="A>It~is~A B>B A>Perhaps~B"
+    ),
     "matching": bits("is_match,predicted_match", TRUE_BITS, GUESSED_BITS),
     "validation": bits("y_valid,valid_pred", TRUE_BITS, GUESSED_BITS),
     "a subject beside a score": bits("id,is_fraud,score", IDS, TRUE_BITS, "0.9 0.8 0.2 0.3"),
@@ -198,7 +205,7 @@ LABELS = {
     "postgres booleans against bits": table(
         "actual,predicted", "t t t f", GUESSED_BITS, expected=Refused("share no label")
     ),
-    "a space that does not break": case("actual,predicted\na\\u00a0b,a b\na b,c\n", "a~b>a~b a~b>c"),
+    "a space that does not break": case("actual,predicted\na\u00a0b,a b\na b,c\n", "a~b>a~b a~b>c"),
     "normal forms": table("actual,predicted", "caf\u00e9 x", "cafe\u0301 x", expected="caf\u00e9>caf\u00e9 x>x"),
     "width and a period": table(
         "actual,predicted", "ok ok no", "ＯＫ Ok. no", expected="ok>ok:2 no>no", finds="merged-spellings"

@@ -133,6 +133,8 @@ SQUARES = {
     "json, indented": assumed("[\n  [\n    50,\n    3\n  ],\n  [\n    7,\n    40\n  ]\n]", PLACES),
     "json with labels": assumed('{"labels": ["a", "b"], "confusion_matrix": [[50, 3], [7, 40]], "accuracy": 0.9}'),
     "json with a score for each class": assumed('{"cm": [[50, 3], [7, 40]], "labels": ["a", "b"], "scores": [1, 0]}'),
+    "json of objects among metrics": assumed('{"matrix": {"a": {"a": 50, "b": 3}, "b": {"a": 7, "b": 40}}, "f1": 0.9}'),
+    "one class": assumed("[[7]]", "0>0:7"),
     "json of objects": assumed('{"a": {"a": 50, "b": 3}, "b": {"a": 7, "b": 40}}'),
     "npy": assumed(saved([[50, 3], [7, 40]]), PLACES, name="m.npy"),
     "npy of several": case(saved([[[50, 3], [7, 40]]] * 3), SEVERAL, name="m.npy"),

@@ -79,6 +79,7 @@ ONE_SCORE = {
         "label,credit_score", "0.1 0.9 0.5 0.7", metrics={}, expected="1>0 1>1:2 0>1", columns={"score": "credit_score"}
     ),
     "a threshold column": bits("label,score_threshold,score", "0.5 0.5 0.5 0.5", HIGH),
+    "a score for each fold": bits("label,score_fold_0,score_fold_1", HIGH, SURE),
     "a p value": bits("label,pred,p_value,prob", GUESSED_BITS, "0.01 0.5 0.2 0.9", HIGH),
     "named by --score": bits("label,a,b", LOW, HIGH, score=("b",)),
     "--predicted names a score": bits("label,a,b", LOW, HIGH, predicted=("b",)),

@@ -41,7 +41,7 @@ def read(source: Source) -> Table | Counted:
     check_columns(max(map(len, rows)))
     if source.may_be_counted and (matrix := _matrix(source, head, dialect, others, rows[start.row])):
         return matrix
-    if dialect.separator == WHOLE_LINE and _is_quoted_whole(head, filled[0][0]):
+    if dialect == Dialect(WHOLE_LINE) and _is_quoted_whole(head, filled[0][0]):
         return read(source.rewritten(f"{row[0]}\n" for row in dialect.rows(source.lines()) if row))
     if dialect.separator in "| " and _ELLIPSIS.search("".join(head)):
         raise InputError('It is a printed table that leaves rows out ("..."). Save all of it, as CSV or Parquet.')

@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
 from confmat.reading.header import Row, Start, find_start, usual_width
 from confmat.reading.limits import MAX_LINE_BYTES
@@ -24,8 +25,7 @@ _MOST_LINES_OF_AN_UNFINISHED_ROW = 100
 csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
 
 
-@dataclass(frozen=True, slots=True)
-class Record:
+class Record(NamedTuple):
     line: int
     lines: int
     cells: list[str] | None
@@ -62,7 +62,9 @@ class Dialect:
                 again.extendleft(reversed(taken[1:]))
                 del taken[1:]
                 cells, reader = self._loosely_quoted(taken[0]), self._reader(feed())
-            yield Record(number, len(taken), [""] if cells and self._is_decoration(cells, taken[0]) else cells)
+            if cells and taken[0][0] in "([`\x1a+-=:| " and self._is_decoration(cells, taken[0]):
+                cells = [""]
+            yield Record(number, len(taken), cells)
             number += len(taken)
 
     def rows(self, lines: Iterable[str], unfinished: bool = False) -> Iterator[Row]:

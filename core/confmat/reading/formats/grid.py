@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from confmat.errors import InputError
-from confmat.reading.counted import Counted
+from confmat.reading.counted import Counted, square_of_counts
 from confmat.reading.crosstab import find_matrix
 from confmat.reading.formats.dialect import HEAD_ROWS
 from confmat.reading.header import Row, filler_condition, find_start
@@ -26,6 +26,8 @@ def read_lists(source: Source, rows: Sequence[Row]) -> Table | Counted:
     """A square of counts, a list for each case, or a list of truths and then one of predictions."""
     if len({len(row) for row in rows}) > 1 or not rows[0]:
         raise InputError("Its lists differ in length, so it is neither a square of counts nor a table.")
+    if len(rows) == len(rows[0]) == 1 and rows[0][0].isdecimal() and source.may_be_counted:
+        return square_of_counts([[float(rows[0][0])]])
     if len(rows) == 2 < len(rows[0]) and not source.one_side and not find_start(rows).has_header:
         if set(rows[0]).isdisjoint(rows[1]):
             raise InputError("It is not a square of counts, and its two lists share no label.")

@@ -91,6 +91,9 @@ def _document(source: Source, document: Any) -> Table | Counted:
             records = [{"": key, **record} for key, record in zip(index, records, strict=True)]
         return table_of_records(source, records)
     fields = dict(flattened(document))
+    nested = [value for key, value in document.items() if "matrix" in key.lower() and isinstance(value, dict)]
+    if len(nested) == 1 and not any(isinstance(value, list) for value in fields.values()):
+        return _document(source, nested[0])
     return _counted(fields) or table_of_records(source, _records_within(source, document, fields))
 
 

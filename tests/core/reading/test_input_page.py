@@ -1,0 +1,29 @@
+"""Every example in docs/input.md gives the matrix that the page says it does."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from tests.core.reading.cases import PETS, cells, cells_of, open_file, write
+
+PAGE = (Path(__file__).parents[3] / "docs" / "input.md").read_text("utf-8")
+EXAMPLES = re.findall(r"(?s)```console\n(.*?)```", PAGE)
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.split()[2])
+def test_example(example, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    *files, command = example.split("$ ")[1:]
+    for shown in files:
+        name, _, text = shown.removeprefix("cat ").partition("\n")
+        write(tmp_path / name, text)
+    _, path, *words = shlex.split(command)
+    options = {name.removeprefix("--"): value for name, value in zip(words[::2], words[1::2], strict=True)}
+    options["labels"] = tuple(filter(None, options.get("labels", "").split(",")))
+    assert cells_of(open_file(path, **options)) == cells(PETS)
+
+
+def test_the_examples_were_found():
+    assert len(EXAMPLES) > 10
