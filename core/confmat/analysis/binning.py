@@ -8,15 +8,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from confmat.analysis.filtering import column_in_condition, kind_of, typed
-from confmat.analysis.view import View
+from confmat.matrix import Floats
 from confmat.reading import vocabulary
 from confmat.reading.sql import double, literal
-from confmat.reading.workspace import Workspace
+from confmat.reading.table import Table
 
 MOST_VALUES = 200
 MOST_NUMBERS = 12
 BINS = 6
+SIZE = '"§size"'
 OTHERS = "(other values)"
 _PERIODS = (
     ("hour", 1 / 24, "%Y-%m-%d %H:00"),
@@ -35,21 +38,19 @@ class Grouping:
     """From a value of the key to the slice's name and condition."""
 
 
-def grouping_of(view: View, column: str) -> Grouping:
-    table = view.selection.table
+def grouping_of(table: Table, column: str, counts: str) -> Grouping:
+    """`counts` is a relation of the column's values, each with its number of rows as SIZE."""
     kind, value, name = kind_of(table, column), typed(table, column), column_in_condition(column)
-    source = f"(SELECT {value} AS v FROM {view.selection.relation or table.sql}) WHERE v IS NOT NULL"
+    source = f"(SELECT {value} AS v, {SIZE} FROM {counts}) WHERE v IS NOT NULL"
     if kind == "time":
         first, last = table.workspace.rows(f"SELECT min(v), max(v) FROM {source}")[0]
         return _periods(value, name, (last - first) / datetime.timedelta(days=1) if first else 0)
     if kind == "number":
         counted = vocabulary.names_fold(column) or vocabulary.names_run(column)
         few = MOST_VALUES if counted else MOST_NUMBERS
-        if (
-            table.workspace.value(f"SELECT approx_count_distinct(v) FROM {source}") > 2 * few
-            or table.workspace.value(f"SELECT count(DISTINCT v) FROM {source}") > few
-        ):
-            return _bins(value, name, _cuts(table.workspace, f"{source} AND isfinite(v)"))
+        values, sizes = table.workspace.arrays(f"SELECT v, {SIZE} FROM {source} AND isfinite(v)")
+        if len(np.unique(values[:10_000])) > few or len(np.unique(values)) > few:
+            return _bins(value, name, _cuts(values, sizes))
         return Grouping(
             value,
             lambda number: (_plain(number), f"{name} = {_plain(number) if math.isfinite(number) else double(number)}"),
@@ -59,7 +60,7 @@ def grouping_of(view: View, column: str) -> Grouping:
     common = [
         text
         for (text,) in table.workspace.rows(
-            f"SELECT v FROM {source} GROUP BY v ORDER BY count(*) DESC, v LIMIT {MOST_VALUES + 1}"
+            f"SELECT v FROM {source} GROUP BY v ORDER BY sum({SIZE}) DESC, v LIMIT {MOST_VALUES + 1}"
         )
     ]
     listing = ", ".join(map(literal, common[:MOST_VALUES]))
@@ -69,13 +70,18 @@ def grouping_of(view: View, column: str) -> Grouping:
     )
 
 
-def _cuts(workspace: Workspace, source: str) -> list[float]:
+def _cuts(values: Floats, sizes: Floats) -> list[float]:
     """Quantiles. A value that fills several bins, as 0 often does, gets one to itself."""
-    shares = [step / BINS for step in range(BINS)]
-    lowest, *cuts = workspace.value(f"SELECT quantile_disc(v, {shares}) FROM {source}")
+
+    def quantiles(shares: Sequence[float], above: float = -math.inf) -> list[float]:
+        kept = values > above
+        if not kept.any():
+            return []
+        return [float(cut) for cut in np.quantile(values[kept], shares, weights=sizes[kept], method="inverted_cdf")]
+
+    lowest, *cuts = quantiles([step / BINS for step in range(BINS)])
     for tied in {cut for cut in cuts if [lowest, *cuts].count(cut) > 1}:
-        above = workspace.value(f"SELECT quantile_disc(v, [0, 0.5]) FROM {source} AND v > {double(tied)}") or []
-        cuts += above[: 2 if tied == cuts[BINS - 2] else 1]
+        cuts += quantiles([0, 0.5], tied)[: 2 if tied == cuts[BINS - 2] else 1]
     return [cut for cut in cuts if cut > lowest]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -12,6 +13,7 @@ from confmat.metrics import Evidence, Outcomes, find_metric
 
 Order = Literal["name", "support", "recall", "confusion"]
 ORDERS: tuple[Order, ...] = get_args(Order)
+_NEAR_THE_BEST = 0.7
 
 
 @dataclass(frozen=True)
@@ -83,28 +85,37 @@ def ordered_labels(matrix: ConfusionMatrix, order: Order) -> tuple[str, ...]:
 
 
 def _confused_together(matrix: ConfusionMatrix) -> list[int]:
-    """Chain classes end to end along their strongest confusions. Needs only the non-zero cells."""
+    """Average-linkage clustering, in rounds over the non-zero cells alone, since SciPy's needs a dense matrix."""
     from scipy.sparse import coo_array, triu
 
     size = len(matrix)
     errors = (matrix.rows != matrix.columns) & (matrix.columns < size)
     rows, columns = matrix.rows[errors], matrix.columns[errors]
-    rates = coo_array((matrix.counts[errors] / matrix.actual_totals[rows], (rows, columns)), shape=(size, size))
-    links = triu(rates + rates.T, format="coo")
-    strongest = np.argsort(-links.data, kind="stable")[: 20 * size]
-    chain_of = [[place] for place in range(size)]
-    for first, second in zip(links.row[strongest].tolist(), links.col[strongest].tolist(), strict=True):
-        if len(chain_of[first]) < len(chain_of[second]):
-            first, second = second, first
-        long, short = chain_of[first], chain_of[second]
-        if long is short:
-            continue
-        # The short chain joins the nearer end of the long one, turned so that the linked class faces it.
-        at_start = first in long[: min(50, len(long) // 2)]
-        if (short.index(second) < len(short) / 2) == at_start:
-            short.reverse()
-        long[slice(0, 0) if at_start else slice(len(long), None)] = short
-        for member in short:
-            chain_of[member] = long
-    chains = {id(chain): chain for chain in chain_of}.values()
-    return [place for chain in sorted(chains, key=len, reverse=True) for place in chain]
+    rates = matrix.counts[errors] / matrix.actual_totals[rows]
+    chains = {place: [place] for place in range(size)}
+    chain_of = np.arange(size)
+    while len(rates):
+        between = coo_array((rates, (chain_of[rows], chain_of[columns])), shape=(size, size))
+        links = triu(between + between.T, 1, format="coo")
+        if not links.nnz:
+            break
+        lengths = np.bincount(chain_of, minlength=size)
+        strengths = links.data / (lengths[links.row] * lengths[links.col])
+        strongest = np.argsort(-strengths, kind="stable")[:size]
+        # Only links near the best join in one round, so that a weak one never takes a strong one's partner.
+        strongest = strongest[strengths[strongest] >= strengths[strongest[0]] * _NEAR_THE_BEST]
+        _join(chains, chain_of, zip(links.row[strongest].tolist(), links.col[strongest].tolist(), strict=True))
+        apart = chain_of[rows] != chain_of[columns]
+        rows, columns, rates = rows[apart], columns[apart], rates[apart]
+    return [place for chain in sorted(chains.values(), key=len, reverse=True) for place in chain]
+
+
+def _join(chains: dict[int, list[int]], chain_of: Indexes, links: Iterable[tuple[int, int]]) -> None:
+    """Two chains that have both grown in this round wait for the next, which measures their link again."""
+    grown: set[int] = set()
+    for ends in links:
+        long, short = sorted((int(chain_of[end]) for end in ends), key=lambda chain: -len(chains[chain]))
+        if long != short and not {long, short} <= grown:
+            chain_of[chains[short]] = long
+            chains[long] += chains.pop(short)
+            grown.add(long)

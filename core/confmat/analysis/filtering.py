@@ -18,6 +18,7 @@ from confmat.text import listed, quoted, visible
 
 Kind = Literal["number", "time", "boolean", "text"]
 
+MOST_COLUMNS_WARMED = 20
 _kinds: WeakKeyDictionary[Table, dict[str, Kind]] = WeakKeyDictionary()
 _EXAMPLE = "Write it as in SQL, such as: age > 30 AND region = 'west'"
 
@@ -27,6 +28,12 @@ def kind_of(table: Table, column: str) -> Kind:
     if column not in known:
         known[column] = _find_kind(table, column)
     return known[column]
+
+
+def warm_up(table: Table) -> None:
+    """Work out ahead what a first filter or slice would wait for."""
+    for column in table.columns[:MOST_COLUMNS_WARMED]:
+        kind_of(table, column)
 
 
 def typed(table: Table, column: str, kind: Kind | None = None) -> str:
@@ -39,7 +46,8 @@ def typed(table: Table, column: str, kind: Kind | None = None) -> str:
     return f"TRY_CAST({identifier(column)} AS {'TIMESTAMP' if kind == 'time' else 'BOOLEAN'})"
 
 
-def _find_kind(table: Table, column: str) -> Kind:
+def apparent_kind(table: Table, column: str) -> Kind:
+    """From the sample alone."""
     stored = table.types[column]
     if stored.startswith(("DATE", "TIMESTAMP")) and not stored.endswith("]"):
         return "time"
@@ -52,6 +60,11 @@ def _find_kind(table: Table, column: str) -> Kind:
         kind = "time"
     elif values and all(as_number(value) is not None and not re.fullmatch(r"0\d+|\d{16,}", value) for value in values):
         kind = "number"
+    return kind
+
+
+def _find_kind(table: Table, column: str) -> Kind:
+    kind = apparent_kind(table, column)
     if kind == "text" or not table.is_text(column):
         return kind
     misfits = table.workspace.rows(

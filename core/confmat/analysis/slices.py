@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from confmat.analysis.binning import OTHERS, grouping_of
-from confmat.analysis.filtering import column_in_condition, kind_of
+from confmat.analysis.binning import OTHERS, SIZE, grouping_of
+from confmat.analysis.filtering import apparent_kind, column_in_condition, kind_of
 from confmat.errors import InputError
 from confmat.metrics import Evidence, LabelSets, Metric, find_metric, measure
 from confmat.reading import vocabulary
-from confmat.reading.sql import ACTUAL, PREDICTED, WEIGHT
+from confmat.reading.sql import ACTUAL, PREDICTED, WEIGHT, identifier
 from confmat.reading.values import natural_order
 from confmat.text import format_value
 
@@ -85,7 +85,7 @@ def sliceable_columns(evaluation: Evaluation) -> list[str]:
     def describes(name: str) -> bool:
         values = table.sample[name]
         distinct = len(set(values))
-        measured = distinct > len(values) / 2 and kind_of(table, name) in ("number", "time")
+        measured = distinct > len(values) / 2 and apparent_kind(table, name) in ("number", "time")
         outcome = {"correct", "error", "wrong", "match"} & set(vocabulary.words(name))
         plain = not (
             vocabulary.names_id(name) or vocabulary.is_nameless(name) or vocabulary.names_prediction(name) or outcome
@@ -110,19 +110,26 @@ def slice_by(evaluation: Evaluation, column: str) -> Slices:
     # A multi-label file is sliced by whole sets, so that exact match and the averages follow.
     base = selection.matrix if selection.label_sets else view.matrix
     relation = selection.coded() if selection.label_sets else view.coded()
-    grouping = grouping_of(view, column)
-    stored = table.workspace.store(
-        f"SELECT {grouping.key} AS key, {ACTUAL} AS a, {PREDICTED} AS p, fsum({WEIGHT}) AS n"
-        f" FROM {relation} GROUP BY ALL HAVING n > 0"
+    # One pass over the rows. Values are converted and binned after it, once each.
+    counts = table.workspace.store(
+        f"SELECT {identifier(column)}, {ACTUAL}, {PREDICTED}, fsum({WEIGHT}) AS {WEIGHT}, count(*) AS {SIZE}"
+        f" FROM {relation} GROUP BY ALL"
     )
+    grouping = grouping_of(table, column, counts)
+    stored = table.workspace.store(
+        f'SELECT "§key" AS key, {ACTUAL} AS a, {PREDICTED} AS p, fsum({WEIGHT}) AS n'
+        f' FROM (SELECT {grouping.key} AS "§key", {ACTUAL}, {PREDICTED}, {WEIGHT} FROM {counts})'
+        " GROUP BY ALL HAVING n > 0"
+    )
+    table.workspace.discard(counts)
     keys = [key for (key,) in table.workspace.rows(f"SELECT DISTINCT key FROM {stored} ORDER BY key NULLS LAST")]
-    places, rows, columns, counts = table.workspace.arrays(
+    places, rows, columns, sizes = table.workspace.arrays(
         f"SELECT dense_rank() OVER (ORDER BY key NULLS LAST) - 1 AS place, a, p, n FROM {stored} ORDER BY place"
     )
     table.workspace.discard(stored)
     slices = []
     for key, (start, stop) in zip(keys, pairwise(np.searchsorted(places, np.arange(len(keys) + 1))), strict=True):
-        matrix = base.with_counts(rows[start:stop], columns[start:stop], counts[start:stop])
+        matrix = base.with_counts(rows[start:stop], columns[start:stop], sizes[start:stop])
         evidence = Evidence(matrix, evaluation.positive)
         if (sets := selection.label_sets) is not None:
             part = LabelSets(sets.labels, matrix, sets.memberships)

@@ -9,6 +9,7 @@ from textual.app import ComposeResult
 from textual.widget import Widget
 
 from confmat.analysis.comparison import has_rivals
+from confmat.analysis.filtering import warm_up
 from confmat.analysis.rows import RowSet
 from confmat.evaluation import Evaluation
 from confmat_tui.commands.exploring import Exploring
@@ -63,7 +64,9 @@ class ExplorerScreen(Page):
         self.view.enter()
         if (rows := self.session.evaluation.dataset.rows) is not None and rows.reading.table.size is None:
             # Copy a large file's rows now, so that opening or filtering them is quick later.
-            self.confmat.jobs.run("keeping", Job.start(rows.reading.kept, delay=0.3), lambda _: None, lambda _: None)
+            self.confmat.jobs.run(
+                "keeping", Job.start(lambda: warm_up(rows.reading.kept()), delay=0.3), lambda _: None, lambda _: None
+            )
         if self.session.request.by is not None:
             await self.switch_to(SLICES)
 
