@@ -13,7 +13,8 @@ from confmat.reading.values import class_key, loose
 
 TOTALS = frozenset("all total totals sum grandtotal rowtotal columntotal coltotal margin support".split())
 SUMMARIES = frozenset(
-    "precision recall accuracy f1 f1score classerror classprecision classrecall error rate sensitivity kappa mcc".split()
+    "precision recall accuracy f1 f1score classerror classprecision classrecall error rate sensitivity"
+    " kappa mcc".split()
 )
 _END_OF_A_WORD = re.compile(r"(?<=[^\W_])[\s:=_.]+|(?<=[a-z])-(?!\d)|(?<=[A-Za-z])(?=-?\d)|(?<=[a-z])(?=[A-Z])")
 

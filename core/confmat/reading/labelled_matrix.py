@@ -117,7 +117,7 @@ def _under(header: Row, body: Grid, above: Row) -> Crosstab | None:
     side_name, body = (body[0][0], body[1:]) if stacked else ("", body)
     if _names_the_side(body, header):
         side_name, header, body = "".join({row[0] for row in body}), header[1:], [row[1:] for row in body]
-    if len(header) < 2 or as_count(header[0]) is not None:
+    if len(header) < 2 or (as_count(header[0]) is not None and len(body[0]) <= len(header)):
         return None
     block = list(takewhile(lambda row: row != header and _is_counts(row, header), body))
     width = max(map(len, block), default=0)

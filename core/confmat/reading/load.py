@@ -19,9 +19,8 @@ from confmat.reading.options import ReadOptions
 from confmat.reading.profile import ColumnsUnclear
 from confmat.reading.roles import ContinuousTruth, Model, Roles, assign_roles
 from confmat.reading.score_lists import with_score_lists_spread
-from confmat.reading.source import STANDARD_INPUT, Source
 from confmat.reading.scoring import ScoreUnclear
-from confmat.reading.summaries import counted_within
+from confmat.reading.source import STANDARD_INPUT, Source
 from confmat.reading.table import Table
 from confmat.reading.workspace import QueryError, Workspace
 from confmat.text import visible
@@ -97,6 +96,8 @@ def load_table(
     try:
         return count(table)
     except ColumnsUnclear:
+        from confmat.reading.summaries import counted_within
+
         if answers is None and not options.named_columns and (matrix := counted_within(table)):
             return count_matrix(name, matrix, options, names)
         raise

@@ -125,7 +125,9 @@ WHOLE = {name: save(SAMPLE) for name, save in FORMATS.items()} | {
     "printed": b"[[50  3]\n [ 7 40]]\n",
     "scores": b'label,probs,sample_weight\n0,"[0.9, 0.1]",2\n1,"[0.3, 0.7]",1.5\n',
     "sets": b'{"gold": ["a", "b"], "pred": ["a"]}\n{"gold": [], "pred": ["b"]}\n',
-    "report": b'{"schema": 1, "labels": ["a"], "cells": [{"actual": "a", "predicted": null, "count": 2}], "findings": []}',
+    "report": (
+        b'{"schema": 1, "labels": ["a"], "cells": [{"actual": "a", "predicted": null, "count": 2}], "findings": []}'
+    ),
     "weka": b"inst# actual predicted error prediction\n 1 1:a 1:a 0.9\n 2 1:a 2:b + 0.6\n",
 }
 

@@ -60,7 +60,8 @@ CHOICES = {
         "true_a,pred_a,true_b,pred_b", "1 0 1 0", "0 0 1 1", TRUE_BITS, GUESSED_BITS, predicted=("pred_b",)
     ),
     "tidymodels' resamples": case(
-        "id,.pred_class,.pred_Yes,.pred_No,.row,Churn\nFold1,Yes,.8,.2,1,Yes\nFold1,No,.3,.7,2,Yes\nFold2,No,.1,.9,3,No\n",
+        "id,.pred_class,.pred_Yes,.pred_No,.row,Churn\nFold1,Yes,.8,.2,1,Yes\nFold1,No,.3,.7,2,Yes\n"
+        "Fold2,No,.1,.9,3,No\n",
         "Yes>Yes Yes>No No>No",
     ),
     "a chatty response": table(
@@ -164,12 +165,15 @@ CHOICES = {
     ),
     "folds are one run": table("fold,label,pred", "0 0 1 1", TRUTH, GUESS, finds="-several-runs"),
     "weka's text output": case(
-        "=== Predictions on test data ===\n\n    inst#     actual  predicted error prediction\n        1      1:cat      1:cat       0.9\n        2      1:cat      2:dog   +   0.6\n        3      2:dog      2:dog       1\n        4        1:?      2:dog       0.8\n",
+        "=== Predictions on test data ===\n\n    inst#     actual  predicted error prediction\n"
+        "        1      1:cat      1:cat       0.9\n        2      1:cat      2:dog   +   0.6\n"
+        "        3      2:dog      2:dog       1\n        4        1:?      2:dog       0.8\n",
         "cat>cat cat>dog dog>dog",
         skipped=1,
     ),
     "weka's distribution": case(
-        "inst#,actual,predicted,error,distribution,\n1,1:cat,1:cat,,*0.9,0.1\n2,1:cat,2:dog,+,0.4,*0.6\n3,2:dog,2:dog,,0,*1\n",
+        "inst#,actual,predicted,error,distribution,\n1,1:cat,1:cat,,*0.9,0.1\n2,1:cat,2:dog,+,0.4,*0.6\n"
+        "3,2:dog,2:dog,,0,*1\n",
         "cat>cat cat>dog dog>dog",
     ),
     "weka's quoted labels": case(

@@ -60,7 +60,8 @@ CROSSTABS = {
     ),
     "saved by pandas with both names": said("Predicted,a,b\nActual,,\na,50,3\nb,7,40\n"),
     "printed by caret": said(
-        "Confusion Matrix and Statistics\n\n          Reference\nPrediction  a  b\n         a 50  7\n         b  3 40\n\n               Accuracy : 0.9\n                 95% CI : (0.8238, 0.951)\n"
+        "Confusion Matrix and Statistics\n\n          Reference\nPrediction  a  b\n         a 50  7\n"
+        "         b  3 40\n\n               Accuracy : 0.9\n                 95% CI : (0.8238, 0.951)\n"
     ),
     "printed by r's table": said("    actual\npred  a  b\n   a 50  7\n   b  3 40\n"),
     "printed by weka": said(
@@ -68,7 +69,8 @@ CROSSTABS = {
         "yes>yes:50 yes>no:3 no>yes:7 no>no:40",
     ),
     "rapidminer": said(
-        "\ttrue a\ttrue b\tclass precision\npred. a\t50\t7\t87.72%\npred. b\t3\t40\t93.02%\nclass recall\t94.34%\t85.11%\t\n"
+        "\ttrue a\ttrue b\tclass precision\npred. a\t50\t7\t87.72%\npred. b\t3\t40\t93.02%\n"
+        "class recall\t94.34%\t85.11%\t\n"
     ),
     "h2o": assumed(
         ",a,b,Error,Rate\na,50,3,0.0566,(3.0/53.0)\nb,7,40,0.1489,(7.0/47.0)\nTotal,57,43,0.1,(10.0/100.0)\n"

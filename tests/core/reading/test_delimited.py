@@ -15,6 +15,7 @@ DIALECTS = {
     "spaces": case(PLAIN.replace(",", "   "), PETS),
     "a space after each comma": case(PLAIN.replace(",", ", "), PETS),
     "spaces before quotes": case('"actual", "predicted"\n"cat", "cat"\n"cat", "cat"\n"cat", "dog"\n"dog", "dog"', PETS),
+    "aligned quotes": case('"actual",  "predicted"\n"a, b",    "a, b"\n"c",       "a, b"\n', "a,~b>a,~b c>a,~b"),
     "spaces after quotes": case('actual,predicted\n"cat" ,"cat"\n"cat" ,"cat" \n"cat","dog"\n"dog","dog"\n', PETS),
     "windows line ends and a mark": case("\ufeff" + PLAIN.replace("\n", "\r\n"), PETS),
     "carriage returns": case(PLAIN.replace("\n", "\r"), PETS),
@@ -56,12 +57,14 @@ DIALECTS = {
     ),
     "psql": case(" actual | predicted \n--------+-----------\n" + BODY.replace(",", " | ") + "(4 rows)\n\n", PETS),
     "spark's show": case(
-        "+-----+----------+\n|label|prediction|\n+-----+----------+\n|  1.0|       1.0|\n|  1.0|       0.0|\n+-----+----------+\n",
+        "+-----+----------+\n|label|prediction|\n+-----+----------+\n|  1.0|       1.0|\n|  1.0|       0.0|\n"
+        "+-----+----------+\n",
         "1>1 1>0",
     ),
     "sqlcmd": case("actual,predicted\n------,---------\n" + BODY + "\n(4 rows affected)\n", PETS),
     "savetxt": case(
-        "# y_true y_pred\n1.000000000000000000e+00 0.000000000000000000e+00\n1.000000000000000000e+00 1.000000000000000000e+00\n0.000000000000000000e+00 0.000000000000000000e+00\n",
+        "# y_true y_pred\n1.000000000000000000e+00 0.000000000000000000e+00\n"
+        "1.000000000000000000e+00 1.000000000000000000e+00\n0.000000000000000000e+00 0.000000000000000000e+00\n",
         "1>0 1>1 0>0",
     ),
     "a header in brackets": case("[actual],[predicted]\n" + BODY, PETS),

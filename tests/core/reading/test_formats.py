@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow
 import pyarrow.parquet
 
-from tests.core.reading.cases import BITS, GUESS, GUESSED_BITS, IDS, PETS, TRUE_BITS, TRUTH, Refused, case, csv_of, each
+from tests.core.reading.cases import BITS, GUESS, IDS, PETS, TRUE_BITS, TRUTH, Refused, case, csv_of, each
 
 FRAME = pd.DataFrame({"actual": TRUTH.split(), "predicted": GUESS.split()})
 PLAIN = FRAME.to_csv(index=False)
@@ -125,7 +125,8 @@ JSON = {
 }
 
 ROWS = [list(FRAME), *FRAME.to_numpy().tolist()]
-ARFF = "% made up\n@RELATION r\n@ATTRIBUTE 'row id' NUMERIC\n@attribute correct {cat,dog}\n@attribute prediction {cat,dog}\n@DATA\n"
+ARFF = "% made up\n@RELATION r\n@ATTRIBUTE 'row id' NUMERIC\n@attribute correct {cat,dog}\n"
+"@attribute prediction {cat,dog}\n@DATA\n"
 BINARY = {
     "parquet": case(FRAME.to_parquet, PETS),
     "parquet of categories, with an index": case(FRAME.astype("category").set_axis([9, 4, 2, 7]).to_parquet, PETS),

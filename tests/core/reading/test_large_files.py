@@ -139,7 +139,7 @@ def test_a_plain_large_file_is_scanned_once_and_not_copied(title, tmp_path, monk
     queries, run = [], Workspace._run
     monkeypatch.setattr(Workspace, "_run", lambda self, sql, fetch: queries.append(sql) or run(self, sql, fetch))
     monkeypatch.setattr(table.Table, "of_rows", None)
-    rows = numbered('{},"two\nlines",a,a\n', 5000) + numbered("{}0000,x,b,a\n", 5000)
+    rows = numbered('{},"two,  ""long"", ""odd""\nlines",a,a\n', 5000) + numbered("{}0000,x,b,a\n", 5000)
     evaluation = open_file(write(tmp_path / "a.csv", f"{title}id,text,actual,predicted\n{rows}"))
     assert cells_of(evaluation) == {("a", "a"): 5000, ("b", "a"): 5000}
     assert ["GROUP BY" in sql for sql in queries if "LIMIT" not in sql][:1] == [True]

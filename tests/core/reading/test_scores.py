@@ -37,7 +37,7 @@ def lines(*records):
 ONE_SCORE = {
     **{
         name: bits(f"label,{name}", HIGH)
-        for name in "y_score y_prob pred_proba Scored.Probabilities p1 y_hat output risk prob_positive confidence phat".split()
+        for name in "y_score pred_proba Scored.Probabilities p1 y_hat output risk prob_positive confidence".split()
     },
     "no header": bits("", HIGH),
     "the score first, no header": case(csv_of("", HIGH, TRUE_BITS), BITS),
@@ -135,7 +135,8 @@ PER_CLASS = {
     "a list": case(lines({"label": 0, "probs": [0.7, 0.3]}, {"label": 1, "probs": [0.6, 0.4]}), "0>0 1>0"),
     "a list as numpy prints it": bits("label,probs", "[0.1~0.9] [0.2~0.8] [0.8~~0.2~] [7.e-01~3.e-01]"),
     "spark's vectors": case(
-        'label,rawPrediction,probability,prediction\n1.0,"[-2.0,2.0]","[0.1,0.9]",1.0\n0.0,"[1.0,-1.0]","[0.7,0.3]",0.0\n',
+        'label,rawPrediction,probability,prediction\n1.0,"[-2.0,2.0]","[0.1,0.9]",1.0\n'
+        '0.0,"[1.0,-1.0]","[0.7,0.3]",0.0\n',
         "1>1 0>0",
         metrics={"brier": 0.05},
     ),

@@ -100,7 +100,7 @@ class Dialect:
 def dialects_of(head: Sequence[str], source: Source) -> list[Dialect]:
     """The best first: the one that finds a header of known names, then that which gives most rows of one width."""
     text = "".join(head)
-    dialects = [Dialect(mark, padded=f'{mark} "' in text or f"{mark}  " in text) for mark in "\t;,|" if mark in text]
+    dialects = [Dialect(mark, padded=_is_padded(mark, head, text)) for mark in "\t;,|" if mark in text]
     if "\t" in text and '"' in text:
         dialects.append(Dialect("\t", quotes=False))
     fits = {dialect: _fit(dialect, head, source) for dialect in dialects}
@@ -110,6 +110,12 @@ def dialects_of(head: Sequence[str], source: Source) -> list[Dialect]:
     if fits[ranked[0]] <= (False, 0.95 if source.one_side else 0):
         ranked.insert(0, Dialect(WHOLE_LINE, quotes='",' not in text))
     return list(dict.fromkeys([*ranked, Dialect(SPACES)]))
+
+
+def _is_padded(separator: str, head: Sequence[str], text: str) -> bool:
+    """Whether spaces come before opening quotes, and not merely inside quoted text."""
+    rows = islice(Dialect(separator).rows(head, unfinished=True), HEAD_ROWS)
+    return ' "' in text and any(cell[:1] == " " and cell.lstrip()[:1] == '"' for row in rows for cell in row)
 
 
 def _fit(dialect: Dialect, head: Sequence[str], source: Source) -> tuple[bool, float]:
