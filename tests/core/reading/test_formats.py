@@ -125,8 +125,10 @@ JSON = {
 }
 
 ROWS = [list(FRAME), *FRAME.to_numpy().tolist()]
-ARFF = "% made up\n@RELATION r\n@ATTRIBUTE 'row id' NUMERIC\n@attribute correct {cat,dog}\n"
-"@attribute prediction {cat,dog}\n@DATA\n"
+ARFF = (
+    "% made up\n@RELATION r\n@ATTRIBUTE 'row id' NUMERIC\n@attribute correct {cat,dog}\n"
+    "@attribute prediction {cat,dog}\n@DATA\n"
+)
 BINARY = {
     "parquet": case(FRAME.to_parquet, PETS),
     "parquet of categories, with an index": case(FRAME.astype("category").set_axis([9, 4, 2, 7]).to_parquet, PETS),
