@@ -42,18 +42,30 @@ Examples:
 \b
 Exit status: 0, or 1 when a --require fails, or 2 for bad input or usage.
 """
-
-
-@click.command(context_settings=_HELP, epilog=_EXAMPLES)
-@input_options
-@click.option("--watch", is_flag=True, help="Follow the file as it grows or is replaced.")
-@click.option(
+_LEARN_EXAMPLES = """\b
+Examples:
+  confmat learn                            the list of lessons
+  confmat learn 4                          a lesson by number, or by name: confmat learn recall
+  confmat learn week3.toml                 a lesson of your own
+  confmat learn practice --seed 7          the same questions for a whole class
+  confmat learn practice predictions.csv   questions about your own file
+"""
+_theme_option = click.option(
     "--theme",
     type=click.Choice(["dark", "light", "ansi"]),
     envvar="CONFMAT_THEME",
     help="ansi uses the terminal's 16 colours.",
 )
-@click.option("--ascii", "ascii_only", is_flag=True, envvar="CONFMAT_ASCII", help="Draw with ASCII alone.")
+_ascii_option = click.option(
+    "--ascii", "ascii_only", is_flag=True, envvar="CONFMAT_ASCII", help="Draw with ASCII alone."
+)
+
+
+@click.command(context_settings=_HELP, epilog=_EXAMPLES)
+@input_options
+@click.option("--watch", is_flag=True, help="Follow the file as it grows or is replaced.")
+@_theme_option
+@_ascii_option
 @click.version_option(package_name="confmat", prog_name="confmat")
 def explore(theme: str | None, ascii_only: bool, **values: Any) -> int:
     """See what a classifier gets right and wrong, and why a single number would have misled you.
@@ -100,6 +112,21 @@ def report(
     return _print_report(_with_pipe(request_from(values)), format_name, output, metrics, requirements, baseline)
 
 
+@click.command(context_settings=_HELP, epilog=_LEARN_EXAMPLES)
+@click.argument("lesson", required=False, type=click.Path(readable=False))
+@click.argument("file", required=False, type=click.Path(readable=False))
+@click.option(
+    "--seed", type=click.IntRange(0), metavar="N", help="For practice: the same seed gives the same questions."
+)
+@_theme_option
+@_ascii_option
+def learn(lesson: str | None, file: str | None, seed: int | None, theme: str | None, ascii_only: bool) -> int:
+    """Short lessons on a live matrix. LESSON is a number, a name, a lesson file, or "practice"."""
+    from confmat_tui.lessons import command
+
+    return command.learn(lesson, file, seed, theme, ascii_only)
+
+
 def _with_pipe(request: Request) -> Request:
     piped = not request.files and request.counts is None and sys.stdin is not None and not sys.stdin.isatty()
     return replace(request, files=("-",)) if piped and not stat.S_ISCHR(os.fstat(0).st_mode) else request
@@ -120,7 +147,7 @@ def _print_report(
 
 def run(arguments: list[str]) -> int:
     """The exit status."""
-    commands = {"report": report}
+    commands = {"report": report, "learn": learn}
     # Under shell completion the words typed so far come in the environment.
     words = os.environ.get("COMP_WORDS", "").split()[1:] if "_CONFMAT_COMPLETE" in os.environ else arguments
     name = words[0] if words and words[0] in commands else None

@@ -244,6 +244,43 @@ SCOPES: dict[str, Scope] = {
         Key("? f1", "help", "Show the keys for where you are", "Help"),
         Key("q", "quit", "Quit (Ctrl-C quits from anywhere)", "Quit"),
     ),
+    "lesson_question": _scope(
+        "The question",
+        Key("enter", "check", "Check your answer", "Check"),
+        Key("s", "give_up", "Show the answer", "Show me"),
+    ),
+    "lesson_goal": _scope("The task", Key("enter", "check", "Say how far there is to go", "Hint")),
+    "lesson_solved": _scope("Going on", Key("enter", "turn", "Go on to the next step", "Go on", 1)),
+    "lesson_choice": _scope(
+        "Choosing",
+        *_pair("up k", "down j", "pick", "Take the previous or next answer", shown="↑↓ k j"),
+        Key("1 2 3 4 5 6", "type_digit", "Take an answer by its number", shown="1-6"),
+    ),
+    "lesson_number": _scope(
+        "Typing",
+        Key(
+            "0 1 2 3 4 5 6 7 8 9 . , / % -",
+            "type_digit",
+            "Type a number, a percentage or a fraction",
+            shown="0-9 . / %",
+        ),
+        Key("backspace", "erase", "Erase a character"),
+    ),
+    "lesson": _scope(
+        "The lesson",
+        Key("b [ shift+tab", "turn", "Go back a step", "Back", -1),
+        Key("tab ]", "turn", "Skip to the next step", "Skip", 1),
+        Key("e", "explore", "Open this matrix in the explorer; L comes back", "Explore"),
+        Key("escape", "close", "List the lessons", "Menu"),
+        *_pair("pageup", "pagedown", "scroll_text", "Scroll the text, where it does not fit", shown="PgUp PgDn"),
+    ),
+    "advice": _scope(
+        "Which metric?",
+        *_pair("up k shift+tab", "down j tab", "ask", "Go to the previous or next question", "Question", "↑↓ k j"),
+        *_pair("left h", "right l space", "answer", "Change the answer", "Answer", "←→ h l"),
+        Key("enter", "pin", "Show the first metric in the explorer", "Use"),
+        *_pair("pageup", "pagedown", "scroll_text", "Scroll the advice, where it does not fit", shown="PgUp PgDn"),
+    ),
 }
 
 

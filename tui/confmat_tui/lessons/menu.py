@@ -1,0 +1,107 @@
+"""The list of lessons, with practice and the way back to where the learner was."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from textual.app import ComposeResult
+from textual.containers import Vertical
+
+from confmat.errors import InputError
+from confmat.fitting import cut
+from confmat.text import counted, visible
+from confmat_tui.lessons.library import ABOUT_PRACTICE, Entry, entries
+from confmat_tui.lessons.practice import practice
+from confmat_tui.lessons.progress import Run, progress_of
+from confmat_tui.lessons.screen import LessonScreen
+from confmat_tui.screens.dialogs import Choice, Prompt
+from confmat_tui.screens.page import Page, resize
+from confmat_tui.screens.start import Logo, Menu
+from confmat_tui.widgets.bars import Footer
+
+if TYPE_CHECKING:
+    from confmat_tui.app import ConfmatApp
+
+
+class LessonMenu(Page):
+    DEFAULT_CLASSES = "centred"
+
+    def __init__(self, app: ConfmatApp) -> None:
+        super().__init__()
+        self._progress = progress_of(app)
+        if app.session is not self._progress.lent:
+            self._progress.own = app.session
+        self._logo, self._menu = Logo(), Menu("Learn", self._choices(app))
+
+    @property
+    def scopes(self) -> Sequence[str]:
+        return ("returning",) if len(self.app.screen_stack) > 2 else ()
+
+    def compose(self) -> ComposeResult:
+        yield Vertical(self._logo, self._menu)
+        yield Footer(self.key_owners)
+
+    def on_mount(self) -> None:
+        self.set_focus(self._menu)
+
+    def arrange_for(self, width: int, height: int) -> None:
+        rows = len(self._menu.choices) + 2
+        resize(self.children[0], min(width, 80))
+        resize(self._logo, height=5, shown=height >= rows + 6)
+        resize(self._menu, height=min(height - 1, rows))
+
+    def _choices(self, app: ConfmatApp) -> list[Choice]:
+        progress, choices = self._progress, []
+        if (run := progress.latest) and not (run.finished and run.entry):
+            verb, detail = (
+                ("Again", run.lesson.title) if run.finished else ("Resume", f"{run.lesson.title}, {run.place}")
+            )
+            choices.append(Choice(f"     {verb}", partial(self.play, Run(run.lesson) if run.finished else run), detail))
+        for entry in entries():
+            mark = "✓" if entry in progress.done else " "
+            choices.append(Choice(f"{mark}{entry.number:>2}  {entry.title}", partial(self._take, entry), entry.summary))
+        choices += [
+            Choice("     Practice", lambda: self.play(Run(practice())), ABOUT_PRACTICE),
+            Choice("     Practice by seed…", self._ask_for_a_seed, "The same questions for a whole class"),
+        ]
+        if (own := progress.own) is not None:
+            name = cut(visible(own.evaluation.name), 24)
+            on_own = Choice(
+                "     Practice on your file", lambda: self.play(Run(practice(own=own.evaluation))), f"Ask about {name}"
+            )
+            back = [Choice("     Back to your file", partial(app.explore, own), name)] if app.session is not own else []
+            choices += [on_own, *back]
+        return choices
+
+    async def _take(self, entry: Entry) -> None:
+        run = self._progress.runs.get(entry)
+        await self.play(run if run and not run.finished else Run(entry.read(), entry))
+
+    def _ask_for_a_seed(self) -> object:
+        async def start(text: str) -> None:
+            if not text.strip().isdecimal() or len(text) > 18:
+                raise InputError("Type a whole number, such as 42.")
+            await self.play(Run(practice(int(text))))
+
+        return self.app.push_screen(
+            Prompt("Seed", "Everyone who types the same number gets the same questions.", start)
+        )
+
+    async def play(self, run: Run) -> None:
+        self._progress.latest = run
+        if run.entry is not None:
+            self._progress.runs[run.entry] = run
+        await self.app.push_screen(LessonScreen(self.confmat, run))
+
+    def came_back_from(self, run: Run) -> None:
+        """With the cursor on what comes next."""
+        skipped = sum(not attempt.solved for attempt in run.attempts.values())
+        if run.finished and run.entry and not skipped:
+            self._progress.done.add(run.entry)
+        self._menu.choices = self._choices(self.confmat)
+        self._menu.cursor = run.entry.number if run.finished and run.entry else 0
+        if run.finished:
+            ended = f"That is the end, with {counted(skipped, 'step')} skipped." if skipped else "Lesson done."
+            self.confmat.message = ended + " Enter starts what comes next." * bool(run.entry)
