@@ -44,9 +44,7 @@ def advise(evidence: Evidence, needs: Needs) -> Advice:
     if np.count_nonzero(evidence.matrix.actual_totals) < 2 and evidence.label_sets is None:
         raise InputError("Advice needs rows of at least two true classes.")
     # Between two classes, errors of unequal cost single one of them out.
-    binary = evidence.negative is not None and evidence.label_sets is None
-    if needs.one_class or (binary and needs.costlier != "neither"):
-        evidence = Evidence(evidence.matrix, evidence.positive)
+    if needs.one_class or (_is_binary(evidence) and needs.costlier != "neither"):
         reasons = _for_one_class(evidence, needs)
     else:
         reasons = (_for_all_classes if evidence.label_sets is None else _for_all_labels)(evidence, needs)
@@ -64,6 +62,10 @@ def weakest_class(evidence: Evidence) -> str:
 
 Reasons = tuple[dict[str, str], dict[str, str]]
 """Why each metric fits, and why each would mislead."""
+
+
+def _is_binary(evidence: Evidence) -> bool:
+    return evidence.negative is not None and evidence.label_sets is None
 
 
 def _label(label: str | None) -> str:
@@ -106,7 +108,7 @@ def _for_one_class(evidence: Evidence, needs: Needs) -> Reasons:
         },
         "neither": {"f1": f"It weighs the {misses} and the {alarms} alike, against {counted(counts.tp, 'hit')}."},
     }[needs.costlier]
-    if needs.costlier == "neither":
+    if needs.costlier == "neither" and _is_binary(evidence):
         fits["mcc"] = "A second opinion, from all four cells. Guessing gets 0."
     misleads = {
         "miss": {"precision": f"It never sees the {misses}, which cost you most."},
@@ -116,10 +118,12 @@ def _for_one_class(evidence: Evidence, needs: Needs) -> Reasons:
     if needs.balance_changes:
         steady = {"recall": found, "specificity": cleared}
         fits = dict(reversed(steady.items())) if needs.costlier == "false alarm" else steady
-        if needs.costlier == "neither" and evidence.negative is not None:
+        if needs.costlier == "neither" and _is_binary(evidence):
             fits = {"balanced_accuracy": "The mean of these two, and as steady.", **fits}
         rarer = prevalence_of(evidence.matrix, positive) / 10
         misleads = {name: _shifted(evidence, positive, name, rarer) for name in ("precision", "f1")}
+    if evidence.label_sets is not None:
+        return fits, misleads | {"accuracy": f"It needs every label of a row to be right, not only {label}."}
     right = float(evidence.tally.correct)
     others = f"{format_count(right - counts.tp)} of its {counted(right, 'right answer')} are not about {label}."
     lumped = f"It prices a miss and a false alarm the same.{_lazy(evidence)}"

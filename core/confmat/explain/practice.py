@@ -182,8 +182,8 @@ def _pick_a_model(random: Random, evidence: Evidence, story: str) -> Exercise:
     question = ChoiceQuestion(
         tuple(Option(f"Model {name}", None if at == cheaper else why_not) for at, name in enumerate("AB"))
     )
-    solution = " ".join(
-        f"{name} costs {text} = {format_count(cost)}." for name, text, cost in zip("AB", sums, costs, strict=True)
+    solution = "".join(
+        f"\n{name} costs {text} = {format_count(cost)}." for name, text, cost in zip("AB", sums, costs, strict=True)
     )
     story += f"\n\nEach miss costs {miss}, and each false alarm costs {alarm}."
     return Exercise("Pick a model", evidence, story, "Which model costs less?", question, solution, rival=rival.matrix)

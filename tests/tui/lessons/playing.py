@@ -84,7 +84,7 @@ WALKS = {
         ("enter", "luck", "2 enter"),
     ],
     "small-samples": [
-        ("enter", "FN is 1, and should be above 1", "+"),
+        ("enter", "FN is 1, and should be 2", "+"),
         ("enter", "down to 0.60", "2 enter"),
         ("=90 enter", "should read 90, 10", "right =10"),
         ("enter", "only 5 faults", "2 enter"),

@@ -97,7 +97,7 @@ def test_a_mistake_is_reported_with_its_place(tmp_path, capsys, step, place, pro
 
 @pytest.mark.parametrize("value", ["1", "true", "[]", "[1]", "[[]]", "{ a = 1 }", "''", "'x'", "nan", "1979-05-27"])
 def test_a_value_of_the_wrong_kind_is_refused_or_harmless(tmp_path, value):
-    asked = dict.fromkeys(("cell", "number", "choices", "goal"), {"ask": '"?"'})
+    asked = {task: {"ask": '"?"'} for task in ("cell", "number", "choices", "goal")}
     fields = [{"say": '"x"', **asked.get(key, {}), key: value} for key in STEP_KEYS]
     steps = [START + "\n".join(f"{key} = {text}" for key, text in each.items()) for each in fields]
     keys = ("title", "labels", "counts", "sample", "file", "positive", "threshold")

@@ -54,9 +54,9 @@ async def test_sets_of_labels_get_advice(tmp_path):
     request = written(tmp_path, "actual,predicted\na|b,a\nb,b|c\nc,c\na,a|b\n", multi_label="|")
     async with running(request) as user:
         await user.press("a")
-        assert "only if all 3 labels" in user.prose
+        assert names(sections(user)[0]) == ["F1"] and re.search("Accuracy +0.250", user.text)
         await user.press("right")
-        assert names(sections(user)[0]) == ["F1", "MCC"]
+        assert names(sections(user)[0]) == ["Macro F1"] and "only if all 3 labels" in user.prose
 
 
 async def test_one_true_class_is_refused():

@@ -122,6 +122,8 @@ class ClassTable(Panel):
             ]
             for label, value, size in zip(labels, values, sizes, strict=False)
         ]
+        if len(matrix) > height:
+            lines[-1] = [(f"and {len(matrix) - height + 1:,} more", "muted")]
         return _middle(lines, height)
 
 

@@ -93,14 +93,14 @@ class Stage:
         """The least that a panel can do with, what looks good, and the most that it can use."""
         step = self._attempt.step
         classes, metrics = min(len(step.exhibit.evaluation.matrix), 12), len(step.metrics)
-        grid, art = (5 + classes, 5 + 3 * classes, 5 + 8 * classes), step.art.count("\n") + 3
+        grid, art = (5 + min(classes, 4), 5 + 3 * classes, 5 + 8 * classes), step.art.count("\n") + 3
         ranges = metrics * (2 if step.rival or step.allow else 1)
         return {
             "matrix": grid,
             "rival": grid,
             "metrics": (2 + metrics, 2 + metrics * (1 if "map" in step.show else 2), 3 + 3 * metrics),
             "intervals": (3 + 2 * ranges, 2 + 3 * ranges, 6 + 3 * ranges),
-            "classes": (2 + classes, 2 + classes, 4 + classes),
+            "classes": (2 + min(classes, 4), 2 + classes, 4 + classes),
             "map": (10, 15, 25),
             "art": (art, art, art + 4),
             "words": (5, 11, 13),
