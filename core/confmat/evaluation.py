@@ -22,6 +22,12 @@ class Evaluation(Conveniences, Viewing):
     def evidence(self) -> Evidence:
         return replace(self.counts_evidence, scores=self.selection.scores) if self.has_scores else self.counts_evidence
 
+    @property
+    def has_rivals(self) -> bool:
+        """Whether there are other files, prediction columns or stacked runs to compare with."""
+        rows = self.dataset.rows
+        return bool(self.rivals) or (rows is not None and (rows.runs is not None or rows.is_one_of_several))
+
     def measure(self, metric: str) -> Measurement:
         found = find_metric(metric)
         kept = self.saved_metrics.get(found.id)

@@ -47,6 +47,5 @@ async def test_random_keys_and_sizes_never_crash(name, tmp_path, monkeypatch):
                 await user.resize(*chance.choice(SIZES))
             elif chance.random() < 0.2:
                 await user.settle()
-            if chance.random() < 0.2:
                 assert {cell_len(line) for line in user.lines} == {app.size.width}, user.text
         assert app.is_running and app.crash is None

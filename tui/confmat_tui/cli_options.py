@@ -76,6 +76,9 @@ def input_options(command: Command) -> Command:
 
 
 def request_from(values: dict[str, Any]) -> Request:
+    from confmat.reading.workspace import connect_ahead
+
+    connect_ahead()
     from confmat.reading.options import ReadOptions
     from confmat.request import Request, split_labels
 

@@ -34,13 +34,6 @@ class Contender:
     evaluation: Evaluation
 
 
-def has_rivals(evaluation: Evaluation) -> bool:
-    rows = evaluation.dataset.rows
-    return bool(evaluation.rivals) or (
-        rows is not None and (len(rows.reading.roles.models) > 1 or rows.runs is not None)
-    )
-
-
 def contenders(evaluation: Evaluation) -> list[Contender]:
     """One for each file, else for each column of predictions, else for each run stacked in the file."""
     dataset, rows = evaluation.dataset, evaluation.dataset.rows

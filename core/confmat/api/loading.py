@@ -27,6 +27,7 @@ from confmat.reading.values import is_fraction, looks_missing, loose
 from confmat.reading.workspace import Workspace
 from confmat.text import quoted
 
+_LARGE_ROWS = 200_000
 _SAMPLE_ROWS = 500
 _SMALLEST_STEP = 80
 """A smaller frame is read whole in little more time than its sample."""
@@ -88,7 +89,8 @@ def _categories(column: Any, options: ReadOptions) -> tuple[tuple[str, ...], boo
 
 
 def _read_whole(name: str, columns: Mapping[str, Any], options: ReadOptions) -> Dataset:
-    """As a file is read. The rows are copied into the database, out of the caller's reach."""
+    """As a file is read. The rows are copied, out of the caller's reach: a large frame's only in part, at first."""
+    large = len(next(iter(columns.values()))) > _LARGE_ROWS
 
     def prepared(column: str, values: Any) -> Any:
         # DuckDB would write True as "true", and a label must not depend on which way it was counted.
@@ -99,8 +101,10 @@ def _read_whole(name: str, columns: Mapping[str, Any], options: ReadOptions) -> 
             boolean = True
         return Coded.of(values).as_arrow() if boolean or is_label or isinstance(values, Coded) else values
 
-    table = table_of_columns(Workspace(), {column: prepared(column, values) for column, values in columns.items()})
-    return load_table(name, table.kept, options)
+    held = {column: _copy(values) if large else values for column, values in columns.items()}
+    table = table_of_columns(Workspace(), {column: prepared(column, values) for column, values in held.items()})
+    table.workspace.register(held)  # pandas copies on write only while another reference is alive.
+    return load_table(name, table if large else table.kept, options)
 
 
 def _counted_quickly(name: str, columns: Mapping[str, Any], options: ReadOptions) -> Dataset | None:
@@ -152,6 +156,10 @@ class _RowsOnDemand(Rows):
         rows = self._read().rows
         assert rows is not None
         return rows
+
+    @property
+    def is_one_of_several(self) -> bool:
+        return False
 
     @property
     def reading(self) -> Reading:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -30,7 +29,6 @@ def _unscored(scores: Scores, label: str | None) -> Reading | None:
     return undefined(f"There is no probability for {listed(missing, 3)}.") if missing else None
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Brier(ScoreMetric):
     def read(self, scores: Scores, label: str | None) -> Reading:
         if refusal := _unscored(scores, label):
@@ -47,7 +45,6 @@ class Brier(ScoreMetric):
         return Reading(losses.mean, prior, losses.worked, note, lambda: (low * most, high * most))
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class LogLoss(ScoreMetric):
     def read(self, scores: Scores, label: str | None) -> Reading:
         if refusal := _unscored(scores, label):
@@ -72,7 +69,6 @@ class LogLoss(ScoreMetric):
         )
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class CalibrationError(ScoreMetric):
     def read(self, scores: Scores, label: str | None) -> Reading:
         if label is not None:

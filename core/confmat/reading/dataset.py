@@ -55,6 +55,10 @@ class Rows:
     """The few columns that the scores need, already kept."""
     runs: Runs | None
 
+    @property
+    def is_one_of_several(self) -> bool:
+        return len(self.reading.roles.models) > 1
+
     def coded(self, table: Table, source: str | None = None) -> str:
         """A relation of the table's rows with ACTUAL and PREDICTED as places among the labels, and WEIGHT."""
         roles = self.reading.roles

@@ -61,7 +61,8 @@ def blank_condition(table: Table) -> str:
     columns = [identifier(name) for name in table.columns if table.is_text(name)]
     if len(columns) < len(table.columns):
         return "false"
-    return f"(coalesce(trim({columns[-1]}, {_SPACES}), '') = '' AND trim(concat({', '.join(columns)}), {_SPACES}) = '')"
+    starts_with_ink = f"coalesce({columns[-1]}, '') BETWEEN '!' AND '~'"
+    return f"if({starts_with_ink}, false, trim(concat({', '.join(columns)}), {_SPACES}) = '')"
 
 
 def filler_condition(table: Table, header: Row | None, keep_blanks: bool = False) -> str | None:
@@ -72,7 +73,9 @@ def filler_condition(table: Table, header: Row | None, keep_blanks: bool = False
         # After a byte-order mark, quotes are read as text.
         bare = "lower(trim(coalesce(trim({}, {}), ''), '\"'))"
         tests = (f"{bare.format(column, _SPACES)} = lower({literal(cell)})" for column, cell in named[:8])
-        conditions.append(f"({' AND '.join(tests)})")
+        column, name = max(named[:8], key=lambda pair: len(pair[1]))
+        # Trimming is slow, so a quick look at one column comes first.
+        conditions.append(f"if(contains(lower({column}), lower({literal(name)})), {' AND '.join(tests)}, false)")
     return " OR ".join(conditions) or None
 
 

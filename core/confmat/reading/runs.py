@@ -68,6 +68,10 @@ def _repeating_the_ids(table: Table, roles: Roles) -> list[str]:
     if roles.key is None or (len(table.sample[roles.key]) == table.size and Column(table, roles.key).unique):
         return []
     key, actual = identifier(roles.key), identifier(roles.actual)
+    if (table.size or 0) > 10_000 and table.workspace.value(
+        f"SELECT approx_count_distinct({key}) > 0.9 * count({key}) FROM {table.sql}"
+    ):
+        return []
     size, cases, labelled = table.workspace.rows(
         f"SELECT count({key}), count(DISTINCT {key}), count(DISTINCT ({key}, {actual})) FROM {table.sql}"
     )[0]

@@ -20,6 +20,7 @@ from confmat.text import listed, quoted
 
 SAMPLE_ROWS = 2_000
 SAMPLE_CELLS = 100_000
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,9 +149,14 @@ class Table:
     def sample(self) -> Mapping[str, Sequence[str]]:
         """Some values of each column: from all over a kept table, else from the top."""
         wanted = max(50, min(SAMPLE_ROWS, SAMPLE_CELLS // len(self.types)))
+        source = self.sql
         if self.size is None:
-            which = f"{f'WHERE NOT ({self.filler})' if self.filler else ''} LIMIT {wanted}"
-        else:
-            which = f"WHERE hash({ROW}) % {max(1, -(-self.size // wanted))} = 0"
-        rows = self.workspace.rows(f"SELECT {', '.join(map(self.text, self.types))} FROM {self.sql} {which}")
+            # Cut first: a condition would make DuckDB read many megabytes before it stops.
+            source = f"(SELECT * FROM {source} LIMIT {wanted})" + (f" WHERE NOT ({self.filler})" if self.filler else "")
+        elif self.size > wanted:
+            # One row from each stretch, at a place that no regular pattern in the file follows.
+            step = self.size / wanted
+            numbers = (int((stretch + stretch * _GOLDEN_RATIO % 1) * step) for stretch in range(wanted))
+            source += f" WHERE {ROW} IN ({', '.join(map(str, numbers))}) ORDER BY {ROW}"
+        rows = self.workspace.rows(f"SELECT {', '.join(map(self.text, self.types))} FROM {source}")
         return {name: [row[place] for row in rows] for place, name in enumerate(self.types)}

@@ -24,13 +24,16 @@ def named_truth(table: Table, free: Sequence[Column], asked: Sequence[Column]) -
     def shares_labels(column: Column) -> bool:
         return any(answer.overlap(column) >= 0.5 for answer in labelled)
 
-    unnamed = [
-        column
-        for column in rest
-        if column not in strengths and not (column.is_id or vocabulary.names_count(column.name) or _is_verdict(column))
-        if shares_labels(column) or _names_its_classes(column, answers)
-    ]
+    def unnamed_candidates() -> list[Column]:
+        return [
+            column
+            for column in rest
+            if not (column in strengths or column.is_id or vocabulary.names_count(column.name) or _is_verdict(column))
+            if shares_labels(column) or _names_its_classes(column, answers)
+        ]
+
     if not strengths:
+        unnamed = unnamed_candidates()
         if not labelled and not unnamed:  # Beside scores alone, the one other column, if it has two classes.
             others = [column for column in rest if not column.is_id]
             unnamed = [column for column in others if len(others) == 1 and _could_be_binary_truth(column)]
@@ -47,12 +50,12 @@ def named_truth(table: Table, free: Sequence[Column], asked: Sequence[Column]) -
         truth = next((other for other in strengths if shares_labels(other) and other.mirrors(truth)), truth)
         shares = shares_labels(truth)
     beyond_doubt = strengths[best[0]] == Truth.SAID and not (truth.unique and len(truth.values) > 2)
-    outshone = bool(unnamed) and (strengths[best[0]] == Truth.HINTED or not (shares or beyond_doubt))
+    outshone = (strengths[best[0]] == Truth.HINTED or not (shares or beyond_doubt)) and bool(unnamed_candidates())
     if not outshone and (len(best) == 1 or (bool(answers) and all(other.mirrors(best[0]) for other in best))):
         return truth
     if not answers:
         raise ColumnsUnclear.about(table, "It is not clear which column is the truth.", NAME_BOTH)
-    rivals = listed(names_of(best + unnamed), last="or")
+    rivals = listed(names_of(best + unnamed_candidates()), last="or")
     raise ColumnsUnclear.about(table, f"The truth could be {rivals}.", _NAME_TRUTH)
 
 

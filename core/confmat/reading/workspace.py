@@ -8,11 +8,13 @@ import tempfile
 import weakref
 from collections.abc import Callable
 from pathlib import Path
+from threading import Thread
 from typing import Any, TypeVar
 
 import duckdb
 
 from confmat.errors import InputError
+from confmat.reading.sql import literal
 from confmat.task import current_task
 from confmat.text import visible
 
@@ -21,6 +23,8 @@ T = TypeVar("T")
 MEMORY_BEFORE_SPILLING = "2GB"
 
 _open_workspaces: weakref.WeakSet[Workspace] = weakref.WeakSet()
+_starting: list[Thread] = []
+_spare: list[duckdb.DuckDBPyConnection] = []
 
 
 class QueryError(InputError):
@@ -33,20 +37,39 @@ def remove_temporary_files() -> None:
         workspace.remove_folder()
 
 
+def connect_ahead() -> None:
+    """DuckDB takes as long to start as a small file takes to read, so a command starts it while it imports the rest."""
+    thread = Thread(target=lambda: _spare.append(_connect()), daemon=True)
+    _starting.append(thread)
+    thread.start()
+
+
+def _connection() -> duckdb.DuckDBPyConnection:
+    try:
+        _starting.pop().join()
+        return _spare.pop()
+    except IndexError:
+        return _connect()
+
+
+def _connect() -> duckdb.DuckDBPyConnection:
+    return duckdb.connect(
+        config={
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "python_enable_replacements": False,
+            "memory_limit": MEMORY_BEFORE_SPILLING,
+        }
+    )
+
+
 class Workspace:
     def __init__(self) -> None:
         self._serial = itertools.count()
         self._folder = _private_folder()
         self.remove_folder = weakref.finalize(self, _remove, self._folder)
-        self._connection = duckdb.connect(
-            config={
-                "autoinstall_known_extensions": False,
-                "autoload_known_extensions": False,
-                "python_enable_replacements": False,
-                "memory_limit": MEMORY_BEFORE_SPILLING,
-                "temp_directory": str(self._folder / "spill") if self._folder else "",
-            }
-        )
+        self._connection = _connection()
+        self._connection.execute(f"SET temp_directory = {literal(str(self._folder / 'spill') if self._folder else '')}")
         self._frames: dict[str, object] = {}
         self._discarded: list[str] = []
         _open_workspaces.add(self)

@@ -8,7 +8,6 @@ from importlib import import_module
 from textual.app import ComposeResult
 from textual.widget import Widget
 
-from confmat.analysis.comparison import has_rivals
 from confmat.analysis.filtering import warm_up
 from confmat.analysis.rows import RowSet
 from confmat.evaluation import Evaluation
@@ -114,5 +113,5 @@ class ExplorerScreen(Page):
     def _tab_style(self, place: int) -> str:
         evaluation = self.session.evaluation
         supported = {THRESHOLD: bool(evaluation.selection.score_owners), SLICES: evaluation.dataset.rows is not None}
-        supported[COMPARE] = has_rivals(evaluation)
+        supported[COMPARE] = evaluation.has_rivals
         return "accent cursor" if place == self.current else "" if supported.get(place, True) else "faint"
