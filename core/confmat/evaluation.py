@@ -77,7 +77,7 @@ class Evaluation(Conveniences, Viewing):
         if self.view.edit is not None:
             found = [Finding("edited", f"These counts were {self.view.edit.how}. The file is unchanged.")]
         else:
-            found += row_findings(self.whole_matrix, self.selection.skipped, self._invented)
+            found += row_findings(self.whole_matrix, self.selection.skipped, self._invented, self.is_multi_label)
         return by_seriousness([*found, *model_findings(self.counts_evidence)])
 
     @property

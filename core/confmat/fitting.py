@@ -1,6 +1,7 @@
 """Text cut and padded to a number of terminal cells."""
 
 import os.path
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Literal
@@ -8,6 +9,9 @@ from typing import Literal
 from confmat.text import visible
 
 Align = Literal["left", "center", "right"]
+
+_TOO_NARROW_FOR_DOTS = 4
+_WORD_START = re.compile(r"(?<=[\s/_>:.|-])\w")
 
 
 def width_of(text: str) -> int:
@@ -44,27 +48,44 @@ def padded(text: str, width: int, align: Align = "left") -> str:
 def shortened(labels: Sequence[str], width: int) -> list[str]:
     """The labels, made visible and cut so that each keeps the part that tells it from the others."""
     whole = [visible(label) for label in labels]
-    short = [cut(label, width) for label in whole]
-    skipped = [0] * len(whole)
-    for _ in range(4):
+    if all(width_of(label[: 4 * width + 1]) <= width for label in whole):
+        return whole
+    # A path is known by its last part, and words that every label starts with tell nothing.
+    shared = _word_start(whole[0], _shared(whole)) if len(whole) > 1 else 0
+    starts = [max(shared, label.rstrip("/").rfind("/") + 1) for label in whole]
+    short = [_keeping(label, start, width) for label, start in zip(whole, starts, strict=True)]
+    for attempt in range(5):
         alike = defaultdict(list)
         for place, label in enumerate(short):
             alike[label].append(place)
-        clashes = [places for places in alike.values() if len(places) > 1]
-        for places in clashes:
-            shared = len(os.path.commonprefix([whole[place] for place in places]))  # noqa: RUF071
+        for places in (places for places in alike.values() if len(places) > 1):
+            differs = _shared([whole[place] for place in places])
             for place in places:
-                skipped[place] = max(shared, skipped[place] + 1)
-                short[place] = _keeping(whole[place], skipped[place], width)
+                start = differs if attempt else _word_start(whole[place], differs)
+                starts[place] = max(start, starts[place] + 1) if attempt > 1 else start
+                short[place] = _keeping(whole[place], starts[place], width)
     return short
 
 
-def _keeping(label: str, place: int, width: int) -> str:
-    """Cut so that the characters from `place` on show."""
-    if width_of(label) <= width:
+def _shared(labels: Sequence[str]) -> int:
+    return len(os.path.commonprefix(list(labels)))  # noqa: RUF071
+
+
+def _word_start(label: str, place: int) -> int:
+    return max((found.start() for found in _WORD_START.finditer(label, 0, place + 1)), default=0)
+
+
+def _keeping(label: str, start: int, width: int) -> str:
+    """Cut so that the characters from `start` on show."""
+    if len(label) <= 4 * width and width_of(label) <= width:
         return label
-    rest = label[place:]
-    if width_of(rest) >= width - 1:
-        return "…" + cut(rest, width - 1)
-    tail = _end(label, max(width_of(rest), width * 2 // 3))
-    return f"{_start(label, width - 1 - width_of(tail))}…{tail}"
+    rest = label[start:]
+    if (
+        width <= _TOO_NARROW_FOR_DOTS
+        and _start(rest, width).isalpha()
+        and (not start or not label[start - 1].isalnum())
+    ):
+        return _start(rest, width)  # The start of a word reads as short for it, where part of a number would mislead.
+    if not start:
+        return cut(label, width)
+    return "…" + (cut(rest, width - 1) if width_of(rest) >= width - 1 else _end(label, width - 1))

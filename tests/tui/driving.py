@@ -69,7 +69,7 @@ class User:
 @asynccontextmanager
 async def running(request=None, size=(80, 24), **settings):
     app = ConfmatApp(request and (lambda app: app.opener.open(request)), **settings)
-    async with app.run_test(size=size) as pilot:
+    async with app.run_test(size=size, tooltips=True, notifications=True) as pilot:
         user = User(app, pilot)
         await user.settle()
         await user.settle()

@@ -10,7 +10,7 @@ ANIMALS = pairs(
 async def test_the_threshold_moves_the_matrix_and_returns_to_the_files_decisions(tmp_path):
     async with running(written(tmp_path, SCORED)) as user:
         await user.press("3")
-        assert "Threshold 0.5 · as in the file" in user.text
+        assert "Threshold 0.5 · as opened" in user.text
         await user.press("right", "right")
         assert "threshold 0.6" in user.lines[0]
         assert user.words_after("Precision")[:3] == ["1.000", "▲", "0.667"]
@@ -153,6 +153,6 @@ async def test_a_multi_label_file_has_a_two_by_two_for_each_label(tmp_path):
     async with running(written(tmp_path, "actual,predicted\na|b,b|a\na,a|b\nb,b\na|c,c\n")) as user:
         assert "Positive class: a" in user.text
         assert user.words_after("Recall")[0] == "0.667"
-        assert user.words_after("Accuracy")[0] == "0.500"
+        assert user.words_after("Exact match")[0] == "0.500"
         await user.press("p")
         assert user.words_after("Precision")[0] == "0.667"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 
@@ -85,7 +85,7 @@ SCOPES: dict[str, Scope] = {
     "matrix": _scope(
         "The matrix",
         Key("space", "make_positive", "Make the cursor's class positive, against the rest"),
-        Key("n", "normalise", "Show counts, % of row, % of column or % of all", "Normalise"),
+        Key("n", "normalise", "Show counts, % of row, % of column or % of all", "Percent"),
         Key("e", "edit", "Edit the counts, and ask what if", "Edit"),
     ),
     "cells": _scope(
@@ -103,6 +103,7 @@ SCOPES: dict[str, Scope] = {
         Key("/", "find", "", "Find", listed=False),
         Key("z", "zoom", "", "Zoom", listed=False),
     ),
+    "tree": _scope("A hierarchy", *(replace(key, listed=False) for key in _pair("<", ">", "fold", "", "Fold"))),
     "grouping": _scope(
         "Merging classes",
         Key("v", "mark", "Mark the cursor's class, to merge or to focus on"),
@@ -154,7 +155,7 @@ SCOPES: dict[str, Scope] = {
         *_pair("shift+left ,", "shift+right .", "step_finely", "The same in fine steps", "Fine", ",. Shift-←→"),
         Key("=", "type", "Type a threshold", "Type"),
         Key("b", "best", "Jump to the best threshold for a goal", "Best"),
-        Key("0", "own", "Return to the file's own decisions", "File's"),
+        Key("0", "own", "Return to the file's own decisions", "Reset"),
     ),
     "plots": _scope(
         "The plots",
@@ -199,7 +200,7 @@ SCOPES: dict[str, Scope] = {
         Key("3", "view", "View: the threshold and its curves", argument=2),
         Key("4", "view", "View: slices by a column", argument=3),
         Key("5", "view", "View: compare models", argument=4),
-        Key("m", "catalogue", "Search all metrics", "All metrics"),
+        Key("m", "catalogue", "Search all metrics", "Metrics"),
         Key("a", "advise", "Which metric should I use?"),
         Key("!", "findings", "Read all findings"),
         Key(";", "note", "Read the whole note"),

@@ -15,6 +15,7 @@ from confmat.reading.scoring import ScoreUnclear
 from confmat.reading.source import MalformedRow
 from confmat.reading.values import as_number
 from confmat.request import Request
+from confmat.text import counted, format_count
 from confmat_tui.jobs import Job
 from confmat_tui.session import Session
 
@@ -88,7 +89,9 @@ class Opener:
             session.reloaded = changed
             if changed or not quietly:
                 self._app.message = (
-                    f"Reloaded: {evaluation.n - old.n:+,.0f} rows." if changed else "Reloaded: no change."
+                    f"Reloaded: {counted(evaluation.n, 'row')}, from {format_count(old.n)}."
+                    if changed
+                    else "Reloaded: no change."
                 )
 
         def failed(error: InputError) -> None:

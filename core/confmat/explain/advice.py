@@ -14,8 +14,8 @@ from confmat.metrics import Evidence, Metric, baseline, find_metric, per_class
 from confmat.text import counted, format_count, format_percent, format_value, quoted
 
 Costlier = Literal["miss", "false alarm", "neither"]
-BALANCED_WITHIN = 1.5
-"""Classes count as balanced while the largest is at most this many times the smallest."""
+BALANCED_WITHIN = 0.2
+"""Classes count as balanced while their sizes stray by at most this share of the mean, as 60 against 40 do."""
 
 
 @dataclass(frozen=True)
@@ -108,13 +108,16 @@ def _for_one_class(evidence: Evidence, needs: Needs) -> Reasons:
         },
         "neither": {"f1": f"It weighs the {misses} and the {alarms} alike, against {counted(counts.tp, 'hit')}."},
     }[needs.costlier]
-    if needs.costlier == "neither" and _is_binary(evidence):
+    if needs.costlier == "neither" and _is_binary(evidence) and amount(evidence, "mcc") is not None:
         fits["mcc"] = "A second opinion, from all four cells. Guessing gets 0."
     misleads = {
         "miss": {"precision": f"It never sees the {misses}, which cost you most."},
         "false alarm": {"recall": f"Alone, it never sees the {alarms}. Always answering {label} gets 1."},
         "neither": {"recall": f"Alone, it sees one error of the two. Always answering {label} gets 1."},
     }[needs.costlier]
+    if needs.costlier == "neither" and counts.fn > counts.fp:
+        # Recall is then the one that shows the trouble, and precision the one that hides it.
+        misleads = {"precision": f"Alone, it sees one error of the two, and never the {misses}."}
     if needs.balance_changes:
         steady = {"recall": found, "specificity": cleared}
         fits = dict(reversed(steady.items())) if needs.costlier == "false alarm" else steady
@@ -125,7 +128,7 @@ def _for_one_class(evidence: Evidence, needs: Needs) -> Reasons:
     if evidence.label_sets is not None:
         return fits, misleads | {"accuracy": f"It needs every label of a row to be right, not only {label}."}
     right = float(evidence.tally.correct)
-    others = f"{format_count(right - counts.tp)} of its {counted(right, 'right answer')} are not about {label}."
+    others = f"Of its {counted(right, 'right answer')}, {hits if counts.tp else 'none'} are about {label}."
     lumped = f"It prices a miss and a false alarm the same.{_lazy(evidence)}"
     return fits, misleads | {"accuracy": f"{others}{_lazy(evidence)}" if needs.costlier == "neither" else lumped}
 
@@ -152,7 +155,8 @@ def _for_all_classes(evidence: Evidence, needs: Needs) -> Reasons:
         "neither": macro | balanced,
     }[needs.costlier]
     spread = f"{format_count(sizes.min())} to {counted(sizes.max(), 'row')}"
-    if sizes.max() > BALANCED_WITHIN * sizes.min():
+    # Among many classes chance alone makes some larger, so their spread counts, not their extremes.
+    if sizes.std() > BALANCED_WITHIN * sizes.mean():
         misleads = {
             "accuracy": f"The classes run from {spread}, and large ones have more say.{_lazy(evidence)}",
             "weighted_f1": f"It goes by size: the largest class has {format_percent(sizes.max() / matrix.n)} of it.",

@@ -25,12 +25,19 @@ def model_findings(evidence: Evidence) -> list[Finding]:
     return [finding for check in checks for finding in check(evidence)]
 
 
-def row_findings(matrix: ConfusionMatrix, skipped: float, invented: Sequence[str]) -> Iterator[Finding]:
+def row_findings(
+    matrix: ConfusionMatrix, skipped: float, invented: Sequence[str], sets: bool = False
+) -> Iterator[Finding]:
     if skipped:
         yield Finding("skipped-rows", f"Skipped {counted(skipped, 'row')} with no true label.")
     if matrix.unanswered:
         text = (
             f"No prediction for {counted(matrix.unanswered, 'row')}. Each counts as an error, in a column of its own."
+        )
+        text = (
+            f"No prediction for {counted(matrix.unanswered, 'row')}: no label, and never an exact match."
+            if sets
+            else text
         )
         yield Finding("no-prediction", text)
     sizes = {label: size for label in invented if (size := matrix.predicted_totals[matrix.index(label)])}
@@ -70,7 +77,7 @@ def _never_predicted(evidence: Evidence) -> Iterator[Finding]:
         labels, rows = [evidence.members[at] for at in missed.tolist()], float(classes.positives[missed].sum())
         if len(labels) == 1:
             text = (
-                f"No {quoted(labels[0])} was found: the model never predicts it, and misses all {format_count(rows)}."
+                f"No {quoted(labels[0])} was found: the model never predicts it, so it misses {counted(rows, 'case')}."
             )
         else:
             text = (

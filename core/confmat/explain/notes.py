@@ -59,7 +59,7 @@ def cell_note(evidence: Evidence, row: int, column: int) -> Note:
         return Note(f"{OUTCOME_NAMES[outcome]}: {format_count(count)}", (("", what), ("", role)))
     share = (
         f" (of {format_count(getattr(evidence.outcomes, outcome.lower()))})"
-        if len(matrix) > 2 and outcome != "TP"
+        if len(matrix) > 2 and count != getattr(evidence.outcomes, outcome.lower())
         else ""
     )
     title = f"{OUTCOME_NAMES[outcome]} ({IN_WORDS[outcome]}): {format_count(count)}{share}"
@@ -218,6 +218,6 @@ def threshold_note(
     if goal:
         trade = "Tuned on these rows, it flatters them. Check it on new ones."
     return Note(
-        f"Threshold {value:.10g}{' · as in the file' if own else f' · {goal}' if goal else ''}",
+        f"Threshold {value:.10g}{' · as opened' if own else f' · {goal}' if goal else ''}",
         (("", what), ("", trade)),
     )

@@ -17,7 +17,7 @@ def names(section):
 async def test_the_advice_follows_the_answers_and_enter_pins_the_metric():
     async with running(sample("cats")) as user:
         await user.press("a")
-        assert list(map(names, sections(user))) == [["F1", "MCC"], ["Recall", "Accuracy"]]
+        assert list(map(names, sections(user))) == [["F1", "MCC"], ["Precision", "Accuracy"]]
         await user.press("down", "right")
         assert list(map(names, sections(user))) == [["Recall", "F2"], ["Precision", "Accuracy"]]
         assert 'It finds 283 of the 400 that are "cat"' in user.prose

@@ -40,6 +40,8 @@ class Exploring:
                 session.before = None
             await explorer.switch_to(explorer.came_from, refocus=False)
         elif not explorer.view.back():
+            if session.history and session.before is None:
+                explorer.confmat.message = "Press u to undo the last filter, threshold, merge or edit."
             session.before, session.marked, session.reloaded = None, (), False
 
     def do_undo(self) -> None:

@@ -20,7 +20,14 @@ class Grouping:
 
     @property
     def scopes(self) -> Sequence[str]:
-        return () if self._session.evaluation.is_multi_label else ("grouping",)
+        evaluation = self._session.evaluation
+        if evaluation.is_multi_label:
+            return ()
+        return (
+            ("grouping", "tree")
+            if any("/" in label for label in evaluation.dataset.matrix.labels[:20])
+            else ("grouping",)
+        )
 
     def do_mark(self) -> None:
         session = self._session

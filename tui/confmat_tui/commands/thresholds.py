@@ -65,9 +65,9 @@ class Thresholds:
         evaluation = self._session.evaluation
         changed, own = evaluation.at_threshold(value), self._own
         if own is None or own.selection is not evaluation.selection or own.positive != changed.positive:
-            own = evaluation.at_threshold(None)
-            own = self._own = own.with_positive(changed.positive) if changed.positive in own.labels else own
-        self._session.show(changed, own, undoable=evaluation.view.edit is not None or bool(evaluation.view.groups))
+            own = self._own = _without_threshold(changed)
+        first = evaluation.threshold is None or evaluation.view.edit is not None or bool(evaluation.view.groups)
+        self._session.show(changed, own, undoable=first)
 
     async def do_type(self) -> None:
         curve = self.plots.curve
@@ -122,7 +122,14 @@ class Thresholds:
                 partial(at_least, wanted, fixed, search),
             )
             choices.append(Choice(f"Best {wanted} at a {fixed}…", ask, f"{fixed} has a floor"))
-        await self._app().push_screen(Picker("Best threshold", matching(choices)))
+        if self._session.evaluation.selection.has_only_confidence:
+            # Here the curve is of right against wrong answers, so its precision is the accuracy of those kept.
+            keep = partial(at_least, "coverage", "kept accuracy", curve.best_recall_at)
+            await self._ask(
+                "Keep the most answers", "The least share of the kept answers that must be right.", "0.9", keep
+            )
+        else:
+            await self._app().push_screen(Picker("Best threshold", matching(choices)))
 
     async def _ask(self, heading: str, question: str, text: str, accept: Callable[[str], object]) -> None:
         from confmat_tui.screens.dialogs import Prompt
@@ -137,3 +144,12 @@ class Thresholds:
             self.set(value)
 
         self._app().jobs.run("changing", Job.start(search, "Searching"), found)
+
+
+def _without_threshold(evaluation: Evaluation) -> Evaluation:
+    """The file's own decisions on the same task, so that old and new values can be compared."""
+    own, threshold = evaluation.at_threshold(None), evaluation.view.threshold
+    if threshold is not None and evaluation.view.is_one_against_rest:
+        rest = evaluation.matrix.negative_of(threshold.owner)
+        own = own.grouped({label: rest for label in own.labels if rest and label != threshold.owner})
+    return own.with_positive(evaluation.positive) if evaluation.positive in own.labels else own

@@ -144,7 +144,7 @@ class AdviceScreen(Page):
         # Halves, where both fit in them, so that the frames stay put while the answers change.
         whole = min(room, max(sum(wanted), 20))
         first = max(min(wanted[0], whole - min(wanted[1], whole // 2)), min(whole // 2, whole - wanted[1]))
-        resize(self.children[1], width, max(1, asked + whole))
+        resize(self.query_one(Vertical), width, max(1, asked + whole))
         resize(self._questions, height=max(1, asked))
         for panel, size in zip(self._picks, (first, whole - first), strict=True):
             resize(panel, height=size, shown=size > 0)

@@ -55,7 +55,7 @@ class LessonGrid(MatrixPanel):
             pair = (masks[matrix.pair[0]], masks[matrix.pair[1]]) if matrix.pair else None
             evidence = Evidence(replace(matrix, labels=tuple(masks.values()), pair=pair))
         return VeiledCells(
-            evidence, lit=cells.lit, original=cells.original, hidden=hidden, tags=self._attempt.step.tags
+            evidence, all_rows=True, lit=cells.lit, original=cells.original, hidden=hidden, tags=self._attempt.step.tags
         )
 
     def heading(self) -> Line:
@@ -66,6 +66,6 @@ class LessonGrid(MatrixPanel):
         if lit is not None and lit.numerator:
             above, below = PART_MARKS["numerator"], PART_MARKS["denominator"]
             return [(f"{above} divided by {above} + {below}" if lit.id != "f1" else "dark cells are left out", "third")]
-        if positive is None or "labels" in self._attempt.hidden or not self._attempt.step.tags:
+        if positive is None or not {"labels", "tags"}.isdisjoint(self._attempt.hidden) or not self._attempt.step.tags:
             return ()
         return [("positive: ", "muted"), (visible(positive), "accent strong")]

@@ -153,7 +153,10 @@ class Prompt(Dialog):
 
     def on_mount(self) -> None:
         self.set_focus(self.input)
+        # A suggestion is selected, so that typing replaces it. Text that was refused is there to be mended.
         self.input.action_end()
+        if not self.error:
+            self.input.select_all()
 
     async def unbound_key(self, name: str, character: str | None) -> None:
         if character:
@@ -168,7 +171,7 @@ class Prompt(Dialog):
 
     def arrange_for(self, width: int, height: int) -> None:
         lines = len(self._frame.draw(self.room - 4, height))
-        resize(self.children[0], self.room)
+        resize(self.query_one(Vertical), self.room)
         resize(self._frame, height=lines + 2)
         resize(self.input, self.room - 6)
         offset = (4, 1 + len(self._frame.above(self.room - 4)))

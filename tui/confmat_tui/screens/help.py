@@ -20,7 +20,8 @@ def help_screen(owners: Sequence[KeyOwner]) -> Reader:
     keys = [(scope, key) for _, scope, key in active_keys(owners) if key.listed]
     # The product's one idea leads, and the keys that everyone knows come last.
     scopes = sorted(
-        dict.fromkeys(scope for scope, _ in keys), key=lambda scope: (scope != "flipping", scope == "moving")
+        dict.fromkeys(scope for scope, _ in keys),
+        key=lambda scope: (scope not in ("flipping", "matrix"), scope in ("moving", "grouping")),
     )
 
     def lines(width: int) -> list[Line]:

@@ -80,7 +80,7 @@ class HeatMap(Panel, can_focus=True):
     @property
     def blocks(self) -> Blocks:
         matrix = self._session.evaluation.matrix
-        most = max(1, min(self.size.height - 3, (self.size.width - 14) // 2))
+        most = max(1, min(self.size.height - 4, (self.size.width - 14) // 2))
         if self._blocks is None or self._blocks.matrix is not matrix or self._blocks.count != min(most, len(matrix)):
             self._blocks = Blocks.of(matrix, most)
             row, column = (min(at or 0, len(matrix) - 1) * self._blocks.count // len(matrix) for at in self._grid.place)
@@ -89,9 +89,10 @@ class HeatMap(Panel, can_focus=True):
 
     def heading(self) -> Line:
         size, order = len(self.blocks.matrix), self._session.evaluation.view.order
+        each = size / self.blocks.count
         return [
             (f"All {size:,} classes", ""),
-            (f" · about {round(size / self.blocks.count):,} to a block · by {order}", "muted"),
+            (f"{f' · about {round(each):,} to a block' if each > 1 else ''} · by {order}", "muted"),
         ]
 
     def hint(self) -> Line:
@@ -100,7 +101,7 @@ class HeatMap(Panel, can_focus=True):
     def draw(self, width: int, height: int) -> Sequence[Line]:
         blocks = self.blocks
         label = max(6, min(widest_label(blocks.matrix.labels), width // 6))
-        tall = max(1, (height - 1) // blocks.count)
+        tall = max(1, (height - 2) // blocks.count)
         wide = max(2, min((width - label - 1) // blocks.count, 4 * tall))
         left = max(0, (width - label - 1 - wide * blocks.count) // 2)
         self._origin = (left + label + 1, wide, tall)
@@ -114,6 +115,12 @@ class HeatMap(Panel, can_focus=True):
                 *fitted([("Predicted", "italic muted")], wide * blocks.count, "center"),
             ]
         ]
+        stride = -(-min(label + 1, 9) // wide)
+        ticks = short_labels(blocks.matrix.labels, stride * wide - 1)
+        heads = "".join(
+            padded(ticks[blocks.first_class(block)], stride * wide) for block in range(0, blocks.count, stride)
+        )
+        lines.append([(" " * self._origin[0] + heads.rstrip(), "muted")])
         for row in range(blocks.count):
             for y in range(tall):
                 line: list[Span] = [
@@ -139,6 +146,8 @@ class HeatMap(Panel, can_focus=True):
         if not share:
             return " " * width, style
         level = int(style[-1])
+        if correct:
+            return padded("✓", width, "center"), style
         return (
             padded("·", width, "center")
             if not level
@@ -183,7 +192,7 @@ class HeatMap(Panel, can_focus=True):
 
     def clicked(self, x: int, y: int, twice: bool) -> None:
         left, wide, tall = self._origin
-        self._go((y - 1) // tall, (x - left) // wide)
+        self._go((y - 2) // tall, (x - left) // wide)
         if twice:
             self.app.call_later(self.confmat.press, "enter")
 

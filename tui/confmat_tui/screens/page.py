@@ -34,7 +34,7 @@ class Page(Screen[None], inherit_bindings=False):
         """Set the sizes that depend on the terminal or on what is shown. Called before each redraw."""
 
     def redraw(self) -> None:
-        if self.is_mounted and self.children:
+        if self.is_mounted and any(_shown_panels(self)):
             self.arrange_for(*self.app.size)
             for panel in _shown_panels(self):
                 panel.redraw()

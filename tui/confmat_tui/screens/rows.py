@@ -66,24 +66,35 @@ class RowsPanel(TablePanel):
             lambda page: self.rows.page(page * self._page_size, self._page_size) if page else fetched.first_page
         )
         names, selection = self.rows.columns, self.rows.view.selection
-        leading = [selection.rows.reading.roles.key, *selection.dataset.columns.values()]
+        roles = selection.rows.reading.roles
+        answers = [roles.actual, *(model.predicted for model in roles.models[:3])]
+        leading = [roles.key, *answers, *selection.dataset.columns.values()]
+        # The title names a cell's labels already, so long ones give way to the other columns.
+        repeated = {
+            at
+            for at, name in enumerate(names)
+            if name in answers
+            and len({row[at] for row in fetched.first_page}) == 1
+            and len(fetched.first_page[0][at]) > 12
+        }
         # What the count is made of comes first, because the file may have it far to the right.
         self._order = [
             0,
             *sorted(
-                range(1, len(names)), key=lambda at: leading.index(names[at]) if names[at] in leading else len(leading)
+                range(1, len(names)),
+                key=lambda at: (at in repeated, leading.index(names[at]) if names[at] in leading else len(leading)),
             ),
         ]
-        self._columns = [self._column(names[at], [row[at] for row in fetched.first_page[:50]]) for at in self._order]
+        self._columns = [
+            self._column(names[at], [_brief(row[at]) for row in fetched.first_page[:50]]) for at in self._order
+        ]
         self._columns[0] = Column(names[0], max(3, len(str(selection.table.size))))
 
     @staticmethod
     def _column(name: str, values: Sequence[str]) -> Column:
         numeric = bool(values) and all(as_number(value) is not None for value in values if value)
         longest = max([width_of(visible(value[:200])) for value in values] or [0])
-        width = max(
-            min(width_of(visible(name)), 14), min(longest, 10 if numeric and "." in values[0] else WIDEST_COLUMN)
-        )
+        width = max(min(width_of(visible(name)), 14), longest + 1 if numeric else min(longest, WIDEST_COLUMN))
         return Column(
             visible(name), width, "right" if numeric and longest <= width else "left", stretch=max(0, longest - width)
         )
@@ -132,7 +143,12 @@ class RowsPanel(TablePanel):
             return super().fit(columns, room)
         widths = []
         for column in columns:
-            widths.append(min(column.width, room) if room >= min(4, column.width) else 0)
+            # A number is shown whole or not at all.
+            widths.append(
+                min(column.width, room)
+                if room >= (column.width if column.align == "right" else min(4, column.width))
+                else 0
+            )
             room -= column.width + 2
         return widths
 
@@ -142,7 +158,7 @@ class RowsPanel(TablePanel):
 
     def cells(self, row: int) -> Sequence[Line | str]:
         values = self._row(row)
-        return [[(visible(values[self._order[place]][:400]), "" if place else "muted")] for place in self._shown()]
+        return [[(visible(_brief(values[self._order[place]])), "" if place else "muted")] for place in self._shown()]
 
     def do_move_sideways(self, step: int) -> None:
         self._first_column = max(1, min(self._first_column + step, len(self._order) - 1))
@@ -193,6 +209,12 @@ class RowsPanel(TablePanel):
     async def do_close(self) -> None:
         if not self.confmat.jobs.cancel("rows"):
             await self.app.pop_screen()
+
+
+def _brief(value: str) -> str:
+    """A long fraction is rounded, because cutting it as text could lose its exponent. Enter shows it whole."""
+    number = as_number(value) if 10 < len(value) < 40 and "." in value else None
+    return value[:400] if number is None or abs(number) >= 1e5 else f"{number:.5g}"
 
 
 def _readable(value: str) -> str:

@@ -102,7 +102,7 @@ class StartScreen(Page):
         self.set_focus(self._menu)
 
     def arrange_for(self, width: int, height: int) -> None:
-        resize(self.children[0], min(width, 80))
+        resize(self.query_one(Vertical), min(width, 80))
         resize(self._logo, height=5, shown=height >= 17)
         resize(self._menu, height=min(height - 1, len(self._menu.choices) + 2))
 

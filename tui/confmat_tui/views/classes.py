@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from confmat_tui.screens.explorer import ExplorerScreen
 
 SIDE_BY_SIDE = 130
+_FOLDED = 1
 _SORTS = ("class", "F1", "recall", "precision", "support")
 
 
@@ -82,9 +83,13 @@ class ClassesPanel(TablePanel):
             Column("precision", 9),
             Column("recall", 6),
             Column("F1", 6),
-            Column("", 8, "left", need=2, stretch=12),
+            Column("", 8, "left", need=2, stretch=4),
             Column(
-                "missed, false" if evaluation.is_multi_label else "mostly taken for", 16, "left", need=1, stretch=30
+                "missed, false" if evaluation.is_multi_label else "mostly taken for",
+                max(16, min(label + 5, 22)),
+                "left",
+                need=1,
+                stretch=30,
             ),
         ]
 
@@ -102,7 +107,7 @@ class ClassesPanel(TablePanel):
             wrong = [(f"{format_count(table.outcomes.fn[at])}, {format_count(table.outcomes.fp[at])}", "bad")]
         elif mistake >= 0:
             size = f" ({format_count(table.mistake_count[at])})"
-            names = short_labels(table.labels, max(4, self.widths[-1] - 8))
+            names = short_labels(table.labels, max(4, self.widths[-1] - 6))
             wrong = [
                 (names[mistake] if mistake < len(names) else column_name(evaluation.matrix, mistake), "bad"),
                 (size, "muted"),
@@ -254,13 +259,12 @@ class ClassesView(View):
         self.explorer.set_focus(self._confusions)
 
     def arrange_for(self, width: int, height: int) -> None:
-        note = 5 if height < 30 else 6
+        note = 4 if height < 24 else 6
         resize(self.note_panel, height=note, shown=height >= 14)
         beside, room = width >= SIDE_BY_SIDE, height - note * (height >= 14)
         self._tables.set_class(beside, "beside")
-        wanted = (
-            min(self._class_table.length() + 7, room - max(5, room // 3))
-            if not self._confusions.active or room > 26
-            else 5
-        )
-        resize(self._class_table, width * 3 // 5 if beside else width, room if beside else max(3, wanted))
+        wanted = self._class_table.length() + 7
+        # Short of room for both, the table in focus gets all but a hint of the other.
+        if wanted + 7 > room:
+            wanted = room * 3 // 5 if room > 26 else _FOLDED if self._confusions.active else room - _FOLDED
+        resize(self._class_table, width * 3 // 5 if beside else width, room if beside else max(_FOLDED, wanted))

@@ -260,7 +260,8 @@ class CompareView(View):
         count = self._models.length()
         resize(self._models, height=min(count + 3, max(5, height // 3)) if count else max(1, height))
         resize(self._pair, shown=count > 0)
-        resize(self._changes, 49 if width < 110 else 64)
+        wide = self._difference.active and width < 110
+        resize(self._changes, 30 if wide else 49 if width < 110 else 64)
         resize(self._difference, shown=width >= 70)
         verdict = len(note_lines(self._verdict(), width - 4))
         resize(self.note_panel, height=max(5, min(verdict + 2, height // 3)), shown=count > 0 and height >= 14)

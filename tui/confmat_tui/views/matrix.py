@@ -54,11 +54,16 @@ class MatrixView(View):
 
     def arrange_for(self, width: int, height: int) -> None:
         session, on_metrics = self.session, self.panel is self.metrics
-        session.lit = self.metrics.current if on_metrics else None
+        current, sets = self.metrics.current, session.evaluation.is_multi_label
+        # A metric over all labels is not made of this one label's cells.
+        session.lit = current if on_metrics and current and (current.needs_positive or not sets) else None
         session.editing &= not on_metrics
         many = len(session.evaluation.matrix) > 3
         cells = self.grid.cells()
         spare = width - 2 - natural_width(cells.columns, *cells.count_widths)
+        if many and spare < NARROWEST_METRICS and width < ROOMY_WIDTH:
+            spare = width - 2 - natural_width(cells.columns, *cells.count_widths, tight=True)
+            spare = min(spare, NARROWEST_METRICS + 10)
         resize(
             self.metrics,
             _metrics_width(width, many, spare, session.before is not None),
@@ -71,7 +76,8 @@ class MatrixView(View):
         else:
             # While editing, the strip keeps one height, so that the grid does not jump as findings come and go.
             findings = 0 if height < 16 else 2 if session.editing else min(findings, 3 - many)
-            note = max(3, min(height - 12 - findings, 6 + (height > 26) * 2 - many))
+            crowded = len(cells.rows) + 11 + findings > height
+            note = max(3, min(height - 12 - findings, 6 + (height > 26) * 2 - (many and crowded)))
             note, findings = (max(note + findings, min(9, height - 12)), 0) if on_metrics else (note, findings)
         resize(self._below, height=note, shown=height >= 10)
         resize(self._findings, width * 2 // 5, shown=roomy and (width >= 170 or not on_metrics))

@@ -66,7 +66,7 @@ class ThresholdView(View):
         self._metrics.only = _OF_CONFIDENCE if evaluation.selection.has_only_confidence else _OF_A_CLASS
         resize(self.note_panel, height=note, shown=scored and height >= 14)
         resize(self._left, max(36, min(62, width * 9 // 25)), shown=scored and width >= 60)
-        resize(self._grid, height=max(7, (height - note) * 2 // 5))
+        resize(self._grid, height=max(5 + min(3, len(self._grid.cells().rows)), (height - note) * 2 // 5))
         resize(self._lower, shown=scored and height >= 30)
         for panel in self._panels[2:]:
             resize(panel, shown=scored and width >= 140)

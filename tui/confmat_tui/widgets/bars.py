@@ -39,6 +39,8 @@ def what_is_open(session: Session, width: int) -> Line:
     phrases = description(evaluation) + ["watching"] * session.request.options.watch
     name, room = visible(evaluation.name), width - 13
     roles = [phrase for phrase in phrases if phrase.startswith(("actual: ", "predicted: ", "score"))]
+    if len(evaluation.rivals) > 1:
+        phrases.insert(0, f"1 of {len(evaluation.rivals)} files")
     if len(name[:24]) + len(" · ".join(phrases)) > room and roles:
         columns = {role: visible(column) for role, column in evaluation.dataset.columns.items() if column}
         brief = f"{columns.get('actual', '')} vs {columns.get('predicted') or columns.get('score', '')}"
@@ -69,7 +71,7 @@ class TabBar(Bar):
             tabs += [(f" {place + 1} ", style if "cursor" in style else "faint"), (f"{name} ", style)]
             self._ends.append(line_width(tabs))
         positive = self._session.evaluation.positive
-        label = cut("none (Space)" if positive is None else visible(positive), max(8, width - line_width(tabs) - 13))
+        label = cut("press p" if positive is None else visible(positive), max(8, width - line_width(tabs) - 13))
         words = "Positive class: " if line_width([*tabs, (label, "")]) + 19 <= width else "Positive: "
         return [
             spread(
@@ -118,7 +120,9 @@ class Footer(Bar):
     def _arrange(keys: list[Key], width: int, height: int) -> list[list[Key]]:
         """The flip comes first, and help and quit always show."""
         last = [key for key in keys if key.action in ("help", "quit")]
-        rest = sorted((key for key in keys if key not in last), key=lambda key: key.action != "flip")
+        rest = sorted(
+            (key for key in keys if key not in last), key=lambda key: (key.action != "flip", key.action != "fold")
+        )
         rows: list[list[Key]] = [[]]
         for key in rest:
             reserved = last if len(rows) == height else []

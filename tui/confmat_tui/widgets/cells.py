@@ -36,6 +36,8 @@ class Cells:
     marked: tuple[str, ...] = ()
     original: ConfusionMatrix | None = None
     """The cells that differ from this matrix are marked."""
+    all_rows: bool = False
+    """Also the rows of classes that have no cases, which an edit may fill."""
 
     @property
     def matrix(self) -> ConfusionMatrix:
@@ -43,9 +45,13 @@ class Cells:
 
     @cached_property
     def rows(self) -> Sequence[int]:
-        """An answer that a binary model invented has a column, and no row."""
-        pair = self.matrix.pair
-        return range(len(self.matrix)) if pair is None else sorted(map(self.matrix.index, pair))
+        """An answer that the model invented has a column, and no row."""
+        matrix = self.matrix
+        if matrix.pair is not None:
+            return sorted(map(matrix.index, matrix.pair))
+        if self.all_rows or matrix.ordered or matrix.actual_totals.all() or not matrix.n:
+            return range(len(matrix))
+        return np.flatnonzero(matrix.actual_totals).tolist()
 
     @cached_property
     def columns(self) -> int:
@@ -55,7 +61,8 @@ class Cells:
     def count_widths(self) -> tuple[int, int, int]:
         """Of the longest label, of the longest count or column total, and of the grand total."""
         matrix = self.matrix
-        number = max(len(self._count(float(matrix.column_totals.max()))), 2 if matrix.whole else 4)
+        largest = float(matrix.column_totals.max())
+        number = max(len(self._count(largest if matrix.whole else largest // 1 + 0.4)), 2 if matrix.whole else 4)
         return widest_label(matrix.labels), number, len(self._count(matrix.n))
 
     @cached_property
@@ -116,7 +123,7 @@ class Cells:
 
     def _count(self, count: float) -> str:
         """Weighted counts are rounded here, and the note gives them in full."""
-        return format_count(round(count, 0 if count >= 100 else 1) if count >= 1 else count)
+        return format_count(round(count, 1 if count < 100 or len(self.matrix) == 2 else 0) if count >= 1 else count)
 
     def _text(self, value: float) -> str:
         if self.normalisation == "counts":

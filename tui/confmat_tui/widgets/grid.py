@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from confmat.fitting import padded, width_of
-from confmat.text import NO_PREDICTION
+from confmat.fitting import cut, padded, width_of
+from confmat.text import NO_PREDICTION, visible
 from confmat_tui.widgets.cells import Cells
 from confmat_tui.widgets.grid_layout import HEADER_LINES, GridLayout
 from confmat_tui.widgets.labels import short_labels
-from confmat_tui.widgets.lines import Line, Span, fitted
+from confmat_tui.widgets.lines import Line, Span, fitted, line_width
 from confmat_tui.widgets.panel import Panel, centred_message
 
 Place = tuple[int | None, int | None]
@@ -53,7 +53,9 @@ class GridPanel(Panel, can_focus=True):
         cells, layout = self.cells(), self._layout
         if cells is None or layout is None or (layout.rows >= len(cells.rows) and layout.columns >= cells.columns):
             return ()
-        return [(f"row {min(self.row + 1, len(cells.rows)):,} of {len(cells.rows):,}", "muted")]
+        axes = (("row", self.row, layout.rows, len(cells.rows)), ("column", self.column, layout.columns, cells.columns))
+        places = [f"{name} {min(at + 1, size):,} of {size:,}" for name, at, shown, size in axes if shown < size]
+        return [(" · ".join(places if self.size.width > 50 else places[:1]), "muted")]
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
         cells = self.cells()
@@ -80,8 +82,11 @@ class GridPanel(Panel, can_focus=True):
         room = layout.cell_width - max(gap, 1)
         names = short_labels(cells.matrix.labels, room)
         more = "←" if columns.start else " ", "→" if columns.stop < cells.columns else " "
-        name = [(more[0], "muted"), (" Predicted ", "italic muted"), (more[1], "muted")]
-        axis = fitted(name, max(13, span - gap), "center")
+        # The cursor's column is named in full where its heading is cut.
+        whole = visible(cells.matrix.column_label(self.column) or "") if self.can_focus else ""
+        named = [(f"{cut(whole, span - 11)} ", "strong")] if width_of(whole[:200]) > room and span > 16 else []
+        name = [(more[0], "muted"), (" Predicted ", "italic muted"), *named, (more[1], "muted")]
+        axis = fitted(name, max(line_width(name), span - gap), "center")
         header = [(padded(f"Actual{'↑' if self._top else ' '}", layout.label_width, "right"), "italic muted")]
         for column in columns:
             label = names[column] if column < len(names) else NO_PREDICTION if room >= len(NO_PREDICTION) else "(none)"

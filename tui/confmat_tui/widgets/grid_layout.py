@@ -7,6 +7,7 @@ from dataclasses import dataclass
 HEADER_LINES = 2
 _WIDEST_CELL = 38
 _TALLEST_CELL = 14
+_NARROWEST_NAMED = 4
 _NARROWEST_LABELS = len("Actual ")
 
 
@@ -31,14 +32,14 @@ class GridLayout:
         few = columns <= 3
         total_width = max(total, len("total")) + 1
         needed = number + 1
-        spare = width - total_width - columns * max(needed, min(label + 1, 6))
+        spare = width - total_width - columns * max(needed, min(label + 1, 6 if few else _NARROWEST_NAMED))
         # Among many classes a label may carry a mark, and the grid scrolls anyway. A few columns must never scroll.
-        label_width = min(label + 1, spare) if few else min(label + 2, max(spare, width // 5))
-        label_width = max(_NARROWEST_LABELS, min(label_width, max(12, width // 4)))
+        label_width = min(label + 1, spare) if few else min(label + 2, max(spare, width // 4))
+        label_width = max(_NARROWEST_LABELS, min(label_width, max(12, width // 3)))
         room = width - label_width - total_width
         cell_width = min((room - (room > columns * (max(needed, label) + 2))) // columns, _WIDEST_CELL)
-        if cell_width < (needed if few else max(needed, min(label + 1, 5))):
-            cell_width = max(needed, min(label + 1, 8))
+        if cell_width < (needed if few else max(needed, min(label + 1, _NARROWEST_NAMED))):
+            cell_width = max(needed, min(label + 1, 5 if width < 70 and label > 6 else 8))
         lines = height - HEADER_LINES - 1
         cell_height = max(1, min(lines // rows, _TALLEST_CELL, (cell_width + 1) * 2 // 5))
         cell_width = min(cell_width, max(needed + 2, label + 2, 12, cell_height * 4))
@@ -52,8 +53,9 @@ class GridLayout:
         )
 
 
-def natural_width(columns: int, label: int, number: int, total: int) -> int:
-    """Room for every label in full."""
+def natural_width(columns: int, label: int, number: int, total: int, tight: bool = False) -> int:
+    """Room for every label in full or, if `tight`, for every column under a short name."""
     few = columns <= 3
-    cell = max(label, number + few) + 1
+    cell = max(min(label, _NARROWEST_NAMED - 1) if tight else label, number + few) + 1
+    label = min(label, 10) if tight else label
     return max(_NARROWEST_LABELS, label + 2 - few) + columns * cell + max(total, len("total")) + 1 + few

@@ -35,6 +35,7 @@ class MatrixPanel(GridPanel):
             session.normalisation,
             session.lit,
             session.marked,
+            session.editing,
             session.reloaded and session.before,
         )
         if self._cells is None or self._cells[0] != key:
@@ -43,10 +44,15 @@ class MatrixPanel(GridPanel):
                 original = session.before.matrix
             old = self._cells[1] if self._cells else None
             cells = Cells(
-                session.evaluation.counts_evidence, session.normalisation, session.lit, session.marked, original
+                session.evaluation.counts_evidence,
+                session.normalisation,
+                session.lit,
+                session.marked,
+                original,
+                session.editing,
             )
             self._cells = key, cells
-            if old is not None and old.matrix.labels is not cells.matrix.labels:
+            if old is not None and (old.matrix.labels is not cells.matrix.labels or old.rows != cells.rows):
                 self._follow(old, cells)
         return self._cells[1]
 

@@ -52,12 +52,13 @@ class MetricsPanel(Panel, can_focus=True):
 
     def hint(self) -> Line:
         before, now = self.session.before, self.session.evaluation
-        if before is not None and before.positive != now.positive and before.positive is not None:
-            return [("was: with ", "muted"), (visible(before.positive), "strong"), (" positive", "muted")]
+        same_classes = before is not None and (before.labels == now.labels or before.view.is_one_against_rest)
+        if before and same_classes and before.positive not in (now.positive, None):
+            return [("was: with ", "muted"), (visible(before.positive or ""), "strong"), (" positive", "muted")]
         if before is not None:
             return [(f"was: {_what_changed(before, now, self.session.reloaded)}", "muted")]
         if not now.n or now.is_multi_label:
-            return ()
+            return [("base: the commonest answer", "muted")] if now.n else ()
         commonest = now.matrix.labels[int(now.matrix.actual_totals.argmax())]
         return [("base: always ", "muted"), (visible(commonest), "strong")]
 
@@ -156,12 +157,14 @@ class MetricsPanel(Panel, can_focus=True):
 
     def _line(self, metric: Metric, widths: dict[str, int]) -> Line:
         reading = reading_of(self.session.evaluation, metric)
-        value = reading.measurement.value if reading else None
-        line: list[Span] = [(padded(metric.short_name, _NAME), "")]
+        value, sets = reading.measurement.value if reading else None, self.session.evaluation.is_multi_label
+        line: list[Span] = [
+            (padded("Exact match" if sets and metric.id == "accuracy" else metric.short_name, _NAME), "")
+        ]
         if widths["bar"]:
             bounded = value is not None and math.isfinite(metric.high)
-            share = abs(value or 0) / metric.high if bounded else 0
-            bad = (value or 0) < 0 or metric.higher_is_better is False
+            share = max(value or 0, 0) / metric.high if bounded else 0
+            bad = metric.higher_is_better is False
             line += fitted(
                 [(" ", ""), *bar(share, widths["bar"] - 1, "bad" if bad else "bar")] if bounded else (), widths["bar"]
             )
@@ -189,7 +192,8 @@ class MetricsPanel(Panel, can_focus=True):
             if before is not None and (before.positive or not metric.needs_positive)
             else None
         )
-        if reading is None:
+        # An edited label's 2×2 has overall metrics of its own, which are not those of all labels.
+        if reading is None or not (metric.needs_positive or _same_kind(before, self.session.evaluation)):
             return ()
         old = reading.measurement.value
         text = short_value(old, 6).rjust(6)
@@ -244,6 +248,10 @@ def _applies(metric: Metric, evaluation: Evaluation) -> bool:
     return metric.id not in ("brier", "log_loss", "calibration_error") or bool(scoring and scoring.probabilities)
 
 
+def _same_kind(before: Evaluation | None, now: Evaluation) -> bool:
+    return before is not None and before.is_multi_label == now.is_multi_label
+
+
 def _what_changed(before: Evaluation, now: Evaluation, reloaded: bool) -> str:
     if reloaded:
         return "before the reload"
@@ -252,5 +260,6 @@ def _what_changed(before: Evaluation, now: Evaluation, reloaded: bool) -> str:
     if before.condition != now.condition:
         return "all rows" if before.condition is None else "the last filter"
     if before.view.threshold != now.view.threshold:
-        return "the file's decisions" if before.threshold is None else "the last threshold"
+        decided = "the file's decisions" if now.dataset.columns.get("predicted") else "the usual threshold"
+        return decided if before.threshold is None else "the last threshold"
     return "before the merge" if before.dataset is now.dataset else "the last model"

@@ -16,9 +16,9 @@ _QUIET = frozenset(
     {"weighted", "decided-by-score", "several-models", "several-sheets", "merged-spellings", "multi-label"}
 )
 _KEYS_FOR = {
-    "similar-labels": " S merges them.",
-    "several-models": " 5 compares them.",
-    "several-runs": " 5 compares them.",
+    "similar-labels": " Press S to merge them.",
+    "several-models": " Press 5 to compare.",
+    "several-runs": " Press 5 to compare.",
 }
 
 
@@ -51,7 +51,7 @@ class NotePanel(Panel):
         return [(visible(self._note.title), "")] if self._note else ()
 
     def hint(self) -> Line:
-        return [("; reads it all", "muted")] if self._overflows else ()
+        return [("press ", "muted"), (";", "accent strong"), (" for the rest", "muted")] if self._overflows else ()
 
 
 def finding_line(finding: Finding) -> Line:
@@ -75,7 +75,7 @@ class FindingsPanel(Panel):
         return [("Findings", "")]
 
     def hint(self) -> Line:
-        return [(f"! shows {self._hidden} more", "muted")] if self._hidden else ()
+        return [(f"press ! for {self._hidden} more", "muted")] if self._hidden else ()
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
         blocks = self.blocks(width)
@@ -98,7 +98,7 @@ class FindingsStrip(FindingsPanel):
     def draw(self, width: int, height: int) -> Sequence[Line]:
         lines = list(super().draw(width, height))[:height]
         if self._hidden:
-            more = [("  !", "accent strong"), (f" {self._hidden} more", "muted")]
+            more = [("  press ", "muted"), ("!", "accent strong"), (" for all", "muted")]
             # The next finding starts on the last line, and is cut short there.
             following = finding_line(self.session.evaluation.findings[-self._hidden])
             last = following if len(lines) < height else lines.pop()

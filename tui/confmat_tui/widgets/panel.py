@@ -108,6 +108,9 @@ class Panel(Widget):
     def _drawn(self) -> list[Line]:
         width, height = self.size
         inner = width - 2 * (self.FRAMED + self.PADDING), height - 2 * self.FRAMED
+        if self.FRAMED and height == 1 and self.can_focus:
+            folded = [(" Tab ", "accent strong"), *self.heading()]
+            return [fitted(folded, width)]
         if min(inner) < 1:
             return [fitted((), width)] * height
         body = self.draw(*inner)

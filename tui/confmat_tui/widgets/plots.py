@@ -61,7 +61,7 @@ class Plots:
                 "recall",
                 [Series("", "faint", ends, np.full(2, share)), Series("precision", "good", *judged.precision_recall())],
             ),
-            "Calibration": Chart("score", [diagonal, Series("share that are so", "good", *curve.calibration())]),
+            "Calibration": Chart("score", [diagonal, Series("true share", "good", *curve.calibration())]),
         }
 
     def histogram(self, bins: int) -> tuple[Floats, Floats, Floats]:
@@ -115,7 +115,7 @@ class PlotPanel(Panel):
         if isinstance(state, str):
             return centred_message(state, width, height)
         if name == "Scores":
-            self._legend = [("good", "good"), (" · ", "faint"), ("bad calls", "bad"), (" · height: √rows", "muted")]
+            self._legend = [("right", "good"), (" or ", "muted"), ("wrong", "bad"), (" calls · √ scale", "muted")]
             return _histogram(state, width, height)
         chart = state.plots.charts[name]
         self._legend = [
