@@ -1,5 +1,7 @@
 """Signs, found around the counting, that a table is not what its columns were taken for."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from confmat.errors import InputError
@@ -16,6 +18,8 @@ from confmat.reading.table import Table
 from confmat.reading.tally import Tally
 from confmat.reading.values import class_key, is_fraction
 from confmat.text import quoted
+
+_MOST_CLASSES_SEARCHED = 2_000
 
 
 class NeedsWholeTable(InputError):
@@ -92,6 +96,18 @@ def check_no_other_header(table: Table, roles: Roles, tally: Tally) -> None:
                 "Further down there is another header, with the columns in another order."
                 " Put the files in a folder and open that, which matches their columns by name."
             )
+
+
+def check_no_summary_row(tally: Tally, missing: Sequence[str]) -> None:
+    """A last line such as "Accuracy,0.93" has the shape of a case."""
+    for row, truth in enumerate(tally.actual if len(tally.actual) < _MOST_CLASSES_SEARCHED else ()):
+        if vocabulary.names_metric(truth) and truth.strip() not in missing:
+            answers = [tally.predicted[column] for column in tally.columns[tally.rows == row]]
+            if len(answers) == 1 and is_fraction(answers[0]):
+                raise InputError(
+                    f"The row with {quoted(truth)} and {quoted(answers[0])} is a summary, not a case."
+                    f" Remove it, or add --missing {quoted(truth.strip())}."
+                )
 
 
 def check_are_counts(matrix: ConfusionMatrix) -> None:

@@ -10,7 +10,13 @@ from confmat.errors import InputError
 from confmat.finding import Finding
 from confmat.matrix import MAX_COUNT, ConfusionMatrix
 from confmat.reading import vocabulary
-from confmat.reading.checks import check_are_counts, check_like_its_top, check_no_other_header, check_not_ids
+from confmat.reading.checks import (
+    check_are_counts,
+    check_like_its_top,
+    check_no_other_header,
+    check_no_summary_row,
+    check_not_ids,
+)
 from confmat.reading.counted import Counted
 from confmat.reading.dataset import Dataset, Reading, Rows
 from confmat.reading.label_sets import spell_sets
@@ -46,6 +52,7 @@ def count_model(reading: Reading, model: Model) -> Dataset:
     if table.size is None:
         check_like_its_top(table, roles, tally)
     check_no_other_header(table, roles, tally)
+    check_no_summary_row(tally, reading.options.missing)
     weka = {"inst#", "actual", "predicted", "error"} <= {name.lower() for name in table.columns}
     spelling = _spelling(tally, reading.options, reading.names, quoted(roles.actual), weka)
     matrix, skipped = _matrix(spelling, tally)

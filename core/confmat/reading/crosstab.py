@@ -67,7 +67,7 @@ def _named_cells(grid: Grid) -> Counted | None:
         below = grid[place + 1 :]
         pairs = [pair for pair in zip(row[:100], *below[:1], strict=False) if vocabulary.outcome_name(pair[0])]
         if below and len(pairs) == 4 and all(as_count(count) is not None for _, count in pairs):
-            if any(len(other) == len(row) for other in below[1:]):
+            if any(len(other) in (len(row), len(below[0])) for other in below[1:]):
                 raise several_matrices_error()
             return from_outcomes(pairs)
     if len(grid) > _MOST_ROWS_OF_METRICS:

@@ -17,7 +17,7 @@ from confmat.reading.axes import SUMMARIES, TOTALS, Axis, corner_names, is_margi
 from confmat.reading.counted import Counted, rates_error, several_matrices_error, tally_of_grid
 from confmat.reading.header import Row
 from confmat.reading.values import DOT_GROUPED, as_count, class_key
-from confmat.text import quoted
+from confmat.text import listed, quoted
 
 Grid = list[list[str]]
 
@@ -39,6 +39,7 @@ class Crosstab:
         rows, columns = self._places(self.down, self.across), self._places(self.across, self.down)
         columns = [at for at in columns if not self._is_notes(at)]
         counts = np.array([[_count(cell) or 0.0 for cell in row] for row in self.cells])
+        columns = self._without_derived(columns, counts[rows])
         plain_rows, plain_columns = _without_totals(self.down, rows), _without_totals(self.across, columns)
         self._check_counts([self.cells[row][column] for row in plain_rows for column in plain_columns])
         rows = _classes(self.down, rows, counts[:, plain_columns])
@@ -53,6 +54,18 @@ class Crosstab:
     def _is_notes(self, column: int) -> bool:
         has_words = any(_count(row[column]) is None for row in self.cells)
         return has_words and class_key(self.across.labels[column]) not in self.down.classes
+
+    def _without_derived(self, columns: list[int], counts: Floats) -> list[int]:
+        """A column that no row is named for may hold each row's size, or a rate beside whole counts."""
+        names = self.across.labels
+        own = [at for at in columns if class_key(names[at]) in self.down.classes]
+
+        def is_derived(at: int) -> bool:
+            says_size = vocabulary.names_count(names[at]) or "total" in vocabulary.words(names[at])
+            is_size = says_size and np.array_equal(counts[:, at], counts[:, own].sum(axis=1))
+            return bool(is_size or ((counts[:, at] % 1).any() and not (counts[:, own] % 1).any()))
+
+        return [at for at in columns if at in own or _is_total(names[at]) or not is_derived(at)]
 
     @staticmethod
     def _places(axis: Axis, other: Axis) -> list[int]:
@@ -117,6 +130,8 @@ def _under(header: Row, body: Grid, above: Row) -> Crosstab | None:
     side_name, body = (body[0][0], body[1:]) if stacked else ("", body)
     if _names_the_side(body, header):
         side_name, header, body = "".join({row[0] for row in body}), header[1:], [row[1:] for row in body]
+    elif not stacked:
+        side_name, body = _side_name_in_a_row(body, header)
     if len(header) < 2 or (as_count(header[0]) is not None and len(body[0]) <= len(header)):
         return None
     block = list(takewhile(lambda row: row != header and _is_counts(row, header), body))
@@ -128,6 +143,8 @@ def _under(header: Row, body: Grid, above: Row) -> Crosstab | None:
         return None
     axes = matched(names, header[1:])
     cells = [[*row[1:], *[""] * (len(header) - len(row))] for row in block]
+    if axes is None and len(names) == len(header) - 1 > 1:
+        _check_same_names(names, header[1:], cells)
     if axes is None or _is_rows_of_cases(header, *axes, cells):
         return None
     down_name, across_name = (side_name, header[0]) if stacked else corner_names(header[0])
@@ -141,6 +158,28 @@ def _names_the_side(body: Grid, header: Row) -> bool:
     """A first column that only says "Actual" or "Predicted", in one merged cell or in every row."""
     names = {row[0] for row in body} - {""}
     return len(names) == 1 and len(body) > 1 and not header[0] and Axis((), *names).named and min(map(len, body)) > 1
+
+
+def _side_name_in_a_row(body: Grid, header: Row) -> tuple[str, Grid]:
+    """In print, "Actual" often stands before the class of just one row."""
+    firsts = [row[0].partition(" ") for row in body[: len(header)]]
+    naming = [at for at, (name, _, _) in enumerate(firsts) if Axis((), name).named]
+    if len(naming) == 1 < len(firsts):
+        (at,) = naming
+        name, _, label = firsts[at]
+        row = [*filter(None, [label]), *body[at][1:]]
+        if len(row) > 2 and row[0] in header and body[at][0] not in header and len(row) == len(body[at == 0]):
+            return name, [*body[:at], row, *body[at + 1 :]]
+    return "", body
+
+
+def _check_same_names(rows: Row, columns: Row, cells: Grid) -> None:
+    down, across = Axis.readings(rows)[-1], Axis.readings(columns)[-1]
+    if down.named and across.named and all(cell.isdecimal() for row in cells for cell in row):
+        raise InputError(
+            f"It is a matrix whose rows ({listed(down.labels, 4)}) and columns ({listed(across.labels, 4)}) share no"
+            " label. Give each class the same name on both sides."
+        )
 
 
 @lru_cache(maxsize=4096)

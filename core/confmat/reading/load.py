@@ -15,6 +15,7 @@ from confmat.reading.counted import Counted
 from confmat.reading.counting import count_matrix, count_model
 from confmat.reading.dataset import Dataset, Reading
 from confmat.reading.limits import OverLimit
+from confmat.reading.one_hot import with_one_hot_folded
 from confmat.reading.options import ReadOptions
 from confmat.reading.profile import ColumnsUnclear
 from confmat.reading.roles import ContinuousTruth, Model, Roles, assign_roles
@@ -74,6 +75,7 @@ def load_table(
     def count(table: Table) -> Dataset:
         if not any(table.sample.values()):
             raise InputError("It has a header, and below that it is empty." if table.has_header else "It is empty.")
+        table = table if options.named_columns or answers else with_one_hot_folded(table)
         table, spread = with_score_lists_spread(table, options.score)
 
         def now(columns: Sequence[str]) -> tuple[str, ...]:

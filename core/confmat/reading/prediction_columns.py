@@ -15,6 +15,8 @@ def find_predictions(
 ) -> list[Column]:
     """`only_answers` is for columns that have no other reason to be there than as a model's answers."""
     free = [column for column in free if not vocabulary.describes_prediction(column.name) and not column.is_id]
+    if any(vocabulary.rank_of(column.name) == 1 for column in free):
+        free = [column for column in free if not vocabulary.names_runner_up(column.name)]
     named = [column for column in free if vocabulary.names_prediction(column.name) and not _numbers_rows(column, truth)]
     overlaps = {column: overlap for column in named if (overlap := column.overlap(truth))}
     if overlaps:
@@ -29,7 +31,8 @@ def find_predictions(
     if named and (truth.is_flag or not (hinted or (sharing and holds_free_text))):
         return named[:1]  # The labels may yet meet through --names; if not, counting says so.
     if hinted:
-        return [column for column in hinted if vocabulary.names_answer(column.name)] or hinted
+        answers = [column for column in hinted if vocabulary.names_answer(column.name)] or hinted
+        return sorted(answers, key=lambda column: vocabulary.rawness(column.name))
     labelled = [column for column in rest if not column.fractional and column.filled]
     if only_answers:
         likely = sharing or [column for column in labelled if vocabulary.truth_strength(column.name)] or labelled
@@ -76,7 +79,7 @@ def _of_this_truth(named: Sequence[Column], truth: Column) -> list[Column]:
     not_others = [column for column in named if vocabulary.subject(column.name) not in others - {frozenset()}]
     return sorted(
         own or not_others or named,
-        key=lambda column: "raw" in vocabulary.words(column.name) or vocabulary.names_verdict(column.name),
+        key=lambda column: (vocabulary.names_verdict(column.name), vocabulary.rawness(column.name)),
     )
 
 

@@ -119,6 +119,8 @@ class Column:
 
     def mirrors(self, other: Column) -> bool:
         """Whether the two say the same of every row, as class numbers and class names do."""
+        if self.labels == other.labels:
+            return self.keys == other.keys
         return len(set(zip(self.keys, other.keys, strict=True))) == len(set(self.keys)) == len(set(other.keys))
 
 

@@ -61,6 +61,12 @@ def read_scoring(
     if model.predicted is None:
         if classes is None:
             raise _cannot_choose(column, matrix.labels)
+        is_settled = found.asked or options.threshold is not None
+        if owner is None and vocabulary.names_confidence(column) and 0.5 <= low <= high <= 1 and not is_settled:
+            raise InputError(
+                f"{quoted(column)} says how sure the model was, but no column says what it predicted."
+                " Name that with --predicted or, if this is one class's score, the class with --score-class."
+            )
         owner = owner or conventional_owner(classes) or _ask_owner(column, classes)
         cut = options.threshold if options.threshold is not None else _natural_cut(table, column, low, high)
         return Scoring(found.columns, (owner,), probabilities, classes[owner == classes[0]], cut)

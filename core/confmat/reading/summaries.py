@@ -26,7 +26,8 @@ def counted_within(table: Table) -> Counted | None:
         and _has_counts(columns, sides[0])
     ):
         raise several_matrices_error()
-    names = list(dict.fromkeys([*(side.name for side in sides[:1]), *table.columns]))
+    rest = (column.name for column in columns if not (sides and column.is_index))
+    names = list(dict.fromkeys([*(side.name for side in sides[:1]), *rest]))
     rows = table.workspace.rows(f"SELECT {', '.join(map(table.text, names))} FROM {table.sql}")
     grid = [["" if vocabulary.is_nameless(name) else name for name in names], *rows]
     return find_matrix(grid, grid) if table.has_header else None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import csv
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
@@ -36,6 +36,8 @@ class Table:
     size: int | None = None
     """The number of rows, once they are kept. A kept table also has the ROW column, which counts from 0."""
     findings: tuple[Finding, ...] = ()
+    widened: Callable[[], Table] | None = None
+    """The same rows with the columns that only a search of the whole source finds, which `kept` waits for."""
 
     @classmethod
     def of(cls, workspace: Workspace, sql: str) -> Table:
@@ -135,6 +137,9 @@ class Table:
         """A numbered copy of the rows, quick to query again and safe from changes to the file."""
         if self.size is not None:
             return self
+        if self.widened:
+            wide = self.widened()
+            return replace(self, sql=wide.sql, types=wide.types, widened=None).kept
         # Stored under plain names, because a column called "rowid" would hide DuckDB's own.
         places = {identifier(name): f"c{place}" for place, name in enumerate(self.types)}
         stored = self.workspace.store(

@@ -17,7 +17,7 @@ _NAME_TRUTH = "Name it with --actual, or give the file that holds it with --trut
 def named_truth(table: Table, free: Sequence[Column], asked: Sequence[Column]) -> Column:
     """`asked` are the columns that the user named as predictions."""
     answers = list(asked) or [column for column in free if _is_output(column)]
-    rest = [column for column in free if column not in answers]
+    rest = [column for column in free if column not in answers and not vocabulary.names_runner_up(column.name)]
     strengths = _strengths(table, rest, answers)
     labelled = [answer for answer in answers if not answer.fractional]
 
@@ -29,6 +29,7 @@ def named_truth(table: Table, free: Sequence[Column], asked: Sequence[Column]) -
             column
             for column in rest
             if not (column in strengths or column.is_id or vocabulary.names_count(column.name) or _is_verdict(column))
+            if not vocabulary.names_input(column.name)
             if shares_labels(column) or _names_its_classes(column, answers)
         ]
 
@@ -45,6 +46,8 @@ def named_truth(table: Table, free: Sequence[Column], asked: Sequence[Column]) -
 
     highest = max(map(rank, strengths))
     best = [column for column in strengths if rank(column) == highest]
+    if len(best[0].labels) > 2:  # Names say more than numbers, except that 0 and 1 say which class is positive.
+        best.sort(key=lambda column: vocabulary.has_id_word(column.name) and bool(column.numbers))
     truth, shares = best[0], shares_labels(best[0])
     if not shares:  # The same classes by name, where the best-named column has them by number.
         truth = next((other for other in strengths if shares_labels(other) and other.mirrors(truth)), truth)
@@ -98,7 +101,11 @@ def _is_output(column: Column) -> bool:
 
 
 def _strengths(table: Table, columns: Sequence[Column], answers: Sequence[Column]) -> dict[Column, Truth]:
-    subjects = {vocabulary.subject(column.name) for column in answers} - {frozenset()}
+    telling = [column for column in answers if column.fractional or vocabulary.names_prediction(column.name)]
+    subjects = {vocabulary.subject(column.name) for column in telling or answers}
+    if not answers and not any(vocabulary.truth_strength(column.name) for column in columns):
+        subjects = {vocabulary.answered_subject(column.name) for column in columns}
+    subjects -= {frozenset()}
     found = {}
     for column in columns:
         strength = vocabulary.truth_strength(column.name)

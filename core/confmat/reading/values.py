@@ -11,6 +11,7 @@ BOOLEANS = {"true": "1", "false": "0"}
 
 _MISSING_LIKE = frozenset({"na", "n/a", "#n/a", "<na>", "nan", "none", "null", "nil", "?", "\\n", "missing"})
 _WHOLE = re.compile(r"[+-]?(0|[1-9][0-9]{0,99})(\.0*|,00?)?")
+_PRINTED_SCALAR = re.compile(r"(?:tensor|np\.u?(?:int|float)\d+)\(\[?([-\d.]+)\]?(?:, ?(?:device|dtype)=[^()]*)?\)")
 _SCIENTIFIC = re.compile(r"[+-]?[0-9](\.[0-9]*[eE][+-]?|[eE][+-])[0-9]{1,2}")
 _NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}([,_' ’\u00a0\u202f][0-9]{3})+(\.[0-9]*)?")
@@ -25,6 +26,8 @@ def tidy(raw: str) -> str:
         return raw
     text = unicodedata.normalize("NFC", raw.replace("\ufeff", "").replace("\u00a0", " ").strip())
     signed = text.replace("−", "-")
+    if text.endswith(")") and (scalar := _PRINTED_SCALAR.fullmatch(text)):
+        signed = scalar[1]
     if _WHOLE.fullmatch(signed):
         return str(int(re.split("[.,]", signed)[0]))
     if _SCIENTIFIC.fullmatch(signed) and (exact := Decimal(signed)) == exact.to_integral_value():

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from enum import IntEnum
 from functools import lru_cache
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
+# Chinese, Japanese and Korean leave no space after a word.
+_WORD = re.compile(r"真实|实际|正解|실제|정답|预测|予測|예측|[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 
 
 def _set(text: str) -> frozenset[str]:
@@ -14,7 +15,8 @@ def _set(text: str) -> frozenset[str]:
 
 _TRUTH = _set(
     "actual actuals true truth truths gold golden ground gt reference references ref obs observed expected real"
-    " human manual expert annotated"
+    " human manual expert annotated annotation"
+    " aktual verdadero verdadeiro vrai vraie réel réelle gerçek истина истинный 真实 实际 正解 실제 정답"
 )
 _SURELY_TRUTH = _set("actual true truth gold gt observed")
 _TARGET = _set("target targets")
@@ -22,8 +24,12 @@ _LABEL = _TARGET | _set("label labels class classes y")
 _KIND = _set("correct outcome category categories answer tag tags")
 _PREDICTION = _set(
     "pred preds predict predicts predicted prediction predictions hat scored guess guessed inferred forecast"
+    " prediksi predicho predicha prediccion predicción predito predição previsto prédit prédite prédiction vorhersage"
+    " tahmin предсказание 预测 予測 예측"
 )
-_ANSWER = _set("output outputs response decision estimate estimated fitted assigned detected classified")
+_PARSED = _set("parsed extracted")
+_ANSWER = _PARSED | _set("output outputs response decision estimate estimated fitted assigned detected classified")
+_INPUT = _set("input text prompt question query sentence title summary description")
 _MODEL = _set(
     "model svm svc rf lr knn nb xgb xgboost lgbm lightgbm catboost forest logistic logreg tree mlp cnn lstm bert"
     " gpt llm ai auto machine system classifier baseline ensemble"
@@ -34,14 +40,14 @@ _TOP = _set("top max")
 _FOLD = _set("fold folds kfold cv resample")
 _SCORE = _set("p prob probs proba probas probability probabilities score scores logit logits softmax") | _CONFIDENCE
 _FILLER = _set("y label labels class value values model clf positive pos test val raw max top 1 of the")
-_PLAIN = _TRUTH | _LABEL | _KIND | _set("value values clf test val name names id ids idx index of the")
+_PLAIN = _TRUTH | _LABEL | _KIND | _set("value values clf test val name names id ids idx index of the 标签 类别 值")
 _ABOUT_A_PREDICTION = _set(
     "correct right wrong time timestamp date ms latency rank count len length tokens entropy reason explanation"
     " rationale version"
 )
 _VERDICT = _set("correct right wrong ok error match matches valid hit")
 _NOT_A_MODELS_SCORE = _set("threshold cutoff bleu rouge iou std stdev var entropy rank")
-_OF_A_ROLE = _PREDICTION | _SCORE | _FILLER | _SURELY_TRUTH | _set("decision function margin is")
+_OF_A_ROLE = _PREDICTION | _SCORE | _FILLER | _SURELY_TRUTH | _set("decision function margin is id ids idx")
 _ID = _set("id ids uid uuid guid qid idx key inst filename fname filepath path url")
 _ID_ALONE = _set("index row file image img sample instance example item name imagename rowid passengerid imageid")
 _COUNT = _set("count counts n cnt freq frequency total num number cases occurrences")
@@ -97,7 +103,7 @@ def _has(name: str, vocabulary: frozenset[str]) -> bool:
 def truth_strength(name: str) -> Truth:
     if not _has(name, _TRUTH | _LABEL | _KIND) or _has(name, _PREDICTION | _SCORE):
         return Truth.NO
-    if outcome_name(name) or names_count(name) or squashed(name) == "iscorrect":
+    if outcome_name(name) or names_count(name) or rank_of(name) or squashed(name) == "iscorrect":
         return Truth.NO
     own = set(words(name))
     if own & _TRUTH and own <= _PLAIN | _ANSWER:
@@ -120,12 +126,37 @@ def names_prediction(name: str) -> bool:
 
 def names_answer(name: str) -> bool:
     """A weaker hint of a prediction, such as "output" or a kind of model."""
-    return _has(name, _ANSWER | _MODEL) or squashed(name) in ("result", "classification")
+    return _has(name, _ANSWER | _MODEL) or squashed(name) in ("result", "classification") or rank_of(name) == 1
+
+
+def rank_of(name: str) -> int:
+    """The 2 of top2_label, a model's second choice. 0 for any other name."""
+    found = re.search(r"(?:^| )top ([0-9]{1,3})(?: |$)", " ".join(words(name)))
+    return int(found[1]) if found else 0
+
+
+def rawness(name: str) -> int:
+    """Lowest for a label that was parsed out of a model's text, and highest for that text."""
+    return ("raw" in words(name)) - _has(name, _PARSED)
+
+
+def names_input(name: str) -> bool:
+    """Whether the column is named as what the model was given."""
+    return set(words(name)) <= _INPUT and bool(words(name))
+
+
+def answered_subject(name: str) -> frozenset[str]:
+    """The "diagnosis" of ai_diagnosis."""
+    return subject(name) - _ANSWER - _MODEL if names_answer(name) else frozenset()
 
 
 def describes_prediction(name: str) -> bool:
     """Such as prediction_time or is_correct."""
     return (_has(name, _ABOUT_A_PREDICTION) and not names_score(name)) or outcome_name(name) is not None
+
+
+def names_runner_up(name: str) -> bool:
+    return rank_of(name) > 1
 
 
 def names_verdict(name: str) -> bool:

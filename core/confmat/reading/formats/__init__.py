@@ -6,6 +6,7 @@ from importlib import import_module
 
 from confmat.errors import InputError
 from confmat.reading.counted import Counted
+from confmat.reading.formats.logged import is_log
 from confmat.reading.source import Source
 from confmat.reading.table import Table
 
@@ -25,9 +26,11 @@ _BY_TEXT = {
     r'\A(#|//|```)[^\n]*\n\{"': "json_text",
     # A printed array, perhaps under some lines of prose.
     r'\A([^\n,\t"]{0,200}+\n){0,40}?[^\n,\t"\[{]{0,60}+\[\[ *-?[\d.][\d.e+-]*[\s,\]]': "printed",
+    r'\A(?:[^"\[]++|\[(?!\[)){0,40}+(?<=\n)\[\[ *\d[\d\s.,\[\]e+-]*\]\] *(\r?\n|\Z)': "printed",
     # A list, unless more follows it on its line: then it is the first cell of a row.
     r"""\A\s*+(?!\[[^\[\]\n]*+\] *[^ \r\n])\[\s*([\["'\]\d-]|true|false|null)""": "json_text",
 }
+_LFS_POINTER = "version https://git-lfs"
 _PICKLE = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
 
 
@@ -49,4 +52,7 @@ def _format(source: Source) -> str:
     text = source.glimpse()
     if "\0" in text[:100]:
         raise InputError("It is not UTF-8 text or a format that confmat knows. If it is UTF-16, add --encoding utf-16.")
-    return next((name for pattern, name in _BY_TEXT.items() if re.search(pattern, text)), "delimited")
+    if text.startswith(_LFS_POINTER):
+        raise InputError("It is a Git LFS pointer, not the file itself. Fetch that with git lfs pull.")
+    by_pattern = next((name for pattern, name in _BY_TEXT.items() if re.search(pattern, text)), None)
+    return by_pattern or ("logged" if is_log(text) else "delimited")

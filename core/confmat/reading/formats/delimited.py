@@ -9,10 +9,13 @@ from itertools import islice
 
 from confmat.errors import InputError
 from confmat.reading import vocabulary
+from confmat.reading.captions import is_caption, oriented_by
 from confmat.reading.counted import Counted
 from confmat.reading.crosstab import find_matrix
+from confmat.reading.formats.aligned import aligned_rows, unwrapped
 from confmat.reading.formats.dialect import HEAD_ROWS, SPACES, WHOLE_LINE, Dialect, Record, dialects_of
 from confmat.reading.header import Row, Start, filler_condition, find_start, is_blank, usual_width
+from confmat.reading.labelled_matrix import MOST_TITLE_ROWS
 from confmat.reading.limits import check_columns
 from confmat.reading.source import BadRows, MalformedRow, Source
 from confmat.reading.sql import literal
@@ -62,18 +65,17 @@ def _matrix(
     source: Source, head: Sequence[str], best: Dialect, others: Sequence[Dialect], first: Row
 ) -> Counted | None:
     """A small matrix among lines of prose can lose the vote on the separator, so the others are tried too."""
-    if vocabulary.name_both_sides(first):
+    is_short = len(head) < HEAD_ROWS and source.is_all(head)
+    captions = list(filter(is_caption, head if is_short else head[:MOST_TITLE_ROWS]))
+    if vocabulary.name_both_sides(first) and not captions:
         others = ()
+    top = [line for line in (unwrapped(head) if is_short else head) if line not in captions]
     splitters: list[Callable[[Iterable[str]], Iterator[Row]]] = [dialect.rows for dialect in (best, *others)]
-    for split in [*splitters, _aligned] if Dialect(SPACES) in (best, *others) else splitters:
-        if matrix := find_matrix(split(head), split(source.lines())):
-            return matrix
+    for split in [*splitters, aligned_rows] if Dialect(SPACES) in (best, *others) else splitters:
+        whole = top if is_short else (line for line in source.lines() if line not in captions)
+        if matrix := find_matrix(split(top), split(whole)):
+            return oriented_by(matrix, captions)
     return None
-
-
-def _aligned(lines: Iterable[str]) -> Iterator[Row]:
-    """Columns printed two or more spaces apart, whose names may hold one."""
-    return (re.split(r"\s{2,}", line.strip()) for line in lines)
 
 
 def _is_quoted_whole(head: Sequence[str], first: str) -> bool:

@@ -27,9 +27,15 @@ def read_lines(source: Source) -> Table:
     paths = _paths(_records([*head, *([] if source.is_all(head) else source.lines_throughout())], ignored))
     if source.careful or ignored.findings() or not paths:
         return _parsed(source, _paths(_records(source.lines(), ignored)))
-    if not source.is_all(head) and (source.is_small or not _names_its_roles(source, paths)):
-        paths = _every_path(source, paths)
-    return _scanned(source, paths)
+    if source.is_all(head):
+        return _scanned(source, paths)
+    if source.is_small or not _names_its_roles(source, paths):
+        return _scanned(source, _every_path(source, paths))
+
+    def widened() -> Table:
+        return _scanned(source, list(dict.fromkeys([*paths, *_every_path(source, paths)])))
+
+    return replace(_scanned(source, paths), widened=widened)
 
 
 def table_of_records(source: Source, records: Iterable[Record], paths: Sequence[KeyPath] | None = None) -> Table:

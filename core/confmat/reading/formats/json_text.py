@@ -10,6 +10,7 @@ from typing import Any
 
 from confmat.errors import InputError
 from confmat.reading import vocabulary
+from confmat.reading.captions import oriented_by
 from confmat.reading.counted import Counted, from_outcomes, several_matrices_error
 from confmat.reading.crosstab import square
 from confmat.reading.formats.columns import per_row_names
@@ -141,7 +142,8 @@ def _counted(fields: Mapping[KeyPath, Any]) -> Counted | None:
             if len(value) == len(whole[0])
             and (all(isinstance(name, str) for name in value) or vocabulary.truth_strength(path[-1]))
         )
-        return square(_cells(whole[0]), next(names, None))
+        notes = (f"{path[-1]}: {value}" for path, value in fields.items() if isinstance(value, str))
+        return oriented_by(square(_cells(whole[0]), next(names, None)), notes)
     if len(outcomes) > 4:
         raise several_matrices_error()
     return from_outcomes(outcomes) if len(outcomes) == 4 else None
