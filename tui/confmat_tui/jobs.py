@@ -95,7 +95,7 @@ class Jobs:
         return next((job for job in self._running.values() if job.label and job.began < waited), None)
 
     async def settled(self) -> None:
-        while self._running and self._app.crash is None:
+        while self._running and self._app.is_running:
             await asyncio.sleep(0.002)
 
     def _tick(self) -> None:

@@ -84,7 +84,8 @@ class Curve:
     @property
     def calibration_error(self) -> float:
         rows, sums, positives = self._calibration_bins
-        return float(ratio(np.abs(sums - positives).sum(), rows.sum()))
+        error = float(ratio(np.abs(sums - positives).sum(), rows.sum()))
+        return 0.0 if error < _SLACK else error
 
     def histogram(self, bins: int) -> tuple[Floats, Floats, Floats]:
         """Edges, positive counts and negative counts."""

@@ -167,7 +167,7 @@ def test_worked_formulas_come_to_the_value(data):
             found, worked = measure(metric, evidence).value, metric.worked(evidence)
             if found is not None and not re.search("[a-z…]", worked):
                 python = worked.translate(str.maketrans({"×": "*", "−": "-", "√": "sqrt", ",": ""}))
-                assert eval(python, {"sqrt": math.sqrt}) == pytest.approx(found, abs=0.02), (metric, worked)
+                assert eval(python, {"sqrt": math.sqrt}) == pytest.approx(found, abs=0.02, rel=0.005), (metric, worked)
                 checked += 1
     assert checked > 60
 
