@@ -88,4 +88,8 @@ def _keeping(label: str, start: int, width: int) -> str:
         return _start(rest, width)  # The start of a word reads as short for it, where part of a number would mislead.
     if not start:
         return cut(label, width)
-    return "…" + (cut(rest, width - 1) if width_of(rest) >= width - 1 else _end(label, width - 1))
+    if width_of(rest) >= width - 1:
+        return "…" + cut(rest, width - 1)
+    tail = _end(label, width - 1)
+    whole_words = _WORD_START.search(label, len(label) - len(tail), start + 1)
+    return "…" + (label[whole_words.start() :] if whole_words else tail)

@@ -34,8 +34,8 @@ def test_any_text_is_drawn_in_exactly_its_room_with_no_control_character(text, w
     [
         (["cat", "dog"], 5, ["cat", "dog"]),
         (["entertainment", "finance", "general"], 3, ["ent", "fin", "gen"]),
-        (["animal/cat/persian", "animal/cat/siamese", "vehicle/bike"], 8, ["…persian", "…siamese", "…le/bike"]),
-        (["customer_order_status", "customer_order_refund"], 8, ["…_status", "…_refund"]),
+        (["animal/cat/persian", "animal/cat/siamese", "vehicle/bike"], 8, ["…persian", "…siamese", "…bike"]),
+        (["customer_order_status", "customer_order_refund"], 8, ["…status", "…refund"]),
         (["class_1000", "class_1001", "other"], 5, ["…1000", "…1001", "other"]),
     ],
 )

@@ -1,8 +1,12 @@
 import asyncio
+import errno
+import gzip
 import json
 import shlex
+import tempfile
 import threading
 
+from confmat.reading import source
 from confmat.request import Request
 from confmat.task import current_task
 from confmat_tui import opening
@@ -155,3 +159,30 @@ async def test_a_saved_report_opens_with_its_score_metrics(tmp_path):
     assert run(["report", "--sample", "tumours", "--output", str(saved)]) == 0
     async with running(Request(files=(str(saved),)), (120, 40)) as user:
         assert user.words_after("ROC AUC")[0] == "0.956"
+
+
+async def test_a_large_file_that_changes_before_its_rows_are_copied_shows_no_other_rows(tmp_path, monkeypatch):
+    monkeypatch.setattr(source, "KEEP_BELOW_BYTES", 0)
+    request = written(tmp_path, pairs(("yes", "no", 2), ("no", "no", 5)))
+    counted = request.open()
+    written(tmp_path, pairs(("yes", "no", 4), ("no", "no", 5)))
+    async with running() as user:
+        await user.app.opener.opened((request, counted))
+        await user.press("enter")
+        assert "was changed or removed after it was counted" in user.prose
+        await user.press("escape", "r", "enter")
+        assert "4 rows: actual" in user.text
+
+
+async def test_a_read_only_disk_stops_only_what_must_write(tmp_path, monkeypatch):
+    def read_only(*_, **__):
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    monkeypatch.setattr(tempfile, "mkdtemp", read_only)
+    (tmp_path / "a.csv.gz").write_bytes(gzip.compress(b"actual,predicted\na,a\nb,a\n"))
+    async with running(sample("cats")) as user:
+        await user.press("enter")
+        assert "117 rows: actual" in user.text
+        await user.press("o")
+        await user.answer(str(tmp_path / "a.csv.gz"))
+        assert "Set TMPDIR" in user.prose

@@ -39,7 +39,7 @@ async def test_random_keys_and_sizes_never_crash(name, tmp_path, monkeypatch):
         for _ in range(KEYS_EACH):
             working = [key.keys.split()[0] for _, _, key in active_keys(app.page.key_owners()) if key.action != "quit"]
             key = chance.choice(working if chance.random() < 0.85 else ANY_KEY)
-            # Stay with this file (the palette could quit), and let nothing be typed that could name a place outside the scratch folder.
+            # Stay with this file (the palette could quit), and type no path out of the scratch folder.
             if key in (*"qoHL:", "ctrl+p") or (key in "/." and app.page.has_class("dialog")):
                 continue
             await app.press(key, key if len(key) == 1 else None)

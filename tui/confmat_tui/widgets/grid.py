@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from confmat.fitting import cut, padded, width_of
+from confmat.fitting import padded, width_of
 from confmat.text import NO_PREDICTION, visible
 from confmat_tui.widgets.cells import Cells
 from confmat_tui.widgets.grid_layout import HEADER_LINES, GridLayout
@@ -84,7 +84,9 @@ class GridPanel(Panel, can_focus=True):
         more = "←" if columns.start else " ", "→" if columns.stop < cells.columns else " "
         # The cursor's column is named in full where its heading is cut.
         whole = visible(cells.matrix.column_label(self.column) or "") if self.can_focus else ""
-        named = [(f"{cut(whole, span - 11)} ", "strong")] if width_of(whole[:200]) > room and span > 16 else []
+        named: Line = ()
+        if width_of(whole[:200]) > room and span > 16:
+            named = [(f"{short_labels(cells.matrix.labels, span - 11)[self.column]} ", "strong")]
         name = [(more[0], "muted"), (" Predicted ", "italic muted"), *named, (more[1], "muted")]
         axis = fitted(name, max(line_width(name), span - gap), "center")
         header = [(padded(f"Actual{'↑' if self._top else ' '}", layout.label_width, "right"), "italic muted")]

@@ -57,8 +57,10 @@ class MetricsPanel(Panel, can_focus=True):
             return [("was: with ", "muted"), (visible(before.positive or ""), "strong"), (" positive", "muted")]
         if before is not None:
             return [(f"was: {_what_changed(before, now, self.session.reloaded)}", "muted")]
-        if not now.n or now.is_multi_label:
-            return [("base: the commonest answer", "muted")] if now.n else ()
+        if not now.n or not self._widths(self.size.width - 4)["base"]:
+            return ()
+        if now.is_multi_label:
+            return [("base: the commonest answer", "muted")]
         commonest = now.matrix.labels[int(now.matrix.actual_totals.argmax())]
         return [("base: always ", "muted"), (visible(commonest), "strong")]
 
