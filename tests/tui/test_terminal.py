@@ -184,3 +184,12 @@ def test_the_first_frame_needs_no_heavy_import():
         "print(sorted({'pandas', 'scipy', 'pyarrow'} & set(sys.modules)))"
     )
     assert run(sys.executable, "-c", program, cwd=Path(__file__).parents[2]).stdout == "[]\n"
+
+
+def test_watching_waits_for_a_run_to_begin_and_follows_a_replaced_file(tmp_path):
+    with Terminal([CONFMAT, "run.csv", "--watch"], cwd=tmp_path) as terminal:
+        terminal.wait_for("Waiting for rows")
+        for rows in (3, 5):
+            (tmp_path / "next.csv").write_text("actual,predicted\n" + "a,a\nb,a\n" * rows)
+            (tmp_path / "next.csv").replace(tmp_path / "run.csv")
+            terminal.wait_for(f"run.csv · {2 * rows} rows")

@@ -158,7 +158,7 @@ class ConfmatApp(App[None], inherit_bindings=False):
         self.theme = {"dark": "light", "light": "ansi"}.get(self.theme, "dark")
 
     async def do_quit(self) -> None:
-        self.jobs.cancel_all()
+        self.jobs.stop()
         self.exit()
 
     def post_display_hook(self) -> None:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import asyncio
 import time
 from collections.abc import Callable, Hashable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
+from pathlib import Path
 from threading import Thread
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 SHOW_PROGRESS_AFTER = 0.15
+PATIENCE_FOR_SAVING = 2.0
 
 
 @dataclass(eq=False)
@@ -84,6 +86,12 @@ class Jobs:
         for name in names:
             self.cancel(name)
         return bool(names)
+
+    def stop(self) -> None:
+        """Only a file that is being saved is waited for, so that no part of it is left behind."""
+        saving = [job.future for name, job in self._running.items() if isinstance(name, Path)]
+        self.cancel_all()
+        wait(saving, PATIENCE_FOR_SAVING)
 
     def __contains__(self, name: Hashable) -> bool:
         return name in self._running

@@ -75,14 +75,13 @@ class Opener:
 
         def work() -> Evaluation:
             datasets = (wanted if wanted.files else request).datasets()
-            old = session.evaluation
-            return prepared(replace(old.applied_to(datasets[0]), rivals=datasets if len(datasets) > 1 else ()))
+            return prepared(replace(shown.applied_to(datasets[0]), rivals=datasets if len(datasets) > 1 else ()))
 
         def done(evaluation: Evaluation) -> None:
             old = session.evaluation
-            if quietly and (old.view.edit is not None or old.view.selection is not shown.view.selection):
-                self._seen = None  # Try again once the edit is over.
-                return
+            if old is not shown:  # The view was changed meanwhile, and that must not be undone.
+                self._seen = None
+                return None if quietly else self.reload(session)
             changed = evaluation.matrix != old.matrix
             session.history.clear()
             session.show(evaluation, old if changed else session.before if quietly else None)
@@ -106,7 +105,8 @@ class Opener:
 
     async def _refused(self, request: Request, first: bool, error: InputError) -> None:
         from confmat_tui.screens.columns import ColumnsScreen
-        from confmat_tui.screens.dialogs import Choice, Picker, Prompt, matching
+        from confmat_tui.screens.picker import Choice, Picker, matching
+        from confmat_tui.screens.prompt import Prompt
         from confmat_tui.screens.start import StartScreen
 
         def again(**options: object) -> None:
@@ -114,6 +114,11 @@ class Opener:
 
         app = self._app
         if first and not isinstance(error, ColumnsUnclear | ScoreUnclear | MalformedRow):
+            if request.options.watch and request.inputs:  # A run that has only just begun has no rows yet.
+                app.message = f"Waiting for rows. {error}"
+                page = app.screen
+                app.set_timer(WATCH_SECONDS, lambda: self.open(request, first=True) if app.screen is page else None)
+                return
             app.refusal = error
             await app.do_quit()
             return

@@ -109,10 +109,6 @@ class Selection:
         # Rounded, so that 1 - 0.9 ties with 0.1.
         return [f"CASE {PREDICTED} WHEN {owner} THEN {values[0]} WHEN {other} THEN round(1 - {values[0]}, 15) END"]
 
-    @property
-    def scores_are_loaded(self) -> bool:
-        return not self.score_owners or "scores" in self.__dict__
-
     @cached_property
     def scores(self) -> Scores | None:
         if not self.score_owners:

@@ -89,7 +89,7 @@ def reorder(app: ConfmatApp, session: Session) -> None:
 
 
 async def find_class(app: ConfmatApp, evaluation: Evaluation, go: Callable[[int], object]) -> None:
-    from confmat_tui.screens.dialogs import Choice, Picker
+    from confmat_tui.screens.picker import Choice, Picker
 
     labels, sizes = evaluation.labels, evaluation.counts_evidence.tally.classes.positives
 

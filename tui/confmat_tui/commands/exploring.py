@@ -80,7 +80,7 @@ class Exploring:
         )
 
     async def _open_catalogue(self, applying: set[Metric]) -> None:
-        from confmat_tui.screens.dialogs import Choice, Picker
+        from confmat_tui.screens.picker import Choice, Picker
 
         evaluation = self._session.evaluation
 
@@ -113,7 +113,7 @@ class Exploring:
         self._explorer.set_focus(self._explorer.matrix_view.metrics)
 
     async def do_filter(self, text: str | None = None, error: str = "") -> None:
-        from confmat_tui.screens.dialogs import Prompt
+        from confmat_tui.screens.prompt import Prompt
 
         evaluation = self._session.evaluation
         columns = evaluation.selection.rows.reading.table.columns

@@ -59,7 +59,7 @@ class FileCommands:
             self._session.change(evaluation.edited(evaluation.matrix.transposed(), "transposed"))
 
     async def do_copy(self) -> None:
-        from confmat_tui.screens.dialogs import Choice, Picker, matching
+        from confmat_tui.screens.picker import Choice, Picker, matching
 
         app, command = self._explorer.confmat, self._command_line()
         choices = [Choice("Command line", partial(copy, app, lambda: command), command)] if command else []
@@ -70,7 +70,7 @@ class FileCommands:
         await app.push_screen(Picker("Copy", matching(choices), f"This view: {command}" if command else ""))
 
     async def do_export(self) -> None:
-        from confmat_tui.screens.dialogs import Choice, Picker, matching
+        from confmat_tui.screens.picker import Choice, Picker, matching
 
         def export(name: str) -> object:
             report = self._report()
@@ -106,13 +106,14 @@ def copy(app: ConfmatApp, text: Callable[[], str], what: str = "Copied") -> None
 
 async def ask_where_to_save(app: ConfmatApp, session: Session, ending: str, write: Callable[[IO[str]], object]) -> None:
     from confmat.report.saving import check_target, save
-    from confmat_tui.screens.dialogs import Choice, Picker, Prompt, matching
+    from confmat_tui.screens.picker import Choice, Picker, matching
+    from confmat_tui.screens.prompt import Prompt
 
     inputs = (*session.request.inputs, *session.evaluation.inputs)
 
     def start(path: Path) -> None:
         job = Job.start(lambda: save(path, write, inputs), f"Saving {path}")
-        app.jobs.run(("saving", path), job, lambda _: app.say(f"Saved {quoted(str(path), 200)}."))
+        app.jobs.run(path, job, lambda _: app.say(f"Saved {quoted(str(path), 200)}."))
 
     async def accept(text: str) -> None:
         if not text.strip():

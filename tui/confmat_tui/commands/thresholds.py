@@ -79,7 +79,7 @@ class Thresholds:
         )
 
     async def do_best(self) -> None:
-        from confmat_tui.screens.dialogs import Choice, Picker, matching
+        from confmat_tui.screens.picker import Choice, Picker, matching
 
         curve, flipped = self.plots.curve, self.plots.flipped
 
@@ -132,7 +132,7 @@ class Thresholds:
             await self._app().push_screen(Picker("Best threshold", matching(choices)))
 
     async def _ask(self, heading: str, question: str, text: str, accept: Callable[[str], object]) -> None:
-        from confmat_tui.screens.dialogs import Prompt
+        from confmat_tui.screens.prompt import Prompt
 
         await self._app().push_screen(Prompt(heading, question, accept, text))
 

@@ -16,8 +16,9 @@ from confmat_tui.lessons.library import ABOUT_PRACTICE, Entry, entries
 from confmat_tui.lessons.practice import practice
 from confmat_tui.lessons.progress import Run, progress_of
 from confmat_tui.lessons.screen import LessonScreen
-from confmat_tui.screens.dialogs import Choice, Prompt
 from confmat_tui.screens.page import Page, resize
+from confmat_tui.screens.picker import Choice
+from confmat_tui.screens.prompt import Prompt
 from confmat_tui.screens.start import Logo, Menu
 from confmat_tui.widgets.bars import Footer
 

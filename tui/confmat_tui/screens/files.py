@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from confmat.reading.values import natural_order
 from confmat.request import Request
-from confmat_tui.screens.dialogs import Choice, Picker
+from confmat_tui.screens.picker import Choice, Picker
 
 if TYPE_CHECKING:
     from confmat_tui.app import ConfmatApp

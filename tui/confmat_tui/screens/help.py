@@ -7,7 +7,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from confmat_tui.keys import SCOPES, KeyOwner, active_keys
-from confmat_tui.screens.dialogs import Choice, Picker, Reader, matching
+from confmat_tui.screens.dialogs import Reader
+from confmat_tui.screens.picker import Choice, Picker, matching
 from confmat_tui.widgets.lines import Line, wrapped
 
 if TYPE_CHECKING:

@@ -2,29 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, cast
+from collections.abc import Iterator
 
 from textual.screen import Screen
 from textual.widget import Widget
 
 from confmat_tui.keys import KeyOwner
-from confmat_tui.widgets.panel import Panel
-
-if TYPE_CHECKING:
-    from confmat_tui.app import ConfmatApp
+from confmat_tui.widgets.panel import KeyNode, Panel
 
 
-class Page(Screen[None], inherit_bindings=False):
+class Page(Screen[None], KeyNode, inherit_bindings=False):
     ALLOW_SELECT = False
-
-    @property
-    def confmat(self) -> ConfmatApp:
-        return cast("ConfmatApp", self.app)
-
-    @property
-    def scopes(self) -> Sequence[str]:
-        return ()
 
     def key_owners(self) -> list[KeyOwner]:
         """Whose keys work now, nearest the focus first."""

@@ -17,8 +17,9 @@ from confmat.reading.values import as_number
 from confmat.text import counted, format_count, quoted, visible
 from confmat_tui.commands.files import ask_where_to_save, copy
 from confmat_tui.jobs import Job
-from confmat_tui.screens.dialogs import Choice, Picker, Prompt, matching
 from confmat_tui.screens.page import Page
+from confmat_tui.screens.picker import Choice, Picker, matching
+from confmat_tui.screens.prompt import Prompt
 from confmat_tui.session import Session
 from confmat_tui.widgets.bars import Footer, TitleBar, what_is_open
 from confmat_tui.widgets.lines import Line

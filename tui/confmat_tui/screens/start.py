@@ -14,8 +14,9 @@ from confmat.matrix import ConfusionMatrix
 from confmat.request import Request, split_labels
 from confmat.text import visible
 from confmat_tui.samples import SAMPLES, sample_path
-from confmat_tui.screens.dialogs import Choice, Prompt
 from confmat_tui.screens.page import Page, resize
+from confmat_tui.screens.picker import Choice
+from confmat_tui.screens.prompt import Prompt
 from confmat_tui.session import Session
 from confmat_tui.widgets.bars import Footer
 from confmat_tui.widgets.lines import Line, bar, fitted

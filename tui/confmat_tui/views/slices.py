@@ -188,7 +188,7 @@ class SlicesPanel(TablePanel):
             self._slice_by(listing.columns[at % len(listing.columns)])
 
     async def do_choose(self) -> None:
-        from confmat_tui.screens.dialogs import Choice, Picker, matching
+        from confmat_tui.screens.picker import Choice, Picker, matching
 
         table = self._session.evaluation.selection.rows.reading.table
         choices = [

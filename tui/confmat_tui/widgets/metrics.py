@@ -4,31 +4,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from functools import cache
 
 from confmat.evaluation import Evaluation
 from confmat.explain.notes import Note, metric_note
 from confmat.fitting import padded
-from confmat.metrics import Metric, find_metric
+from confmat.metrics import Metric
 from confmat.text import visible
 from confmat_tui.session import Session
 from confmat_tui.widgets.lines import Line, Span, bar, fitted, spread
+from confmat_tui.widgets.metric_choice import chosen_metrics, is_binary
 from confmat_tui.widgets.panel import Panel
 from confmat_tui.widgets.readings import SlowReadings, reading_of, short_interval, short_value
 
-# In the order in which they earn a line.
-_OF_A_CLASS = "precision recall f1 specificity npv average_precision fpr fnr f2 jaccard lr_positive lift prevalence"
-_BINARY = (
-    "accuracy balanced_accuracy mcc kappa roc_auc macro_f1 brier log_loss informedness markedness g_mean error_rate"
-)
-_MANY = (
-    "accuracy balanced_accuracy macro_f1 mcc kappa macro_precision macro_recall weighted_f1 roc_auc top_2_accuracy"
-    " log_loss calibration_error average_precision brier error_rate micro_f1 weighted_precision"
-)
-_LABEL_SETS = "accuracy hamming_loss micro_f1 macro_f1 samples_f1 weighted_f1 micro_precision micro_recall"
 _NAME = 12
-
-_metric = cache(find_metric)
 
 
 class MetricsPanel(Panel, can_focus=True):
@@ -102,43 +90,13 @@ class MetricsPanel(Panel, can_focus=True):
         return lines
 
     def _groups(self, evaluation: Evaluation, height: int) -> list[tuple[Line, list[Metric]]]:
-        evidence, positive = evaluation.counts_evidence, evaluation.positive
-        binary = evidence.negative is not None and not evaluation.is_multi_label
-
-        def of_the_class(metric: Metric) -> bool:
-            if metric.needs_scores:
-                return positive is not None and (
-                    metric.id == "average_precision" or (metric.id == "roc_auc" and not binary)
-                )
-            return metric.depends_on_positive(evidence)
-
-        overall = _LABEL_SETS if evaluation.is_multi_label else _BINARY if binary else _MANY
-        names = self.only or [*(_OF_A_CLASS.split() if positive is not None else ()), *overall.split()]
-        candidates = [metric for metric in map(_metric, names) if _applies(metric, evaluation)]
-        pinned = [self.session.pinned] if self.session.pinned and not self.only else []
-        candidates = list(dict.fromkeys([*candidates, *pinned]))
-        parts = [[metric for metric in candidates if of_the_class(metric) == first] for first in (True, False)]
-        room = height - sum(map(bool, parts)) - (height > 12 and all(parts))
-        first_size = min(len(parts[0]), max((room + 1) // 2, room - len(parts[1])))
-        sizes = (first_size, room - first_size)
-        kept = []
-        for part, size in zip(parts, sizes, strict=True):
-            late = [metric for metric in pinned if metric in part[size:]]
-            kept.append([*part[: max(0, size - len(late))], *late])
+        others = "Over all labels" if evaluation.is_multi_label else "Over all classes"
         titles: list[Line] = [
-            [("Positive: ", "muted"), (visible(positive or ""), "accent strong")],
-            [
-                (
-                    "Same either way"
-                    if binary
-                    else "Over all labels"
-                    if evaluation.is_multi_label
-                    else "Over all classes",
-                    "muted",
-                )
-            ],
+            [("Positive: ", "muted"), (visible(evaluation.positive or ""), "accent strong")],
+            [("Same either way" if is_binary(evaluation) else others, "muted")],
         ]
-        return [(title, part) for title, part in zip(titles, kept, strict=True) if part]
+        parts = chosen_metrics(evaluation, height, self.only, self.session.pinned)
+        return [(title, part) for title, part in zip(titles, parts, strict=True) if part]
 
     def _widths(self, room: int) -> dict[str, int]:
         """The columns that fit, the most useful first."""
@@ -236,18 +194,6 @@ class MetricsPanel(Panel, can_focus=True):
     def clicked(self, x: int, y: int, twice: bool) -> None:
         if 0 <= y < len(self._rows):
             self.current = self._rows[y] or self.current
-
-
-def _applies(metric: Metric, evaluation: Evaluation) -> bool:
-    """Judged without the scores themselves, which may still be loading."""
-    if not metric.needs_scores:
-        return metric.lacks(evaluation.counts_evidence) is None
-    if metric.id in evaluation.saved_metrics:
-        return True
-    if not evaluation.has_scores or evaluation.selection.has_only_confidence:
-        return evaluation.has_scores and metric.id == "calibration_error"
-    scoring = evaluation.selection.rows.scoring
-    return metric.id not in ("brier", "log_loss", "calibration_error") or bool(scoring and scoring.probabilities)
 
 
 def _same_kind(before: Evaluation | None, now: Evaluation) -> bool:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, ClassVar, cast
 
 from rich.segment import Segment
 from textual import events
+from textual.dom import DOMNode
 from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
@@ -19,7 +20,20 @@ if TYPE_CHECKING:
     from confmat_tui.app import ConfmatApp
 
 
-class Panel(Widget):
+class KeyNode(DOMNode):
+    """A panel or a screen."""
+
+    @property
+    def confmat(self) -> ConfmatApp:
+        return cast("ConfmatApp", self.app)
+
+    @property
+    def scopes(self) -> Sequence[str]:
+        """The parts of the table of keys that apply while the focus is here."""
+        return ()
+
+
+class Panel(Widget, KeyNode):
     ALLOW_SELECT = False
     FRAMED: ClassVar[bool] = True
     PADDING: ClassVar[int] = 1
@@ -29,15 +43,6 @@ class Panel(Widget):
         self._lines: list[Line] = []
         self._strips: dict[int, Strip] = {}
         self._drawn_for: tuple[Size, str] | None = None
-
-    @property
-    def confmat(self) -> ConfmatApp:
-        return cast("ConfmatApp", self.app)
-
-    @property
-    def scopes(self) -> Sequence[str]:
-        """The parts of the table of keys that apply while this panel has the focus."""
-        return ()
 
     @property
     def active(self) -> bool:

@@ -1,0 +1,61 @@
+"""Which metrics earn a line beside the matrix."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from confmat.evaluation import Evaluation
+from confmat.metrics import Metric, find_metric
+
+# In the order in which they earn a line.
+_OF_A_CLASS = "precision recall f1 specificity npv average_precision fpr fnr f2 jaccard lr_positive lift prevalence"
+_BINARY = (
+    "accuracy balanced_accuracy mcc kappa roc_auc macro_f1 brier log_loss informedness markedness g_mean error_rate"
+)
+_MANY = (
+    "accuracy balanced_accuracy macro_f1 mcc kappa macro_precision macro_recall weighted_f1 roc_auc top_2_accuracy"
+    " log_loss calibration_error average_precision brier error_rate micro_f1 weighted_precision"
+)
+_LABEL_SETS = "accuracy hamming_loss micro_f1 macro_f1 samples_f1 weighted_f1 micro_precision micro_recall"
+
+_metric = cache(find_metric)
+
+
+def is_binary(evaluation: Evaluation) -> bool:
+    return evaluation.counts_evidence.negative is not None and not evaluation.is_multi_label
+
+
+def chosen_metrics(
+    evaluation: Evaluation, lines: int, only: Sequence[str], pinned: Metric | None
+) -> list[list[Metric]]:
+    """Those that depend on the positive class, and the others, to fit in so many lines with their headings."""
+    overall = _LABEL_SETS if evaluation.is_multi_label else _BINARY if is_binary(evaluation) else _MANY
+    names = only or [*(_OF_A_CLASS.split() if evaluation.positive is not None else ()), *overall.split()]
+    kept = [pinned] if pinned and not only else []
+    candidates = dict.fromkeys([*(metric for metric in map(_metric, names) if _applies(metric, evaluation)), *kept])
+    parts = [[metric for metric in candidates if _of_the_class(metric, evaluation) == first] for first in (True, False)]
+    room = lines - sum(map(bool, parts)) - (lines > 12 and all(parts))
+    first_size = min(len(parts[0]), max((room + 1) // 2, room - len(parts[1])))
+    chosen = []
+    for part, size in zip(parts, (first_size, room - first_size), strict=True):
+        late = [metric for metric in kept if metric in part[size:]]
+        chosen.append([*part[: max(0, size - len(late))], *late])
+    return chosen
+
+
+def _of_the_class(metric: Metric, evaluation: Evaluation) -> bool:
+    if not metric.needs_scores:
+        return metric.depends_on_positive(evaluation.counts_evidence)
+    own = metric.id == "average_precision" or (metric.id == "roc_auc" and not is_binary(evaluation))
+    return own and evaluation.positive is not None
+
+
+def _applies(metric: Metric, evaluation: Evaluation) -> bool:
+    """Judged without the scores themselves, which may still be loading."""
+    if not metric.needs_scores:
+        return metric.lacks(evaluation.counts_evidence) is None
+    if metric.id in evaluation.saved_metrics:
+        return True
+    if not evaluation.has_scores or evaluation.selection.has_only_confidence:
+        return evaluation.has_scores and metric.id == "calibration_error"
+    scoring = evaluation.selection.rows.scoring
+    return metric.id not in ("brier", "log_loss", "calibration_error") or bool(scoring and scoring.probabilities)
