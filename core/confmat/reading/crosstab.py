@@ -12,10 +12,11 @@ from confmat.reading.counted import Counted, from_outcomes, rates_error, several
 from confmat.reading.header import Row, is_blank
 from confmat.reading.labelled_matrix import MOST_TITLE_ROWS, Grid, find_labelled
 from confmat.reading.limits import MAX_COLUMNS
-from confmat.reading.values import as_count
+from confmat.reading.values import are_places, as_count
 
 _HEAD_ROWS = 300
 _MOST_ROWS_OF_METRICS = 40
+_FEWEST_NUMBERED_ROWS = 4
 _TITLE_WORDS = frozenset("confusion matrix result results test validation model".split())
 _NAMED_CELL = re.compile(
     r"(?i)\b(tp|fn|fp|tn|(?:true|false)[ _-]?(?:posi|nega)tives?)\b(?: ?\(\w\w\))?[\s:=]+([\d.,]*\d%?)( \d)?"
@@ -126,6 +127,8 @@ def _bare(grid: Grid) -> Counted | None:
     if len(set(above)) != size or is_title:
         return square(body)
     across = Axis.readings(above)[-1]
+    if size >= _FEWEST_NUMBERED_ROWS and are_places([row[0] for row in body]):
+        return None  # A table that happens to be square.
     if not across.named:
         return square(body, above)
     found = square(body, across.labels)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from confmat.reading import vocabulary
 from confmat.reading.profile import Column, ColumnsUnclear, names_of
 from confmat.reading.score_columns import ScoreColumns
-from confmat.reading.truth_column import NAME_BOTH
+from confmat.reading.truth_column import NAME_BOTH, check_no_namesake, score_after_label
 from confmat.reading.vocabulary import Truth
 from confmat.text import listed, quoted
 
@@ -53,12 +53,10 @@ def could_be_swapped(truth: Column, predicted: Sequence[Column]) -> bool:
 
 
 def check_label_is_no_prediction(truth: Column, free: Sequence[Column]) -> None:
-    """PyCaret and Hugging Face add their answer to a table as "label", followed by its confidence as "score"."""
-    columns = truth.table.columns
-    pair = [name.lower() for name in columns[columns.index(truth.name) :][:2]]
-    if pair != ["label", "score"] or any(vocabulary.names_prediction(column.name) for column in free):
+    score = score_after_label(truth)
+    if score is None or any(vocabulary.names_prediction(column.name) for column in free):
         return
-    is_sure = any(column.name.lower() == "score" and min(column.numbers, default=0) >= 0.5 for column in free)
+    is_sure = min(score.numbers, default=0) >= 0.5
     rivals = [column for column in _sharing_labels(free, truth) if not _hints_at_answers(column.name)]
     if rivals and (is_sure or not truth.numbers):
         question = f"{quoted(truth.name)} could be the truth, or a prediction of {listed(names_of(rivals), last='or')}."
@@ -72,14 +70,17 @@ def _sharing_labels(columns: Sequence[Column], truth: Column) -> list[Column]:
 
 
 def _of_this_truth(named: Sequence[Column], truth: Column) -> list[Column]:
-    """Where a file predicts several things, only those named for this one. Raw text and flags come last."""
+    """Where a file predicts several things, only those named for this one. Raw text, flags and scores come last."""
     subject = vocabulary.subject(truth.name)
     others = {vocabulary.subject(name) for name in truth.table.columns if vocabulary.says_truth(name)} - {subject}
     own = [column for column in named if subject and subject <= vocabulary.subject(column.name)]
     not_others = [column for column in named if vocabulary.subject(column.name) not in others - {frozenset()}]
     return sorted(
         own or not_others or named,
-        key=lambda column: (vocabulary.names_verdict(column.name), vocabulary.rawness(column.name)),
+        key=lambda column: (
+            vocabulary.names_verdict(column.name) or vocabulary.names_score(column.name),
+            vocabulary.rawness(column.name),
+        ),
     )
 
 
@@ -88,8 +89,7 @@ def _by_values_alone(sharing: list[Column], truth: Column, is_all_there_is: bool
     is_telling = not (truth.is_flag or truth.numbers)
     if has_scores and not is_telling:
         return []
-    if any(column.name.lower() == f"{truth.name}_2".lower() for column in sharing):
-        raise ColumnsUnclear.about(truth.table, f"Two columns are called {quoted(truth.name)}.", NAME_BOTH)
+    check_no_namesake(truth, sharing)
     if len(sharing) == 1 and (is_all_there_is or is_telling):
         return sharing
     question = f"The prediction could be {listed(names_of(sharing), last='or')}."

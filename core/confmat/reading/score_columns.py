@@ -12,7 +12,7 @@ from confmat.errors import InputError
 from confmat.positive import conventional_positive
 from confmat.reading import vocabulary
 from confmat.reading.profile import Column, names_of
-from confmat.reading.values import BOOLEANS, as_number, class_key, looks_missing
+from confmat.reading.values import BOOLEANS, are_places, as_number, class_key, looks_missing
 from confmat.text import listed
 
 _GAP = re.compile(r"[\s_.:=(\[-]+|(?<=[a-z])(?=[A-Z0-9])|(?<=^[A-Z])(?=[0-9])")
@@ -67,10 +67,6 @@ def aliases(classes: Collection[str]) -> dict[str, str]:
         return {}
     (negative,) = set(classes) - {positive}
     return dict.fromkeys(("1", "pos", "positive"), positive) | dict.fromkeys(("0", "neg", "negative"), negative)
-
-
-def are_places(labels: Sequence[str]) -> bool:
-    return any(list(labels) == [str(place) for place in range(first, len(labels) + first)] for first in (0, 1))
 
 
 def find_scores(candidates: Sequence[Column], truth: Column, known: Sequence[str]) -> list[ScoreColumns]:
@@ -142,7 +138,7 @@ def _per_class(candidates: Sequence[Column], classes: set[str], asked: bool = Fa
     }
     groups, taken = [], set[Column]()
     for stem in sorted(matches, key=lambda stem: (-matches[stem], -len(stem))):
-        says_scores = asked or vocabulary.names_output(stem) or stem.lower() == "class"
+        says_scores = asked or vocabulary.names_output(stem) or stem.lower() in ("class", "logprob", "logprobs")
         if not matches[stem] and not (says_scores and are_places(list(by_stem[stem].values()))):
             continue
         members = {column: label for column, label in by_stem[stem].items() if column not in taken and column.numbers}

@@ -14,10 +14,10 @@ from confmat.reading import vocabulary
 from confmat.reading.labels import Spelling, find_label
 from confmat.reading.options import ReadOptions
 from confmat.reading.roles import Model
-from confmat.reading.score_columns import ScoreColumns, aliases, are_places, conventional_owner, splits
+from confmat.reading.score_columns import ScoreColumns, aliases, conventional_owner, splits
 from confmat.reading.scoring import ScoreUnclear, Scoring, score_sql
 from confmat.reading.table import Table
-from confmat.reading.values import as_number, class_key
+from confmat.reading.values import are_places, as_number, class_key
 from confmat.text import listed, quoted
 
 BARELY_OUTSIDE = 0.25

@@ -7,7 +7,7 @@ from confmat.reading.profile import Column, ColumnsUnclear, names_of
 from confmat.reading.table import Table
 from confmat.reading.values import class_key, loose
 from confmat.reading.vocabulary import Truth
-from confmat.text import listed
+from confmat.text import listed, quoted
 
 _MOST_COLUMNS_COMPARED = 12
 NAME_BOTH = "Name them with --actual and --predicted."
@@ -23,6 +23,11 @@ def named_truth(table: Table, free: Sequence[Column], asked: Sequence[Column]) -
 
     def shares_labels(column: Column) -> bool:
         return any(answer.overlap(column) >= 0.5 for answer in labelled)
+
+    cases = [column for column in strengths if _numbers_the_cases(column, labelled)]
+    if any(column not in cases and shares_labels(column) for column in strengths):
+        strengths = {column: strength for column, strength in strengths.items() if column not in cases}
+        rest = [column for column in rest if column not in cases]
 
     def unnamed_candidates() -> list[Column]:
         return [
@@ -40,12 +45,17 @@ def named_truth(table: Table, free: Sequence[Column], asked: Sequence[Column]) -
             unnamed = [column for column in others if len(others) == 1 and _could_be_binary_truth(column)]
         return _only_candidate(table, unnamed, bool(answers))
 
-    def rank(column: Column) -> tuple[bool, Truth, bool, bool]:
+    predicted_subjects = {vocabulary.subject(answer.name) for answer in labelled}
+
+    def rank(column: Column) -> tuple[bool, Truth, bool, bool, bool]:
         shares, strength = shares_labels(column), strengths[column]
-        return shares and strength > Truth.HINTED, strength, shares, not column.fractional
+        is_what_was_predicted = predicted_subjects == {vocabulary.subject(column.name)} != {frozenset()}
+        return shares and strength > Truth.HINTED, strength, shares, not column.fractional, is_what_was_predicted
 
     highest = max(map(rank, strengths))
     best = [column for column in strengths if rank(column) == highest]
+    if len(best) == 2 and not labelled and best[1].overlap(best[0]) >= 0.5 and _is_appended_answer(best[1]):
+        best.pop()
     if len(best[0].labels) > 2:  # Names say more than numbers, except that 0 and 1 say which class is positive.
         best.sort(key=lambda column: vocabulary.has_id_word(column.name) and bool(column.numbers))
     truth, shares = best[0], shares_labels(best[0])
@@ -55,6 +65,7 @@ def named_truth(table: Table, free: Sequence[Column], asked: Sequence[Column]) -
     beyond_doubt = strengths[best[0]] == Truth.SAID and not (truth.unique and len(truth.values) > 2)
     outshone = (strengths[best[0]] == Truth.HINTED or not (shares or beyond_doubt)) and bool(unnamed_candidates())
     if not outshone and (len(best) == 1 or (bool(answers) and all(other.mirrors(best[0]) for other in best))):
+        check_no_namesake(truth, [other for other in strengths if shares_labels(other) and not other.mirrors(truth)])
         return truth
     if not answers:
         raise ColumnsUnclear.about(table, "It is not clear which column is the truth.", NAME_BOTH)
@@ -92,6 +103,29 @@ def _ends_with_counts(labels: Sequence[Column]) -> bool:
     )
 
 
+def check_no_namesake(truth: Column, rivals: Sequence[Column]) -> None:
+    if any(column.name.lower() == f"{truth.name}_2".lower() for column in rivals):
+        raise ColumnsUnclear.about(truth.table, f"Two columns are called {quoted(truth.name)}.", NAME_BOTH)
+
+
+def score_after_label(column: Column) -> Column | None:
+    """PyCaret and Hugging Face add their answer to a table as "label", followed by its confidence as "score"."""
+    names = column.table.columns
+    pair = names[names.index(column.name) :][:2]
+    return Column(column.table, pair[1]) if [name.lower() for name in pair] == ["label", "score"] else None
+
+
+def _is_appended_answer(column: Column) -> bool:
+    score = score_after_label(column)
+    return score is not None and score.fractional and min(score.numbers) >= 0.5
+
+
+def _numbers_the_cases(column: Column, labelled: Sequence[Column]) -> bool:
+    """Such as SAS's "Obs", whose first numbers are classes only by chance."""
+    most_predicted = max((len(answer.labels) for answer in labelled), default=0)
+    return column.unique and len(column.labels) >= 2 * most_predicted > 2 and bool(column.numbers)
+
+
 def _could_be_binary_truth(column: Column) -> bool:
     return len(column.labels) == 2 and not vocabulary.names_answer(column.name) and not _is_correct_flag(column)
 
@@ -100,17 +134,26 @@ def _is_output(column: Column) -> bool:
     return vocabulary.names_output(column.name) and not vocabulary.describes_prediction(column.name)
 
 
-def _strengths(table: Table, columns: Sequence[Column], answers: Sequence[Column]) -> dict[Column, Truth]:
-    telling = [column for column in answers if column.fractional or vocabulary.names_prediction(column.name)]
-    subjects = {vocabulary.subject(column.name) for column in telling or answers}
+def _subject_strengths(columns: Sequence[Column], answers: Sequence[Column]) -> dict[frozenset[str], Truth]:
+    """What the model's columns are named for. The subject of a score may as well be the decision made from it."""
+    predictions = [column for column in answers if vocabulary.names_prediction(column.name)]
+    of_a_score = Truth.KIND if predictions else Truth.LABEL
+    scores = [column for column in answers if column.fractional] or answers
+    found = {vocabulary.subject(column.name): of_a_score for column in scores}
+    found |= {vocabulary.subject(column.name): Truth.SUBJECT for column in predictions}
     if not answers and not any(vocabulary.truth_strength(column.name) for column in columns):
-        subjects = {vocabulary.answered_subject(column.name) for column in columns}
-    subjects -= {frozenset()}
+        found = {vocabulary.answered_subject(column.name): Truth.SUBJECT for column in columns}
+    return {subject: strength for subject, strength in found.items() if subject}
+
+
+def _strengths(table: Table, columns: Sequence[Column], answers: Sequence[Column]) -> dict[Column, Truth]:
+    subjects = _subject_strengths(columns, answers)
     found = {}
     for column in columns:
         strength = vocabulary.truth_strength(column.name)
-        if subjects and vocabulary.subject(column.name) in subjects and not (column.is_id or column.fractional):
-            strength = max(strength, Truth.SAID if vocabulary.says_truth(column.name) else Truth.SUBJECT)
+        by_subject = subjects.get(vocabulary.subject(column.name)) if subjects else None
+        if by_subject and not (column.is_id or column.fractional):
+            strength = max(strength, Truth.SAID if vocabulary.says_truth(column.name) else by_subject)
         if strength and (not _is_correct_flag(column) or _correct_is_the_truth(table, column, answers)):
             found[column] = strength
     # Beside the classes "real" and "fake", a column of fractions called "real" is a score.

@@ -4,6 +4,7 @@ import json
 import math
 import re
 import unicodedata
+from collections.abc import Sequence
 from decimal import Decimal
 from functools import lru_cache
 
@@ -77,6 +78,10 @@ def as_count(raw: str) -> float | None:
 def is_fraction(raw: str) -> bool:
     number = as_number(raw)
     return number is not None and not number.is_integer()
+
+
+def are_places(labels: Sequence[str]) -> bool:
+    return any(list(labels) == [str(place) for place in range(first, len(labels) + first)] for first in (0, 1))
 
 
 def natural_order(label: str) -> tuple[bool, float, list[tuple[str, int]], str]:

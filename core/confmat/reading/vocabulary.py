@@ -47,7 +47,7 @@ _ABOUT_A_PREDICTION = _set(
 )
 _VERDICT = _set("correct right wrong ok error match matches valid hit")
 _NOT_A_MODELS_SCORE = _set("threshold cutoff bleu rouge iou std stdev var entropy rank")
-_OF_A_ROLE = _PREDICTION | _SCORE | _FILLER | _SURELY_TRUTH | _set("decision function margin is id ids idx")
+_OF_A_ROLE = _PREDICTION | _SCORE | _FILLER | _SURELY_TRUTH | _TARGET | _set("decision function margin is id ids idx")
 _ID = _set("id ids uid uuid guid qid idx key inst filename fname filepath path url")
 _ID_ALONE = _set("index row file image img sample instance example item name imagename rowid passengerid imageid")
 _COUNT = _set("count counts n cnt freq frequency total num number cases occurrences")

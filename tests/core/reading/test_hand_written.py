@@ -32,6 +32,7 @@ CAPTIONS = {
     "in JSON": case('{"rows": "predicted", "columns": "actual", "matrix": [[2, 0], [1, 1]]}', PLACES, finds=STATED),
     "one axis is not enough": case(f"Note: 4 rows predicted\n{ARRAY}", PLACES, finds=ASSUMED),
     "overruled": case(f"rows=true, cols=pred\n{TRANSPOSED}", PLACES, transpose=True),
+    "old line ends": case(f"rows=true, cols=pred\n{ARRAY}".replace("\n", "\r"), PLACES, finds=STATED),
     "class names": case(f"Labels: ['cat', 'dog']\n{ARRAY}", PETS),
     "too many class names": case(f"Classes: cat, dog, eel\n{ARRAY}", PLACES),
     "a header is no caption": case(csv_of("row,actual,predicted (col)", IDS, TRUTH, GUESS), PETS),
@@ -54,6 +55,7 @@ CROSSTABS = {
     "sizes and rates beside it": case("class,cat,dog,n_total,hit\ncat,2,1,3,0.67\ndog,0,1,1,1.0\n", PETS),
     "a class only predicted": case("actual,y,n\ny,2,1\n", "y>y:2 y>n"),
     "sides named differently": case(",Pred No,Pred Yes\nActual 0,2,1\nActual 1,0,1\n", Refused("share no label")),
+    "square by chance": case("zone,a,b,c\n1,9,8,7\n2,6,5,9\n3,8,8,6\n4,7,5,5\n", Refused("--actual")),
     "several with empty notes": case("TP,FN,FP,TN,note\n2,1,0,1,\n5,1,1,3,\n", Refused("several")),
 }
 COLUMNS = {
@@ -68,6 +70,18 @@ COLUMNS = {
     "names before numbers": case(
         csv_of("label_idx,label,pred_idx,pred", "0 1 2", "a b c", "0 1 1", "a b b"), "a>a b>b c>b"
     ),
+    "an appended label": case(csv_of("target,Label,Score", TRUE_BITS, "1 1 0 0", ".9 .6 .7 .8"), BITS),
+    "the truth that was predicted": case(csv_of("y_true,pet_true,pet_pred", "cat eel dog dog", TRUTH, GUESS), PETS),
+    "a target of one subject": case(csv_of("target_pet,pred_pet,diff", TRUE_BITS, "1 1 0 0", "0 0 1 0"), BITS),
+    "a score's subject beside a label": case(
+        csv_of("label,anomaly_score,is_anomaly", TRUE_BITS, HIGH, "1 1 0 0"), Refused("label", "is_anomaly")
+    ),
+    "another tool's score": case(csv_of("pet,pet_score,label,pred", SECOND, HIGH, TRUTH, GUESS), PETS),
+    "numbered observations": case(csv_of("Obs,class,pred", IDS, TRUE_BITS, "1 1 0 0"), BITS),
+    "whole probabilities": case(csv_of("label,pred_proba,pred", TRUE_BITS, "1.0 1.0 1.0 0.0", "1 1 0 0"), BITS),
+    "log probabilities": case(csv_of("label,logprob_cat,logprob_dog", TRUTH, "-.1 -.2 -2 -3", "-2 -3 -.1 -.2"), PETS),
+    "two truths of one name": case(csv_of("label,label,pred", TRUTH, SECOND, GUESS), Refused("Two columns")),
+    "one truth twice": case(csv_of("label,label,pred", TRUTH, TRUTH, GUESS), PETS),
     "opposite truths": case(csv_of("label,target,pred", TRUTH, "dog dog dog cat", GUESS), Refused("label", "target")),
     "the input is no truth": case(csv_of("input_text,predicted", TRUTH, GUESS), Refused("--actual")),
     "a confidence alone": case(csv_of("label,confidence", TRUE_BITS, ".9 .6 .7 .8"), Refused("--predicted")),
@@ -85,6 +99,7 @@ ROWS = {
     ),
     "a log": case("a.jpg pred=cat true=big cat\nb.jpg pred=cat true=cat\n", "big~cat>cat cat>cat"),
     "a log with a stray line": case("True: a | Pred: a\nTrue: b | Pred: a\nDone\n", Refused("line 3")),
+    "JSON in a fence": case('```json\n[{"label": 1, "pred": 1}]\n```\n', Refused("not valid JSON", "line 1")),
     "a pointer": case("version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n", Refused("git lfs pull")),
 }
 

@@ -23,10 +23,10 @@ _BY_TEXT = {
     r"(?i)\A(\s*+%[^\r\n]*+)*+\s*+@relation\s": "arff",
     r"(?m)^ *inst# +actual +predicted +error|<-- classified as\s*$": "weka",
     r'\A\s*+(\{\s*["\'}]|\[\s*[\[{]\s*["\'\[{}])': "json_text",
-    r'\A(#|//|```)[^\n]*\n\{"': "json_text",
+    r'\A(#|//|```)[^\n]*\n(\[\s*)?\{\s*"': "json_text",
     # A printed array, perhaps under some lines of prose.
     r'\A([^\n,\t"]{0,200}+\n){0,40}?[^\n,\t"\[{]{0,60}+\[\[ *-?[\d.][\d.e+-]*[\s,\]]': "printed",
-    r'\A(?:[^"\[]++|\[(?!\[)){0,40}+(?<=\n)\[\[ *\d[\d\s.,\[\]e+-]*\]\] *(\r?\n|\Z)': "printed",
+    r'\A(?:[^"\[]++|\[(?!\[)){0,40}+(?<=[\r\n])\[\[ *\d[\d\s.,\[\]e+-]*\]\] *([\r\n]|\Z)': "printed",
     # A list, unless more follows it on its line: then it is the first cell of a row.
     r"""\A\s*+(?!\[[^\[\]\n]*+\] *[^ \r\n])\[\s*([\["'\]\d-]|true|false|null)""": "json_text",
 }
