@@ -143,7 +143,9 @@ def _as_counts(evaluation: Evaluation) -> Request | None:
     swapped = (positive, negative) == ("negative", "positive")
     labels = (negative, positive) if swapped else (positive, negative)
     sizes = (matrix.count(matrix.index(actual), matrix.index(predicted)) for actual in labels for predicted in labels)
-    counts = ",".join(f"{name}={plain_count(round(size, 9))}" for name, size in zip(("tp", "fn", "fp", "tn"), sizes, strict=True))
+    counts = ",".join(
+        f"{name}={plain_count(round(size, 9))}" for name, size in zip(("tp", "fn", "fp", "tn"), sizes, strict=True)
+    )
     return Request(counts=counts, options=ReadOptions(labels=labels), positive=positive if swapped else None)
 
 

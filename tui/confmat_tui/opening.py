@@ -81,7 +81,9 @@ class Opener:
             old = session.evaluation
             if old is not shown:  # The view was changed meanwhile, and that must not be undone.
                 self._seen = None
-                return None if quietly else self.reload(session)
+                if not quietly:
+                    self.reload(session)
+                return
             changed = evaluation.matrix != old.matrix
             session.history.clear()
             session.show(evaluation, old if changed else session.before if quietly else None)

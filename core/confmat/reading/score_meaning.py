@@ -76,7 +76,7 @@ def read_scoring(
         is_the_models = vocabulary.subject(column) <= vocabulary.subject(model.name) or _separates(sides)
         if vocabulary.may_be_a_feature(column) and not (found.asked or is_the_models):
             return None
-        if _is_confidence(column, classes is not None, sides, low, high):
+        if _is_confidence(column, len(classes or matrix.labels), sides, low, high):
             return Scoring(found.columns, (), probabilities=True, unit=1 if high <= 1 else 100)
         if classes and len(sides) == 2 and sides[0].mean != sides[1].mean:
             owner = classes[sides[1].mean > sides[0].mean]
@@ -102,12 +102,13 @@ def _separates(sides: Sequence[_Spread]) -> bool:
     return len(sides) == 2 and (sides[0].low >= sides[1].high or sides[1].low >= sides[0].high)
 
 
-def _is_confidence(column: str, binary: bool, sides: Sequence[_Spread], low: float, high: float) -> bool:
+def _is_confidence(column: str, classes: int, sides: Sequence[_Spread], low: float, high: float) -> bool:
     named = vocabulary.names_confidence(column)
     if vocabulary.names_logit(column) or low < 0 or high > (100 if named else 1):
         return False
-    if not binary:
-        return True
+    if classes != 2:
+        # The likeliest of k classes has at least 1/k. Half of that allows for classes that the file lacks.
+        return named or vocabulary.names_top_score(column) or low >= 0.5 / classes
     if low < (0.5 if high <= 1 else 50):
         return named and not _separates(sides)
     # High whichever class was predicted. Only with enough rows does a gap between the two show a raised threshold.

@@ -162,6 +162,6 @@ class Table:
             # One row from each stretch, at a place that no regular pattern in the file follows.
             step = self.size / wanted
             numbers = (int((stretch + stretch * _GOLDEN_RATIO % 1) * step) for stretch in range(wanted))
-            source += f" WHERE {ROW} IN ({', '.join(map(str, numbers))}) ORDER BY {ROW}"
+            source += f" WHERE {ROW} IN ({', '.join(map(str, numbers))})"
         rows = self.workspace.rows(f"SELECT {', '.join(map(self.text, self.types))} FROM {source}")
         return {name: [row[place] for row in rows] for place, name in enumerate(self.types)}

@@ -3,6 +3,7 @@
 import json
 from math import log
 
+from confmat.request import Request
 from tests.core.reading.cases import BITS, GUESS, GUESSED_BITS, IDS, PETS, TRUE_BITS, TRUTH, Refused, case, csv_of, each
 
 # The third row is the miss, and ranks below the one negative row: 2 of 3 pairs are in order.
@@ -219,3 +220,9 @@ MULTI_LABEL = {
 @each(one=ONE_SCORE, per_class=PER_CLASS, sets=MULTI_LABEL)
 def test_scores_and_sets(example, tmp_path):
     example.check(tmp_path)
+
+
+def test_a_score_too_low_for_the_likeliest_class_is_no_confidence(tmp_path):
+    path = tmp_path / "a.csv"
+    path.write_text("actual,predicted,score\nx,x,0.9\ny,y,0.02\nz,y,0.1\ny,x,0.7\n")
+    assert Request(files=(str(path),)).open().dataset.columns["score"] is None
