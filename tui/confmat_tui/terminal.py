@@ -1,18 +1,17 @@
-"""The link to the terminal: frames wait while it is behind, and can be limited to ASCII."""
+"""The link to the terminal: frames wait while it is behind."""
 
 from __future__ import annotations
 
 import contextlib
 import sys
 import time
-import unicodedata
 from collections import deque
 from typing import TYPE_CHECKING, Any
 
 from textual import events
 from textual.message import Message
 
-from confmat.fitting import width_of
+from confmat_tui.wire import TO_ASCII, terse
 
 if sys.platform == "win32":
     from textual.drivers.windows_driver import WindowsDriver as TerminalDriver
@@ -26,21 +25,6 @@ WHERE_IS_THE_CURSOR = "\x1b[6n"
 ASK_EVERY_BYTES = 1_000
 MOST_BYTES_IN_FLIGHT = 4_000
 PATIENCE_SECONDS = 2.0
-
-
-class _ToAscii(dict[int, str]):
-    def __missing__(self, code: int) -> str:
-        plain = unicodedata.normalize("NFKD", chr(code)).encode("ascii", "ignore").decode()
-        width = width_of(chr(code))
-        self[code] = chr(code) if code < 128 else plain if len(plain) == width else "?" * width
-        return self[code]
-
-
-_LOOK_ALIKES = {
-    "+": "╭╮╰╯└┤┼±┌┐┘├┬┴", "-": "─–−—╸", "|": "│┊", "=": "━", ">": "▶→›≥", "<": "◀←≤", "^": "▲↑", "v": "▼↓✓√",
-    ".": "·░▁▂", "~": "…", "x": "×", "#": "█▓▇▆", ":": "▒▃▄▅▀", "O": "●◆", "/": "÷", "'": "‘’", '"': "“”",
-}  # fmt: skip
-TO_ASCII = _ToAscii({ord(glyph): plain for plain, glyphs in _LOOK_ALIKES.items() for glyph in glyphs})
 
 
 class PacedDriver(TerminalDriver):
@@ -60,6 +44,7 @@ class PacedDriver(TerminalDriver):
         self._hold: contextlib.ExitStack | None = None
 
     def write(self, data: str) -> None:
+        data = terse(data)
         self._unasked += len(data)
         super().write(data.translate(TO_ASCII) if self._app.ascii_only else data)
 
