@@ -59,6 +59,7 @@ class Gate:
             return Check(self, value, self.number, reason)
         if baseline is None:
             raise _no_baseline(self)
+        _check_same_task(evaluation, baseline)
         try:
             # With more than two classes, None matters too: ROC AUC is then the mean over them.
             depends = self.metric.depends_on_positive(evaluation.counts_evidence) or evaluation.matrix.pair is None
@@ -121,6 +122,10 @@ class Check:
         return format_value(self.value, self._digits)
 
     @property
+    def shown_limit(self) -> str:
+        return format_value(self.limit, self._digits)
+
+    @property
     def explanation(self) -> str:
         gate = self.gate
         if self.reason:
@@ -146,6 +151,18 @@ def parse_gates(texts: Sequence[str], has_baseline: bool) -> list[Gate]:
     if has_baseline and not comparing:
         raise InputError("--baseline needs a test that uses it, such as --require 'f1>=baseline'.")
     return gates
+
+
+def _check_same_task(evaluation: Evaluation, baseline: Evaluation) -> None:
+    """Merging classes raises most metrics, so it could hide a drop."""
+    merges = [
+        dict(each.view.groups) or (each.dataset.stored or {}).get("merged") or {} for each in (evaluation, baseline)
+    ]
+    if merges[0] != merges[1] or set(evaluation.labels).isdisjoint(baseline.labels):
+        raise InputError(
+            f"--baseline {visible(baseline.name)} is of other classes ({listed(baseline.labels, 3)}, against"
+            f" {listed(evaluation.labels, 3)}). Save it from the same task, with the same merges."
+        )
 
 
 def _no_baseline(gate: Gate) -> InputError:

@@ -3,6 +3,7 @@ import json
 import pytest
 
 import confmat
+from confmat_tui import cli
 from tests.core.report.running import CATS, DIGITS, TUMOURS, report, write_csv
 
 
@@ -141,7 +142,7 @@ def test_a_score_metric_of_another_class_is_not_compared(forest):
 def test_a_baseline_of_other_classes_is_refused(forest):
     result = report(CATS, "--baseline", forest, "--require", "f1>=baseline")
     assert result.status == 2
-    assert 'forest.json: There is no class "cat"' in result.err
+    assert "forest.json is of other classes" in result.err
 
 
 def test_the_baseline_is_never_replaced(forest):
@@ -155,3 +156,23 @@ def test_one_label_of_a_multi_label_file(tmp_path):
     report(path, "-o", saved := tmp_path / "saved.json")
     assert report(path, "--require", "recall[a]>=1", "--require", "f1[b]>=baseline", "--baseline", saved).status == 0
     assert report(path, "--require", "recall[b]>0.5").status == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--sample", "cats", "--baseline", "saved.json", "--require", "accuracy>=baseline"], "other classes"),
+        (
+            ["--sample", "digits", "--merge", "1=8", "--baseline", "saved.json", "--require", "accuracy>=baseline"],
+            "same merges",
+        ),
+        (["saved.json", "saved.json", "--require", "accuracy>=0.5"], "tests one model"),
+        (["--sample", "tumours", "--threshold", "inf"], "finite"),
+        (["--sample", "cats", "--output", "report.pdf"], "does not write"),
+    ],
+)
+def test_what_would_pass_or_print_misleadingly_is_refused(arguments, cause, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert cli.run(["report", "--sample", "digits", "--output", "saved.json"]) == 0
+    assert cli.run(["report", *arguments]) == 2
+    assert cause in capsys.readouterr().err

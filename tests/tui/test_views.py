@@ -25,7 +25,10 @@ async def test_a_tuned_threshold_comes_with_a_warning(tmp_path):
     async with running(written(tmp_path, SCORED)) as user:
         await user.press("3", "b", "enter")
         assert user.words_after("F1")[0] == "0.857"
-        assert "flatters" in user.text
+        assert "flatters" in user.text and "the best F1" in user.text
+        await user.press("p")
+        assert "the best F1" not in user.text
+        await user.press("p")
         await user.press("b", "down", "down", "enter")
         await user.answer("cheap")
         assert "Type a number" in user.text

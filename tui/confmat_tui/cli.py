@@ -108,6 +108,8 @@ def report(
     **values: Any,
 ) -> int:
     """Print the matrix, the metrics and the findings."""
+    if format_name is None and (output or "").lower().endswith((".pdf", ".png", ".jpg", ".xlsx", ".docx")):
+        raise InputError(f"confmat does not write that kind of file. It writes {', '.join(FORMATS.values())}.")
     format_name = format_name or format_of(output or "")
     return _print_report(_with_pipe(request_from(values)), format_name, output, metrics, requirements, baseline)
 

@@ -175,6 +175,8 @@ class Comparison:
 
     @cached_property
     def verdict(self) -> str:
+        if set(self.first.evaluation.labels).isdisjoint(self.second.evaluation.labels):
+            return "They have no class in common, so neither is better: they are not on the same task."
         return " ".join(filter(None, [self._test(), self._by_metric(), self._by_positive()]))
 
     def _ahead(self, change: float) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -180,8 +181,8 @@ class Viewing:
         """With score ≥ value as the decision, on the score of `owner`. None returns to the file's own decisions."""
         if value is None:
             return self._seen(threshold=None, edit=None)
-        if isinstance(value, str) or value != value:
-            raise InputError("A threshold must be a number.")
+        if isinstance(value, str) or not math.isfinite(value):
+            raise InputError("A threshold must be a finite number.")
         if not self.selection.score_owners or not self._has_scored_rows:
             raise InputError("A threshold needs scores, and there are none. Name their column with --score.")
         owner = owner if owner in self.selection.score_owners and owner is not None else self.threshold_owner
@@ -190,6 +191,8 @@ class Viewing:
     def merged(self, groups: Mapping[Any, Any]) -> Self:
         """With each class in `groups` counted as the class that it maps to."""
         groups = {as_text(label): as_text(group) for label, group in groups.items()}
+        if groups and self.is_multi_label:
+            raise InputError("The labels of a multi-label file cannot be merged.")
         for label in groups:
             self.matrix.index(label)
         if self.view.edit is not None:
@@ -202,7 +205,9 @@ class Viewing:
     def grouped(self, groups: Mapping[str, str]) -> Self:
         """With these merges of the file's own classes in place of any others."""
         if groups and (self.dataset.members is not None or self.view.is_one_against_rest):
-            raise InputError("This is one class against the rest already, so there is nothing to merge.")
+            raise InputError(
+                "A threshold or a multi-label file shows one class against the rest, which leaves none to merge."
+            )
         return self._seen(groups=groups, edit=None)
 
     @property

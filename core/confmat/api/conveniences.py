@@ -72,10 +72,13 @@ class Conveniences:
 
         return compared(self._evaluation, other)
 
-    def failures(self, *tests: str, baseline: Evaluation | None = None) -> list[str]:
+    def failures(self, *tests: str, baseline: Evaluation | str | os.PathLike[str] | None = None) -> list[str]:
         """A sentence for each test, such as "recall>=0.9", that fails."""
         from confmat.gates import parse_gates
+        from confmat.request import Request
 
+        if isinstance(baseline, str | os.PathLike):
+            baseline = Request((os.fspath(baseline),)).open()
         checks = (gate.check(self._evaluation, baseline) for gate in parse_gates(tests, baseline is not None))
         return [check.explanation for check in checks if not check.passed]
 

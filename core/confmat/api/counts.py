@@ -9,12 +9,13 @@ from confmat.api.coding import library_of
 from confmat.errors import InputError
 from confmat.reading.counted import Counted, from_outcomes, parse_counts, tally_of_grid
 from confmat.reading.frames import as_text
+from confmat.reading.vocabulary import names_prediction, says_truth
 
 _MARGINS = ("All", "Total", "total")
 
 
 def counted_from(counts: Any) -> Counted:
-    """From tp, fn, fp and tn; or from an array, a crosstab or nested dicts, whose rows are the truth."""
+    """From tp, fn, fp and tn; or from an array, a crosstab or nested dicts, whose rows are the truth unless named."""
     if isinstance(counts, str):
         return parse_counts(counts)
     if isinstance(counts, Mapping):
@@ -30,6 +31,9 @@ def counted_from(counts: Any) -> Counted:
             actual, grid = actual[:-1], grid[:-1]
         if predicted and predicted[-1] in _MARGINS and np.allclose(grid[:, :-1].sum(axis=1), grid[:, -1]):
             predicted, grid = predicted[:-1], grid[:, :-1]
+        down, across = (str(axis.name or "") for axis in (counts.index, counts.columns))
+        if (names_prediction(down) or says_truth(across)) and not (says_truth(down) or names_prediction(across)):
+            return _named(predicted, actual, grid.T)
         return _named(actual, predicted, grid)
     grid = _grid(counts)
     if grid.shape[0] != grid.shape[1]:

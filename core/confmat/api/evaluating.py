@@ -20,6 +20,7 @@ from confmat.reading.dataset import Dataset
 from confmat.reading.frames import as_text
 from confmat.reading.load import class_names
 from confmat.reading.options import NONE, ReadOptions
+from confmat.reading.scoring import ScoreUnclear
 from confmat.request import Request
 
 
@@ -88,10 +89,14 @@ def evaluate(
         elif is_lazy(data):
             dataset = _from_afar(name or "predictions", data, _naming(read, **roles), _texts(by))
         else:
-            # An array has no name to say whose score it is, and no predictions may imply it.
-            if predicted is None and not isinstance(score, str | None):
-                read = replace(read, score_class=read.score_class or chosen)
-            dataset = _from_memory(name or "predictions", data, read, **roles)
+            try:
+                dataset = _from_memory(name or "predictions", data, read, **roles)
+            except ScoreUnclear as unclear:
+                # An array has no name to say whose score it is. Where no convention does either, `positive` does.
+                if not unclear.classes or chosen is None or isinstance(score, str | None):
+                    raise
+                read = replace(read, score_class=chosen)
+                dataset = _from_memory(name or "predictions", data, read, **roles)
         return Request(options=read, positive=chosen).applied(Evaluation.of(dataset))
 
 

@@ -61,7 +61,7 @@ class ScoreMetric(Metric):
     def lacks(self, evidence: Evidence) -> str | None:
         scores = evidence.scores
         if scores is None:
-            return f"{self.name} needs scores. Name their column with --score."
+            return f"{self.name} needs scores (--score), and classes that are not merged or edited."
         if scores.confidence and not self.takes_confidence:
             return f"{self.name} needs a score for each class, and there is only the confidence in the answer."
         if self.needs_probabilities and not scores.probabilities:

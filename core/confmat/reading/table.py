@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -86,6 +87,10 @@ class Table:
         """The column that a user means, in any letter case and with any word separator, or by its place."""
         if name in self.types:
             return name
+        # Beside "p", a file's "P" was renamed "P_2", because SQL cannot tell them apart.
+        renamed = [column for column in self.types if re.fullmatch(rf"{re.escape(name)}_\d+", column)]
+        if renamed and any(column.lower() == name.lower() for column in self.types):
+            return renamed[0]
         for same in (str.casefold, squashed):
             alike = [column for column in self.types if same(column) == same(name) != ""]
             if len(alike) == 1:

@@ -26,6 +26,8 @@ def deliver(
 ) -> int:
     """1 if a requirement failed, else 0. Mistakes in the options are refused before the file is read."""
     gates = parse_gates(requirements, baseline is not None)
+    if gates and len(request.files) > 1:
+        raise InputError("--require tests one model. Name one file, and compare it with a saved report by --baseline.")
     for name in metrics:
         if name.lower() != "all":
             find_metric(name)

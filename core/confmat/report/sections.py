@@ -33,8 +33,8 @@ def sections(report: Report) -> Iterator[Section]:
     if report.checks:
         rows = [["passed" if each.passed else "FAILED", visible(each.gate.text)] for each in report.checks]
         failures = [check.explanation for check in report.checks if not check.passed]
-        values = [[*row, check.shown_value] for row, check in zip(rows, report.checks, strict=True)]
-        yield Section("Requirements", ["result", "test", "value"], values, failures, (0, 1))
+        values = [[*row, check.shown_value, check.shown_limit] for row, check in zip(rows, report.checks, strict=True)]
+        yield Section("Requirements", ["result", "test", "value", "limit"], values, failures, (0, 1))
     if evaluation.findings:
         yield Section("Findings", notes=[visible(each.text) for each in evaluation.findings], kind="findings")
     yield from _metrics(report)

@@ -24,8 +24,8 @@ class Thresholds:
     def __init__(self, app: Callable[[], ConfmatApp], session: Session, plots: Callable[[], Plots | None]) -> None:
         self._app, self._session, self._plots = app, session, plots
         self._own: Evaluation | None = None
-        self.tuned: tuple[float, str] | None = None
-        """The last threshold that was found for a goal, and that goal."""
+        self.tuned: tuple[Evaluation, str] | None = None
+        """Where the last search for a goal led, and that goal. A flip or a filter makes it untrue."""
 
     @property
     def scopes(self) -> Sequence[str]:
@@ -140,8 +140,8 @@ class Thresholds:
         def found(value: float | None) -> None:
             if value is None:
                 raise InputError("No threshold reaches that.")
-            self.tuned = value, goal
             self.set(value)
+            self.tuned = self._session.evaluation, goal
 
         self._app().jobs.run("changing", Job.start(search, "Searching"), found)
 

@@ -76,7 +76,7 @@ class ThresholdView(View):
         if plots is None:
             return None
         evaluation, tuned = self.session.evaluation, thresholds.tuned
-        goal = tuned[1] if tuned and tuned[0] == evaluation.threshold else None
+        goal = tuned[1] if tuned and tuned[0] is evaluation else None
         confidence = evaluation.selection.has_only_confidence
         return threshold_note(
             plots.curve, plots.owner, thresholds.value, evaluation.threshold is None, confidence, goal

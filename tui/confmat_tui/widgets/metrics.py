@@ -152,8 +152,10 @@ class MetricsPanel(Panel, can_focus=True):
             if before is not None and (before.positive or not metric.needs_positive)
             else None
         )
+        if reading is None or (metric.needs_scores and before and not before.has_scores):
+            return ()
         # An edited label's 2×2 has overall metrics of its own, which are not those of all labels.
-        if reading is None or not (metric.needs_positive or _same_kind(before, self.session.evaluation)):
+        if not (metric.needs_positive or _same_kind(before, self.session.evaluation)):
             return ()
         old = reading.measurement.value
         text = short_value(old, 6).rjust(6)
@@ -210,4 +212,4 @@ def _what_changed(before: Evaluation, now: Evaluation, reloaded: bool) -> str:
     if before.view.threshold != now.view.threshold:
         decided = "the file's decisions" if now.dataset.columns.get("predicted") else "the usual threshold"
         return decided if before.threshold is None else "the last threshold"
-    return "before the merge" if before.dataset is now.dataset else "the last model"
+    return "the classes as they were" if before.dataset is now.dataset else "the last model"
