@@ -154,3 +154,10 @@ async def test_the_theme_key_changes_the_colours():
             backgrounds.append(user.app.screen.get_style_at(3, 5).bgcolor)
             await user.press("T")
         assert len(set(backgrounds)) == 3
+
+
+async def test_a_score_metric_of_one_class_is_not_listed_as_over_all_classes():
+    async with running(sample("digits"), (160, 60)) as user:
+        assert user.text.index("Log loss") > user.text.index("Over all classes")
+        await user.press("space")
+        assert user.text.index("Log loss") < user.text.index("Over all classes") < user.text.index("Top-2")

@@ -44,7 +44,7 @@ class GridLayout:
         cell_height = max(1, min(lines // rows, _TALLEST_CELL, (cell_width + 1) * 2 // 5))
         cell_width = min(cell_width, max(needed + 2, label + 2, 12, cell_height * 4))
         row_gap = int(cell_height >= 4)
-        column_gap = 2 if row_gap and cell_width >= number + 6 else int(few or cell_width >= max(6, number + 3))
+        column_gap = 2 if row_gap and cell_width >= number + 6 else int(few or cell_width >= max(6, number + 2))
         shown_rows, shown_columns = max(1, min(rows, lines // cell_height)), max(1, min(columns, room // cell_width))
         left = max(0, (room - shown_columns * cell_width) // 2)
         top = max(0, (lines - shown_rows * cell_height) // 2)

@@ -45,8 +45,10 @@ def chosen_metrics(
 def _of_the_class(metric: Metric, evaluation: Evaluation) -> bool:
     if not metric.needs_scores:
         return metric.depends_on_positive(evaluation.counts_evidence)
-    own = metric.id == "average_precision" or (metric.id == "roc_auc" and not is_binary(evaluation))
-    return own and evaluation.positive is not None
+    if evaluation.positive is None or evaluation.selection.has_only_confidence:
+        return False
+    # Among many classes a score metric is of the positive class against the rest, unless it ranks them all.
+    return metric.id == "average_precision" if is_binary(evaluation) else not metric.id.startswith("top_")
 
 
 def _applies(metric: Metric, evaluation: Evaluation) -> bool:

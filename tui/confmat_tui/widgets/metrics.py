@@ -210,6 +210,6 @@ def _what_changed(before: Evaluation, now: Evaluation, reloaded: bool) -> str:
     if before.condition != now.condition:
         return "all rows" if before.condition is None else "the last filter"
     if before.view.threshold != now.view.threshold:
-        decided = "the file's decisions" if now.dataset.columns.get("predicted") else "the usual threshold"
+        decided = "the file's decisions" if now.dataset.columns.get("predicted") else "as opened"
         return decided if before.threshold is None else "the last threshold"
     return "the classes as they were" if before.dataset is now.dataset else "the last model"
