@@ -4,6 +4,7 @@ import gzip
 import os
 import re
 import resource
+import select
 import shlex
 import signal
 import subprocess
@@ -120,18 +121,20 @@ def test_a_script_can_open_the_explorer_and_carry_on():
         assert b"carried on" in terminal.received and terminal.restored
 
 
-def test_frames_are_skipped_while_a_slow_link_is_behind(tmp_path):
-    rows = "".join(f"{at % 500},{(at * 7 // 3) % 500}\n" for at in range(20_000))
+def test_frames_are_skipped_while_the_link_is_stalled(tmp_path):
+    rows = "".join(f"{at % 500},{at // 40}\n" for at in range(20_000))
     (tmp_path / "a.csv").write_text("actual,predicted\n" + rows)
-    with Terminal([CONFMAT, "a.csv"], (120, 40), cwd=tmp_path, bytes_a_second=32_000) as terminal:
+    with Terminal([CONFMAT, "a.csv"], (120, 40), cwd=tmp_path) as terminal:
         terminal.wait_for("q Quit")
         terminal.until_quiet()
-        first_screen = len(terminal.received)
-        for _ in range(80):
-            terminal.send("j")
-            terminal.pump(0.01)
-        terminal.wait_for("row 81 of 500")
-        assert len(terminal.received) - first_screen < 25 * first_screen
+        in_flight = b""
+        for key in "Gg" * 15:
+            terminal.send(key)
+            while select.select([terminal.main], [], [], 0.02)[0]:
+                in_flight += os.read(terminal.main, 65536)
+        assert 0 < in_flight.count(b"Predicted") < 5
+        terminal.send("\x1b[1;1R" * in_flight.count(b"\x1b[6n") + "j")
+        terminal.wait_for("row 2 of 500")
 
 
 def run(*arguments, **settings):
