@@ -73,6 +73,10 @@ def format_percent(share: float, digits: int = 1) -> str:
     return f"{shown.rstrip('0').rstrip('.') if '.' in shown else shown}%"
 
 
+def format_count_change(change: float) -> str:
+    return f"{'+' if change > 0 else ''}{format_count(change)}"
+
+
 def format_change(change: float) -> str:
     return f"{'+' if change > 0 else ''}{format_value(change)}"
 

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 
 from confmat.errors import InputError
 from confmat.evaluation import Evaluation
+from confmat.reading.load import signature
 from confmat.reading.source import STANDARD_INPUT, Source
 from confmat.reading.workspace import Workspace
 from confmat.request import Request
@@ -31,6 +32,7 @@ WAIT_BEFORE_A_LOADING_SCREEN = 0.2
 def launch(request: Request, theme: str | None = None, ascii_only: bool = False) -> int:
     if not request.files and request.counts is None:
         return run_app(None, theme, ascii_only)
+    seen = signature(request.inputs)
     if STANDARD_INPUT in (*request.files, request.options.truth):
         request, job = _loading_from_a_pipe(request)
     else:
@@ -39,12 +41,12 @@ def launch(request: Request, theme: str | None = None, ascii_only: bool = False)
     async def begin(app: ConfmatApp) -> None:
         wait([job.future], WAIT_BEFORE_A_LOADING_SCREEN)
         if job.future.done() and job.future.exception() is None:
-            await app.opener.opened(job.future.result())
+            await app.opener.opened(job.future.result(), seen)
             return
         from confmat_tui.screens.start import LoadingScreen
 
         await app.show(LoadingScreen())
-        app.opener.open(request, job, first=True)
+        app.opener.open(request, job, first=True, seen=seen)
 
     return run_app(begin, theme, ascii_only)
 

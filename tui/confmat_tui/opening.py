@@ -45,9 +45,12 @@ class Opener:
         self._watcher: Timer | None = None
         self._seen: object = None
 
-    def open(self, request: Request, job: Job[Loaded] | None = None, first: bool = False) -> None:
-        """`first` is for the command line's own request: with nothing to fall back on, a refusal ends the app."""
-        seen = signature(request.inputs) if job is None else None
+    def open(self, request: Request, job: Job[Loaded] | None = None, first: bool = False, seen: object = None) -> None:
+        """`first` is for the command line's own request: with nothing to fall back on, a refusal ends the app.
+
+        A `job` that has already begun comes with the files' signature from before it, as `seen`.
+        """
+        seen = signature(request.inputs) if job is None else seen
         self._app.jobs.run(
             LOADING,
             job or start_loading(request),

@@ -39,7 +39,7 @@ def contenders(evaluation: Evaluation) -> list[Contender]:
     dataset, rows = evaluation.dataset, evaluation.dataset.rows
     if evaluation.rivals:
         return [Contender(other.name, evaluation.applied_to(other)) for other in evaluation.rivals]
-    if rows is not None and len(rows.reading.roles.models) > 1:
+    if rows is not None and rows.is_one_of_several:
         models = rows.reading.roles.models[:MOST_MODELS]
         datasets = [dataset if model == rows.model else count_model(rows.reading, model) for model in models]
         return [

@@ -10,7 +10,7 @@ import numpy as np
 from confmat.analysis.rows import RowSet
 from confmat.matrix import Floats, Indexes
 from confmat.metrics import PairedCounts
-from confmat.reading.joining import key_sql
+from confmat.reading.sides import key_sql
 from confmat.reading.sql import ACTUAL, PREDICTED, ROW, WEIGHT
 
 if TYPE_CHECKING:

@@ -79,8 +79,7 @@ def sliceable_columns(evaluation: Evaluation) -> list[str]:
     """The columns that describe a case, as against those that hold its labels, scores or id. Likeliest first."""
     rows = evaluation.selection.rows
     roles, table = rows.reading.roles, rows.reading.table
-    used = {roles.actual, roles.weight, roles.key, *(model.predicted for model in roles.models)}
-    used.update(name for model in roles.models if model.scores for name in model.scores.columns)
+    used = roles.used
 
     def describes(name: str) -> bool:
         values = table.sample[name]

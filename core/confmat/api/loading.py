@@ -12,11 +12,10 @@ import numpy as np
 
 from confmat.api.coding import Coded, library_of, tally_of
 from confmat.errors import InputError
-from confmat.finding import Finding
 from confmat.matrix import Floats
 from confmat.reading import vocabulary
 from confmat.reading.counted import Counted
-from confmat.reading.counting import count_matrix
+from confmat.reading.counting import count_matrix, weighted_finding
 from confmat.reading.dataset import Dataset, Reading, Rows
 from confmat.reading.frames import as_text, table_of_columns
 from confmat.reading.labels import Spelling
@@ -25,7 +24,6 @@ from confmat.reading.options import NONE, ReadOptions
 from confmat.reading.roles import Model
 from confmat.reading.values import is_fraction, looks_missing, loose
 from confmat.reading.workspace import Workspace
-from confmat.text import quoted
 
 _LARGE_ROWS = 200_000
 _SAMPLE_ROWS = 500
@@ -138,7 +136,7 @@ def _counted_quickly(name: str, columns: Mapping[str, Any], options: ReadOptions
     kept = {column: copies[column] if column in roles else _copy(values) for column, values in columns.items()}
     settled = replace(options, score=(NONE,), weight=weight or NONE)
     rows = _RowsOnDemand(Model(predicted, predicted, None), lambda: _read_whole(name, kept, settled))
-    said = [Finding("weighted", f"Each row counts as many times as its {quoted(weight)} says.")] if weight else []
+    said = [weighted_finding(weight)] if weight else []
     named = {"actual": actual, "predicted": predicted, "score": None, "weight": weight}
     return replace(dataset, findings=(*dataset.findings, *said), columns=named, rows=rows)
 

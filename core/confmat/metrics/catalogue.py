@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from confmat.errors import InputError, did_you_mean
 from confmat.metrics.agreement import AGREEMENT
@@ -68,6 +68,7 @@ def _look_up(key: str) -> Metric | None:
     return _look_up(key.removesuffix("score")) if key.endswith("score") else None
 
 
+@lru_cache(256)
 def find_metric(name: str) -> Metric:
     """By id, name or synonym. Any `f<beta>`, `top_<k>_accuracy` or average of a rate is made on demand."""
     metric = _look_up(_key(name)) if len(name) < 100 else None

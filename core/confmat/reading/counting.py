@@ -168,6 +168,10 @@ def _scored_columns(reading: Reading, model: Model, watched: list[str]) -> Table
     return replace(table, filler=None).selecting(scores | labels).kept
 
 
+def weighted_finding(column: str) -> Finding:
+    return Finding("weighted", f"Each row counts as many times as its {quoted(column)} says.")
+
+
 def _assumed(what: str) -> Finding:
     return Finding(
         "assumed-orientation", f"{what}; the file does not say. If that is wrong, use --transpose (t in the app)."
@@ -187,7 +191,7 @@ def _about_the_columns(reading: Reading, model: Model, scoring: Scoring | None) 
             rule = f"{quoted(scoring.owners[0])} where {quoted(scoring.columns[0])} is {scoring.cut:g} or more"
         yield Finding("decided-by-score", f"The file has scores and no decisions, so the prediction is {rule}.")
     if roles.weight:
-        yield Finding("weighted", f"Each row counts as many times as its {quoted(roles.weight)} says.")
+        yield weighted_finding(roles.weight)
 
 
 def _missing_scores(table: Table, scoring: Scoring) -> Iterator[Finding]:

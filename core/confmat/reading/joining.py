@@ -17,8 +17,6 @@ from confmat.reading.table import Table
 from confmat.reading.vocabulary import Truth
 from confmat.text import counted, listed, quoted
 
-__all__ = ["Joined", "join", "key_sql"]
-
 _MOST_COLUMNS_COMPARED = 50
 
 

@@ -10,7 +10,7 @@ from confmat.report.breakdowns import breakdowns, doubting_what_was_saved
 from confmat.report.content import Report, key_metrics
 from confmat.report.grid import label_name
 from confmat.report.section import AXES, MOST_CLASSES_IN_A_GRID, MOST_ROWS, Section, interval_text
-from confmat.text import format_change, format_count, format_value, quoted, visible
+from confmat.text import format_change, format_count, format_count_change, format_value, quoted, visible
 
 Entry = Mapping[str, Any]
 
@@ -86,7 +86,7 @@ def _differences(cells: Sequence[Entry], labels: Sequence[str]) -> Iterator[Sect
     if not cells:
         return
     changes = {
-        (cell["actual"], cell["predicted"]): f"{'+' if cell['change'] > 0 else ''}{format_count(cell['change'])}"
+        (cell["actual"], cell["predicted"]): format_count_change(cell["change"])
         for cell in sorted(cells, key=lambda cell: -abs(cell["change"]))
     }
     actual = list(dict.fromkeys([*labels, *(row for row, _ in changes)]))

@@ -12,7 +12,7 @@ import numpy as np
 from confmat.explain.notes import IN_WORDS, part_in
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Evidence, Metric
-from confmat.text import format_count, format_percent
+from confmat.text import format_count, format_count_change, format_percent
 from confmat_tui.colours import heat
 from confmat_tui.session import Normalisation
 from confmat_tui.widgets.labels import widest_label
@@ -189,7 +189,7 @@ class DifferenceCells(Cells):
         change = self._row(row).get(column, 0.0) - self._original_count(row, column)
         style = heat((change > 0) == (row == column), min(1.0, abs(change) / self._largest_change))
         return Shown(
-            _signed(change) if change or len(self.matrix) <= 4 else "·",
+            format_count_change(change) if change or len(self.matrix) <= 4 else "·",
             *self._outcome_words(row, column, bool(change)),
             style,
         )
@@ -200,13 +200,9 @@ class DifferenceCells(Cells):
             each.actual_totals[row] if row is not None else each.column_totals[column] if column is not None else each.n
             for each in (self.matrix, self.original)
         )
-        return _signed(after - before)
+        return format_count_change(after - before)
 
     @cached_property
     def _largest_change(self) -> float:
         assert self.original is not None
         return float(np.abs(self.matrix.diagonal - self.original.diagonal).max()) or 1.0
-
-
-def _signed(change: float) -> str:
-    return f"{'+' if change > 0 else ''}{format_count(change)}"

@@ -1,7 +1,6 @@
 """Which metrics earn a line beside the matrix."""
 
 from collections.abc import Sequence
-from functools import cache
 
 from confmat.evaluation import Evaluation
 from confmat.metrics import Metric, find_metric
@@ -17,8 +16,6 @@ _MANY = (
 )
 _LABEL_SETS = "accuracy hamming_loss micro_f1 macro_f1 samples_f1 weighted_f1 micro_precision micro_recall"
 
-_metric = cache(find_metric)
-
 
 def is_binary(evaluation: Evaluation) -> bool:
     return evaluation.counts_evidence.negative is not None and not evaluation.is_multi_label
@@ -31,7 +28,7 @@ def chosen_metrics(
     overall = _LABEL_SETS if evaluation.is_multi_label else _BINARY if is_binary(evaluation) else _MANY
     names = only or [*(_OF_A_CLASS.split() if evaluation.positive is not None else ()), *overall.split()]
     kept = [pinned] if pinned and not only else []
-    candidates = dict.fromkeys([*(metric for metric in map(_metric, names) if _applies(metric, evaluation)), *kept])
+    candidates = dict.fromkeys([*(metric for metric in map(find_metric, names) if _applies(metric, evaluation)), *kept])
     parts = [[metric for metric in candidates if _of_the_class(metric, evaluation) == first] for first in (True, False)]
     room = lines - sum(map(bool, parts)) - (lines > 12 and all(parts))
     first_size = min(len(parts[0]), max((room + 1) // 2, room - len(parts[1])))
