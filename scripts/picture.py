@@ -4,7 +4,7 @@ import asyncio
 import re
 from pathlib import Path
 
-from confmat.request import Request
+from confmat.analysis.request import Request
 from confmat_tui.app import ConfmatApp
 from confmat_tui.samples import sample_path
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 from confmat.errors import InputError
 
 if TYPE_CHECKING:
+    from confmat.analysis.results import Results as Evaluation
     from confmat.api.evaluating import evaluate, explore
     from confmat.api.scoring import scorer
-    from confmat.evaluation import Evaluation
 
 __all__ = ["Evaluation", "InputError", "evaluate", "explore", "scorer"]
 
@@ -17,7 +17,7 @@ _HOMES = {
     "evaluate": "api.evaluating",
     "explore": "api.evaluating",
     "scorer": "api.scoring",
-    "Evaluation": "evaluation",
+    "Evaluation": "api.evaluating",
 }
 
 if not TYPE_CHECKING:

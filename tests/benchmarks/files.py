@@ -1,4 +1,4 @@
-"""Synthetic evaluation files: text labels, 80% agreement, and three other columns."""
+"""Synthetic results files: text labels, 80% agreement, and three other columns."""
 
 import subprocess
 import sys

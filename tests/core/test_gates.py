@@ -3,7 +3,7 @@ import json
 import pytest
 
 import confmat
-from confmat_tui import cli
+from confmat_tui.cli import commands as cli
 from tests.core.report.running import CATS, DIGITS, TUMOURS, report, write_csv
 
 
@@ -50,8 +50,8 @@ def test_undefined_fails_in_either_direction(test):
 
 
 def test_a_missing_interval_fails():
-    evaluation = confmat.evaluate([0, 1], [0, 1], weight=[0.5, 0.7])
-    assert evaluation.failures("accuracy.low>=0") == ["accuracy.low>=0: Accuracy has no interval here."]
+    results = confmat.evaluate([0, 1], [0, 1], weight=[0.5, 0.7])
+    assert results.failures("accuracy.low>=0") == ["accuracy.low>=0: Accuracy has no interval here."]
 
 
 @pytest.mark.parametrize(
@@ -102,8 +102,8 @@ def test_saving_does_not_turn_a_guess_into_a_choice(tmp_path):
 
 
 def test_a_class_may_look_like_a_test():
-    evaluation = confmat.evaluate([">=50K]", "<50K"], [">=50K]", ">=50K]"])
-    assert evaluation.failures("recall[>=50K]]>=1", "recall[<50K]<=0") == []
+    results = confmat.evaluate([">=50K]", "<50K"], [">=50K]", ">=50K]"])
+    assert results.failures("recall[>=50K]]>=1", "recall[<50K]<=0") == []
 
 
 @pytest.mark.parametrize(

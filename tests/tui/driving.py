@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from textual.pilot import Pilot
 
+from confmat.analysis.request import Request
 from confmat.reading.options import ReadOptions
-from confmat.request import Request
 from confmat_tui.app import ConfmatApp
 from confmat_tui.samples import sample_path
 

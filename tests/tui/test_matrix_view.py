@@ -1,7 +1,7 @@
 import pytest
 from rich.cells import cell_len
 
-from confmat.request import Request
+from confmat.analysis.request import Request
 from tests.tui.driving import pairs, running, sample, written
 
 

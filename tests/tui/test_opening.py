@@ -6,11 +6,11 @@ import shlex
 import tempfile
 import threading
 
-from confmat.reading import source
-from confmat.request import Request
+from confmat.analysis.request import Request
+from confmat.reading.table import source
 from confmat.task import current_task
 from confmat_tui import opening
-from confmat_tui.cli import run
+from confmat_tui.cli.commands import run
 from tests.tui.driving import pairs, running, sample, written
 
 

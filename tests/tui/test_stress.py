@@ -4,7 +4,7 @@ import random
 import pytest
 from rich.cells import cell_len
 
-from confmat.request import Request
+from confmat.analysis.request import Request
 from confmat_tui.keys import SCOPES, active_keys
 from confmat_tui.samples import SAMPLES
 from tests.tui.driving import running, sample, written

@@ -1,3 +1,3 @@
-from confmat_tui.cli import main
+from confmat_tui.cli.commands import main
 
 main()

@@ -117,8 +117,8 @@ class ConfmatApp(App[None], inherit_bindings=False):
 
         self.jobs.cancel_all()
         self.session = session
-        if session.evaluation.is_multi_label and session.evaluation.positive is None:
-            session.show(session.evaluation.flipped())  # The 2×2 on show is always one label's.
+        if session.results.is_multi_label and session.results.positive is None:
+            session.show(session.results.flipped())  # The 2×2 on show is always one label's.
         await self.show(ExplorerScreen(session))
 
     async def read(self, note: Note, spaced: bool = True) -> None:

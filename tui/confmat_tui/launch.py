@@ -12,12 +12,12 @@ from concurrent.futures import wait
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from confmat.analysis.request import Request
+from confmat.analysis.results import Results
 from confmat.errors import InputError
-from confmat.evaluation import Evaluation
 from confmat.reading.load import signature
-from confmat.reading.source import STANDARD_INPUT, Source
-from confmat.reading.workspace import Workspace
-from confmat.request import Request
+from confmat.reading.table.source import STANDARD_INPUT, Source
+from confmat.reading.table.workspace import Workspace
 from confmat_tui import process
 from confmat_tui.jobs import Job
 from confmat_tui.opening import prepared, start_loading
@@ -51,14 +51,14 @@ def launch(request: Request, theme: str | None = None, ascii_only: bool = False)
     return run_app(begin, theme, ascii_only)
 
 
-def explore(evaluation: Evaluation) -> None:
+def explore(results: Results) -> None:
     """For a script or a debugger. Returns when the user quits."""
     if not (sys.__stdout__ and sys.__stdout__.isatty()):
         raise InputError("The explorer needs a terminal. In a notebook, display the evaluation instead.")
     try:
         asyncio.get_running_loop()
     except RuntimeError:
-        run_app(lambda app: app.explore(Session(prepared(evaluation))), own_process=False)
+        run_app(lambda app: app.explore(Session(prepared(results))), own_process=False)
     else:
         raise InputError("The explorer cannot start inside a running event loop. Call it from ordinary code.")
 
@@ -93,7 +93,7 @@ def run_app(
     return 0
 
 
-def _loading_from_a_pipe(request: Request) -> tuple[Request, Job[tuple[Request, Evaluation]]]:
+def _loading_from_a_pipe(request: Request) -> tuple[Request, Job[tuple[Request, Results]]]:
     """The pipe is copied, so that choosing other columns can read it again."""
     if sys.stdin.isatty():
         raise InputError("Nothing is piped in. Try: cat predictions.csv | confmat")
@@ -101,7 +101,7 @@ def _loading_from_a_pipe(request: Request) -> tuple[Request, Job[tuple[Request, 
     request = replace(request, piped=workspace.temporary_path())
     process.cleanups.append(lambda: workspace.remove_folder())
 
-    def load() -> tuple[Request, Evaluation]:
+    def load() -> tuple[Request, Results]:
         assert request.piped is not None
         try:
             request.piped.symlink_to(Source.open(f"/dev/fd/{pipe}", workspace, request.options).path)

@@ -6,15 +6,15 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+from confmat.analysis.request import Request
+from confmat.analysis.results import Results
 from confmat.errors import InputError
-from confmat.evaluation import Evaluation
 from confmat.explain.notes import Note
+from confmat.reading.columns.profile import ColumnsUnclear
+from confmat.reading.dataset.scoring import ScoreUnclear
 from confmat.reading.load import signature
-from confmat.reading.profile import ColumnsUnclear
-from confmat.reading.scoring import ScoreUnclear
-from confmat.reading.source import MalformedRow
+from confmat.reading.table.source import MalformedRow
 from confmat.reading.values import as_number
-from confmat.request import Request
 from confmat.text import counted, format_count
 from confmat_tui.jobs import Job
 from confmat_tui.session import Session
@@ -26,17 +26,17 @@ if TYPE_CHECKING:
 
 LOADING = "loading"
 WATCH_SECONDS = 0.5
-Loaded = tuple[Request, Evaluation]
+Loaded = tuple[Request, Results]
 
 
 def start_loading(request: Request) -> Job[Loaded]:
     return Job.start(lambda: (request, prepared(request.open())), f"Reading {', '.join(request.files) or 'the counts'}")
 
 
-def prepared(evaluation: Evaluation) -> Evaluation:
+def prepared(results: Results) -> Results:
     """With what the first frame needs already worked out."""
-    _ = evaluation.findings
-    return evaluation
+    _ = results.findings
+    return results
 
 
 class Opener:
@@ -59,8 +59,8 @@ class Opener:
         )
 
     async def opened(self, loaded: Loaded, seen: object = None) -> None:
-        request, evaluation = loaded
-        session = Session(evaluation, request)
+        request, results = loaded
+        session = Session(results, request)
         await self._app.explore(session)
         self._seen = seen
         if self._watcher is not None:
@@ -73,27 +73,27 @@ class Opener:
         if not request.files:
             raise InputError("These counts did not come from a file, so there is nothing to reload.")
         self._seen = signature(request.inputs)
-        shown = session.evaluation
+        shown = session.results
         wanted = replace(request.showing(shown), where=None, positive=None, merge=(), piped=request.piped)
 
-        def work() -> Evaluation:
+        def work() -> Results:
             datasets = (wanted if wanted.files else request).datasets()
             return prepared(replace(shown.applied_to(datasets[0]), rivals=datasets if len(datasets) > 1 else ()))
 
-        def done(evaluation: Evaluation) -> None:
-            old = session.evaluation
+        def done(results: Results) -> None:
+            old = session.results
             if old is not shown:  # The view was changed meanwhile, and that must not be undone.
                 self._seen = None
                 if not quietly:
                     self.reload(session)
                 return
-            changed = evaluation.matrix != old.matrix
+            changed = results.matrix != old.matrix
             session.history.clear()
-            session.show(evaluation, old if changed else session.before if quietly else None)
+            session.show(results, old if changed else session.before if quietly else None)
             session.reloaded = changed
             if changed or not quietly:
                 self._app.message = (
-                    f"Reloaded: {counted(evaluation.n, 'row')}, from {format_count(old.n)}."
+                    f"Reloaded: {counted(results.n, 'row')}, from {format_count(old.n)}."
                     if changed
                     else "Reloaded: no change."
                 )
@@ -104,7 +104,7 @@ class Opener:
         self._app.jobs.run(LOADING, Job.start(work, "" if quietly else "Reloading"), done, failed if quietly else None)
 
     def _look(self, session: Session) -> None:
-        busy = LOADING in self._app.jobs or session.evaluation.view.edit is not None
+        busy = LOADING in self._app.jobs or session.results.view.edit is not None
         if session is self._app.session and not busy and signature(session.request.inputs) != self._seen:
             self.reload(session, quietly=True)
 

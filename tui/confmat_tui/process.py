@@ -55,7 +55,7 @@ def crash_message(error: BaseException) -> str:
 
 def finish(status: int) -> NoReturn:
     """End at once, without waiting for a query that is still running or for Python to free its memory."""
-    if workspace := sys.modules.get("confmat.reading.workspace"):
+    if workspace := sys.modules.get("confmat.reading.table.workspace"):
         cleanups.append(workspace.remove_temporary_files)
     for cleanup in (*cleanups, sys.stdout.flush, sys.stderr.flush):
         with contextlib.suppress(OSError, ValueError, RuntimeError):

@@ -13,8 +13,8 @@ import numpy as np
 from confmat.analysis.filtering import column_in_condition, kind_of, typed
 from confmat.matrix import Floats
 from confmat.reading import vocabulary
-from confmat.reading.sql import double, literal
-from confmat.reading.table import Table
+from confmat.reading.table.sql import double, literal
+from confmat.reading.table.table import Table
 
 MOST_VALUES = 200
 MOST_NUMBERS = 12

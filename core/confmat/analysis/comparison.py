@@ -14,14 +14,14 @@ from confmat.analysis.pairing import Pairing, Unpaired, pair_rows
 from confmat.errors import InputError
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Evidence, Metric, available, find_metric, mcnemar_exact, measure, paired_interval
-from confmat.reading.counting import count_model
-from confmat.reading.sql import literal
+from confmat.reading.dataset.counting import count_model
+from confmat.reading.table.sql import literal
 from confmat.text import format_count, format_value, listed, quoted
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from confmat.evaluation import Evaluation
+    from confmat.analysis.results import Results
 
 MOST_MODELS = 50
 SIGNIFICANCE = 0.05
@@ -31,29 +31,27 @@ _COMPARED = "accuracy balanced_accuracy mcc macro_f1 precision recall f1 specifi
 @dataclass(frozen=True)
 class Contender:
     name: str
-    evaluation: Evaluation
+    results: Results
 
 
-def contenders(evaluation: Evaluation) -> list[Contender]:
+def contenders(results: Results) -> list[Contender]:
     """One for each file, else for each column of predictions, else for each run stacked in the file."""
-    dataset, rows = evaluation.dataset, evaluation.dataset.rows
-    if evaluation.rivals:
-        return [Contender(other.name, evaluation.applied_to(other)) for other in evaluation.rivals]
+    dataset, rows = results.dataset, results.dataset.rows
+    if results.rivals:
+        return [Contender(other.name, results.applied_to(other)) for other in results.rivals]
     if rows is not None and rows.is_one_of_several:
         models = rows.reading.roles.models[:MOST_MODELS]
         datasets = [dataset if model == rows.model else count_model(rows.reading, model) for model in models]
-        return [
-            Contender(model.name, evaluation.applied_to(other)) for model, other in zip(models, datasets, strict=True)
-        ]
+        return [Contender(model.name, results.applied_to(other)) for model, other in zip(models, datasets, strict=True)]
     found = []
     if rows is not None and rows.runs is not None:
         name = column_in_condition(rows.runs.column)
-        textual = kind_of(evaluation.selection.table, rows.runs.column) == "text"
+        textual = kind_of(results.selection.table, rows.runs.column) == "text"
         # A filter that picks one run would leave nothing to compare it with.
-        outer = None if evaluation.picks_a_run else evaluation.condition
+        outer = None if results.picks_a_run else results.condition
         for value in rows.runs.values[:MOST_MODELS]:
             try:
-                run = evaluation.filter(
+                run = results.filter(
                     both(outer, f"{name} = {literal(value.strip() if textual else value.replace(',', '.'))}")
                 )
             except InputError:
@@ -62,28 +60,28 @@ def contenders(evaluation: Evaluation) -> list[Contender]:
     return found
 
 
-def compared(evaluation: Evaluation, other: Evaluation | str | None) -> Comparison:
+def compared(results: Results, other: Results | str | None) -> Comparison:
     """Against another evaluation, under this one's positive class; or against one of its own contenders."""
     if other is None or isinstance(other, str):
-        found = contenders(evaluation)
+        found = contenders(results)
         if len(found) < 2:
             raise InputError("There is only one model here. Pass another evaluation to compare with.")
-        first = next((each for each in found if each.evaluation.view is evaluation.view), found[0])
+        first = next((each for each in found if each.results.view is results.view), found[0])
         rest = {each.name: each for each in found if each is not first}
         if other is not None and other not in rest:
             raise InputError(f"There is no other model {quoted(other)}, only {listed(rest, 10)}.")
         return Comparison(first, rest[other or next(iter(rest))])
-    if evaluation.positive is None or evaluation.positive in other.labels:
-        other = other.with_positive(evaluation.positive)
-    names = (evaluation.name, other.name) if evaluation.name != other.name else ("first", "second")
-    return Comparison(Contender(names[0], evaluation), Contender(names[1], other))
+    if results.positive is None or results.positive in other.labels:
+        other = other.with_positive(results.positive)
+    names = (results.name, other.name) if results.name != other.name else ("first", "second")
+    return Comparison(Contender(names[0], results), Contender(names[1], other))
 
 
-def compared_metrics(evaluations: Sequence[Evaluation]) -> list[Metric]:
-    known = ({metric.id for metric in available(each.evidence)} | {*each.saved_metrics} for each in evaluations)
+def compared_metrics(models: Sequence[Results]) -> list[Metric]:
+    known = ({metric.id for metric in available(each.evidence)} | {*each.saved_metrics} for each in models)
     shared = set.intersection(*known)
     metrics = [find_metric(name) for name in _COMPARED.split() if name in shared]
-    return [metric for metric in metrics if not (metric.needs_scores and evaluations[0].selection.has_only_confidence)]
+    return [metric for metric in metrics if not (metric.needs_scores and models[0].selection.has_only_confidence)]
 
 
 @dataclass(frozen=True)
@@ -114,14 +112,12 @@ class Comparison:
 
     @cached_property
     def labels(self) -> tuple[str, ...]:
-        return tuple(
-            dict.fromkeys((*self.first.evaluation.whole_matrix.labels, *self.second.evaluation.whole_matrix.labels))
-        )
+        return tuple(dict.fromkeys((*self.first.results.whole_matrix.labels, *self.second.results.whole_matrix.labels)))
 
     @cached_property
     def matrices(self) -> tuple[ConfusionMatrix, ConfusionMatrix]:
         """Both over the same classes, so that their cells can be subtracted."""
-        one, two = self.first.evaluation.matrix, self.second.evaluation.matrix
+        one, two = self.first.results.matrix, self.second.results.matrix
         labels = tuple(dict.fromkeys((*one.labels, *two.labels)))
         return one.regrouped(labels), two.regrouped(labels)
 
@@ -143,7 +139,7 @@ class Comparison:
     @cached_property
     def _paired(self) -> Pairing | Unpaired:
         try:
-            return pair_rows(self.first.evaluation, self.second.evaluation, self.labels)
+            return pair_rows(self.first.results, self.second.results, self.labels)
         except Unpaired as reason:
             return reason
 
@@ -154,13 +150,13 @@ class Comparison:
     @cached_property
     def p_value(self) -> float | None:
         """McNemar's exact test, which needs paired rows and whole counts."""
-        if self.pairing is None or not self.first.evaluation.selection.matrix.whole:
+        if self.pairing is None or not self.first.results.selection.matrix.whole:
             return None
         return mcnemar_exact(int(self.pairing.counts.fixed), int(self.pairing.counts.broken))
 
     @cached_property
     def changes(self) -> tuple[Change, ...]:
-        one, two = self.first.evaluation, self.second.evaluation
+        one, two = self.first.results, self.second.results
         counts = self.pairing.counts if self.pairing and one.selection.label_sets is None else None
         aligned = [Evidence(matrix, one.positive) for matrix in self.matrices]
         return tuple(
@@ -175,7 +171,7 @@ class Comparison:
 
     @cached_property
     def verdict(self) -> str:
-        if set(self.first.evaluation.labels).isdisjoint(self.second.evaluation.labels):
+        if set(self.first.results.labels).isdisjoint(self.second.results.labels):
             return "They have no class in common, so neither is better: they are not on the same task."
         return " ".join(filter(None, [self._test(), self._by_metric(), self._by_positive()]))
 
@@ -206,7 +202,7 @@ class Comparison:
         return f"The winner depends on the metric: {self._ahead(-1)} leads on {first}; {self._ahead(1)} on {second}."
 
     def _by_positive(self) -> str | None:
-        evidences = [side.evaluation.counts_evidence for side in (self.first, self.second)]
+        evidences = [side.results.counts_evidence for side in (self.first, self.second)]
         positive, negative = evidences[0].positive, evidences[0].negative
         if positive is None or negative is None or evidences[1].negative != negative or evidences[0].label_sets:
             return None

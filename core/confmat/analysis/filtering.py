@@ -10,10 +10,10 @@ from weakref import WeakKeyDictionary
 import duckdb
 
 from confmat.errors import InputError
-from confmat.reading.sql import identifier
-from confmat.reading.table import Table
+from confmat.reading.table.sql import identifier
+from confmat.reading.table.table import Table
+from confmat.reading.table.workspace import QueryError
 from confmat.reading.values import BOOLEANS, as_number, looks_missing
-from confmat.reading.workspace import QueryError
 from confmat.text import listed, quoted, visible
 
 Kind = Literal["number", "time", "boolean", "text"]

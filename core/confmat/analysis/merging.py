@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 
 from confmat.matrix import ConfusionMatrix
-from confmat.reading.labels import similar_groups
+from confmat.reading.labels.spellings import similar_groups
 
 Groups = Mapping[str, str]
 Paths = Mapping[str, tuple[str, ...]]

@@ -10,11 +10,11 @@ import numpy as np
 from confmat.analysis.rows import RowSet
 from confmat.matrix import Floats, Indexes
 from confmat.metrics import PairedCounts
-from confmat.reading.sides import key_sql
-from confmat.reading.sql import ACTUAL, PREDICTED, ROW, WEIGHT
+from confmat.reading.dataset.sides import key_sql
+from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, WEIGHT
 
 if TYPE_CHECKING:
-    from confmat.evaluation import Evaluation
+    from confmat.analysis.results import Results
 
 
 class Unpaired(Exception):
@@ -34,7 +34,7 @@ class _Side:
 class Pairing:
     counts: PairedCounts
     by: str
-    second: Evaluation
+    second: Results
     fixed_numbers: Indexes
     broken_numbers: Indexes
 
@@ -47,7 +47,7 @@ class Pairing:
         return RowSet(self.second.view, f"{ROW} IN (SELECT number FROM {name})")
 
 
-def pair_rows(first: Evaluation, second: Evaluation, labels: tuple[str, ...]) -> Pairing:
+def pair_rows(first: Results, second: Results, labels: tuple[str, ...]) -> Pairing:
     both = (first, second)
     if any(side.dataset.rows is None or side.view.edit is not None for side in both):
         raise Unpaired("a counted matrix has no rows")
@@ -87,13 +87,13 @@ def _in_file_order(side: _Side) -> _Side:
     return _Side(*(array[order] for array in vars(side).values()))
 
 
-def _side(evaluation: Evaluation, key: str | None, labels: tuple[str, ...]) -> _Side:
-    selection, table = evaluation.selection, evaluation.selection.table
-    relation = selection.coded() if selection.label_sets else evaluation.view.coded()
+def _side(results: Results, key: str | None, labels: tuple[str, ...]) -> _Side:
+    selection, table = results.selection, results.selection.table
+    relation = selection.coded() if selection.label_sets else results.view.coded()
     identity = f"hash({key_sql(table, key)})" if key else "0"
     numbers, keys, actual, predicted, weights = table.workspace.arrays(
         f'SELECT {ROW}, {identity} AS "§key", {ACTUAL}, {PREDICTED}, {WEIGHT} FROM {relation} ORDER BY "§key", {ROW}'
     )
     place = {label: index for index, label in enumerate(labels)}
-    shared = np.array([*(place[label] for label in evaluation.whole_matrix.labels), len(labels)])
+    shared = np.array([*(place[label] for label in results.whole_matrix.labels), len(labels)])
     return _Side(numbers, keys, shared[actual], shared[predicted], weights)

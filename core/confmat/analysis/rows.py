@@ -12,7 +12,7 @@ from typing import IO, Any
 from confmat.analysis.filtering import typed
 from confmat.analysis.view import View
 from confmat.errors import InputError
-from confmat.reading.sql import ACTUAL, PREDICTED, ROW, SCORE, WEIGHT, literal
+from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, SCORE, WEIGHT, literal
 from confmat.text import inert_cell
 
 PLACE = "row"

@@ -13,11 +13,11 @@ from confmat.errors import InputError
 from confmat.matrix import ConfusionMatrix, Floats, Indexes
 from confmat.metrics import LabelSets
 from confmat.positive import default_positive
-from confmat.reading.dataset import Dataset, Rows
-from confmat.reading.sql import ACTUAL, PREDICTED, WEIGHT
-from confmat.reading.table import Table
+from confmat.reading.dataset.dataset import Dataset, Rows
+from confmat.reading.table.sql import ACTUAL, PREDICTED, WEIGHT
+from confmat.reading.table.table import Table
+from confmat.reading.table.workspace import QueryError
 from confmat.reading.values import natural_order
-from confmat.reading.workspace import QueryError
 from confmat.text import quoted
 
 if TYPE_CHECKING:

@@ -15,12 +15,12 @@ from confmat.analysis.filtering import apparent_kind, column_in_condition, kind_
 from confmat.errors import InputError
 from confmat.metrics import Evidence, LabelSets, Metric, find_metric, measure
 from confmat.reading import vocabulary
-from confmat.reading.sql import ACTUAL, PREDICTED, WEIGHT, identifier
+from confmat.reading.table.sql import ACTUAL, PREDICTED, WEIGHT, identifier
 from confmat.reading.values import natural_order
 from confmat.text import format_value
 
 if TYPE_CHECKING:
-    from confmat.evaluation import Evaluation
+    from confmat.analysis.results import Results
 
 MOST_COLUMNS_SEARCHED = 100
 BLANK = "(blank)"
@@ -75,9 +75,9 @@ class WeakSpots:
     whole: Evidence
 
 
-def sliceable_columns(evaluation: Evaluation) -> list[str]:
+def sliceable_columns(results: Results) -> list[str]:
     """The columns that describe a case, as against those that hold its labels, scores or id. Likeliest first."""
-    rows = evaluation.selection.rows
+    rows = results.selection.rows
     roles, table = rows.reading.roles, rows.reading.table
     used = roles.used
 
@@ -100,8 +100,8 @@ def sliceable_columns(evaluation: Evaluation) -> list[str]:
     return sorted(filter(describes, table.columns), key=lambda name: (name != first, not vocabulary.names_fold(name)))
 
 
-def slice_by(evaluation: Evaluation, column: str) -> Slices:
-    view, selection = evaluation.view, evaluation.selection
+def slice_by(results: Results, column: str) -> Slices:
+    view, selection = results.view, results.selection
     if view.edit is not None:
         raise InputError("Edited counts have no rows to slice. Undo the edit first.")
     table = selection.table
@@ -129,30 +129,30 @@ def slice_by(evaluation: Evaluation, column: str) -> Slices:
     slices = []
     for key, (start, stop) in zip(keys, pairwise(np.searchsorted(places, np.arange(len(keys) + 1))), strict=True):
         matrix = base.with_counts(rows[start:stop], columns[start:stop], sizes[start:stop])
-        evidence = Evidence(matrix, evaluation.positive)
+        evidence = Evidence(matrix, results.positive)
         if (sets := selection.label_sets) is not None:
             part = LabelSets(sets.labels, matrix, sets.memberships)
-            evidence = Evidence(part.matrix_of(view.matrix.labels[0]), evaluation.positive, label_sets=part)
+            evidence = Evidence(part.matrix_of(view.matrix.labels[0]), results.positive, label_sets=part)
         name, condition = (BLANK, f"{column_in_condition(column)} IS NULL") if key is None else grouping.describe(key)
         slices.append(Slice(column, name, condition, evidence))
     if kind_of(table, column) == "text":
         slices.sort(key=lambda part: (part.name in (BLANK, OTHERS), natural_order(part.name)))
-    return Slices(column, tuple(slices), evaluation.counts_evidence)
+    return Slices(column, tuple(slices), results.counts_evidence)
 
 
-def weak_spots(evaluation: Evaluation) -> WeakSpots:
+def weak_spots(results: Results) -> WeakSpots:
     """Slices with more errors than the rest, by Fisher's exact test with Holm's correction."""
     from scipy.stats import hypergeom
 
-    whole, error_rate = evaluation.counts_evidence, find_metric("error_rate")
-    if not evaluation.selection.matrix.whole:
+    whole, error_rate = results.counts_evidence, find_metric("error_rate")
+    if not results.selection.matrix.whole:
         raise InputError("The search tests counts of rows, so it cannot run with fractional weights.")
 
     def errors(evidence: Evidence) -> int:
         return round((measure(error_rate, evidence).value or 0) * evidence.matrix.n)
 
-    columns = sliceable_columns(evaluation)[:MOST_COLUMNS_SEARCHED]
-    tried = [part for column in columns for part in slice_by(evaluation, column).slices if part.n < whole.matrix.n]
+    columns = sliceable_columns(results)[:MOST_COLUMNS_SEARCHED]
+    tried = [part for column in columns for part in slice_by(results, column).slices if part.n < whole.matrix.n]
     if not tried:
         return WeakSpots((), 0, whole)
     p_values = hypergeom.sf(

@@ -11,7 +11,7 @@ import numpy as np
 from confmat.analysis.classes import Order, ordered_labels
 from confmat.analysis.selection import Selection
 from confmat.matrix import ConfusionMatrix
-from confmat.reading.sql import ACTUAL, PREDICTED, SCORE, double
+from confmat.reading.table.sql import ACTUAL, PREDICTED, SCORE, double
 
 
 @dataclass(frozen=True)

@@ -18,9 +18,9 @@ from confmat.errors import InputError
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Evidence
 from confmat.positive import conventional_positive, default_positive
-from confmat.reading.dataset import Dataset
-from confmat.reading.frames import as_text
-from confmat.reading.labels import find_label
+from confmat.reading.dataset.dataset import Dataset
+from confmat.reading.labels.spellings import find_label
+from confmat.reading.table.frames import as_text
 from confmat.text import listed
 
 
@@ -39,10 +39,10 @@ class Viewing:
 
     @classmethod
     def of(cls, dataset: Dataset) -> Self:
-        evaluation = cls(View(Selection.of(dataset)))
+        results = cls(View(Selection.of(dataset)))
         guessed = (dataset.stored or {}).get("positive_guessed") and dataset.matrix.pair
-        named = dataset.positive in evaluation.labels and not guessed
-        return evaluation.with_positive(dataset.positive) if named else evaluation
+        named = dataset.positive in results.labels and not guessed
+        return results.with_positive(dataset.positive) if named else results
 
     @classmethod
     def of_matrix(cls, matrix: ConfusionMatrix, name: str = "counts") -> Self:
@@ -156,10 +156,10 @@ class Viewing:
 
     def filter(self, condition: str | None) -> Self:
         """Only the rows that meet an SQL condition on the file's columns. It replaces any earlier filter."""
-        evaluation = self._seen(selection=Selection.of(self.dataset, condition), edit=None)
-        if evaluation.threshold is not None and not evaluation._has_scored_rows:
-            return evaluation.at_threshold(None)
-        return evaluation
+        results = self._seen(selection=Selection.of(self.dataset, condition), edit=None)
+        if results.threshold is not None and not results._has_scored_rows:
+            return results.at_threshold(None)
+        return results
 
     def narrowed(self, condition: str) -> Self:
         """Only those of the rows on show that meet another condition, such as a slice's."""

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from confmat.matrix import Floats, Indexes
-from confmat.reading.frames import as_text
-from confmat.reading.tally import Tally
+from confmat.reading.table.frames import as_text
+from confmat.reading.table.tally import Tally
 
 _MOST_BINS = 2**20
 

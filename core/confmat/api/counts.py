@@ -7,8 +7,8 @@ import numpy as np
 
 from confmat.api.coding import library_of
 from confmat.errors import InputError
-from confmat.reading.counted import Counted, from_outcomes, parse_counts, tally_of_grid
-from confmat.reading.frames import as_text
+from confmat.reading.crosstab.counted import Counted, from_outcomes, parse_counts, tally_of_grid
+from confmat.reading.table.frames import as_text
 from confmat.reading.vocabulary import names_prediction, says_truth
 
 _MARGINS = ("All", "Total", "total")

@@ -9,19 +9,19 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, TypedDict, Unpack
 
+from confmat.analysis.request import Request
+from confmat.analysis.results import Results as Evaluation
 from confmat.api.counts import counted_from
 from confmat.api.gathering import Gathered, is_frame
 from confmat.api.grouping import grouped, is_lazy
 from confmat.api.loading import load_columns
 from confmat.errors import InputError, did_you_mean
-from confmat.evaluation import Evaluation
-from confmat.reading.counting import count_matrix
-from confmat.reading.dataset import Dataset
-from confmat.reading.frames import as_text
+from confmat.reading.dataset.counting import count_matrix
+from confmat.reading.dataset.dataset import Dataset
+from confmat.reading.dataset.scoring import ScoreUnclear
 from confmat.reading.load import class_names
 from confmat.reading.options import NONE, ReadOptions
-from confmat.reading.scoring import ScoreUnclear
-from confmat.request import Request
+from confmat.reading.table.frames import as_text
 
 
 class Options(TypedDict, total=False):

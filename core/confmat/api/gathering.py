@@ -12,8 +12,8 @@ import numpy as np
 from confmat.api.coding import Coded, library_of
 from confmat.errors import InputError
 from confmat.reading import vocabulary
-from confmat.reading.frames import as_text, columns_of
-from confmat.reading.sql import unique_names
+from confmat.reading.table.frames import as_text, columns_of
+from confmat.reading.table.sql import unique_names
 from confmat.reading.values import loose
 from confmat.text import quoted
 

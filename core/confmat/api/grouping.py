@@ -5,7 +5,7 @@ from typing import Any
 
 from confmat.api.coding import library_of
 from confmat.errors import InputError, did_you_mean
-from confmat.reading.sql import unique_names
+from confmat.reading.table.sql import unique_names
 from confmat.text import counted, listed, quoted
 
 

@@ -14,16 +14,16 @@ from confmat.api.coding import Coded, library_of, tally_of
 from confmat.errors import InputError
 from confmat.matrix import Floats
 from confmat.reading import vocabulary
-from confmat.reading.counted import Counted
-from confmat.reading.counting import count_matrix, weighted_finding
-from confmat.reading.dataset import Dataset, Reading, Rows
-from confmat.reading.frames import as_text, table_of_columns
-from confmat.reading.labels import Spelling
+from confmat.reading.columns.roles import Model
+from confmat.reading.crosstab.counted import Counted
+from confmat.reading.dataset.counting import count_matrix, weighted_finding
+from confmat.reading.dataset.dataset import Dataset, Reading, Rows
+from confmat.reading.labels.spellings import Spelling
 from confmat.reading.load import class_names, load_table
 from confmat.reading.options import NONE, ReadOptions
-from confmat.reading.roles import Model
+from confmat.reading.table.frames import as_text, table_of_columns
+from confmat.reading.table.workspace import Workspace
 from confmat.reading.values import is_fraction, looks_missing, loose
-from confmat.reading.workspace import Workspace
 
 _LARGE_ROWS = 200_000
 _SAMPLE_ROWS = 500

@@ -15,9 +15,9 @@ from confmat.errors import InputError
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Evidence, Metric, Scores, find_metric, measure
 from confmat.positive import conventional_positive
-from confmat.reading.frames import as_text
-from confmat.reading.labels import find_label
+from confmat.reading.labels.spellings import find_label
 from confmat.reading.options import NONE
+from confmat.reading.table.frames import as_text
 from confmat.reading.values import tidy
 from confmat.text import listed, quoted
 

@@ -13,21 +13,21 @@ from confmat.analysis.filtering import kind_of, typed
 from confmat.analysis.rows import PLACE, RowSet
 from confmat.errors import InputError
 from confmat.metrics import find_metric, measure
-from confmat.reading.frames import as_text
-from confmat.reading.labels import find_label
-from confmat.reading.sql import identifier
+from confmat.reading.labels.spellings import find_label
+from confmat.reading.table.frames import as_text
+from confmat.reading.table.sql import identifier
 from confmat.report.content import Report, key_metrics
 from confmat.text import NO_PREDICTION
 
 if TYPE_CHECKING:
     from confmat.analysis.comparison import Comparison
-    from confmat.evaluation import Evaluation
+    from confmat.analysis.results import Results
 
 MOST_CLASSES_IN_A_TABLE = 2_000
 
 
-def matrix_table(evaluation: Evaluation, normalise: Literal["row", "column", "all"] | None) -> pd.DataFrame:
-    matrix = evaluation.matrix
+def matrix_table(results: Results, normalise: Literal["row", "column", "all"] | None) -> pd.DataFrame:
+    matrix = results.matrix
     if len(matrix) > MOST_CLASSES_IN_A_TABLE:
         raise InputError(
             f"A table of {len(matrix):,} classes would be nearly all zeros. Use confusions_table() or classes_table()."
@@ -43,8 +43,8 @@ def matrix_table(evaluation: Evaluation, normalise: Literal["row", "column", "al
     return table if normalise is None else table / (table.sum() if normalise == "column" else matrix.n)
 
 
-def metrics_table(evaluation: Evaluation, names: Sequence[str]) -> pd.DataFrame:
-    found = Report(evaluation, tuple(names)).metrics
+def metrics_table(results: Results, names: Sequence[str]) -> pd.DataFrame:
+    found = Report(results, tuple(names)).metrics
     asked = [find_metric(name).id for name in names] if names and "all" not in names else list(found)
     entries = [found[name].entry() for name in asked]
     numbers = ["value", "low", "high", "baseline"]
@@ -52,24 +52,24 @@ def metrics_table(evaluation: Evaluation, names: Sequence[str]) -> pd.DataFrame:
     return table.assign(note=[entry.get("undefined") or entry.get("note", "") for entry in entries])
 
 
-def classes_table(evaluation: Evaluation) -> pd.DataFrame:
-    table = ClassTable.of(evaluation.counts_evidence)
+def classes_table(results: Results) -> pd.DataFrame:
+    table = ClassTable.of(results.counts_evidence)
     counts = {"support": table.support} | {name: getattr(table.outcomes, name) for name in ("tp", "fn", "fp", "tn")}
-    columns = {name: _counts(evaluation, values) for name, values in counts.items()}
+    columns = {name: _counts(results, values) for name, values in counts.items()}
     columns |= {"precision": table.precision, "recall": table.recall, "f1": table.f1}
     return pd.DataFrame(columns, pd.Index(table.labels, name="class"))
 
 
-def confusions_table(evaluation: Evaluation) -> pd.DataFrame:
-    matrix = evaluation.whole_matrix
+def confusions_table(results: Results) -> pd.DataFrame:
+    matrix = results.whole_matrix
     worst, names = confusions(matrix), np.array([*matrix.labels, NO_PREDICTION], dtype=object)
     rows, counts = matrix.rows[worst], matrix.counts[worst]
-    columns = {"actual": names[rows], "predicted": names[matrix.columns[worst]], "count": _counts(evaluation, counts)}
+    columns = {"actual": names[rows], "predicted": names[matrix.columns[worst]], "count": _counts(results, counts)}
     return pd.DataFrame(columns | {"share_of_class": counts / matrix.actual_totals[rows]})
 
 
-def rows_table(evaluation: Evaluation, actual: object, predicted: object, limit: int | None) -> pd.DataFrame:
-    matrix = evaluation.matrix
+def rows_table(results: Results, actual: object, predicted: object, limit: int | None) -> pd.DataFrame:
+    matrix = results.matrix
 
     def place(label: object) -> int | None:
         text = as_text(label)
@@ -77,9 +77,9 @@ def rows_table(evaluation: Evaluation, actual: object, predicted: object, limit:
             return None if label is None else len(matrix)
         return matrix.index(find_label(text, matrix.labels) or text)
 
-    rows = RowSet.behind(evaluation.view, place(actual), place(predicted))
-    table = evaluation.selection.table
-    roles = evaluation.selection.rows.reading.roles
+    rows = RowSet.behind(results.view, place(actual), place(predicted))
+    table = results.selection.table
+    roles = results.selection.rows.reading.roles
     labels = {roles.actual, *(model.predicted for model in roles.models)}
     # A column that a text file gave as numbers, dates or booleans comes back as those. Labels stay as written.
     converted = [
@@ -97,20 +97,20 @@ def _series(array: Any, was_text: bool) -> pd.Series[Any]:
     return series.astype("int64") if whole else series
 
 
-def slices_table(evaluation: Evaluation, column: str, names: Sequence[str]) -> pd.DataFrame:
+def slices_table(results: Results, column: str, names: Sequence[str]) -> pd.DataFrame:
     from confmat.analysis.slices import slice_by
 
-    slices = slice_by(evaluation, column)
+    slices = slice_by(results, column)
     metrics = [find_metric(name) for name in names] or key_metrics(slices.whole)
     rows = []
     for part in slices.slices:
         # Scores are fetched slice by slice, so only when they are asked for.
         scored = any(metric.needs_scores for metric in metrics)
-        evidence = evaluation.narrowed(part.condition).evidence if scored else part.evidence
+        evidence = results.narrowed(part.condition).evidence if scored else part.evidence
         rows.append([measure(metric, evidence).value for metric in metrics])
     index = pd.Index([part.name for part in slices.slices], name=slices.column)
     table = pd.DataFrame(rows, index, [metric.id for metric in metrics], dtype=float)
-    table.insert(0, "n", _counts(evaluation, np.array([part.n for part in slices.slices])))
+    table.insert(0, "n", _counts(results, np.array([part.n for part in slices.slices])))
     return table.assign(where=[part.condition for part in slices.slices])
 
 
@@ -120,5 +120,5 @@ def changes_table(comparison: Comparison) -> pd.DataFrame:
     return pd.DataFrame(rows, index, ["first", "second", "change", "low", "high"], dtype=float)
 
 
-def _counts(evaluation: Evaluation, values: Any) -> Any:
-    return np.asarray(values).astype(np.int64 if evaluation.whole_matrix.whole else np.float64)
+def _counts(results: Results, values: Any) -> Any:
+    return np.asarray(values).astype(np.int64 if results.whole_matrix.whole else np.float64)

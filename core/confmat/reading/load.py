@@ -10,20 +10,21 @@ from pathlib import Path
 from typing import TypeVar
 
 from confmat.errors import InputError
-from confmat.reading import formats, source
-from confmat.reading.counted import Counted
-from confmat.reading.counting import count_matrix, count_model
-from confmat.reading.dataset import Dataset, Reading
-from confmat.reading.limits import OverLimit
-from confmat.reading.one_hot import with_one_hot_folded
+from confmat.reading import formats
+from confmat.reading.columns.one_hot import with_one_hot_folded
+from confmat.reading.columns.profile import ColumnsUnclear
+from confmat.reading.columns.roles import ContinuousTruth, Model, Roles, assign_roles
+from confmat.reading.columns.score_lists import with_score_lists_spread
+from confmat.reading.crosstab.counted import Counted
+from confmat.reading.dataset.counting import count_matrix, count_model
+from confmat.reading.dataset.dataset import Dataset, Reading
+from confmat.reading.dataset.scoring import ScoreUnclear
 from confmat.reading.options import ReadOptions
-from confmat.reading.profile import ColumnsUnclear
-from confmat.reading.roles import ContinuousTruth, Model, Roles, assign_roles
-from confmat.reading.score_lists import with_score_lists_spread
-from confmat.reading.scoring import ScoreUnclear
-from confmat.reading.source import STANDARD_INPUT, Source
-from confmat.reading.table import Table
-from confmat.reading.workspace import QueryError, Workspace
+from confmat.reading.table import source
+from confmat.reading.table.limits import OverLimit
+from confmat.reading.table.source import STANDARD_INPUT, Source
+from confmat.reading.table.table import Table
+from confmat.reading.table.workspace import QueryError, Workspace
 from confmat.text import visible
 
 T = TypeVar("T")
@@ -98,7 +99,7 @@ def load_table(
     try:
         return count(table)
     except ColumnsUnclear:
-        from confmat.reading.summaries import counted_within
+        from confmat.reading.dataset.summaries import counted_within
 
         if answers is None and not options.named_columns and (matrix := counted_within(table)):
             return count_matrix(name, matrix, options, names)
@@ -106,7 +107,7 @@ def load_table(
 
 
 def load_sides(name: str, truths: Table, predictions: Table, options: ReadOptions) -> Dataset:
-    from confmat.reading.joining import join
+    from confmat.reading.dataset.joining import join
 
     joined = join(truths, predictions, options)
     return load_table(
@@ -140,7 +141,7 @@ class _File:
         sources = {path: replace(each, careful=careful, one_side=one_side) for path, each in self._sources.items()}
         if not self._is_folder:
             return formats.read(sources[self._path])
-        from confmat.reading.folder import read_folder
+        from confmat.reading.formats.folder import read_folder
 
         return read_folder(self._path, sources)
 
@@ -148,7 +149,7 @@ class _File:
 def class_names(options: ReadOptions) -> dict[str, str]:
     if options.names is None:
         return {}
-    from confmat.reading.class_names import read_names
+    from confmat.reading.labels.class_names import read_names
 
     return read_names(options.names, options.encoding)
 
@@ -169,7 +170,7 @@ def signature(names: Sequence[str]) -> list[tuple[str, int, int]]:
 def _files_of(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path] if path.is_file() else []
-    from confmat.reading.folder import part_files
+    from confmat.reading.formats.folder import part_files
 
     return part_files(path)
 

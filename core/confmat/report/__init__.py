@@ -11,7 +11,7 @@ FORMATS = {"text": ".txt", "json": ".json", "markdown": ".md", "csv": ".csv", "h
 
 
 def render(report: "Report", name: str) -> str:
-    text: str = import_module(f"{__name__}.as_{name}").render(report)
+    text: str = import_module(f"{__name__}.formats.{name}").render(report)
     return text
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from confmat.analysis.reported import Reported
-from confmat.evaluation import Evaluation
+from confmat.analysis.results import Results
 from confmat.metrics import Metric, find_metric
 from confmat.report.breakdowns import breakdowns, doubting_what_was_saved
 from confmat.report.content import Report, key_metrics
@@ -16,16 +16,16 @@ Entry = Mapping[str, Any]
 
 
 def breakdown_sections(report: Report) -> list[Section]:
-    evaluation = report.evaluation
-    metrics = key_metrics(evaluation.counts_evidence)
+    results = report.results
+    metrics = key_metrics(results.counts_evidence)
     parts, found = breakdowns(report, metrics), []
     with doubting_what_was_saved(report):
         if "slices" in parts:
-            found.append(_slices(parts["slices"], metrics, evaluation))
+            found.append(_slices(parts["slices"], metrics, results))
         if "models" in parts:
             found.append(_models(parts["models"], metrics))
         for comparison in parts.get("comparisons", ())[:MOST_ROWS]:
-            found += [_changes(comparison), *_differences(comparison["differences"], evaluation.matrix.labels)]
+            found += [_changes(comparison), *_differences(comparison["differences"], results.matrix.labels)]
     return found
 
 
@@ -37,11 +37,11 @@ def _signed(change: float | None) -> str:
     return "" if change is None else format_change(change)
 
 
-def _slices(slices: Entry, metrics: Sequence[Metric], evaluation: Evaluation) -> Section:
+def _slices(slices: Entry, metrics: Sequence[Metric], results: Results) -> Section:
     lead, *others = metrics
-    whole = {metric.id: evaluation.reported(metric.id).entry() for metric in metrics}
+    whole = {metric.id: results.reported(metric.id).entry() for metric in metrics}
     rows = []
-    parts: list[Entry] = [*slices["values"], {"value": "(all)", "n": evaluation.n, "metrics": whole}]
+    parts: list[Entry] = [*slices["values"], {"value": "(all)", "n": results.n, "metrics": whole}]
     for part in parts:
         first = part["metrics"][lead.id]
         leading = [*_values(part, [lead]), interval_text(Reported.from_entry(lead, first).interval)]

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 def breakdowns(report: Report, only: Sequence[Metric] = ()) -> dict[str, Any]:
     """With `only`, the other metrics of each slice and model are left out, which saves working out their intervals."""
     models = [
-        {"name": each.name, **_summary(each.evaluation.evidence, only, each.evaluation.saved_metrics)}
+        {"name": each.name, **_summary(each.results.evidence, only, each.results.saved_metrics)}
         for each in report.contenders
     ]
     own = {
@@ -28,7 +28,7 @@ def breakdowns(report: Report, only: Sequence[Metric] = ()) -> dict[str, Any]:
         "models": models,
         "comparisons": [_comparison(each) for each in report.comparisons],
     }
-    saved = report.evaluation.saved.document if report.evaluation.saved else {}
+    saved = report.results.saved.document if report.results.saved else {}
     return {key: entry for key, value in own.items() if (entry := value or saved.get(key))}
 
 
@@ -38,9 +38,9 @@ def doubting_what_was_saved(report: Report) -> Iterator[None]:
     try:
         yield
     except (KeyError, TypeError, ValueError, AttributeError, OverflowError):
-        if report.evaluation.saved is None:
+        if report.results.saved is None:
             raise
-        name = visible(report.evaluation.name)
+        name = visible(report.results.name)
         raise InputError(f"{name}: Its slices or comparisons are damaged. Save the report again.") from None
 
 

@@ -8,19 +8,19 @@ from typing import TYPE_CHECKING, Any
 
 from confmat.analysis.classes import ClassTable
 from confmat.analysis.reported import Reported, finite
-from confmat.evaluation import Evaluation
+from confmat.analysis.results import Results
 from confmat.metrics import Evidence, Metric, always_reported, available, find_metric
 from confmat.text import counted, quoted, visible
 
 if TYPE_CHECKING:
     from confmat.analysis.comparison import Comparison, Contender
     from confmat.analysis.slices import Slices
-    from confmat.gates import Check
+    from confmat.report.gates import Check
 
 
 @dataclass(frozen=True, eq=False)
 class Report:
-    evaluation: Evaluation
+    results: Results
     extra_metrics: tuple[str, ...] = ()
     by: str | None = None
     checks: tuple[Check, ...] = ()
@@ -28,34 +28,34 @@ class Report:
     @cached_property
     def metrics(self) -> dict[str, Reported]:
         asked = [find_metric(name) for name in self.extra_metrics if name.lower() != "all"]
-        evidence = self.evaluation.evidence
+        evidence = self.results.evidence
         everything = available(evidence) if len(asked) < len(self.extra_metrics) else []
-        saved = self.evaluation.saved.metrics if self.evaluation.saved else self.evaluation.saved_metrics
+        saved = self.results.saved.metrics if self.results.saved else self.results.saved_metrics
         names = (*saved, *(metric.id for metric in (*always_reported(evidence), *asked, *everything)))
-        return {name: self.evaluation.reported(name) for name in dict.fromkeys(names)}
+        return {name: self.results.reported(name) for name in dict.fromkeys(names)}
 
     @cached_property
     def classes(self) -> ClassTable:
-        return ClassTable.of(self.evaluation.counts_evidence)
+        return ClassTable.of(self.results.counts_evidence)
 
     @cached_property
     def slices(self) -> Slices | None:
-        if self.by is None or self.evaluation.view.edit is not None:
+        if self.by is None or self.results.view.edit is not None:
             return None
         from confmat.analysis.slices import slice_by
 
-        return slice_by(self.evaluation, self.by)
+        return slice_by(self.results, self.by)
 
     @cached_property
     def contenders(self) -> list[Contender]:
         """The models to compare; empty where there is only one."""
-        evaluation = self.evaluation
-        several = any(finding.id in ("several-models", "several-runs") for finding in evaluation.findings)
-        if evaluation.view.edit is not None or not (evaluation.rivals or several):
+        results = self.results
+        several = any(finding.id in ("several-models", "several-runs") for finding in results.findings)
+        if results.view.edit is not None or not (results.rivals or several):
             return []
         from confmat.analysis.comparison import contenders
 
-        found = contenders(self.evaluation)
+        found = contenders(self.results)
         return found if len(found) > 1 else []
 
     @cached_property
@@ -78,14 +78,14 @@ def key_metrics(evidence: Evidence) -> list[Metric]:
     return [find_metric(name) for name in ("accuracy micro_f1 macro_f1" if evidence.label_sets else names).split()]
 
 
-def provenance(evaluation: Evaluation) -> dict[str, Any]:
+def provenance(results: Results) -> dict[str, Any]:
     """How the counts differ from the file's own, under the JSON report's keys. A saved report's marks stay on it."""
-    view, stored = evaluation.view, evaluation.dataset.stored or {}
-    several = view.threshold is not None and len(evaluation.selection.score_owners) > 1
+    view, stored = results.view, results.dataset.stored or {}
+    several = view.threshold is not None and len(results.selection.score_owners) > 1
     own = {
         "edited": view.edit and view.edit.how,
-        "where": evaluation.condition,
-        "threshold": finite(evaluation.threshold),
+        "where": results.condition,
+        "threshold": finite(results.threshold),
         "threshold_class": view.threshold.owner if view.threshold and several else None,
         "merged": dict(view.groups) or None,
     }
@@ -93,12 +93,12 @@ def provenance(evaluation: Evaluation) -> dict[str, Any]:
     return {key: value for key, value in marks.items() if value is not None}
 
 
-def description(evaluation: Evaluation) -> list[str]:
+def description(results: Results) -> list[str]:
     """Short phrases that say what was counted, and how. Every header shows them."""
-    marks, columns = provenance(evaluation), dict(evaluation.dataset.columns)
+    marks, columns = provenance(results), dict(results.dataset.columns)
     weight = columns.pop("weight", None)
     phrases = ["EDITED"] if "edited" in marks else []
-    phrases.append(counted(evaluation.n, "row") + (f", weighted by {visible(weight)}" if weight else ""))
+    phrases.append(counted(results.n, "row") + (f", weighted by {visible(weight)}" if weight else ""))
     if "where" in marks:
         phrases.append(f"where {visible(str(marks['where']))}")
     if (threshold := finite(marks.get("threshold"))) is not None:

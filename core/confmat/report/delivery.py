@@ -4,15 +4,15 @@ import os
 import sys
 from collections.abc import Sequence
 
+from confmat.analysis.request import Request
+from confmat.analysis.results import Results
 from confmat.errors import InputError
-from confmat.evaluation import Evaluation
-from confmat.gates import parse_gates
 from confmat.metrics import find_metric
-from confmat.reading.source import STANDARD_INPUT
+from confmat.reading.table.source import STANDARD_INPUT
 from confmat.report import render
 from confmat.report.content import Report
+from confmat.report.gates import parse_gates
 from confmat.report.saving import check_target, explaining_failure, save
-from confmat.request import Request
 from confmat.text import visible
 
 
@@ -37,9 +37,9 @@ def deliver(
     if path is not None:
         check_target(path, inputs)
     before = None if baseline is None else _saved_report(baseline)
-    evaluation = request.open()
-    checks = tuple(gate.check(evaluation, before) for gate in gates)
-    text = render(Report(evaluation, tuple(metrics), request.by, checks), format_name)
+    results = request.open()
+    checks = tuple(gate.check(results, before) for gate in gates)
+    text = render(Report(results, tuple(metrics), request.by, checks), format_name)
     try:
         if path is None:
             _print(text, format_name)
@@ -54,7 +54,7 @@ def deliver(
     return int(bool(failed))
 
 
-def _saved_report(path: str) -> Evaluation:
+def _saved_report(path: str) -> Results:
     saved = Request((path,)).open()
     if saved.dataset.stored is None:
         raise InputError(f"--baseline {visible(path)} is no saved report. Make one with confmat report --format json.")
@@ -63,7 +63,7 @@ def _saved_report(path: str) -> Evaluation:
 
 def _print(text: str, format_name: str) -> None:
     if format_name == "text" and sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.getenv("TERM") != "dumb":
-        from confmat.report.as_text import emboldened
+        from confmat.report.formats.text import emboldened
 
         text = emboldened(text)
     with explaining_failure("standard output"):

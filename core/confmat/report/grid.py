@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from confmat.evaluation import Evaluation
+from confmat.analysis.results import Results
 from confmat.matrix import ConfusionMatrix, Floats, Indexes
 from confmat.report.section import MOST_CLASSES_IN_A_GRID
 from confmat.text import NO_PREDICTION, visible
@@ -30,10 +30,10 @@ class Grid:
     axes: tuple[str, str] = ("Actual", "Predicted")
 
     @classmethod
-    def of(cls, evaluation: Evaluation) -> Grid:
-        if evaluation.is_multi_label and evaluation.positive is None:
-            return cls._of_labels(evaluation)
-        matrix, positive = evaluation.matrix, evaluation.positive
+    def of(cls, results: Results) -> Grid:
+        if results.is_multi_label and results.positive is None:
+            return cls._of_labels(results)
+        matrix, positive = results.matrix, results.positive
         true, classes = matrix.actual_totals > 0, np.ones(len(matrix), dtype=bool)
         if matrix.pair is not None:
             true[[matrix.index(label) for label in matrix.pair]] = True
@@ -62,9 +62,9 @@ class Grid:
         return cls(row_names, names, places // len(names), places % len(names), counts, correct, tags)
 
     @classmethod
-    def _of_labels(cls, evaluation: Evaluation) -> Grid:
+    def _of_labels(cls, results: Results) -> Grid:
         """The four counts of each label, or of those with the most errors."""
-        outcomes, labels = evaluation.counts_evidence.tally.classes, evaluation.labels
+        outcomes, labels = results.counts_evidence.tally.classes, results.labels
         shown = np.sort(np.argsort(-(outcomes.fn + outcomes.fp), kind="stable")[:MOST_LABELS])
         counts = np.column_stack([outcomes.tp, outcomes.fn, outcomes.fp, outcomes.tn])[shown]
         rows, columns = np.nonzero(counts)

@@ -79,15 +79,15 @@ def _dot(x: float, y: float) -> str:
 
 
 def plots(report: Report) -> list[Plot]:
-    evaluation = report.evaluation
-    scores, positive = evaluation.evidence.scores, evaluation.positive
+    results = report.results
+    scores, positive = results.evidence.scores, results.positive
     if scores is None or not scores.n:
         return []
     if scores.confidence:
         curve = scores.curve(scores.owners[0])
         found = [_histogram(curve, "Confidence", "right", "wrong"), _calibration([("right answers", curve)])]
     elif positive is not None and scores.has_curve(positive):
-        evidence, curves = evaluation.counts_evidence, [(positive, scores.curve(positive))]
+        evidence, curves = results.counts_evidence, [(positive, scores.curve(positive))]
         axis, negative = f"Score for {quoted(positive, 30)}", evidence.negative or "the rest"
         found = [_histogram(curves[0][1], axis, positive, negative), _calibration(curves)]
         found += _rankings(curves, evidence.outcomes)

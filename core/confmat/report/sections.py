@@ -7,7 +7,7 @@ import numpy as np
 
 from confmat.analysis.classes import confusions
 from confmat.analysis.reported import Reported
-from confmat.evaluation import Evaluation
+from confmat.analysis.results import Results
 from confmat.matrix import ConfusionMatrix
 from confmat.report.breakdown_sections import breakdown_sections
 from confmat.report.content import Report
@@ -20,14 +20,14 @@ MOST_CLASSES_LISTED = 25
 
 def sections(report: Report) -> Iterator[Section]:
     """The matrix first or, where it is too large to read, the worst of it."""
-    evaluation = report.evaluation
-    grid = Grid.of(evaluation)
+    results = report.results
+    grid = Grid.of(results)
     many = len(grid.row_names) > MOST_CLASSES_IN_A_GRID
-    if evaluation.is_multi_label:
+    if results.is_multi_label:
         yield _labels(report)
     elif many:
         yield _classes(report, many)
-        yield worst_confusions(evaluation.matrix)
+        yield worst_confusions(results.matrix)
     else:
         yield _matrix(grid)
     if report.checks:
@@ -35,10 +35,10 @@ def sections(report: Report) -> Iterator[Section]:
         failures = [check.explanation for check in report.checks if not check.passed]
         values = [[*row, check.shown_value, check.shown_limit] for row, check in zip(rows, report.checks, strict=True)]
         yield Section("Requirements", ["result", "test", "value", "limit"], values, failures, (0, 1))
-    if evaluation.findings:
-        yield Section("Findings", notes=[visible(each.text) for each in evaluation.findings], kind="findings")
+    if results.findings:
+        yield Section("Findings", notes=[visible(each.text) for each in results.findings], kind="findings")
     yield from _metrics(report)
-    if len(grid.row_names) > 2 and not many and not evaluation.is_multi_label:
+    if len(grid.row_names) > 2 and not many and not results.is_multi_label:
         yield _classes(report, many)
     yield from breakdown_sections(report)
 
@@ -59,7 +59,7 @@ def _matrix(grid: Grid) -> Section:
 
 
 def _classes(report: Report, many: bool) -> Section:
-    table, matrix = report.classes, report.evaluation.matrix
+    table, matrix = report.classes, report.results.matrix
     places = np.lexsort((-table.support, table.f1, table.support == 0)).tolist() if many else list(range(len(matrix)))
     if not many and len(places) > MOST_CLASSES_IN_A_GRID:
         places = [at for at in places if table.support[at]]  # The rest are answers that the model invented.
@@ -115,22 +115,22 @@ def worst_confusions(matrix: ConfusionMatrix) -> Section:
 
 
 def _metrics(report: Report) -> Iterator[Section]:
-    evaluation = report.evaluation
+    results = report.results
     dependent = [each for each in report.metrics.values() if each.positive is not None]
     if dependent:
-        yield _metric_table(f"Metrics with {quoted(evaluation.positive or '')} as the positive class", dependent)
-    either_way = evaluation.counts_evidence.negative and not evaluation.is_multi_label
+        yield _metric_table(f"Metrics with {quoted(results.positive or '')} as the positive class", dependent)
+    either_way = results.counts_evidence.negative and not results.is_multi_label
     others = _metric_table(
         "Metrics that are the same either way" if either_way else "Metrics over all classes",
         [each for each in report.metrics.values() if each.positive is None],
     )
-    yield replace(others, notes=[*others.notes, _about_the_baseline(evaluation, list(report.metrics.values()))])
+    yield replace(others, notes=[*others.notes, _about_the_baseline(results, list(report.metrics.values()))])
 
 
-def _about_the_baseline(evaluation: Evaluation, reported: Sequence[Reported]) -> str:
-    matrix = evaluation.whole_matrix
+def _about_the_baseline(results: Results, reported: Sequence[Reported]) -> str:
+    matrix = results.whole_matrix
     commonest = quoted(matrix.labels[int(matrix.actual_totals.argmax())])
-    what = "set of labels" if evaluation.is_multi_label else "class"
+    what = "set of labels" if results.is_multi_label else "class"
     scored = any(each.measurement.metric.needs_scores and each.baseline is not None for each in reported)
     ending = ", with the classes' shares as its scores." if scored else "."
     return f"The baseline is a model that always answers {commonest}, the commonest {what}{ending}"

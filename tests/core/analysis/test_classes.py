@@ -14,13 +14,13 @@ SAID = ["animal/pet/dog", "animal/wolf", "animal/wolf", "rock", "rock"]
 
 
 def test_paths_fold_and_the_metrics_follow():
-    evaluation = evaluate(TRUTH, SAID)
-    assert evaluation.folded(2).labels == ("animal/pet", "animal/wolf", "plant/oak", "rock")
-    top = evaluation.folded(1)
+    results = evaluate(TRUTH, SAID)
+    assert results.folded(2).labels == ("animal/pet", "animal/wolf", "plant/oak", "rock")
+    top = results.folded(1)
     expected = f1_score(*([label.split("/")[0] for label in side] for side in (TRUTH, SAID)), average="macro")
     assert top.value("macro_f1") == pytest.approx(expected)
     assert merging.level_of(top.hierarchy, top.view.groups) == 1
-    assert top.grouped({}).matrix == evaluation.matrix
+    assert top.grouped({}).matrix == results.matrix
     with pytest.raises(InputError, match="no hierarchy"):
         evaluate(CATS).folded(1)
 
@@ -34,27 +34,27 @@ def test_a_mapping_file_folds(tmp_path):
 
 
 def test_a_focus_keeps_a_class_called_other_apart():
-    evaluation = evaluate(["other", "a", "b"], ["a", "b", "other"])
-    focused = evaluation.merged(merging.focusing(evaluation.matrix, ["other"]))
+    results = evaluate(["other", "a", "b"], ["a", "b", "other"])
+    focused = results.merged(merging.focusing(results.matrix, ["other"]))
     assert cells(focused) == {("other", "(other)"): 1, ("(other)", "(other)"): 1, ("(other)", "other"): 1}
 
 
 def test_merging_similar_spellings_clears_the_finding():
-    evaluation = evaluate(["New York", "new_york", "New York", "Rome"], ["new_york", "New York", "Rome", "Rome"])
-    merged = evaluation.merged(merging.similar_spellings(evaluation.matrix))
+    results = evaluate(["New York", "new_york", "New York", "Rome"], ["new_york", "New York", "Rome", "Rome"])
+    merged = results.merged(merging.similar_spellings(results.matrix))
     assert cells(merged)["New York", "New York"] == 2
-    assert ["similar-labels" in [found.id for found in each.findings] for each in (evaluation, merged)] == [True, False]
+    assert ["similar-labels" in [found.id for found in each.findings] for each in (results, merged)] == [True, False]
 
 
 def test_confused_classes_sit_together():
     random = np.random.default_rng(0)
     truth = random.integers(20, size=2000)
     said = np.where(random.random(2000) < 0.3, (truth + 5 * random.integers(4, size=2000)) % 20, truth)
-    evaluation = evaluate(truth, said)
-    ordered = evaluation.ordered("confusion")
+    results = evaluate(truth, said)
+    ordered = results.ordered("confusion")
     assert np.count_nonzero(np.diff([int(label) % 5 for label in ordered.labels])) == 4
-    assert cells(ordered) == cells(evaluation)
-    assert ordered.value("quadratic_kappa") == pytest.approx(evaluation.value("quadratic_kappa"))
+    assert cells(ordered) == cells(results)
+    assert ordered.value("quadratic_kappa") == pytest.approx(results.value("quadratic_kappa"))
 
 
 def test_finding_errors_and_classes():
@@ -66,14 +66,14 @@ def test_finding_errors_and_classes():
 
 def test_twenty_thousand_classes_need_no_dense_matrix():
     truth = np.arange(40_000) % 20_000
-    evaluation = evaluate(
+    results = evaluate(
         {"y": truth, "p": np.where(truth % 3, truth, truth // 2), "half": np.arange(40_000) // 20_000},
         actual="y",
         predicted="p",
     )
     tracemalloc.start()
-    ordered = [evaluation.ordered(order).matrix for order in ORDERS]
-    sizes, rows = evaluation.slices("half")["n"].tolist(), evaluation.ordered("recall").rows(19_998)
+    ordered = [results.ordered(order).matrix for order in ORDERS]
+    sizes, rows = results.slices("half")["n"].tolist(), results.ordered("recall").rows(19_998)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert ({each.n for each in ordered}, sizes, len(rows)) == ({40_000}, [20_000] * 2, 2)
@@ -81,11 +81,11 @@ def test_twenty_thousand_classes_need_no_dense_matrix():
 
 
 def test_what_if():
-    evaluation = evaluate(CATS)
-    matrix = evaluation.matrix
-    assert evaluation.edited(what_if.always(matrix, "no cat")).value("accuracy") == 0.6
-    assert evaluation.edited(what_if.guessing(matrix)).value("mcc") == 0
-    rare = evaluation.edited(what_if.with_prevalence(matrix, "cat", 0.01))
+    results = evaluate(CATS)
+    matrix = results.matrix
+    assert results.edited(what_if.always(matrix, "no cat")).value("accuracy") == 0.6
+    assert results.edited(what_if.guessing(matrix)).value("mcc") == 0
+    rare = results.edited(what_if.with_prevalence(matrix, "cat", 0.01))
     recall, alarms = 283 / 400, 73 / 600
     assert (rare.n, rare.value("recall")) == pytest.approx((1000, recall))
     assert rare.value("precision") == pytest.approx(recall / (recall + 99 * alarms))

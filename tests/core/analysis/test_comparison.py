@@ -77,22 +77,22 @@ def test_verdicts():
 
 
 def test_every_contender_is_seen_the_same_way():
-    evaluation = evaluate(FRAMES[0].assign(other_pred=NEW), predicted=["predicted", "other_pred"])
-    found = contenders(evaluation.filter("id < 110").with_positive(0))
-    assert [(each.evaluation.n, each.evaluation.positive) for each in found] == [(10, "0")] * 2
+    results = evaluate(FRAMES[0].assign(other_pred=NEW), predicted=["predicted", "other_pred"])
+    found = contenders(results.filter("id < 110").with_positive(0))
+    assert [(each.results.n, each.results.positive) for each in found] == [(10, "0")] * 2
 
 
 def test_a_filter_on_another_column_keeps_the_runs():
-    evaluation = evaluate(stacked().assign(remodelled=1))
-    assert [each.evaluation.n for each in contenders(evaluation.filter("remodelled = 1 AND id < 110"))] == [10, 10]
-    assert "several-runs" not in [finding.id for finding in evaluation.filter("model = 'a'").findings]
+    results = evaluate(stacked().assign(remodelled=1))
+    assert [each.results.n for each in contenders(results.filter("remodelled = 1 AND id < 110"))] == [10, 10]
+    assert "several-runs" not in [finding.id for finding in results.filter("model = 'a'").findings]
 
 
 def test_sets_of_labels_are_compared_by_exact_match():
     truth = ["a|b", "b", "a", "a|b"]
-    evaluation = evaluate(truth, {"x": ["a", "b", "a|c", "b|a"], "y": truth})
-    assert evaluation.compare().pairing.counts.fixed == 2
-    assert "fixed 2 and broke 0" in evaluation.report("markdown")
+    results = evaluate(truth, {"x": ["a", "b", "a|c", "b|a"], "y": truth})
+    assert results.compare().pairing.counts.fixed == 2
+    assert "fixed 2 and broke 0" in results.report("markdown")
 
 
 def test_the_report_compares_files_of_other_classes(tmp_path):

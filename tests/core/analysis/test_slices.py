@@ -64,12 +64,12 @@ def files(tmp_path_factory):
 
 @pytest.mark.parametrize("column", [*WRITTEN, *TYPED])
 def test_each_condition_opens_its_slice(files, column):
-    evaluation = files[column]
-    slices = slice_by(evaluation, column).slices
+    results = files[column]
+    slices = slice_by(results, column).slices
     assert sum(part.n for part in slices) == SIZE
     assert len(slices) >= {"empty": 1, "long": 3}.get(column, 2)
     for part in slices if len(slices) < 20 else (*slices[:2], *slices[-2:]):
-        assert evaluation.filter(part.condition).matrix == part.evidence.matrix, part.condition
+        assert results.filter(part.condition).matrix == part.evidence.matrix, part.condition
 
 
 @pytest.mark.parametrize(
@@ -108,17 +108,17 @@ def test_bad_filters(condition, words):
 
 
 def test_a_filter_does_not_flip_the_positive_class():
-    evaluation = evaluate({"actual": list("aaabb"), "predicted": list("aaabb"), "age": [1, 1, 2, 2, 2]})
-    assert evaluation.filter("age = 2").positive == evaluation.positive == "b"
+    results = evaluate({"actual": list("aaabb"), "predicted": list("aaabb"), "age": [1, 1, 2, 2, 2]})
+    assert results.filter("age = 2").positive == results.positive == "b"
 
 
 def test_folds_get_a_mean_and_a_spread():
     frame = pd.DataFrame(LABELS | {"fold": cycle(*range(15))})
     accuracies = (frame.actual == frame.predicted).groupby(frame.fold).mean()
-    evaluation = evaluate(frame)
-    spread = slice_by(evaluation, "fold").spread(find_metric("accuracy"))
+    results = evaluate(frame)
+    spread = slice_by(results, "fold").spread(find_metric("accuracy"))
     assert spread == pytest.approx((accuracies.mean(), statistics.stdev(accuracies)))
-    assert "over 15 folds" in evaluation.report(by="fold")
+    assert "over 15 folds" in results.report(by="fold")
 
 
 def noisy(seed, planted):
@@ -131,14 +131,14 @@ def noisy(seed, planted):
 
 def test_the_search_finds_a_planted_slice():
     frame = noisy(0, planted=True)
-    evaluation = evaluate(frame)
-    assert sliceable_columns(evaluation) == ["shop", "city", "phone", "age"]
-    spots = weak_spots(evaluation)
+    results = evaluate(frame)
+    assert sliceable_columns(results) == ["shop", "city", "phone", "age"]
+    spots = weak_spots(results)
     ((part, p_value),) = spots.found
     assert part.condition == "city = 'x'"
     expected = fisher_exact(pd.crosstab(frame.city == "x", ~frame.correct), alternative="greater").pvalue
     assert p_value == pytest.approx(expected * spots.tried, rel=1e-6, abs=0)
-    assert cells(evaluation.filter(part.condition)) == cells(part.evidence.matrix)
+    assert cells(results.filter(part.condition)) == cells(part.evidence.matrix)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -7,66 +7,66 @@ import pytest
 
 from confmat import InputError, evaluate
 from confmat.analysis.comparison import contenders
+from confmat.analysis.request import Request
 from confmat.analysis.rows import RowSet
 from confmat.analysis.slices import slice_by
-from confmat.request import Request
-from confmat_tui.cli import explore
-from confmat_tui.cli_options import request_from
+from confmat_tui.cli.commands import explore
+from confmat_tui.cli.options import request_from
 from tests.core.analysis.views import KINDS, opened, views, write_kind
 from tests.core.report.running import CATS, TUMOURS, cells, write_csv
 
 
 @pytest.fixture(scope="module", params=KINDS)
 def kind(request, tmp_path_factory):
-    asked, evaluation = opened(write_kind(request.param, tmp_path_factory.mktemp("kind")))
-    return asked, list(views(evaluation))
+    asked, results = opened(write_kind(request.param, tmp_path_factory.mktemp("kind")))
+    return asked, list(views(results))
 
 
 def test_the_rows_behind_each_cell_add_up_to_its_count(kind):
-    for evaluation in kind[1]:
-        matrix, weighted = evaluation.matrix, evaluation.dataset.columns["weight"]
+    for results in kind[1]:
+        matrix, weighted = results.matrix, results.dataset.columns["weight"]
         for row in range(len(matrix)):
             for column in range(len(matrix) + 1):
-                rows = RowSet.behind(evaluation.view, row, column)
+                rows = RowSet.behind(results.view, row, column)
                 assert (rows.weight if weighted else len(rows)) == pytest.approx(matrix.count(row, column))
 
 
 def test_slices_add_up_to_the_whole(kind):
-    for evaluation in kind[1]:
-        slices, total = slice_by(evaluation, "age").slices, Counter()
+    for results in kind[1]:
+        slices, total = slice_by(results, "age").slices, Counter()
         for part in slices:
             total.update(cells(part.evidence.matrix))
-        assert total == pytest.approx(cells(evaluation))
-        assert cells(evaluation.narrowed(slices[1].condition)) == pytest.approx(cells(slices[1].evidence.matrix))
+        assert total == pytest.approx(cells(results))
+        assert cells(results.narrowed(slices[1].condition)) == pytest.approx(cells(slices[1].evidence.matrix))
 
 
-def restored(request, evaluation):
-    values = explore.make_context("confmat", shlex.split(request.showing(evaluation).command_line())[1:]).params
+def restored(request, results):
+    values = explore.make_context("confmat", shlex.split(request.showing(results).command_line())[1:]).params
     known = {*Request.__dataclass_fields__, *request.options.__dataclass_fields__, "sample"}
     return request_from({name: value for name, value in values.items() if name in known}).open()
 
 
 def test_the_command_line_restores_the_view(kind):
-    request, evaluations = kind
-    for evaluation in evaluations:
-        again = restored(request, evaluation)
-        assert cells(again) == pytest.approx(cells(evaluation))
-        assert (again.positive, again.condition) == (evaluation.positive, evaluation.condition)
-        assert again.matrix.labels == evaluation.matrix.labels
+    request, models = kind
+    for results in models:
+        again = restored(request, results)
+        assert cells(again) == pytest.approx(cells(results))
+        assert (again.positive, again.condition) == (results.positive, results.condition)
+        assert again.matrix.labels == results.matrix.labels
 
 
 def test_the_command_line_survives_awkward_names(tmp_path):
     labels = ["-1", "a", "a=b", "it's, $(x)"]
-    request, evaluation = opened(write_csv(tmp_path / "my $file.csv", {"actual": labels, "predicted": labels[::-1]}))
-    evaluation = evaluation.filter("actual <> 'a'").merged({"a=b": "it's, $(x)"}).with_positive("-1")
-    again = restored(request, evaluation)
-    assert (again.matrix, again.positive) == (evaluation.matrix, "-1")
+    request, results = opened(write_csv(tmp_path / "my $file.csv", {"actual": labels, "predicted": labels[::-1]}))
+    results = results.filter("actual <> 'a'").merged({"a=b": "it's, $(x)"}).with_positive("-1")
+    again = restored(request, results)
+    assert (again.matrix, again.positive) == (results.matrix, "-1")
 
 
 @pytest.mark.parametrize("request_", [Request((str(CATS),)), Request(counts="tp=1,fn=2,fp=3,tn=4")])
 def test_the_command_line_restores_an_edit(request_):
-    evaluation = request_.open()
-    edited = evaluation.edited(evaluation.matrix.with_count(0, 1, 9))
+    results = request_.open()
+    edited = results.edited(results.matrix.with_count(0, 1, 9))
     for shown in (edited, edited.flipped()):
         again = restored(request_, shown)
         assert (cells(again), again.positive) == (cells(shown), shown.positive)
@@ -78,7 +78,7 @@ def test_the_command_line_restores_the_model_on_show(tmp_path):
     frame[["actual", "forest_pred"]].to_csv(tmp_path / "forest.csv", index=False)
     for files in ([TUMOURS], [tmp_path / "scores.csv"], [TUMOURS, tmp_path / "forest.csv"]):
         request = Request(tuple(map(str, files)))
-        first, second = (each.evaluation for each in contenders(request.open()))
+        first, second = (each.results for each in contenders(request.open()))
         again = restored(request, second)
         assert again.matrix == second.matrix != first.matrix
         assert again.value("roc_auc") == second.value("roc_auc")
@@ -101,7 +101,7 @@ def test_rows_page_sort_search_and_export(tmp_path):
 
 
 def test_counts_and_edits_have_no_rows():
-    evaluation = evaluate(CATS)
-    for without in (evaluate(counts=[[1, 2], [3, 4]]), evaluation.edited(evaluation.matrix)):
+    results = evaluate(CATS)
+    for without in (evaluate(counts=[[1, 2], [3, 4]]), results.edited(results.matrix)):
         with pytest.raises(InputError, match="no rows"):
             without.rows()

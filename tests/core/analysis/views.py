@@ -3,7 +3,7 @@
 import numpy as np
 
 from confmat.analysis import merging
-from confmat.request import Request
+from confmat.analysis.request import Request
 from tests.core.report.running import write_csv
 
 SIZE = 120
@@ -53,18 +53,18 @@ def opened(path):
     return request, request.open()
 
 
-def views(evaluation):
-    yield evaluation
-    part = evaluation.filter("age > 40")
+def views(results):
+    yield results
+    part = results.filter("age > 40")
     yield part.flipped()
-    if evaluation.is_multi_label:
+    if results.is_multi_label:
         yield part.with_positive("c").flipped().flipped()
         return
     merged = part.merged(merging.merging(part.matrix, part.labels[-2:]))
     yield merged.ordered("support")
-    if evaluation.has_scores:
+    if results.has_scores:
         cut = part.flipped().flipped().at_threshold(0.7)
         yield cut.ordered("recall")
-        yield evaluation.at_threshold(0.3).flipped()
+        yield results.at_threshold(0.3).flipped()
         if not cut.view.is_one_against_rest:
             yield cut.merged({cut.labels[0]: "renamed"}).with_positive("renamed")

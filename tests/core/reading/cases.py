@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 import pytest
 
+from confmat.analysis.request import Request
 from confmat.errors import InputError
 from confmat.reading.options import ReadOptions
-from confmat.request import Request
 
 PETS = "cat>cat:2 cat>dog dog>dog"
 BITS = "1>1:2 1>0 0>0"
@@ -27,12 +27,12 @@ def cells(text):
     return found
 
 
-def cells_of(evaluation):
-    return {(cell.actual, cell.predicted): cell.size for cell in evaluation.whole_matrix.cells()}
+def cells_of(results):
+    return {(cell.actual, cell.predicted): cell.size for cell in results.whole_matrix.cells()}
 
 
-def finding_ids(evaluation):
-    return {finding.id for finding in evaluation.findings}
+def finding_ids(results):
+    return {finding.id for finding in results.findings}
 
 
 def write(path, content):
@@ -79,13 +79,13 @@ class Case:
             said = str(refusal.value).replace(str(folder), "")
             assert all(word.lower() in said.lower() for word in self.expected.words), said
             return
-        evaluation = self.open(folder)
-        assert cells_of(evaluation) == (cells(self.expected) if isinstance(self.expected, str) else self.expected)
-        assert evaluation.dataset.skipped == self.skipped
+        results = self.open(folder)
+        assert cells_of(results) == (cells(self.expected) if isinstance(self.expected, str) else self.expected)
+        assert results.dataset.skipped == self.skipped
         for finding in self.finds.split():
-            assert (finding.lstrip("-") in finding_ids(evaluation)) != finding.startswith("-"), finding
-        assert {role: evaluation.dataset.columns[role] for role in self.columns} == self.columns
-        assert {name: evaluation.measure(name).value for name in self.metrics} == pytest.approx(self.metrics, abs=1e-4)
+            assert (finding.lstrip("-") in finding_ids(results)) != finding.startswith("-"), finding
+        assert {role: results.dataset.columns[role] for role in self.columns} == self.columns
+        assert {name: results.measure(name).value for name in self.metrics} == pytest.approx(self.metrics, abs=1e-4)
 
 
 def case(content, expected, **given):

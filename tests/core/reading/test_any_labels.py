@@ -18,8 +18,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from confmat.errors import InputError
-from confmat.report import as_json
 from confmat.report.content import Report
+from confmat.report.formats import json as as_json
 from tests.core.reading.cases import cells_of, finding_ids, open_file, write
 
 NAMES = ["actual", "predicted"]
@@ -148,9 +148,9 @@ def test_nothing_is_left_behind(tmp_path, monkeypatch):
         (tmp_path / folder).mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "temporary"))
     monkeypatch.chdir(tmp_path / "working")
-    evaluation = open_file(write(tmp_path / "working" / "a.gz", WHOLE["gzip"]))
+    results = open_file(write(tmp_path / "working" / "a.gz", WHOLE["gzip"]))
     assert list((tmp_path / "temporary").glob("*/*"))
-    evaluation.dataset.rows.reading.table.workspace.remove_folder()
+    results.dataset.rows.reading.table.workspace.remove_folder()
     assert [path.name for path in tmp_path.glob("*/*")] == ["a.gz"]
 
 

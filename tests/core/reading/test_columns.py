@@ -1,6 +1,6 @@
 import pytest
 
-from confmat.reading.profile import ColumnsUnclear
+from confmat.reading.columns.profile import ColumnsUnclear
 from tests.core.reading.cases import BITS, GUESS, GUESSED_BITS, IDS, PETS, TRUE_BITS, TRUTH, Refused, case, csv_of, each
 
 PAIRS = """
@@ -270,5 +270,5 @@ def test_a_toss_up_carries_the_table_for_the_app_to_ask_about(tmp_path):
 
 
 def test_labels_give_the_order_and_absent_classes(tmp_path):
-    evaluation = table("actual,predicted", TRUTH, GUESS, labels=("emu", "dog", "cat")).open(tmp_path)
-    assert evaluation.labels == evaluation.matrix.ordered == ("emu", "dog", "cat")
+    results = table("actual,predicted", TRUTH, GUESS, labels=("emu", "dog", "cat")).open(tmp_path)
+    assert results.labels == results.matrix.ordered == ("emu", "dog", "cat")

@@ -2,7 +2,7 @@
 
 import json
 
-from confmat.reading import source
+from confmat.reading.table import source
 from tests.core.reading.cases import (
     BITS,
     GUESS,

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from confmat.errors import InputError
-from confmat.reading import source, table
-from confmat.reading.workspace import Workspace
+from confmat.reading.table import source, table
+from confmat.reading.table.workspace import Workspace
 from tests.core.reading.cases import Refused, case, cells_of, each, open_file, write
 
 MANY = 400
@@ -140,15 +140,15 @@ def test_a_plain_large_file_is_scanned_once_and_not_copied(title, tmp_path, monk
     monkeypatch.setattr(Workspace, "_run", lambda self, sql, fetch: queries.append(sql) or run(self, sql, fetch))
     monkeypatch.setattr(table.Table, "of_rows", None)
     rows = numbered('{},"two,  ""long"", ""odd""\nlines",a,a\n', 5000) + numbered("{}0000,x,b,a\n", 5000)
-    evaluation = open_file(write(tmp_path / "a.csv", f"{title}id,text,actual,predicted\n{rows}"))
-    assert cells_of(evaluation) == {("a", "a"): 5000, ("b", "a"): 5000}
+    results = open_file(write(tmp_path / "a.csv", f"{title}id,text,actual,predicted\n{rows}"))
+    assert cells_of(results) == {("a", "a"): 5000, ("b", "a"): 5000}
     assert ["GROUP BY" in sql for sql in queries if "LIMIT" not in sql][:1] == [True]
     assert not any("CREATE" in sql for sql in queries)
 
 
 def test_rows_are_not_shown_from_a_file_that_has_changed(tmp_path, monkeypatch):
     monkeypatch.setattr(source, "KEEP_BELOW_BYTES", 0)
-    evaluation = open_file(write(tmp_path / "a.csv", "actual,predicted\na,a\nb,a\n"))
+    results = open_file(write(tmp_path / "a.csv", "actual,predicted\na,a\nb,a\n"))
     write(tmp_path / "a.csv", "actual,predicted\na,a\n")
     with pytest.raises(InputError, match="changed"):
-        evaluation.dataset.rows.reading.kept()
+        results.dataset.rows.reading.kept()

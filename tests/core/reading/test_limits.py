@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from confmat.errors import InputError
-from confmat.reading import limits
+from confmat.reading.table import limits
 from tests.core.reading.cases import PETS, Refused, case, each, open_file, write
 
 PLAIN = "actual,predicted\ncat,cat\ncat,cat\ncat,dog\ndog,dog\n"
@@ -86,7 +86,7 @@ def test_a_format_that_is_read_whole_has_a_limit(tmp_path, monkeypatch):
 
 def test_piped_csv_is_read_without_the_heavy_libraries():
     code = (
-        "import sys; from confmat.request import Request;"
+        "import sys; from confmat.analysis.request import Request;"
         "print(Request(files=('-',)).open().n, {'pandas', 'pyarrow', 'scipy'} & set(sys.modules))"
     )
     done = subprocess.run([sys.executable, "-c", code], input=PLAIN, capture_output=True, text=True, check=True)

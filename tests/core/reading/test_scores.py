@@ -3,7 +3,7 @@
 import json
 from math import log
 
-from confmat.request import Request
+from confmat.analysis.request import Request
 from tests.core.reading.cases import BITS, GUESS, GUESSED_BITS, IDS, PETS, TRUE_BITS, TRUTH, Refused, case, csv_of, each
 
 # The third row is the miss, and ranks below the one negative row: 2 of 3 pairs are in order.

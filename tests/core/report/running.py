@@ -6,7 +6,7 @@ import io
 from pathlib import Path
 from typing import NamedTuple
 
-from confmat_tui.cli import run
+from confmat_tui.cli.commands import run
 
 ROOT = Path(__file__).parents[3]
 CATS, DIGITS, TUMOURS = (ROOT / "samples" / f"{name}.csv" for name in ("cats", "digits", "tumours"))
@@ -31,6 +31,6 @@ def write_csv(path, columns):
     return path
 
 
-def cells(evaluation):
-    matrix = getattr(evaluation, "matrix", evaluation)
+def cells(results):
+    matrix = getattr(results, "matrix", results)
     return {(cell.actual, cell.predicted): cell.size for cell in matrix.cells()}

@@ -128,18 +128,18 @@ def test_svg_names_its_axes_and_cells_and_scales_errors_alone():
 
 def test_thousands_of_classes_give_a_short_report():
     truth = np.arange(6_000) % 3_000
-    evaluation = confmat.evaluate(truth, np.where(truth % 7, truth, truth // 2))
-    text = evaluation.report()
+    results = confmat.evaluate(truth, np.where(truth % 7, truth, truth // 2))
+    text = results.report()
     assert text.index("Worst classes") < text.index("Worst confusions") < text.index("Metrics")
     assert len(text.splitlines()) < 60
-    assert len(evaluation.report("svg")) < 100_000
+    assert len(results.report("svg")) < 100_000
 
 
 def test_invented_answers_share_a_column():
-    evaluation = confmat.evaluate(["yes", "no"] * 20, ["yes", "no"] * 5 + [f"say {at}" for at in range(29)] + [""])
-    rows = [line.split() for line in evaluation.report().splitlines()]
+    results = confmat.evaluate(["yes", "no"] * 20, ["yes", "no"] * 5 + [f"say {at}" for at in range(29)] + [""])
+    rows = [line.split() for line in results.report().splitlines()]
     assert ["yes", "FN", "0", "TP", "5", "FN", "15", "FN", "0", "20"] in rows
-    assert "(29 other answers)" in evaluation.report("markdown")
+    assert "(29 other answers)" in results.report("markdown")
 
 
 def shapes():
@@ -158,9 +158,9 @@ def shapes():
 
 @pytest.mark.parametrize("make", [pytest.param(make, id=name) for name, make in shapes()])
 def test_every_shape_renders_in_every_format(make):
-    evaluation = make()
-    texts = {name: evaluation.report(name) for name in FORMATS}
-    assert json.loads(texts["json"], parse_constant=pytest.fail)["n"] == pytest.approx(evaluation.n)
+    results = make()
+    texts = {name: results.report(name) for name in FORMATS}
+    assert json.loads(texts["json"], parse_constant=pytest.fail)["n"] == pytest.approx(results.n)
     assert svg_texts(texts["svg"])
     assert not [name for name, text in texts.items() if re.search(r"(?<!would print )\b(nan|inf|None)\b", text)]
 
@@ -195,7 +195,7 @@ def test_headings_are_bold_on_a_terminal(no_color, bold):
 def test_a_small_report_imports_nothing_heavy():
     code = f"""
 import sys
-from confmat_tui.cli import run
+from confmat_tui.cli.commands import run
 for path in {[str(CATS), str(DIGITS), str(TUMOURS)]}:
     assert run(["report", path]) == 0
 sys.exit(" ".join({{"pandas", "scipy", "pyarrow", "rich", "textual"}} & set(sys.modules)) or None)

@@ -75,7 +75,7 @@ def mistakes_of(step):
         ratios = [top / bottom for top in counts for bottom in counts if bottom]
         found = [question.mistake(typed) for typed in {*counts, *ratios, *(at / 100 for at in range(200))}]
     else:
-        found = [step.goal(step.exhibit.evaluation)]
+        found = [step.goal(step.exhibit.results)]
     return sorted(set(found) - {None})
 
 
@@ -114,7 +114,7 @@ def test_no_term_is_used_before_it_is_explained():
         for number, step in enumerate(steps_of(entry), 1):
             options = [each.text for each in getattr(step.question, "options", ())]
             before = [step.say, step.ask, *options, *mistakes_of(step), *(each.name for each in step.metrics)]
-            after = [step.then(step.exhibit.evaluation), *step.words.values()]
+            after = [step.then(step.exhibit.results), *step.words.values()]
             # A choice may offer the new term itself, for the learner to work out.
             in_time = {term for term in step.words if term.lower() in " ".join([step.say, *options]).lower()}
             for texts, known in ((before, explained | in_time), (after, explained | step.words.keys())):
@@ -136,6 +136,6 @@ def test_the_headline_numbers():
     lessons = {entry.name: steps_of(entry) for entry in entries()}
     assert "99.915%" in lessons["accuracy"][2].say
     flip = lessons["flip"][0]
-    assert "from 0 to 0.9996" in flip.then(flip.exhibit.evaluation.flipped())
+    assert "from 0 to 0.9996" in flip.then(flip.exhibit.results.flipped())
     first = lessons["outcomes"][0]
     assert '"fine"' in first.art and len({step.art for step in lessons["outcomes"]} - {""}) == 4

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from confmat.errors import InputError
-from confmat_tui.cli import run
+from confmat_tui.cli.commands import run
 from confmat_tui.lessons.library import entries
 from confmat_tui.lessons.reading import STEP_KEYS, read_lesson
 from confmat_tui.lessons.steps import CONTROLS, HIDEABLE, PANELS

@@ -150,6 +150,6 @@ async def test_practice_on_the_open_file_shows_its_labels_as_text(tmp_path):
 def test_a_seed_gives_a_class_the_same_questions():
     def questions(seed):
         steps = map(practice(seed).step, range(12))
-        return [(step.say, step.ask, list(step.exhibit.evaluation.matrix.cells())) for step in steps]
+        return [(step.say, step.ask, list(step.exhibit.results.matrix.cells())) for step in steps]
 
     assert questions(3) == questions(3) != questions(4)

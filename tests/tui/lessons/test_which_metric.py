@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from confmat.request import Request
+from confmat.analysis.request import Request
 from tests.tui.driving import running, sample, written
 
 

@@ -7,9 +7,9 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from confmat.analysis.classes import ORDERS, find_classes, next_error
+from confmat.analysis.results import Results
 from confmat.analysis.rows import RowSet
 from confmat.errors import InputError
-from confmat.evaluation import Evaluation
 from confmat.text import NO_PREDICTION, counted, quoted
 from confmat_tui.jobs import Job
 from confmat_tui.opening import prepared
@@ -29,16 +29,16 @@ class CellCommands:
 
     @property
     def scopes(self) -> Sequence[str]:
-        return ("cells", "many") if len(self._session.evaluation.labels) > 6 else ("cells",)
+        return ("cells", "many") if len(self._session.results.labels) > 6 else ("cells",)
 
     def do_rows(self) -> None:
-        evaluation, (row, column) = self._session.evaluation, self._grid.place
-        matrix = evaluation.matrix
+        results, (row, column) = self._session.results, self._grid.place
+        matrix = results.matrix
         parts = [] if row is None else [f"actual {quoted(matrix.labels[row])}"]
         if column is not None:
             answer = matrix.column_label(column)
             parts.append(NO_PREDICTION if answer is None else f"predicted {quoted(answer)}")
-        self._explorer.show_rows(", ".join(parts) or "all rows", RowSet.behind(evaluation.view, row, column))
+        self._explorer.show_rows(", ".join(parts) or "all rows", RowSet.behind(results.view, row, column))
 
     async def do_worst(self) -> None:
         from confmat_tui.screens.explorer import CLASSES
@@ -49,7 +49,7 @@ class CellCommands:
         view.enter_confusions()
 
     def do_next_error(self, step: int) -> None:
-        matrix, (row, column) = self._session.evaluation.matrix, self._grid.place
+        matrix, (row, column) = self._session.results.matrix, self._grid.place
         found = next_error(
             matrix, len(matrix) if row is None else row, len(matrix) + 1 if column is None else column, step
         )
@@ -59,13 +59,13 @@ class CellCommands:
 
     async def do_find(self) -> None:
         def go(place: int) -> None:
-            evaluation = self._session.evaluation
-            if evaluation.is_multi_label:
-                self._session.make_positive(evaluation.labels[place])
+            results = self._session.results
+            if results.is_multi_label:
+                self._session.make_positive(results.labels[place])
             else:
                 self._grid.go_to(place, place)
 
-        await find_class(self._explorer.confmat, self._session.evaluation, go)
+        await find_class(self._explorer.confmat, self._session.results, go)
 
     def do_order(self) -> None:
         reorder(self._explorer.confmat, self._session)
@@ -77,21 +77,19 @@ class CellCommands:
 
 
 def reorder(app: ConfmatApp, session: Session) -> None:
-    evaluation = session.evaluation
-    if evaluation.view.edit is not None or evaluation.is_multi_label:
+    results = session.results
+    if results.view.edit is not None or results.is_multi_label:
         raise InputError(
-            "These counts keep their order." + " Undo the edit to sort them." * (not evaluation.is_multi_label)
+            "These counts keep their order." + " Undo the edit to sort them." * (not results.is_multi_label)
         )
-    order = ORDERS[(ORDERS.index(evaluation.view.order) + 1) % len(ORDERS)]
-    app.jobs.run(
-        "changing", Job.start(lambda: prepared(evaluation.ordered(order)), "Ordering the classes"), session.show
-    )
+    order = ORDERS[(ORDERS.index(results.view.order) + 1) % len(ORDERS)]
+    app.jobs.run("changing", Job.start(lambda: prepared(results.ordered(order)), "Ordering the classes"), session.show)
 
 
-async def find_class(app: ConfmatApp, evaluation: Evaluation, go: Callable[[int], object]) -> None:
+async def find_class(app: ConfmatApp, results: Results, go: Callable[[int], object]) -> None:
     from confmat_tui.screens.picker import Choice, Picker
 
-    labels, sizes = evaluation.labels, evaluation.counts_evidence.tally.classes.positives
+    labels, sizes = results.labels, results.counts_evidence.tally.classes.positives
 
     def search(text: str) -> list[Choice]:
         found = find_classes(labels, text)[:MOST_MATCHES]

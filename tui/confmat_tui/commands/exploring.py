@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
+from confmat.analysis.results import Results
 from confmat.errors import InputError
-from confmat.evaluation import Evaluation
 from confmat.metrics import Metric, available, find_metric, search_metrics
 from confmat.text import listed
 from confmat_tui.jobs import Job
@@ -36,7 +36,7 @@ class Exploring:
         if explorer.confmat.jobs.cancel_all(labelled_only=True):
             explorer.confmat.message = "Stopped."
         elif explorer.came_from is not None:
-            if explorer.undo_on_return is session.evaluation and session.undo():
+            if explorer.undo_on_return is session.results and session.undo():
                 session.before = None
             await explorer.switch_to(explorer.came_from, refocus=False)
         elif not explorer.view.back():
@@ -54,7 +54,7 @@ class Exploring:
     async def do_findings(self) -> None:
         from confmat_tui.screens.dialogs import Reader
 
-        findings = self._session.evaluation.findings
+        findings = self._session.results.findings
         if not findings:
             raise InputError("There are no findings: nothing stands out.")
         reader = Reader(
@@ -69,11 +69,11 @@ class Exploring:
         await open_advice(self._explorer.confmat, self._session)
 
     def do_catalogue(self) -> None:
-        evaluation = self._session.evaluation
+        results = self._session.results
         self._explorer.confmat.jobs.run(
             "catalogue",
             Job.start(
-                lambda: {*available(evaluation.evidence), *map(find_metric, evaluation.saved_metrics)},
+                lambda: {*available(results.evidence), *map(find_metric, results.saved_metrics)},
                 "Reading the scores",
             ),
             self._open_catalogue,
@@ -82,15 +82,15 @@ class Exploring:
     async def _open_catalogue(self, applying: set[Metric]) -> None:
         from confmat_tui.screens.picker import Choice, Picker
 
-        evaluation = self._session.evaluation
+        results = self._session.results
 
         def choice(metric: Metric) -> Choice:
-            reading = reading_of(evaluation, metric) if metric in applying else None
+            reading = reading_of(results, metric) if metric in applying else None
             value = short_value(reading.measurement.value) if reading else "" if metric in applying else "–"
             return Choice(
                 metric.name,
                 partial(self._pin, metric),
-                metric.meaning if metric in applying else metric.lacks(evaluation.evidence) or "",
+                metric.meaning if metric in applying else metric.lacks(results.evidence) or "",
                 value,
             )
 
@@ -115,20 +115,20 @@ class Exploring:
     async def do_filter(self, text: str | None = None, error: str = "") -> None:
         from confmat_tui.screens.prompt import Prompt
 
-        evaluation = self._session.evaluation
-        columns = evaluation.selection.rows.reading.table.columns
+        results = self._session.results
+        columns = results.selection.rows.reading.table.columns
         question = (
             "An SQL condition, such as: age > 30 AND region = 'west'. Empty shows all rows.\n"
             f"Columns: {listed(columns, 14)}"
         )
-        shown = evaluation.condition or "" if text is None else text
+        shown = results.condition or "" if text is None else text
         await self._explorer.app.push_screen(Prompt("Filter the rows", question, self._filter, shown, error))
 
     def _filter(self, condition: str) -> None:
-        evaluation = self._session.evaluation
+        results = self._session.results
 
-        def work() -> Evaluation:
-            return prepared(evaluation.filter(condition))
+        def work() -> Results:
+            return prepared(results.filter(condition))
 
         job = Job.start(work, "Filtering")
         self._explorer.confmat.jobs.run(

@@ -45,18 +45,18 @@ class FileCommands:
     async def do_columns(self) -> None:
         from confmat_tui.screens.columns import ColumnsScreen
 
-        evaluation = self._session.evaluation
-        table = evaluation.selection.rows.reading.table
-        await self._explorer.app.push_screen(ColumnsScreen(self._session.request, table, "", evaluation.dataset))
+        results = self._session.results
+        table = results.selection.rows.reading.table
+        await self._explorer.app.push_screen(ColumnsScreen(self._session.request, table, "", results.dataset))
 
     def do_transpose(self) -> None:
-        request, evaluation = self._session.request, self._session.evaluation
+        request, results = self._session.request, self._session.results
         if request.files:
             self._explorer.confmat.opener.open(
                 replace(request, options=replace(request.options, transpose=not request.options.transpose))
             )
         else:
-            self._session.change(evaluation.edited(evaluation.matrix.transposed(), "transposed"))
+            self._session.change(results.edited(results.matrix.transposed(), "transposed"))
 
     async def do_copy(self) -> None:
         from confmat_tui.screens.picker import Choice, Picker, matching
@@ -85,13 +85,13 @@ class FileCommands:
         await self._explorer.app.push_screen(Picker("Export", matching(choices)))
 
     def _command_line(self) -> str:
-        request = self._session.request.showing(self._session.evaluation)
+        request = self._session.request.showing(self._session.results)
         return request.command_line() if request.files or request.counts else ""
 
     def _report(self) -> Report:
         session = self._session
-        sliced = session.request.by if session.evaluation.view.edit is None else None
-        return Report(session.evaluation, (session.pinned.id,) if session.pinned else (), sliced)
+        sliced = session.request.by if session.results.view.edit is None else None
+        return Report(session.results, (session.pinned.id,) if session.pinned else (), sliced)
 
 
 def copy(app: ConfmatApp, text: Callable[[], str], what: str = "Copied") -> None:
@@ -109,7 +109,7 @@ async def ask_where_to_save(app: ConfmatApp, session: Session, ending: str, writ
     from confmat_tui.screens.picker import Choice, Picker, matching
     from confmat_tui.screens.prompt import Prompt
 
-    inputs = (*session.request.inputs, *session.evaluation.inputs)
+    inputs = (*session.request.inputs, *session.results.inputs)
 
     def start(path: Path) -> None:
         job = Job.start(lambda: save(path, write, inputs), f"Saving {path}")
@@ -126,5 +126,5 @@ async def ask_where_to_save(app: ConfmatApp, session: Session, ending: str, writ
         choices = [Choice("Keep it", lambda: None), Choice("Replace it", partial(start, path))]
         await app.push_screen(Picker("Replace?", matching(choices), f"{quoted(str(path), 200)} exists already."))
 
-    stem = Path(session.evaluation.name).stem.replace(" ", "-")
+    stem = Path(session.results.name).stem.replace(" ", "-")
     await app.push_screen(Prompt("Save as", f"In {Path.cwd()}", accept, f"{stem}{ending}"))

@@ -14,5 +14,5 @@ class Flipping:
         return ("flipping",)
 
     def do_flip(self, step: int) -> None:
-        before = self._session.evaluation
+        before = self._session.results
         self._session.show(before.flipped(step), before if before.positive is not None else None)

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from confmat.analysis import merging
+from confmat.analysis.results import Results
 from confmat.errors import InputError
-from confmat.evaluation import Evaluation
 from confmat.text import counted
 
 if TYPE_CHECKING:
@@ -20,13 +20,11 @@ class Grouping:
 
     @property
     def scopes(self) -> Sequence[str]:
-        evaluation = self._session.evaluation
-        if evaluation.is_multi_label:
+        results = self._session.results
+        if results.is_multi_label:
             return ()
         return (
-            ("grouping", "tree")
-            if any("/" in label for label in evaluation.dataset.matrix.labels[:20])
-            else ("grouping",)
+            ("grouping", "tree") if any("/" in label for label in results.dataset.matrix.labels[:20]) else ("grouping",)
         )
 
     def do_mark(self) -> None:
@@ -42,36 +40,36 @@ class Grouping:
         chosen = self._session.marked or self._at_cursor()
         if len(chosen) < 2:
             raise InputError("Mark two or more classes with v, or move to the cell that confuses two.")
-        self._merge(merging.merging(self._session.evaluation.matrix, chosen))
+        self._merge(merging.merging(self._session.results.matrix, chosen))
 
     def do_focus(self) -> None:
         chosen = self._session.marked or self._at_cursor()
         if not chosen:
             raise InputError("Mark the classes to focus on with v.")
-        self._merge(merging.focusing(self._session.evaluation.matrix, set(chosen)))
+        self._merge(merging.focusing(self._session.results.matrix, set(chosen)))
 
     def do_merge_similar(self) -> None:
-        groups = merging.similar_spellings(self._session.evaluation.matrix)
+        groups = merging.similar_spellings(self._session.results.matrix)
         if not groups:
             raise InputError("No labels look alike.")
         self._merge(groups)
 
     def do_fold(self, step: int) -> None:
-        evaluation = self._session.evaluation
-        paths = evaluation.hierarchy
-        level = merging.level_of(paths, evaluation.view.groups) + step
-        folded = evaluation.folded(max(1, level))
-        if folded.view.groups != evaluation.view.groups:
+        results = self._session.results
+        paths = results.hierarchy
+        level = merging.level_of(paths, results.view.groups) + step
+        folded = results.folded(max(1, level))
+        if folded.view.groups != results.view.groups:
             self._show(folded)
 
     def do_unmerge(self) -> None:
-        if self._session.evaluation.view.groups:
-            self._show(self._session.evaluation.grouped({}))
+        if self._session.results.view.groups:
+            self._show(self._session.results.grouped({}))
 
     def _merge(self, groups: merging.Groups) -> None:
-        self._show(self._session.evaluation.merged(groups))
+        self._show(self._session.results.merged(groups))
 
-    def _show(self, evaluation: Evaluation) -> None:
+    def _show(self, results: Results) -> None:
         self._session.marked = ()
-        self._session.change(evaluation)
-        self._explorer.confmat.message = f"Now {counted(len(evaluation.labels), 'class', 'classes')}. u undoes it."
+        self._session.change(results)
+        self._explorer.confmat.message = f"Now {counted(len(results.labels), 'class', 'classes')}. u undoes it."

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
+from confmat.analysis.results import Results
 from confmat.errors import InputError
-from confmat.evaluation import Evaluation
 from confmat.metrics import find_metric
 from confmat_tui.jobs import Job
 from confmat_tui.opening import typed_number
@@ -23,8 +23,8 @@ class Thresholds:
 
     def __init__(self, app: Callable[[], ConfmatApp], session: Session, plots: Callable[[], Plots | None]) -> None:
         self._app, self._session, self._plots = app, session, plots
-        self._own: Evaluation | None = None
-        self.tuned: tuple[Evaluation, str] | None = None
+        self._own: Results | None = None
+        self.tuned: tuple[Results, str] | None = None
         """Where the last search for a goal led, and that goal. A flip or a filter makes it untrue."""
 
     @property
@@ -40,16 +40,16 @@ class Thresholds:
     @property
     def value(self) -> float | None:
         """The threshold that was set, or else the one that gives the file's own decisions, if any does."""
-        evaluation = self._session.evaluation
-        if evaluation.threshold is not None:
-            return evaluation.threshold
-        scoring = evaluation.selection.rows.scoring
+        results = self._session.results
+        if results.threshold is not None:
+            return results.threshold
+        scoring = results.selection.rows.scoring
         return scoring.cut if scoring and scoring.cut is not None else self.plots.own_threshold
 
     def do_step(self, direction: int, fine: bool = False) -> None:
         curve, now = self.plots.curve, self.value
         if now is None:
-            confidence = self._session.evaluation.selection.has_only_confidence
+            confidence = self._session.results.selection.has_only_confidence
             now = (
                 curve.low if confidence else 0.5 if curve.low < 0.5 < curve.high <= 1 else (curve.low + curve.high) / 2
             )
@@ -59,14 +59,14 @@ class Thresholds:
         self.do_step(direction, fine=True)
 
     def do_own(self) -> None:
-        self._session.show(self._session.evaluation.at_threshold(None))
+        self._session.show(self._session.results.at_threshold(None))
 
     def set(self, value: float) -> None:
-        evaluation = self._session.evaluation
-        changed, own = evaluation.at_threshold(value), self._own
-        if own is None or own.selection is not evaluation.selection or own.positive != changed.positive:
+        results = self._session.results
+        changed, own = results.at_threshold(value), self._own
+        if own is None or own.selection is not results.selection or own.positive != changed.positive:
             own = self._own = _without_threshold(changed)
-        first = evaluation.threshold is None or evaluation.view.edit is not None or bool(evaluation.view.groups)
+        first = results.threshold is None or results.view.edit is not None or bool(results.view.groups)
         self._session.show(changed, own, undoable=first)
 
     async def do_type(self) -> None:
@@ -122,7 +122,7 @@ class Thresholds:
                 partial(at_least, wanted, fixed, search),
             )
             choices.append(Choice(f"Best {wanted} at a {fixed}…", ask, f"{fixed} has a floor"))
-        if self._session.evaluation.selection.has_only_confidence:
+        if self._session.results.selection.has_only_confidence:
             # Here the curve is of right against wrong answers, so its precision is the accuracy of those kept.
             keep = partial(at_least, "coverage", "kept accuracy", curve.best_recall_at)
             await self._ask(
@@ -141,15 +141,15 @@ class Thresholds:
             if value is None:
                 raise InputError("No threshold reaches that.")
             self.set(value)
-            self.tuned = self._session.evaluation, goal
+            self.tuned = self._session.results, goal
 
         self._app().jobs.run("changing", Job.start(search, "Searching"), found)
 
 
-def _without_threshold(evaluation: Evaluation) -> Evaluation:
+def _without_threshold(results: Results) -> Results:
     """The file's own decisions on the same task, so that old and new values can be compared."""
-    own, threshold = evaluation.at_threshold(None), evaluation.view.threshold
-    if threshold is not None and evaluation.view.is_one_against_rest:
-        rest = evaluation.matrix.negative_of(threshold.owner)
+    own, threshold = results.at_threshold(None), results.view.threshold
+    if threshold is not None and results.view.is_one_against_rest:
+        rest = results.matrix.negative_of(threshold.owner)
         own = own.grouped({label: rest for label in own.labels if rest and label != threshold.owner})
-    return own.with_positive(evaluation.positive) if evaluation.positive in own.labels else own
+    return own.with_positive(results.positive) if results.positive in own.labels else own

@@ -77,13 +77,13 @@ class _Picks(ScrollingText, can_focus=False):
 
     def heading(self) -> Line:
         named = self._fitting and any(pick.metric.needs_positive for pick in self._picks)
-        positive = cut(visible(self._advisor.evaluation.positive or ""), 24)
+        positive = cut(visible(self._advisor.results.positive or ""), 24)
         return [*super().heading(), (f" · positive: {positive}" if named else "", "muted")]
 
     def hint(self) -> Line:
         if self._length > self._page:
             return [("PgUp PgDn: more", "warning")]
-        tunable = self._fitting and self._advisor.needs.costlier != "neither" and self._advisor.evaluation.has_scores
+        tunable = self._fitting and self._advisor.needs.costlier != "neither" and self._advisor.results.has_scores
         return [("view 3 can fit the threshold to your costs", "muted")] if tunable else ()
 
 
@@ -92,10 +92,10 @@ class AdviceScreen(Page):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self.evaluation = session, session.evaluation
-        self.asking, self.answers = 0, [int(session.evaluation.positive is None), 2, 0]
-        if session.evaluation.positive is None and session.evaluation.n:
-            self.evaluation = session.evaluation.with_positive(weakest_class(session.evaluation.counts_evidence))
+        self._session, self.results = session, session.results
+        self.asking, self.answers = 0, [int(session.results.positive is None), 2, 0]
+        if session.results.positive is None and session.results.n:
+            self.results = session.results.with_positive(weakest_class(session.results.counts_evidence))
         self.advice = self._advised()
         self._questions = _Questions(self)
         self._picks = _Picks(self, fitting=True), _Picks(self, fitting=False)
@@ -108,7 +108,7 @@ class AdviceScreen(Page):
         return [self, self.confmat]
 
     def compose(self) -> ComposeResult:
-        name = visible(self.evaluation.name)
+        name = visible(self.results.name)
         yield TitleBar(lambda: [("Which metric?", "strong"), (" · ", "faint"), (name, "muted")])
         yield Vertical(self._questions, *self._picks)
         yield Footer(self.key_owners)
@@ -118,16 +118,16 @@ class AdviceScreen(Page):
         return Needs(self.answers[0] == 0, get_args(Costlier)[self.answers[1]], self.answers[2] == 1)
 
     def _advised(self) -> Advice:
-        return advise(self.evaluation.counts_evidence, self.needs)
+        return advise(self.results.counts_evidence, self.needs)
 
     def options(self, question: int) -> tuple[str, ...]:
-        label = cut(visible(self.evaluation.positive or ""), 18)
+        label = cut(visible(self.results.positive or ""), 18)
         return ((f"yes: {label}", "no, all alike"), ("a miss", "a false alarm", "neither"), ("no", "yes, or unsure"))[
             question
         ]
 
     def about(self) -> str:
-        counts, label = self.evaluation.counts_evidence.outcomes, quoted(self.evaluation.positive or "", 24)
+        counts, label = self.results.counts_evidence.outcomes, quoted(self.results.positive or "", 24)
         misses, alarms = format_count(counts.fn), format_count(counts.fp)
         return (
             f"Say yes if the point of the model is to find {label}. If it is another class, press p.",
@@ -156,7 +156,7 @@ class AdviceScreen(Page):
         self.answers[self.asking] = (self.answers[self.asking] + step) % len(self.options(self.asking))
 
     def do_flip(self, step: int) -> None:
-        self.evaluation = self.evaluation.flipped(step)
+        self.results = self.results.flipped(step)
 
     def do_scroll_text(self, step: int) -> None:
         for panel in self._picks:
@@ -165,7 +165,7 @@ class AdviceScreen(Page):
     async def do_pin(self) -> None:
         metric, session, app = self.advice.fitting[0].metric, self._session, self.confmat
         if metric.needs_positive:
-            session.show(self.evaluation)
+            session.show(self.results)
         session.pinned = metric
         await self.do_close()
         app.message = f"{metric.name} is among the metrics on show."

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from functools import lru_cache
 
+from confmat.analysis.request import Request
+from confmat.analysis.results import Results
 from confmat.errors import InputError
-from confmat.evaluation import Evaluation
 from confmat.matrix import MAX_COUNT, ConfusionMatrix
 from confmat.reading.options import ReadOptions
-from confmat.request import Request
 from confmat_tui.lessons.steps import Exhibit
 from confmat_tui.lessons.tables import Table
 from confmat_tui.samples import sample_path
@@ -26,26 +26,26 @@ def read_exhibit(table: Table, name: str) -> Exhibit:
         raise table.error("labels", "A class is named twice.")
     with table.at(sources[0]):
         if sources == ["counts"]:
-            evaluation = Evaluation.of_matrix(_typed(table, labels), title)
-            evaluation = evaluation.with_positive(labels[0]) if len(labels) == 2 else evaluation
+            results = Results.of_matrix(_typed(table, labels), title)
+            results = results.with_positive(labels[0]) if len(labels) == 2 else results
         else:
             request = _request(table, sources[0], labels)
-            evaluation = _sample(request) if sources == ["sample"] else request.open()
-        if evaluation.is_multi_label:
+            results = _sample(request) if sources == ["sample"] else request.open()
+        if results.is_multi_label:
             raise InputError("A lesson needs one class for each row, and this file has sets of labels.")
     with table.at("positive"):
         if "positive" in table.values:
-            evaluation = evaluation.with_positive(table.get("positive", str))
+            results = results.with_positive(table.get("positive", str))
     with table.at("threshold"):
         if (threshold := table.values.get("threshold")) is not None:
             if type(threshold) not in (int, float) or not abs(threshold) < 1e300:
                 raise InputError("It must be a number.")
-            evaluation = evaluation.at_threshold(float(threshold))
-    return Exhibit(title, evaluation, request)
+            results = results.at_threshold(float(threshold))
+    return Exhibit(title, results, request)
 
 
 @lru_cache(8)
-def _sample(request: Request) -> Evaluation:
+def _sample(request: Request) -> Results:
     return request.open()
 
 

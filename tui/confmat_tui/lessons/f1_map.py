@@ -37,7 +37,7 @@ class F1Map(Panel):
     @property
     def spot(self) -> tuple[int, int]:
         """The square nearest to the matrix: its precision, then its recall."""
-        values = [self._session.evaluation.measure(name).value or 0 for name in ("precision", "recall")]
+        values = [self._session.results.measure(name).value or 0 for name in ("precision", "recall")]
         return min(int(values[0] * 5), 4), min(int(values[1] * 5), 4)
 
     def heading(self) -> Line:
@@ -66,11 +66,11 @@ class F1Map(Panel):
         return padded(text if written else "", width, "center"), style
 
     def _go_to(self, up: int, along: int) -> None:
-        evaluation = self._session.evaluation
-        counts, matrix = _counts(*(TENTHS[max(0, min(at, 4))] for at in (up, along))), evaluation.matrix
+        results = self._session.results
+        counts, matrix = _counts(*(TENTHS[max(0, min(at, 4))] for at in (up, along))), results.matrix
         for outcome in ("TP", "FN", "FP"):
-            matrix = matrix.with_count(*place_of(evaluation.counts_evidence, outcome), getattr(counts, outcome.lower()))
-        self._session.show(evaluation.edited(matrix, "set from the F1 map"))
+            matrix = matrix.with_count(*place_of(results.counts_evidence, outcome), getattr(counts, outcome.lower()))
+        self._session.show(results.edited(matrix, "set from the F1 map"))
 
     def do_move(self, step: int) -> None:
         if self.can_focus:

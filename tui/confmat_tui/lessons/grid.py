@@ -59,10 +59,10 @@ class LessonGrid(MatrixPanel):
         )
 
     def heading(self) -> Line:
-        return [(visible(self._caption), ""), (" · edited" if self.session.evaluation.view.edit else "", "warning")]
+        return [(visible(self._caption), ""), (" · edited" if self.session.results.view.edit else "", "warning")]
 
     def hint(self) -> Line:
-        lit, positive = self.session.lit, self.session.evaluation.positive
+        lit, positive = self.session.lit, self.session.results.positive
         if lit is not None and lit.numerator:
             above, below = PART_MARKS["numerator"], PART_MARKS["denominator"]
             return [(f"{above} divided by {above} + {below}" if lit.id != "f1" else "dark cells are left out", "third")]

@@ -68,9 +68,9 @@ class LessonMenu(Page):
             Choice("     Practice by seed…", self._ask_for_a_seed, "The same questions for a whole class"),
         ]
         if (own := progress.own) is not None:
-            name = cut(visible(own.evaluation.name), 24)
+            name = cut(visible(own.results.name), 24)
             on_own = Choice(
-                "     Practice on your file", lambda: self.play(Run(practice(own=own.evaluation))), f"Ask about {name}"
+                "     Practice on your file", lambda: self.play(Run(practice(own=own.results))), f"Ask about {name}"
             )
             back = [Choice("     Back to your file", partial(app.explore, own), name)] if app.session is not own else []
             choices += [on_own, *back]

@@ -28,16 +28,16 @@ class Gauges(MetricsPanel, can_focus=False):
         self._attempt = attempt
 
     def hint(self) -> Line:
-        before, now = self.session.before, self.session.evaluation
+        before, now = self.session.before, self.session.results
         if before is None:
             return ()
         return super().hint() if before.positive != now.positive else [("▲ up from  ▼ down from", "muted")]
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
-        metrics, evaluation = self._attempt.step.metrics, self.session.evaluation
+        metrics, results = self._attempt.step.metrics, self.session.results
         each = max(1, min(3, (height + 1) // len(metrics) if height >= 2 * len(metrics) else 1))
         was = 8 * (self.session.before is not None)
-        readings = [reading_of(evaluation, metric, wait=True) for metric in metrics]
+        readings = [reading_of(results, metric, wait=True) for metric in metrics]
         value = 1 + max(len(short_value(reading.measurement.value if reading else None)) for reading in readings)
         gauge = width - 15 - was - value
         widths = {"value": value, "was": was + bool(was), "bar": gauge * (gauge > 3), "base": 0, "95% interval": 0}
@@ -50,7 +50,7 @@ class Gauges(MetricsPanel, can_focus=False):
                 block = [spread([(f" {metric.short_name}", "")], [("  ?  ", "alert strong"), ("  ", "")], width), ()]
             else:
                 # The map's counts are not on show, so sums of them would only puzzle.
-                sums = "" if "map" in self._attempt.step.show else metric.worked(evaluation.counts_evidence)
+                sums = "" if "map" in self._attempt.step.show else metric.worked(results.counts_evidence)
                 block = [self._line(metric, widths), [(f"   {sums}" if width_of(sums) < width - 3 else "", "muted")]]
             lines += [*block, ()][:each]
         return _middle(lines[: len(lines) - (each == 3)], height)
@@ -69,16 +69,16 @@ class Intervals(Panel):
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
         step, session = self._attempt.step, self._attempt.session
-        shown = [(f"{step.exhibit.title}: " if step.rival else "", session.evaluation)]
+        shown = [(f"{step.exhibit.title}: " if step.rival else "", session.results)]
         if step.rival:
-            shown.append((f"{step.rival.title}: ", step.rival.evaluation))
+            shown.append((f"{step.rival.title}: ", step.rival.results))
         elif session.before:
             shown.append(("Before: ", session.before))
         lines: list[Line] = []
         for metric in step.metrics:
-            for title, evaluation in shown:
-                evidence = evaluation.evidence if metric.needs_scores else evaluation.counts_evidence
-                value, bounds = evaluation.measure(metric.id).value, interval(metric, evidence)
+            for title, results in shown:
+                evidence = results.evidence if metric.needs_scores else results.counts_evidence
+                value, bounds = results.measure(metric.id).value, interval(metric, evidence)
                 name = [(f"{visible(title)}{metric.short_name} ", ""), (format_value(value, 2), "strong")]
                 ends = " to ".join(format_value(end, 2) for end in bounds or ())
                 lines += [spread(name, [(ends, "muted")], width), _range(value, bounds, width), ()]
@@ -109,13 +109,13 @@ class ClassTable(Panel):
         return [(f"{self._metric.short_name} of each class", "")]
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
-        matrix = self._session.evaluation.matrix
+        matrix = self._session.results.matrix
         labels, values = [visible(label) for label in matrix.labels[:height]], per_class(self._metric, matrix)
         sizes = [f" of {format_count(size)}" for size in matrix.actual_totals[:height]]
         names, after = min(12, max(map(width_of, labels))) + 1, max(map(len, sizes))
         lines: list[Line] = [
             [
-                (padded(label, names), "accent" if label == self._session.evaluation.positive else ""),
+                (padded(label, names), "accent" if label == self._session.results.positive else ""),
                 *bar(float(np.nan_to_num(value)), max(0, width - names - after - 7)),
                 (short_value(float(value), 6).rjust(7), "strong"),
                 (size, "muted"),

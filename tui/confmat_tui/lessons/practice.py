@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import random
 
-from confmat.evaluation import Evaluation
+from confmat.analysis.results import Results
 from confmat.explain.practice import exercise
 from confmat.explain.questions import NumberQuestion
 from confmat.matrix import ConfusionMatrix
 from confmat_tui.lessons.steps import Exhibit, Lesson, Step
 
 
-def practice(seed: int | None = None, own: Evaluation | None = None) -> Lesson:
+def practice(seed: int | None = None, own: Results | None = None) -> Lesson:
     chosen = random.randrange(1, 10_000) if seed is None else seed
 
     def step(number: int) -> Step:
         made = exercise(chosen, number, own.counts_evidence if own else None)
 
         def exhibit(title: str, matrix: ConfusionMatrix) -> Exhibit:
-            return Exhibit(title, Evaluation.of_matrix(matrix, title).with_positive(made.evidence.positive))
+            return Exhibit(title, Results.of_matrix(matrix, title).with_positive(made.evidence.positive))
 
         rival = exhibit("Model B", made.rival) if made.rival else None
         hide = ("values",) if isinstance(made.question, NumberQuestion) else () if rival or made.metric else ("tags",)

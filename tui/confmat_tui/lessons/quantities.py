@@ -8,8 +8,8 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
+from confmat.analysis.results import Results
 from confmat.errors import InputError, did_you_mean
-from confmat.evaluation import Evaluation
 from confmat.explain.mistakes import COUNTS, amount, is_count
 from confmat.explain.notes import in_sentence, worked
 from confmat.metrics import CATALOGUE, Evidence, find_metric, interval
@@ -82,11 +82,11 @@ class Reference:
 
 @dataclass(frozen=True)
 class Names:
-    matrices: Mapping[str, Evaluation]
-    start: Evaluation
-    now: Evaluation
+    matrices: Mapping[str, Results]
+    start: Results
+    now: Results
 
-    def at(self, now: Evaluation) -> Names:
+    def at(self, now: Results) -> Names:
         return replace(self, now=now)
 
     def find(self, text: str) -> Reference:
@@ -94,25 +94,25 @@ class Names:
         if found is None:
             raise InputError(f"{quoted(text)} is not the name of a number. Names look like fn, recall or recall[cat].")
         prefixes, name, label, end, style = found.groups()
-        evaluation = self.now
+        results = self.now
         for prefix in prefixes.split(".")[:-1]:
-            evaluation = self._seen_as(prefix, evaluation)
-        evaluation = evaluation if label is None else evaluation.with_positive(label)
+            results = self._seen_as(prefix, results)
+        results = results if label is None else results.with_positive(label)
         is_metric = name not in (*_LABELS, *COUNTS, "threshold")
         if not is_metric and (end or style in ("worked", "formula")):
             raise InputError(f"{quoted(end or style)} goes with a metric, and {quoted(name)} is not one.")
         name = metric_id(name) if is_metric else name
         needs_positive = find_metric(name).needs_positive if is_metric else name not in ("n", "correct", "errors")
-        if needs_positive and evaluation.positive is None:
+        if needs_positive and results.positive is None:
             raise InputError(f"{quoted(name)} needs a positive class. Set `positive`, or name a class in brackets.")
-        evidence = evaluation.evidence if is_metric and find_metric(name).needs_scores else evaluation.counts_evidence
-        return Reference(evidence, name, end, style, evaluation.threshold)
+        evidence = results.evidence if is_metric and find_metric(name).needs_scores else results.counts_evidence
+        return Reference(evidence, name, end, style, results.threshold)
 
-    def _seen_as(self, prefix: str, evaluation: Evaluation) -> Evaluation:
+    def _seen_as(self, prefix: str, results: Results) -> Results:
         if prefix == "flipped":
-            return evaluation.flipped()
+            return results.flipped()
         if prefix == "baseline":
-            return evaluation.edited(evaluation.counts_evidence.baseline.matrix)
+            return results.edited(results.counts_evidence.baseline.matrix)
         known = {**self.matrices, "start": self.start}
         if prefix not in known:
             raise InputError(f"There is no matrix {quoted(prefix)}.{did_you_mean(prefix, [*known, *VIEWS])}")

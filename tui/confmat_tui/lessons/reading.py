@@ -8,8 +8,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from confmat.analysis.results import Results
 from confmat.errors import InputError
-from confmat.evaluation import Evaluation
 from confmat.explain.notes import OUTCOME_NAMES
 from confmat.explain.questions import CellQuestion, ChoiceQuestion, NumberQuestion, Option, Question, place_of
 from confmat.metrics import Evidence, Metric, find_metric
@@ -52,11 +52,11 @@ def read_lesson(path: Path, prefix: str = "") -> Lesson:
 def _step(table: Table, exhibits: Mapping[str, Exhibit], exhibit: Exhibit) -> Step:
     with table.at("positive"):
         if "positive" in table.values:
-            exhibit = replace(exhibit, evaluation=exhibit.evaluation.with_positive(table.get("positive", str)))
-    start = exhibit.evaluation
-    names = Names({name: each.evaluation for name, each in exhibits.items()}, start, start)
+            exhibit = replace(exhibit, results=exhibit.results.with_positive(table.get("positive", str)))
+    start = exhibit.results
+    names = Names({name: each.results for name, each in exhibits.items()}, start, start)
 
-    def text(key: str, default: str | None = "", now: Evaluation = start) -> str:
+    def text(key: str, default: str | None = "", now: Results = start) -> str:
         with table.at(key):
             return names.at(now).fill(_paragraphs(table.get(key, str, default)))
 
@@ -99,13 +99,13 @@ def _paragraphs(text: str) -> str:
     return "\n\n".join(" ".join(part.split()) for part in re.split(r"\n\s*\n", text.strip()))
 
 
-def _metrics(table: Table, key: str, evaluation: Evaluation) -> tuple[Metric, ...]:
+def _metrics(table: Table, key: str, results: Results) -> tuple[Metric, ...]:
     with table.at(key):
         metrics = tuple(find_metric(metric_id(name)) for name in table.texts(key))
         for metric in metrics:
-            if metric.needs_positive and evaluation.positive is None:
+            if metric.needs_positive and results.positive is None:
                 raise InputError(f"{metric.name} needs a positive class. Set `positive`.")
-            if lack := metric.lacks(evaluation.evidence if metric.needs_scores else evaluation.counts_evidence):
+            if lack := metric.lacks(results.evidence if metric.needs_scores else results.counts_evidence):
                 raise InputError(lack)
     return metrics
 
@@ -162,8 +162,8 @@ def _option(step: Table, at: int, names: Names) -> Option:
     return Option(text, None if right else why)
 
 
-def _goal(table: Table, names: Names, hint: str) -> Callable[[Evaluation], str | None]:
-    def shortfall(now: Evaluation) -> str | None:
+def _goal(table: Table, names: Names, hint: str) -> Callable[[Results], str | None]:
+    def shortfall(now: Results) -> str | None:
         with table.at("goal"):
             unmet = [each for condition in table.texts("goal") if (each := names.at(now).unmet(condition))]
         return f"Not yet: {unmet[0]}. {hint}".strip() if unmet else None
@@ -174,9 +174,9 @@ def _goal(table: Table, names: Names, hint: str) -> Callable[[Evaluation], str |
 
 
 def _check_it_can_be_played(table: Table, step: Step) -> None:
-    evaluation, shown = step.exhibit.evaluation, set(step.show)
-    binary = evaluation.counts_evidence.negative is not None
-    scored = binary and evaluation.has_scores and not evaluation.selection.has_only_confidence
+    results, shown = step.exhibit.results, set(step.show)
+    binary = results.counts_evidence.negative is not None
+    scored = binary and results.has_scores and not results.selection.has_only_confidence
     plotted = bool(shown & {"scores", "curves"}) or "threshold" in step.allow
     on_the_grid = isinstance(step.question, CellQuestion) or "edit" in step.allow
     arrows = set(step.allow) - {"flip"}

@@ -138,7 +138,7 @@ class LessonScreen(Page):
     async def do_explore(self) -> None:
         self._remember_the_cursor()
         app, session = self.confmat, self._run.attempt.session
-        lent = progress_of(app).lent = Session(session.evaluation, session.request, session.before)
+        lent = progress_of(app).lent = Session(session.results, session.request, session.before)
         await app.explore(lent)
         app.message = "L, then Enter, takes you back to where you were."
 

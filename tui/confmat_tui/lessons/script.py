@@ -85,11 +85,11 @@ class Script(ScrollingText, can_focus=False):
         elif isinstance(step.question, NumberQuestion):
             caret = [(" ", "cursor"), (" " * max(0, 11 - len(attempt.typed)), "chosen")] if attempt.asking else []
             lines.append([("› ", "accent strong"), (attempt.typed, "chosen strong" if caret else "strong"), *caret])
-        if attempt.solved and (step.ask or step.then(attempt.session.evaluation)):
+        if attempt.solved and (step.ask or step.then(attempt.session.results)):
             praise = (
                 "Here it is. " if attempt.given_up else "✓ Right. " if step.question else "✓ Done. " * bool(step.ask)
             )
-            text = step.then(attempt.session.evaluation)
+            text = step.then(attempt.session.results)
             lines += [(), *prose(text, width, terms=step.words, lead=[(praise, "good strong")])]
         elif attempt.mistake:
             lines += [(), *prose(attempt.mistake, width, "bad", lead=[("× ", "bad strong")])]

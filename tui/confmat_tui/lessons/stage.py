@@ -38,7 +38,7 @@ class Stage:
     def __init__(self, app: ConfmatApp, attempt: Attempt) -> None:
         self._app, self._attempt = app, attempt
         step, session = attempt.step, attempt.session
-        self._plots_for = cache(lambda _positive: Plots.prepare(session.evaluation))
+        self._plots_for = cache(lambda _positive: Plots.prepare(session.results))
         self._thresholds = Thresholds(lambda: app, session, self._plots)
         self.grid = LessonGrid(session, step.exhibit.title, attempt)
         self.grid.go_to(*attempt.cursor)
@@ -62,10 +62,10 @@ class Stage:
     def _rival(self) -> Panel:
         step = self._attempt.step
         assert step.rival is not None
-        return LessonGrid(Session(step.rival.evaluation), step.rival.title, self._attempt)
+        return LessonGrid(Session(step.rival.results), step.rival.title, self._attempt)
 
     def _plots(self) -> Plots:
-        return self._plots_for(self._attempt.session.evaluation.positive)
+        return self._plots_for(self._attempt.session.results.positive)
 
     def _plot_state(self) -> PlotState:
         plots, value = self._plots(), self._thresholds.value
@@ -92,7 +92,7 @@ class Stage:
     def _heights(self, name: str) -> tuple[int, int, int]:
         """The least that a panel can do with, what looks good, and the most that it can use."""
         step = self._attempt.step
-        classes, metrics = min(len(step.exhibit.evaluation.matrix), 12), len(step.metrics)
+        classes, metrics = min(len(step.exhibit.results.matrix), 12), len(step.metrics)
         grid, art = (5 + min(classes, 4), 5 + 3 * classes, 5 + 8 * classes), step.art.count("\n") + 3
         ranges = metrics * (2 if step.rival or step.allow else 1)
         return {

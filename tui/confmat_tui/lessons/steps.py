@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from confmat.evaluation import Evaluation
+from confmat.analysis.request import Request
+from confmat.analysis.results import Results
 from confmat.explain.notes import OUTCOME_NAMES
 from confmat.explain.questions import Question
 from confmat.metrics import Metric
-from confmat.request import Request
 
 PANELS = ("matrix", "rival", "metrics", "intervals", "classes", "map", "scores", "curves", "art", "words")
 CONTROLS = ("edit", "flip", "threshold", "map")
@@ -22,7 +22,7 @@ class Exhibit:
     """A matrix on show."""
 
     title: str
-    evaluation: Evaluation
+    results: Results
     request: Request = field(default_factory=Request)
 
 
@@ -33,9 +33,9 @@ class Step:
     say: str
     ask: str = ""
     question: Question | None = None
-    goal: Callable[[Evaluation], str | None] | None = None
+    goal: Callable[[Results], str | None] | None = None
     """In place of a question: says how the live matrix falls short, or None once it does not."""
-    then: Callable[[Evaluation], str] = lambda _: ""
+    then: Callable[[Results], str] = lambda _: ""
     show: tuple[str, ...] = ("matrix",)
     metrics: tuple[Metric, ...] = ()
     rival: Exhibit | None = None

@@ -7,14 +7,14 @@ from dataclasses import replace
 
 from textual.app import ComposeResult
 
+from confmat.analysis.request import Request
+from confmat.analysis.results import Results
 from confmat.errors import InputError
-from confmat.evaluation import Evaluation
 from confmat.fitting import width_of
-from confmat.reading.dataset import Dataset
+from confmat.reading.dataset.dataset import Dataset
 from confmat.reading.load import load_table
 from confmat.reading.options import NONE
-from confmat.reading.table import Table
-from confmat.request import Request
+from confmat.reading.table.table import Table
 from confmat.text import visible
 from confmat_tui.jobs import Later
 from confmat_tui.opening import prepared
@@ -86,7 +86,7 @@ class ColumnsScreen(Page):
     def __init__(self, request: Request, table: Table, question: str, dataset: Dataset | None = None) -> None:
         super().__init__()
         self._request, self._table, self._question, self._dataset = request, table, question, dataset
-        self._columns, self._later = ColumnsPanel(table, _roles_of(dataset)), Later[tuple[Evaluation, Cells]]()
+        self._columns, self._later = ColumnsPanel(table, _roles_of(dataset)), Later[tuple[Results, Cells]]()
 
     @property
     def scopes(self) -> Sequence[str]:
@@ -131,16 +131,14 @@ class ColumnsScreen(Page):
         return Request(self._request.files, options=options, piped=self._request.piped)
 
     @property
-    def preview(self) -> tuple[Evaluation, Cells] | None:
+    def preview(self) -> tuple[Results, Cells] | None:
         request = self.request
         if request is None:
             return None
 
-        def work() -> tuple[Evaluation, Cells]:
-            evaluation = (
-                request.open() if request.files else Evaluation.of(load_table("data", self._table, request.options))
-            )
-            return prepared(evaluation), Cells(evaluation.counts_evidence)
+        def work() -> tuple[Results, Cells]:
+            results = request.open() if request.files else Results.of(load_table("data", self._table, request.options))
+            return prepared(results), Cells(results.counts_evidence)
 
         return self._later.get(self.confmat.jobs, request, work)
 

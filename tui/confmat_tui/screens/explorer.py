@@ -9,8 +9,8 @@ from textual.app import ComposeResult
 from textual.widget import Widget
 
 from confmat.analysis.filtering import warm_up
+from confmat.analysis.results import Results
 from confmat.analysis.rows import RowSet
-from confmat.evaluation import Evaluation
 from confmat_tui.commands.exploring import Exploring
 from confmat_tui.commands.files import FileCommands
 from confmat_tui.commands.flipping import Flipping
@@ -34,7 +34,7 @@ class ExplorerScreen(Page):
         self.current = MATRIX
         self.came_from: int | None = None
         """The view that Esc returns to."""
-        self.undo_on_return: Evaluation | None = None
+        self.undo_on_return: Results | None = None
         """What going in opened, such as a slice, which going back closes."""
         self._left_at: dict[int, Widget | None] = {}
         self._views: dict[int, View] = {MATRIX: self.matrix_view}
@@ -61,7 +61,7 @@ class ExplorerScreen(Page):
     async def on_mount(self) -> None:
         self.arrange_for(*self.app.size)
         self.view.enter()
-        if (rows := self.session.evaluation.dataset.rows) is not None and rows.reading.table.size is None:
+        if (rows := self.session.results.dataset.rows) is not None and rows.reading.table.size is None:
             # Copy a large file's rows now, so that opening or filtering them is quick later.
             self.confmat.jobs.run(
                 "keeping", Job.start(lambda: warm_up(rows.reading.kept()), delay=0.3), lambda _: None, lambda _: None
@@ -98,10 +98,10 @@ class ExplorerScreen(Page):
         await self.switch_to(MATRIX, returning=True)
         self.matrix_view.grid.go_to(row, column)
 
-    async def go_into(self, evaluation: Evaluation) -> None:
+    async def go_into(self, results: Results) -> None:
         """Open a slice's or a model's matrix."""
-        self.session.change(evaluation)
-        self.undo_on_return = evaluation
+        self.session.change(results)
+        self.undo_on_return = results
         await self.switch_to(MATRIX, returning=True)
         self.confmat.message = "Esc goes back."
 
@@ -111,7 +111,7 @@ class ExplorerScreen(Page):
         open_rows(self.confmat, self.session, title, rows)
 
     def _tab_style(self, place: int) -> str:
-        evaluation = self.session.evaluation
-        supported = {THRESHOLD: bool(evaluation.selection.score_owners), SLICES: evaluation.dataset.rows is not None}
-        supported[COMPARE] = evaluation.has_rivals
+        results = self.session.results
+        supported = {THRESHOLD: bool(results.selection.score_owners), SLICES: results.dataset.rows is not None}
+        supported[COMPARE] = results.has_rivals
         return "accent cursor" if place == self.current else "" if supported.get(place, True) else "faint"

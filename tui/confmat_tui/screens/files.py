@@ -8,8 +8,8 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from confmat.analysis.request import Request
 from confmat.reading.values import natural_order
-from confmat.request import Request
 from confmat_tui.screens.picker import Choice, Picker
 
 if TYPE_CHECKING:

@@ -79,7 +79,7 @@ class HeatMap(Panel, can_focus=True):
 
     @property
     def blocks(self) -> Blocks:
-        matrix = self._session.evaluation.matrix
+        matrix = self._session.results.matrix
         most = max(1, min(self.size.height - 4, (self.size.width - 14) // 2))
         if self._blocks is None or self._blocks.matrix is not matrix or self._blocks.count != min(most, len(matrix)):
             self._blocks = Blocks.of(matrix, most)
@@ -88,7 +88,7 @@ class HeatMap(Panel, can_focus=True):
         return self._blocks
 
     def heading(self) -> Line:
-        size, order = len(self.blocks.matrix), self._session.evaluation.view.order
+        size, order = len(self.blocks.matrix), self._session.results.view.order
         each = size / self.blocks.count
         return [
             (f"All {size:,} classes", ""),

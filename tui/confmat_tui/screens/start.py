@@ -8,10 +8,10 @@ from functools import partial
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
+from confmat.analysis.request import Request, split_labels
+from confmat.analysis.results import Results
 from confmat.errors import InputError
-from confmat.evaluation import Evaluation
 from confmat.matrix import ConfusionMatrix
-from confmat.request import Request, split_labels
 from confmat.text import visible
 from confmat_tui.samples import SAMPLES, sample_path
 from confmat_tui.screens.page import Page, resize
@@ -118,7 +118,7 @@ class StartScreen(Page):
         labels = split_labels(text)
         if not 2 <= len(labels) <= MOST_BLANK_CLASSES:
             raise InputError(f"Name from 2 to {MOST_BLANK_CLASSES} classes, as in: spam, not spam")
-        blank = Evaluation.of_matrix(ConfusionMatrix.from_cells(labels, []), "blank matrix")
+        blank = Results.of_matrix(ConfusionMatrix.from_cells(labels, []), "blank matrix")
         await self.confmat.explore(Session(blank.with_positive(labels[0]), editing=True))
 
 

@@ -32,7 +32,7 @@ def _compared(first: Contender, second: Contender) -> tuple[Comparison, Cells]:
     comparison = Comparison(first, second)
     _ = comparison.verdict
     one, two = comparison.matrices
-    positive = first.evaluation.positive
+    positive = first.results.positive
     return comparison, DifferenceCells(Evidence(two, positive), original=one)
 
 

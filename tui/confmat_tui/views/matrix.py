@@ -54,11 +54,11 @@ class MatrixView(View):
 
     def arrange_for(self, width: int, height: int) -> None:
         session, on_metrics = self.session, self.panel is self.metrics
-        current, sets = self.metrics.current, session.evaluation.is_multi_label
+        current, sets = self.metrics.current, session.results.is_multi_label
         # A metric over all labels is not made of this one label's cells.
         session.lit = current if on_metrics and current and (current.needs_positive or not sets) else None
         session.editing &= not on_metrics
-        many = len(session.evaluation.matrix) > 3
+        many = len(session.results.matrix) > 3
         cells = self.grid.cells()
         spare = width - 2 - natural_width(cells.columns, *cells.count_widths)
         if many and spare < NARROWEST_METRICS and width < ROOMY_WIDTH:
@@ -84,7 +84,7 @@ class MatrixView(View):
         resize(self._strip, height=findings, shown=findings > 0)
 
     def _classes_at_cursor(self) -> list[str]:
-        matrix = self.session.evaluation.matrix
+        matrix = self.session.results.matrix
         return list(dict.fromkeys(matrix.labels[at] for at in self.grid.place if at is not None and at < len(matrix)))
 
 

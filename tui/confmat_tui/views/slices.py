@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from textual.app import ComposeResult
 
 from confmat.analysis.reported import Reported
+from confmat.analysis.results import Results
 from confmat.analysis.slices import Slice, slice_by, sliceable_columns, weak_spots
 from confmat.errors import InputError
-from confmat.evaluation import Evaluation
 from confmat.explain.notes import Note, in_sentence
 from confmat.fitting import width_of
 from confmat.metrics import Evidence, measure
@@ -64,18 +64,18 @@ class Listing:
     remark: str
 
     @classmethod
-    def of(cls, evaluation: Evaluation, column: str | None, searching: bool) -> Listing:
-        columns, whole = sliceable_columns(evaluation), evaluation.counts_evidence
+    def of(cls, results: Results, column: str | None, searching: bool) -> Listing:
+        columns, whole = sliceable_columns(results), results.counts_evidence
         everything = Entry.of("all rows", None, whole)
         if searching:
-            spots = weak_spots(evaluation)
+            spots = weak_spots(results)
             entries = [Entry.of(f"{part.column}: {part.name}", part, whole, p) for part, p in spots.found]
             remark = f"{len(entries) or 'None'} of {counted(spots.tried, 'slice')} had more errors than chance"
             remark += " explains, allowing for how many were tried."
             return cls(None, columns, entries, everything, remark)
         if column is None and not columns:
             raise InputError(NO_COLUMNS)
-        slices = slice_by(evaluation, column or columns[0])
+        slices = slice_by(results, column or columns[0])
         remark = slices.fold_summary(key_metrics(whole)) if slices.are_folds else ""
         return cls(
             slices.column, columns, [Entry.of(part.name, part, whole) for part in slices.slices], everything, remark
@@ -91,12 +91,12 @@ class SlicesPanel(TablePanel):
 
     @property
     def scopes(self) -> Sequence[str]:
-        return ("slices", "moving") if self._session.evaluation.dataset.rows else ()
+        return ("slices", "moving") if self._session.results.dataset.rows else ()
 
     @property
     def listing(self) -> Listing | None:
-        key = evaluation, column, searching = self._session.evaluation, self._session.request.by, self._searching
-        self.later.get(self.confmat.jobs, key, lambda: Listing.of(evaluation, column, searching))
+        key = results, column, searching = self._session.results, self._session.request.by, self._searching
+        self.later.get(self.confmat.jobs, key, lambda: Listing.of(results, column, searching))
         return self.later.value
 
     @property
@@ -190,7 +190,7 @@ class SlicesPanel(TablePanel):
     async def do_choose(self) -> None:
         from confmat_tui.screens.picker import Choice, Picker, matching
 
-        table = self._session.evaluation.selection.rows.reading.table
+        table = self._session.results.selection.rows.reading.table
         choices = [
             Choice(name, partial(self._slice_by, name), ", ".join(list(dict.fromkeys(values[:50]))[:6]))
             for name, values in table.sample.items()
@@ -204,10 +204,10 @@ class SlicesPanel(TablePanel):
         self._worst_first, self.cursor = not self._worst_first, 0
 
     def do_open(self) -> None:
-        evaluation = self._session.evaluation
+        results = self._session.results
         if self.entries and (part := self.entries[min(self.cursor, len(self.entries) - 1)].part):
             job = Job.start(
-                lambda: prepared(evaluation.narrowed(part.condition)),
+                lambda: prepared(results.narrowed(part.condition)),
                 f"Opening {quoted(part.name)}",
             )
             self.confmat.jobs.run("changing", job, self._explorer.go_into)

@@ -61,9 +61,9 @@ class ThresholdView(View):
         self.explorer.set_focus(None)
 
     def arrange_for(self, width: int, height: int) -> None:
-        evaluation = self.session.evaluation
-        scored, note = bool(evaluation.selection.score_owners), 4 if height < 24 else 5
-        self._metrics.only = _OF_CONFIDENCE if evaluation.selection.has_only_confidence else _OF_A_CLASS
+        results = self.session.results
+        scored, note = bool(results.selection.score_owners), 4 if height < 24 else 5
+        self._metrics.only = _OF_CONFIDENCE if results.selection.has_only_confidence else _OF_A_CLASS
         resize(self.note_panel, height=note, shown=scored and height >= 14)
         resize(self._left, max(36, min(62, width * 9 // 25)), shown=scored and width >= 60)
         resize(self._grid, height=max(5 + min(3, len(self._grid.cells().rows)), (height - note) * 2 // 5))
@@ -75,12 +75,10 @@ class ThresholdView(View):
         plots, thresholds = self._plots(), self._thresholds
         if plots is None:
             return None
-        evaluation, tuned = self.session.evaluation, thresholds.tuned
-        goal = tuned[1] if tuned and tuned[0] is evaluation else None
-        confidence = evaluation.selection.has_only_confidence
-        return threshold_note(
-            plots.curve, plots.owner, thresholds.value, evaluation.threshold is None, confidence, goal
-        )
+        results, tuned = self.session.results, thresholds.tuned
+        goal = tuned[1] if tuned and tuned[0] is results else None
+        confidence = results.selection.has_only_confidence
+        return threshold_note(plots.curve, plots.owner, thresholds.value, results.threshold is None, confidence, goal)
 
     def do_plot(self, step: int) -> None:
         self._first_plot = (self._first_plot + step) % len(PLOTS)
@@ -93,21 +91,19 @@ class ThresholdView(View):
         return PLOTS[(self._first_plot + place - skipped) % len(PLOTS)]
 
     def _plots(self) -> Plots | None:
-        evaluation = self.session.evaluation
-        if not evaluation.selection.score_owners:
+        results = self.session.results
+        if not results.selection.score_owners:
             return None
-        owner = evaluation.threshold_owner
-        key = (evaluation.selection, owner, evaluation.positive in (None, owner))
-        return self._later.get(self.explorer.confmat.jobs, key, lambda: Plots.prepare(evaluation))
+        owner = results.threshold_owner
+        key = (results.selection, owner, results.positive in (None, owner))
+        return self._later.get(self.explorer.confmat.jobs, key, lambda: Plots.prepare(results))
 
     def _state(self) -> PlotState | str:
-        evaluation, plots = self.session.evaluation, self._plots()
+        results, plots = self.session.results, self._plots()
         if plots is None:
-            return (
-                NO_SCORES if not evaluation.selection.score_owners else str(self._later.error or "Sorting the scores…")
-            )
+            return NO_SCORES if not results.selection.score_owners else str(self._later.error or "Sorting the scores…")
         value = self._thresholds.value
         outcomes = plots.curve.at(value, plots.flipped) if value is not None else None
-        if value is None and evaluation.positive in (plots.owner, plots.other) and evaluation.has_scores:
-            outcomes = evaluation.counts_evidence.outcomes
-        return PlotState(plots, value, outcomes, self._braille, evaluation.selection.has_only_confidence)
+        if value is None and results.positive in (plots.owner, plots.other) and results.has_scores:
+            outcomes = results.counts_evidence.outcomes
+        return PlotState(plots, value, outcomes, self._braille, results.selection.has_only_confidence)

@@ -35,14 +35,14 @@ class TitleBar(Bar):
 
 def what_is_open(session: Session, width: int) -> Line:
     """Short of room, the file's name and the spelt-out roles give way, so that the filter and the columns show."""
-    evaluation = session.evaluation
-    phrases = description(evaluation) + ["watching"] * session.request.options.watch
-    name, room = visible(evaluation.name), width - 13
+    results = session.results
+    phrases = description(results) + ["watching"] * session.request.options.watch
+    name, room = visible(results.name), width - 13
     roles = [phrase for phrase in phrases if phrase.startswith(("actual: ", "predicted: ", "score"))]
-    if len(evaluation.rivals) > 1:
-        phrases.insert(0, f"1 of {len(evaluation.rivals)} files")
+    if len(results.rivals) > 1:
+        phrases.insert(0, f"1 of {len(results.rivals)} files")
     if len(name[:24]) + len(" · ".join(phrases)) > room and roles:
-        columns = {role: visible(column) for role, column in evaluation.dataset.columns.items() if column}
+        columns = {role: visible(column) for role, column in results.dataset.columns.items() if column}
         brief = f"{columns.get('actual', '')} vs {columns.get('predicted') or columns.get('score', '')}"
         phrases = [*(phrase for phrase in phrases if phrase not in roles), brief]
     name = cut(name, max(14, room - len(" · ".join(phrases))))
@@ -70,7 +70,7 @@ class TabBar(Bar):
             style = self._state(place)
             tabs += [(f" {place + 1} ", style if "cursor" in style else "faint"), (f"{name} ", style)]
             self._ends.append(line_width(tabs))
-        positive = self._session.evaluation.positive
+        positive = self._session.results.positive
         label = cut("press p" if positive is None else visible(positive), max(8, width - line_width(tabs) - 13))
         words = "Positive class: " if line_width([*tabs, (label, "")]) + 19 <= width else "Positive: "
         return [

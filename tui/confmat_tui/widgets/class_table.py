@@ -29,7 +29,7 @@ class ClassesPanel(TablePanel):
     def __init__(self, explorer: ExplorerScreen) -> None:
         super().__init__()
         self._explorer, self._session = explorer, explorer.session
-        self._sort = "F1" if len(self._session.evaluation.labels) > 20 else "class"
+        self._sort = "F1" if len(self._session.results.labels) > 20 else "class"
         self._sorted: tuple[object, ClassTable, Indexes] | None = None
 
     @property
@@ -38,10 +38,10 @@ class ClassesPanel(TablePanel):
 
     @property
     def _table(self) -> tuple[ClassTable, Indexes]:
-        evaluation = self._session.evaluation
-        key = (evaluation.whole_matrix, self._sort)
+        results = self._session.results
+        key = (results.whole_matrix, self._sort)
         if self._sorted is None or self._sorted[0] != key:
-            table = ClassTable.of(evaluation.counts_evidence)
+            table = ClassTable.of(results.counts_evidence)
             by = {"class": np.zeros(len(table.labels)), "support": -table.support}.get(self._sort)
             self._sorted = (
                 key,
@@ -61,23 +61,23 @@ class ClassesPanel(TablePanel):
 
     def heading(self) -> Line:
         how = {"class": "", "support": " · largest first"}.get(self._sort, f" · lowest {self._sort} first")
-        return [("Labels" if self._session.evaluation.is_multi_label else "Classes", ""), (how, "muted")]
+        return [("Labels" if self._session.results.is_multi_label else "Classes", ""), (how, "muted")]
 
     def length(self) -> int:
         return len(self._table[1])
 
     def columns(self) -> Sequence[Column]:
-        evaluation = self._session.evaluation
-        label = max(8, widest_label(evaluation.labels) + 1)
+        results = self._session.results
+        label = max(8, widest_label(results.labels) + 1)
         return [
             Column("class", min(label, 14), "left", stretch=min(label, 36) - min(label, 14)),
-            Column("support", max(7, len(format_count(evaluation.n)))),
+            Column("support", max(7, len(format_count(results.n)))),
             Column("precision", 9),
             Column("recall", 6),
             Column("F1", 6),
             Column("", 8, "left", need=2, stretch=4),
             Column(
-                "missed, false" if evaluation.is_multi_label else "mostly taken for",
+                "missed, false" if results.is_multi_label else "mostly taken for",
                 max(16, min(label + 5, 22)),
                 "left",
                 need=1,
@@ -86,22 +86,22 @@ class ClassesPanel(TablePanel):
         ]
 
     def cells(self, row: int) -> Sequence[Line | str]:
-        (table, order), evaluation = self._table, self._session.evaluation
+        (table, order), results = self._table, self._session.results
         at = int(order[row])
         label, mistake = table.labels[at], int(table.mistake[at])
         name: Line = [
-            (short_labels(table.labels, self.widths[0] - 1)[at], "accent" if label == evaluation.positive else "")
+            (short_labels(table.labels, self.widths[0] - 1)[at], "accent" if label == results.positive else "")
         ]
         if label in self._session.marked:
             name = [(f"✓{name[0][0]}", "warning")]
         wrong: Line = ()
-        if evaluation.is_multi_label:
+        if results.is_multi_label:
             wrong = [(f"{format_count(table.outcomes.fn[at])}, {format_count(table.outcomes.fp[at])}", "bad")]
         elif mistake >= 0:
             size = f" ({format_count(table.mistake_count[at])})"
             names = short_labels(table.labels, max(4, self.widths[-1] - 6))
             wrong = [
-                (names[mistake] if mistake < len(names) else column_name(evaluation.matrix, mistake), "bad"),
+                (names[mistake] if mistake < len(names) else column_name(results.matrix, mistake), "bad"),
                 (size, "muted"),
             ]
         values = [
@@ -117,12 +117,12 @@ class ClassesPanel(TablePanel):
         ]
 
     def summary(self) -> Sequence[Sequence[Line | str]]:
-        evaluation = self._session.evaluation
+        results = self._session.results
         return [
             [
                 [(kind, "muted")],
                 "",
-                *(short_value(evaluation.measure(f"{kind}_{name}").value, 6) for name in ("precision", "recall", "f1")),
+                *(short_value(results.measure(f"{kind}_{name}").value, 6) for name in ("precision", "recall", "f1")),
                 "",
                 "",
             ]
@@ -130,7 +130,7 @@ class ClassesPanel(TablePanel):
         ]
 
     def note(self) -> Note:
-        return class_note(self._session.evaluation.counts_evidence, self.place)
+        return class_note(self._session.results.counts_evidence, self.place)
 
     def do_sort(self) -> None:
         self._sort, self.cursor = _SORTS[(_SORTS.index(self._sort) + 1) % len(_SORTS)], 0
@@ -142,12 +142,12 @@ class ClassesPanel(TablePanel):
         def go(place: int) -> None:
             self.cursor = int(np.flatnonzero(self._table[1] == place)[0])
 
-        await find_class(self.confmat, self._session.evaluation, go)
+        await find_class(self.confmat, self._session.results, go)
 
     def do_rows(self) -> None:
-        evaluation = self._session.evaluation
-        evaluation = evaluation.with_positive(self.label) if evaluation.is_multi_label else evaluation
-        place = evaluation.matrix.index(self.label)
+        results = self._session.results
+        results = results.with_positive(self.label) if results.is_multi_label else results
+        place = results.matrix.index(self.label)
         self._explorer.show_rows(
-            f"actual or predicted {quoted(self.label)}", RowSet.behind(evaluation.view, place, place, either=True)
+            f"actual or predicted {quoted(self.label)}", RowSet.behind(results.view, place, place, either=True)
         )

@@ -31,17 +31,17 @@ class ConfusionsPanel(TablePanel):
 
     @property
     def _places(self) -> Indexes:
-        key = (self._session.evaluation.view, self._by_rate)
+        key = (self._session.results.view, self._by_rate)
         if self._ranked is None or self._ranked[0] != key:
-            self._ranked = key, confusions(self._session.evaluation.matrix, self._by_rate)
+            self._ranked = key, confusions(self._session.results.matrix, self._by_rate)
         return self._ranked[1]
 
     def _cell(self, row: int) -> tuple[int, int]:
-        matrix, at = self._session.evaluation.matrix, self._places[min(row, self.length() - 1)]
+        matrix, at = self._session.results.matrix, self._places[min(row, self.length() - 1)]
         return int(matrix.rows[at]), int(matrix.columns[at])
 
     def labels_at_cursor(self) -> list[str]:
-        matrix = self._session.evaluation.matrix
+        matrix = self._session.results.matrix
         return [matrix.labels[at] for at in self._cell(self.cursor) if at < len(matrix)] if self.length() else []
 
     def heading(self) -> Line:
@@ -54,7 +54,7 @@ class ConfusionsPanel(TablePanel):
         return len(self._places)
 
     def columns(self) -> Sequence[Column]:
-        matrix = self._session.evaluation.matrix
+        matrix = self._session.results.matrix
         label = min(
             max(9 + 6 * bool(matrix.unanswered), widest_label(matrix.labels)), max(9, (self.size.width - 32) // 2)
         )
@@ -68,7 +68,7 @@ class ConfusionsPanel(TablePanel):
         ]
 
     def cells(self, row: int) -> Sequence[Line | str]:
-        matrix, (actual, answer) = self._session.evaluation.matrix, self._cell(row)
+        matrix, (actual, answer) = self._session.results.matrix, self._cell(row)
         names, count = short_labels(matrix.labels, self.widths[0]), matrix.count(actual, answer)
         share = count / matrix.actual_totals[actual]
         predicted = names[answer] if answer < len(names) else column_name(matrix, answer)
@@ -81,7 +81,7 @@ class ConfusionsPanel(TablePanel):
         ]
 
     def note(self) -> Note | None:
-        return cell_note(self._session.evaluation.counts_evidence, *self._cell(self.cursor)) if self.length() else None
+        return cell_note(self._session.results.counts_evidence, *self._cell(self.cursor)) if self.length() else None
 
     def do_sort(self) -> None:
         self._by_rate, self.cursor = not self._by_rate, 0

@@ -19,7 +19,7 @@ class MatrixPanel(GridPanel):
         self.session = session
         self.editing = Editing(session, self)
         self._cells: tuple[object, Cells] | None = None
-        evidence = session.evaluation.counts_evidence
+        evidence = session.results.counts_evidence
         if evidence.positive is not None and evidence.negative is not None:
             # The misses: where a classifier's story most often is.
             self.go_to(evidence.matrix.index(evidence.positive), evidence.matrix.index(evidence.negative))
@@ -31,7 +31,7 @@ class MatrixPanel(GridPanel):
     def cells(self) -> Cells:
         session = self.session
         key = (
-            session.evaluation,
+            session.results,
             session.normalisation,
             session.lit,
             session.marked,
@@ -39,12 +39,12 @@ class MatrixPanel(GridPanel):
             session.reloaded and session.before,
         )
         if self._cells is None or self._cells[0] != key:
-            original = self.editing.original() if session.evaluation.view.edit else None
+            original = self.editing.original() if session.results.view.edit else None
             if session.reloaded and session.before is not None:
                 original = session.before.matrix
             old = self._cells[1] if self._cells else None
             cells = Cells(
-                session.evaluation.counts_evidence,
+                session.results.counts_evidence,
                 session.normalisation,
                 session.lit,
                 session.marked,
@@ -68,10 +68,10 @@ class MatrixPanel(GridPanel):
         """The class under the cursor: its row's, or among the totals its column's."""
         row, column = self.place
         place = row if row is not None else column
-        return None if place is None else self.session.evaluation.matrix.column_label(place)
+        return None if place is None else self.session.results.matrix.column_label(place)
 
     def heading(self) -> Line:
-        session, order = self.session, self.session.evaluation.view.order
+        session, order = self.session, self.session.results.view.order
         title = "Editing" if session.editing else "Confusion matrix"
         return [(title, ""), (f" · {session.normalisation}{'' if order == 'name' else f' · by {order}'}", "muted")]
 
@@ -87,7 +87,7 @@ class MatrixPanel(GridPanel):
         return super().hint()
 
     def note(self) -> Note:
-        evidence, (row, column) = self.session.evaluation.counts_evidence, self.place
+        evidence, (row, column) = self.session.results.counts_evidence, self.place
         return total_note(evidence, row, column) if row is None or column is None else cell_note(evidence, row, column)
 
     def do_normalise(self) -> None:
@@ -96,7 +96,7 @@ class MatrixPanel(GridPanel):
         ]
 
     def do_make_positive(self) -> None:
-        if self.label is not None and self.label in self.session.evaluation.labels:
+        if self.label is not None and self.label in self.session.results.labels:
             self.session.make_positive(self.label)
 
     def do_edit(self) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from confmat.evaluation import Evaluation
+from confmat.analysis.results import Results
 from confmat.metrics import Metric, find_metric
 
 # In the order in which they earn a line.
@@ -17,19 +17,17 @@ _MANY = (
 _LABEL_SETS = "accuracy hamming_loss micro_f1 macro_f1 samples_f1 weighted_f1 micro_precision micro_recall"
 
 
-def is_binary(evaluation: Evaluation) -> bool:
-    return evaluation.counts_evidence.negative is not None and not evaluation.is_multi_label
+def is_binary(results: Results) -> bool:
+    return results.counts_evidence.negative is not None and not results.is_multi_label
 
 
-def chosen_metrics(
-    evaluation: Evaluation, lines: int, only: Sequence[str], pinned: Metric | None
-) -> list[list[Metric]]:
+def chosen_metrics(results: Results, lines: int, only: Sequence[str], pinned: Metric | None) -> list[list[Metric]]:
     """Those that depend on the positive class, and the others, to fit in so many lines with their headings."""
-    overall = _LABEL_SETS if evaluation.is_multi_label else _BINARY if is_binary(evaluation) else _MANY
-    names = only or [*(_OF_A_CLASS.split() if evaluation.positive is not None else ()), *overall.split()]
+    overall = _LABEL_SETS if results.is_multi_label else _BINARY if is_binary(results) else _MANY
+    names = only or [*(_OF_A_CLASS.split() if results.positive is not None else ()), *overall.split()]
     kept = [pinned] if pinned and not only else []
-    candidates = dict.fromkeys([*(metric for metric in map(find_metric, names) if _applies(metric, evaluation)), *kept])
-    parts = [[metric for metric in candidates if _of_the_class(metric, evaluation) == first] for first in (True, False)]
+    candidates = dict.fromkeys([*(metric for metric in map(find_metric, names) if _applies(metric, results)), *kept])
+    parts = [[metric for metric in candidates if _of_the_class(metric, results) == first] for first in (True, False)]
     room = lines - sum(map(bool, parts)) - (lines > 12 and all(parts))
     first_size = min(len(parts[0]), max((room + 1) // 2, room - len(parts[1])))
     chosen = []
@@ -39,22 +37,22 @@ def chosen_metrics(
     return chosen
 
 
-def _of_the_class(metric: Metric, evaluation: Evaluation) -> bool:
+def _of_the_class(metric: Metric, results: Results) -> bool:
     if not metric.needs_scores:
-        return metric.depends_on_positive(evaluation.counts_evidence)
-    if evaluation.positive is None or evaluation.selection.has_only_confidence:
+        return metric.depends_on_positive(results.counts_evidence)
+    if results.positive is None or results.selection.has_only_confidence:
         return False
     # Among many classes a score metric is of the positive class against the rest, unless it ranks them all.
-    return metric.id == "average_precision" if is_binary(evaluation) else not metric.id.startswith("top_")
+    return metric.id == "average_precision" if is_binary(results) else not metric.id.startswith("top_")
 
 
-def _applies(metric: Metric, evaluation: Evaluation) -> bool:
+def _applies(metric: Metric, results: Results) -> bool:
     """Judged without the scores themselves, which may still be loading."""
     if not metric.needs_scores:
-        return metric.lacks(evaluation.counts_evidence) is None
-    if metric.id in evaluation.saved_metrics:
+        return metric.lacks(results.counts_evidence) is None
+    if metric.id in results.saved_metrics:
         return True
-    if not evaluation.has_scores or evaluation.selection.has_only_confidence:
-        return evaluation.has_scores and metric.id == "calibration_error"
-    scoring = evaluation.selection.rows.scoring
+    if not results.has_scores or results.selection.has_only_confidence:
+        return results.has_scores and metric.id == "calibration_error"
+    scoring = results.selection.rows.scoring
     return metric.id not in ("brier", "log_loss", "calibration_error") or bool(scoring and scoring.probabilities)

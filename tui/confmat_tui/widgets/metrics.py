@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from confmat.evaluation import Evaluation
+from confmat.analysis.results import Results
 from confmat.explain.notes import Note, metric_note
 from confmat.fitting import padded
 from confmat.metrics import Metric
@@ -39,7 +39,7 @@ class MetricsPanel(Panel, can_focus=True):
         return [("Metrics", "")]
 
     def hint(self) -> Line:
-        before, now = self.session.before, self.session.evaluation
+        before, now = self.session.before, self.session.results
         same_classes = before is not None and (before.labels == now.labels or before.view.is_one_against_rest)
         if before and same_classes and before.positive not in (now.positive, None):
             return [("was: with ", "muted"), (visible(before.positive or ""), "strong"), (" positive", "muted")]
@@ -55,19 +55,19 @@ class MetricsPanel(Panel, can_focus=True):
     def note(self) -> Note | None:
         if self.current is None:
             return None
-        evaluation, reading = self.session.evaluation, reading_of(self.session.evaluation, self.current)
+        results, reading = self.session.results, reading_of(self.session.results, self.current)
         if reading is None:
             return Note(self.current.name, (("", "Reading the scores…"),))
-        if self.current.id in evaluation.saved_metrics:
+        if self.current.id in results.saved_metrics:
             return Note(self.current.name, (("", self.current.meaning), ("", "This value is from the saved report.")))
-        evidence = evaluation.evidence if self.current.needs_scores else evaluation.counts_evidence
+        evidence = results.evidence if self.current.needs_scores else results.counts_evidence
         return metric_note(self.current, evidence, reading.interval)
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
-        evaluation = self.session.evaluation
-        groups = self._groups(evaluation, height)
+        results = self.session.results
+        groups = self._groups(results, height)
         shown = [metric for _, metrics in groups for metric in metrics]
-        self._slow.want(self.confmat.jobs, evaluation, shown)
+        self._slow.want(self.confmat.jobs, results, shown)
         if self.current not in shown:
             self.current = shown[0] if shown else None
         widths = self._widths(width - 2)
@@ -89,13 +89,13 @@ class MetricsPanel(Panel, can_focus=True):
             self._rows += [*[None] * (len(gap) + 1), *metrics]
         return lines
 
-    def _groups(self, evaluation: Evaluation, height: int) -> list[tuple[Line, list[Metric]]]:
-        others = "Over all labels" if evaluation.is_multi_label else "Over all classes"
+    def _groups(self, results: Results, height: int) -> list[tuple[Line, list[Metric]]]:
+        others = "Over all labels" if results.is_multi_label else "Over all classes"
         titles: list[Line] = [
-            [("Positive: ", "muted"), (visible(evaluation.positive or ""), "accent strong")],
-            [("Same either way" if is_binary(evaluation) else others, "muted")],
+            [("Positive: ", "muted"), (visible(results.positive or ""), "accent strong")],
+            [("Same either way" if is_binary(results) else others, "muted")],
         ]
-        parts = chosen_metrics(evaluation, height, self.only, self.session.pinned)
+        parts = chosen_metrics(results, height, self.only, self.session.pinned)
         return [(title, part) for title, part in zip(titles, parts, strict=True) if part]
 
     def _widths(self, room: int) -> dict[str, int]:
@@ -116,8 +116,8 @@ class MetricsPanel(Panel, can_focus=True):
         return widths
 
     def _line(self, metric: Metric, widths: dict[str, int]) -> Line:
-        reading = reading_of(self.session.evaluation, metric)
-        value, sets = reading.measurement.value if reading else None, self.session.evaluation.is_multi_label
+        reading = reading_of(self.session.results, metric)
+        value, sets = reading.measurement.value if reading else None, self.session.results.is_multi_label
         line: list[Span] = [
             (padded("Exact match" if sets and metric.id == "accuracy" else metric.short_name, _NAME), "")
         ]
@@ -155,7 +155,7 @@ class MetricsPanel(Panel, can_focus=True):
         if reading is None or (metric.needs_scores and before and not before.has_scores):
             return ()
         # An edited label's 2×2 has overall metrics of its own, which are not those of all labels.
-        if not (metric.needs_positive or _same_kind(before, self.session.evaluation)):
+        if not (metric.needs_positive or _same_kind(before, self.session.results)):
             return ()
         old = reading.measurement.value
         text = short_value(old, 6).rjust(6)
@@ -198,11 +198,11 @@ class MetricsPanel(Panel, can_focus=True):
             self.current = self._rows[y] or self.current
 
 
-def _same_kind(before: Evaluation | None, now: Evaluation) -> bool:
+def _same_kind(before: Results | None, now: Results) -> bool:
     return before is not None and before.is_multi_label == now.is_multi_label
 
 
-def _what_changed(before: Evaluation, now: Evaluation, reloaded: bool) -> str:
+def _what_changed(before: Results, now: Results, reloaded: bool) -> str:
     if reloaded:
         return "before the reload"
     if before.view.edit is not now.view.edit:

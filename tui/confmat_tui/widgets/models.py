@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from confmat.analysis.comparison import Contender, compared_metrics, contenders
+from confmat.analysis.results import Results
 from confmat.errors import InputError
-from confmat.evaluation import Evaluation
 from confmat.fitting import shortened, width_of
 from confmat.metrics import Metric
 from confmat.text import format_count, visible
@@ -28,18 +28,16 @@ ONE_MODEL = (
 Field = tuple[list[Contender], list[Metric], list[list[float | None]]]
 
 
-def _field(evaluation: Evaluation) -> Field:
-    found = contenders(evaluation)
+def _field(results: Results) -> Field:
+    found = contenders(results)
     if len(found) < 2:
         raise InputError(ONE_MODEL)
     found = [
-        each
-        if each.evaluation.threshold is None
-        else replace(each, name=f"{each.name} at {each.evaluation.threshold:g}")
+        each if each.results.threshold is None else replace(each, name=f"{each.name} at {each.results.threshold:g}")
         for each in found
     ]
-    metrics = compared_metrics([each.evaluation for each in found])
-    return found, metrics, [[each.evaluation.measure(metric.id).value for metric in metrics] for each in found]
+    metrics = compared_metrics([each.results for each in found])
+    return found, metrics, [[each.results.measure(metric.id).value for metric in metrics] for each in found]
 
 
 class ModelsPanel(TablePanel):
@@ -55,8 +53,8 @@ class ModelsPanel(TablePanel):
 
     @property
     def field(self) -> Field:
-        evaluation = self._explorer.session.evaluation
-        self.later.get(self.confmat.jobs, evaluation, lambda: _field(evaluation))
+        results = self._explorer.session.results
+        self.later.get(self.confmat.jobs, results, lambda: _field(results))
         return self.later.value or ([], [], [])
 
     @property
@@ -77,7 +75,7 @@ class ModelsPanel(TablePanel):
     def columns(self) -> Sequence[Column]:
         found, metrics, _ = self.field
         name = max(5, *(width_of(visible(each.name)) for each in found))
-        rows = max(4, *(len(format_count(each.evaluation.n)) for each in found))
+        rows = max(4, *(len(format_count(each.results.n)) for each in found))
         essential = ("accuracy", "f1", "mcc")
         return [
             Column("", 1),
@@ -102,7 +100,7 @@ class ModelsPanel(TablePanel):
         return [
             [(letter, "accent strong")],
             shortened([each.name for each in found], self.widths[1])[row],
-            format_count(found[row].evaluation.n),
+            format_count(found[row].results.n),
             *numbers,
         ]
 
@@ -110,4 +108,4 @@ class ModelsPanel(TablePanel):
         self.first = self.cursor
 
     async def do_open(self) -> None:
-        await self._explorer.go_into(self.field[0][self.cursor].evaluation)
+        await self._explorer.go_into(self.field[0][self.cursor].results)

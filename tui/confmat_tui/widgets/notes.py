@@ -69,7 +69,7 @@ class FindingsPanel(Panel):
         self._hidden = 0
 
     def blocks(self, width: int) -> list[list[Line]]:
-        return [wrapped(finding_line(finding), width, 2) for finding in self.session.evaluation.findings]
+        return [wrapped(finding_line(finding), width, 2) for finding in self.session.results.findings]
 
     def heading(self) -> Line:
         return [("Findings", "")]
@@ -100,7 +100,7 @@ class FindingsStrip(FindingsPanel):
         if self._hidden:
             more = [("  press ", "muted"), ("!", "accent strong"), (" for all", "muted")]
             # The next finding starts on the last line, and is cut short there.
-            following = finding_line(self.session.evaluation.findings[-self._hidden])
+            following = finding_line(self.session.results.findings[-self._hidden])
             last = following if len(lines) < height else lines.pop()
             lines.append(spread(last, more, width))
         return [fitted(line, width) for line in lines]

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from confmat.evaluation import Evaluation
+from confmat.analysis.results import Results
 from confmat.matrix import ConfusionMatrix, Floats
 from confmat.metrics import Curve, Evidence, Outcomes, find_metric
 from confmat.text import format_count, format_value, visible
@@ -34,14 +34,14 @@ class Plots:
     """A round threshold that gives the file's own decisions, if there is one."""
 
     @classmethod
-    def prepare(cls, evaluation: Evaluation) -> Plots:
-        scores, owner = evaluation.selection.scores, evaluation.threshold_owner
+    def prepare(cls, results: Results) -> Plots:
+        scores, owner = results.selection.scores, results.threshold_owner
         assert scores is not None
         other = scores.labels[scores.labels[0] == owner] if len(scores.labels) == 2 else f"not {owner}"
-        flipped = evaluation.positive == other and not scores.confidence
+        flipped = results.positive == other and not scores.confidence
         curve = scores.curve(owner)
         judged = scores.curve(other) if flipped and scores.has_curve(other) else curve.mirrored(1) if flipped else curve
-        plots = cls(curve, judged, owner, other, flipped, _own_threshold(curve, evaluation.selection.matrix, owner))
+        plots = cls(curve, judged, owner, other, flipped, _own_threshold(curve, results.selection.matrix, owner))
         _ = plots.charts
         return plots
 

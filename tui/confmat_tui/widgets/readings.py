@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
-from confmat.evaluation import Evaluation
+from confmat.analysis.results import Results
 from confmat.metrics import Measurement, Metric, baseline, interval, measure
 from confmat.task import current_task
 from confmat.text import format_value
@@ -26,22 +26,22 @@ class Reading:
 _readings: WeakKeyDictionary[object, dict[object, Reading]] = WeakKeyDictionary()
 
 
-def _shelf(evaluation: Evaluation, metric: Metric) -> tuple[dict[object, Reading], object]:
+def _shelf(results: Results, metric: Metric) -> tuple[dict[object, Reading], object]:
     """A score metric outlives a change of threshold, and a metric of all classes outlives a flip."""
-    owner = evaluation.selection if metric.needs_scores and evaluation.has_scores else evaluation.view
+    owner = results.selection if metric.needs_scores and results.has_scores else results.view
     return _readings.setdefault(owner, {}), (
         metric,
-        evaluation.positive if metric.needs_positive or metric.needs_scores else None,
+        results.positive if metric.needs_positive or metric.needs_scores else None,
     )
 
 
-def reading_of(evaluation: Evaluation, metric: Metric, wait: bool = False) -> Reading | None:
+def reading_of(results: Results, metric: Metric, wait: bool = False) -> Reading | None:
     """None for a score metric that has not been worked out yet."""
-    if metric.needs_scores and (saved := evaluation.saved_metrics.get(metric.id)):
+    if metric.needs_scores and (saved := results.saved_metrics.get(metric.id)):
         return Reading(saved.measurement, saved.baseline, saved.interval, has_interval=True)
-    shelf, key = _shelf(evaluation, metric)
-    if key not in shelf and (wait or not (metric.needs_scores and evaluation.has_scores)):
-        evidence = evaluation.evidence if metric.needs_scores else evaluation.counts_evidence
+    shelf, key = _shelf(results, metric)
+    if key not in shelf and (wait or not (metric.needs_scores and results.has_scores)):
+        evidence = results.evidence if metric.needs_scores else results.counts_evidence
         shelf[key] = Reading(measure(metric, evidence), baseline(metric, evidence))
     return shelf.get(key)
 
@@ -53,22 +53,20 @@ class SlowReadings:
         self._intervals: Later[None] = Later(delay=_AFTER_THE_FRAME)
         self._scores: Later[None] = Later(delay=_AFTER_THE_FRAME)
 
-    def want(self, jobs: Jobs, evaluation: Evaluation, metrics: Sequence[Metric]) -> None:
+    def want(self, jobs: Jobs, results: Results, metrics: Sequence[Metric]) -> None:
         for later, scored in ((self._intervals, False), (self._scores, True)):
             part = [metric for metric in metrics if metric.needs_scores == scored]
-            if not all((reading := reading_of(evaluation, metric)) and reading.has_interval for metric in part):
-                key = (evaluation.selection, evaluation.positive, evaluation.has_scores) if scored else evaluation
-                later.get(jobs, (key, part), lambda part=part: _complete(evaluation, part))  # type: ignore[misc]
+            if not all((reading := reading_of(results, metric)) and reading.has_interval for metric in part):
+                key = (results.selection, results.positive, results.has_scores) if scored else results
+                later.get(jobs, (key, part), lambda part=part: _complete(results, part))  # type: ignore[misc]
 
 
-def _complete(evaluation: Evaluation, metrics: Sequence[Metric]) -> None:
+def _complete(results: Results, metrics: Sequence[Metric]) -> None:
     for metric in metrics:
         current_task().check()
-        reading = reading_of(evaluation, metric, wait=True)
+        reading = reading_of(results, metric, wait=True)
         if reading is not None and not reading.has_interval:
-            reading.interval = interval(
-                metric, evaluation.evidence if metric.needs_scores else evaluation.counts_evidence
-            )
+            reading.interval = interval(metric, results.evidence if metric.needs_scores else results.counts_evidence)
             reading.has_interval = True
 
 

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from importlib import import_module
 
 from confmat.errors import InputError
-from confmat.reading.counted import Counted
+from confmat.reading.crosstab.counted import Counted
 from confmat.reading.formats.logged import is_log
-from confmat.reading.source import Source
-from confmat.reading.table import Table
+from confmat.reading.table.source import Source
+from confmat.reading.table.table import Table
 
 # By content, not by name: a name is often wrong, and a pipe has none. A reader is imported only when it is needed.
 _BY_MAGIC = {

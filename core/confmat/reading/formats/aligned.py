@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from confmat.reading.header import Row
+from confmat.reading.table.header import Row
 
 _GAP = re.compile(r"\s*\|\s*|\s{2,}")
 

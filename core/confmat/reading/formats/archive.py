@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from confmat.errors import InputError
-from confmat.reading.limits import check_whole_size
-from confmat.reading.source import Source
+from confmat.reading.table.limits import check_whole_size
+from confmat.reading.table.source import Source
 from confmat.task import Cancelled
 from confmat.text import visible
 

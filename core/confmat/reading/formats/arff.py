@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from confmat.errors import InputError
-from confmat.reading.source import BadRows, Source
-from confmat.reading.table import Table
+from confmat.reading.table.source import BadRows, Source
+from confmat.reading.table.table import Table
 from confmat.text import counted
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""

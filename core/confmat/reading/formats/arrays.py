@@ -8,13 +8,13 @@ import numpy as np
 
 from confmat.errors import InputError
 from confmat.reading import vocabulary
-from confmat.reading.counted import Counted, several_matrices_error, square_of_counts
+from confmat.reading.crosstab.counted import Counted, several_matrices_error, square_of_counts
 from confmat.reading.formats.archive import damaged_unless_read
 from confmat.reading.formats.columns import per_row_names
-from confmat.reading.frames import columns_of, table_of_columns
-from confmat.reading.limits import check_columns, check_whole_size
-from confmat.reading.source import Source
-from confmat.reading.table import Table
+from confmat.reading.table.frames import columns_of, table_of_columns
+from confmat.reading.table.limits import check_columns, check_whole_size
+from confmat.reading.table.source import Source
+from confmat.reading.table.table import Table
 from confmat.text import listed
 
 

@@ -5,9 +5,9 @@ import pyarrow.feather
 
 from confmat.reading.formats.archive import damaged_unless_read
 from confmat.reading.formats.parquet import flattened
-from confmat.reading.limits import check_whole_size
-from confmat.reading.source import Source
-from confmat.reading.table import Table
+from confmat.reading.table.limits import check_whole_size
+from confmat.reading.table.source import Source
+from confmat.reading.table.table import Table
 
 
 def read(source: Source) -> Table:

@@ -9,17 +9,17 @@ from itertools import islice
 
 from confmat.errors import InputError
 from confmat.reading import vocabulary
-from confmat.reading.captions import is_caption, oriented_by
-from confmat.reading.counted import Counted
-from confmat.reading.crosstab import find_matrix
+from confmat.reading.crosstab.captions import is_caption, oriented_by
+from confmat.reading.crosstab.counted import Counted
+from confmat.reading.crosstab.find import find_matrix
+from confmat.reading.crosstab.labelled import MOST_TITLE_ROWS
 from confmat.reading.formats.aligned import aligned_rows, unwrapped
 from confmat.reading.formats.dialect import HEAD_ROWS, SPACES, WHOLE_LINE, Dialect, Record, dialects_of
-from confmat.reading.header import Row, Start, filler_condition, find_start, is_blank, usual_width
-from confmat.reading.labelled_matrix import MOST_TITLE_ROWS
-from confmat.reading.limits import check_columns
-from confmat.reading.source import BadRows, MalformedRow, Source
-from confmat.reading.sql import literal
-from confmat.reading.table import Table
+from confmat.reading.table.header import Row, Start, filler_condition, find_start, is_blank, usual_width
+from confmat.reading.table.limits import check_columns
+from confmat.reading.table.source import BadRows, MalformedRow, Source
+from confmat.reading.table.sql import literal
+from confmat.reading.table.table import Table
 from confmat.text import counted
 
 _OPEN_QUOTE = "has a quote that is not closed where it should be"

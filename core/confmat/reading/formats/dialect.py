@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
-from confmat.reading.header import Row, Start, find_start, usual_width
-from confmat.reading.limits import MAX_LINE_BYTES
-from confmat.reading.source import Source
+from confmat.reading.table.header import Row, Start, find_start, usual_width
+from confmat.reading.table.limits import MAX_LINE_BYTES
+from confmat.reading.table.source import Source
 
 SPACES = " "
 WHOLE_LINE = "\x1f"

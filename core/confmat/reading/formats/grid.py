@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from confmat.errors import InputError
-from confmat.reading.counted import Counted, square_of_counts
-from confmat.reading.crosstab import find_matrix
+from confmat.reading.crosstab.counted import Counted, square_of_counts
+from confmat.reading.crosstab.find import find_matrix
 from confmat.reading.formats.dialect import HEAD_ROWS
-from confmat.reading.header import Row, filler_condition, find_start
-from confmat.reading.source import Source
-from confmat.reading.table import Table
+from confmat.reading.table.header import Row, filler_condition, find_start
+from confmat.reading.table.source import Source
+from confmat.reading.table.table import Table
 
 
 def read_grid(source: Source, rows: Sequence[Row]) -> Table | Counted:

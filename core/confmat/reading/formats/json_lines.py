@@ -8,11 +8,11 @@ from dataclasses import replace
 from typing import Any
 
 from confmat.reading import vocabulary
-from confmat.reading.header import filler_condition
-from confmat.reading.limits import MAX_LINE_BYTES, check_columns
-from confmat.reading.source import BadRows, Source
-from confmat.reading.sql import file_literal, identifier, literal, unique_names
-from confmat.reading.table import Table
+from confmat.reading.table.header import filler_condition
+from confmat.reading.table.limits import MAX_LINE_BYTES, check_columns
+from confmat.reading.table.source import BadRows, Source
+from confmat.reading.table.sql import file_literal, identifier, literal, unique_names
+from confmat.reading.table.table import Table
 
 KeyPath = tuple[str, ...]
 Record = Mapping[str, Any]

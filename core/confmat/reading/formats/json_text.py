@@ -10,9 +10,9 @@ from typing import Any
 
 from confmat.errors import InputError
 from confmat.reading import vocabulary
-from confmat.reading.captions import oriented_by
-from confmat.reading.counted import Counted, from_outcomes, several_matrices_error
-from confmat.reading.crosstab import square
+from confmat.reading.crosstab.captions import oriented_by
+from confmat.reading.crosstab.counted import Counted, from_outcomes, several_matrices_error
+from confmat.reading.crosstab.find import square
 from confmat.reading.formats.columns import per_row_names
 from confmat.reading.formats.grid import read_lists
 from confmat.reading.formats.json_lines import (
@@ -24,9 +24,9 @@ from confmat.reading.formats.json_lines import (
     read_lines,
     table_of_records,
 )
-from confmat.reading.limits import MAX_LINE_BYTES
-from confmat.reading.source import Source
-from confmat.reading.table import Table
+from confmat.reading.table.limits import MAX_LINE_BYTES
+from confmat.reading.table.source import Source
+from confmat.reading.table.table import Table
 from confmat.reading.values import list_members
 
 _WHITE_SPACE = re.compile(r"\s*")

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from confmat.reading import vocabulary
-from confmat.reading.source import BadRows, Source
-from confmat.reading.table import Table
+from confmat.reading.table.source import BadRows, Source
+from confmat.reading.table.table import Table
 from confmat.text import listed
 
 _KEY = re.compile(r"(?i)(?<!\w)(ground truth|[a-z]\w{0,40}(?: label| class)?) ?[:=] *")

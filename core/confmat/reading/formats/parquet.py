@@ -6,10 +6,10 @@ from typing import Any
 import duckdb
 
 from confmat.errors import InputError
-from confmat.reading.source import Source
-from confmat.reading.sql import file_literal, identifier, unique_names
-from confmat.reading.table import Table
-from confmat.reading.workspace import QueryError
+from confmat.reading.table.source import Source
+from confmat.reading.table.sql import file_literal, identifier, unique_names
+from confmat.reading.table.table import Table
+from confmat.reading.table.workspace import QueryError
 
 
 def read(source: Source) -> Table:

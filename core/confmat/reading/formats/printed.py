@@ -3,11 +3,11 @@
 import re
 
 from confmat.errors import InputError
-from confmat.reading.captions import named_by, oriented_by
-from confmat.reading.counted import Counted, several_matrices_error
+from confmat.reading.crosstab.captions import named_by, oriented_by
+from confmat.reading.crosstab.counted import Counted, several_matrices_error
 from confmat.reading.formats.grid import read_lists
-from confmat.reading.source import Source
-from confmat.reading.table import Table
+from confmat.reading.table.source import Source
+from confmat.reading.table.table import Table
 
 _OPENING = re.compile(r"\[\s*\[\s*-?[\d.]")  # Not that of a legend such as [[TN, FP], [FN, TP]].
 _CLOSING = re.compile(r"\]\s*\]")

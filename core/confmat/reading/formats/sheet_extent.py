@@ -8,7 +8,7 @@ from typing import IO
 from xml.etree.ElementTree import iterparse
 
 from confmat.errors import InputError
-from confmat.reading.limits import check_columns, check_whole_size
+from confmat.reading.table.limits import check_columns, check_whole_size
 
 _BYTES_A_CELL = 32
 _MOST_EMPTY_CELLS = 5_000_000

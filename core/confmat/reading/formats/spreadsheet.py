@@ -8,16 +8,16 @@ import pandas as pd
 from confmat.errors import InputError, did_you_mean
 from confmat.finding import Finding
 from confmat.reading import vocabulary
-from confmat.reading.counted import Counted
-from confmat.reading.crosstab import find_matrix
+from confmat.reading.crosstab.counted import Counted
+from confmat.reading.crosstab.find import find_matrix
 from confmat.reading.formats.archive import damaged_unless_read
 from confmat.reading.formats.dialect import HEAD_ROWS
 from confmat.reading.formats.grid import read_grid
 from confmat.reading.formats.sheet_extent import check_extents
-from confmat.reading.header import find_start, is_blank
-from confmat.reading.limits import check_columns, check_whole_size
-from confmat.reading.source import Source
-from confmat.reading.table import Table
+from confmat.reading.table.header import find_start, is_blank
+from confmat.reading.table.limits import check_columns, check_whole_size
+from confmat.reading.table.source import Source
+from confmat.reading.table.table import Table
 from confmat.text import listed, quoted
 
 Grid = list[list[str]]

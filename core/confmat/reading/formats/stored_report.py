@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from confmat.errors import InputError
-from confmat.reading.counted import Counted
-from confmat.reading.tally import Tally
+from confmat.reading.crosstab.counted import Counted
+from confmat.reading.table.tally import Tally
 
 SCHEMA = 1
 

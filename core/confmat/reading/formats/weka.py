@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from confmat.reading.counted import Counted, several_matrices_error
-from confmat.reading.crosstab import square
-from confmat.reading.source import BadRows, Source
-from confmat.reading.table import Table
+from confmat.reading.crosstab.counted import Counted, several_matrices_error
+from confmat.reading.crosstab.find import square
+from confmat.reading.table.source import BadRows, Source
+from confmat.reading.table.table import Table
 
 _HEADER = re.compile(r" *inst# +actual +predicted +error")
 _PREDICTION = re.compile(r" *(\d+) +(\d+:.{1,80}?|\?) +(\d+:.{1,80}?|\?) +(?:(\+) +)?(?:([\d.]+|\?)(?: |$)|\*|[\d.]+,)")

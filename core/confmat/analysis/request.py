@@ -1,0 +1,174 @@
+"""What a user asked to see. It opens as a Results, and can be written back as a command line."""
+
+from __future__ import annotations
+
+import shlex
+from collections import Counter
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+
+from confmat.analysis.classes import Order
+from confmat.analysis.results import Results
+from confmat.errors import InputError
+from confmat.reading.crosstab.counted import parse_counts
+from confmat.reading.dataset.counting import count_matrix
+from confmat.reading.dataset.dataset import Dataset
+from confmat.reading.labels.spellings import find_label
+from confmat.reading.load import class_names, load_file
+from confmat.reading.options import ReadOptions
+from confmat.reading.table.source import STANDARD_INPUT
+from confmat.text import format_count, plain_count, quoted
+
+
+@dataclass(frozen=True)
+class Request:
+    files: tuple[str, ...] = ()
+    counts: str | None = None
+    options: ReadOptions = field(default_factory=ReadOptions)
+    positive: str | None = None
+    where: str | None = None
+    by: str | None = None
+    merge: tuple[str, ...] = ()
+    """Each is CLASS=GROUP."""
+    groups: str | None = None
+    level: int | None = None
+    order: Order = "name"
+    piped: Path | None = None
+    """A copy of standard input, which the app reads more than once."""
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """Every path that is read, none of which may be written."""
+        paths = (*self.files, self.options.truth, self.options.names, self.groups)
+        return tuple(path for path in paths if path and path != STANDARD_INPUT)
+
+    def datasets(self) -> tuple[Dataset, ...]:
+        if self.counts is not None:
+            if self.files:
+                raise InputError("Give a file or --counts, not both.")
+            return (count_matrix("counts", parse_counts(self.counts), self.options, class_names(self.options)),)
+        if not self.files:
+            raise InputError("Name a file of predictions, or give --counts tp=283,fn=117,fp=73,tn=527.")
+        found = [load_file(name, self.options, self.piped) for name in self.files]
+        names = Counter(dataset.name for dataset in found)
+        return tuple(
+            replace(dataset, name=path) if names[dataset.name] > 1 else dataset
+            for dataset, path in zip(found, self.files, strict=True)
+        )
+
+    def open(self) -> Results:
+        datasets = self.datasets()
+        rivals = datasets if len(datasets) > 1 else ()
+        return self.applied(replace(Results.of(datasets[0]), rivals=rivals, inputs=self.inputs))
+
+    def applied(self, results: Results) -> Results:
+        names = class_names(self.options) if self.positive or self.options.score_class else {}
+        if self.where:
+            results = results.filter(self.where)
+        if self.options.threshold is not None:
+            asked = self.options.score_class or self.positive or ""
+            owner = find_label(names.get(asked, asked), results.selection.score_owners)
+            results = results.at_threshold(self.options.threshold, owner)
+        if self.groups is not None:
+            from confmat.reading.labels.class_names import read_mapping
+
+            results = replace(results, parents=read_mapping(self.groups, self.options.encoding))
+        if self.level is not None or self.groups is not None:
+            results = results.folded(self.level or 1)
+        if self.merge:
+            results = results.merged(dict(_merge_pair(text, results.labels) for text in self.merge))
+        if self.positive is not None:
+            shown = self.positive in results.labels
+            results = results.with_positive(self.positive if shown else names.get(self.positive, self.positive))
+            if results.threshold is None and self.options.threshold is not None:
+                raise InputError(f"--threshold needs a score for {quoted(self.positive)}, and there is none.")
+        return results.ordered(self.order) if self.order != "name" else results
+
+    def showing(self, results: Results) -> Request:
+        """The request that restores a view. An edited 2×2 becomes its counts; a larger edit is left out."""
+        view = results.view
+        if (view.edit or not self.files) and (counted := _as_counts(results)):
+            return counted
+        files = self.files
+        if results.dataset in results.rivals and len(files) == len(results.rivals):
+            at = results.rivals.index(results.dataset)
+            files = (files[at], *files[:at], *files[at + 1 :])
+        merge = tuple(f"{label}={group}" for label, group in view.groups.items())
+        positive = results.chosen_positive if results.chosen_positive == results.positive else None
+        options = _restoring(self.options, results)
+        return Request(files, self.counts, options, positive, results.condition, self.by, merge, order=view.order)
+
+    def command_line(self) -> str:
+        words = [
+            "confmat",
+            *(f"./{name}" if name.startswith("-") and name != STANDARD_INPUT else name for name in self.files),
+        ]
+        for holder in (self.options, self):
+            for each in fields(holder):
+                value, option = getattr(holder, each.name), f"--{each.name.replace('_', '-')}"
+                if (
+                    each.name in ("files", "options", "piped")
+                    or value is each.default
+                    or value in ((), "name" if each.name == "order" else ())
+                ):
+                    continue
+                if each.name == "labels":
+                    value = join_labels(value)
+                for one in value if isinstance(value, tuple) else [value]:
+                    words += [option] if one is True else [option, str(one)]
+        return shlex.join(words)
+
+
+def split_labels(text: str) -> tuple[str, ...]:
+    """The value of --labels: one row of CSV, so that a label with a comma can be quoted."""
+    import csv
+
+    labels = tuple(
+        label.strip() for row in csv.reader(text.splitlines(), skipinitialspace=True) for label in row if label.strip()
+    )
+    if repeated := [label for label, times in Counter(labels).items() if times > 1]:
+        raise InputError(f"--labels lists {quoted(repeated[0])} twice.")
+    return labels
+
+
+def join_labels(labels: tuple[str, ...]) -> str:
+    return ",".join('"' + label.replace('"', '""') + '"' if "," in label or '"' in label else label for label in labels)
+
+
+def _as_counts(results: Results) -> Request | None:
+    matrix, positive, negative = results.matrix, results.positive, results.counts_evidence.negative
+    if positive is None or negative is None or len(matrix) != 2 or matrix.unanswered:
+        return None
+    # The counts come with the names "positive" and "negative", which --labels cannot swap.
+    swapped = (positive, negative) == ("negative", "positive")
+    labels = (negative, positive) if swapped else (positive, negative)
+    sizes = (matrix.count(matrix.index(actual), matrix.index(predicted)) for actual in labels for predicted in labels)
+    counts = ",".join(
+        f"{name}={plain_count(round(size, 9))}" for name, size in zip(("tp", "fn", "fp", "tn"), sizes, strict=True)
+    )
+    return Request(counts=counts, options=ReadOptions(labels=labels), positive=positive if swapped else None)
+
+
+def _restoring(options: ReadOptions, results: Results) -> ReadOptions:
+    """With the model and the threshold that are on show."""
+    rows, threshold = results.dataset.rows, results.view.threshold
+    if rows is None:
+        return options
+    model, models = rows.model, rows.reading.roles.models
+    if threshold is not None or model.predicted is not None:
+        options = replace(options, threshold=results.threshold)
+    if threshold is not None and len(results.selection.score_owners) > 1:
+        options = replace(options, score_class=threshold.owner)
+    if model != models[0] and model.predicted is not None:
+        others = (other.predicted for other in models if other.predicted)
+        return replace(options, predicted=tuple(dict.fromkeys((model.predicted, *others))))
+    return replace(options, score=model.scores.columns) if model != models[0] and model.scores else options
+
+
+def _merge_pair(text: str, labels: tuple[str, ...]) -> tuple[str, str]:
+    for at in reversed([place for place, character in enumerate(text) if character == "="]):
+        if (label := find_label(text[:at], labels)) is not None and text[at + 1 :]:
+            return label, text[at + 1 :]
+    raise InputError(
+        f"--merge {quoted(text)} must be CLASS=GROUP, where CLASS is one of the {format_count(len(labels))} classes."
+    )

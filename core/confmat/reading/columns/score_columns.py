@@ -1,0 +1,179 @@
+"""Which columns hold scores."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from confmat.errors import InputError
+from confmat.positive import conventional_positive
+from confmat.reading import vocabulary
+from confmat.reading.columns.profile import Column, names_of
+from confmat.reading.values import BOOLEANS, are_places, as_number, class_key, looks_missing
+from confmat.text import listed
+
+_GAP = re.compile(r"[\s_.:=(\[-]+|(?<=[a-z])(?=[A-Z0-9])|(?<=^[A-Z])(?=[0-9])")
+_FEWEST_VALUES_OF_A_WHOLE_SCORE = 4
+
+Members = dict[Column, str]
+"""What each column's name calls its class."""
+
+
+@dataclass(frozen=True)
+class ScoreColumns:
+    columns: tuple[str, ...]
+    classes: tuple[str, ...] = ()
+    """What each column's name calls its class, where there is a column for each class."""
+    stem: str = ""
+    """The name, or the part of it that the columns share."""
+    asked: bool = False
+
+    @classmethod
+    def of(cls, column: Column, asked: bool = False) -> ScoreColumns:
+        return cls((column.name,), stem=column.name, asked=asked)
+
+
+def splits(name: str) -> list[tuple[str, str]]:
+    """Each way to read a name as (stem, class), longest class first."""
+    ways = [("", name)]
+    gaps = [gap for gap in _GAP.finditer(name[:200]) if gap.start() > 0 and name[gap.end() :].strip(")]")]
+    for gap in gaps:
+        before, after = name[: gap.start()], name[gap.end() :].rstrip(")]")
+        if after.isdigit() and vocabulary.ends_with_a_series(before):
+            continue  # score_fold_1 is the score of no class 1.
+        if gap[0].endswith("-") and len(gap[0]) > 1:
+            ways.append((before, f"-{after}"))
+        ways += [(before, after), (after, before)]
+    for left, right in combinations(gaps[:6], 2):
+        inner = name[left.end() : right.start()]
+        ways += [] if inner.isdigit() else [(f"{name[: left.start()]}_{name[right.end() :]}", inner)]
+    return sorted(ways, key=lambda way: -len(way[1]))
+
+
+def conventional_owner(classes: Collection[str]) -> str | None:
+    # Between 1 and 2, programs disagree on which is the positive class.
+    if len(classes) != 2 or any((as_number(label) or 0) > 1 for label in classes):
+        return None
+    return conventional_positive(*classes)
+
+
+def aliases(classes: Collection[str]) -> dict[str, str]:
+    """What else a column's name may call the two classes of a yes-or-no task."""
+    positive = conventional_owner(classes)
+    if positive is None:
+        return {}
+    (negative,) = set(classes) - {positive}
+    return dict.fromkeys(("1", "pos", "positive"), positive) | dict.fromkeys(("0", "neg", "negative"), negative)
+
+
+def find_scores(candidates: Sequence[Column], truth: Column, known: Sequence[str]) -> list[ScoreColumns]:
+    """Sets of per-class columns, then single scores. `known` are class names from outside the truth column."""
+    if not any(column.numbers for column in candidates):
+        return []
+    classes = _class_keys(truth, known)
+    nameless = [column for column in candidates if vocabulary.is_placeholder(column.name) and column.fractional]
+    if len(nameless) > 1 and vocabulary.is_nameless(nameless[0].name):
+        run = [column for column in candidates if vocabulary.is_nameless(column.name) and column.numbers]
+        run = nameless if _add_up_to_one(nameless) or not _add_up_to_one(run) else run
+        return [ScoreColumns(tuple(names_of(run)), tuple(map(str, range(len(run)))))]
+    groups = _per_class(candidates, classes)
+    grouped = {name for group in groups for name in group.columns}
+    singles = [column for column in candidates if column.name not in grouped and _is_single(column, truth, classes)]
+    singles.sort(key=lambda column: "score" in vocabulary.words(column.name))  # A probability says more.
+    return [*groups, *map(ScoreColumns.of, singles)]
+
+
+def asked_scores(columns: Sequence[Column], truth: Column, known: Sequence[str]) -> list[ScoreColumns]:
+    if wordy := [column for column in columns if column.filled and not column.numbers]:
+        raise InputError(f"--score names {listed(names_of(wordy))}, which does not hold numbers.")
+    classes = _class_keys(truth, known)
+    for group in _per_class(columns, classes, asked=True):
+        if len(group.columns) == len(columns):
+            return [group]
+    if len(columns) == len(truth.labels) > 2 or len(columns) == len(known) > 2:
+        return [ScoreColumns(tuple(names_of(columns)), tuple(map(str, range(len(columns)))), asked=True)]
+    return [ScoreColumns.of(column, asked=True) for column in columns]
+
+
+def _class_keys(truth: Column, known: Sequence[str]) -> set[str]:
+    classes = [label for label in truth.classes if not looks_missing(label)]
+    # Among words, "none" is a class like any other.
+    has_words = any(as_number(label) is None for label in classes)
+    return {class_key(label) for label in (*(truth.classes if has_words else classes), *known)}
+
+
+def _is_single(column: Column, truth: Column, classes: set[str]) -> bool:
+    name = column.name
+    if not (vocabulary.names_output(name) or vocabulary.is_nameless(name)) or vocabulary.describes_prediction(name):
+        return False
+    # "prob_true" beside true and false is a class's score; elsewhere it is the score of the right answer.
+    words = vocabulary.words(name)
+    if any(vocabulary.says_truth(word) and BOOLEANS.get(word, word) not in classes for word in words):
+        return False
+    if not column.numbers:
+        return False
+    if truth.fractional:
+        return vocabulary.names_score(name) and column.overlap(truth) < 0.5
+    if column.fractional:
+        return True
+    if vocabulary.names_score(name):
+        return column.overlap(truth) < 1
+    on_a_scale = len(column.labels) >= _FEWEST_VALUES_OF_A_WHOLE_SCORE and column.overlap(truth) < 0.25
+    return on_a_scale and len(truth.labels) == 2 and column.table.has_header and not vocabulary.has_id_word(name)
+
+
+def _per_class(candidates: Sequence[Column], classes: set[str], asked: bool = False) -> list[ScoreColumns]:
+    keys = classes | set(aliases(classes))
+    by_stem: dict[str, Members] = defaultdict(dict)
+    for column in candidates:
+        for stem, label in splits(column.name):
+            by_stem[stem][column] = label
+    matches = {
+        stem: sum(class_key(label) in keys for label in members.values())
+        for stem, members in by_stem.items()
+        if len(members) > 1
+    }
+    groups, taken = [], set[Column]()
+    for stem in sorted(matches, key=lambda stem: (-matches[stem], -len(stem))):
+        says_scores = asked or vocabulary.names_output(stem) or stem.lower() in ("class", "logprob", "logprobs")
+        if not matches[stem] and not (says_scores and are_places(list(by_stem[stem].values()))):
+            continue
+        members = {column: label for column, label in by_stem[stem].items() if column not in taken and column.numbers}
+        chosen = _one_for_each_class(members, keys, len(classes), stem, says_scores)
+        soft = asked or vocabulary.names_score(stem) or any(column.fractional for column in chosen)
+        if len(chosen) > 1 and soft and len({class_key(label) for label in chosen.values()}) == len(chosen):
+            taken.update(chosen)
+            groups.append(ScoreColumns(tuple(names_of(chosen)), tuple(chosen.values()), stem, asked))
+    order = names_of(candidates)
+    return sorted(groups, key=lambda group: (_are_raw(group.stem), order.index(group.columns[0])))
+
+
+def _are_raw(stem: str) -> bool:
+    return vocabulary.names_logit(stem) or "raw" in vocabulary.words(stem)
+
+
+def _one_for_each_class(members: Members, keys: set[str], classes: int, stem: str, says_scores: bool) -> Members:
+    """Those of the columns with one stem that are a model's scores for its classes."""
+    matched = {column: label for column, label in members.items() if class_key(label) in keys}
+    shares: Mapping[Column, str] = {column: label for column, label in members.items() if column.is_share}
+    # A class may have a column and no row, which shows when only all of the columns together add up to 1.
+    if _add_up_to_one(list(shares)):
+        return dict(shares)
+    if not stem:
+        return matched
+    if not says_scores:
+        return {}
+    # score_0 to score_9 beside two classes are ten folds' scores, unless they are logits.
+    are_folds = classes == 2 and len(members) != 2 and len(shares) == len(members)
+    if not are_folds and (len(matched) > 1 or len(members) == classes):
+        return members
+    return matched if len(matched) == len(members) else {}
+
+
+def _add_up_to_one(columns: Sequence[Column]) -> bool:
+    rows = [list(map(as_number, row)) for row in zip(*(column.values[:50] for column in columns), strict=True)]
+    sums = [sum(filter(None, row)) for row in rows if None not in row]
+    return bool(sums) and all(abs(total - 1) < min(0.1, 0.02 + 0.005 * len(columns)) for total in sums)

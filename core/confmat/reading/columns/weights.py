@@ -1,0 +1,107 @@
+"""Whether rows stand for more than one case each."""
+
+import re
+from collections.abc import Collection, Sequence
+from typing import NoReturn
+
+from confmat.reading import vocabulary
+from confmat.reading.columns.profile import Column, ColumnsUnclear
+from confmat.reading.crosstab.counted import rates_error
+from confmat.reading.options import NONE
+from confmat.reading.table.sql import identifier, literal
+from confmat.reading.table.table import Table
+from confmat.reading.values import DOT_GROUPED, as_count
+from confmat.text import quoted
+
+_COMMA_GROUPED = r"[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]*)?"
+_ROWS_THAT_MAKE_AN_ID = 20
+_MOST_FURTHER_KEYS = 3
+_OFTEN_FEATURES = ("len", "size", "total", "num", "number", "cases")
+
+
+def find_weight(table: Table, asked: str | None, columns: Sequence[Column], roles: Collection[str]) -> str | None:
+    if asked is not None:
+        return None if asked == NONE and NONE not in table.types else table.column(asked)
+    free = [column for column in columns if column.name not in roles and not (column.is_index and table.has_header)]
+    for column in free:
+        if vocabulary.names_sample_weight(column.name):
+            return column.name
+    if any(vocabulary.names_id(column.name) for column in free):
+        return None
+    in_roles = [column for column in columns if column.name in roles]
+    counts = [column for column in free if _could_count(column)]
+    if counts:
+        count = min(counts, key=lambda column: vocabulary.squashed(column.name) in _OFTEN_FEATURES)
+        further = [column for column in free if column not in counts]
+        return count.name if _is_grouped(table, count, in_roles, further) else None
+    if len(free) == 1 and free[0].numbers and _could_be_cells(free[0]) and not _rows_alike(table, in_roles):
+        if free[0].fractional and (free[0].is_share or vocabulary.names_share(free[0].name)):
+            raise rates_error()
+        _ask(table, free[0])
+    return None
+
+
+def _could_count(column: Column) -> bool:
+    table = column.table
+    # pandas calls the result of groupby().size() "0", and a GROUP BY may be saved with no header.
+    unnamed = column.name == table.columns[-1] and (column.name == "0" or not table.has_header)
+    named = vocabulary.names_count(column.name) or (unnamed and not column.fractional)
+    return named and any(as_count(value) is not None for value in column.filled)
+
+
+def _could_be_cells(column: Column) -> bool:
+    """A melted matrix calls its cells "value", and a normalised GROUP BY "proportion"."""
+    adds_up = any(abs(sum(column.numbers) - whole) < whole / 20 for whole in (1, 100))
+    return vocabulary.squashed(column.name) in ("value", "values") or (
+        vocabulary.names_share(column.name) and (adds_up or column.fractional)
+    )
+
+
+def _is_grouped(table: Table, count: Column, in_roles: Sequence[Column], further: Sequence[Column]) -> bool:
+    """Whether the table is the output of a GROUP BY. Fractions may be means, so they tell no rows apart."""
+    keys = [column for column in further if not column.fractional]
+    if _rows_alike(table, [*(column for column in in_roles if not column.fractional), *keys] or in_roles):
+        if further or not table.has_header:
+            return False
+        is_histogram = any(column.fractional and not column.unique for column in in_roles)
+        return (is_histogram and not _rows_alike(table, in_roles)) or _ask(table, count)
+    has_an_id = len(count.values) > 2 and any(column.unique for column in keys)
+    often_a_feature = vocabulary.squashed(count.name) in _OFTEN_FEATURES
+    many_features = len(keys) > _MOST_FURTHER_KEYS
+    if (has_an_id and len(count.values) >= _ROWS_THAT_MAKE_AN_ID) or (many_features and often_a_feature):
+        return False
+    return not (has_an_id or many_features or (often_a_feature and keys)) or _ask(table, count)
+
+
+def _ask(table: Table, count: Column) -> NoReturn:
+    raise ColumnsUnclear(
+        f"{quoted(count.name)} may say how many cases each row stands for, or only describe the row."
+        f" Choose with --weight {quoted(count.name)} or --weight {NONE}.",
+        table,
+    )
+
+
+def _rows_alike(table: Table, keys: Sequence[Column]) -> bool:
+    sampled = len(keys[0].values)
+    if len(set(zip(*(column.values for column in keys), strict=True))) < sampled:
+        return True
+    names = ", ".join(identifier(column.name) for column in keys)
+    repeated = f"SELECT 1 FROM {table.sql} GROUP BY {names} HAVING count(*) > 1 LIMIT 1"
+    return table.size != sampled and bool(table.workspace.rows(repeated))
+
+
+def weight_sql(table: Table, column: str) -> str:
+    """SQL for a row's weight. NULL where "1,500" or "1.500" could be read two ways, so that it is refused."""
+    if not table.is_text(column):
+        return table.number(column)
+    values = [value.strip() for value in table.sample[column]]
+    text = f"regexp_replace(trim({identifier(column)}), '([0-9])[ _''’\u00a0\u202f]([0-9]{{3}})', '\\1\\2', 'g')"
+    if any("," in value and not re.fullmatch(_COMMA_GROUPED, value) for value in values):
+        return f"TRY_CAST(replace(if({text} LIKE '%,%', replace({text}, '.', ''), {text}), ',', '.') AS DOUBLE)"
+    whole = vocabulary.names_count(column)
+    dotted = [value for value in values if "." in value]
+    if whole and dotted and all(re.fullmatch(DOT_GROUPED, value) for value in dotted):
+        return f"TRY_CAST(if({text} LIKE '%.%', NULL, {text}) AS DOUBLE)"
+    if whole or dotted:
+        text = f"if(regexp_full_match({text}, {literal(_COMMA_GROUPED)}), replace({text}, ',', ''), {text})"
+    return f"coalesce(TRY_CAST({identifier(column)} AS DOUBLE), TRY_CAST({text} AS DOUBLE))"

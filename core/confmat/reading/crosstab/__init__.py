@@ -1,0 +1,1 @@
+"""Matrices that are already counted, found in a grid of cells."""

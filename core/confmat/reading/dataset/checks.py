@@ -1,0 +1,123 @@
+"""Signs, found around the counting, that a table is not what its columns were taken for."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from confmat.errors import InputError
+from confmat.matrix import ConfusionMatrix
+from confmat.reading import vocabulary
+from confmat.reading.columns.profile import Column
+from confmat.reading.columns.roles import Roles
+from confmat.reading.columns.score_columns import splits
+from confmat.reading.crosstab.axes import TOTALS
+from confmat.reading.crosstab.counted import rates_error
+from confmat.reading.table.limits import MAX_CLASSES, check_classes
+from confmat.reading.table.sql import identifier
+from confmat.reading.table.table import Table
+from confmat.reading.table.tally import Tally
+from confmat.reading.values import class_key, is_fraction
+from confmat.text import quoted
+
+_MOST_CLASSES_SEARCHED = 2_000
+
+
+class NeedsWholeTable(InputError):
+    """The top of a large file was not like the rest. Keep its rows, and read it again."""
+
+
+def check_not_ids(table: Table, columns: list[str]) -> None:
+    """Refuse a column of ids from the top of a large file, without counting all of it."""
+    for column in columns if table.size is None or table.size > MAX_CLASSES else ():
+        values = table.sample[column]
+        could_be_sets = any(mark in "".join(values) for mark in "[{|;")
+        if len(set(values)) > 0.9 * len(values) and not could_be_sets:
+            top = f"SELECT {identifier(column)} AS value FROM {table.sql} LIMIT {8 * MAX_CLASSES}"
+            # Twice the limit, because spellings may yet merge.
+            check_classes(table.workspace.value(f"SELECT count(DISTINCT value) FROM ({top})") // 2, quoted(column))
+
+
+def check_like_its_top(table: Table, roles: Roles, tally: Tally) -> None:
+    has_filler = table.filler is not None and (_has_blank_rows(tally) or _has_headings(tally, roles.actual))
+    strangers = set(tally.predicted) - set(tally.actual)
+    late_scores = any(map(is_fraction, strangers)) and not any(map(is_fraction, tally.actual))
+    misled = _is_sorted(table, roles, tally) and _values_chose_the_roles(table, roles)
+    used = roles.used
+    unused = [name for name in table.columns if name not in used and vocabulary.names_output(name)]
+    late_answers = any(not Column(table, name).filled for name in unused)
+    if has_filler or late_scores or late_answers or misled or _has_unused_class_columns(table, roles, tally):
+        raise NeedsWholeTable
+
+
+def _has_blank_rows(tally: Tally) -> bool:
+    actual, predicted = (
+        np.array([not value.strip() for value in side], bool) for side in (tally.actual, tally.predicted)
+    )
+    return bool((actual[tally.rows] & predicted[tally.columns]).any())
+
+
+def _has_headings(tally: Tally, actual: str) -> bool:
+    return actual.casefold() in {value.lstrip("\ufeff").strip('" \t').casefold() for value in tally.actual}
+
+
+def _is_sorted(table: Table, roles: Roles, tally: Tally) -> bool:
+    """Whether the top rows, from which the roles were chosen, lack classes that are common further down."""
+    seen = set(table.sample[roles.actual])
+    unseen = sum(size for value, size in tally.actual_sizes().items() if value not in seen)
+    return bool(unseen) and (len(seen) == 1 or unseen > 0.2 * tally.counts.sum())
+
+
+def _values_chose_the_roles(table: Table, roles: Roles) -> bool:
+    model = roles.models[0]
+    if len(table.columns) == 2 and model.predicted:
+        return False
+    single_score = model.scores.columns if model.scores and not model.scores.classes else ()
+    rest = [name for name in table.columns if name not in (roles.actual, model.predicted, *single_score)]
+    plainly_named = vocabulary.truth_strength(roles.actual) and vocabulary.names_prediction(model.predicted or "")
+    return not plainly_named or any(vocabulary.truth_strength(name) or vocabulary.names_output(name) for name in rest)
+
+
+def _has_unused_class_columns(table: Table, roles: Roles, tally: Tally) -> bool:
+    """Whether a column was passed over that is named for a class too rare to be among the top rows."""
+    unused = set(table.columns) - roles.used
+    names = {class_key(part) for name in unused for _, part in splits(name)}
+    unseen = set(tally.actual) - set(table.sample[roles.actual]) if names else ()
+    return not names.isdisjoint(map(class_key, unseen))
+
+
+def check_no_other_header(table: Table, roles: Roles, tally: Tally) -> None:
+    """Files that were joined end to end must have had their columns in one order."""
+    headings = {name for name in table.columns if vocabulary.names_role(name)}
+    for row, truth in enumerate(tally.actual):
+        if truth not in headings or truth == roles.actual:
+            continue
+        if {tally.predicted[column] for column in tally.columns[tally.rows == row]} <= headings - {truth}:
+            raise InputError(
+                "Further down there is another header, with the columns in another order."
+                " Put the files in a folder and open that, which matches their columns by name."
+            )
+
+
+def check_no_summary_row(tally: Tally, missing: Sequence[str]) -> None:
+    """A last line such as "Accuracy,0.93" has the shape of a case."""
+    for row, truth in enumerate(tally.actual if len(tally.actual) < _MOST_CLASSES_SEARCHED else ()):
+        if vocabulary.names_metric(truth) and truth.strip() not in missing:
+            answers = [tally.predicted[column] for column in tally.columns[tally.rows == row]]
+            if len(answers) == 1 and is_fraction(answers[0]):
+                raise InputError(
+                    f"The row with {quoted(truth)} and {quoted(answers[0])} is a summary, not a case."
+                    f" Remove it, or add --missing {quoted(truth.strip())}."
+                )
+
+
+def check_are_counts(matrix: ConfusionMatrix) -> None:
+    """For pairs with a count, which may be rates or include their own totals."""
+    if not matrix.whole and matrix.counts.max() <= 1:
+        raise rates_error()
+    halves = np.flatnonzero(np.isclose(2 * matrix.actual_totals, matrix.n)).tolist()
+    for label in (matrix.labels[place] for place in halves if len(matrix) > 2):
+        if vocabulary.squashed(label) in TOTALS:
+            raise InputError(
+                f"The rows marked {quoted(label)} are the sum of the others."
+                f" Remove them, or add --missing {quoted(label)}."
+            )

@@ -1,0 +1,104 @@
+"""One model's results as they were read: the counts and, where there are any, the rows behind them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from threading import Lock
+
+from confmat.finding import Finding
+from confmat.matrix import ConfusionMatrix
+from confmat.reading.columns.roles import Model, Roles
+from confmat.reading.columns.weights import weight_sql
+from confmat.reading.dataset.runs import Runs
+from confmat.reading.dataset.scoring import Scoring
+from confmat.reading.labels.spellings import NOT_A_LABEL, Spelling
+from confmat.reading.options import ReadOptions
+from confmat.reading.table.sql import ACTUAL, PREDICTED, WEIGHT, literals
+from confmat.reading.table.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """A table with its roles, from which each model's Dataset is counted."""
+
+    name: str
+    table: Table
+    roles: Roles
+    options: ReadOptions
+    names: Mapping[str, str]
+    check_unchanged: Callable[[], None] = lambda: None
+    _lock: Lock = field(default_factory=Lock)
+    _kept: list[Table] = field(default_factory=list)
+
+    def kept(self) -> Table:
+        """All rows and columns. A large file is first counted in place, and copied only when its rows are wanted."""
+        with self._lock:
+            if not self._kept:
+                if self.table.size is None:
+                    self.check_unchanged()
+                table = self.table.kept
+                if table is not self.table:
+                    self.check_unchanged()
+                self._kept.append(table)
+            return self._kept[0]
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    reading: Reading
+    model: Model
+    spelling: Spelling
+    scoring: Scoring | None
+    scored: Table | None
+    """The few columns that the scores need, already kept."""
+    runs: Runs | None
+
+    @property
+    def is_one_of_several(self) -> bool:
+        return len(self.reading.roles.models) > 1
+
+    def coded(self, table: Table, source: str | None = None) -> str:
+        """A relation of the table's rows with ACTUAL and PREDICTED as places among the labels, and WEIGHT."""
+        roles = self.reading.roles
+        if self.model.predicted is not None:
+            answer = table.text(self.model.predicted)
+        else:
+            assert self.scoring is not None
+            answer = f"coalesce({self.scoring.decision(table)[0]}::VARCHAR, '')"
+        weight = weight_sql(self.reading.table, roles.weight) if roles.weight else "1"
+        truths, answers = self._code_tables
+        return (
+            f"(SELECT given.*, t.code AS {ACTUAL}, p.code AS {PREDICTED} FROM"
+            f' (SELECT *, {table.text(roles.actual)} AS "§truth", {answer} AS "§answer", {weight}::DOUBLE AS {WEIGHT}'
+            f" FROM {source or table.sql}) AS given"
+            f' JOIN {truths} AS t ON t.written = "§truth" JOIN {answers} AS p ON p.written = "§answer")'
+        )
+
+    @cached_property
+    def _code_tables(self) -> list[str]:
+        spelling = self.spelling
+        return [
+            self.reading.table.workspace.store(
+                f"SELECT unnest({literals(side)}) AS written,"
+                f" unnest({spelling.codes(side, side, missing).tolist()}::INTEGER[]) AS code"
+            )
+            for side, missing in ((spelling.truth, NOT_A_LABEL), (spelling.prediction, len(spelling.labels)))
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    name: str
+    matrix: ConfusionMatrix
+    skipped: float = 0
+    findings: tuple[Finding, ...] = ()
+    columns: Mapping[str, str | None] = field(default_factory=dict)
+    """Which column was the actual, predicted, score and weight."""
+    positive: str | None = None
+    """The positive class, where the source names one."""
+    members: Mapping[str, frozenset[str]] | None = None
+    rows: Rows | None = None
+    stored: Mapping[str, object] | None = None
+    """The JSON report that this came from."""

@@ -1,0 +1,140 @@
+"""Truth and predictions in two tables, joined on an id or by position."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from confmat.errors import InputError
+from confmat.finding import Finding
+from confmat.reading import vocabulary
+from confmat.reading.columns.profile import Column, names_of
+from confmat.reading.dataset.sides import BY_POSITION, find_keys, in_step, key_sql, without_blanks, without_headings
+from confmat.reading.options import ReadOptions
+from confmat.reading.table.header import blank_condition
+from confmat.reading.table.sql import ROW, identifier, literals, unique_names
+from confmat.reading.table.table import Table
+from confmat.reading.vocabulary import Truth
+from confmat.text import counted, listed, quoted
+
+_MOST_COLUMNS_COMPARED = 50
+
+
+@dataclass(frozen=True)
+class Joined:
+    table: Table
+    actual: str
+    answers: tuple[str, ...]
+    """The columns that came from the predictions."""
+    key: str | None
+
+
+def join(truths: Table, predictions: Table, options: ReadOptions) -> Joined:
+    truths, predictions = without_headings(truths.kept, predictions.kept)
+    filled = without_blanks(truths), without_blanks(predictions)
+    keys = find_keys(*filled, options.on)
+    truths, predictions = filled if keys else in_step(truths, predictions)
+    findings = [*truths.findings, *predictions.findings]
+    truths, actual = _with_truth_column(truths, predictions, options, keys and keys[0])
+    truth_key = prediction_key = ROW
+    if keys:
+        truth_key, prediction_key = key_sql(truths, keys[0]), key_sql(predictions, keys[1])
+        findings += _check_keys(truths, predictions, keys)
+
+    def heading(table: Table, column: str, otherwise: str) -> str:
+        lone = (vocabulary.is_nameless(column) or column == "0") and len(table.columns) - bool(keys) == 1
+        return otherwise if lone else column
+
+    answers = [column for column in predictions.columns if not keys or column != keys[1]]
+    answer_names = [heading(predictions, column, "predicted") for column in answers]
+    taken = {name.lower() for name in answer_names}
+    truth_names = [heading(truths, column, "actual") if column == actual else column for column in truths.columns]
+    names = unique_names(
+        [*(f"{name} (truth)" if name.lower() in taken else name for name in truth_names), *answer_names]
+    )
+    selected = [f"t.{identifier(name)}" for name in truths.columns] + [f"p.{identifier(name)}" for name in answers]
+    sql = (
+        f"(SELECT {', '.join(f'{value} AS {identifier(name)}' for value, name in zip(selected, names, strict=True))}"
+        f' FROM (SELECT *, {truth_key} AS "§key" FROM {truths.sql}) AS t'
+        f' FULL JOIN (SELECT *, {prediction_key} AS "§key" FROM {predictions.sql}) AS p USING ("§key")'
+        f" ORDER BY t.{ROW}, p.{ROW})"
+    )
+    table = Table.of(truths.workspace, sql)
+    table = replace(table, findings=tuple(findings), filler=blank_condition(table)).kept
+    key = names[truths.columns.index(keys[0])] if keys else None
+    return Joined(table, names[truths.columns.index(actual)], tuple(names[len(truths.columns) :]), key)
+
+
+def _with_truth_column(truths: Table, predictions: Table, options: ReadOptions, key: str | None) -> tuple[Table, str]:
+    if options.actual is not None:
+        return truths, truths.column(options.actual)
+    columns = [Column(truths, name) for name in truths.columns if name != key]
+    if _are_one_hot(columns):
+        return _from_one_hot(truths, columns, key)
+    columns = [column for column in columns if len(columns) == 1 or not column.is_id]
+    answers = [Column(predictions, name) for name in predictions.columns[:_MOST_COLUMNS_COMPARED]]
+    answers = [column for column in answers if not column.is_id and column.name != key]
+    named = [column for column in answers if vocabulary.names_output(column.name)]
+    subjects = {vocabulary.subject(column.name) for column in named or answers} - {frozenset()}
+
+    def rank(column: Column) -> tuple[Truth, bool]:
+        strength = vocabulary.truth_strength(column.name)
+        if strength < Truth.KIND and vocabulary.subject(column.name) in subjects:
+            strength = Truth.KIND
+        return strength, not column.fractional and any(answer.overlap(column) >= 0.9 for answer in named or answers)
+
+    ranks = {column: rank(column) for column in columns}
+    highest = max(ranks.values(), default=None)
+    best = [column for column in columns if ranks[column] == highest]
+    if not best or not all(column.mirrors(best[0]) and ranks[column][0] for column in best[1:]):
+        raise InputError(
+            f"The --truth file has the columns {listed(names_of(columns) or truths.columns, 20)}."
+            " Name the one that holds the labels with --actual."
+        )
+    return truths, best[0].name
+
+
+def _are_one_hot(columns: Sequence[Column]) -> bool:
+    if len(columns) < 2 or any(
+        vocabulary.names_role(column.name) or not column.labels <= {"0", "1"} for column in columns
+    ):
+        return False
+    return all(row.count("1") == 1 for row in zip(*(column.keys for column in columns), strict=True))
+
+
+def _from_one_hot(truths: Table, columns: Sequence[Column], key: str | None) -> tuple[Table, str]:
+    names = names_of(columns) if truths.has_header else map(str, range(len(columns)))
+    marks = ", ".join(
+        f"{truths.number(column.name)} = 1 OR lower({truths.text(column.name)}) = 'true'" for column in columns
+    )
+    chosen = f"({literals(names)})[list_position([{marks}], true)]"
+    label = f"if(list_sum([{marks}]::INTEGER[]) = 1, {chosen}, NULL)"
+    table = truths.selecting(({key: identifier(key)} if key else {}) | {"actual": label}).kept
+    return table, table.columns[-1]
+
+
+def _check_keys(truths: Table, predictions: Table, keys: tuple[str, str]) -> list[Finding]:
+    workspace = truths.workspace
+    selects = [
+        f"SELECT {key_sql(table, key)} AS id FROM {table.sql}"
+        for table, key in zip((truths, predictions), keys, strict=True)
+    ]
+    for select, side in zip(selects, ("truth", "predictions"), strict=True):
+        repeated = workspace.rows(
+            f"SELECT id, count(id) AS n FROM ({select}) GROUP BY id HAVING n > 1 ORDER BY id LIMIT 1"
+        )
+        for value, times in repeated:
+            raise InputError(
+                f"The id {quoted(value)} occurs {times:,} times in the {side}, so the rows cannot be paired."
+                f" Keep one row for each {quoted(keys[0])}, or name another column with --on."
+            )
+    unmatched, example = workspace.rows(
+        f"SELECT count(*), min(id) FROM ({selects[1]}) ANTI JOIN ({selects[0]}) USING (id)"
+    )[0]
+    if unmatched == predictions.size:
+        raise InputError(
+            f"The two files share no {quoted(keys[0])}. Name another id with --on, or pair the rows in order with"
+            f" --on {BY_POSITION}."
+        )
+    text = f"{counted(unmatched, 'prediction')} had no id in the truth file, such as {quoted(example or '')}."
+    return [Finding("unmatched-predictions", text)] if unmatched else []

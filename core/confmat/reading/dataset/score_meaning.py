@@ -1,0 +1,236 @@
+"""Works out a model's Scoring from the names and the values of its score columns."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NoReturn
+
+from confmat.errors import InputError
+from confmat.matrix import ConfusionMatrix
+from confmat.reading import vocabulary
+from confmat.reading.columns.roles import Model
+from confmat.reading.columns.score_columns import ScoreColumns, aliases, conventional_owner, splits
+from confmat.reading.dataset.scoring import ScoreUnclear, Scoring, score_sql
+from confmat.reading.labels.spellings import Spelling, find_label
+from confmat.reading.options import ReadOptions
+from confmat.reading.table.table import Table
+from confmat.reading.values import are_places, as_number, class_key
+from confmat.text import listed, quoted
+
+BARELY_OUTSIDE = 0.25
+_ORDERS_BEYOND_CHANCE = 500
+_OPPOSITES = {"1": "0", "true": "false", "True": "False", "TRUE": "FALSE", "yes": "no", "Yes": "No"}
+
+
+@dataclass(frozen=True)
+class _Spread:
+    low: float
+    high: float
+    mean: float
+    rows: int
+
+
+def read_scoring(
+    table: Table,
+    model: Model,
+    spelling: Spelling,
+    matrix: ConfusionMatrix,
+    options: ReadOptions,
+    names: Mapping[str, str],
+) -> Scoring | None:
+    """None where the file has predictions and the column turns out not to be their score."""
+    found = model.scores
+    if found is None:
+        return None
+    required = found.asked or model.predicted is None
+    if found.classes:
+        return _per_class(table, model, found, spelling, names)
+    column = found.columns[0]
+    by_answer = _spreads(table, column, model.predicted, spelling)
+    if not by_answer:
+        if required:
+            raise InputError(f"The score column {quoted(column)} holds no numbers.")
+        return None
+    low, high = min(spread.low for spread in by_answer.values()), max(spread.high for spread in by_answer.values())
+    probabilities = low >= 0 and high <= 1 and not vocabulary.names_logit(column)
+    classes = _two_classes(matrix)
+    owner = _named_owner(column, classes or matrix.labels, options, names)
+    if model.predicted is None:
+        if classes is None:
+            raise _cannot_choose(column, matrix.labels)
+        is_settled = found.asked or options.threshold is not None
+        if owner is None and vocabulary.names_confidence(column) and 0.5 <= low <= high <= 1 and not is_settled:
+            raise InputError(
+                f"{quoted(column)} says how sure the model was, but no column says what it predicted."
+                " Name that with --predicted or, if this is one class's score, the class with --score-class."
+            )
+        owner = owner or conventional_owner(classes) or _ask_owner(column, classes)
+        cut = options.threshold if options.threshold is not None else _natural_cut(table, column, low, high)
+        return Scoring(found.columns, (owner,), probabilities, classes[owner == classes[0]], cut)
+
+    sides = [by_answer[label] for label in classes or () if label in by_answer]
+    if owner is None:
+        is_the_models = vocabulary.subject(column) <= vocabulary.subject(model.name) or _separates(sides)
+        if vocabulary.may_be_a_feature(column) and not (found.asked or is_the_models):
+            return None
+        if _is_confidence(column, len(classes or matrix.labels), sides, low, high):
+            return Scoring(found.columns, (), probabilities=True, unit=1 if high <= 1 else 100)
+        if classes and len(sides) == 2 and sides[0].mean != sides[1].mean:
+            owner = classes[sides[1].mean > sides[0].mean]
+        elif classes and probabilities and len(sides) == 1 and high < 0.5:
+            owner = classes[classes[0] in by_answer]  # Always low, so it is that of the class never predicted.
+        owner = owner or conventional_owner(classes or ())
+    if owner is None:
+        return _ask_owner(column, classes or matrix.labels) if required else None
+    return Scoring(found.columns, (owner,), probabilities)
+
+
+def _cannot_choose(column: str, labels: Sequence[str]) -> InputError:
+    numbers = all(as_number(label) is not None for label in labels)
+    return InputError(
+        f"One score, {quoted(column)}, cannot choose among {len(labels):,} classes."
+        " Name the predictions with --predicted, or a column for each class with --score."
+        + (" If it is a regression, round or bin the continuous values first." if numbers else "")
+    )
+
+
+def _separates(sides: Sequence[_Spread]) -> bool:
+    """Whether some threshold on the score gives the file's decisions."""
+    return len(sides) == 2 and (sides[0].low >= sides[1].high or sides[1].low >= sides[0].high)
+
+
+def _is_confidence(column: str, classes: int, sides: Sequence[_Spread], low: float, high: float) -> bool:
+    named = vocabulary.names_confidence(column)
+    if vocabulary.names_logit(column) or low < 0 or high > (100 if named else 1):
+        return False
+    if classes != 2:
+        # The likeliest of k classes has at least 1/k. Half of that allows for classes that the file lacks.
+        return named or vocabulary.names_top_score(column) or low >= 0.5 / classes
+    if low < (0.5 if high <= 1 else 50):
+        return named and not _separates(sides)
+    # High whichever class was predicted. Only with enough rows does a gap between the two show a raised threshold.
+    rows = [min(side.rows, 10**4) for side in sides]
+    return named or not (_separates(sides) and math.comb(sum(rows), rows[0]) > _ORDERS_BEYOND_CHANCE)
+
+
+def _spreads(table: Table, column: str, predicted: str | None, spelling: Spelling) -> dict[str | None, _Spread]:
+    score = score_sql(table, column)
+    rows = table.workspace.rows(
+        f"SELECT {table.text(predicted) if predicted else repr('')}, min({score}), max({score}),"
+        f" avg({score}), count({score}) FROM {table.sql} GROUP BY 1 HAVING count({score}) > 0"
+    )
+    spreads: dict[str | None, _Spread] = {}
+    for written, *numbers in rows:
+        label, new = spelling.prediction.get(written), _Spread(*numbers)
+        old = spreads.get(label, replace(new, rows=0))
+        mean = (old.mean * old.rows + new.mean * new.rows) / (old.rows + new.rows)
+        spreads[label] = _Spread(min(old.low, new.low), max(old.high, new.high), mean, old.rows + new.rows)
+    return spreads
+
+
+def _two_classes(matrix: ConfusionMatrix) -> tuple[str, str] | None:
+    if len(matrix) != 1:
+        return matrix.pair
+    only = matrix.labels[0]
+    opposites = _OPPOSITES | {negative: positive for positive, negative in _OPPOSITES.items()}
+    return only, opposites.get(only, f"not {only}")
+
+
+def _named_owner(column: str, labels: Sequence[str], options: ReadOptions, names: Mapping[str, str]) -> str | None:
+    if options.score_class is not None:
+        owner = find_label(names.get(options.score_class, options.score_class), labels)
+        if owner is None:
+            raise InputError(f"--score-class {quoted(options.score_class)} is not one of {listed(labels, 10, 'or')}.")
+        return owner
+    if vocabulary.names_top_score(column):
+        return None
+    by_key = aliases(labels) | _by_key(labels, names)
+    # "y" in y_score and "p" in p_faulty are no classes, even beside Y and N.
+    parts = [part for _, part in splits(column) if part.lower() not in ("y", "p") or column.endswith(part)]
+    part = next((part for part in parts if class_key(part) in by_key), "")
+    owner = by_key.get(class_key(part)) if part else None
+    if len(labels) == 2 and re.search(
+        r"(?i)(?<![a-z])(no|not|non)[\s_.-]", column.replace(part, "") if part else column
+    ):
+        negated = owner or conventional_owner(labels)  # prob_not_spam, p_no_churn
+        return negated and labels[negated == labels[0]]
+    return owner
+
+
+def _by_key(labels: Sequence[str], names: Mapping[str, str]) -> dict[str, str]:
+    return {class_key(value): name for value, name in names.items() if name in labels} | {
+        class_key(label): label for label in labels
+    }
+
+
+def _ask_owner(column: str, classes: Sequence[str]) -> NoReturn:
+    raise ScoreUnclear(
+        f"Does a high {quoted(column)} mean {listed(classes, last='or')}? Say which with --score-class.",
+        tuple(classes),
+    )
+
+
+def _natural_cut(table: Table, column: str, low: float, high: float) -> float:
+    if vocabulary.names_logit(column):
+        return 0
+    if low >= -BARELY_OUTSIDE and high <= 1 + BARELY_OUTSIDE and (low >= 0 or -low < high / 4):
+        return 0.5
+    if low < 0 < high and min(-low, high) >= max(-low, high) / 10:
+        below = table.workspace.value(f"SELECT avg(({score_sql(table, column)} < 0)::INTEGER) FROM {table.sql}")
+        if 0.01 <= below <= 0.99:
+            return 0
+    raise ScoreUnclear(
+        f"The scores in {quoted(column)} run from {low:g} to {high:g}, and nothing says where a decision turns."
+        " Give that point with --threshold."
+    )
+
+
+def _per_class(
+    table: Table, model: Model, found: ScoreColumns, spelling: Spelling, names: Mapping[str, str]
+) -> Scoring | None:
+    true_labels = {label for label in spelling.truth.values() if label is not None}
+    by_key = _by_key(spelling.labels, names)
+    owners = [by_key.get(class_key(written), names.get(written, written)) for written in found.classes]
+    if not true_labels <= set(owners):
+        by_alias = [aliases(true_labels).get(class_key(written), "") for written in found.classes]
+        if are_places(found.classes):
+            # Columns that are numbered, against classes that are not.
+            in_order = list(spelling.ordered or names.values())
+            implied = in_order if len(in_order) == len(owners) else _implied_owners(table, model, found, spelling)
+            owners = implied or (by_alias if all(by_alias) else [])
+        elif all(by_alias):
+            owners = by_alias
+    if true_labels.isdisjoint(owners):
+        if not found.asked and model.predicted is not None:
+            return None
+        raise InputError(
+            f"Nothing says which of {listed(spelling.labels)} each of the score columns {listed(found.columns, 3)} is"
+            " for. Give the classes in the columns' order with --labels or --names."
+        )
+    scores = f"[{', '.join(score_sql(table, column) for column in found.columns)}]"
+    tolerance = min(0.1, 0.01 * len(owners))
+    probabilities = table.workspace.value(
+        f"SELECT bool_and(list_min(s) >= 0 AND list_max(s) <= 1 AND abs(list_sum(s) - 1) <= {tolerance})"
+        f" FROM (SELECT {scores} AS s FROM {table.sql}) WHERE list_count(s) = {len(owners)}"
+    )
+    return Scoring(found.columns, tuple(owners), bool(probabilities))
+
+
+def _implied_owners(table: Table, model: Model, found: ScoreColumns, spelling: Spelling) -> list[str]:
+    """Each column's class, where the predictions always follow the highest column."""
+    if model.predicted is None:
+        return []
+    highest = Scoring(found.columns, found.classes, False).decision(table)[0]
+    commonest = table.workspace.rows(
+        f"SELECT place, mode(answer), count(DISTINCT answer) FROM (SELECT {highest} AS place,"
+        f" {table.text(model.predicted)} AS answer FROM {table.sql}) WHERE place IS NOT NULL GROUP BY place"
+    )
+    owners = {place: spelling.prediction.get(answer) for place, answer, answers in commonest if answers == 1}
+    unplaced = [label for label in spelling.labels if label not in owners.values()]
+    if len(owners) < len(commonest) or len(unplaced) > 1:
+        return []
+    implied = [owners.get(place) or "".join(unplaced) for place in range(len(found.columns))]
+    return implied if all(implied) and len(set(implied)) == len(implied) else []

@@ -1,0 +1,48 @@
+"""What a model's scores mean: whose they are, on what scale, and what they decide."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from confmat.errors import InputError
+from confmat.reading.table.sql import double
+from confmat.reading.table.table import Table
+
+
+@dataclass(frozen=True)
+class Scoring:
+    columns: tuple[str, ...]
+    owners: tuple[str, ...]
+    """The class that each column is high for. Empty for a confidence, which belongs to the predicted class."""
+    probabilities: bool
+    other: str | None = None
+    """What a single score decides when it is low."""
+    cut: float | None = None
+    """Where a single score turns, for a file with no predictions of its own."""
+    unit: float = 1
+    """100 for a confidence in percent."""
+
+    def values(self, table: Table) -> list[str]:
+        return [score_sql(table, column) + (f" / {self.unit}" if self.unit != 1 else "") for column in self.columns]
+
+    def decision(self, table: Table) -> tuple[str, tuple[str, ...]]:
+        """SQL for a place among some labels, and those labels. A missing score decides nothing."""
+        values = self.values(table)
+        if self.cut is not None and self.other is not None:
+            return f"({values[0]} < {double(self.cut)})::INTEGER", (self.owners[0], self.other)
+        # The lambda names the list once: written out three times, a thousand columns take seconds to plan.
+        highest = f"if(list_count(s) = {len(values)}, list_position(s, list_max(s)) - 1, NULL)"
+        return f"list_transform([[{', '.join(values)}]], lambda s: {highest})[1]", self.owners
+
+
+def score_sql(table: Table, column: str) -> str:
+    number = table.number(column)
+    return f"if(isfinite({number}), {number}, NULL)"
+
+
+class ScoreUnclear(InputError):
+    """The scores need a class, chosen from `classes`, or a threshold where that is empty."""
+
+    def __init__(self, message: str, classes: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.classes = classes

@@ -1,0 +1,1 @@
+"""Which written values are the same class."""

@@ -1,0 +1,172 @@
+"""The one shape that every format ends in: named columns that DuckDB can scan."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+
+from confmat.errors import InputError, did_you_mean
+from confmat.finding import Finding
+from confmat.reading.table.limits import MAX_LINE_BYTES, check_columns
+from confmat.reading.table.sql import ROW, file_literal, identifier, unique_names
+from confmat.reading.table.workspace import Workspace
+from confmat.reading.vocabulary import squashed
+from confmat.task import current_task
+from confmat.text import listed, quoted
+
+SAMPLE_ROWS = 2_000
+SAMPLE_CELLS = 100_000
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    workspace: Workspace
+    sql: str
+    """What follows FROM."""
+    types: Mapping[str, str]
+    """Each column's DuckDB type. Text formats give VARCHAR alone, so that no label is altered."""
+    has_header: bool = True
+    filler: str | None = None
+    """A condition that picks out empty rows and repeats of the header, which `kept` drops."""
+    size: int | None = None
+    """The number of rows, once they are kept. A kept table also has the ROW column, which counts from 0."""
+    findings: tuple[Finding, ...] = ()
+    widened: Callable[[], Table] | None = None
+    """The same rows with the columns that only a search of the whole source finds, which `kept` waits for."""
+
+    @classmethod
+    def of(cls, workspace: Workspace, sql: str) -> Table:
+        described = workspace.rows(f"DESCRIBE SELECT * FROM {sql}")
+        check_columns(len(described))
+        names = unique_names(name for name, *_ in described)
+        renamed = f"(SELECT * FROM {sql} AS given({', '.join(map(identifier, names))}))"
+        return cls(workspace, renamed, dict(zip(names, (kind for _, kind, *_ in described), strict=True)))
+
+    @classmethod
+    def of_csv(cls, workspace: Workspace, path: Path, names: Sequence[str], dialect: str) -> Table:
+        """Every part of the dialect is stated, because what DuckDB detects can drop or join rows unannounced."""
+        check_columns(len(names))
+        columns = unique_names(names)
+        declared = ", ".join(f"{identifier(name)}: 'VARCHAR'" for name in columns)
+        sql = (
+            f"read_csv({file_literal(path)}, columns = {{{declared}}}, {dialect}, auto_detect = false,"
+            " strict_mode = true, hive_partitioning = false, compression = 'none',"
+            f" max_line_size = {MAX_LINE_BYTES}, buffer_size = {MAX_LINE_BYTES})"
+        )
+        return cls(workspace, sql, dict.fromkeys(columns, "VARCHAR"))
+
+    @classmethod
+    def of_rows(cls, workspace: Workspace, names: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
+        """Rows that Python parsed, streamed through a temporary file so that memory stays flat."""
+        check_columns(len(names))
+        path, task = workspace.temporary_path(), current_task()
+        with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+            writer = csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator="\n")
+            rest = iter(rows)
+            while batch := list(islice(rest, 100)):
+                task.check()
+                writer.writerows(batch)
+        dialect = "header = false, delim = ',', quote = '\"', escape = '\"', new_line = '\\n'"
+        return cls.of_csv(workspace, path, names, dialect)
+
+    @classmethod
+    def of_labels(cls, workspace: Workspace, labels: Iterable[str]) -> Table:
+        return replace(cls.of_rows(workspace, [""], ([label] for label in labels)), has_header=False)
+
+    @cached_property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(self.types)
+
+    def column(self, name: str) -> str:
+        """The column that a user means, in any letter case and with any word separator, or by its place."""
+        if name in self.types:
+            return name
+        # Beside "p", a file's "P" was renamed "P_2", because SQL cannot tell them apart.
+        renamed = [column for column in self.types if re.fullmatch(rf"{re.escape(name)}_\d+", column)]
+        if renamed and any(column.lower() == name.lower() for column in self.types):
+            return renamed[0]
+        for same in (str.casefold, squashed):
+            alike = [column for column in self.types if same(column) == same(name) != ""]
+            if len(alike) == 1:
+                return alike[0]
+        if f"column{name}" in self.types:
+            return f"column{name}"
+        raise InputError(
+            f"There is no column {quoted(name)}.{did_you_mean(name, self.types)}"
+            f" The columns are {listed(self.types, 12)}."
+        )
+
+    def is_text(self, column: str) -> bool:
+        return self.types[column] == "VARCHAR"
+
+    def text(self, column: str) -> str:
+        """SQL for a column as text, with '' where it is missing."""
+        value = identifier(column)
+        if self.types[column].endswith("]"):
+            value = f"nullif(to_json({value})::VARCHAR, 'null')"
+        elif self.types[column] == "BLOB":
+            value = f"coalesce(try(decode({value})), {value}::VARCHAR)"
+        return f"coalesce({value}::VARCHAR, '')"
+
+    def number(self, column: str) -> str:
+        """SQL for a column as a number, with NULL where it is none. Decimal commas and percentages count."""
+        value = identifier(column)
+        if self.types[column] == "FLOAT":
+            return f"{value}::VARCHAR::DOUBLE"  # Widened directly, a stored 0.7 would fall short of a typed 0.7.
+        plain = f"TRY_CAST({value} AS DOUBLE)"
+        if not self.is_text(column):
+            return plain
+        dotted = f"replace(replace(trim({value}), ',', '.'), '−', '-')"
+        percent = f"TRY_CAST(regexp_replace({dotted}, '[\\s\u00a0]*%$', 'e-2') AS DOUBLE)"
+        return f"coalesce({plain}, {percent})"
+
+    def selecting(self, expressions: Mapping[str, str]) -> Table:
+        """Other columns, computed from these."""
+        selected = ", ".join(f"{sql} AS {identifier(name)}" for name, sql in expressions.items())
+        rows = f"{self.sql} WHERE NOT ({self.filler})" if self.filler else self.sql
+        table = Table.of(self.workspace, f"(SELECT {selected} FROM {rows})")
+        return replace(table, has_header=self.has_header, findings=self.findings)
+
+    def where(self, condition: str) -> Table:
+        """Only some rows, numbered anew."""
+        return replace(self, filler=f"NOT ({condition})", size=None).kept
+
+    @cached_property
+    def kept(self) -> Table:
+        """A numbered copy of the rows, quick to query again and safe from changes to the file."""
+        if self.size is not None:
+            return self
+        if self.widened:
+            wide = self.widened()
+            return replace(self, sql=wide.sql, types=wide.types, widened=None).kept
+        # Stored under plain names, because a column called "rowid" would hide DuckDB's own.
+        places = {identifier(name): f"c{place}" for place, name in enumerate(self.types)}
+        stored = self.workspace.store(
+            f"SELECT {', '.join(f'{name} AS {place}' for name, place in places.items())} FROM {self.sql}"
+            + (f" WHERE NOT ({self.filler})" if self.filler else "")
+        )
+        named = ", ".join(f"{place} AS {name}" for name, place in places.items())
+        size = self.workspace.value(f"SELECT count(*) FROM {stored}")
+        return replace(self, sql=f"(SELECT rowid AS {ROW}, {named} FROM {stored})", filler=None, size=size)
+
+    @cached_property
+    def sample(self) -> Mapping[str, Sequence[str]]:
+        """Some values of each column: from all over a kept table, else from the top."""
+        wanted = max(50, min(SAMPLE_ROWS, SAMPLE_CELLS // len(self.types)))
+        source = self.sql
+        if self.size is None:
+            # Cut first: a condition would make DuckDB read many megabytes before it stops.
+            source = f"(SELECT * FROM {source} LIMIT {wanted})" + (f" WHERE NOT ({self.filler})" if self.filler else "")
+        elif self.size > wanted:
+            # One row from each stretch, at a place that no regular pattern in the file follows.
+            step = self.size / wanted
+            numbers = (int((stretch + stretch * _GOLDEN_RATIO % 1) * step) for stretch in range(wanted))
+            source += f" WHERE {ROW} IN ({', '.join(map(str, numbers))})"
+        rows = self.workspace.rows(f"SELECT {', '.join(map(self.text, self.types))} FROM {source}")
+        return {name: [row[place] for row in rows] for place, name in enumerate(self.types)}

@@ -1,0 +1,79 @@
+"""Counts of each pair of values as the source writes them: the one GROUP BY that every table goes through."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from confmat.errors import InputError
+from confmat.matrix import Floats, Indexes
+from confmat.reading.table.sql import identifier
+from confmat.reading.table.table import Table
+from confmat.text import quoted
+
+
+@dataclass(frozen=True)
+class Tally:
+    actual: tuple[str, ...]
+    predicted: tuple[str, ...]
+    """The distinct values on each side, with "" for a missing one."""
+    rows: Indexes
+    columns: Indexes
+    counts: Floats
+    varying: tuple[str, ...] = ()
+    """Those of the watched columns that hold more than one value."""
+
+    @classmethod
+    def of(
+        cls, actual: Sequence[str], predicted: Sequence[str], counts: Sequence[float], varying: tuple[str, ...] = ()
+    ) -> Tally:
+        (truths, rows), (predictions, columns) = _factorised(actual), _factorised(predicted)
+        return cls(truths, predictions, rows, columns, np.asarray(counts, dtype=np.float64), varying)
+
+    def transposed(self) -> Tally:
+        return Tally(self.predicted, self.actual, self.columns, self.rows, self.counts)
+
+    def actual_sizes(self) -> dict[str, float]:
+        return dict(zip(self.actual, np.bincount(self.rows, self.counts, len(self.actual)).tolist(), strict=True))
+
+    def predicted_sizes(self) -> dict[str, float]:
+        sizes = np.bincount(self.columns, self.counts, len(self.predicted))
+        return dict(zip(self.predicted, sizes.tolist(), strict=True))
+
+
+def count_pairs(
+    table: Table, actual: str, predicted: str | None, weight: tuple[str, str] | None, watched: Sequence[str] = ()
+) -> Tally:
+    """`weight` is a column and the SQL for its value. Values are grouped as stored, and only then turned to text."""
+    keys = ", ".join(map(identifier, dict.fromkeys(filter(None, (actual, predicted)))))
+    measures = ["count(*)::DOUBLE"]
+    if weight:
+        column, value = weight
+        invalid = f"{value} IS NULL OR NOT isfinite({value}) OR {value} < 0"
+        measures = [f"coalesce(fsum({value}), 0)", f"coalesce(min('=' || {table.text(column)}) FILTER ({invalid}), '')"]
+    for column in watched:
+        measures += [f"coalesce({end}({identifier(column)})::VARCHAR, '')" for end in ("min", "max")]
+    inner = ", ".join(f'{measure} AS "§{place}"' for place, measure in enumerate(measures))
+    outer = ", ".join(f'"§{place}"' for place in range(len(measures)))
+    truths, predictions, counts, *rest = table.workspace.arrays(
+        f"SELECT {table.text(actual)} AS a, {table.text(predicted) if predicted else repr('')} AS p, {outer}"
+        f" FROM (SELECT {keys}, {inner} FROM {table.sql} GROUP BY ALL)"
+    )
+    if weight:
+        bad = [text[1:] for text, truth in zip(rest.pop(0), truths, strict=True) if text and truth.strip()]
+        if bad:
+            raise InputError(
+                f"The weight column {quoted(weight[0])} holds {quoted(bad[0]) if bad[0] else 'a blank'}. Weights"
+                " must be numbers of 0 or more, written without thousands separators. --weight none ignores them."
+            )
+    varying = tuple(
+        column for place, column in enumerate(watched) if len({*rest[2 * place], *rest[2 * place + 1]} - {""}) > 1
+    )
+    return Tally.of(truths.tolist(), predictions.tolist(), counts, varying)
+
+
+def _factorised(values: Sequence[str]) -> tuple[tuple[str, ...], Indexes]:
+    places = {value: place for place, value in enumerate(sorted(set(values)))}
+    return tuple(places), np.fromiter(map(places.__getitem__, values), np.int64, len(values))

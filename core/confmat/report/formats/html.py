@@ -1,0 +1,98 @@
+"""The report as one page that needs no script and no network."""
+
+from collections.abc import Iterator, Sequence
+from html import escape
+
+from confmat.report.content import Report, description
+from confmat.report.drawing import BLUE, EMPTY, FONT, INK, MUTED, ORANGE, PAPER, RULE, picture, shade
+from confmat.report.grid import Grid
+from confmat.report.heat import Heat
+from confmat.report.plots import plots
+from confmat.report.section import Section
+from confmat.report.sections import sections
+from confmat.text import visible
+
+_HEAT_WIDTH = 720
+# Every rule is under .confmat, because a notebook shows this inside a page of its own.
+_STYLE = f"""
+.confmat {{ font: 15px/1.5 {FONT}; color: {INK}; background: {PAPER}; max-width: 1040px; margin: 0 auto;
+  padding: 24px; overflow-wrap: break-word; text-align: left; }}
+.confmat h1 {{ font-size: 28px; line-height: 1.2; margin: 0 0 6px; color: inherit; }}
+.confmat h2 {{ font-size: 17px; margin: 0 0 8px; color: inherit; }}
+.confmat p {{ color: {MUTED}; margin: 8px 0 0; font-size: 14px; }}
+.confmat mark {{ background: {ORANGE}; color: {INK}; font-weight: 700; padding: 2px 8px; border-radius: 4px; }}
+.confmat .sections {{ display: flex; flex-wrap: wrap; gap: 36px 48px; margin-top: 28px; }}
+.confmat section {{ flex: 1 1 440px; min-width: 0; overflow-x: auto; break-inside: avoid; }}
+.confmat section.wide {{ flex-basis: 100%; }}
+.confmat .heat svg {{ display: block; width: 100%; max-width: {_HEAT_WIDTH}px; margin: 0 auto; }}
+.confmat .plots {{ display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 380px), 1fr));
+  gap: 24px 48px; }}
+.confmat .plots svg {{ width: 100%; max-width: 500px; }}
+.confmat table {{ border-collapse: collapse; width: 100%; font-size: 14px; font-variant-numeric: tabular-nums; }}
+.confmat th, .confmat td {{ padding: 5px 8px; border-bottom: 1px solid {RULE}; text-align: right; color: {INK}; }}
+.confmat td {{ white-space: nowrap; }}
+.confmat th {{ color: {MUTED}; font-weight: 600; overflow-wrap: normal; }}
+.confmat .words {{ text-align: left; white-space: normal; min-width: 7em; }}
+.confmat .words:not(:first-child) {{ padding-left: 28px; }}
+.confmat .better {{ background: {shade(BLUE, 0.15)}; }}
+.confmat .worse {{ background: {shade(ORANGE, 0.25)}; }}
+.confmat ul {{ list-style: none; margin: 0; padding: 0; }}
+.confmat li {{ background: {EMPTY}; border-left: 4px solid {ORANGE}; padding: 7px 12px; margin-top: 6px; }}
+"""
+
+
+def render(report: Report) -> str:
+    return (
+        '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+        """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">\n"""
+        f"<title>{escape(visible(report.results.name))} · confmat</title>\n</head>\n"
+        f"<body>\n{fragment(report)}\n</body>\n</html>\n"
+    )
+
+
+def fragment(report: Report) -> str:
+    """The page's content, for a notebook. Its other classes keep MathJax from reading a label as a formula."""
+    results = report.results
+    phrases = (f"<mark>{each}</mark>" if each == "EDITED" else escape(each) for each in description(results))
+    heat = Heat(Grid.of(results), _HEAT_WIDTH, 640 if len(results.labels) > 4 else 420)
+    drawn = picture((_HEAT_WIDTH, heat.bottom), "Confusion matrix", heat.drawn())
+    blocks = [f'<section class="wide heat">{drawn}</section>']
+    blocks += ["\n".join(_section(section)) for section in sections(report) if section.kind != "matrix"]
+    if figures := "\n".join(plot.drawn() for plot in plots(report)):
+        blocks.append(f'<section class="wide"><h2>Scores</h2><div class="plots">{figures}</div></section>')
+    return "\n".join(
+        [
+            f'<div class="confmat tex2jax_ignore mathjax_ignore"><style>{_STYLE}</style>',
+            f"<h1>{escape(visible(results.name))}</h1>\n<p>{' · '.join(phrases)}</p>",
+            '<div class="sections">',
+            *blocks,
+            "</div></div>",
+        ]
+    )
+
+
+def _section(section: Section) -> Iterator[str]:
+    wide = len(section.header) != 4 or section.kind != "table"
+    yield '<section class="wide">' if wide else "<section>"
+    yield f"<h2>{escape(section.title)}</h2>"
+    if section.header:
+        yield f"<table><thead>{_row(section, section.header, 'th')}</thead><tbody>"
+        yield from (_row(section, row, "td", place) for place, row in enumerate(section.rows, 1))
+        yield "</tbody></table>"
+    if section.kind == "findings":
+        yield "<ul>" + "".join(f"<li>{escape(note)}</li>" for note in section.notes) + "</ul>"
+    else:
+        yield from (f"<p>{escape(note)}</p>" for note in section.notes)
+    yield "</section>"
+
+
+def _row(section: Section, cells: Sequence[str], tag: str, diagonal: int | None = None) -> str:
+    def style(at: int, cell: str) -> str:
+        if at in section.text_columns:
+            return ' class="words worse"' if section.title == "Requirements" and cell == "FAILED" else ' class="words"'
+        if section.kind != "differences" or diagonal is None or cell == "0":
+            return ""
+        return ' class="better"' if cell.startswith("+") == (at == diagonal) else ' class="worse"'
+
+    return "<tr>" + "".join(f"<{tag}{style(*cell)}>{escape(cell[1])}</{tag}>" for cell in enumerate(cells)) + "</tr>"

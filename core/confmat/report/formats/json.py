@@ -1,0 +1,82 @@
+"""The JSON report. Later versions may add keys, and must keep opening this schema."""
+
+import json
+from typing import Any
+
+from confmat.analysis.reported import finite
+from confmat.matrix import ConfusionMatrix
+from confmat.reading.formats.stored_report import SCHEMA
+from confmat.report.breakdowns import breakdowns
+from confmat.report.content import Report, provenance
+from confmat.text import plain_count
+
+
+def render(report: Report) -> str:
+    """A key on each line, and a line for each cell, class or metric, so that two reports diff well."""
+    parts = {key: _block(value) for key, value in document(report).items()}
+    parts["cells"] = _cells(report.results.whole_matrix)
+    return "{\n" + ",\n".join(f"  {json.dumps(key)}: {text}" for key, text in parts.items()) + "\n}\n"
+
+
+def document(report: Report) -> dict[str, Any]:
+    """All but the cells, which may be a million and are written straight from the matrix."""
+    results = report.results
+    matrix = results.matrix
+    always = {
+        "schema": SCHEMA,
+        "columns": {role: results.dataset.columns.get(role) for role in ("actual", "predicted", "score", "weight")},
+        "n": plain_count(results.n),
+        "skipped": plain_count(results.selection.skipped),
+        "labels": list(results.labels),
+        "positive": results.positive,
+        "binary": None if results.is_multi_label else matrix.pair,
+        "cells": None,
+        "metrics": {name: each.entry() for name, each in report.metrics.items()},
+        "classes": _classes(report),
+        "findings": [{"id": finding.id, "text": finding.text} for finding in results.findings],
+    }
+    optional = {
+        "positive_guessed": results.positive_is_a_guess,
+        "multi_label": results.is_multi_label,
+        "order": matrix.ordered,
+        "requirements": [
+            {"test": check.gate.text, "passed": check.passed, "value": check.value, "limit": check.limit}
+            for check in report.checks
+        ],
+    }
+    present = {key: value for key, value in optional.items() if value}
+    return always | present | provenance(results) | breakdowns(report)
+
+
+def _classes(report: Report) -> dict[str, Any]:
+    table = report.classes
+    columns: dict[str, list[Any]] = {"support": [plain_count(count) for count in table.support.tolist()]}
+    for name in ("precision", "recall", "f1"):
+        columns[name] = [finite(value) for value in getattr(table, name).tolist()]
+    for name in ("tp", "fn", "fp", "tn") if report.results.is_multi_label else ():
+        columns[name] = [plain_count(count) for count in getattr(table.outcomes, name).tolist()]
+    return {
+        label: dict(zip(columns, row, strict=True)) for label, *row in zip(table.labels, *columns.values(), strict=True)
+    }
+
+
+def _cells(matrix: ConfusionMatrix) -> str:
+    # Each label is encoded once: with a thousand classes, the cells are most of the work.
+    names = [json.dumps(label) for label in (*matrix.labels, None)]
+    starts, middles = (
+        [f'    {{"actual": {name}, "predicted": ' for name in names],
+        [f'{name}, "count": ' for name in names],
+    )
+    counts = matrix.counts.astype(int).tolist() if matrix.whole else map(plain_count, matrix.counts.tolist())
+    cells = zip(matrix.rows.tolist(), matrix.columns.tolist(), counts, strict=True)
+    return "[\n" + ",\n".join([f"{starts[row]}{middles[column]}{count}}}" for row, column, count in cells]) + "\n  ]"
+
+
+def _block(value: Any) -> str:
+    if isinstance(value, dict) and any(isinstance(entry, dict | list) for entry in value.values()):
+        return (
+            "{\n" + ",\n".join(f"    {json.dumps(key)}: {json.dumps(entry)}" for key, entry in value.items()) + "\n  }"
+        )
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        return "[\n" + ",\n".join(f"    {json.dumps(entry)}" for entry in value) + "\n  ]"
+    return json.dumps(value)

@@ -1,0 +1,172 @@
+"""The command line. Heavy modules are imported only on the path that needs them."""
+
+from __future__ import annotations
+
+import os
+import stat
+import sys
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from confmat.errors import InputError
+from confmat.report import FORMATS, format_of
+from confmat_tui.cli.options import input_options, request_from
+from confmat_tui.process import run_to_the_end
+
+if TYPE_CHECKING:
+    from confmat.analysis.request import Request
+
+_HELP = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
+_EXAMPLES = """\b
+Examples:
+  confmat                                   samples, lessons and a file picker
+  confmat predictions.csv                   explore a file
+  confmat old.csv new.csv --truth gold.csv  compare two models
+  cat predictions.csv | confmat             read a pipe
+  confmat --counts tp=283,fn=117,fp=73,tn=527
+  confmat report predictions.csv            print (see confmat report --help)
+  confmat learn                             short lessons
+\b
+Shell completion, for bash (or zsh, fish):
+  eval "$(_CONFMAT_COMPLETE=bash_source confmat)"
+"""
+_REPORT_EXAMPLES = """\b
+Examples:
+  confmat report predictions.csv --format json --output baseline.json
+  confmat report predictions.csv --by region --metric f2
+  confmat report predictions.csv --positive spam --require 'recall>=0.9'
+  confmat report predictions.csv --require 'recall[spam].low>=0.85'
+  confmat report predictions.csv --baseline baseline.json --require 'mcc>=baseline-0.01'
+\b
+Exit status: 0, or 1 when a --require fails, or 2 for bad input or usage.
+"""
+_LEARN_EXAMPLES = """\b
+Examples:
+  confmat learn                            the list of lessons
+  confmat learn 4                          a lesson by number, or by name: confmat learn recall
+  confmat learn week3.toml                 a lesson of your own
+  confmat learn practice --seed 7          the same questions for a whole class
+  confmat learn practice predictions.csv   questions about your own file
+"""
+_theme_option = click.option(
+    "--theme",
+    type=click.Choice(["dark", "light", "ansi"]),
+    envvar="CONFMAT_THEME",
+    help="ansi uses the terminal's 16 colours.",
+)
+_ascii_option = click.option(
+    "--ascii", "ascii_only", is_flag=True, envvar="CONFMAT_ASCII", help="Draw with ASCII alone."
+)
+
+
+@click.command(context_settings=_HELP, epilog=_EXAMPLES)
+@input_options
+@click.option("--watch", is_flag=True, help="Follow the file as it grows or is replaced.")
+@_theme_option
+@_ascii_option
+@click.version_option(package_name="confmat", prog_name="confmat")
+def explore(theme: str | None, ascii_only: bool, **values: Any) -> int:
+    """See what a classifier gets right and wrong, and why a single number would have misled you.
+
+    FILE holds true and predicted labels, scores or a counted matrix. It may be a folder of parts, or - for
+    standard input. Several files are models to compare.
+    """
+    request = _with_pipe(request_from(values))
+    if not sys.stdout.isatty():
+        return _print_report(request, "text", None, (), (), None)
+    from confmat_tui.launch import launch
+
+    return launch(request, theme=theme, ascii_only=ascii_only)
+
+
+@click.command(context_settings=_HELP, epilog=_REPORT_EXAMPLES)
+@input_options
+@click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(list(FORMATS), case_sensitive=False),
+    help="Default: text, or what --output ends in.",
+)
+@click.option(
+    "--output", "-o", type=click.Path(readable=False), metavar="FILE", help="Write here, not to standard output."
+)
+@click.option("--metric", "metrics", metavar="ID", multiple=True, help="Report this metric too, or 'all'; repeatable.")
+@click.option(
+    "--require", "requirements", metavar="TEST", multiple=True, help="Fail unless, say, 'f1>=0.8'; repeatable."
+)
+@click.option(
+    "--baseline", type=click.Path(readable=False), metavar="FILE", help="A saved JSON report, for 'f1>=baseline'."
+)
+def report(
+    format_name: str | None,
+    output: str | None,
+    metrics: tuple[str, ...],
+    requirements: tuple[str, ...],
+    baseline: str | None,
+    **values: Any,
+) -> int:
+    """Print the matrix, the metrics and the findings."""
+    if format_name is None and (output or "").lower().endswith((".pdf", ".png", ".jpg", ".xlsx", ".docx")):
+        raise InputError(f"confmat does not write that kind of file. It writes {', '.join(FORMATS.values())}.")
+    format_name = format_name or format_of(output or "")
+    return _print_report(_with_pipe(request_from(values)), format_name, output, metrics, requirements, baseline)
+
+
+@click.command(context_settings=_HELP, epilog=_LEARN_EXAMPLES)
+@click.argument("lesson", required=False, type=click.Path(readable=False))
+@click.argument("file", required=False, type=click.Path(readable=False))
+@click.option(
+    "--seed", type=click.IntRange(0), metavar="N", help="For practice: the same seed gives the same questions."
+)
+@_theme_option
+@_ascii_option
+def learn(lesson: str | None, file: str | None, seed: int | None, theme: str | None, ascii_only: bool) -> int:
+    """Short lessons on a live matrix. LESSON is a number, a name, a lesson file, or "practice"."""
+    from confmat_tui.cli import learn as command
+
+    return command.learn(lesson, file, seed, theme, ascii_only)
+
+
+def _with_pipe(request: Request) -> Request:
+    piped = not request.files and request.counts is None and sys.stdin is not None and not sys.stdin.isatty()
+    return replace(request, files=("-",)) if piped and not stat.S_ISCHR(os.fstat(0).st_mode) else request
+
+
+def _print_report(
+    request: Request,
+    format_name: str,
+    output: str | None,
+    metrics: tuple[str, ...],
+    requirements: tuple[str, ...],
+    baseline: str | None,
+) -> int:
+    from confmat.report.delivery import deliver
+
+    return deliver(request, format_name, output, metrics, requirements, baseline)
+
+
+def run(arguments: list[str]) -> int:
+    """The exit status."""
+    commands = {"report": report, "learn": learn}
+    # Under shell completion the words typed so far come in the environment.
+    words = os.environ.get("COMP_WORDS", "").split()[1:] if "_CONFMAT_COMPLETE" in os.environ else arguments
+    name = words[0] if words and words[0] in commands else None
+    try:
+        status = (commands[name] if name else explore).main(
+            arguments[bool(name) :], f"confmat {name or ''}".strip(), "_CONFMAT_COMPLETE", standalone_mode=False
+        )
+    except click.ClickException as error:
+        error.show()
+        return 2
+    except click.Abort:
+        return 130
+    except InputError as error:
+        print(f"confmat: {error}", file=sys.stderr)
+        return 2
+    return int(status or 0)
+
+
+def main() -> None:
+    run_to_the_end(lambda: run(sys.argv[1:]))

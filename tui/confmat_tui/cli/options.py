@@ -1,0 +1,91 @@
+"""The options that `confmat` and `confmat report` share, and the Request that they make."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from dataclasses import fields
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
+    from confmat.analysis.request import Request
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+_PATH = click.Path(readable=False)
+_OPTIONS: list[tuple[str, str | None, str, dict[str, Any]]] = [
+    ("--actual", "COL", "The column of true labels.", {}),
+    ("--predicted", "COL", "The column of predictions; repeat it for several models.", {"multiple": True}),
+    ("--score", "COL", "The column of scores; repeat it for each class; or 'none'.", {"multiple": True}),
+    ("--score-class", "LABEL", "The class that a high score means.", {}),
+    ("--weight", "COL", "The column of weights or counts, or 'none'.", {}),
+    ("--truth", "FILE", "A separate file of true labels.", {"type": _PATH}),
+    ("--on", "COL", "The id that joins the two files, or 'position'.", {}),
+    ("--names", "FILE", "Class names: one a line, or value-name pairs.", {"type": _PATH}),
+    ("--sheet", "NAME", "The sheet of a workbook.", {}),
+    ("--encoding", "NAME", "The text encoding, if it is not UTF-8.", {}),
+    ("--transpose", None, "Swap the truth and the predictions.", {"is_flag": True}),
+    ("--skip-bad-rows", None, "Leave out malformed rows, and count them.", {"is_flag": True}),
+    ("--exact-labels", None, "Treat each spelling as a class of its own.", {"is_flag": True}),
+    ("--labels", "A,B,C", "The classes in order, absent ones included.", {}),
+    ("--missing", "LABEL", "A label that means no value; repeatable.", {"multiple": True}),
+    ("--multi-label", "SEP", "What joins the labels of a row, or 'none'.", {}),
+    ("--counts", "CELLS", "In place of a file: tp=283,fn=117,fp=73,tn=527.", {}),
+    ("--sample", "NAME", "In place of a file: cats, screening, fire, digits or tumours.", {}),
+    ("--positive", "LABEL", "The class that you are looking for.", {}),
+    ("--threshold", "T", "Decide by score >= T.", {"type": float}),
+    ("--where", "EXPR", "Only the rows that meet an SQL condition.", {}),
+    ("--by", "COL", "Slice by the values of a column.", {}),
+    ("--merge", "CLASS=GROUP", "Count a class as another; repeatable.", {"multiple": True}),
+    ("--groups", "FILE", "A hierarchy, as class,parent pairs.", {"type": _PATH}),
+    ("--level", "N", "Fold the hierarchy to a level; 1 is the top.", {"type": click.IntRange(1)}),
+    (
+        "--order",
+        None,
+        "The order of the classes.",
+        {"type": click.Choice(["name", "support", "recall", "confusion"]), "default": "name"},
+    ),
+]
+
+
+def _complete_file(context: click.Context, _: click.Parameter, typed: str) -> list[CompletionItem]:
+    """A shell offers words or files, not both, so a command is offered where no file would be."""
+    from click.shell_completion import CompletionItem
+
+    first = context.command.name == "explore" and not context.params.get("files")
+    commands = [CompletionItem(name) for name in ("report", "learn") if first and name.startswith(typed)]
+    if commands and not any(name.startswith(typed) for name in os.listdir()):  # noqa: PTH208
+        return commands
+    return [CompletionItem(typed, type="file")]
+
+
+def input_options(command: Command) -> Command:
+    for name, metavar, text, settings in reversed(_OPTIONS):
+        command = click.option(name, metavar=metavar, help=text, **settings)(command)
+    return click.argument(
+        "files",
+        nargs=-1,
+        metavar="[FILE]...",
+        type=click.Path(readable=False, allow_dash=True),
+        shell_complete=_complete_file,
+    )(command)
+
+
+def request_from(values: dict[str, Any]) -> Request:
+    from confmat.reading.table.workspace import connect_ahead
+
+    connect_ahead()
+    from confmat.analysis.request import Request, split_labels
+    from confmat.reading.options import ReadOptions
+
+    values = values | {"labels": split_labels(values["labels"] or "")}
+    if (sample := values.pop("sample")) is not None:
+        from confmat_tui.samples import sample_path
+
+        values["files"] = (str(sample_path(sample)), *values["files"])
+    reading = {each.name: values.pop(each.name) for each in fields(ReadOptions) if each.name in values}
+    return Request(options=ReadOptions(**reading), **values)
