@@ -72,7 +72,7 @@ class Selection:
 
     @property
     def table(self) -> Table:
-        return self.rows.reading.kept()
+        return self.rows.reading.materialize()
 
     def coded(self, table: Table | None = None) -> str:
         return f"(SELECT * FROM {self.rows.coded(table or self.table, self.relation)} WHERE {ACTUAL} >= 0)"

@@ -10,7 +10,7 @@ import numpy as np
 
 from confmat.matrix import Floats, Indexes
 from confmat.reading.table.frames import as_text
-from confmat.reading.table.tally import Tally
+from confmat.reading.table.pair_counts import PairCounts
 
 _MOST_BINS = 2**20
 
@@ -96,7 +96,7 @@ def _of_arrow(array: Any) -> Coded:
     return Coded(codes, ["", *map(as_text, distinct)])
 
 
-def tally_of(actual: Coded, predicted: Coded, weights: Floats | None) -> Tally:
+def tally_of(actual: Coded, predicted: Coded, weights: Floats | None) -> PairCounts:
     """What the GROUP BY of a file gives."""
     width = len(predicted.texts)
     places = actual.codes * width
@@ -109,7 +109,7 @@ def tally_of(actual: Coded, predicted: Coded, weights: Floats | None) -> Tally:
         cells, sizes = np.unique(places, return_counts=True)
         counts = sizes if weights is None else np.bincount(np.searchsorted(cells, places), weights)
     (truths, rows), (answers, columns) = _used(actual, cells // width), _used(predicted, cells % width)
-    named = Tally.of(truths, answers, [])
+    named = PairCounts.of(truths, answers, [])
     return replace(named, rows=named.rows[rows], columns=named.columns[columns], counts=counts.astype(np.float64))
 
 

@@ -7,14 +7,14 @@ import numpy as np
 
 from confmat.api.coding import library_of
 from confmat.errors import InputError
-from confmat.reading.crosstab.counted import Counted, from_outcomes, parse_counts, tally_of_grid
+from confmat.reading.crosstab.counted import CountedMatrix, from_outcomes, parse_counts, tally_of_grid
 from confmat.reading.table.frames import as_text
 from confmat.reading.vocabulary import names_prediction, says_truth
 
 _MARGINS = ("All", "Total", "total")
 
 
-def counted_from(counts: Any) -> Counted:
+def counted_from(counts: Any) -> CountedMatrix:
     """From tp, fn, fp and tn; or from an array, a crosstab or nested dicts, whose rows are the truth unless named."""
     if isinstance(counts, str):
         return parse_counts(counts)
@@ -41,12 +41,12 @@ def counted_from(counts: Any) -> Counted:
             f"counts= has the shape {grid.shape}. Without names for its rows and columns it must be square."
         )
     places = tuple(str(place) for place in range(len(grid)))
-    return Counted(tally_of_grid(places, places, grid), places, named=False)
+    return CountedMatrix(tally_of_grid(places, places, grid), places, named=False)
 
 
-def _named(actual: Sequence[Any], predicted: Sequence[Any], grid: Any) -> Counted:
+def _named(actual: Sequence[Any], predicted: Sequence[Any], grid: Any) -> CountedMatrix:
     truths, answers = [as_text(label) for label in actual], [as_text(label) for label in predicted]
-    return Counted(tally_of_grid(truths, answers, _grid(grid)), tuple(filter(None, truths)))
+    return CountedMatrix(tally_of_grid(truths, answers, _grid(grid)), tuple(filter(None, truths)))
 
 
 def _grid(counts: Any) -> Any:

@@ -15,7 +15,7 @@ from confmat.errors import InputError
 from confmat.matrix import Floats
 from confmat.reading import vocabulary
 from confmat.reading.columns.roles import Model
-from confmat.reading.crosstab.counted import Counted
+from confmat.reading.crosstab.counted import CountedMatrix
 from confmat.reading.dataset.counting import count_matrix, weighted_finding
 from confmat.reading.dataset.dataset import Dataset, Reading, Rows
 from confmat.reading.labels.spellings import Spelling
@@ -102,7 +102,7 @@ def _read_whole(name: str, columns: Mapping[str, Any], options: ReadOptions) -> 
     held = {column: _copy(values) if large else values for column, values in columns.items()}
     table = table_of_columns(Workspace(), {column: prepared(column, values) for column, values in held.items()})
     table.workspace.register(held)  # pandas copies on write only while another reference is alive.
-    return load_table(name, table if large else table.kept, options)
+    return load_table(name, table if large else table.materialize(), options)
 
 
 def _counted_quickly(name: str, columns: Mapping[str, Any], options: ReadOptions) -> Dataset | None:
@@ -127,7 +127,7 @@ def _counted_quickly(name: str, columns: Mapping[str, Any], options: ReadOptions
     if any(map(is_fraction, tally.actual + tally.predicted)) or _may_have_a_role(others, tally.actual):
         return None
     try:
-        dataset = count_matrix(name, Counted(tally, ()), options, class_names(options))
+        dataset = count_matrix(name, CountedMatrix(tally, ()), options, class_names(options))
     except InputError:
         return None  # Reading it whole names the column at fault.
     if dataset.matrix.unanswered == dataset.matrix.n:

@@ -15,7 +15,7 @@ from confmat.reading.columns.one_hot import with_one_hot_folded
 from confmat.reading.columns.profile import ColumnsUnclear
 from confmat.reading.columns.roles import ContinuousTruth, Model, Roles, assign_roles
 from confmat.reading.columns.score_lists import with_score_lists_spread
-from confmat.reading.crosstab.counted import Counted
+from confmat.reading.crosstab.counted import CountedMatrix
 from confmat.reading.dataset.counting import count_matrix, count_model
 from confmat.reading.dataset.dataset import Dataset, Reading
 from confmat.reading.dataset.scoring import ScoreUnclear
@@ -54,11 +54,11 @@ def load_file(name: str, options: ReadOptions, piped: Path | None = None) -> Dat
         with _blaming(f"{name} and {options.truth}"):
             return load_sides(title, sides[0], sides[1], options)
 
-    def count(found: Table | Counted) -> Dataset:
-        if isinstance(found, Counted):
+    def count(found: Table | CountedMatrix) -> Dataset:
+        if isinstance(found, CountedMatrix):
             return count_matrix(title, found, options, names)
         keep = options.watch or predictions.size < source.KEEP_BELOW_BYTES
-        return load_table(title, found.kept if keep else found, options, check_unchanged)
+        return load_table(title, found.materialize() if keep else found, options, check_unchanged)
 
     return predictions.read(count)
 
@@ -95,7 +95,9 @@ def load_table(
         except (QueryError, OverLimit, ScoreUnclear, ContinuousTruth):
             raise
         except InputError:
-            table = table.kept  # The top of a file may be unlike the rest, so nothing is refused on its word alone.
+            table = (
+                table.materialize()
+            )  # The top of a file may be unlike the rest, so nothing is refused on its word alone.
     try:
         return count(table)
     except ColumnsUnclear:
@@ -126,7 +128,7 @@ class _File:
             self._sources = {Path(each): Source.open(each, workspace, options) for each in locations}
             self.size = sum(each.size for each in self._sources.values())
 
-    def read(self, use: Callable[[Table | Counted], T], one_side: bool = False) -> T:
+    def read(self, use: Callable[[Table | CountedMatrix], T], one_side: bool = False) -> T:
         with _blaming(self._name):
             try:
                 return use(self._content(careful=False, one_side=one_side))
@@ -137,7 +139,7 @@ class _File:
             except QueryError as error:
                 raise InputError(f"It is damaged, or holds data that confmat cannot read ({error}).") from None
 
-    def _content(self, careful: bool, one_side: bool) -> Table | Counted:
+    def _content(self, careful: bool, one_side: bool) -> Table | CountedMatrix:
         sources = {path: replace(each, careful=careful, one_side=one_side) for path, each in self._sources.items()}
         if not self._is_folder:
             return formats.read(sources[self._path])
@@ -175,12 +177,12 @@ def _files_of(path: Path) -> list[Path]:
     return part_files(path)
 
 
-def _one_side(found: Table | Counted) -> Table:
-    if isinstance(found, Counted):
+def _one_side(found: Table | CountedMatrix) -> Table:
+    if isinstance(found, CountedMatrix):
         raise InputError("It is a counted matrix, which has no rows to join with --truth.")
-    if not any(value.strip() for values in found.kept.sample.values() for value in values):
+    if not any(value.strip() for values in found.materialize().sample.values() for value in values):
         raise InputError("It is empty.")
-    return found.kept
+    return found.materialize()
 
 
 def _transposed(roles: Roles) -> Roles:

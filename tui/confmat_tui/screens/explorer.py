@@ -64,7 +64,10 @@ class ExplorerScreen(Page):
         if (rows := self.session.results.dataset.rows) is not None and rows.reading.table.size is None:
             # Copy a large file's rows now, so that opening or filtering them is quick later.
             self.confmat.jobs.run(
-                "keeping", Job.start(lambda: warm_up(rows.reading.kept()), delay=0.3), lambda _: None, lambda _: None
+                "keeping",
+                Job.start(lambda: warm_up(rows.reading.materialize()), delay=0.3),
+                lambda _: None,
+                lambda _: None,
             )
         if self.session.request.by is not None:
             await self.switch_to(SLICES)

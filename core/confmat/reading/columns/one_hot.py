@@ -36,7 +36,7 @@ def with_one_hot_folded(table: Table) -> Table:
         marked = (f"if({table.number(name)} <> 0, {literal(label)}, NULL)" for name, label in group.items())
         expressions[stem] = f"concat_ws('|', {', '.join(marked)})"
     result = table.selecting(expressions)
-    return result if table.size is None else result.kept
+    return result if table.size is None else result.materialize()
 
 
 def _is_one_hot(table: Table, columns: dict[str, str]) -> bool:

@@ -33,7 +33,7 @@ def with_score_lists_spread(table: Table, asked: Sequence[str]) -> tuple[Table, 
         each = {column: f"if(len({scores}) = {widths[name]}, {scores}[{place}], NULL)" for place, column in places}
         expressions.update(each or {name: scores})
     result = parsed.selecting(expressions)
-    return result if table.size is None else result.kept, spread
+    return result if table.size is None else result.materialize(), spread
 
 
 def _numbers(table: Table, name: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from confmat.reading.crosstab.counted import Counted
+from confmat.reading.crosstab.counted import CountedMatrix
 from confmat.reading.values import list_members
 
 _AXIS = r"(?P<down>rows?|vertical)|(?P<across>col(?:umn)?s?|horizontal)"
@@ -23,7 +23,7 @@ def is_caption(line: str) -> bool:
     return bool(terms & {"down", "across"}) and bool(terms & {"truth", "answers"})
 
 
-def oriented_by(found: Counted, lines: Iterable[str]) -> Counted:
+def oriented_by(found: CountedMatrix, lines: Iterable[str]) -> CountedMatrix:
     """Only a caption that accounts for both axes is believed."""
     terms = [term for line in lines if is_caption(line) for term in _terms(line)]
     pairs = {frozenset(pair) for pair in zip(terms[::2], terms[1::2], strict=False)}
@@ -36,7 +36,7 @@ def oriented_by(found: Counted, lines: Iterable[str]) -> Counted:
     return found
 
 
-def named_by(found: Counted, prose: str) -> Counted:
+def named_by(found: CountedMatrix, prose: str) -> CountedMatrix:
     """For a square of bare counts, near a line such as "Classes: cat, dog"."""
     for listing in _CLASS_NAMES.findall(prose) if not found.named else ():
         names = tuple(name.strip() for name in list_members(listing) or listing.split(","))

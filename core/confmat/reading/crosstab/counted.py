@@ -11,7 +11,7 @@ import numpy as np
 from confmat.errors import InputError
 from confmat.finding import Finding
 from confmat.matrix import MAX_COUNT
-from confmat.reading.table.tally import Tally
+from confmat.reading.table.pair_counts import PairCounts
 from confmat.reading.values import as_count
 from confmat.reading.vocabulary import outcome_name
 from confmat.text import quoted
@@ -23,8 +23,8 @@ _OUTCOMES = ("tp", "fn", "fp", "tn")
 
 
 @dataclass(frozen=True)
-class Counted:
-    tally: Tally
+class CountedMatrix:
+    tally: PairCounts
     labels: tuple[str, ...]
     """In the source's order."""
     named: bool = True
@@ -37,7 +37,7 @@ class Counted:
     findings: tuple[Finding, ...] = ()
 
 
-def from_outcomes(cells: Sequence[tuple[str, str]]) -> Counted:
+def from_outcomes(cells: Sequence[tuple[str, str]]) -> CountedMatrix:
     """From pairs of a name, such as "tp", and a count."""
     counts: dict[str, float] = {}
     for name, text in cells:
@@ -53,23 +53,23 @@ def from_outcomes(cells: Sequence[tuple[str, str]]) -> Counted:
         raise InputError(f"There is no count for {', '.join(absent)}. Give all four, as in tp=283,fn=117,fp=73,tn=527.")
     grid = [[counts["tp"], counts["fn"]], [counts["fp"], counts["tn"]]]
     labels = ("positive", "negative")
-    return Counted(tally_of_grid(labels, labels, grid), labels, named=False, positive="positive")
+    return CountedMatrix(tally_of_grid(labels, labels, grid), labels, named=False, positive="positive")
 
 
-def parse_counts(text: str) -> Counted:
+def parse_counts(text: str) -> CountedMatrix:
     """The value of --counts."""
     parts = (part.partition("=") for part in text.replace(";", ",").split(",") if part.strip())
     return from_outcomes([(name.strip(), count) for name, _, count in parts])
 
 
-def square_of_counts(grid: ArrayLike, labels: Sequence[str] | None = None) -> Counted:
+def square_of_counts(grid: ArrayLike, labels: Sequence[str] | None = None) -> CountedMatrix:
     names = tuple(labels or map(str, range(np.shape(grid)[0])))
     if len(set(names)) < len(names):
         raise InputError("Two classes of the matrix have the same name.")
-    return Counted(tally_of_grid(names, names, grid), names, named=labels is not None, oriented=False)
+    return CountedMatrix(tally_of_grid(names, names, grid), names, named=labels is not None, oriented=False)
 
 
-def tally_of_grid(actual: Sequence[str], predicted: Sequence[str], grid: ArrayLike) -> Tally:
+def tally_of_grid(actual: Sequence[str], predicted: Sequence[str], grid: ArrayLike) -> PairCounts:
     dense = np.asarray(grid).reshape(len(actual), len(predicted))
     rows, columns = np.nonzero(dense)
     counts = dense[rows, columns].astype(np.float64)
@@ -80,7 +80,7 @@ def tally_of_grid(actual: Sequence[str], predicted: Sequence[str], grid: ArrayLi
         rounding = 0.06 * len(actual) + 0.1
         if counts.max() <= 1 or any(np.allclose(sums[sums > 0], 100, atol=rounding) for sums in totals):
             raise rates_error()
-    return Tally(tuple(actual), tuple(predicted), rows, columns, counts)
+    return PairCounts(tuple(actual), tuple(predicted), rows, columns, counts)
 
 
 def rates_error() -> InputError:

@@ -9,7 +9,7 @@ from confmat.errors import InputError
 from confmat.reading import vocabulary
 from confmat.reading.crosstab.axes import Axis
 from confmat.reading.crosstab.counted import (
-    Counted,
+    CountedMatrix,
     from_outcomes,
     rates_error,
     several_matrices_error,
@@ -29,7 +29,7 @@ _NAMED_CELL = re.compile(
 )
 
 
-def find_matrix(head: Iterable[Row], whole: Iterable[Row]) -> Counted | None:
+def find_matrix(head: Iterable[Row], whole: Iterable[Row]) -> CountedMatrix | None:
     """The matrix that a grid holds, or None for an ordinary table, which its `head` is enough to show."""
     rows = list(islice(head, _HEAD_ROWS))
     top = _trimmed(rows)
@@ -44,7 +44,7 @@ def find_matrix(head: Iterable[Row], whole: Iterable[Row]) -> Counted | None:
     return labelled.counted() if labelled else _bare(grid)
 
 
-def square(rows: Sequence[Row], labels: Sequence[str] | None = None) -> Counted:
+def square(rows: Sequence[Row], labels: Sequence[str] | None = None) -> CountedMatrix:
     if not rows or any(len(row) != len(rows) or not _is_numbers(row) for row in rows):
         raise InputError("It is not a square of counts, with one row and one column for each class.")
     if any(cell.endswith("%") for row in rows for cell in row):
@@ -66,7 +66,7 @@ def _plain(cell: str) -> str:
     return cell[2:-2] if len(cell) > 4 and cell[:2] == "**" == cell[-2:] else cell
 
 
-def _named_cells(grid: Grid) -> Counted | None:
+def _named_cells(grid: Grid) -> CountedMatrix | None:
     """TP, FN, FP and TN as a header over one row, or each before its count."""
     if any(vocabulary.name_both_sides(row[:100]) for row in grid[:MOST_TITLE_ROWS]):
         return None
@@ -113,7 +113,7 @@ def _heads_a_table(row: Row) -> bool:
     return named and not Axis.readings(row)[-1].named
 
 
-def _bare(grid: Grid) -> Counted | None:
+def _bare(grid: Grid) -> CountedMatrix | None:
     """A square of numbers, perhaps with class names above it or beside it."""
     start = _bare_start(grid)
     if start is None:

@@ -14,7 +14,7 @@ from confmat.errors import InputError
 from confmat.matrix import Floats
 from confmat.reading import vocabulary
 from confmat.reading.crosstab.axes import SUMMARIES, TOTALS, Axis, corner_names, is_margin, matched, rows_are_truth
-from confmat.reading.crosstab.counted import Counted, rates_error, several_matrices_error, tally_of_grid
+from confmat.reading.crosstab.counted import CountedMatrix, rates_error, several_matrices_error, tally_of_grid
 from confmat.reading.table.header import Row
 from confmat.reading.values import DOT_GROUPED, as_count, class_key
 from confmat.text import listed, quoted
@@ -34,7 +34,7 @@ class Crosstab:
     below: Grid
     """The lines that follow it."""
 
-    def counted(self) -> Counted:
+    def counted(self) -> CountedMatrix:
         self._check_alone()
         rows, columns = self._places(self.down, self.across), self._places(self.across, self.down)
         columns = [at for at in columns if not self._is_notes(at)]
@@ -47,7 +47,7 @@ class Crosstab:
         down, across = [self.down.labels[at] for at in rows], [self.across.labels[at] for at in columns]
         tally = tally_of_grid(down, across, counts[np.ix_(rows, columns)])
         tally = tally.transposed() if self.rows_are_truth is False else tally
-        return Counted(
+        return CountedMatrix(
             tally, tuple(filter(None, dict.fromkeys(down + across))), oriented=self.rows_are_truth is not None
         )
 

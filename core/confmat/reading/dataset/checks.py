@@ -13,9 +13,9 @@ from confmat.reading.columns.score_columns import splits
 from confmat.reading.crosstab.axes import TOTALS
 from confmat.reading.crosstab.counted import rates_error
 from confmat.reading.table.limits import MAX_CLASSES, check_classes
+from confmat.reading.table.pair_counts import PairCounts
 from confmat.reading.table.sql import identifier
 from confmat.reading.table.table import Table
-from confmat.reading.table.tally import Tally
 from confmat.reading.values import class_key, is_fraction
 from confmat.text import quoted
 
@@ -37,7 +37,7 @@ def check_not_ids(table: Table, columns: list[str]) -> None:
             check_classes(table.workspace.value(f"SELECT count(DISTINCT value) FROM ({top})") // 2, quoted(column))
 
 
-def check_like_its_top(table: Table, roles: Roles, tally: Tally) -> None:
+def check_like_its_top(table: Table, roles: Roles, tally: PairCounts) -> None:
     has_filler = table.filler is not None and (_has_blank_rows(tally) or _has_headings(tally, roles.actual))
     strangers = set(tally.predicted) - set(tally.actual)
     late_scores = any(map(is_fraction, strangers)) and not any(map(is_fraction, tally.actual))
@@ -49,18 +49,18 @@ def check_like_its_top(table: Table, roles: Roles, tally: Tally) -> None:
         raise NeedsWholeTable
 
 
-def _has_blank_rows(tally: Tally) -> bool:
+def _has_blank_rows(tally: PairCounts) -> bool:
     actual, predicted = (
         np.array([not value.strip() for value in side], bool) for side in (tally.actual, tally.predicted)
     )
     return bool((actual[tally.rows] & predicted[tally.columns]).any())
 
 
-def _has_headings(tally: Tally, actual: str) -> bool:
+def _has_headings(tally: PairCounts, actual: str) -> bool:
     return actual.casefold() in {value.lstrip("\ufeff").strip('" \t').casefold() for value in tally.actual}
 
 
-def _is_sorted(table: Table, roles: Roles, tally: Tally) -> bool:
+def _is_sorted(table: Table, roles: Roles, tally: PairCounts) -> bool:
     """Whether the top rows, from which the roles were chosen, lack classes that are common further down."""
     seen = set(table.sample[roles.actual])
     unseen = sum(size for value, size in tally.actual_sizes().items() if value not in seen)
@@ -77,7 +77,7 @@ def _values_chose_the_roles(table: Table, roles: Roles) -> bool:
     return not plainly_named or any(vocabulary.truth_strength(name) or vocabulary.names_output(name) for name in rest)
 
 
-def _has_unused_class_columns(table: Table, roles: Roles, tally: Tally) -> bool:
+def _has_unused_class_columns(table: Table, roles: Roles, tally: PairCounts) -> bool:
     """Whether a column was passed over that is named for a class too rare to be among the top rows."""
     unused = set(table.columns) - roles.used
     names = {class_key(part) for name in unused for _, part in splits(name)}
@@ -85,7 +85,7 @@ def _has_unused_class_columns(table: Table, roles: Roles, tally: Tally) -> bool:
     return not names.isdisjoint(map(class_key, unseen))
 
 
-def check_no_other_header(table: Table, roles: Roles, tally: Tally) -> None:
+def check_no_other_header(table: Table, roles: Roles, tally: PairCounts) -> None:
     """Files that were joined end to end must have had their columns in one order."""
     headings = {name for name in table.columns if vocabulary.names_role(name)}
     for row, truth in enumerate(tally.actual):
@@ -98,7 +98,7 @@ def check_no_other_header(table: Table, roles: Roles, tally: Tally) -> None:
             )
 
 
-def check_no_summary_row(tally: Tally, missing: Sequence[str]) -> None:
+def check_no_summary_row(tally: PairCounts, missing: Sequence[str]) -> None:
     """A last line such as "Accuracy,0.93" has the shape of a case."""
     for row, truth in enumerate(tally.actual if len(tally.actual) < _MOST_CLASSES_SEARCHED else ()):
         if vocabulary.names_metric(truth) and truth.strip() not in missing:

@@ -12,7 +12,7 @@ from confmat.matrix import MAX_COUNT, ConfusionMatrix
 from confmat.reading import vocabulary
 from confmat.reading.columns.roles import Model
 from confmat.reading.columns.weights import weight_sql
-from confmat.reading.crosstab.counted import Counted
+from confmat.reading.crosstab.counted import CountedMatrix
 from confmat.reading.dataset.checks import (
     check_are_counts,
     check_like_its_top,
@@ -28,9 +28,9 @@ from confmat.reading.labels.sets import spell_sets
 from confmat.reading.labels.spellings import Spelling, spell
 from confmat.reading.options import NONE, ReadOptions
 from confmat.reading.table.limits import check_classes
+from confmat.reading.table.pair_counts import PairCounts, count_pairs
 from confmat.reading.table.sql import identifier
 from confmat.reading.table.table import Table
-from confmat.reading.table.tally import Tally, count_pairs
 from confmat.reading.values import tidy
 from confmat.text import counted, listed, quoted
 
@@ -85,7 +85,7 @@ def count_model(reading: Reading, model: Model) -> Dataset:
 
 def _decided(
     scored: Table, scoring: Scoring, spelling: Spelling, actual: str, weight: tuple[str, str] | None
-) -> tuple[Spelling, Tally]:
+) -> tuple[Spelling, PairCounts]:
     """Counted again, with the scores' decisions as the predictions."""
     decision, decided = scoring.decision(scored)
     labels = tuple(dict.fromkeys((*spelling.labels, *decided)))
@@ -95,7 +95,7 @@ def _decided(
     return replace(spelling, labels=labels, prediction=prediction), tally
 
 
-def count_matrix(name: str, found: Counted, options: ReadOptions, names: Mapping[str, str]) -> Dataset:
+def count_matrix(name: str, found: CountedMatrix, options: ReadOptions, names: Mapping[str, str]) -> Dataset:
     tally = found.tally.transposed() if options.transpose else found.tally
     labels, positive = found.labels, found.positive
     if options.labels and not found.named and set(options.labels) != set(labels):
@@ -136,7 +136,9 @@ def _as_stored(dataset: Dataset, report: Mapping[str, Any]) -> Dataset:
     return replace(dataset, matrix=matrix, findings=findings, columns=columns, skipped=skipped, stored=report)
 
 
-def _spelling(tally: Tally, options: ReadOptions, names: Mapping[str, str], what: str, weka: bool = False) -> Spelling:
+def _spelling(
+    tally: PairCounts, options: ReadOptions, names: Mapping[str, str], what: str, weka: bool = False
+) -> Spelling:
     if sets := spell_sets(tally, options, names):
         return sets
     # Spellings may yet merge, so this first check only saves time on a hopeless column.
@@ -147,7 +149,7 @@ def _spelling(tally: Tally, options: ReadOptions, names: Mapping[str, str], what
     return spelling
 
 
-def _matrix(spelling: Spelling, tally: Tally) -> tuple[ConfusionMatrix, float]:
+def _matrix(spelling: Spelling, tally: PairCounts) -> tuple[ConfusionMatrix, float]:
     matrix, skipped = spelling.matrix(tally)
     if not matrix.n:
         raise InputError(
@@ -165,7 +167,7 @@ def _scored_columns(reading: Reading, model: Model, watched: list[str]) -> Table
         return table
     labels = {name: identifier(name) for name in (roles.actual, model.predicted, roles.weight, *watched) if name}
     scores = {name: table.number(name) for name in model.scores.columns}
-    return replace(table, filler=None).selecting(scores | labels).kept
+    return replace(table, filler=None).selecting(scores | labels).materialize()
 
 
 def weighted_finding(column: str) -> Finding:

@@ -30,19 +30,19 @@ class Reading:
     names: Mapping[str, str]
     check_unchanged: Callable[[], None] = lambda: None
     _lock: Lock = field(default_factory=Lock)
-    _kept: list[Table] = field(default_factory=list)
+    _materialized: list[Table] = field(default_factory=list)
 
-    def kept(self) -> Table:
+    def materialize(self) -> Table:
         """All rows and columns. A large file is first counted in place, and copied only when its rows are wanted."""
         with self._lock:
-            if not self._kept:
+            if not self._materialized:
                 if self.table.size is None:
                     self.check_unchanged()
-                table = self.table.kept
+                table = self.table.materialize()
                 if table is not self.table:
                     self.check_unchanged()
-                self._kept.append(table)
-            return self._kept[0]
+                self._materialized.append(table)
+            return self._materialized[0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +52,7 @@ class Rows:
     spelling: Spelling
     scoring: Scoring | None
     scored: Table | None
-    """The few columns that the scores need, already kept."""
+    """The few columns that the scores need, already materialized."""
     runs: Runs | None
 
     @property

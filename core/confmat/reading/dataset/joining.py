@@ -30,7 +30,7 @@ class Joined:
 
 
 def join(truths: Table, predictions: Table, options: ReadOptions) -> Joined:
-    truths, predictions = without_headings(truths.kept, predictions.kept)
+    truths, predictions = without_headings(truths.materialize(), predictions.materialize())
     filled = without_blanks(truths), without_blanks(predictions)
     keys = find_keys(*filled, options.on)
     truths, predictions = filled if keys else in_step(truths, predictions)
@@ -60,7 +60,7 @@ def join(truths: Table, predictions: Table, options: ReadOptions) -> Joined:
         f" ORDER BY t.{ROW}, p.{ROW})"
     )
     table = Table.of(truths.workspace, sql)
-    table = replace(table, findings=tuple(findings), filler=blank_condition(table)).kept
+    table = replace(table, findings=tuple(findings), filler=blank_condition(table)).materialize()
     key = names[truths.columns.index(keys[0])] if keys else None
     return Joined(table, names[truths.columns.index(actual)], tuple(names[len(truths.columns) :]), key)
 
@@ -109,7 +109,7 @@ def _from_one_hot(truths: Table, columns: Sequence[Column], key: str | None) -> 
     )
     chosen = f"({literals(names)})[list_position([{marks}], true)]"
     label = f"if(list_sum([{marks}]::INTEGER[]) = 1, {chosen}, NULL)"
-    table = truths.selecting(({key: identifier(key)} if key else {}) | {"actual": label}).kept
+    table = truths.selecting(({key: identifier(key)} if key else {}) | {"actual": label}).materialize()
     return table, table.columns[-1]
 
 

@@ -110,7 +110,7 @@ def without_headings(truths: Table, predictions: Table) -> tuple[Table, Table]:
         repeats_a_heading = first in sides[1 - at].columns
         if first and (is_one_longer or repeats_a_heading or (first.casefold() in _SUBJECTS and sizes[at] > 2)):
             rest = sides[at].where(f"{ROW} > 0")
-            sides[at] = replace(rest.selecting({first: identifier(rest.columns[0])}), has_header=True).kept
+            sides[at] = replace(rest.selecting({first: identifier(rest.columns[0])}), has_header=True).materialize()
     return sides[0], sides[1]
 
 

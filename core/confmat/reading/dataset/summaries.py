@@ -3,7 +3,7 @@
 from confmat.errors import InputError
 from confmat.reading import vocabulary
 from confmat.reading.columns.profile import Column
-from confmat.reading.crosstab.counted import Counted, several_matrices_error
+from confmat.reading.crosstab.counted import CountedMatrix, several_matrices_error
 from confmat.reading.crosstab.find import find_matrix
 from confmat.reading.table.table import Table
 from confmat.reading.values import class_key
@@ -11,7 +11,7 @@ from confmat.reading.values import class_key
 _MOST_CELLS = 2_000_000
 
 
-def counted_within(table: Table) -> Counted | None:
+def counted_within(table: Table) -> CountedMatrix | None:
     """For a kept table in which no truth and prediction were found."""
     columns = [Column(table, name) for name in table.columns]
     _refuse_metrics(columns)

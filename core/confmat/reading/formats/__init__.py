@@ -1,11 +1,11 @@
-"""One small reader for each format. A reader takes a Source and returns a Table, or a matrix already Counted."""
+"""One small reader for each format. A reader takes a Source and returns a Table, or a CountedMatrix."""
 
 import re
 from collections.abc import Callable
 from importlib import import_module
 
 from confmat.errors import InputError
-from confmat.reading.crosstab.counted import Counted
+from confmat.reading.crosstab.counted import CountedMatrix
 from confmat.reading.formats.logged import is_log
 from confmat.reading.table.source import Source
 from confmat.reading.table.table import Table
@@ -34,8 +34,8 @@ _LFS_POINTER = "version https://git-lfs"
 _PICKLE = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
 
 
-def read(source: Source) -> Table | Counted:
-    reader: Callable[[Source], Table | Counted] = import_module(f"{__name__}.{_format(source)}").read
+def read(source: Source) -> Table | CountedMatrix:
+    reader: Callable[[Source], Table | CountedMatrix] = import_module(f"{__name__}.{_format(source)}").read
     return reader(source)
 
 

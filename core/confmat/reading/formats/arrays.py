@@ -8,7 +8,7 @@ import numpy as np
 
 from confmat.errors import InputError
 from confmat.reading import vocabulary
-from confmat.reading.crosstab.counted import Counted, several_matrices_error, square_of_counts
+from confmat.reading.crosstab.counted import CountedMatrix, several_matrices_error, square_of_counts
 from confmat.reading.formats.archive import damaged_unless_read
 from confmat.reading.formats.columns import per_row_names
 from confmat.reading.table.frames import columns_of, table_of_columns
@@ -18,7 +18,7 @@ from confmat.reading.table.table import Table
 from confmat.text import listed
 
 
-def read(source: Source) -> Table | Counted:
+def read(source: Source) -> Table | CountedMatrix:
     check_whole_size(source.size)
     arrays = {name: array for name, array in _load(source).items() if array.ndim and array.size}
     if not arrays:
@@ -59,7 +59,7 @@ def _load(source: Source) -> dict[str, Any]:
             ) from None
 
 
-def _matrix(arrays: Mapping[str, Any]) -> Counted | None:
+def _matrix(arrays: Mapping[str, Any]) -> CountedMatrix | None:
     squares = [array for array in arrays.values() if array.ndim > 1 and array.shape[-1] == array.shape[-2] > 1]
     if not squares or squares[0].dtype.kind not in "iuf":
         return None

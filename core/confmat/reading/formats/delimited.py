@@ -10,7 +10,7 @@ from itertools import islice
 from confmat.errors import InputError
 from confmat.reading import vocabulary
 from confmat.reading.crosstab.captions import is_caption, oriented_by
-from confmat.reading.crosstab.counted import Counted
+from confmat.reading.crosstab.counted import CountedMatrix
 from confmat.reading.crosstab.find import find_matrix
 from confmat.reading.crosstab.labelled import MOST_TITLE_ROWS
 from confmat.reading.formats.aligned import aligned_rows, unwrapped
@@ -26,7 +26,7 @@ _OPEN_QUOTE = "has a quote that is not closed where it should be"
 _ELLIPSIS = re.compile(r"(?m)^\s*\.{2,3}(\s+\.\.\.)+\s*$|^only showing top \d+ row")
 
 
-def read(source: Source) -> Table | Counted:
+def read(source: Source) -> Table | CountedMatrix:
     source = source.as_utf8()
     head = source.head()
     if is_blank(head):
@@ -63,7 +63,7 @@ def read(source: Source) -> Table | Counted:
 
 def _matrix(
     source: Source, head: Sequence[str], best: Dialect, others: Sequence[Dialect], first: Row
-) -> Counted | None:
+) -> CountedMatrix | None:
     """A small matrix among lines of prose can lose the vote on the separator, so the others are tried too."""
     is_short = len(head) < HEAD_ROWS and source.is_all(head)
     captions = list(filter(is_caption, head if is_short else head[:MOST_TITLE_ROWS]))

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from confmat.errors import InputError
 from confmat.reading import formats
-from confmat.reading.crosstab.counted import Counted, several_matrices_error
+from confmat.reading.crosstab.counted import CountedMatrix, several_matrices_error
 from confmat.reading.table.source import Source
 from confmat.reading.table.sql import identifier, literal
 from confmat.reading.table.table import Table
@@ -47,7 +47,7 @@ def read_folder(folder: Path, sources: Mapping[Path, Source]) -> Table:
         source = replace(source, part=not separate, headless=bool(parts) and not parts[0].has_header)
         try:
             part = formats.read(source)
-            if isinstance(part, Counted):
+            if isinstance(part, CountedMatrix):
                 raise several_matrices_error()
             part = _like_the_first(part, parts[0]) if parts else part
         except InputError as error:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from confmat.errors import InputError
-from confmat.reading.crosstab.counted import Counted, square_of_counts
+from confmat.reading.crosstab.counted import CountedMatrix, square_of_counts
 from confmat.reading.crosstab.find import find_matrix
 from confmat.reading.formats.dialect import HEAD_ROWS
 from confmat.reading.table.header import Row, filler_condition, find_start
@@ -12,7 +12,7 @@ from confmat.reading.table.source import Source
 from confmat.reading.table.table import Table
 
 
-def read_grid(source: Source, rows: Sequence[Row]) -> Table | Counted:
+def read_grid(source: Source, rows: Sequence[Row]) -> Table | CountedMatrix:
     """The rows are all of one length."""
     if source.may_be_counted and (matrix := find_matrix(rows, rows)):
         return matrix
@@ -22,7 +22,7 @@ def read_grid(source: Source, rows: Sequence[Row]) -> Table | Counted:
     return replace(table, has_header=start.has_header, filler=filler_condition(table, header, source.one_side))
 
 
-def read_lists(source: Source, rows: Sequence[Row]) -> Table | Counted:
+def read_lists(source: Source, rows: Sequence[Row]) -> Table | CountedMatrix:
     """A square of counts, a list for each case, or a list of truths and then one of predictions."""
     if len({len(row) for row in rows}) > 1 or not rows[0]:
         raise InputError("Its lists differ in length, so it is neither a square of counts nor a table.")

@@ -11,7 +11,7 @@ from typing import Any
 from confmat.errors import InputError
 from confmat.reading import vocabulary
 from confmat.reading.crosstab.captions import oriented_by
-from confmat.reading.crosstab.counted import Counted, from_outcomes, several_matrices_error
+from confmat.reading.crosstab.counted import CountedMatrix, from_outcomes, several_matrices_error
 from confmat.reading.crosstab.find import square
 from confmat.reading.formats.columns import per_row_names
 from confmat.reading.formats.grid import read_lists
@@ -33,7 +33,7 @@ _WHITE_SPACE = re.compile(r"\s*")
 _FEWEST_CASES_BY_ID = 20
 
 
-def read(source: Source) -> Table | Counted:
+def read(source: Source) -> Table | CountedMatrix:
     try:
         if _has_a_record_a_line(source):
             return read_lines(source.as_utf8())
@@ -75,7 +75,7 @@ def _invalid(error: ValueError) -> InputError:
     return InputError("It is not valid JSON: a number has too many digits.")
 
 
-def _document(source: Source, document: Any) -> Table | Counted:
+def _document(source: Source, document: Any) -> Table | CountedMatrix:
     if not document:
         raise InputError("It is empty.")
     if isinstance(document, list):
@@ -98,7 +98,7 @@ def _document(source: Source, document: Any) -> Table | Counted:
     return _counted(fields) or table_of_records(source, _records_within(source, document, fields))
 
 
-def _list(source: Source, values: list[Any]) -> Table | Counted:
+def _list(source: Source, values: list[Any]) -> Table | CountedMatrix:
     if all(isinstance(value, dict) or value is None for value in values):
         return table_of_records(source, [value or {} for value in values])
     if source.one_side or not any(isinstance(value, list | dict) for value in values):
@@ -123,7 +123,7 @@ def _is_square(value: Any) -> bool:
     )
 
 
-def _counted(fields: Mapping[KeyPath, Any]) -> Counted | None:
+def _counted(fields: Mapping[KeyPath, Any]) -> CountedMatrix | None:
     """A matrix among a run's metrics, unless its rows are there too."""
     lists = {path: value for path, value in fields.items() if isinstance(value, list) and value}
     squares = [value for path, value in lists.items() if _is_square(value) and not vocabulary.names_output(path[-1])]

@@ -4,7 +4,7 @@ import re
 
 from confmat.errors import InputError
 from confmat.reading.crosstab.captions import named_by, oriented_by
-from confmat.reading.crosstab.counted import Counted, several_matrices_error
+from confmat.reading.crosstab.counted import CountedMatrix, several_matrices_error
 from confmat.reading.formats.grid import read_lists
 from confmat.reading.table.source import Source
 from confmat.reading.table.table import Table
@@ -14,7 +14,7 @@ _CLOSING = re.compile(r"\]\s*\]")
 _FRACTION = re.compile(r"(?<!\d)\d+\.\d*[1-9]\d*(?![\de])|e-")
 
 
-def read(source: Source) -> Table | Counted:
+def read(source: Source) -> Table | CountedMatrix:
     text = source.read_text()
     arrays = [_array(part) for part in re.split(f"(?={_OPENING.pattern})", text)[1:]]
     counts = [array for array in arrays if not _FRACTION.search(array)] or arrays  # Not its normalised copy.
@@ -23,7 +23,7 @@ def read(source: Source) -> Table | Counted:
     if "..." in counts[0]:
         raise InputError('The printed array leaves values out with "...". Save it with numpy.save or numpy.savetxt.')
     found = read_lists(source, [row.replace(",", " ").split() for row in re.findall(r"\[([^\[\]]*)\]", counts[0])])
-    return oriented_by(named_by(found, text), text.splitlines()) if isinstance(found, Counted) else found
+    return oriented_by(named_by(found, text), text.splitlines()) if isinstance(found, CountedMatrix) else found
 
 
 def _array(text: str) -> str:

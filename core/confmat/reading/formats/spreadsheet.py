@@ -8,7 +8,7 @@ import pandas as pd
 from confmat.errors import InputError, did_you_mean
 from confmat.finding import Finding
 from confmat.reading import vocabulary
-from confmat.reading.crosstab.counted import Counted
+from confmat.reading.crosstab.counted import CountedMatrix
 from confmat.reading.crosstab.find import find_matrix
 from confmat.reading.formats.archive import damaged_unless_read
 from confmat.reading.formats.dialect import HEAD_ROWS
@@ -23,7 +23,7 @@ from confmat.text import listed, quoted
 Grid = list[list[str]]
 
 
-def read(source: Source) -> Table | Counted:
+def read(source: Source) -> Table | CountedMatrix:
     check_whole_size(source.size)
     with damaged_unless_read("spreadsheet"), source.path.open("rb") as file:
         check_extents(source.path)

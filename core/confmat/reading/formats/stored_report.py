@@ -4,18 +4,18 @@ from collections.abc import Mapping
 from typing import Any
 
 from confmat.errors import InputError
-from confmat.reading.crosstab.counted import Counted
-from confmat.reading.table.tally import Tally
+from confmat.reading.crosstab.counted import CountedMatrix
+from confmat.reading.table.pair_counts import PairCounts
 
 SCHEMA = 1
 
 
-def read_report(report: Mapping[str, Any]) -> Counted:
+def read_report(report: Mapping[str, Any]) -> CountedMatrix:
     if report["schema"] != SCHEMA:
         raise InputError(f"It is a report of another schema than {SCHEMA}, from a newer confmat. Upgrade to open it.")
     try:
         cells = report["cells"]
-        tally = Tally.of(
+        tally = PairCounts.of(
             [cell["actual"] + "" for cell in cells],
             [(cell["predicted"] or "") + "" for cell in cells],
             [float(cell["count"]) for cell in cells],
@@ -27,6 +27,6 @@ def read_report(report: Mapping[str, Any]) -> Counted:
         for finding in report.get("findings", ()):
             finding["id"] + finding["text"]
         float(report.get("skipped", 0))
-        return Counted(tally, labels, positive=report.get("positive") and report["positive"] + "", stored=report)
+        return CountedMatrix(tally, labels, positive=report.get("positive") and report["positive"] + "", stored=report)
     except (KeyError, TypeError, ValueError):
         raise InputError("It looks like a confmat report, but its labels or cells are damaged.") from None

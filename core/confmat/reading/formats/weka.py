@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from confmat.reading.crosstab.counted import Counted, several_matrices_error
+from confmat.reading.crosstab.counted import CountedMatrix, several_matrices_error
 from confmat.reading.crosstab.find import square
 from confmat.reading.table.source import BadRows, Source
 from confmat.reading.table.table import Table
@@ -14,7 +14,7 @@ _PREDICTION = re.compile(r" *(\d+) +(\d+:.{1,80}?|\?) +(\d+:.{1,80}?|\?) +(?:(\+
 _MATRIX_ROW = re.compile(r"(?m)^([ \d.]+)\| +[a-z]+ = (.*?)\s*$")
 
 
-def read(source: Source) -> Table | Counted:
+def read(source: Source) -> Table | CountedMatrix:
     if any(map(_HEADER.match, source.head())):
         return _predictions(source)
     _, matrix, *more = source.read_text().split("<-- classified as")

@@ -12,7 +12,7 @@ from confmat.finding import Finding
 from confmat.reading.labels.spellings import Spelling, spell
 from confmat.reading.options import NONE, ReadOptions
 from confmat.reading.table.limits import check_classes
-from confmat.reading.table.tally import Tally
+from confmat.reading.table.pair_counts import PairCounts
 from confmat.reading.values import list_members, looks_missing, loose, natural_order
 from confmat.text import quoted
 
@@ -20,7 +20,7 @@ Parts = dict[str, list[str]]
 """The labels in each written value."""
 
 
-def spell_sets(tally: Tally, options: ReadOptions, names: Mapping[str, str]) -> Spelling | None:
+def spell_sets(tally: PairCounts, options: ReadOptions, names: Mapping[str, str]) -> Spelling | None:
     """Each distinct set becomes a class, so rows, filters and slices work unchanged. None for ordinary labels."""
     if options.multi_label == NONE or (options.exact_labels and not options.multi_label):
         return None
@@ -63,7 +63,7 @@ def _spell_members(truth: Parts, prediction: Parts, options: ReadOptions, names:
     )
     check_classes(len({*truths, *answers}), "The labels' column")
     actual, predicted = [*truths, *[max(truths, key=len)] * len(answers)], [*[""] * len(truths), *answers]
-    return spell(Tally.of(actual, predicted, [1] * len(actual)), options, names)
+    return spell(PairCounts.of(actual, predicted, [1] * len(actual)), options, names)
 
 
 def _named(sets: Mapping[str, frozenset[str] | None], name: Mapping[frozenset[str], str]) -> dict[str, str | None]:
@@ -119,7 +119,7 @@ def _without_indicators(parts: Parts) -> Parts:
     return {value: [str(at) for at, flag in enumerate(flags) if bit[flag] == "1"] for value, flags in parts.items()}
 
 
-def _refuse_sequences(tally: Tally, truth: Parts, prediction: Parts) -> None:
+def _refuse_sequences(tally: PairCounts, truth: Parts, prediction: Parts) -> None:
     """A set has no use for a label twice. With as many answers as truths in every row, these are tags or batches."""
     repeating = sum(len(set(members)) < len(members) for members in truth.values())
     if 4 * repeating <= len(truth):

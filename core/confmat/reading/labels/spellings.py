@@ -13,7 +13,7 @@ from confmat.errors import InputError
 from confmat.finding import Finding
 from confmat.matrix import ConfusionMatrix, Indexes
 from confmat.reading.options import ReadOptions
-from confmat.reading.table.tally import Tally
+from confmat.reading.table.pair_counts import PairCounts
 from confmat.reading.values import BOOLEANS, as_number, folded, looks_missing, loose, natural_order, tidy
 from confmat.text import counted, listed, quoted
 
@@ -35,7 +35,7 @@ class Spelling:
         place: dict[str | None, int] = {label: index for index, label in enumerate(self.labels)}
         return np.array([place.get(written[value], missing) for value in values], dtype=np.int64)
 
-    def matrix(self, tally: Tally) -> tuple[ConfusionMatrix, float]:
+    def matrix(self, tally: PairCounts) -> tuple[ConfusionMatrix, float]:
         """The counts, and how many rows were skipped for having no truth."""
         rows = self.codes(self.truth, tally.actual, NOT_A_LABEL)[tally.rows]
         columns = self.codes(self.prediction, tally.predicted, len(self.labels))[tally.columns]
@@ -55,7 +55,7 @@ def find_label(text: str, labels: Sequence[str]) -> str | None:
     return None
 
 
-def spell(tally: Tally, options: ReadOptions, names: Mapping[str, str], weka: bool = False) -> Spelling:
+def spell(tally: PairCounts, options: ReadOptions, names: Mapping[str, str], weka: bool = False) -> Spelling:
     clean = _as_written if options.exact_labels else _without_weka_prefix(tally) if weka else tidy
     truth = {raw: clean(raw) for raw in tally.actual}
     prediction = {raw: clean(raw) for raw in tally.predicted}
@@ -100,7 +100,7 @@ def _as_written(raw: str) -> str:
     return raw if raw.strip() else ""
 
 
-def _without_weka_prefix(tally: Tally) -> Callable[[str], str]:
+def _without_weka_prefix(tally: PairCounts) -> Callable[[str], str]:
     def bare(raw: str) -> str:
         label = tidy(re.sub(r"^\s*'?\d+:", "", raw).strip().strip("'"))
         return "" if label == "?" else label

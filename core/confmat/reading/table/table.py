@@ -33,12 +33,12 @@ class Table:
     """Each column's DuckDB type. Text formats give VARCHAR alone, so that no label is altered."""
     has_header: bool = True
     filler: str | None = None
-    """A condition that picks out empty rows and repeats of the header, which `kept` drops."""
+    """A condition that picks out empty rows and repeats of the header, which `materialize` drops."""
     size: int | None = None
-    """The number of rows, once they are kept. A kept table also has the ROW column, which counts from 0."""
+    """The number of rows, once it is materialized. It then also has the ROW column, which counts from 0."""
     findings: tuple[Finding, ...] = ()
     widened: Callable[[], Table] | None = None
-    """The same rows with the columns that only a search of the whole source finds, which `kept` waits for."""
+    """The same rows with the columns that only a search of the whole source finds, added by `materialize`."""
 
     @classmethod
     def of(cls, workspace: Workspace, sql: str) -> Table:
@@ -135,16 +135,17 @@ class Table:
 
     def where(self, condition: str) -> Table:
         """Only some rows, numbered anew."""
-        return replace(self, filler=f"NOT ({condition})", size=None).kept
+        return replace(self, filler=f"NOT ({condition})", size=None).materialize()
+
+    def materialize(self) -> Table:
+        """A numbered copy of the rows, made once. It is quick to query again, and safe from changes to the file."""
+        return self if self.size is not None else self._copy
 
     @cached_property
-    def kept(self) -> Table:
-        """A numbered copy of the rows, quick to query again and safe from changes to the file."""
-        if self.size is not None:
-            return self
+    def _copy(self) -> Table:
         if self.widened:
             wide = self.widened()
-            return replace(self, sql=wide.sql, types=wide.types, widened=None).kept
+            return replace(self, sql=wide.sql, types=wide.types, widened=None).materialize()
         # Stored under plain names, because a column called "rowid" would hide DuckDB's own.
         places = {identifier(name): f"c{place}" for place, name in enumerate(self.types)}
         stored = self.workspace.store(
@@ -157,7 +158,7 @@ class Table:
 
     @cached_property
     def sample(self) -> Mapping[str, Sequence[str]]:
-        """Some values of each column: from all over a kept table, else from the top."""
+        """Some values of each column: from all over a materialized table, else from the top."""
         wanted = max(50, min(SAMPLE_ROWS, SAMPLE_CELLS // len(self.types)))
         source = self.sql
         if self.size is None:

@@ -15,7 +15,7 @@ from confmat.text import quoted
 
 
 @dataclass(frozen=True)
-class Tally:
+class PairCounts:
     actual: tuple[str, ...]
     predicted: tuple[str, ...]
     """The distinct values on each side, with "" for a missing one."""
@@ -28,12 +28,12 @@ class Tally:
     @classmethod
     def of(
         cls, actual: Sequence[str], predicted: Sequence[str], counts: Sequence[float], varying: tuple[str, ...] = ()
-    ) -> Tally:
+    ) -> PairCounts:
         (truths, rows), (predictions, columns) = _factorised(actual), _factorised(predicted)
         return cls(truths, predictions, rows, columns, np.asarray(counts, dtype=np.float64), varying)
 
-    def transposed(self) -> Tally:
-        return Tally(self.predicted, self.actual, self.columns, self.rows, self.counts)
+    def transposed(self) -> PairCounts:
+        return PairCounts(self.predicted, self.actual, self.columns, self.rows, self.counts)
 
     def actual_sizes(self) -> dict[str, float]:
         return dict(zip(self.actual, np.bincount(self.rows, self.counts, len(self.actual)).tolist(), strict=True))
@@ -45,7 +45,7 @@ class Tally:
 
 def count_pairs(
     table: Table, actual: str, predicted: str | None, weight: tuple[str, str] | None, watched: Sequence[str] = ()
-) -> Tally:
+) -> PairCounts:
     """`weight` is a column and the SQL for its value. Values are grouped as stored, and only then turned to text."""
     keys = ", ".join(map(identifier, dict.fromkeys(filter(None, (actual, predicted)))))
     measures = ["count(*)::DOUBLE"]
@@ -71,7 +71,7 @@ def count_pairs(
     varying = tuple(
         column for place, column in enumerate(watched) if len({*rest[2 * place], *rest[2 * place + 1]} - {""}) > 1
     )
-    return Tally.of(truths.tolist(), predictions.tolist(), counts, varying)
+    return PairCounts.of(truths.tolist(), predictions.tolist(), counts, varying)
 
 
 def _factorised(values: Sequence[str]) -> tuple[tuple[str, ...], Indexes]:
