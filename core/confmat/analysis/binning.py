@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from confmat.analysis.filtering import column_in_condition, kind_of, typed
+from confmat.analysis.filtering import column_in_condition, column_kind, typed_sql
 from confmat.matrix import Floats
 from confmat.reading import vocabulary
 from confmat.reading.table.sql import double, literal
@@ -40,7 +40,7 @@ class Grouping:
 
 def grouping_of(table: Table, column: str, counts: str) -> Grouping:
     """`counts` is a relation of the column's values, each with its number of rows as SIZE."""
-    kind, value, name = kind_of(table, column), typed(table, column), column_in_condition(column)
+    kind, value, name = column_kind(table, column), typed_sql(table, column), column_in_condition(column)
     source = f"(SELECT {value} AS v, {SIZE} FROM {counts}) WHERE v IS NOT NULL"
     if kind == "time":
         first, last = table.workspace.rows(f"SELECT min(v), max(v) FROM {source}")[0]

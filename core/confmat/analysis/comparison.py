@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from confmat.analysis.filtering import both, column_in_condition, kind_of
+from confmat.analysis.filtering import column_in_condition, column_kind, combine_conditions
 from confmat.analysis.pairing import Pairing, Unpaired, pair_rows
 from confmat.errors import InputError
 from confmat.matrix import ConfusionMatrix
@@ -46,13 +46,15 @@ def contenders(results: Results) -> list[Contender]:
     found = []
     if rows is not None and rows.runs is not None:
         name = column_in_condition(rows.runs.column)
-        textual = kind_of(results.selection.table, rows.runs.column) == "text"
+        textual = column_kind(results.selection.table, rows.runs.column) == "text"
         # A filter that picks one run would leave nothing to compare it with.
         outer = None if results.picks_a_run else results.condition
         for value in rows.runs.values[:MOST_MODELS]:
             try:
                 run = results.filter(
-                    both(outer, f"{name} = {literal(value.strip() if textual else value.replace(',', '.'))}")
+                    combine_conditions(
+                        outer, f"{name} = {literal(value.strip() if textual else value.replace(',', '.'))}"
+                    )
                 )
             except InputError:
                 continue  # The filter leaves no row of this run.

@@ -23,22 +23,22 @@ _kinds: WeakKeyDictionary[Table, dict[str, Kind]] = WeakKeyDictionary()
 _EXAMPLE = "Write it as in SQL, such as: age > 30 AND region = 'west'"
 
 
-def kind_of(table: Table, column: str) -> Kind:
+def column_kind(table: Table, column: str) -> Kind:
     known = _kinds.setdefault(table, {})
     if column not in known:
         known[column] = _find_kind(table, column)
     return known[column]
 
 
-def warm_up(table: Table) -> None:
+def cache_column_kinds(table: Table) -> None:
     """Work out ahead what a first filter or slice would wait for."""
     for column in table.columns[:MOST_COLUMNS_WARMED]:
-        kind_of(table, column)
+        column_kind(table, column)
 
 
-def typed(table: Table, column: str, kind: Kind | None = None) -> str:
+def typed_sql(table: Table, column: str, kind: Kind | None = None) -> str:
     """SQL for a column as what it holds, with NULL where it is blank."""
-    kind = kind or kind_of(table, column)
+    kind = kind or column_kind(table, column)
     if kind == "text":
         return f"nullif(trim({table.text(column)}), '')"
     if kind == "number":
@@ -46,7 +46,7 @@ def typed(table: Table, column: str, kind: Kind | None = None) -> str:
     return f"TRY_CAST({identifier(column)} AS {'TIMESTAMP' if kind == 'time' else 'BOOLEAN'})"
 
 
-def apparent_kind(table: Table, column: str) -> Kind:
+def sampled_kind(table: Table, column: str) -> Kind:
     """From the sample alone."""
     stored = table.types[column]
     if stored.startswith(("DATE", "TIMESTAMP")) and not stored.endswith("]"):
@@ -64,16 +64,16 @@ def apparent_kind(table: Table, column: str) -> Kind:
 
 
 def _find_kind(table: Table, column: str) -> Kind:
-    kind = apparent_kind(table, column)
+    kind = sampled_kind(table, column)
     if kind == "text" or not table.is_text(column):
         return kind
     misfits = table.workspace.rows(
-        f"SELECT DISTINCT {table.text(column)} FROM {table.sql} WHERE {typed(table, column, kind)} IS NULL LIMIT 20"
+        f"SELECT DISTINCT {table.text(column)} FROM {table.sql} WHERE {typed_sql(table, column, kind)} IS NULL LIMIT 20"
     )
     return kind if all(not value.strip() or looks_missing(value) for (value,) in misfits) else "text"
 
 
-def filtered(table: Table, condition: str) -> str:
+def filtered_rows(table: Table, condition: str) -> str:
     """A relation of the rows that meet a user's condition."""
     try:
         parsed = str(duckdb.SQLExpression(condition))
@@ -86,22 +86,22 @@ def filtered(table: Table, condition: str) -> str:
         raise InputError("A filter is a condition on this file's columns, and cannot hold a query of its own.")
     mentioned = [name for name in table.columns if name.lower().replace('"', '""') in parsed.lower()]
     # A column of numbers may be meant as text, as in zip LIKE '94%'.
-    numbers = [name for name in mentioned if kind_of(table, name) != "text"]
+    numbers = [name for name in mentioned if column_kind(table, name) != "text"]
     as_text = [[], *([name] for name in numbers[:8]), numbers]
     first_error = None
     for texts in as_text:
         relation = _where(
-            table, parsed, {name: typed(table, name, "text" if name in texts else None) for name in mentioned}
+            table, parsed, {name: typed_sql(table, name, "text" if name in texts else None) for name in mentioned}
         )
         try:
             table.workspace.rows(f"DESCRIBE SELECT * FROM {relation}")
             return relation
         except QueryError as error:
             first_error = first_error or error
-    raise bad_filter(table.columns, first_error)
+    raise filter_error(table.columns, first_error)
 
 
-def bad_filter(columns: Iterable[str], error: QueryError | None) -> InputError:
+def filter_error(columns: Iterable[str], error: QueryError | None) -> InputError:
     if unknown := re.search(r'column "(.*)" (was )?not found', str(error)):
         return InputError(
             f"The filter names {quoted(unknown[1])}, which is no column. Text needs 'single quotes'."
@@ -136,5 +136,5 @@ def _parses_as_itself(name: str) -> bool:
         return False
 
 
-def both(first: str | None, second: str) -> str:
+def combine_conditions(first: str | None, second: str) -> str:
     return f"({first}) AND ({second})" if first else second

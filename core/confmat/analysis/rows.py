@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import IO, Any
 
-from confmat.analysis.filtering import typed
+from confmat.analysis.filtering import typed_sql
 from confmat.analysis.view import View
 from confmat.errors import InputError
 from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, SCORE, WEIGHT, literal
@@ -104,7 +104,7 @@ class RowSet:
             condition += f" AND contains(lower(concat_ws(chr(31), {texts})), lower({literal(self.search)}))"
         keys = [f"{ROW} {'DESC' if self.descending and not self.sort else ''}"]
         if self.sort:
-            keys.insert(0, f"{typed(table, self.sort)} {'DESC' if self.descending else ''} NULLS LAST")
+            keys.insert(0, f"{typed_sql(table, self.sort)} {'DESC' if self.descending else ''} NULLS LAST")
         elif self.by_confidence:
             keys = [f"{ACTUAL} = {PREDICTED}", f"{SCORE} DESC NULLS LAST", *keys]
         stored = table.workspace.store(

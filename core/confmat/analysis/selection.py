@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from confmat.analysis.filtering import bad_filter, filtered
+from confmat.analysis.filtering import filter_error, filtered_rows
 from confmat.errors import InputError
 from confmat.matrix import ConfusionMatrix, Floats, Indexes
 from confmat.metrics import LabelSets
@@ -50,14 +50,14 @@ class Selection:
         if not condition or not condition.strip():
             return whole
         table = whole.table
-        relation = filtered(table, condition)
+        relation = filtered_rows(table, condition)
         try:
             rows, columns, counts = table.workspace.arrays(
                 f"SELECT {ACTUAL}, {PREDICTED}, fsum({WEIGHT}) AS n FROM {whole.rows.coded(table, relation)}"
                 " GROUP BY ALL HAVING n > 0"
             )
         except QueryError as error:
-            raise bad_filter(table.columns, error) from None
+            raise filter_error(table.columns, error) from None
         known = rows >= 0
         if not known.any():
             raise InputError(f"No row with a true label meets the filter {quoted(condition, 200)}.")

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from confmat.analysis.binning import OTHERS, SIZE, grouping_of
-from confmat.analysis.filtering import apparent_kind, column_in_condition, kind_of
+from confmat.analysis.filtering import column_in_condition, column_kind, sampled_kind
 from confmat.errors import InputError
 from confmat.metrics import Evidence, LabelSets, Metric, find_metric, measure
 from confmat.reading import vocabulary
@@ -84,7 +84,7 @@ def sliceable_columns(results: Results) -> list[str]:
     def describes(name: str) -> bool:
         values = table.sample[name]
         distinct = len(set(values))
-        measured = distinct > len(values) / 2 and apparent_kind(table, name) in ("number", "time")
+        measured = distinct > len(values) / 2 and sampled_kind(table, name) in ("number", "time")
         outcome = {"correct", "error", "wrong", "match"} & set(vocabulary.words(name))
         plain = not (
             vocabulary.names_id(name) or vocabulary.is_nameless(name) or vocabulary.names_prediction(name) or outcome
@@ -135,7 +135,7 @@ def slice_by(results: Results, column: str) -> Slices:
             evidence = Evidence(part.matrix_of(view.matrix.labels[0]), results.positive, label_sets=part)
         name, condition = (BLANK, f"{column_in_condition(column)} IS NULL") if key is None else grouping.describe(key)
         slices.append(Slice(column, name, condition, evidence))
-    if kind_of(table, column) == "text":
+    if column_kind(table, column) == "text":
         slices.sort(key=lambda part: (part.name in (BLANK, OTHERS), natural_order(part.name)))
     return Slices(column, tuple(slices), results.counts_evidence)
 

@@ -11,7 +11,7 @@ from typing import Any, Self
 
 from confmat.analysis import merging
 from confmat.analysis.classes import ORDERS, Order
-from confmat.analysis.filtering import both
+from confmat.analysis.filtering import combine_conditions
 from confmat.analysis.selection import Selection
 from confmat.analysis.view import Edit, Threshold, View
 from confmat.errors import InputError
@@ -163,7 +163,7 @@ class Viewing:
 
     def narrowed(self, condition: str) -> Self:
         """Only those of the rows on show that meet another condition, such as a slice's."""
-        return self.filter(both(self.condition, condition))
+        return self.filter(combine_conditions(self.condition, condition))
 
     @property
     def _has_scored_rows(self) -> bool:

@@ -14,7 +14,7 @@ from confmat.errors import InputError
 from confmat.reading import vocabulary
 from confmat.reading.table.frames import as_text, columns_of
 from confmat.reading.table.sql import unique_names
-from confmat.reading.values import loose
+from confmat.reading.values import match_key
 from confmat.text import quoted
 
 _LISTS = (list, tuple)
@@ -91,7 +91,7 @@ class Gathered:
         numbers = [str(place) for place in range(len(scores))]
         if len(scores) > 1 and list(scores) == [f"score_{number}" for number in numbers] and truth in self.columns:
             coded = Coded.of(self.columns[truth])
-            labels = {loose(coded.texts[code]) for code in np.flatnonzero(np.bincount(coded.codes)).tolist()}
+            labels = {match_key(coded.texts[code]) for code in np.flatnonzero(np.bincount(coded.codes)).tolist()}
             if not labels <= {"", *numbers} and not all(label.startswith("[") for label in labels):
                 raise InputError(
                     "Nothing says which class each column of the scores is for. Give the classes in that order, as in"

@@ -23,7 +23,7 @@ from confmat.reading.load import class_names, load_table
 from confmat.reading.options import NONE, ReadOptions
 from confmat.reading.table.frames import as_text, table_of_columns
 from confmat.reading.table.workspace import Workspace
-from confmat.reading.values import is_fraction, looks_missing, loose
+from confmat.reading.values import is_fraction, looks_missing, match_key
 
 _LARGE_ROWS = 200_000
 _SAMPLE_ROWS = 500
@@ -173,11 +173,11 @@ def _may_have_a_role(others: Mapping[str, Any], labels: tuple[str, ...]) -> bool
         *(vocabulary.names_score, vocabulary.names_prediction, vocabulary.names_count),
         *(vocabulary.names_sample_weight, vocabulary.names_run, vocabulary.names_split),
     )
-    classes = set(map(loose, labels)) if others else set()
+    classes = set(map(match_key, labels)) if others else set()
     return any(
         any(test(name) for test in tests)
         or name == "0"
-        or loose(name).removeprefix("class_") in classes
+        or match_key(name).removeprefix("class_") in classes
         or (vocabulary.names_id(name) and _first_comes_again(values))
         for name, values in others.items()
     )

@@ -18,7 +18,7 @@ from confmat.positive import conventional_positive
 from confmat.reading.labels.spellings import find_label
 from confmat.reading.options import NONE
 from confmat.reading.table.frames import as_text
-from confmat.reading.values import tidy
+from confmat.reading.values import normalize
 from confmat.text import listed, quoted
 
 
@@ -48,7 +48,7 @@ class Scorer:
     def __call__(self, estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
         metric = find_metric(self.metric)
         # The model's classes, not the fold's, so that every fold is scored on the same task.
-        classes = tuple(tidy(as_text(label)) for label in getattr(estimator, "classes_", ()))
+        classes = tuple(normalize(as_text(label)) for label in getattr(estimator, "classes_", ()))
         read = self._scores if metric.needs_scores else self._decisions
         evidence = read(metric, estimator, X, y, sample_weight, classes)
         if lacking := metric.lacks(evidence):
@@ -97,7 +97,7 @@ class Scorer:
         if values.shape[1] != len(owners) or np.isnan(values).any():
             raise InputError(f"{metric.name} needs a score for each class, in every row.")
         truth = Coded.of(np.ravel(y))
-        texts = [tidy(text) for text in truth.texts]
+        texts = [normalize(text) for text in truth.texts]
         present = (texts[code] for code in np.unique(truth.codes).tolist())
         places = {label: place for place, label in enumerate(dict.fromkeys((*classes, *present)))}
         actual = np.array([places.get(text, 0) for text in texts], dtype=np.int64)[truth.codes]

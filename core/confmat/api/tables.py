@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from confmat.analysis.classes import ClassTable, confusions
-from confmat.analysis.filtering import kind_of, typed
+from confmat.analysis.filtering import column_kind, typed_sql
 from confmat.analysis.rows import PLACE, RowSet
 from confmat.errors import InputError
 from confmat.metrics import find_metric, measure
@@ -83,9 +83,11 @@ def rows_table(results: Results, actual: object, predicted: object, limit: int |
     labels = {roles.actual, *(model.predicted for model in roles.models)}
     # A column that a text file gave as numbers, dates or booleans comes back as those. Labels stay as written.
     converted = [
-        name for name in table.columns if table.is_text(name) and name not in labels and kind_of(table, name) != "text"
+        name
+        for name in table.columns
+        if table.is_text(name) and name not in labels and column_kind(table, name) != "text"
     ]
-    expressions = [typed(table, name) if name in converted else identifier(name) for name in table.columns]
+    expressions = [typed_sql(table, name) if name in converted else identifier(name) for name in table.columns]
     numbers, *arrays = rows.arrays(expressions, limit)
     columns = {name: _series(array, name in converted) for name, array in zip(table.columns, arrays, strict=True)}
     return pd.DataFrame(columns).set_axis(pd.Index(numbers, name=PLACE))

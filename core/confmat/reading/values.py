@@ -21,7 +21,7 @@ _IN_QUOTES = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 DOT_GROUPED = r"[1-9][0-9]{0,2}(\.[0-9]{3})+"
 
 
-def tidy(raw: str) -> str:
+def normalize(raw: str) -> str:
     """One spelling for outer spaces, Unicode normal forms and the ways to write a whole number."""
     if raw.isascii() and raw.isalnum():
         return raw
@@ -39,18 +39,18 @@ def tidy(raw: str) -> str:
 def folded(label: str) -> str:
     """What is left when letter case, width and a closing period are ignored too."""
     text = unicodedata.normalize("NFKC", label).casefold().strip()
-    return tidy(text[:-1] if len(text) > 1 and text.endswith((".", "。")) else text)
+    return normalize(text[:-1] if len(text) > 1 and text.endswith((".", "。")) else text)
 
 
-def loose(raw: str) -> str:
+def match_key(raw: str) -> str:
     """A key under which any two spellings of one class meet."""
-    key = folded(tidy(raw))
+    key = folded(normalize(raw))
     return BOOLEANS.get(key, key)
 
 
 def class_key(text: str) -> str:
     """Looser still, for column names, where "Iris-setosa" becomes iris_setosa or Iris.setosa."""
-    key = loose(text)
+    key = match_key(text)
     return key if as_number(key) is not None else re.sub(r"[\W_]+", "", key) or key
 
 
@@ -80,7 +80,7 @@ def is_fraction(raw: str) -> bool:
     return number is not None and not number.is_integer()
 
 
-def are_places(labels: Sequence[str]) -> bool:
+def are_indexes(labels: Sequence[str]) -> bool:
     return any(list(labels) == [str(place) for place in range(first, len(labels) + first)] for first in (0, 1))
 
 

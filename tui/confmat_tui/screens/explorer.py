@@ -8,7 +8,7 @@ from importlib import import_module
 from textual.app import ComposeResult
 from textual.widget import Widget
 
-from confmat.analysis.filtering import warm_up
+from confmat.analysis.filtering import cache_column_kinds
 from confmat.analysis.results import Results
 from confmat.analysis.rows import RowSet
 from confmat_tui.commands.exploring import Exploring
@@ -65,7 +65,7 @@ class ExplorerScreen(Page):
             # Copy a large file's rows now, so that opening or filtering them is quick later.
             self.confmat.jobs.run(
                 "keeping",
-                Job.start(lambda: warm_up(rows.reading.materialize()), delay=0.3),
+                Job.start(lambda: cache_column_kinds(rows.reading.materialize()), delay=0.3),
                 lambda _: None,
                 lambda _: None,
             )

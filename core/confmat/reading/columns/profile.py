@@ -10,7 +10,7 @@ from confmat.errors import InputError
 from confmat.reading import vocabulary
 from confmat.reading.table.limits import MAX_COLUMNS
 from confmat.reading.table.table import Table
-from confmat.reading.values import as_number, looks_missing, loose
+from confmat.reading.values import as_number, looks_missing, match_key
 from confmat.text import listed
 
 _MOST_COLUMNS_SEARCHED = 100
@@ -42,7 +42,7 @@ class Column:
     @cached_property
     def keys(self) -> list[str]:
         """Each sampled value, with all spellings of a label made one."""
-        key_of = {value: loose(value) for value in set(self.values)}
+        key_of = {value: match_key(value) for value in set(self.values)}
         return [key_of[value] for value in self.values]
 
     @cached_property
@@ -56,7 +56,7 @@ class Column:
         if table.size is None or table.size == len(self.values):
             return self.labels
         found = table.workspace.rows(f"SELECT DISTINCT {table.text(self.name)} FROM {table.sql} LIMIT {MAX_COLUMNS}")
-        return (self.labels | {loose(value) for (value,) in found}) - {""}
+        return (self.labels | {match_key(value) for (value,) in found}) - {""}
 
     @cached_property
     def numbers(self) -> list[float]:

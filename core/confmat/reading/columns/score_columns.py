@@ -12,7 +12,7 @@ from confmat.errors import InputError
 from confmat.positive import conventional_positive
 from confmat.reading import vocabulary
 from confmat.reading.columns.profile import Column, names_of
-from confmat.reading.values import BOOLEANS, are_places, as_number, class_key, looks_missing
+from confmat.reading.values import BOOLEANS, are_indexes, as_number, class_key, looks_missing
 from confmat.text import listed
 
 _GAP = re.compile(r"[\s_.:=(\[-]+|(?<=[a-z])(?=[A-Z0-9])|(?<=^[A-Z])(?=[0-9])")
@@ -139,7 +139,7 @@ def _per_class(candidates: Sequence[Column], classes: set[str], asked: bool = Fa
     groups, taken = [], set[Column]()
     for stem in sorted(matches, key=lambda stem: (-matches[stem], -len(stem))):
         says_scores = asked or vocabulary.names_output(stem) or stem.lower() in ("class", "logprob", "logprobs")
-        if not matches[stem] and not (says_scores and are_places(list(by_stem[stem].values()))):
+        if not matches[stem] and not (says_scores and are_indexes(list(by_stem[stem].values()))):
             continue
         members = {column: label for column, label in by_stem[stem].items() if column not in taken and column.numbers}
         chosen = _one_for_each_class(members, keys, len(classes), stem, says_scores)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from confmat.reading import vocabulary
 from confmat.reading.columns.profile import Column, ColumnsUnclear, names_of
 from confmat.reading.table.table import Table
-from confmat.reading.values import class_key, loose
+from confmat.reading.values import class_key, match_key
 from confmat.reading.vocabulary import Truth
 from confmat.text import listed, quoted
 
@@ -158,7 +158,9 @@ def _strengths(table: Table, columns: Sequence[Column], answers: Sequence[Column
             found[column] = strength
     # Beside the classes "real" and "fake", a column of fractions called "real" is a score.
     classes = {label for column in found if not column.fractional for label in column.labels}
-    return {column: rank for column, rank in found.items() if not (loose(column.name) in classes and column.fractional)}
+    return {
+        column: rank for column, rank in found.items() if not (match_key(column.name) in classes and column.fractional)
+    }
 
 
 def _is_verdict(column: Column) -> bool:

@@ -18,7 +18,7 @@ from confmat.reading.crosstab.counted import (
 from confmat.reading.crosstab.labelled import MOST_TITLE_ROWS, Grid, find_labelled
 from confmat.reading.table.header import Row, is_blank
 from confmat.reading.table.limits import MAX_COLUMNS
-from confmat.reading.values import are_places, as_count
+from confmat.reading.values import are_indexes, as_count
 
 _HEAD_ROWS = 300
 _MOST_ROWS_OF_METRICS = 40
@@ -133,7 +133,7 @@ def _bare(grid: Grid) -> CountedMatrix | None:
     if len(set(above)) != size or is_title:
         return square(body)
     across = Axis.readings(above)[-1]
-    if size >= _FEWEST_NUMBERED_ROWS and are_places([row[0] for row in body]):
+    if size >= _FEWEST_NUMBERED_ROWS and are_indexes([row[0] for row in body]):
         return None  # A table that happens to be square.
     if not across.named:
         return square(body, above)

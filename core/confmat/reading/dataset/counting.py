@@ -24,14 +24,14 @@ from confmat.reading.dataset.dataset import Dataset, Reading, Rows
 from confmat.reading.dataset.runs import find_runs, watched_columns
 from confmat.reading.dataset.score_meaning import read_scoring
 from confmat.reading.dataset.scoring import Scoring
-from confmat.reading.labels.sets import spell_sets
-from confmat.reading.labels.spellings import Spelling, spell
+from confmat.reading.labels.sets import settle_sets
+from confmat.reading.labels.spellings import Spelling, settle_labels
 from confmat.reading.options import NONE, ReadOptions
 from confmat.reading.table.limits import check_classes
 from confmat.reading.table.pair_counts import PairCounts, count_pairs
 from confmat.reading.table.sql import identifier
 from confmat.reading.table.table import Table
-from confmat.reading.values import tidy
+from confmat.reading.values import normalize
 from confmat.text import counted, listed, quoted
 
 _FEW_SCORES = 20
@@ -104,7 +104,7 @@ def count_matrix(name: str, found: CountedMatrix, options: ReadOptions, names: M
         names = dict(zip(labels, options.labels, strict=True))
     if found.stored is not None:
         options = replace(options, exact_labels=bool(labels))
-    own = (label if options.exact_labels else tidy(label) for label in labels if label not in options.missing)
+    own = (label if options.exact_labels else normalize(label) for label in labels if label not in options.missing)
     in_order = options.labels or tuple(names.get(label, label) for label in own)
     given = replace(options, labels=in_order, multi_label=NONE if labels else options.multi_label)
     spelling = _spelling(tally, given, names, "The matrix")
@@ -139,12 +139,12 @@ def _as_stored(dataset: Dataset, report: Mapping[str, Any]) -> Dataset:
 def _spelling(
     tally: PairCounts, options: ReadOptions, names: Mapping[str, str], what: str, weka: bool = False
 ) -> Spelling:
-    if sets := spell_sets(tally, options, names):
+    if sets := settle_sets(tally, options, names):
         return sets
     # Spellings may yet merge, so this first check only saves time on a hopeless column.
     check_classes(len(tally.actual) // 4, what)
     check_classes(len(tally.predicted) // 4, "The predictions' column")
-    spelling = spell(tally, options, names, weka)
+    spelling = settle_labels(tally, options, names, weka)
     check_classes(len(spelling.labels), what)
     return spelling
 

@@ -17,7 +17,7 @@ from confmat.reading.dataset.scoring import ScoreUnclear, Scoring, score_sql
 from confmat.reading.labels.spellings import Spelling, find_label
 from confmat.reading.options import ReadOptions
 from confmat.reading.table.table import Table
-from confmat.reading.values import are_places, as_number, class_key
+from confmat.reading.values import are_indexes, as_number, class_key
 from confmat.text import listed, quoted
 
 BARELY_OUTSIDE = 0.25
@@ -196,7 +196,7 @@ def _per_class(
     owners = [by_key.get(class_key(written), names.get(written, written)) for written in found.classes]
     if not true_labels <= set(owners):
         by_alias = [aliases(true_labels).get(class_key(written), "") for written in found.classes]
-        if are_places(found.classes):
+        if are_indexes(found.classes):
             # Columns that are numbered, against classes that are not.
             in_order = list(spelling.ordered or names.values())
             implied = in_order if len(in_order) == len(owners) else _implied_owners(table, model, found, spelling)

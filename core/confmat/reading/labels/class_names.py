@@ -12,7 +12,7 @@ from confmat.errors import InputError
 from confmat.reading import vocabulary
 from confmat.reading.table.frames import as_text
 from confmat.reading.table.limits import check_classes, check_whole_size
-from confmat.reading.values import as_number, tidy
+from confmat.reading.values import as_number, normalize
 from confmat.text import quoted
 
 
@@ -27,7 +27,7 @@ def read_mapping(name: str, encoding: str | None = None, may_be_a_list: bool = F
         raise InputError(f"{quoted(name, 200)} is not {encoding or 'UTF-8'} text. Name its --encoding.") from None
     pairs = _from_literal(text) or _from_lines(text.split("\n"), may_be_a_list)
     check_classes(len(pairs), quoted(name, 200))
-    mapping = {tidy(value): tidy(label) for value, label in pairs if label.strip()}
+    mapping = {normalize(value): normalize(label) for value, label in pairs if label.strip()}
     if not mapping:
         raise InputError(f"{quoted(name, 200)} holds no names.")
     return mapping

@@ -9,18 +9,18 @@ from dataclasses import replace
 
 from confmat.errors import InputError
 from confmat.finding import Finding
-from confmat.reading.labels.spellings import Spelling, spell
+from confmat.reading.labels.spellings import Spelling, settle_labels
 from confmat.reading.options import NONE, ReadOptions
 from confmat.reading.table.limits import check_classes
 from confmat.reading.table.pair_counts import PairCounts
-from confmat.reading.values import list_members, looks_missing, loose, natural_order
+from confmat.reading.values import list_members, looks_missing, match_key, natural_order
 from confmat.text import quoted
 
 Parts = dict[str, list[str]]
 """The labels in each written value."""
 
 
-def spell_sets(tally: PairCounts, options: ReadOptions, names: Mapping[str, str]) -> Spelling | None:
+def settle_sets(tally: PairCounts, options: ReadOptions, names: Mapping[str, str]) -> Spelling | None:
     """Each distinct set becomes a class, so rows, filters and slices work unchanged. None for ordinary labels."""
     if options.multi_label == NONE or (options.exact_labels and not options.multi_label):
         return None
@@ -63,7 +63,7 @@ def _spell_members(truth: Parts, prediction: Parts, options: ReadOptions, names:
     )
     check_classes(len({*truths, *answers}), "The labels' column")
     actual, predicted = [*truths, *[max(truths, key=len)] * len(answers)], [*[""] * len(truths), *answers]
-    return spell(PairCounts.of(actual, predicted, [1] * len(actual)), options, names)
+    return settle_labels(PairCounts.of(actual, predicted, [1] * len(actual)), options, names)
 
 
 def _named(sets: Mapping[str, frozenset[str] | None], name: Mapping[frozenset[str], str]) -> dict[str, str | None]:
@@ -111,7 +111,7 @@ def _is_numbers(value: str) -> bool:
 def _without_indicators(parts: Parts) -> Parts:
     """Rows such as [0, 1, 1] mark labels by their place."""
     lengths = {len(members) for members in parts.values()} - {0}
-    bit = {member: loose(member) for member in {member for members in parts.values() for member in members}}
+    bit = {member: match_key(member) for member in {member for members in parts.values() for member in members}}
     if len(lengths) != 1 or lengths == {1} or not set(bit.values()) <= {"0", "1"}:
         return parts
     if lengths == {2} and not all(parts.values()):

@@ -14,7 +14,7 @@ from confmat.finding import Finding
 from confmat.matrix import ConfusionMatrix, Indexes
 from confmat.reading.options import ReadOptions
 from confmat.reading.table.pair_counts import PairCounts
-from confmat.reading.values import BOOLEANS, as_number, folded, looks_missing, loose, natural_order, tidy
+from confmat.reading.values import BOOLEANS, as_number, folded, looks_missing, match_key, natural_order, normalize
 from confmat.text import counted, listed, quoted
 
 NOT_A_LABEL = -1
@@ -48,15 +48,15 @@ def find_label(text: str, labels: Sequence[str]) -> str | None:
     """The class that a user means: as it is spelt, or else the only one spelt nearly so."""
     if text in labels:
         return text
-    for key in (tidy, loose):
+    for key in (normalize, match_key):
         alike = [label for label in labels if key(label) == key(text)]
         if len(alike) == 1:
             return alike[0]
     return None
 
 
-def spell(tally: PairCounts, options: ReadOptions, names: Mapping[str, str], weka: bool = False) -> Spelling:
-    clean = _as_written if options.exact_labels else _without_weka_prefix(tally) if weka else tidy
+def settle_labels(tally: PairCounts, options: ReadOptions, names: Mapping[str, str], weka: bool = False) -> Spelling:
+    clean = _as_written if options.exact_labels else _without_weka_prefix(tally) if weka else normalize
     truth = {raw: clean(raw) for raw in tally.actual}
     prediction = {raw: clean(raw) for raw in tally.predicted}
     declared = [clean(label) for label in options.labels]
@@ -102,20 +102,21 @@ def _as_written(raw: str) -> str:
 
 def _without_weka_prefix(tally: PairCounts) -> Callable[[str], str]:
     def bare(raw: str) -> str:
-        label = tidy(re.sub(r"^\s*'?\d+:", "", raw).strip().strip("'"))
+        label = normalize(re.sub(r"^\s*'?\d+:", "", raw).strip().strip("'"))
         return "" if label == "?" else label
 
     # Weka cuts long names short, and then only the prefix tells them apart.
     uses = Counter(bare(raw) for raw in {raw.strip() for raw in (*tally.actual, *tally.predicted)})
-    return lambda raw: tidy(raw) if bare(raw) and uses[bare(raw)] > 1 else bare(raw)
+    return lambda raw: normalize(raw) if bare(raw) and uses[bare(raw)] > 1 else bare(raw)
 
 
 def _as_the_truth_spells(declared: Sequence[str], true_labels: set[str]) -> list[str]:
     free = defaultdict(list)
     for label in true_labels - {*declared} if declared else ():
-        free[loose(label)].append(label)
+        free[match_key(label)].append(label)
     return [
-        alike[0] if label not in true_labels and len(alike := free[loose(label)]) == 1 else label for label in declared
+        alike[0] if label not in true_labels and len(alike := free[match_key(label)]) == 1 else label
+        for label in declared
     ]
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from confmat.reading import vocabulary
 from confmat.reading.table.sql import identifier, literal
 from confmat.reading.table.table import Table
-from confmat.reading.values import as_number, looks_missing, loose
+from confmat.reading.values import as_number, looks_missing, match_key
 
 Row = Sequence[str]
 
@@ -111,8 +111,8 @@ def _role_names(rows: Sequence[Row], place: int, asked: Sequence[str]) -> int:
 
 
 def _recurs(row: Row, body: Sequence[Row]) -> bool:
-    cells = {loose(cell) for cell in row if cell.strip()}
-    return cells <= {loose(cell) for other in body for cell in other[:50]}
+    cells = {match_key(cell) for cell in row if cell.strip()}
+    return cells <= {match_key(cell) for other in body for cell in other[:50]}
 
 
 def _shape(cell: str) -> str:
@@ -134,9 +134,9 @@ def _reads_as_names(row: Row, body: Sequence[Row]) -> bool:
         return True  # Over an index.
     worded = [bool(cell) and as_number(cell) is None and not looks_missing(cell) for cell in cells]
     words = [cell for cell, is_word in zip(cells, worded, strict=True) if is_word]
-    seen = Counter(loose(value) for values in below[:50] for value in values)
+    seen = Counter(match_key(value) for values in below[:50] for value in values)
     shapes = {_shape(value) for values in below[:50] for value in values[:20]}
-    if len(set(words)) < len(words) or any(loose(word) in seen or _shape(word) in shapes for word in words):
+    if len(set(words)) < len(words) or any(match_key(word) in seen or _shape(word) in shapes for word in words):
         return False
     if any(word and number for word, number in zip(worded, numeric, strict=True)):
         return True
