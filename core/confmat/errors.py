@@ -1,10 +1,64 @@
-"""Refusals: errors whose message is written for the person who gave the input."""
+"""Errors whose message is written for the person who gave the input."""
 
+import re
 from collections.abc import Iterable
+from dataclasses import dataclass
+
+from confmat.text import quoted
+
+
+@dataclass(frozen=True)
+class Option:
+    """An option that a message names. Each interface spells it in its own way.
+
+    | Part                        | Command line     | Python            |
+    |-----------------------------|------------------|-------------------|
+    | `Option("score_class")`     | `--score-class`  | `score_class=`    |
+    | `Option("weight", "none")`  | `--weight none`  | `weight="none"`   |
+    | `Option("transpose", True)` | `--transpose`    | `transpose=True`  |
+    | `Option("transpose", False)`| `--no-transpose` | `transpose=False` |
+    """
+
+    name: str
+    value: str | bool | None = None
+
+    def __str__(self) -> str:
+        """The option as it is typed on the command line."""
+        flag = self.name.replace("_", "-")
+        if self.value is False:
+            return f"--no-{flag}"
+        if not isinstance(self.value, str):
+            return f"--{flag}"
+        is_one_word = re.fullmatch(r"[\w.][\w.-]{0,59}", self.value)
+        return f"--{flag} {self.value if is_one_word else quoted(self.value, 200)}"
+
+    def as_keyword(self) -> str:
+        """The option as it is passed in Python."""
+        if isinstance(self.value, str):
+            return f"{self.name}={quoted(self.value, 200)}"
+        return f"{self.name}={'' if self.value is None else self.value}"
+
+
+MessagePart = str | Option
 
 
 class InputError(ValueError):
-    """Bad input or usage. The message names the cause and the way out."""
+    """Bad input or usage. The message names the cause and the way out.
+
+    The arguments are the parts of the message: `InputError("Name the column with ", Option("score"), ".")`.
+    """
+
+    args: tuple[MessagePart, ...]
+
+    def __init__(self, *parts: MessagePart) -> None:
+        super().__init__(*parts)
+
+    def __str__(self) -> str:
+        return "".join(map(str, self.args))
+
+    def add_prefix(self, *parts: MessagePart) -> None:
+        """Put something, such as the file's name, in front of the message."""
+        self.args = (*parts, *self.args)
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:

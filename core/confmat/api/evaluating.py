@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import os
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, TypedDict, Unpack
 
 from confmat.analysis.request import Request
 from confmat.analysis.results import Results as Evaluation
 from confmat.api.counts import counted_from
+from confmat.api.errors import options_as_keywords
 from confmat.api.gathering import Gathered, is_frame
 from confmat.api.grouping import grouped, is_lazy
 from confmat.api.loading import load_columns
@@ -72,7 +71,7 @@ def evaluate(
     read = _read_options(options, labels, threshold)
     chosen = None if positive is None else as_text(positive)
     roles = {"actual": actual, "predicted": predicted, "score": score, "weight": weight}
-    with _speaking_python():
+    with options_as_keywords():
         if isinstance(data, str | os.PathLike) and counts is None:
             request = Request((os.fspath(data),), options=_naming(read, **roles), positive=chosen)
             (dataset,) = request.datasets()
@@ -173,19 +172,3 @@ def _from_afar(name: str, frame: Any, options: ReadOptions, by: Sequence[str]) -
         return dataset
     findings = tuple(finding for finding in dataset.findings if finding.id != "weighted")
     return replace(dataset, findings=findings, columns={**dataset.columns, "weight": None})
-
-
-@contextmanager
-def _speaking_python() -> Iterator[None]:
-    """A refusal names the keyword, where the command line would name its option."""
-
-    def keyword(option: re.Match[str]) -> str:
-        word = option[1].replace("-", "_")
-        value = f'"{NONE}"' if option[2] else ""
-        return f"{word}={value}" if word in _KEYWORDS else option[0]
-
-    try:
-        yield
-    except InputError as error:
-        error.args = (re.sub(r"(?<![\w\"-])--([a-z][a-z-]+)( none\b)?", keyword, str(error)),)
-        raise
