@@ -10,7 +10,7 @@ from confmat.analysis.request import Request
 from confmat.analysis.results import Results
 from confmat.errors import InputError
 from confmat.explain.notes import Note
-from confmat.reading.columns.profile import ColumnsUnclear
+from confmat.reading.columns.unclear import ColumnsUnclear
 from confmat.reading.dataset.scoring import ScoreUnclear
 from confmat.reading.load import signature
 from confmat.reading.table.source import MalformedRow
@@ -130,7 +130,7 @@ class Opener:
         if first:
             await app.show(StartScreen())
         if isinstance(error, ColumnsUnclear):
-            await app.push_screen(ColumnsScreen(request, error.table, str(error).split(" Its columns are")[0]))
+            await app.push_screen(ColumnsScreen(request, error.table, error.cause))
         elif isinstance(error, ScoreUnclear) and error.classes:
             choices = [Choice(label, partial(again, score_class=label)) for label in error.classes]
             await app.push_screen(Picker("Whose score is it?", matching(choices), str(error)))

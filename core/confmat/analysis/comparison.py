@@ -40,8 +40,8 @@ def contenders(results: Results) -> list[Contender]:
     if results.rivals:
         return [Contender(other.name, results.applied_to(other)) for other in results.rivals]
     if rows is not None and rows.is_one_of_several:
-        models = rows.reading.roles.models[:MOST_MODELS]
-        datasets = [dataset if model == rows.model else count_model(rows.reading, model) for model in models]
+        models = rows.roles.models[:MOST_MODELS]
+        datasets = [dataset if model == rows.model else count_model(rows.loaded, model) for model in models]
         return [Contender(model.name, results.applied_to(other)) for model, other in zip(models, datasets, strict=True)]
     found = []
     if rows is not None and rows.runs is not None:

@@ -52,13 +52,13 @@ def pair_rows(first: Results, second: Results, labels: tuple[str, ...]) -> Pairi
     if any(side.dataset.rows is None or side.view.edit is not None for side in both):
         raise Unpaired("a counted matrix has no rows")
     same_rows = first.selection.table is second.selection.table and first.condition == second.condition
-    keys = [side.selection.rows.reading.roles.key for side in both]
+    keys = [side.selection.rows.roles.key for side in both]
     by_id = all(keys) and not same_rows
     one, two = (_side(side, key if by_id else None, labels) for side, key in zip(both, keys, strict=True))
     if by_id and not (np.diff(one.keys).all() and np.diff(two.keys).all()):
         # A repeated id does not say which row is which; the same ids in the same order still do.
         one, two, by_id = _in_file_order(one), _in_file_order(two), False
-    if not same_rows and not all(keys) and any(side.selection.rows.reading.roles.weight for side in both):
+    if not same_rows and not all(keys) and any(side.selection.rows.roles.weight for side in both):
         raise Unpaired("they are weighted or grouped, and have no id")
     if len(one.keys) != len(two.keys):
         raise Unpaired(f"one has {len(one.keys):,} rows and the other {len(two.keys):,}")

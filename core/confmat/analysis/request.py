@@ -154,7 +154,7 @@ def _restoring(options: ReadOptions, results: Results) -> ReadOptions:
     rows, threshold = results.dataset.rows, results.view.threshold
     if rows is None:
         return options
-    model, models = rows.model, rows.reading.roles.models
+    model, models = rows.model, rows.roles.models
     if threshold is not None or model.predicted is not None:
         options = replace(options, threshold=results.threshold)
     if threshold is not None and len(results.selection.score_owners) > 1:

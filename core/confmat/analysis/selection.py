@@ -72,7 +72,7 @@ class Selection:
 
     @property
     def table(self) -> Table:
-        return self.rows.reading.materialize()
+        return self.rows.loaded.materialize()
 
     def coded(self, table: Table | None = None) -> str:
         return f"(SELECT * FROM {self.rows.coded(table or self.table, self.relation)} WHERE {ACTUAL} >= 0)"
@@ -138,7 +138,7 @@ class Selection:
     def _fetch(self, first: str) -> tuple[Indexes, list[Floats], Floats | None]:
         table = self.table if self.relation or self.rows.scored is None else self.rows.scored
         values = self.score_values(table)
-        weighted = self.rows.reading.roles.weight is not None
+        weighted = self.rows.roles.weight is not None
         selected = [f"{value} AS s{place}" for place, value in enumerate(values)]
         complete = f"list_count([{', '.join(f's{place}' for place in range(len(values)))}]) = {len(values)}"
         codes, *columns = table.workspace.arrays(

@@ -78,7 +78,7 @@ class WeakSpots:
 def sliceable_columns(results: Results) -> list[str]:
     """The columns that describe a case, as against those that hold its labels, scores or id. Likeliest first."""
     rows = results.selection.rows
-    roles, table = rows.reading.roles, rows.reading.table
+    roles, table = rows.roles, rows.loaded.table
     used = roles.used
 
     def describes(name: str) -> bool:

@@ -17,7 +17,7 @@ from confmat.reading import vocabulary
 from confmat.reading.columns.roles import Model
 from confmat.reading.crosstab.counted import CountedMatrix
 from confmat.reading.dataset.counting import count_matrix, weighted_finding
-from confmat.reading.dataset.dataset import Dataset, Reading, Rows
+from confmat.reading.dataset.dataset import Dataset, LoadedTable, Rows
 from confmat.reading.labels.spellings import Spelling
 from confmat.reading.load import class_names, load_table
 from confmat.reading.options import NONE, ReadOptions
@@ -56,7 +56,7 @@ def _with_roles_from_a_sample(name: str, columns: Mapping[str, Any], options: Re
     except InputError:
         return options
     assert rows is not None
-    roles, predicted = rows.reading.roles, rows.model.predicted
+    roles, predicted = rows.roles, rows.model.predicted
     plain = len(roles.models) == 1 and predicted is not None and rows.model.scores is None
     return replace(options, actual=roles.actual, predicted=(predicted or "",)) if plain else options
 
@@ -110,6 +110,8 @@ def _counted_quickly(name: str, columns: Mapping[str, Any], options: ReadOptions
     actual, weight = options.actual, None if options.weight == NONE else options.weight
     if actual is None or len(options.predicted) != 1 or options.score not in ((), (NONE,)) or options.transpose:
         return None
+    if options.count or options.cluster not in (None, NONE):
+        return None
     predicted = options.predicted[0]
     roles = [actual, predicted, *filter(None, [weight])]
     if (
@@ -138,7 +140,9 @@ def _counted_quickly(name: str, columns: Mapping[str, Any], options: ReadOptions
     rows = _RowsOnDemand(Model(predicted, predicted, None), lambda: _read_whole(name, kept, settled))
     said = [weighted_finding(weight)] if weight else []
     named = {"actual": actual, "predicted": predicted, "score": None, "weight": weight}
-    return replace(dataset, findings=(*dataset.findings, *said), columns=named, rows=rows)
+    one_row_a_pair = len(tally.counts) == len(sides[0]) and dataset.matrix.whole
+    sampling = weight is not None and not (vocabulary.names_count(weight) or one_row_a_pair)
+    return replace(dataset, findings=(*dataset.findings, *said), columns=named, rows=rows, sampling_weights=sampling)
 
 
 class _RowsOnDemand(Rows):
@@ -160,8 +164,8 @@ class _RowsOnDemand(Rows):
         return False
 
     @property
-    def reading(self) -> Reading:
-        return self._whole.reading
+    def loaded(self) -> LoadedTable:
+        return self._whole.loaded
 
     @property
     def spelling(self) -> Spelling:

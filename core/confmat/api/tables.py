@@ -79,7 +79,7 @@ def rows_table(results: Results, actual: object, predicted: object, limit: int |
 
     rows = RowSet.behind(results.view, place(actual), place(predicted))
     table = results.selection.table
-    roles = results.selection.rows.reading.roles
+    roles = results.selection.rows.roles
     labels = {roles.actual, *(model.predicted for model in roles.models)}
     # A column that a text file gave as numbers, dates or booleans comes back as those. Labels stay as written.
     converted = [

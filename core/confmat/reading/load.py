@@ -12,12 +12,12 @@ from typing import TypeVar
 from confmat.errors import InputError
 from confmat.reading import formats
 from confmat.reading.columns.one_hot import with_one_hot_folded
-from confmat.reading.columns.profile import ColumnsUnclear
 from confmat.reading.columns.roles import ContinuousTruth, Model, Roles, assign_roles
 from confmat.reading.columns.score_lists import with_score_lists_spread
+from confmat.reading.columns.unclear import ColumnsUnclear
 from confmat.reading.crosstab.counted import CountedMatrix
 from confmat.reading.dataset.counting import count_matrix, count_model
-from confmat.reading.dataset.dataset import Dataset, Reading
+from confmat.reading.dataset.dataset import Dataset, LoadedTable
 from confmat.reading.dataset.scoring import ScoreUnclear
 from confmat.reading.options import ReadOptions
 from confmat.reading.table import source
@@ -85,7 +85,7 @@ def load_table(
         given = replace(options, score=now(options.score), predicted=now(options.predicted))
         roles = assign_roles(table, given, (*options.labels, *names, *names.values()), answers and now(answers))
         roles = replace(_transposed(roles) if options.transpose else roles, key=key or roles.key)
-        return count_model(Reading(name, table, roles, options, names, check_unchanged), roles.models[0])
+        return count_model(LoadedTable(name, table, roles, options, names, check_unchanged), roles.models[0])
 
     if table.size is None:
         for column in replace(options, on=None).named_columns:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 NONE = "none"
-"""The value of `weight`, `score` or `multi_label` that turns their detection off."""
+"""The value of `weight`, `score`, `cluster` or `multi_label` that turns their detection off."""
 
 
 @dataclass(frozen=True)
@@ -13,6 +13,9 @@ class ReadOptions:
     score: tuple[str, ...] = ()
     score_class: str | None = None
     weight: str | None = None
+    count: str | None = None
+    """A weight that counts rows, whatever its name."""
+    cluster: str | None = None
     truth: str | None = None
     on: str | None = None
     names: str | None = None
@@ -30,5 +33,5 @@ class ReadOptions:
 
     @property
     def named_columns(self) -> tuple[str, ...]:
-        named = (self.actual, *self.predicted, *self.score, self.weight, self.on)
+        named = (self.actual, *self.predicted, *self.score, self.weight, self.count, self.on)
         return tuple(name for name in named if name and name != NONE)

@@ -50,6 +50,8 @@ _NOT_A_MODELS_SCORE = _set("threshold cutoff bleu rouge iou std stdev var entrop
 _OF_A_ROLE = _PREDICTION | _SCORE | _FILLER | _SURELY_TRUTH | _TARGET | _set("decision function margin is id ids idx")
 _ID = _set("id ids uid uuid guid qid idx key inst filename fname filepath path url")
 _ID_ALONE = _set("index row file image img sample instance example item name imagename rowid passengerid imageid")
+_PEOPLE = _set("patient participant speaker user customer person author")
+_POSITION = _set("batch step inst token word position chunk shard worker gpu")
 _COUNT = _set("count counts n cnt freq frequency total num number cases occurrences")
 _COUNTED = _set("of rows row samples sample records record obs observations examples instances items star")
 _COUNT_ALONE = _set("nrows numrows rowcount rows len size f0 count1 countstar")
@@ -203,6 +205,18 @@ def has_id_word(name: str) -> bool:
 def names_id(name: str) -> bool:
     """Not label_id or pred_idx, which are class numbers."""
     return has_id_word(name) and truth_strength(name) < Truth.KIND and not (names_prediction(name) or names_count(name))
+
+
+def names_owner(name: str) -> bool:
+    """Whether the column names someone or something that may have several cases, as patient_id and speaker do."""
+    own = set(words(name)) - _ID - _ID_ALONE
+    return bool(own) and (own <= _PEOPLE or names_id(name))
+
+
+def names_case(name: str) -> bool:
+    """Whether rows that share this column's value could be about one case, or one owner of cases."""
+    is_bookkeeping = _has(name, _RUN | _FOLD | _SPLIT | _POSITION)
+    return (names_id(name) or names_owner(name)) and not is_bookkeeping
 
 
 def is_nameless(name: str) -> bool:

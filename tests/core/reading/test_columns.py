@@ -1,6 +1,6 @@
 import pytest
 
-from confmat.reading.columns.profile import ColumnsUnclear
+from confmat.reading.columns.unclear import ColumnsUnclear
 from tests.core.reading.cases import BITS, GUESS, GUESSED_BITS, IDS, PETS, TRUE_BITS, TRUTH, Refused, case, csv_of, each
 
 PAIRS = """

@@ -114,7 +114,7 @@ def test_a_rare_key_of_large_json_lines_is_among_the_kept_rows(tmp_path, monkeyp
     monkeypatch.setattr(source.Source, "lines_throughout", lambda _: ())
     records = [{"label": "cat", "pred": "cat"} for _ in range(5_000)]
     records[4_000] |= {"review": {"note": "blurred"}}
-    reading = open_file(write(tmp_path / "log.jsonl", "\n".join(map(json.dumps, records)))).dataset.rows.reading
+    reading = open_file(write(tmp_path / "log.jsonl", "\n".join(map(json.dumps, records)))).dataset.rows.loaded
     assert "review.note" not in reading.table.columns
     kept = reading.materialize()
     assert kept.workspace.rows(f'SELECT count(*), max("review.note") FROM {kept.sql}') == [(5_000, "blurred")]

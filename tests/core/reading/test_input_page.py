@@ -1,4 +1,4 @@
-"""Every example in docs/input.md gives the matrix that the page says it does."""
+"""Every example in docs/input.md and docs/columns.md gives the matrix that its page says it does."""
 
 import re
 import shlex
@@ -8,7 +8,8 @@ import pytest
 
 from tests.core.reading.cases import PETS, cells, cells_of, open_file, write
 
-PAGE = (Path(__file__).parents[3] / "docs" / "input.md").read_text("utf-8")
+DOCS = Path(__file__).parents[3] / "docs"
+PAGE = "".join((DOCS / page).read_text("utf-8") for page in ("input.md", "columns.md"))
 EXAMPLES = re.findall(r"(?s)```console\n(.*?)```", PAGE)
 
 

@@ -151,4 +151,4 @@ def test_rows_are_not_shown_from_a_file_that_has_changed(tmp_path, monkeypatch):
     results = open_file(write(tmp_path / "a.csv", "actual,predicted\na,a\nb,a\n"))
     write(tmp_path / "a.csv", "actual,predicted\na,a\n")
     with pytest.raises(InputError, match="changed"):
-        results.dataset.rows.reading.materialize()
+        results.dataset.rows.loaded.materialize()

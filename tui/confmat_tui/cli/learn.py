@@ -39,7 +39,7 @@ def learn(wanted: str | None, file: str | None, seed: int | None, theme: str | N
 
 def _opened(file: str) -> Session:
     from confmat.analysis.request import Request
-    from confmat.reading.columns.profile import ColumnsUnclear
+    from confmat.reading.columns.unclear import ColumnsUnclear
     from confmat_tui.session import Session
 
     request = Request(files=(file,))

@@ -116,7 +116,7 @@ class Exploring:
         from confmat_tui.screens.prompt import Prompt
 
         results = self._session.results
-        columns = results.selection.rows.reading.table.columns
+        columns = results.selection.rows.loaded.table.columns
         question = (
             "An SQL condition, such as: age > 30 AND region = 'west'. Empty shows all rows.\n"
             f"Columns: {listed(columns, 14)}"

@@ -46,7 +46,7 @@ class FileCommands:
         from confmat_tui.screens.columns import ColumnsScreen
 
         results = self._session.results
-        table = results.selection.rows.reading.table
+        table = results.selection.rows.loaded.table
         await self._explorer.app.push_screen(ColumnsScreen(self._session.request, table, "", results.dataset))
 
     def do_transpose(self) -> None:

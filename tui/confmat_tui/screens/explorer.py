@@ -61,11 +61,11 @@ class ExplorerScreen(Page):
     async def on_mount(self) -> None:
         self.arrange_for(*self.app.size)
         self.view.enter()
-        if (rows := self.session.results.dataset.rows) is not None and rows.reading.table.size is None:
+        if (rows := self.session.results.dataset.rows) is not None and rows.loaded.table.size is None:
             # Copy a large file's rows now, so that opening or filtering them is quick later.
             self.confmat.jobs.run(
                 "keeping",
-                Job.start(lambda: cache_column_kinds(rows.reading.materialize()), delay=0.3),
+                Job.start(lambda: cache_column_kinds(rows.loaded.materialize()), delay=0.3),
                 lambda _: None,
                 lambda _: None,
             )

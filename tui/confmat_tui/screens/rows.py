@@ -67,7 +67,7 @@ class RowsPanel(TablePanel):
             lambda page: self.rows.page(page * self._page_size, self._page_size) if page else fetched.first_page
         )
         names, selection = self.rows.columns, self.rows.view.selection
-        roles = selection.rows.reading.roles
+        roles = selection.rows.roles
         answers = [roles.actual, *(model.predicted for model in roles.models[:3])]
         leading = [roles.key, *answers, *selection.dataset.columns.values()]
         # The title names a cell's labels already, so long ones give way to the other columns.

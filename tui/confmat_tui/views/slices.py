@@ -190,7 +190,7 @@ class SlicesPanel(TablePanel):
     async def do_choose(self) -> None:
         from confmat_tui.screens.picker import Choice, Picker, matching
 
-        table = self._session.results.selection.rows.reading.table
+        table = self._session.results.selection.rows.loaded.table
         choices = [
             Choice(name, partial(self._slice_by, name), ", ".join(list(dict.fromkeys(values[:50]))[:6]))
             for name, values in table.sample.items()

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from confmat.reading import vocabulary
-from confmat.reading.columns.profile import Column, ColumnsUnclear, names_of
+from confmat.reading.columns.profile import Column, names_of
 from confmat.reading.columns.score_columns import ScoreColumns
 from confmat.reading.columns.truth_column import NAME_BOTH, check_no_namesake, score_after_label
+from confmat.reading.columns.unclear import ColumnsUnclear
 from confmat.reading.vocabulary import Truth
 from confmat.text import listed, quoted
 
@@ -60,7 +61,7 @@ def check_label_is_no_prediction(truth: Column, free: Sequence[Column]) -> None:
     rivals = [column for column in _sharing_labels(free, truth) if not _hints_at_answers(column.name)]
     if rivals and (is_sure or not truth.numbers):
         question = f"{quoted(truth.name)} could be the truth, or a prediction of {listed(names_of(rivals), last='or')}."
-        raise ColumnsUnclear.about(truth.table, question, NAME_BOTH)
+        raise ColumnsUnclear(truth.table, question, NAME_BOTH)
 
 
 def _sharing_labels(columns: Sequence[Column], truth: Column) -> list[Column]:
@@ -93,7 +94,7 @@ def _by_values_alone(sharing: list[Column], truth: Column, is_all_there_is: bool
     if len(sharing) == 1 and (is_all_there_is or is_telling):
         return sharing
     question = f"The prediction could be {listed(names_of(sharing), last='or')}."
-    raise ColumnsUnclear.about(truth.table, question, "Name it with --predicted, once for each model.")
+    raise ColumnsUnclear(truth.table, question, "Name it with --predicted, once for each model.")
 
 
 def _numbers_rows(column: Column, truth: Column) -> bool:

@@ -6,26 +6,12 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from confmat.errors import InputError
 from confmat.reading import vocabulary
 from confmat.reading.table.limits import MAX_COLUMNS
 from confmat.reading.table.table import Table
 from confmat.reading.values import as_number, looks_missing, match_key
-from confmat.text import listed
 
 _MOST_COLUMNS_SEARCHED = 100
-
-
-class ColumnsUnclear(InputError):
-    """It is a toss-up which column is which. The app asks; a report refuses."""
-
-    def __init__(self, message: str, table: Table) -> None:
-        super().__init__(message)
-        self.table = table
-
-    @classmethod
-    def about(cls, table: Table, question: str, way_out: str) -> ColumnsUnclear:
-        return cls(f"{question} Its columns are {listed(table.columns, 20)}. {way_out}", table)
 
 
 class Column:

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from confmat.errors import InputError
 from confmat.reading import vocabulary
 from confmat.reading.columns.prediction_columns import check_label_is_no_prediction, could_be_swapped, find_predictions
-from confmat.reading.columns.profile import Column, ColumnsUnclear, names_of
+from confmat.reading.columns.profile import Column, names_of
 from confmat.reading.columns.score_columns import ScoreColumns, asked_scores, find_scores
 from confmat.reading.columns.truth_column import named_truth, truth_by_order
+from confmat.reading.columns.unclear import ColumnsUnclear
 from confmat.reading.columns.weights import find_weight
 from confmat.reading.options import NONE, ReadOptions
 from confmat.reading.table.table import Table
@@ -52,7 +53,10 @@ def assign_roles(
     columns = {name: Column(table, name) for name in table.columns}
     predicted = [columns[table.column(name)] for name in options.predicted]
     scored = [columns[table.column(name)] for name in options.score if name != NONE or NONE in columns]
-    weight = options.weight and options.weight != NONE and table.column(options.weight)
+    if options.count and options.weight not in (None, NONE):
+        raise InputError("Give --weight or --count, not both.")
+    asked_weight = options.count or options.weight
+    weight = asked_weight and asked_weight != NONE and table.column(asked_weight)
     free = [column for column in columns.values() if column not in predicted + scored and column.name != weight]
     assumed = False
     if options.actual is not None:
@@ -87,7 +91,7 @@ def assign_roles(
     used = {truth.name, *names_of(predicted), *(name for score in scores for name in score.columns)}
     ids = [column for column in columns.values() if column.name not in used and column.is_id]
     key = max(ids, key=lambda column: (len(set(column.values)), not column.is_index), default=None)
-    weight = find_weight(table, options.weight, list(columns.values()), used)
+    weight = find_weight(table, asked_weight, list(columns.values()), used)
     return Roles(truth.name, _models(predicted, scores), weight, key.name if key else None, assumed)
 
 
@@ -118,7 +122,7 @@ def _lone_score(table: Table, free: Sequence[Column], truth: Column, only_answer
         is_all_there_is = len(rest) == 1 and fractional[0].is_share
         if only_answers or is_all_there_is or vocabulary.names_answer(fractional[0].name):
             return ScoreColumns.of(fractional[0])
-    raise ColumnsUnclear.about(
+    raise ColumnsUnclear(
         table,
         f"No column looks like predictions of {quoted(truth.name)}.",
         "Name them with --predicted or --score, or open their file with --truth naming this one.",

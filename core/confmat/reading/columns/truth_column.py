@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from confmat.reading import vocabulary
-from confmat.reading.columns.profile import Column, ColumnsUnclear, names_of
+from confmat.reading.columns.profile import Column, names_of
+from confmat.reading.columns.unclear import ColumnsUnclear
 from confmat.reading.table.table import Table
 from confmat.reading.values import class_key, match_key
 from confmat.reading.vocabulary import Truth
@@ -68,9 +69,9 @@ def named_truth(table: Table, free: Sequence[Column], asked: Sequence[Column]) -
         check_no_namesake(truth, [other for other in strengths if shares_labels(other) and not other.mirrors(truth)])
         return truth
     if not answers:
-        raise ColumnsUnclear.about(table, "It is not clear which column is the truth.", NAME_BOTH)
+        raise ColumnsUnclear(table, "It is not clear which column is the truth.", NAME_BOTH)
     rivals = listed(names_of(best + unnamed_candidates()), last="or")
-    raise ColumnsUnclear.about(table, f"The truth could be {rivals}.", _NAME_TRUTH)
+    raise ColumnsUnclear(table, f"The truth could be {rivals}.", _NAME_TRUTH)
 
 
 def truth_by_order(table: Table, free: Sequence[Column], asked: Sequence[Column]) -> tuple[Column, bool]:
@@ -86,9 +87,9 @@ def truth_by_order(table: Table, free: Sequence[Column], asked: Sequence[Column]
         labels = [one for one in labels if any(one is not other and one.overlap(other) >= 0.5 for other in labels)]
         labels = labels if len(labels) == 2 and not labels[0].numbers else []
     if not labels or len(labels) + len(asked) > 2:
-        raise ColumnsUnclear.about(table, "No header says which two columns hold the labels.", NAME_BOTH)
+        raise ColumnsUnclear(table, "No header says which two columns hold the labels.", NAME_BOTH)
     if len(table.columns) == 1:
-        raise ColumnsUnclear.about(table, "It has only one column.", "Name the file of true labels with --truth.")
+        raise ColumnsUnclear(table, "It has only one column.", "Name the file of true labels with --truth.")
     return labels[0], len(labels) == 2
 
 
@@ -105,7 +106,7 @@ def _ends_with_counts(labels: Sequence[Column]) -> bool:
 
 def check_no_namesake(truth: Column, rivals: Sequence[Column]) -> None:
     if any(column.name.lower() == f"{truth.name}_2".lower() for column in rivals):
-        raise ColumnsUnclear.about(truth.table, f"Two columns are called {quoted(truth.name)}.", NAME_BOTH)
+        raise ColumnsUnclear(truth.table, f"Two columns are called {quoted(truth.name)}.", NAME_BOTH)
 
 
 def score_after_label(column: Column) -> Column | None:
@@ -188,12 +189,10 @@ def _names_its_classes(column: Column, answers: Sequence[Column]) -> bool:
 
 def _only_candidate(table: Table, candidates: Sequence[Column], has_answers: bool) -> Column:
     if not has_answers:
-        raise ColumnsUnclear.about(
-            table, "It is not clear which column is the truth and which the prediction.", NAME_BOTH
-        )
+        raise ColumnsUnclear(table, "It is not clear which column is the truth and which the prediction.", NAME_BOTH)
     if len(candidates) == 1:
         return candidates[0]
     if candidates:
         question = f"The truth could be {listed(names_of(candidates), last='or')}, or in another file."
-        raise ColumnsUnclear.about(table, question, _NAME_TRUTH)
-    raise ColumnsUnclear.about(table, "It has predictions, but no column that is surely the truth.", _NAME_TRUTH)
+        raise ColumnsUnclear(table, question, _NAME_TRUTH)
+    raise ColumnsUnclear(table, "It has predictions, but no column that is surely the truth.", _NAME_TRUTH)

@@ -5,7 +5,8 @@ from collections.abc import Collection, Sequence
 from typing import NoReturn
 
 from confmat.reading import vocabulary
-from confmat.reading.columns.profile import Column, ColumnsUnclear
+from confmat.reading.columns.profile import Column
+from confmat.reading.columns.unclear import ColumnsUnclear
 from confmat.reading.crosstab.counted import rates_error
 from confmat.reading.options import NONE
 from confmat.reading.table.sql import identifier, literal
@@ -26,7 +27,7 @@ def find_weight(table: Table, asked: str | None, columns: Sequence[Column], role
     for column in free:
         if vocabulary.names_sample_weight(column.name):
             return column.name
-    if any(vocabulary.names_id(column.name) for column in free):
+    if any(vocabulary.names_id(column.name) and column.unique for column in free):
         return None
     in_roles = [column for column in columns if column.name in roles]
     counts = [column for column in free if _could_count(column)]
@@ -75,9 +76,9 @@ def _is_grouped(table: Table, count: Column, in_roles: Sequence[Column], further
 
 def _ask(table: Table, count: Column) -> NoReturn:
     raise ColumnsUnclear(
-        f"{quoted(count.name)} may say how many cases each row stands for, or only describe the row."
-        f" Choose with --weight {quoted(count.name)} or --weight {NONE}.",
         table,
+        f"{quoted(count.name)} may say how many cases each row stands for, or only describe the row.",
+        f"Choose with --weight {quoted(count.name)} or --weight {NONE}.",
     )
 
 

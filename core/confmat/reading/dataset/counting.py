@@ -20,7 +20,8 @@ from confmat.reading.dataset.checks import (
     check_no_summary_row,
     check_not_ids,
 )
-from confmat.reading.dataset.dataset import Dataset, Reading, Rows
+from confmat.reading.dataset.clusters import find_cluster, repeated_cases_finding
+from confmat.reading.dataset.dataset import Dataset, LoadedTable, Rows
 from confmat.reading.dataset.runs import find_runs, watched_columns
 from confmat.reading.dataset.score_meaning import read_scoring
 from confmat.reading.dataset.scoring import Scoring
@@ -38,23 +39,23 @@ _FEW_SCORES = 20
 _DECISION = "decision of the scores"
 _ABOUT_THE_SOURCE = frozenset(
     {"edited", "several-runs", "malformed-rows", "unmatched-predictions", "assumed-orientation", "missing-scores"}
-    | {"merged-spellings", "several-models", "several-sheets", "decided-by-score", "weighted"}
+    | {"merged-spellings", "several-models", "several-sheets", "decided-by-score", "weighted", "repeated-cases"}
 )
 
 
-def count_model(reading: Reading, model: Model) -> Dataset:
-    table, roles = reading.table, reading.roles
+def count_model(loaded: LoadedTable, model: Model) -> Dataset:
+    table, roles = loaded.table, loaded.roles
     check_not_ids(table, [roles.actual, *filter(None, [model.predicted])])
     weight = (roles.weight, weight_sql(table, roles.weight)) if roles.weight else None
     watched = watched_columns(table, roles)
-    scored = _scored_columns(reading, model, watched) if model.scores else None
+    scored = _scored_columns(loaded, model, watched) if model.scores else None
     tally = count_pairs(scored or table, roles.actual, model.predicted, weight, watched)
     if table.size is None:
         check_like_its_top(table, roles, tally)
     check_no_other_header(table, roles, tally)
-    check_no_summary_row(tally, reading.options.missing)
+    check_no_summary_row(tally, loaded.options.missing)
     weka = {"inst#", "actual", "predicted", "error"} <= {name.lower() for name in table.columns}
-    spelling = _spelling(tally, reading.options, reading.names, quoted(roles.actual), weka)
+    spelling = _spelling(tally, loaded.options, loaded.names, quoted(roles.actual), weka)
     matrix, skipped = _matrix(spelling, tally)
     if model.predicted and matrix.unanswered == matrix.n:
         raise InputError(f"The column {quoted(model.predicted)} holds no predictions. Name another with --predicted.")
@@ -63,7 +64,7 @@ def count_model(reading: Reading, model: Model) -> Dataset:
 
     scoring = None
     if scored and spelling.members is None:
-        scoring = read_scoring(scored, model, spelling, matrix, reading.options, reading.names)
+        scoring = read_scoring(scored, model, spelling, matrix, loaded.options, loaded.names)
     if scored and scoring:
         spelling = replace(spelling, labels=tuple(dict.fromkeys((*spelling.labels, *scoring.owners))))
         if model.predicted is None:
@@ -74,13 +75,35 @@ def count_model(reading: Reading, model: Model) -> Dataset:
         raise InputError("A multi-label file needs predicted labels, not scores. Name them with --predicted.")
 
     runs = find_runs(table, roles, tally.varying)
-    findings = [*table.findings, *spelling.findings, *_about_the_columns(reading, model, scoring)]
+    findings = [*table.findings, *spelling.findings, *_about_the_columns(loaded, model, scoring)]
     findings += [runs.finding] if runs else []
     findings += _missing_scores(scored, scoring) if scored and scoring else []
     score = ", ".join(scoring.columns) if scoring else None
     columns = {"actual": roles.actual, "predicted": model.predicted, "score": score, "weight": roles.weight}
-    rows = Rows(reading, model, spelling, scoring, scored if scoring else None, runs)
-    return Dataset(reading.name, matrix, skipped, tuple(findings), columns, None, spelling.members, rows)
+    cluster = find_cluster(table, roles, loaded.options.cluster, [runs.column] if runs else [])
+    findings += [repeated_cases_finding(cluster)] if cluster else []
+    columns["cluster"] = cluster
+    sampling = roles.weight is not None and not _weights_count_rows(loaded, model, matrix)
+    rows = Rows(loaded, model, spelling, scoring, scored if scoring else None, runs)
+    return Dataset(
+        loaded.name, matrix, skipped, tuple(findings), columns, None, spelling.members, rows, sampling_weights=sampling
+    )
+
+
+def _weights_count_rows(loaded: LoadedTable, model: Model, matrix: ConfusionMatrix) -> bool:
+    """True if the weights are named as counts, or are whole numbers with one row for each pair of labels."""
+    table, roles = loaded.table, loaded.roles
+    if loaded.options.count is not None or vocabulary.names_count(roles.weight or ""):
+        return True
+    if loaded.options.weight is None and not vocabulary.names_sample_weight(roles.weight or ""):
+        return True  # It was found in the output of a GROUP BY.
+    if model.predicted is None or not matrix.whole:
+        return False
+    pairs = list(zip(table.sample[roles.actual], table.sample[model.predicted], strict=True))
+    if len(set(pairs)) < len(pairs):
+        return False
+    keys = f"{identifier(roles.actual)}, {identifier(model.predicted)}"
+    return not table.workspace.rows(f"SELECT 1 FROM {table.sql} GROUP BY {keys} HAVING count(*) > 1 LIMIT 1")
 
 
 def _decided(
@@ -160,9 +183,9 @@ def _matrix(spelling: Spelling, tally: PairCounts) -> tuple[ConfusionMatrix, flo
     return matrix, skipped
 
 
-def _scored_columns(reading: Reading, model: Model, watched: list[str]) -> Table:
+def _scored_columns(loaded: LoadedTable, model: Model, watched: list[str]) -> Table:
     """Scores need several passes, so the columns involved are read and turned to numbers once."""
-    table, roles = reading.table, reading.roles
+    table, roles = loaded.table, loaded.roles
     if model.scores is None or (table.size is not None and len(model.scores.columns) <= _FEW_SCORES):
         return table
     labels = {name: identifier(name) for name in (roles.actual, model.predicted, roles.weight, *watched) if name}
@@ -180,8 +203,8 @@ def _assumed(what: str) -> Finding:
     )
 
 
-def _about_the_columns(reading: Reading, model: Model, scoring: Scoring | None) -> Iterator[Finding]:
-    roles = reading.roles
+def _about_the_columns(loaded: LoadedTable, model: Model, scoring: Scoring | None) -> Iterator[Finding]:
+    roles = loaded.roles
     if roles.assumed and model.predicted:
         yield _assumed(f"{quoted(roles.actual)} was taken as the truth and {quoted(model.predicted)} as the prediction")
     if others := [other.name for other in roles.models if other != model]:

@@ -20,7 +20,7 @@ from confmat.reading.table.table import Table
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class LoadedTable:
     """A table with its roles, from which each model's Dataset is counted."""
 
     name: str
@@ -47,7 +47,7 @@ class Reading:
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    reading: Reading
+    loaded: LoadedTable
     model: Model
     spelling: Spelling
     scoring: Scoring | None
@@ -56,18 +56,22 @@ class Rows:
     runs: Runs | None
 
     @property
+    def roles(self) -> Roles:
+        return self.loaded.roles
+
+    @property
     def is_one_of_several(self) -> bool:
-        return len(self.reading.roles.models) > 1
+        return len(self.loaded.roles.models) > 1
 
     def coded(self, table: Table, source: str | None = None) -> str:
         """A relation of the table's rows with ACTUAL and PREDICTED as places among the labels, and WEIGHT."""
-        roles = self.reading.roles
+        roles = self.loaded.roles
         if self.model.predicted is not None:
             answer = table.text(self.model.predicted)
         else:
             assert self.scoring is not None
             answer = f"coalesce({self.scoring.decision(table)[0]}::VARCHAR, '')"
-        weight = weight_sql(self.reading.table, roles.weight) if roles.weight else "1"
+        weight = weight_sql(self.loaded.table, roles.weight) if roles.weight else "1"
         truths, answers = self._code_tables
         return (
             f"(SELECT given.*, t.code AS {ACTUAL}, p.code AS {PREDICTED} FROM"
@@ -80,7 +84,7 @@ class Rows:
     def _code_tables(self) -> list[str]:
         spelling = self.spelling
         return [
-            self.reading.table.workspace.store(
+            self.loaded.table.workspace.store(
                 f"SELECT unnest({literals(side)}) AS written,"
                 f" unnest({spelling.codes(side, side, missing).tolist()}::INTEGER[]) AS code"
             )
@@ -95,10 +99,17 @@ class Dataset:
     skipped: float = 0
     findings: tuple[Finding, ...] = ()
     columns: Mapping[str, str | None] = field(default_factory=dict)
-    """Which column was the actual, predicted, score and weight."""
+    """Which column was the actual, predicted, score, weight and cluster."""
     positive: str | None = None
     """The positive class, where the source names one."""
     members: Mapping[str, frozenset[str]] | None = None
     rows: Rows | None = None
     stored: Mapping[str, object] | None = None
     """The JSON report that this came from."""
+    sampling_weights: bool = False
+    """True if the rows have weights that add no certainty. False if they have none, or weights that count rows."""
+
+    @property
+    def cluster(self) -> str | None:
+        """The column whose value the rows of one cluster share. A row with a blank there is a cluster of its own."""
+        return self.columns.get("cluster")
