@@ -2,16 +2,16 @@
 
 from confmat.metrics.bounds import Interval, wilson
 from confmat.metrics.catalogue import CATALOGUE, always_reported, available, find_metric, search_metrics
-from confmat.metrics.class_metric import per_class
-from confmat.metrics.curve import Curve
+from confmat.metrics.curves.curve import Curve
+from confmat.metrics.curves.scores import Scores
+from confmat.metrics.definitions.class_metric import per_class
+from confmat.metrics.definitions.metric import Measurement, Metric, baseline, measure
+from confmat.metrics.definitions.significance import mcnemar_exact
 from confmat.metrics.evidence import Evidence
-from confmat.metrics.intervals import interval
 from confmat.metrics.label_sets import LabelSets
-from confmat.metrics.metric import Measurement, Metric, baseline, measure
 from confmat.metrics.outcomes import Outcomes
-from confmat.metrics.paired import PairedCounts, paired_interval
-from confmat.metrics.scores import Scores
-from confmat.metrics.significance import mcnemar_exact
+from confmat.metrics.uncertainty.intervals import interval
+from confmat.metrics.uncertainty.paired import PairedCounts, paired_interval
 
 __all__ = [
     "CATALOGUE",

@@ -6,19 +6,19 @@ import re
 from functools import cache, lru_cache
 
 from confmat.errors import InputError, did_you_mean
-from confmat.metrics.agreement import AGREEMENT
-from confmat.metrics.averages import KINDS, average
-from confmat.metrics.class_metric import ClassMetric
-from confmat.metrics.combined import COMBINED, F1, f_beta
+from confmat.metrics.definitions.agreement import AGREEMENT
+from confmat.metrics.definitions.averages import KINDS, average
+from confmat.metrics.definitions.class_metric import ClassMetric
+from confmat.metrics.definitions.combined import COMBINED, F1, f_beta
+from confmat.metrics.definitions.metric import Metric
+from confmat.metrics.definitions.ordinal import LINEAR_KAPPA, QUADRATIC_KAPPA
+from confmat.metrics.definitions.overall import ACCURACY, BALANCED_ACCURACY, ERROR_RATE, KAPPA, MCC, NO_INFORMATION_RATE
+from confmat.metrics.definitions.probability_metrics import BRIER, CALIBRATION_ERROR, LOG_LOSS
+from confmat.metrics.definitions.rank_metrics import AVERAGE_PRECISION, ROC_AUC, top_k
+from confmat.metrics.definitions.rates import ERROR_RATES, JACCARD, NPV, PRECISION, RECALL, SHARES, SPECIFICITY
+from confmat.metrics.definitions.row_means import HAMMING_LOSS
+from confmat.metrics.definitions.significance import SIGNIFICANCE
 from confmat.metrics.evidence import Evidence
-from confmat.metrics.metric import Metric
-from confmat.metrics.ordinal import LINEAR_KAPPA, QUADRATIC_KAPPA
-from confmat.metrics.overall import ACCURACY, BALANCED_ACCURACY, ERROR_RATE, KAPPA, MCC, NO_INFORMATION_RATE
-from confmat.metrics.probability_metrics import BRIER, CALIBRATION_ERROR, LOG_LOSS
-from confmat.metrics.rank_metrics import AVERAGE_PRECISION, ROC_AUC, top_k
-from confmat.metrics.rates import ERROR_RATES, JACCARD, NPV, PRECISION, RECALL, SHARES, SPECIFICITY
-from confmat.metrics.row_means import HAMMING_LOSS
-from confmat.metrics.significance import SIGNIFICANCE
 from confmat.text import quoted
 
 CATALOGUE: tuple[Metric, ...] = (

@@ -7,9 +7,9 @@ from functools import cached_property
 
 from confmat.errors import InputError
 from confmat.matrix import ConfusionMatrix
+from confmat.metrics.curves.scores import Scores
 from confmat.metrics.label_sets import LabelSets
 from confmat.metrics.outcomes import Outcomes, Tally, always_commonest, tally_of
-from confmat.metrics.scores import Scores
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from confmat.metrics.class_metric import ClassMetric
+from confmat.metrics.definitions.class_metric import ClassMetric
 
 _rate = partial(ClassMetric, proportion=True)
 _ALL_ROWS = "(TP + FN + FP* + TN)"

@@ -8,8 +8,8 @@ from functools import partial
 import numpy as np
 
 from confmat.matrix import ConfusionMatrix
-from confmat.metrics.matrix_metric import CellMetric, why_not_whole
-from confmat.metrics.metric import ERROR
+from confmat.metrics.definitions.matrix_metric import CellMetric, why_not_whole
+from confmat.metrics.definitions.metric import ERROR
 from confmat.metrics.outcomes import tally_of
 from confmat.text import format_count, format_value
 

@@ -7,10 +7,10 @@ import math
 import numpy as np
 
 from confmat.matrix import Floats
-from confmat.metrics.averages import mean_in_full
 from confmat.metrics.bounds import gamma_like, wilson_like
-from confmat.metrics.score_metric import Losses, Reading, ScoreMetric, averaged_classes, undefined
-from confmat.metrics.scores import Scores
+from confmat.metrics.curves.scores import Scores
+from confmat.metrics.definitions.averages import mean_in_full
+from confmat.metrics.definitions.score_metric import Losses, Reading, ScoreMetric, averaged_classes, undefined
 from confmat.text import counted, listed
 
 _LEAST = float(np.finfo(np.float64).eps)

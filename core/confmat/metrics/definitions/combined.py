@@ -3,7 +3,7 @@
 from functools import cache
 
 from confmat.metrics.arithmetic import difference
-from confmat.metrics.class_metric import ClassMetric
+from confmat.metrics.definitions.class_metric import ClassMetric
 
 _UNLIMITED = float("inf")
 

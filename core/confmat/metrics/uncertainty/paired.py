@@ -9,9 +9,9 @@ import numpy as np
 
 from confmat.matrix import Floats, Indexes
 from confmat.metrics.bounds import Interval
+from confmat.metrics.definitions.metric import Metric, measure
 from confmat.metrics.evidence import Evidence
-from confmat.metrics.jackknife import bounds, changes, possible_truths, surprises
-from confmat.metrics.metric import Metric, measure
+from confmat.metrics.uncertainty.jackknife import bounds, changes, possible_truths, surprises
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,8 +12,8 @@ import numpy as np
 from confmat.errors import InputError
 from confmat.matrix import ConfusionMatrix, Floats, Indexes
 from confmat.metrics.arithmetic import Numbers, ratio
+from confmat.metrics.definitions.metric import Metric, sklearn_prints
 from confmat.metrics.evidence import Evidence
-from confmat.metrics.metric import Metric, sklearn_prints
 from confmat.metrics.outcomes import Outcomes, tally_of
 from confmat.text import counted, format_count, quoted
 

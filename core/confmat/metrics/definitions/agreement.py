@@ -8,10 +8,10 @@ import numpy as np
 
 from confmat.matrix import ConfusionMatrix, Floats
 from confmat.metrics.arithmetic import Numbers, difference, ratio
-from confmat.metrics.matrix_metric import CellMetric, TallyMetric
-from confmat.metrics.metric import EVERY_CELL
+from confmat.metrics.definitions.matrix_metric import CellMetric, TallyMetric
+from confmat.metrics.definitions.metric import EVERY_CELL
+from confmat.metrics.definitions.overall import agreement_numbers
 from confmat.metrics.outcomes import Outcomes, Tally
-from confmat.metrics.overall import agreement_numbers
 from confmat.text import format_count, format_value
 
 

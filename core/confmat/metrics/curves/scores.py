@@ -11,9 +11,9 @@ import numpy as np
 from confmat.errors import InputError
 from confmat.matrix import Floats, Indexes
 from confmat.metrics.arithmetic import remembered
-from confmat.metrics.curve import Curve
-from confmat.metrics.ranking import Ranking
-from confmat.metrics.sorted_scores import SortedScores
+from confmat.metrics.curves.curve import Curve
+from confmat.metrics.curves.ranking import Ranking
+from confmat.metrics.curves.sorted_scores import SortedScores
 from confmat.text import listed, quoted
 
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from confmat.matrix import Floats, Indexes
 from confmat.metrics.bounds import Interval, Z
+from confmat.metrics.definitions.metric import Metric
 from confmat.metrics.evidence import Evidence
-from confmat.metrics.metric import Metric
 
 SURPRISE = Z**2
 """How many rows of a kind a sample can miss by bad luck: Wilson's upper bound for a count of zero."""

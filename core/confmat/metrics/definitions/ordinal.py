@@ -10,9 +10,9 @@ import numpy as np
 
 from confmat.matrix import ConfusionMatrix, Floats, Indexes
 from confmat.metrics.arithmetic import difference, ratio, remembered
+from confmat.metrics.definitions.matrix_metric import CellMetric
+from confmat.metrics.definitions.metric import ERROR
 from confmat.metrics.evidence import Evidence
-from confmat.metrics.matrix_metric import CellMetric
-from confmat.metrics.metric import ERROR
 from confmat.text import counted, format_value, listed
 
 _LARGEST = 1e100  # Squares of larger labels could overflow.

@@ -9,7 +9,7 @@ import numpy as np
 
 from confmat.matrix import Floats
 from confmat.metrics.arithmetic import ratio
-from confmat.metrics.sorted_scores import SortedScores
+from confmat.metrics.curves.sorted_scores import SortedScores
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,12 +8,12 @@ import numpy as np
 
 from confmat.matrix import Floats, Indexes
 from confmat.metrics.arithmetic import Numbers, difference, ratio
-from confmat.metrics.averages import mean_in_full
+from confmat.metrics.definitions.averages import mean_in_full
+from confmat.metrics.definitions.matrix_metric import CellMetric, TallyMetric
+from confmat.metrics.definitions.metric import ERROR, EVERY_CELL
+from confmat.metrics.definitions.row_means import EXACT_MATCH, MISMATCH, RowMean
 from confmat.metrics.evidence import Evidence
-from confmat.metrics.matrix_metric import CellMetric, TallyMetric
-from confmat.metrics.metric import ERROR, EVERY_CELL
 from confmat.metrics.outcomes import Outcomes, Tally
-from confmat.metrics.row_means import EXACT_MATCH, MISMATCH, RowMean
 from confmat.text import format_count, format_value
 
 

@@ -9,9 +9,9 @@ import numpy as np
 
 from confmat.matrix import ConfusionMatrix, Floats, Indexes
 from confmat.metrics.arithmetic import Numbers, ratio, remembered
+from confmat.metrics.definitions.added_rows import Terms, set_sums_after, sums_after
+from confmat.metrics.definitions.metric import CORRECT, EVERY_CELL, Metric, sklearn_prints
 from confmat.metrics.evidence import Evidence
-from confmat.metrics.metric import CORRECT, EVERY_CELL, Metric, sklearn_prints
-from confmat.metrics.nudging import Terms, set_sums_after, sums_after
 from confmat.metrics.outcomes import Outcomes, Tally
 from confmat.text import quoted
 

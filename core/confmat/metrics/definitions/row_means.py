@@ -10,9 +10,9 @@ import numpy as np
 
 from confmat.matrix import Floats, Indexes
 from confmat.metrics.arithmetic import ratio, remembered
+from confmat.metrics.definitions.metric import CORRECT, ERROR, EVERY_CELL, Metric
 from confmat.metrics.evidence import Evidence
 from confmat.metrics.label_sets import LabelSets, Overlaps
-from confmat.metrics.metric import CORRECT, ERROR, EVERY_CELL, Metric
 from confmat.text import counted, format_count
 
 RowValues: TypeAlias = "Callable[[Overlaps], Floats]"

@@ -12,9 +12,9 @@ import numpy as np
 from confmat.matrix import Floats
 from confmat.metrics.arithmetic import remembered
 from confmat.metrics.bounds import Interval
+from confmat.metrics.curves.scores import Scores
+from confmat.metrics.definitions.metric import Metric
 from confmat.metrics.evidence import Evidence
-from confmat.metrics.metric import Metric
-from confmat.metrics.scores import Scores
 from confmat.text import format_count, format_value, listed, quoted
 
 

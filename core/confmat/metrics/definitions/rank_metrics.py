@@ -10,12 +10,12 @@ import numpy as np
 
 from confmat.matrix import Indexes
 from confmat.metrics.arithmetic import remembered
-from confmat.metrics.averages import mean_in_full
 from confmat.metrics.bounds import Interval, wilson, wilson_like
+from confmat.metrics.curves.ranking import Ranking
+from confmat.metrics.curves.scores import Scores
+from confmat.metrics.definitions.averages import mean_in_full
+from confmat.metrics.definitions.score_metric import Losses, Reading, ScoreMetric, averaged_classes, undefined
 from confmat.metrics.evidence import Evidence
-from confmat.metrics.ranking import Ranking
-from confmat.metrics.score_metric import Losses, Reading, ScoreMetric, averaged_classes, undefined
-from confmat.metrics.scores import Scores
 from confmat.text import counted, format_count, quoted
 
 

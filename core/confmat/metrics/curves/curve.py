@@ -11,13 +11,13 @@ import numpy as np
 from confmat.errors import InputError
 from confmat.matrix import Floats
 from confmat.metrics.arithmetic import Numbers, ratio, remembered
+from confmat.metrics.curves.ranking import Ranking
+from confmat.metrics.curves.sorted_scores import SortedScores
+from confmat.metrics.curves.thresholds import Ruler, roundest
 from confmat.metrics.outcomes import Outcomes
-from confmat.metrics.ranking import Ranking
-from confmat.metrics.sorted_scores import SortedScores
-from confmat.metrics.stepping import Ruler, roundest
 
 if TYPE_CHECKING:
-    from confmat.metrics.metric import Metric
+    from confmat.metrics.definitions.metric import Metric
 
 Points: TypeAlias = "tuple[Floats, Floats]"
 

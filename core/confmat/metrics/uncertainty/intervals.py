@@ -8,17 +8,17 @@ import numpy as np
 
 from confmat.metrics.arithmetic import remembered
 from confmat.metrics.bounds import Interval, wilson
-from confmat.metrics.class_metric import ClassMetric
-from confmat.metrics.combined import F1
+from confmat.metrics.definitions.class_metric import ClassMetric
+from confmat.metrics.definitions.combined import F1
+from confmat.metrics.definitions.matrix_metric import TallyMetric
+from confmat.metrics.definitions.metric import Metric, measure
+from confmat.metrics.definitions.overall import MatchRate
+from confmat.metrics.definitions.rates import JACCARD
+from confmat.metrics.definitions.score_metric import ScoreMetric
 from confmat.metrics.evidence import Evidence
-from confmat.metrics.jackknife import jackknife
-from confmat.metrics.matrix_metric import TallyMetric
-from confmat.metrics.metric import Metric, measure
 from confmat.metrics.outcomes import Outcomes
-from confmat.metrics.overall import MatchRate
-from confmat.metrics.rates import JACCARD
-from confmat.metrics.score_metric import ScoreMetric
-from confmat.metrics.score_region import score_region
+from confmat.metrics.uncertainty.jackknife import jackknife
+from confmat.metrics.uncertainty.score_region import score_region
 
 
 def interval(metric: Metric, evidence: Evidence) -> Interval | None:

@@ -10,12 +10,12 @@ import numpy as np
 
 from confmat.matrix import Floats, Indexes
 from confmat.metrics.arithmetic import Numbers
-from confmat.metrics.class_metric import ClassMetric
+from confmat.metrics.definitions.class_metric import ClassMetric
+from confmat.metrics.definitions.matrix_metric import TallyMetric
+from confmat.metrics.definitions.metric import CORRECT, ERROR, Metric, sklearn_prints
+from confmat.metrics.definitions.row_means import RowMean
 from confmat.metrics.evidence import Evidence
-from confmat.metrics.matrix_metric import TallyMetric
-from confmat.metrics.metric import CORRECT, ERROR, Metric, sklearn_prints
 from confmat.metrics.outcomes import Outcomes, Tally
-from confmat.metrics.row_means import RowMean
 from confmat.text import format_count, format_value, listed
 
 KINDS = ("macro", "micro", "weighted", "samples")

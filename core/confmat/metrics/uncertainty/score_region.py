@@ -12,7 +12,7 @@ import numpy as np
 
 from confmat.matrix import Floats
 from confmat.metrics.bounds import Interval, Z, wilson_bound
-from confmat.metrics.metric import Metric
+from confmat.metrics.definitions.metric import Metric
 from confmat.metrics.outcomes import Outcomes
 
 _STEPS = 8
