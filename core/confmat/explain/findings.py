@@ -28,18 +28,18 @@ def model_findings(evidence: Evidence) -> list[Finding]:
 def row_findings(
     matrix: ConfusionMatrix, skipped: float, invented: Sequence[str], sets: bool = False
 ) -> Iterator[Finding]:
+    """Findings about rows without a truth, without a prediction, or with one of the `invented` answers."""
     if skipped:
         yield Finding("skipped-rows", f"Skipped {counted(skipped, 'row')} with no true label.")
     if matrix.unanswered:
-        text = (
-            f"No prediction for {counted(matrix.unanswered, 'row')}. Each counts as an error, in a column of its own."
-        )
-        text = (
-            f"No prediction for {counted(matrix.unanswered, 'row')}: no label, and never an exact match."
-            if sets
-            else text
-        )
-        yield Finding("no-prediction", text)
+        effect = ". Each counts as an error, in a column of its own."
+        if sets:
+            effect = ": no label, and never an exact match."
+        yield Finding("no-prediction", f"No prediction for {counted(matrix.unanswered, 'row')}{effect}")
+    yield from _unknown_predictions(matrix, invented)
+
+
+def _unknown_predictions(matrix: ConfusionMatrix, invented: Sequence[str]) -> Iterator[Finding]:
     sizes = {label: size for label in invented if (size := matrix.predicted_totals[matrix.index(label)])}
     if sizes:
         commonest = sorted(sizes, key=lambda label: -sizes[label])
@@ -59,10 +59,10 @@ def _value(metric: str, evidence: Evidence) -> float | None:
 def _no_better_than_baseline(evidence: Evidence) -> Iterator[Finding]:
     matrix = evidence.matrix
     commonest = int(matrix.actual_totals.argmax())
-    correct, lazy = float(matrix.diagonal.sum()), float(matrix.actual_totals[commonest])
-    if correct <= lazy * (1 + 1e-12) and correct < matrix.n:
-        digits = 3 if lazy / matrix.n > 0.99 else 1
-        accuracy, baseline = (format_percent(count / matrix.n, digits) for count in (correct, lazy))
+    correct, by_baseline = float(matrix.diagonal.sum()), float(matrix.actual_totals[commonest])
+    if correct <= by_baseline * (1 + 1e-12) and correct < matrix.n:
+        digits = 3 if by_baseline / matrix.n > 0.99 else 1
+        accuracy, baseline = (format_percent(count / matrix.n, digits) for count in (correct, by_baseline))
         yield Finding(
             "no-better-than-baseline",
             f"{accuracy} accuracy is no better than always answering {quoted(matrix.labels[commonest])}"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from confmat.matrix import Outcome
+from confmat.matrix import ConfusionMatrix, Outcome
 from confmat.metrics import Curve, Evidence, Metric, baseline, find_metric, measure
 from confmat.text import counted, format_count, format_percent, format_value, quoted
 
@@ -25,13 +25,17 @@ class Note:
     """Each is a heading, which may be empty, and its text. The most important come first."""
 
 
+def _plain_note(title: str, *sentences: str) -> Note:
+    """A note whose lines have no headings."""
+    return Note(title, tuple(("", sentence) for sentence in sentences))
+
+
 def in_sentence(metric: Metric) -> str:
+    """The metric's name as it is written in the middle of a sentence."""
     name = metric.name
-    return (
-        name[0].lower() + name[1:]
-        if name[1:2].islower() and not name.startswith(("Cohen", "Matthews", "Brier"))
-        else name
-    )
+    if name[1:2].islower() and not name.startswith(("Cohen", "Matthews", "Brier")):
+        return name[0].lower() + name[1:]
+    return name
 
 
 def worked(metric: Metric, evidence: Evidence) -> str:
@@ -40,62 +44,73 @@ def worked(metric: Metric, evidence: Evidence) -> str:
 
 
 def cell_note(evidence: Evidence, row: int, column: int) -> Note:
+    """Which rows a cell holds, and what they do to the familiar metrics."""
     matrix, positive = evidence.matrix, evidence.positive
-    count, total = matrix.count(row, column), matrix.actual_totals[row]
-    actual, answer = quoted(matrix.labels[row], 200), matrix.column_label(column)
-    did = (
-        "got no prediction" if answer is None else f"{'was' if count == 1 else 'were'} predicted {quoted(answer, 200)}"
-    )
-    what = f"No row is {actual}: only the model uses this label."
-    if total:
-        what = f"{format_count(count)} of the {counted(total, 'row')} that {'is' if total == 1 else 'are'} {actual}"
-        what += f" ({format_percent(count / total)}) {did}."
+    count, contents = matrix.count(row, column), _cell_contents(matrix, row, column)
     outcome = None if positive is None else matrix.outcome(row, column, positive)
     if outcome is None or positive is None:
-        title = "Correct" if row == column else "No prediction" if answer is None else "Confused"
-        return Note(f"{title}: {format_count(count)}", (("", what), *_without_outcome(evidence, row, column)))
+        title = "Correct" if row == column else "No prediction" if column == len(matrix) else "Confused"
+        return _plain_note(f"{title}: {format_count(count)}", contents, *_effect_on_classes(evidence, row, column))
     if outcome == "TN" and row != column:
         role = f"Wrong, but not about {quoted(positive)}: against the rest, these count as true negatives."
-        return Note(f"{OUTCOME_NAMES[outcome]}: {format_count(count)}", (("", what), ("", role)))
-    share = (
-        f" (of {format_count(getattr(evidence.outcomes, outcome.lower()))})"
-        if len(matrix) > 2 and count != getattr(evidence.outcomes, outcome.lower())
-        else ""
+        return _plain_note(f"{OUTCOME_NAMES[outcome]}: {format_count(count)}", contents, role)
+    title = f"{OUTCOME_NAMES[outcome]} ({IN_WORDS[outcome]}): {format_count(count)}"
+    of_this_outcome = getattr(evidence.outcomes, outcome.lower())
+    if len(matrix) > 2 and count != of_this_outcome:
+        title += f" (of {format_count(of_this_outcome)})"
+    return _plain_note(title, contents, *_effect_on_metrics(evidence, outcome, _subject(count)))
+
+
+def _cell_contents(matrix: ConfusionMatrix, row: int, column: int) -> str:
+    count, total = matrix.count(row, column), matrix.actual_totals[row]
+    actual, answer = quoted(matrix.labels[row], 200), matrix.column_label(column)
+    if not total:
+        return f"No row is {actual}: only the model uses this label."
+    outcome = "got no prediction"
+    if answer is not None:
+        outcome = f"{'was' if count == 1 else 'were'} predicted {quoted(answer, 200)}"
+    return (
+        f"{format_count(count)} of the {counted(total, 'row')} that {'is' if total == 1 else 'are'} {actual}"
+        f" ({format_percent(count / total)}) {outcome}."
     )
-    title = f"{OUTCOME_NAMES[outcome]} ({IN_WORDS[outcome]}): {format_count(count)}{share}"
-    return Note(title, (("", what), *_fed_and_escaped(evidence, outcome)))
 
 
-def _fed_and_escaped(evidence: Evidence, outcome: Outcome) -> list[tuple[str, str]]:
+def _subject(count: float) -> str:
+    """The start of a sentence about what a cell's rows do. An empty cell has none that could do anything."""
+    return "They" if count else "Rows here would"
+
+
+def _effect_on_metrics(evidence: Evidence, outcome: Outcome, subject: str) -> list[str]:
+    """Which of the familiar metrics an outcome moves, and which do not read it."""
     metrics = [find_metric(name) for name in _FAMILIAR]
-    fed = [
-        metric for metric in metrics if outcome in metric.numerator | metric.denominator or not metric.needs_positive
-    ]
+    moved = [each for each in metrics if outcome in each.numerator | each.denominator or not each.needs_positive]
     verb = "raise" if outcome in ("TP", "TN") else "lower"
-    first = fed[0] if outcome != "TP" else fed[1]
-    rest = _joined([metric for metric in fed if metric is not first])
-    blind = _joined([metric for metric in metrics if metric not in fed])
-    feeds = f"They {verb} {in_sentence(first)}, {worked(first, evidence)}, and also {rest}."
-    return [("", feeds), ("", f"{blind[0].upper()}{blind[1:]} never see{'' if ' and ' in blind else 's'} them.")]
+    first = moved[1] if outcome == "TP" else moved[0]
+    rest = _joined([metric for metric in moved if metric is not first])
+    unmoved = _joined([metric for metric in metrics if metric not in moved])
+    return [
+        f"{subject} {verb} {in_sentence(first)}, {worked(first, evidence)}, and also {rest}.",
+        f"{unmoved[0].upper()}{unmoved[1:]} never see{'' if ' and ' in unmoved else 's'} them.",
+    ]
 
 
-def _without_outcome(evidence: Evidence, row: int, column: int) -> list[tuple[str, str]]:
+def _effect_on_classes(evidence: Evidence, row: int, column: int) -> list[str]:
+    """For a cell that is no TP, FN, FP or TN: what it does to the recall and precision of its two classes."""
+    if evidence.positive is not None:
+        return ["A blank or invented answer is never correct, so it is no true negative. It lowers specificity."]
     matrix = evidence.matrix
     actual, answer = matrix.labels[row], matrix.column_label(column)
+    subject = _subject(matrix.count(row, column))
     recall = worked(find_metric("recall"), Evidence(matrix, actual))
-    if evidence.positive is not None:
-        return [("", "A blank or invented answer is never correct, so it is no true negative. It lowers specificity.")]
     if answer is None:
-        return [("", f"These count as errors, and lower the recall of {quoted(actual)}, {recall}.")]
+        return [f"{subject} count as errors, and lower the recall of {quoted(actual)}, {recall}."]
     precision = worked(find_metric("precision"), Evidence(matrix, answer))
     if row == column:
-        return [("", f"They raise its recall, {recall}, and its precision, {precision}.")]
+        return [f"{subject} raise its recall, {recall}, and its precision, {precision}."]
     return [
-        (
-            "",
-            f"They lower the recall of {quoted(actual)}, {recall}, and the precision of {quoted(answer)}, {precision}.",
-        ),
-        ("", f"The other way round: {counted(matrix.count(column, row), 'row')}."),
+        f"{subject} lower the recall of {quoted(actual)}, {recall},"
+        f" and the precision of {quoted(answer)}, {precision}.",
+        f"The other way round: {counted(matrix.count(column, row), 'row')}.",
     ]
 
 
@@ -114,62 +129,55 @@ def total_note(evidence: Evidence, row: int | None, column: int | None) -> Note:
     if row is not None:
         label, count = matrix.labels[row], matrix.actual_totals[row]
         recall = worked(find_metric("recall"), Evidence(matrix, label))
-        lines = (
+        return _plain_note(
+            f"Actual {quoted(label)}: {format_count(count)}",
             f"{of_all(count)} really are {quoted(label, 200)}.",
             f"Recall is the share of them that the model found: {recall}.",
         )
-        return Note(f"Actual {quoted(label)}: {format_count(count)}", tuple(("", line) for line in lines))
     if column is not None:
         answer, count = matrix.column_label(column), matrix.column_totals[column]
         if answer is None:
-            return Note(
-                f"No prediction: {format_count(count)}",
-                (("", f"{of_all(count)} got no prediction. Each is an error."),),
-            )
+            title = f"No prediction: {format_count(count)}"
+            return _plain_note(title, f"{of_all(count)} got no prediction. Each is an error.")
         precision = worked(find_metric("precision"), Evidence(matrix, answer))
-        lines = (
+        return _plain_note(
+            f"Predicted {quoted(answer)}: {format_count(count)}",
             f"{of_all(count)} were predicted {quoted(answer, 200)}.",
             f"Precision is the share of them that really are: {precision}.",
         )
-        return Note(f"Predicted {quoted(answer)}: {format_count(count)}", tuple(("", line) for line in lines))
-    accuracy = worked(find_metric("accuracy"), Evidence(matrix))
-    lines = (
+    return _plain_note(
+        f"All rows: {format_count(matrix.n)}",
         f"{of_all(float(matrix.diagonal.sum()))} are on the diagonal, where the model was right.",
-        f"That share is accuracy: {accuracy}.",
+        f"That share is accuracy: {worked(find_metric('accuracy'), Evidence(matrix))}.",
     )
-    return Note(f"All rows: {format_count(matrix.n)}", tuple(("", line) for line in lines))
 
 
 def metric_note(metric: Metric, evidence: Evidence, interval: tuple[float, float] | None = None) -> Note:
+    """A metric's formula with the numbers filled in, what it means, and what it does not see."""
     measured = measure(metric, evidence)
-    filled = metric.worked(evidence)
-    formula = " = ".join(dict.fromkeys([metric.formula, filled, format_value(measured.value)]))
-    lazy = baseline(metric, evidence)
-    context = []
-    if (
-        lazy is not None
-        and metric.higher_is_better is not None
-        and evidence.label_sets is None
-        and not metric.needs_scores
-    ):
-        commonest = evidence.matrix.labels[int(evidence.matrix.actual_totals.argmax())]
-        context.append(f"Always answering {quoted(commonest)} gets {format_value(lazy)}.")
+    title = metric.name
+    if evidence.positive is not None and metric.depends_on_positive(evidence):
+        title += f" for {quoted(evidence.positive)}"
+    if interval:
+        title += f" · 95% interval {format_value(interval[0])} to {format_value(interval[1])}"
     lines = [
-        ("", formula),
+        ("", " = ".join(dict.fromkeys([metric.formula, metric.worked(evidence), format_value(measured.value)]))),
         ("", measured.undefined or metric.meaning),
         ("Blind spot", metric.ignores),
         ("When", metric.use_when),
         ("To game it", metric.gamed_by),
-        ("", " ".join(filter(None, [measured.note, *context]))),
+        ("", " ".join(filter(None, [measured.note, _baseline_sentence(metric, evidence)]))),
         ("Also called", ", ".join(name.replace("_", " ") for name in metric.synonyms)),
     ]
-    bounds = f" · 95% interval {format_value(interval[0])} to {format_value(interval[1])}" if interval else ""
-    of = (
-        f" for {quoted(evidence.positive)}"
-        if evidence.positive is not None and metric.depends_on_positive(evidence)
-        else ""
-    )
-    return Note(f"{metric.name}{of}{bounds}", tuple(line for line in lines if line[1]))
+    return Note(title, tuple(line for line in lines if line[1]))
+
+
+def _baseline_sentence(metric: Metric, evidence: Evidence) -> str | None:
+    value = baseline(metric, evidence)
+    if value is None or metric.higher_is_better is None or metric.needs_scores or evidence.label_sets is not None:
+        return None
+    commonest = evidence.matrix.labels[int(evidence.matrix.actual_totals.argmax())]
+    return f"Always answering {quoted(commonest)} gets {format_value(value)}."
 
 
 def part_in(metric: Metric, evidence: Evidence, row: int, column: int) -> str | None:
@@ -187,11 +195,11 @@ def class_note(evidence: Evidence, place: int) -> Note:
     label, counts = evidence.members[place], evidence.tally.classes.of(place)
     recall, precision = (format_value(float(find_metric(name).of_outcomes(counts))) for name in ("recall", "precision"))
     found, said = (format_count(count) for count in (counts.tp, counts.predicted_positives))
-    lines = (
+    return _plain_note(
+        f"Class {quoted(label)}",
         f"The model found {found} of {counted(counts.positives, 'row')} of {quoted(label, 200)}: recall {recall}.",
         f"Of {said} that it called so, {found} were right: precision {precision}.",
     )
-    return Note(f"Class {quoted(label)}", tuple(("", line) for line in lines))
 
 
 def threshold_note(
@@ -199,12 +207,10 @@ def threshold_note(
 ) -> Note:
     """`own` means that the file's decisions are on show, and `goal` is what the threshold was tuned for."""
     if value is None:
-        effect = (
-            "the model answers only when it is that confident"
-            if confidence
-            else f"a score that high means {quoted(owner)}"
-        )
-        return Note("The file's own decisions", (("", f"Left and Right set a threshold: {effect}."),))
+        effect = f"a score that high means {quoted(owner)}"
+        if confidence:
+            effect = "the model answers only when it is that confident"
+        return _plain_note("The file's own decisions", f"Left and Right set a threshold: {effect}.")
     counts = curve.at(value)
     kept, right = counts.predicted_positives, format_percent(counts.tp / (counts.predicted_positives or 1))
     if confidence:
@@ -217,7 +223,7 @@ def threshold_note(
         trade = f"Lower it to find more of the {format_count(counts.fn)} left; raise it for fewer wrong calls."
     if goal:
         trade = "Tuned on these rows, it flatters them. Check it on new ones."
-    return Note(
-        f"Threshold {value:.10g}{' · as opened' if own else f' · {goal}' if goal else ''}",
-        (("", what), ("", trade)),
-    )
+    title = f"Threshold {value:.10g}"
+    if own or goal:
+        title += f" · {'as opened' if own else goal}"
+    return _plain_note(title, what, trade)

@@ -9,7 +9,7 @@ import numpy as np
 Numbers: TypeAlias = Any
 """A float, or an array of them: one for each class, threshold or perturbed matrix."""
 
-_DUST = 1e-13
+_ROUNDING_ERROR = 1e-13
 
 Owner = TypeVar("Owner")
 Result = TypeVar("Result")
@@ -17,7 +17,7 @@ Keys = TypeVarTuple("Keys")
 
 
 def ratio(top: Numbers, bottom: Numbers) -> Numbers:
-    """NaN, for undefined, wherever `bottom` is zero."""
+    """`top / bottom`, and NaN, which stands for undefined, wherever `bottom` is zero."""
     with np.errstate(over="ignore"):
         return top / np.where(bottom > 0, bottom, np.nan)
 
@@ -25,17 +25,17 @@ def ratio(top: Numbers, bottom: Numbers) -> Numbers:
 def difference(first: Numbers, second: Numbers) -> Numbers:
     """`first - second`, and exactly zero where only rounding error tells them apart."""
     gap = first - second
-    return np.where(np.abs(gap) <= _DUST * np.abs(first), 0.0, gap)[()]
+    return np.where(np.abs(gap) <= _ROUNDING_ERROR * np.abs(first), 0.0, gap)[()]
 
 
-def remembered(compute: Callable[[Owner, *Keys], Result]) -> Callable[[Owner, *Keys], Result]:
-    """Keep each result on the immutable first argument, as `cached_property` does, so that it dies with it."""
+def cached_on_owner(compute: Callable[[Owner, *Keys], Result]) -> Callable[[Owner, *Keys], Result]:
+    """Cache a function's results on its immutable first argument, so that they are freed together with it."""
 
     @wraps(compute)
-    def recall(owner: Owner, /, *keys: *Keys) -> Result:
-        kept: dict[object, Result] = vars(owner).setdefault("_remembered", {})
-        if (compute, keys) not in kept:
-            kept[compute, keys] = compute(owner, *keys)
-        return kept[compute, keys]
+    def cached(owner: Owner, /, *keys: *Keys) -> Result:
+        cache: dict[object, Result] = vars(owner).setdefault("_cache", {})
+        if (compute, keys) not in cache:
+            cache[compute, keys] = compute(owner, *keys)
+        return cache[compute, keys]
 
-    return recall
+    return cached

@@ -29,7 +29,7 @@ def wilson(successes: float, trials: float) -> Interval:
     return low if successes else 0.0, high if successes < trials else 1.0
 
 
-def wilson_like(value: float, variance: float, rows: float) -> Interval:
+def scaled_wilson(value: float, variance: float, rows: float) -> Interval:
     """For a mean of values from 0 to 1: Wilson's interval for as many coin tosses as would have this variance.
 
     A sample with hardly any errors says little about its variance, so it counts as `rows` tosses.
@@ -38,7 +38,7 @@ def wilson_like(value: float, variance: float, rows: float) -> Interval:
     return wilson(value * tosses, tosses)
 
 
-def gamma_like(mean: float, variance: float, unseen: float) -> Interval:
+def gamma_interval(mean: float, variance: float, unseen: float) -> Interval:
     """For a mean of skewed losses: the upper bound allows for one more row, which would add `unseen` to the mean."""
     return _gamma_quantile(mean, variance, -Z), _gamma_quantile(mean + unseen, variance + unseen**2, Z)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 
-from confmat.errors import InputError
+from confmat.errors import InputError, Option
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics.curves.scores import Scores
 from confmat.metrics.label_sets import LabelSets
@@ -14,7 +14,7 @@ from confmat.metrics.outcomes import Outcomes, Tally, always_commonest, tally_of
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """Cheap to make: what is costly to derive is kept on the matrix, the scores and the label sets."""
+    """One model's counts and scores. It is cheap to make, since costly results are cached on its parts."""
 
     matrix: ConfusionMatrix
     """With `label_sets`, the 2×2 of one label."""
@@ -26,7 +26,7 @@ class Evidence:
     def outcomes(self) -> Outcomes:
         """The counts of the positive class, as floats."""
         if self.positive is None:
-            raise InputError("There is no positive class. Name one with --positive.")
+            raise InputError("There is no positive class. Name one with ", Option("positive"), ".")
         return tally_of(self.matrix).classes.of(self.matrix.index(self.positive))
 
     @property
@@ -41,12 +41,12 @@ class Evidence:
 
     @property
     def counted(self) -> ConfusionMatrix:
-        """The matrix in which rows that share a cell are alike in every way."""
+        """The matrix with one count for each row: `matrix`, or in a multi-label task that of whole label sets."""
         return self.matrix if self.label_sets is None else self.label_sets.matrix
 
     @property
     def members(self) -> tuple[str, ...]:
-        """The names that go with `tally`."""
+        """The names of the classes or labels in `tally`."""
         return self.matrix.labels if self.label_sets is None else self.label_sets.labels
 
     @cached_property

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from confmat.matrix import ConfusionMatrix
-from confmat.metrics.arithmetic import Numbers, remembered
+from confmat.metrics.arithmetic import Numbers, cached_on_owner
 
 
 @dataclass(frozen=True)
@@ -79,13 +79,13 @@ class Outcomes:
         return Outcomes(*(change(np.broadcast_to(getattr(self, field.name), shape)) for field in fields(self)))
 
     def of(self, index: int) -> Outcomes:
-        """One class, out of arrays by class."""
+        """The counts of one class, where these are arrays by class."""
         return self.map(lambda counts: float(counts[index]))
 
 
 @dataclass(frozen=True, eq=False)
 class Tally:
-    """A matrix boiled down to each class's outcomes."""
+    """Each class's outcomes against the rest, as arrays by class."""
 
     classes: Outcomes
     unanswered: float = 0.0
@@ -110,13 +110,13 @@ class Tally:
         return Outcomes(*map(np.append, (each.tp, each.fn, each.fp, each.spared), blank))
 
 
-@remembered
+@cached_on_owner
 def tally_of(matrix: ConfusionMatrix) -> Tally:
     tp, size = matrix.diagonal, len(matrix)
     fn, fp = matrix.actual_totals - tp, matrix.predicted_totals - tp
     tn = np.maximum(matrix.n - matrix.actual_totals - fp, 0.0)
     if not matrix.whole:
-        # Subtracting fractions leaves dust where there should be nothing, so see whether any cell is there.
+        # Subtracting fractions can leave rounding error in place of 0, so check whether any cell is a TN.
         in_cross = np.bincount(matrix.rows, minlength=size) + np.bincount(matrix.columns, minlength=size + 1)[:size]
         tn[in_cross - (tp > 0) == len(matrix.counts)] = 0.0
     stray_positives, stray_negatives = np.zeros(size), np.zeros(size)
@@ -132,7 +132,7 @@ def tally_of(matrix: ConfusionMatrix) -> Tally:
     return Tally(Outcomes(tp, fn, fp, tn, stray_positives, stray_negatives), matrix.unanswered)
 
 
-@remembered
+@cached_on_owner
 def always_commonest(matrix: ConfusionMatrix) -> ConfusionMatrix:
     """What a model gets by always answering the commonest class."""
     if not len(matrix):

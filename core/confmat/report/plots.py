@@ -95,7 +95,7 @@ def plots(report: Report) -> list[Plot]:
         table = report.classes
         worst = [table.labels[at] for at in np.argsort(table.f1, kind="stable").tolist()]
         scored = [label for label in worst if label in scores.support and scores.has_curve(label)]
-        curves = [(label, scores.passing_curve(label)) for label in scored[: len(_COLOURS)]]
+        curves = [(label, scores.uncached_curve(label)) for label in scored[: len(_COLOURS)]]
         found = _rankings(curves, None, f", the {len(curves)} worst classes" if len(scored) > len(curves) else "")
     return [plot for plot in found if any(len(xs) for _, (xs, _) in plot.series)]
 

@@ -181,7 +181,7 @@ def test_the_shortcut_for_one_row_more_or_less_equals_recounting(data):
             weights = data.weights + added * (np.arange(len(data.weights)) == 0)
             recounted = view(replace(data, weights=weights))
             for metric in available(evidence):
-                quick = metric.after(evidence, data.actual[:1], data.predicted[:1], added)
+                quick = metric.with_added_rows(evidence, data.actual[:1], data.predicted[:1], added)
                 if quick is not None and measure(metric, evidence).value is not None:
                     assert quick[0] == pytest.approx(metric.compute(recounted), nan_ok=True, abs=1e-9), metric
 

@@ -4,20 +4,17 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeAlias
+from typing import Protocol, TypeAlias
 
 import numpy as np
 
 from confmat.errors import InputError
 from confmat.matrix import Floats
-from confmat.metrics.arithmetic import Numbers, ratio, remembered
+from confmat.metrics.arithmetic import Numbers, cached_on_owner, ratio
 from confmat.metrics.curves.ranking import Ranking
 from confmat.metrics.curves.sorted_scores import SortedScores
-from confmat.metrics.curves.thresholds import Ruler, roundest
+from confmat.metrics.curves.thresholds import ThresholdSteps, roundest
 from confmat.metrics.outcomes import Outcomes
-
-if TYPE_CHECKING:
-    from confmat.metrics.definitions.metric import Metric
 
 Points: TypeAlias = "tuple[Floats, Floats]"
 
@@ -25,6 +22,18 @@ MOST_POINTS = 300
 CALIBRATION_EDGES = np.arange(11) / 10
 _TAIL = 0.05
 _SLACK = 1e-12
+
+
+class CountsMetric(Protocol):
+    """What a curve needs of a metric in order to trace it across the thresholds."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def higher_is_better(self) -> bool | None: ...
+
+    def of_outcomes(self, outcomes: Outcomes) -> Numbers: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,11 +50,11 @@ class Curve:
     @property
     def low(self) -> float:
         """The lowest finite score."""
-        return self._ruler.low
+        return self._steps.low
 
     @property
     def high(self) -> float:
-        return self._ruler.high
+        return self._steps.high
 
     @cached_property
     def ranking(self) -> Ranking:
@@ -62,7 +71,7 @@ class Curve:
 
     def step(self, threshold: float, direction: int, fine: bool = False) -> float:
         """The next round threshold, up if `direction` is positive and else down."""
-        return self._ruler.step(threshold, direction, fine)
+        return self._steps.step(threshold, direction, fine)
 
     def roc(self) -> Points:
         """False positive rate and recall, from (0, 0) to (1, 1). Empty without rows of both kinds."""
@@ -72,7 +81,7 @@ class Curve:
         """Recall, rising, and precision."""
         return self._plots[1]
 
-    def against_threshold(self, metric: Metric, flipped: bool = False) -> Points:
+    def against_threshold(self, metric: CountsMetric, flipped: bool = False) -> Points:
         """Threshold, rising, and the metric, wherever that is defined."""
         return _against_threshold(self, metric, flipped)
 
@@ -89,11 +98,11 @@ class Curve:
 
     def histogram(self, bins: int) -> tuple[Floats, Floats, Floats]:
         """Edges, positive counts and negative counts."""
-        margin = 0.0 if self.high > self.low else self._ruler.size(self.low, fine=False)
+        margin = 0.0 if self.high > self.low else self._steps.size(self.low, fine=False)
         edges = _spaced(self.low - margin, self.high + margin, max(bins, 1) + 1)
         return edges, self.positive.binned(edges), self.negative.binned(edges)
 
-    def best(self, metric: Metric, flipped: bool = False) -> float | None:
+    def best(self, metric: CountsMetric, flipped: bool = False) -> float | None:
         if metric.higher_is_better is None:
             raise InputError(f"{metric.name} has no best value. Try f1 or informedness.")
         values = _values(metric, self._candidates(flipped))
@@ -116,7 +125,7 @@ class Curve:
         return self._corners[1].flipped() if flipped else self._corners[1]
 
     def _choose(self, merits: Floats) -> float | None:
-        """A short number that makes the same decisions as the best corner. Ties go to fewer errors."""
+        """The shortest threshold that decides as the candidate with the most merit does. Ties go to fewer errors."""
         if np.isnan(merits).all():
             return None
         thresholds, counts = self._corners
@@ -124,7 +133,7 @@ class Curve:
         up_to = float(thresholds[tied[np.argmin(counts.fn[tied] + counts.fp[tied])]])
         under = [side.values[: np.searchsorted(side.values, up_to)][-1:] for side in (self.positive, self.negative)]
         over = float(np.concatenate(under).max(initial=-np.inf))
-        return roundest(max(over, self.low - self._ruler.size(self.low, fine=True)), up_to)
+        return roundest(max(over, self.low - self._steps.size(self.low, fine=True)), up_to)
 
     @cached_property
     def _corners(self) -> tuple[Floats, Outcomes]:
@@ -152,7 +161,7 @@ class Curve:
         return positives + negatives, sums, positives
 
     @cached_property
-    def _ruler(self) -> Ruler:
+    def _steps(self) -> ThresholdSteps:
         # Each class has its own bulk, so that a rare class's scores are not taken for outliers.
         marks = []
         for values in (self.positive.values, self.negative.values):
@@ -161,7 +170,7 @@ class Curve:
                 tail = int(_TAIL * len(finite) + 0.5)
                 marks.append(finite[[0, -1, tail, -1 - tail]].tolist())
         lows, highs, bulk_lows, bulk_highs = zip(*(marks or [[0.0, 1.0, 0.0, 1.0]]), strict=True)
-        return Ruler(min(lows), max(highs), min(bulk_lows), max(bulk_highs))
+        return ThresholdSteps(min(lows), max(highs), min(bulk_lows), max(bulk_highs))
 
 
 def _spaced(low: float, high: float, count: int) -> Floats:
@@ -181,15 +190,15 @@ def _recall_and_precision(counts: Outcomes) -> Points:
     return ratio(counts.tp, counts.positives), ratio(counts.tp, counts.predicted_positives)
 
 
-def _values(metric: Metric, counts: Outcomes) -> Floats:
+def _values(metric: CountsMetric, counts: Outcomes) -> Floats:
     values: Floats | None = metric.of_outcomes(counts)
     if values is None:
         raise InputError(f"{metric.name} cannot be traced across thresholds. Try f1, mcc or informedness.")
     return values
 
 
-@remembered
-def _against_threshold(curve: Curve, metric: Metric, flipped: bool) -> Points:
+@cached_on_owner
+def _against_threshold(curve: Curve, metric: CountsMetric, flipped: bool) -> Points:
     even = _spaced(curve.low, curve.high, MOST_POINTS // 2)
     thresholds = _distinct(np.sort(np.concatenate([even, curve._samples(MOST_POINTS // 4)])))
     return _defined(thresholds, _values(metric, curve.at(thresholds, flipped)))

@@ -10,7 +10,7 @@ import numpy as np
 
 from confmat.errors import InputError
 from confmat.matrix import Floats, Indexes
-from confmat.metrics.arithmetic import remembered
+from confmat.metrics.arithmetic import cached_on_owner
 from confmat.metrics.curves.curve import Curve
 from confmat.metrics.curves.ranking import Ranking
 from confmat.metrics.curves.sorted_scores import SortedScores
@@ -19,7 +19,10 @@ from confmat.text import listed, quoted
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """A higher score means more like the column's owner. A lone owner among two labels serves the other too."""
+    """Each column of scores has an owner: the class that a high score points to.
+
+    In a binary task one column is enough, because the other class's score is its mirror image.
+    """
 
     labels: tuple[str, ...]
     actual: Indexes
@@ -60,13 +63,13 @@ class Scores:
     def curve(self, label: str) -> Curve:
         if not self.has_curve(label):
             raise InputError(f"There is no score for {quoted(label)}, only for {listed(self.owners)}.")
-        return _kept_curve(self, label)
+        return _cached_curve(self, label)
 
     def ranking(self, label: str) -> Ranking:
-        return _kept_ranking(self, label)
+        return _cached_ranking(self, label)
 
-    def passing_curve(self, label: str) -> Curve:
-        """The curve, but not kept if there are many: a thousand would double the memory in use."""
+    def uncached_curve(self, label: str) -> Curve:
+        """The class's curve. It is cached only in a binary task: a thousand would double the memory in use."""
         return self.curve(label) if len(self.owners) <= 2 else self._sorted(label)
 
     def column(self, label: str) -> Floats:
@@ -100,16 +103,16 @@ class Scores:
         return {label: index for index, label in enumerate(self.labels)}
 
 
-@remembered
-def _kept_curve(scores: Scores, label: str) -> Curve:
+@cached_on_owner
+def _cached_curve(scores: Scores, label: str) -> Curve:
     if label in scores.owners:
         return scores._sorted(label)
     return scores.curve(scores.owners[0]).mirrored(1.0 if scores.probabilities else 0.0)
 
 
-@remembered
-def _kept_ranking(scores: Scores, label: str) -> Ranking:
+@cached_on_owner
+def _cached_ranking(scores: Scores, label: str) -> Ranking:
     if label in scores.owners:
-        return scores.passing_curve(label).ranking
+        return scores.uncached_curve(label).ranking
     # Ranked by −p: rounding would make 1 − p tie scores that differ, such as 1e-20 and 1e-30.
     return scores.curve(scores.owners[0]).mirrored(0.0).ranking

@@ -10,7 +10,7 @@ _FINE_STEPS = 5
 _SLACK = 1e-6
 
 
-def _nice(size: float) -> float:
+def _round_step(size: float) -> float:
     """The nearest of 1, 2 or 5 times a power of ten."""
     power = math.floor(math.log10(size))
     return min((float(f"{digit}e{power}") for digit in (1, 2, 5, 10)), key=lambda each: abs(math.log(each / size)))
@@ -32,7 +32,7 @@ def roundest(over: float, up_to: float) -> float:
 
 
 @dataclass(frozen=True)
-class Ruler:
+class ThresholdSteps:
     """Even steps across the bulk of the scores, and ever longer ones out to the outliers."""
 
     low: float
@@ -44,11 +44,11 @@ class Ruler:
         span = self.bulk_high - self.bulk_low or self.high - self.low or abs(self.high) or 1.0
         beyond = max(self.bulk_low - threshold, threshold - self.bulk_high)
         # A step too small to change the threshold's digits would go nowhere.
-        coarse = _nice(min(max(span / _COARSE_STEPS, beyond / 2, abs(threshold) * 1e-8, 1e-300), 1e300))
-        return _nice(coarse / _FINE_STEPS) if fine else coarse
+        coarse = _round_step(min(max(span / _COARSE_STEPS, beyond / 2, abs(threshold) * 1e-8, 1e-300), 1e300))
+        return _round_step(coarse / _FINE_STEPS) if fine else coarse
 
     def step(self, threshold: float, direction: int, fine: bool) -> float:
-        """Stops where every row is predicted positive, and where none is."""
+        """The next round threshold. It stops where every row is predicted positive, and where none is."""
         direction = 1 if direction > 0 else -1
         if threshold > self.high if direction > 0 else threshold <= self.low:
             return threshold

@@ -107,11 +107,11 @@ class Average(TallyMetric):
         whom = listed([evidence.members[index] for index in zeroed.tolist()], 3)
         return f"{self.base.name} is undefined for {whom}, and counts as 0 there."
 
-    def after(self, evidence: Evidence, rows: Indexes, columns: Indexes, added: float) -> Floats | None:
-        # `sums_after` takes every row outside a class's own row and column for a true negative, which a stray is not.
+    def with_added_rows(self, evidence: Evidence, rows: Indexes, columns: Indexes, added: float) -> Floats | None:
+        # The quick way takes every row outside a class's own row and column for a true negative, which a stray is not.
         if "TN" in self.base.formula and np.any(evidence.tally.classes.stray_negatives):
             return None
-        return super().after(evidence, rows, columns, added)
+        return super().with_added_rows(evidence, rows, columns, added)
 
 
 @cache

@@ -62,7 +62,7 @@ class ClassMetric(Metric):
     def compute(self, evidence: Evidence) -> float:
         return float(self.of_outcomes(evidence.outcomes))
 
-    def after(self, evidence: Evidence, rows: Indexes, columns: Indexes, added: float) -> Floats | None:
+    def with_added_rows(self, evidence: Evidence, rows: Indexes, columns: Indexes, added: float) -> Floats | None:
         if evidence.label_sets is not None or evidence.positive is None:
             return None
         matrix, counts = evidence.matrix, evidence.outcomes

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
 
 from confmat.matrix import ConfusionMatrix, Floats, Indexes
-from confmat.metrics.arithmetic import Numbers, ratio, remembered
-from confmat.metrics.definitions.added_rows import Terms, set_sums_after, sums_after
+from confmat.metrics.arithmetic import Numbers, cached_on_owner, ratio
 from confmat.metrics.definitions.metric import CORRECT, EVERY_CELL, Metric, sklearn_prints
 from confmat.metrics.evidence import Evidence
+from confmat.metrics.label_sets import Overlaps
 from confmat.metrics.outcomes import Outcomes, Tally
 from confmat.text import quoted
+
+Terms: TypeAlias = Callable[[Outcomes], tuple[Numbers, ...]]
 
 
 def why_no_variety(matrix: ConfusionMatrix) -> str:
@@ -66,17 +69,56 @@ class TallyMetric(WholeMetric):
     def of_outcomes(self, outcomes: Outcomes) -> Numbers:
         return self.of_classes(outcomes.both_ways())
 
-    def after(self, evidence: Evidence, rows: Indexes, columns: Indexes, added: float) -> Floats | None:
+    def with_added_rows(self, evidence: Evidence, rows: Indexes, columns: Indexes, added: float) -> Floats | None:
         sets, classes = evidence.label_sets, self.classes(evidence)
         if sets is None:
-            sums = sums_after(self.terms, classes, rows, columns, added)
+            sums = _class_sums_with_added_rows(self.terms, classes, rows, columns, added)
         else:
-            sums = set_sums_after(self.terms, classes, sets.overlaps_of(rows, columns), added)
+            sums = _label_sums_with_added_rows(self.terms, classes, sets.overlaps_of(rows, columns), added)
         with np.errstate(invalid="ignore"):
             return np.asarray(self.combine(*sums))
 
     def fill_in(self, evidence: Evidence) -> str:
         return self.numbers(evidence.tally)
+
+
+def _term_changes(terms: Terms, classes: Outcomes, added: float) -> tuple[Floats, list[Floats]]:
+    """Each term's sum if the added rows were true negatives of every class, and what each class would add to that
+    if they were instead its TP, its FN or its FP.
+    """
+    # Taking rows from an empty count gives nonsense, but only in entries that no cell goes on to use.
+    with np.errstate(invalid="ignore"):
+        as_tn, *others = (
+            np.array(terms(replace(classes, **{name: np.maximum(getattr(classes, name) + added, 0)})), dtype=np.float64)
+            for name in ("tn", "tp", "fn", "fp")
+        )
+    return as_tn.sum(axis=1), [other - as_tn for other in others]
+
+
+def _class_sums_with_added_rows(
+    terms: Terms, classes: Outcomes, rows: Indexes, columns: Indexes, added: float
+) -> list[Floats]:
+    """Each term's sum over the classes with rows added to one cell, for every cell at once in O(classes + cells)."""
+    totals, changes = _term_changes(terms, classes, added)
+    correct = np.flatnonzero(rows == columns)
+    sums = []
+    for total, tp, fn, fp in zip(totals, *changes, strict=True):
+        each = (total + fn).take(rows)
+        if fp.any():
+            each += np.append(fp, 0.0).take(columns)  # The extra entry is for no prediction.
+        each[correct] = total + tp[rows[correct]]
+        sums.append(each)
+    return sums
+
+
+def _label_sums_with_added_rows(terms: Terms, labels: Outcomes, overlaps: Overlaps, added: float) -> list[Floats]:
+    """The same for the labels of a multi-label task, where a cell is a pair of label sets."""
+    totals, changes = _term_changes(terms, labels, added)
+    sums = [np.full(len(overlaps.exact), total) for total in totals]
+    for (pairs, which), change in zip(overlaps.entries, changes, strict=True):
+        for each, by_label in zip(sums, change, strict=True):
+            each += np.bincount(pairs, by_label[which], len(each))
+    return sums
 
 
 def why_not_whole(matrix: ConfusionMatrix) -> str | None:
@@ -93,7 +135,7 @@ class CellMetric(WholeMetric):
     """The reason why it cannot be computed, if there is one."""
 
     def compute(self, evidence: Evidence) -> float:
-        return _kept_value(evidence.matrix, self)
+        return _cached_value(evidence.matrix, self)
 
     def why_undefined(self, evidence: Evidence) -> str:
         return self.obstacle(evidence.matrix) or super().why_undefined(evidence)
@@ -102,6 +144,6 @@ class CellMetric(WholeMetric):
         return self.formula if np.isnan(self.compute(evidence)) else self.numbers(evidence.matrix)
 
 
-@remembered
-def _kept_value(matrix: ConfusionMatrix, metric: CellMetric) -> float:
+@cached_on_owner
+def _cached_value(matrix: ConfusionMatrix, metric: CellMetric) -> float:
     return np.nan if metric.obstacle(matrix) else float(metric.of_matrix(matrix))

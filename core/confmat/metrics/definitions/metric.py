@@ -84,8 +84,8 @@ class Metric(ABC):
         """The value for each of many 2×2 tables, such as one for each threshold. None if four counts do not tell."""
         return None
 
-    def after(self, evidence: Evidence, rows: Indexes, columns: Indexes, added: float) -> Floats | None:
-        """For each of these cells, the value with `added` more rows in that cell alone. None if not cheap to tell."""
+    def with_added_rows(self, evidence: Evidence, rows: Indexes, columns: Indexes, added: float) -> Floats | None:
+        """For each of these cells, the value with `added` more rows in that cell alone. None if that is slow."""
         return None
 
 

@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from confmat.matrix import ConfusionMatrix, Floats, Indexes
-from confmat.metrics.arithmetic import difference, ratio, remembered
+from confmat.metrics.arithmetic import cached_on_owner, difference, ratio
 from confmat.metrics.definitions.matrix_metric import CellMetric
 from confmat.metrics.definitions.metric import ERROR
 from confmat.metrics.evidence import Evidence
@@ -25,7 +25,7 @@ def _number(label: str) -> float:
         return math.nan
 
 
-@remembered
+@cached_on_owner
 def _positions(matrix: ConfusionMatrix) -> Floats:
     """Numbers stand at their values, and text at its place in the given order. NaN for a class that is in neither."""
     absent = matrix.actual_totals + matrix.predicted_totals == 0
@@ -57,7 +57,7 @@ def _distances_from(shares: Floats, at: Floats, power: int) -> Floats:
     return distances
 
 
-@remembered
+@cached_on_owner
 def _distances(matrix: ConfusionMatrix, power: int) -> tuple[float, float]:
     """The mean distance from truth to prediction, and what it would be if they were unrelated."""
     at = _positions(matrix)
@@ -79,7 +79,7 @@ def _numbers(power: int, matrix: ConfusionMatrix) -> str:
 class WeightedKappa(CellMetric):
     power: int
 
-    def after(self, evidence: Evidence, rows: Indexes, columns: Indexes, added: float) -> Floats | None:
+    def with_added_rows(self, evidence: Evidence, rows: Indexes, columns: Indexes, added: float) -> Floats | None:
         matrix, n = evidence.matrix, evidence.matrix.n
         if _obstacle(matrix):
             return None

@@ -32,8 +32,10 @@ class MatchRate(TallyMetric):
     def fill_in(self, evidence: Evidence) -> str:
         return super().fill_in(evidence) if evidence.label_sets is None else self.for_sets.fill_in(evidence)
 
-    def after(self, evidence: Evidence, rows: Indexes, columns: Indexes, added: float) -> Floats | None:
-        return (super().after if evidence.label_sets is None else self.for_sets.after)(evidence, rows, columns, added)
+    def with_added_rows(self, evidence: Evidence, rows: Indexes, columns: Indexes, added: float) -> Floats | None:
+        if evidence.label_sets is not None:
+            return self.for_sets.with_added_rows(evidence, rows, columns, added)
+        return super().with_added_rows(evidence, rows, columns, added)
 
     def note(self, evidence: Evidence) -> str | None:
         return None if evidence.label_sets is None else "Exact match: a row is right only if all its labels are."

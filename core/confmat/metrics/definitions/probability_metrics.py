@@ -7,10 +7,10 @@ import math
 import numpy as np
 
 from confmat.matrix import Floats
-from confmat.metrics.bounds import gamma_like, wilson_like
+from confmat.metrics.bounds import gamma_interval, scaled_wilson
 from confmat.metrics.curves.scores import Scores
 from confmat.metrics.definitions.averages import mean_in_full
-from confmat.metrics.definitions.score_metric import Losses, Reading, ScoreMetric, averaged_classes, undefined
+from confmat.metrics.definitions.score_metric import RowAverage, ScoreMetric, ScoreResult, averaged_classes, undefined
 from confmat.text import counted, listed
 
 _LEAST = float(np.finfo(np.float64).eps)
@@ -24,13 +24,13 @@ def _shares(scores: Scores, label: str | None) -> Floats:
     return np.array([each for each in (share, 1 - share) if each > 0])
 
 
-def _unscored(scores: Scores, label: str | None) -> Reading | None:
+def _unscored(scores: Scores, label: str | None) -> ScoreResult | None:
     missing = [] if label is not None else [each for each in scores.support if not scores.has_curve(each)]
     return undefined(f"There is no probability for {listed(missing, 3)}.") if missing else None
 
 
 class Brier(ScoreMetric):
-    def read(self, scores: Scores, label: str | None) -> Reading:
+    def evaluate(self, scores: Scores, label: str | None) -> ScoreResult:
         if refusal := _unscored(scores, label):
             return refusal
         if label is None:
@@ -38,15 +38,15 @@ class Brier(ScoreMetric):
             most, squares = 2, others + np.minimum((1 - scores.true_scores) ** 2, 1)
         else:
             most, squares = 1, (scores.column(label) - scores.rows_of(label)) ** 2
-        losses = Losses.of(scores, squares)
-        low, high = wilson_like(min(max(losses.mean / most, 0), 1), losses.variance / most**2, losses.n)
+        losses = RowAverage.of(scores, squares)
+        low, high = scaled_wilson(min(max(losses.mean / most, 0), 1), losses.variance / most**2, losses.n)
         prior = float(1 - (_shares(scores, label) ** 2).sum()) * most / 2
         note = "Summed over the classes, so it runs from 0 to 2." if label is None else None
-        return Reading(losses.mean, prior, losses.worked, note, lambda: (low * most, high * most))
+        return ScoreResult(losses.mean, prior, losses.worked, note, lambda: (low * most, high * most))
 
 
 class LogLoss(ScoreMetric):
-    def read(self, scores: Scores, label: str | None) -> Reading:
+    def evaluate(self, scores: Scores, label: str | None) -> ScoreResult:
         if refusal := _unscored(scores, label):
             return refusal
         if label is None:
@@ -54,31 +54,31 @@ class LogLoss(ScoreMetric):
         else:
             column = scores.column(label)
             given = np.where(scores.rows_of(label), column, 1 - column)
-        losses = Losses.of(scores, -np.log(np.clip(given, _LEAST, 1)))
+        losses = RowAverage.of(scores, -np.log(np.clip(given, _LEAST, 1)))
         shares = _shares(scores, label)
         ruled_out = int(np.count_nonzero(given < _LEAST))
         note = f"The truth has probability 0 in {counted(ruled_out, 'row')}; each costs 36, as in scikit-learn."
         # The loss of a surprise too rare for a sample of this size to have met.
         unseen = math.log(losses.n + 2) / losses.n
-        return Reading(
+        return ScoreResult(
             losses.mean,
             float(-(shares * np.log(shares)).sum()),
             losses.worked,
             note if ruled_out else None,
-            lambda: gamma_like(losses.mean, losses.variance, unseen),
+            lambda: gamma_interval(losses.mean, losses.variance, unseen),
         )
 
 
 class CalibrationError(ScoreMetric):
-    def read(self, scores: Scores, label: str | None) -> Reading:
+    def evaluate(self, scores: Scores, label: str | None) -> ScoreResult:
         if label is not None:
-            error = scores.passing_curve(label).calibration_error
-            return Reading(error, 0.0, Losses(error, 0, scores.n).worked)
+            error = scores.uncached_curve(label).calibration_error
+            return ScoreResult(error, 0.0, RowAverage(error, 0, scores.n).worked)
         labels, note = averaged_classes(scores)
         if not labels:
             return undefined("None of the classes that have a score has any rows.")
-        errors = np.array([scores.passing_curve(each).calibration_error for each in labels])
-        return Reading(float(errors.mean()), 0.0, mean_in_full(errors), note)
+        errors = np.array([scores.uncached_curve(each).calibration_error for each in labels])
+        return ScoreResult(float(errors.mean()), 0.0, mean_in_full(errors), note)
 
 
 BRIER = Brier(

@@ -9,12 +9,12 @@ from functools import cache
 import numpy as np
 
 from confmat.matrix import Indexes
-from confmat.metrics.arithmetic import remembered
-from confmat.metrics.bounds import Interval, wilson, wilson_like
+from confmat.metrics.arithmetic import cached_on_owner
+from confmat.metrics.bounds import Interval, scaled_wilson, wilson
 from confmat.metrics.curves.ranking import Ranking
 from confmat.metrics.curves.scores import Scores
 from confmat.metrics.definitions.averages import mean_in_full
-from confmat.metrics.definitions.score_metric import Losses, Reading, ScoreMetric, averaged_classes, undefined
+from confmat.metrics.definitions.score_metric import RowAverage, ScoreMetric, ScoreResult, averaged_classes, undefined
 from confmat.metrics.evidence import Evidence
 from confmat.text import counted, format_count, quoted
 
@@ -31,7 +31,7 @@ class RankMetric(ScoreMetric):
     bias: Callable[[Ranking], float] = lambda _: 0.0
     sklearn: str
 
-    def read(self, scores: Scores, label: str | None) -> Reading:
+    def evaluate(self, scores: Scores, label: str | None) -> ScoreResult:
         if scores.confidence:
             return undefined(f"{self.name} needs a score for each class, and there is only the answer's confidence.")
         labels, note = averaged_classes(scores) if label is None else ([label], None)
@@ -44,7 +44,7 @@ class RankMetric(ScoreMetric):
             return undefined(f"{cause} row is {quoted(labels[0])}, so there is nothing to rank.{self.sklearn}")
         value, chance = float(values.mean()), float(np.mean([self.by_chance(ranks) for ranks in rankings]))
         worked = mean_in_full(values) if label is None else self.numbers(rankings[0])
-        return Reading(value, chance, worked, note, lambda: self._bounds(value, rankings))
+        return ScoreResult(value, chance, worked, note, lambda: self._bounds(value, rankings))
 
     def _bounds(self, value: float, rankings: list[Ranking]) -> Interval:
         # A row that is taken for another class counts against two classes, so their errors are not independent.
@@ -52,7 +52,7 @@ class RankMetric(ScoreMetric):
         variance = share * sum(self.variance(ranks) for ranks in rankings)
         rows = 1 / (share * sum(1 / self.rows(ranks) for ranks in rankings))
         unflattered = max(value - sum(map(self.bias, rankings)) / len(rankings), 0.0)
-        return wilson_like(unflattered, variance, rows)[0], wilson_like(value, variance, rows)[1]
+        return scaled_wilson(unflattered, variance, rows)[0], scaled_wilson(value, variance, rows)[1]
 
 
 ROC_AUC = RankMetric(
@@ -81,7 +81,7 @@ AVERAGE_PRECISION = RankMetric(
     formula="Σ precision at each positive's score / positives",
     of_ranking=lambda r: r.average_precision,
     by_chance=lambda r: r.positives / (r.positives + r.negatives),
-    numbers=lambda r: Losses(r.average_precision, 0, r.positives).worked,
+    numbers=lambda r: RowAverage(r.average_precision, 0, r.positives).worked,
     # The delta method runs low with few positives; this much more restores the coverage in scripts/coverage.py.
     variance=lambda r: r.average_precision_variance * (1 + 4 / r.positives),
     rows=lambda r: r.positives,
@@ -95,8 +95,8 @@ AVERAGE_PRECISION = RankMetric(
 )
 
 
-@remembered
-def _standings(scores: Scores) -> tuple[Indexes, Indexes, Indexes]:
+@cached_on_owner
+def _true_class_ranks(scores: Scores) -> tuple[Indexes, Indexes, Indexes]:
     """For each row, how many classes score over the true one, how many come before it, and how many are level."""
     own, columns = scores.true_scores[:, None], scores.true_columns[:, None]
     higher, level = (scores.values > own).sum(axis=1), scores.values == own
@@ -108,7 +108,7 @@ def _standings(scores: Scores) -> tuple[Indexes, Indexes, Indexes]:
 class TopK(ScoreMetric):
     k: int
 
-    def subject(self, scores: Scores, positive: str | None) -> None:
+    def class_judged(self, scores: Scores, positive: str | None) -> None:
         return None
 
     def depends_on_positive(self, evidence: Evidence) -> bool:
@@ -119,16 +119,16 @@ class TopK(ScoreMetric):
             return f"{self.name} needs a score for each of more than {counted(self.k, 'class', 'classes')}."
         return super().lacks(evidence)
 
-    def read(self, scores: Scores, label: str | None) -> Reading:
-        higher, ahead, level = _standings(scores)
+    def evaluate(self, scores: Scores, label: str | None) -> ScoreResult:
+        higher, ahead, level = _true_class_ranks(scores)
         scored = scores.true_columns >= 0
-        hits = Losses.of(scores, ((ahead < self.k) & scored).astype(np.float64))
+        hits = RowAverage.of(scores, ((ahead < self.k) & scored).astype(np.float64))
         tied = scored & (higher < self.k) & (higher + level > self.k)
         note = f"Tied scores decide {counted(int(tied.sum()), 'row')}; the later column wins." if tied.any() else None
         commonest = sum(sorted(scores.support.values())[-self.k :]) / scores.n
         right = round(hits.mean * hits.n, 6)
         worked = f"{format_count(right)} / {format_count(hits.n)}"
-        return Reading(hits.mean, commonest, worked, note, lambda: wilson(right, hits.n))
+        return ScoreResult(hits.mean, commonest, worked, note, lambda: wilson(right, hits.n))
 
 
 @cache

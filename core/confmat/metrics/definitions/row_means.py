@@ -9,7 +9,7 @@ from typing import TypeAlias
 import numpy as np
 
 from confmat.matrix import Floats, Indexes
-from confmat.metrics.arithmetic import ratio, remembered
+from confmat.metrics.arithmetic import cached_on_owner, ratio
 from confmat.metrics.definitions.metric import CORRECT, ERROR, EVERY_CELL, Metric
 from confmat.metrics.evidence import Evidence
 from confmat.metrics.label_sets import LabelSets, Overlaps
@@ -18,7 +18,7 @@ from confmat.text import counted, format_count
 RowValues: TypeAlias = "Callable[[Overlaps], Floats]"
 
 
-@remembered
+@cached_on_owner
 def _sums(sets: LabelSets, of_rows: RowValues) -> tuple[float, float, float]:
     """The sum of the values, the number of rows, and how many have no value and count as 0."""
     values, counts = of_rows(sets.overlaps), sets.matrix.counts
@@ -55,7 +55,7 @@ class RowMean(Metric):
         zeroed = self.sums(evidence)[2]
         return f"It is undefined for {counted(zeroed, 'row')}, and counts as 0 there." if zeroed else None
 
-    def after(self, evidence: Evidence, rows: Indexes, columns: Indexes, added: float) -> Floats | None:
+    def with_added_rows(self, evidence: Evidence, rows: Indexes, columns: Indexes, added: float) -> Floats | None:
         assert evidence.label_sets is not None
         total, n, _ = self.sums(evidence)
         values = np.nan_to_num(self.of_rows(evidence.label_sets.overlaps_of(rows, columns)))

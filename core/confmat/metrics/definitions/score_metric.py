@@ -10,7 +10,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from confmat.matrix import Floats
-from confmat.metrics.arithmetic import remembered
+from confmat.metrics.arithmetic import cached_on_owner
 from confmat.metrics.bounds import Interval
 from confmat.metrics.curves.scores import Scores
 from confmat.metrics.definitions.metric import Metric
@@ -18,8 +18,8 @@ from confmat.metrics.evidence import Evidence
 from confmat.text import format_count, format_value, listed, quoted
 
 
-class Reading(NamedTuple):
-    """All that there is to say about one metric of some scores, worked out once."""
+class ScoreResult(NamedTuple):
+    """A score metric's value, with its baseline, its filled-in formula and its note."""
 
     value: float
     baseline: float = np.nan
@@ -29,8 +29,8 @@ class Reading(NamedTuple):
     bounds: Callable[[], Interval | None] = lambda: None
 
 
-def undefined(reason: str) -> Reading:
-    return Reading(np.nan, remark=reason)
+def undefined(reason: str) -> ScoreResult:
+    return ScoreResult(np.nan, remark=reason)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -44,15 +44,15 @@ class ScoreMetric(Metric):
     needs_scores: ClassVar[bool] = True
 
     @abstractmethod
-    def read(self, scores: Scores, label: str | None) -> Reading:
-        """For one class against the rest, or for all the classes."""
+    def evaluate(self, scores: Scores, label: str | None) -> ScoreResult:
+        """The result for one class against the rest or, where `label` is None, for all the classes."""
 
-    def reading(self, evidence: Evidence) -> Reading:
+    def result(self, evidence: Evidence) -> ScoreResult:
         scores = evidence.scores
         assert scores is not None
-        return _kept_reading(scores, self, self.subject(scores, evidence.positive))
+        return _cached_result(scores, self, self.class_judged(scores, evidence.positive))
 
-    def subject(self, scores: Scores, positive: str | None) -> str | None:
+    def class_judged(self, scores: Scores, positive: str | None) -> str | None:
         either = scores.two_sided and (positive is None or (self.symmetric and scores.has_curve(positive)))
         if scores.confidence or (either and self.symmetric):
             return scores.owners[0]
@@ -75,28 +75,28 @@ class ScoreMetric(Metric):
         return evidence.positive is not None and not scores.confidence and not (self.symmetric and scores.two_sided)
 
     def compute(self, evidence: Evidence) -> float:
-        return self.reading(evidence).value
+        return self.result(evidence).value
 
     def compute_baseline(self, evidence: Evidence) -> float:
-        return self.reading(evidence).baseline
+        return self.result(evidence).baseline
 
     def why_undefined(self, evidence: Evidence) -> str:
-        return self.reading(evidence).remark or "The scores are too large to compute it."
+        return self.result(evidence).remark or "The scores are too large to compute it."
 
     def note(self, evidence: Evidence) -> str | None:
-        return self.reading(evidence).remark
+        return self.result(evidence).remark
 
     def fill_in(self, evidence: Evidence) -> str:
-        return self.reading(evidence).worked or self.formula
+        return self.result(evidence).worked or self.formula
 
 
-@remembered
-def _kept_reading(scores: Scores, metric: ScoreMetric, label: str | None) -> Reading:
+@cached_on_owner
+def _cached_result(scores: Scores, metric: ScoreMetric, label: str | None) -> ScoreResult:
     if not scores.n:
         return undefined("No row has a score.")
     if label is not None and not scores.has_curve(label):
         return undefined(f"There is no score for {quoted(label)}, only for {listed(scores.owners)}.")
-    return metric.read(scores, label)
+    return metric.evaluate(scores, label)
 
 
 def averaged_classes(scores: Scores) -> tuple[list[str], str]:
@@ -107,8 +107,8 @@ def averaged_classes(scores: Scores) -> tuple[list[str], str]:
     return scored, f"The mean over the classes, each against the rest.{left_out}"
 
 
-class Losses(NamedTuple):
-    """A summary of one number for each row."""
+class RowAverage(NamedTuple):
+    """The weighted mean of a number that each row has, such as its loss."""
 
     mean: float
     variance: float
@@ -116,7 +116,7 @@ class Losses(NamedTuple):
     n: float
 
     @classmethod
-    def of(cls, scores: Scores, losses: Floats) -> Losses:
+    def of(cls, scores: Scores, losses: Floats) -> RowAverage:
         mean = float(np.average(losses, weights=scores.weights))
         return cls(mean, float(np.average((losses - mean) ** 2, weights=scores.weights)) / scores.n, scores.n)
 

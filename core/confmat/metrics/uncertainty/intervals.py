@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from confmat.metrics.arithmetic import remembered
+from confmat.metrics.arithmetic import cached_on_owner
 from confmat.metrics.bounds import Interval, wilson
 from confmat.metrics.definitions.class_metric import ClassMetric
 from confmat.metrics.definitions.combined import F1
@@ -34,7 +34,7 @@ def interval(metric: Metric, evidence: Evidence) -> Interval | None:
 
 def _unclipped(metric: Metric, evidence: Evidence, value: float) -> Interval | None:
     if isinstance(metric, ScoreMetric):
-        return metric.reading(evidence).bounds() if evidence.scores and evidence.scores.whole else None
+        return metric.result(evidence).bounds() if evidence.scores and evidence.scores.whole else None
     if metric is F1:
         low, high = wilson(*JACCARD.parts(evidence.outcomes))
         return 2 * low / (1 + low), 2 * high / (1 + high)
@@ -55,7 +55,7 @@ def _unclipped(metric: Metric, evidence: Evidence, value: float) -> Interval | N
     return kept[metric]
 
 
-@remembered
+@cached_on_owner
 def _kept_on(_counts: object) -> dict[Metric, Interval | None]:
     """Intervals that do not depend on the positive class, so that flipping it costs nothing."""
     return {}

@@ -18,7 +18,7 @@ _MOST_ROWS_FOR_BIAS = 1e8  # Beyond this, rounding error is larger than the bias
 
 def changes(metric: Metric, evidence: Evidence, rows: Indexes, columns: Indexes, added: float) -> Floats | None:
     """How the metric would move with `added` more rows in each cell; not at all where it would be undefined."""
-    values = metric.after(evidence, rows, columns, added)
+    values = metric.with_added_rows(evidence, rows, columns, added)
     if values is None:
         return None
     moves = values - metric.compute(evidence)

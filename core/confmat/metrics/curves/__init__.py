@@ -1,0 +1,1 @@
+"""Scores beside the truth: sorted, ranked, and counted at every threshold."""
