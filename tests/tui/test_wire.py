@@ -2,7 +2,7 @@ import pyte
 from hypothesis import given
 from hypothesis import strategies as st
 
-from confmat_tui.wire import TO_ASCII, terse
+from confmat_tui.toolkit.wire import TO_ASCII, terse
 
 STYLES = [f"{look}38;5;{ink};48;5;{paper}" for look in ("", "1;", "1;7;") for ink in (16, 231) for paper in (24, 234)]
 PIECES = st.sampled_from([*(f"\x1b[{style}mab\x1b[0m" for style in (*STYLES, "36", "1")), "plain", "\x1b[2;3H", "\n"])

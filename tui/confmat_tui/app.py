@@ -13,13 +13,13 @@ from textual.driver import Driver
 
 from confmat.errors import InputError
 from confmat.explain.notes import Note
-from confmat_tui.colours import THEMES
-from confmat_tui.jobs import Jobs
+from confmat_tui.explorer.state import Session
 from confmat_tui.keys import Key, KeyOwner, find_key
 from confmat_tui.opening import Opener
-from confmat_tui.screens.page import Page
-from confmat_tui.session import Session
-from confmat_tui.terminal import PacedDriver
+from confmat_tui.toolkit.colours import THEMES
+from confmat_tui.toolkit.jobs import Jobs
+from confmat_tui.toolkit.page import Page
+from confmat_tui.toolkit.terminal import PacedDriver
 
 
 class ConfmatApp(App[None], inherit_bindings=False):
@@ -113,7 +113,7 @@ class ConfmatApp(App[None], inherit_bindings=False):
             await (self.switch_screen(page) if len(self.screen_stack) == 2 else self.push_screen(page))
 
     async def explore(self, session: Session) -> None:
-        from confmat_tui.screens.explorer import ExplorerScreen
+        from confmat_tui.explorer.screen import ExplorerScreen
 
         self.jobs.cancel_all()
         self.session = session
@@ -122,7 +122,7 @@ class ConfmatApp(App[None], inherit_bindings=False):
         await self.show(ExplorerScreen(session))
 
     async def read(self, note: Note, spaced: bool = True) -> None:
-        from confmat_tui.screens.dialogs import Reader
+        from confmat_tui.toolkit.dialogs import Reader
 
         await self.push_screen(Reader.of(note, spaced))
 
@@ -143,12 +143,12 @@ class ConfmatApp(App[None], inherit_bindings=False):
         await open_lessons(self)
 
     async def do_help(self) -> None:
-        from confmat_tui.screens.help import help_screen
+        from confmat_tui.toolkit.help import help_screen
 
         await self.push_screen(help_screen(self.page.key_owners() if self.page else ()))
 
     async def do_palette(self) -> None:
-        from confmat_tui.screens.help import palette
+        from confmat_tui.toolkit.help import palette
 
         await self.push_screen(palette(self, self.page.key_owners() if self.page else ()))
 

@@ -19,9 +19,9 @@ from confmat.reading.load import signature
 from confmat.reading.table.source import STANDARD_INPUT, Source
 from confmat.reading.table.workspace import Workspace
 from confmat_tui import process
-from confmat_tui.jobs import Job
+from confmat_tui.explorer.state import Session
 from confmat_tui.opening import prepared, start_loading
-from confmat_tui.session import Session
+from confmat_tui.toolkit.jobs import Job
 
 if TYPE_CHECKING:
     from confmat_tui.app import ConfmatApp
@@ -78,8 +78,8 @@ def run_app(
     from rich.console import Console
 
     from confmat_tui.app import ConfmatApp
-    from confmat_tui.colours import default_theme
-    from confmat_tui.terminal import PacedDriver
+    from confmat_tui.toolkit.colours import default_theme
+    from confmat_tui.toolkit.terminal import PacedDriver
 
     theme = theme or default_theme(os.environ, Console(force_terminal=True).color_system)
     ascii_only = ascii_only or not locale.getpreferredencoding().lower().startswith("utf")

@@ -16,8 +16,8 @@ from confmat.reading.load import signature
 from confmat.reading.table.source import MalformedRow
 from confmat.reading.values import as_number
 from confmat.text import counted, format_count
-from confmat_tui.jobs import Job
-from confmat_tui.session import Session
+from confmat_tui.explorer.state import Session
+from confmat_tui.toolkit.jobs import Job
 
 if TYPE_CHECKING:
     from textual.timer import Timer
@@ -110,9 +110,9 @@ class Opener:
 
     async def _refused(self, request: Request, first: bool, error: InputError) -> None:
         from confmat_tui.screens.columns import ColumnsScreen
-        from confmat_tui.screens.picker import Choice, Picker, matching
-        from confmat_tui.screens.prompt import Prompt
         from confmat_tui.screens.start import StartScreen
+        from confmat_tui.toolkit.picker import Choice, Picker, matching
+        from confmat_tui.toolkit.prompt import Prompt
 
         def again(**options: object) -> None:
             self.open(replace(request, options=replace(request.options, **options)))  # type: ignore[arg-type]

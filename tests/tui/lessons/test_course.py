@@ -10,7 +10,7 @@ from confmat.explain.questions import CellQuestion, ChoiceQuestion, NumberQuesti
 from confmat_tui.lessons.library import entries
 from confmat_tui.lessons.progress import Attempt
 from confmat_tui.lessons.script import Script
-from confmat_tui.wire import TO_ASCII
+from confmat_tui.toolkit.wire import TO_ASCII
 from tests.tui.lessons.playing import WALKS, learning
 
 each_lesson = pytest.mark.parametrize("entry", entries(), ids=lambda entry: entry.name)

@@ -12,8 +12,8 @@ from confmat_tui.lessons.library import PRACTICE, Entry, find_lesson, listing
 
 if TYPE_CHECKING:
     from confmat_tui.app import ConfmatApp
+    from confmat_tui.explorer.state import Session
     from confmat_tui.lessons.progress import Run
-    from confmat_tui.session import Session
 
 
 def learn(wanted: str | None, file: str | None, seed: int | None, theme: str | None, ascii_only: bool) -> int:
@@ -40,7 +40,7 @@ def learn(wanted: str | None, file: str | None, seed: int | None, theme: str | N
 def _opened(file: str) -> Session:
     from confmat.analysis.request import Request
     from confmat.reading.columns.unclear import ColumnsUnclear
-    from confmat_tui.session import Session
+    from confmat_tui.explorer.state import Session
 
     request = Request(files=(file,))
     try:

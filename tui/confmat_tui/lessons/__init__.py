@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from confmat_tui.app import ConfmatApp
+    from confmat_tui.explorer.state import Session
     from confmat_tui.lessons.progress import Run
-    from confmat_tui.session import Session
 
 
 async def open_lessons(app: ConfmatApp, run: Run | None = None) -> None:

@@ -11,13 +11,13 @@ from textual.containers import Vertical
 from confmat.explain.advice import Advice, Costlier, Needs, Pick, advise, weakest_class
 from confmat.fitting import cut, padded
 from confmat.text import counted, format_count, format_percent, format_value, quoted, visible
+from confmat_tui.explorer.state import Session
 from confmat_tui.keys import KeyOwner
-from confmat_tui.screens.dialogs import ScrollingText
-from confmat_tui.screens.page import Page, resize
-from confmat_tui.session import Session
-from confmat_tui.widgets.bars import Footer, TitleBar
-from confmat_tui.widgets.lines import Line, Span, fitted, line_width, sentence, wrapped
-from confmat_tui.widgets.panel import Panel
+from confmat_tui.toolkit.bars import Footer, TitleBar
+from confmat_tui.toolkit.dialogs import ScrollingText
+from confmat_tui.toolkit.lines import Line, Span, fitted, line_width, sentence, wrapped
+from confmat_tui.toolkit.page import Page, resize
+from confmat_tui.toolkit.panel import Panel
 
 QUESTIONS = ("Does one class matter most?", "Which error costs more?", "Will the class balance change?")
 _ASKED = max(map(len, QUESTIONS)) + 2

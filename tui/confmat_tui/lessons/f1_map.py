@@ -8,10 +8,10 @@ from confmat.explain.questions import place_of
 from confmat.fitting import padded
 from confmat.metrics import Outcomes, find_metric
 from confmat.text import format_value
-from confmat_tui.colours import HEAT_LEVELS
-from confmat_tui.session import Session
-from confmat_tui.widgets.lines import Line, Span, fitted
-from confmat_tui.widgets.panel import Panel
+from confmat_tui.explorer.state import Session
+from confmat_tui.toolkit.colours import HEAT_LEVELS
+from confmat_tui.toolkit.lines import Line, Span, fitted
+from confmat_tui.toolkit.panel import Panel
 
 TENTHS = (1, 3, 5, 7, 9)
 _HITS_PER_TENTH = 315  # Divisible by each of the tenths, so that every count is whole.

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 
 from confmat.metrics import Evidence
 from confmat.text import visible
+from confmat_tui.explorer.matrix.grid import MatrixPanel
+from confmat_tui.explorer.state import Session
 from confmat_tui.lessons.progress import Attempt
-from confmat_tui.session import Session
+from confmat_tui.toolkit.lines import Line
 from confmat_tui.widgets.cells import PART_MARKS, Cells, Shown
-from confmat_tui.widgets.lines import Line
-from confmat_tui.widgets.matrix import MatrixPanel
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,11 +16,11 @@ from confmat_tui.lessons.library import ABOUT_PRACTICE, Entry, entries
 from confmat_tui.lessons.practice import practice
 from confmat_tui.lessons.progress import Run, progress_of
 from confmat_tui.lessons.screen import LessonScreen
-from confmat_tui.screens.page import Page, resize
-from confmat_tui.screens.picker import Choice
-from confmat_tui.screens.prompt import Prompt
 from confmat_tui.screens.start import Logo, Menu
-from confmat_tui.widgets.bars import Footer
+from confmat_tui.toolkit.bars import Footer
+from confmat_tui.toolkit.page import Page, resize
+from confmat_tui.toolkit.picker import Choice
+from confmat_tui.toolkit.prompt import Prompt
 
 if TYPE_CHECKING:
     from confmat_tui.app import ConfmatApp

@@ -12,12 +12,12 @@ from confmat.explain.questions import NumberQuestion
 from confmat.fitting import padded, width_of
 from confmat.metrics import Metric, find_metric, interval, per_class
 from confmat.text import format_count, format_value, visible
+from confmat_tui.explorer.matrix.metrics import MetricsPanel
 from confmat_tui.lessons.progress import Attempt
 from confmat_tui.lessons.steps import Step
-from confmat_tui.widgets.lines import Line, bar, fitted, spread, wrapped
-from confmat_tui.widgets.metrics import MetricsPanel
-from confmat_tui.widgets.panel import Panel
-from confmat_tui.widgets.readings import reading_of, short_value
+from confmat_tui.toolkit.lines import Line, bar, fitted, spread, wrapped
+from confmat_tui.toolkit.panel import Panel
+from confmat_tui.widgets.values import reading_of, short_value
 
 
 class Gauges(MetricsPanel, can_focus=False):

@@ -8,10 +8,10 @@ from weakref import WeakKeyDictionary
 from confmat.errors import InputError
 from confmat.explain.questions import CellQuestion, ChoiceQuestion, NumberQuestion
 from confmat.reading.values import as_count, as_number
+from confmat_tui.explorer.state import Session
 from confmat_tui.lessons.library import Entry
 from confmat_tui.lessons.steps import Lesson, Step
-from confmat_tui.session import Session
-from confmat_tui.widgets.grid import Place
+from confmat_tui.toolkit.grid import Place
 
 LONGEST_ANSWER = 24
 

@@ -10,15 +10,15 @@ from textual.containers import Container, Vertical
 
 from confmat.errors import InputError
 from confmat.text import visible
+from confmat_tui.explorer.state import Session
 from confmat_tui.keys import KeyOwner
 from confmat_tui.lessons.panels import Words
 from confmat_tui.lessons.progress import Run, progress_of
 from confmat_tui.lessons.script import Script
 from confmat_tui.lessons.stage import Stage
-from confmat_tui.screens.page import Page, resize
-from confmat_tui.session import Session
-from confmat_tui.widgets.bars import BRAND, Footer, TitleBar
-from confmat_tui.widgets.lines import Line, Span, line_width, spread
+from confmat_tui.toolkit.bars import BRAND, Footer, TitleBar
+from confmat_tui.toolkit.lines import Line, Span, line_width, spread
+from confmat_tui.toolkit.page import Page, resize
 
 if TYPE_CHECKING:
     from confmat_tui.app import ConfmatApp

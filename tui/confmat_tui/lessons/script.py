@@ -8,8 +8,8 @@ from collections.abc import Iterable, Sequence
 from confmat.explain.questions import CellQuestion, ChoiceQuestion, NumberQuestion
 from confmat.text import visible
 from confmat_tui.lessons.progress import LONGEST_ANSWER, Attempt
-from confmat_tui.screens.dialogs import ScrollingText
-from confmat_tui.widgets.lines import Line, Span, sentence, wrapped
+from confmat_tui.toolkit.dialogs import ScrollingText
+from confmat_tui.toolkit.lines import Line, Span, sentence, wrapped
 
 _KEY_TO_PRESS = r"(?<=\b[Pp]ress )(?:\S|Enter|Left|Right)(?=[\s,.:]|$)"
 # A no-break space holds a short sum together, so that a line does not end in the middle of a fraction.

@@ -7,18 +7,18 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from confmat.explain.questions import CellQuestion
-from confmat_tui.commands.flipping import Flipping
-from confmat_tui.commands.thresholds import Thresholds
+from confmat_tui.explorer.flipping import Flipping
+from confmat_tui.explorer.state import Session
+from confmat_tui.explorer.threshold.commands import Thresholds
+from confmat_tui.explorer.threshold.plots import PlotPanel, Plots, PlotState
 from confmat_tui.keys import KeyOwner
 from confmat_tui.lessons.f1_map import F1Map
 from confmat_tui.lessons.grid import LessonGrid
 from confmat_tui.lessons.panels import Art, ClassTable, Gauges, Intervals, Words
 from confmat_tui.lessons.progress import Attempt
-from confmat_tui.screens.page import resize
-from confmat_tui.session import Session
-from confmat_tui.widgets.lines import Line
-from confmat_tui.widgets.panel import Panel
-from confmat_tui.widgets.plots import PlotPanel, Plots, PlotState
+from confmat_tui.toolkit.lines import Line
+from confmat_tui.toolkit.page import resize
+from confmat_tui.toolkit.panel import Panel
 
 if TYPE_CHECKING:
     from confmat_tui.app import ConfmatApp

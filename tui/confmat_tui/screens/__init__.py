@@ -1,1 +1,1 @@
-"""Whole screens and dialogs."""
+"""The screens outside the explorer: start, files, columns and rows."""

@@ -16,15 +16,15 @@ from confmat.reading.load import load_table
 from confmat.reading.options import NONE
 from confmat.reading.table.table import Table
 from confmat.text import visible
-from confmat_tui.jobs import Later
 from confmat_tui.opening import prepared
-from confmat_tui.screens.page import Page, resize
-from confmat_tui.widgets.bars import Footer, TitleBar
+from confmat_tui.toolkit.bars import Footer, TitleBar
+from confmat_tui.toolkit.grid import GridPanel
+from confmat_tui.toolkit.jobs import Later
+from confmat_tui.toolkit.lines import Line, sentence
+from confmat_tui.toolkit.page import Page, resize
+from confmat_tui.toolkit.panel import centred_message
+from confmat_tui.toolkit.table import Column, TablePanel
 from confmat_tui.widgets.cells import Cells
-from confmat_tui.widgets.grid import GridPanel
-from confmat_tui.widgets.lines import Line, sentence
-from confmat_tui.widgets.panel import centred_message
-from confmat_tui.widgets.table import Column, TablePanel
 
 _ONE_COLUMN_ONLY = ("actual", "weight")
 

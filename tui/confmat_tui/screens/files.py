@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from confmat.analysis.request import Request
 from confmat.reading.values import natural_order
-from confmat_tui.screens.picker import Choice, Picker
+from confmat_tui.toolkit.picker import Choice, Picker
 
 if TYPE_CHECKING:
     from confmat_tui.app import ConfmatApp

@@ -15,15 +15,15 @@ from confmat.explain.notes import Note
 from confmat.fitting import width_of
 from confmat.reading.values import as_number
 from confmat.text import counted, format_count, quoted, visible
-from confmat_tui.commands.files import ask_where_to_save, copy
-from confmat_tui.jobs import Job
-from confmat_tui.screens.page import Page
-from confmat_tui.screens.picker import Choice, Picker, matching
-from confmat_tui.screens.prompt import Prompt
-from confmat_tui.session import Session
-from confmat_tui.widgets.bars import Footer, TitleBar, what_is_open
-from confmat_tui.widgets.lines import Line
-from confmat_tui.widgets.table import Column, TablePanel
+from confmat_tui.explorer.file_commands import ask_where_to_save, copy
+from confmat_tui.explorer.state import Session
+from confmat_tui.toolkit.bars import Footer, TitleBar, what_is_open
+from confmat_tui.toolkit.jobs import Job
+from confmat_tui.toolkit.lines import Line
+from confmat_tui.toolkit.page import Page
+from confmat_tui.toolkit.picker import Choice, Picker, matching
+from confmat_tui.toolkit.prompt import Prompt
+from confmat_tui.toolkit.table import Column, TablePanel
 
 if TYPE_CHECKING:
     from confmat_tui.app import ConfmatApp

@@ -13,15 +13,15 @@ from confmat.analysis.results import Results
 from confmat.errors import InputError
 from confmat.matrix import ConfusionMatrix
 from confmat.text import visible
+from confmat_tui.explorer.state import Session
 from confmat_tui.samples import SAMPLES, sample_path
-from confmat_tui.screens.page import Page, resize
-from confmat_tui.screens.picker import Choice
-from confmat_tui.screens.prompt import Prompt
-from confmat_tui.session import Session
-from confmat_tui.widgets.bars import Footer
-from confmat_tui.widgets.lines import Line, bar, fitted
-from confmat_tui.widgets.panel import Panel
-from confmat_tui.widgets.table import Column, TablePanel
+from confmat_tui.toolkit.bars import Footer
+from confmat_tui.toolkit.lines import Line, bar, fitted
+from confmat_tui.toolkit.page import Page, resize
+from confmat_tui.toolkit.panel import Panel
+from confmat_tui.toolkit.picker import Choice
+from confmat_tui.toolkit.prompt import Prompt
+from confmat_tui.toolkit.table import Column, TablePanel
 
 MOST_BLANK_CLASSES = 100
 

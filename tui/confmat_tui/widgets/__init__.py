@@ -1,1 +1,1 @@
-"""Panels: each turns a part of the session into lines of styled text."""
+"""The parts that several screens draw: a matrix's cells, notes, metric values and the header."""

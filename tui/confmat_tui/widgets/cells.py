@@ -13,9 +13,9 @@ from confmat.explain.notes import IN_WORDS, part_in
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Evidence, Metric
 from confmat.text import format_count, format_count_change, format_percent
-from confmat_tui.colours import heat
-from confmat_tui.session import Normalisation
-from confmat_tui.widgets.labels import widest_label
+from confmat_tui.explorer.state import Normalisation
+from confmat_tui.toolkit.colours import heat
+from confmat_tui.toolkit.labels import widest_label
 
 PART_MARKS = {"numerator": "▲", "denominator": "▼"}
 CHANGED = "*"

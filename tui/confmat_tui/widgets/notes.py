@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 from confmat.explain.notes import Note
 from confmat.finding import Finding
 from confmat.text import visible
-from confmat_tui.session import Session
-from confmat_tui.widgets.lines import Line, fitted, sentence, spread, wrapped
-from confmat_tui.widgets.panel import Panel
+from confmat_tui.explorer.state import Session
+from confmat_tui.toolkit.lines import Line, fitted, sentence, spread, wrapped
+from confmat_tui.toolkit.panel import Panel
 
 # These only say how the file was read.
 _QUIET = frozenset(

@@ -1,1 +1,0 @@
-"""What the keys do to a session, grouped by purpose."""

@@ -1,0 +1,1 @@
+"""The Classes view: a line for each class, and the worst confusions."""

@@ -1,0 +1,1 @@
+"""The Matrix view: the confusion matrix, its metrics and the findings."""

@@ -1,0 +1,1 @@
+"""The Slices view: the same metrics for each value of a column."""

@@ -1,0 +1,1 @@
+"""The Threshold view: the threshold and its curves."""
