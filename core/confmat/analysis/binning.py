@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime
 import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -39,31 +40,50 @@ class Grouping:
 
 
 def grouping_of(table: Table, column: str, counts: str) -> Grouping:
-    """`counts` is a relation of the column's values, each with its number of rows as SIZE."""
+    """The slices that suit a column. `counts` is a relation of its values, each with its number of rows as SIZE."""
     kind, value, name = column_kind(table, column), typed_sql(table, column), column_in_condition(column)
-    source = f"(SELECT {value} AS v, {SIZE} FROM {counts}) WHERE v IS NOT NULL"
+    source = f"(SELECT {value} AS v, {table.text(column)} AS written, {SIZE} FROM {counts}) WHERE v IS NOT NULL"
     if kind == "time":
         first, last = table.workspace.rows(f"SELECT min(v), max(v) FROM {source}")[0]
         return _periods(value, name, (last - first) / datetime.timedelta(days=1) if first else 0)
     if kind == "number":
-        counted = vocabulary.names_fold(column) or vocabulary.names_run(column)
-        few = MOST_VALUES if counted else MOST_NUMBERS
-        values, sizes = table.workspace.arrays(f"SELECT v, {SIZE} FROM {source} AND isfinite(v)")
-        if len(np.unique(values[:10_000])) > few or len(np.unique(values)) > few:
-            return _bins(value, name, _cuts(values, sizes))
-        return Grouping(
-            value,
-            lambda number: (_plain(number), f"{name} = {_plain(number) if math.isfinite(number) else double(number)}"),
-        )
+        return _numbers(table, column, source)
     if kind == "boolean":
         return Grouping(value, lambda flag: (str(flag).lower(), f"{name} = {str(flag).lower()}"))
-    common = [
-        text
-        for (text,) in table.workspace.rows(
-            f"SELECT v FROM {source} GROUP BY v ORDER BY sum({SIZE}) DESC, v LIMIT {MOST_VALUES + 1}"
-        )
-    ]
-    listing = ", ".join(map(literal, common[:MOST_VALUES]))
+    return _texts(table, column, source)
+
+
+def _numbers(table: Table, column: str, source: str) -> Grouping:
+    """A slice for each number where there are few, and bins otherwise."""
+    value, name = typed_sql(table, column), column_in_condition(column)
+    is_serial = vocabulary.names_fold(column) or vocabulary.names_run(column)
+    most = MOST_VALUES if is_serial else MOST_NUMBERS
+    values, sizes = table.workspace.arrays(f"SELECT v, {SIZE} FROM {source} AND isfinite(v)")
+    # The first test spares sorting a long column.
+    if len(np.unique(values[:10_000])) > most or len(np.unique(values)) > most:
+        return _bins(value, name, _cuts(values, sizes))
+    # A slice is named as the file writes it: version 1.10 is not called 1.1.
+    written: dict[float, str] = {}
+    if table.is_text(column):
+        written = dict(table.workspace.rows(f"SELECT v, min(trim(written)) FROM {source} GROUP BY v"))
+
+    def describe(number: float) -> tuple[str, str]:
+        if not math.isfinite(number):
+            return _plain(number), f"{name} = {double(number)}"
+        has_trailing_zero = re.fullmatch(r"-?\d+\.\d*[1-9]0+", written.get(number, "")) is not None
+        shown = written[number] if has_trailing_zero and float(written[number]) == number else _plain(number)
+        return shown, f"{name} = {shown}"
+
+    return Grouping(value, describe)
+
+
+def _texts(table: Table, column: str, source: str) -> Grouping:
+    """A slice for each of the commonest values, and one for all the others."""
+    value, name = typed_sql(table, column), column_in_condition(column)
+    common = table.workspace.rows(
+        f"SELECT v FROM {source} GROUP BY v ORDER BY sum({SIZE}) DESC, v LIMIT {MOST_VALUES + 1}"
+    )
+    listing = ", ".join(literal(text) for (text,) in common[:MOST_VALUES])
     key = value if len(common) <= MOST_VALUES else f"if({value} NOT IN ({listing}), '', {value})"
     return Grouping(
         key, lambda text: (text, f"{name} = {literal(text)}") if text else (OTHERS, f"{name} NOT IN ({listing})")
@@ -71,7 +91,7 @@ def grouping_of(table: Table, column: str, counts: str) -> Grouping:
 
 
 def _cuts(values: Floats, sizes: Floats) -> list[float]:
-    """Quantiles. A value that fills several bins, as 0 often does, gets one to itself."""
+    """The quantiles that part the bins. A value that fills several bins, as 0 often does, gets one to itself."""
 
     def quantiles(shares: Sequence[float], above: float = -math.inf) -> list[float]:
         kept = values > above
@@ -80,8 +100,10 @@ def _cuts(values: Floats, sizes: Floats) -> list[float]:
         return [float(cut) for cut in np.quantile(values[kept], shares, weights=sizes[kept], method="inverted_cdf")]
 
     lowest, *cuts = quantiles([step / BINS for step in range(BINS)])
+    last = cuts[-1]
     for tied in {cut for cut in cuts if [lowest, *cuts].count(cut) > 1}:
-        cuts += quantiles([0, 0.5], tied)[: 2 if tied == cuts[BINS - 2] else 1]
+        # The next value closes the tied value's bin. Above the last cut, the rest is halved as well.
+        cuts += quantiles([0, 0.5] if tied == last else [0], above=tied)
     return [cut for cut in cuts if cut > lowest]
 
 
@@ -90,7 +112,7 @@ def _plain(number: float) -> str:
 
 
 def _bins(value: str, name: str, quantiles: Sequence[float]) -> Grouping:
-    """About equal shares of the rows, cut at the roundest numbers that keep them so."""
+    """Bins with about equal shares of the rows, cut at the roundest numbers that keep them so."""
     for digits in range(2, 18):
         edges = sorted({float(f"{quantile:.{digits}g}") for quantile in quantiles})
         if len(edges) == len(set(quantiles)):
@@ -112,6 +134,7 @@ def _bins(value: str, name: str, quantiles: Sequence[float]) -> Grouping:
 
 
 def _periods(value: str, name: str, days: float) -> Grouping:
+    """The shortest period that cuts a span of so many days into at most 24 slices."""
     period, _, pattern = next((entry for entry in _PERIODS if days / entry[1] <= 24), _PERIODS[-1])
     return Grouping(
         f"date_trunc('{period}', {value})::TIMESTAMP",

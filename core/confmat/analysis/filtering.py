@@ -3,78 +3,60 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
-from typing import Literal
-from weakref import WeakKeyDictionary
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import duckdb
 
+from confmat.analysis.column_types import TIME_WITH_ZONE, Kind, column_type, kind_in_sample, text_type
 from confmat.errors import InputError
-from confmat.reading.table.sql import identifier
+from confmat.reading.table.sql import identifier, literal
 from confmat.reading.table.table import Table
 from confmat.reading.table.workspace import QueryError
-from confmat.reading.values import BOOLEANS, as_number, looks_missing
 from confmat.text import listed, quoted, visible
 
-Kind = Literal["number", "time", "boolean", "text"]
-
-MOST_COLUMNS_WARMED = 20
-_kinds: WeakKeyDictionary[Table, dict[str, Kind]] = WeakKeyDictionary()
+MOST_COLUMNS_CACHED = 20
+_MOST_COLUMNS_TRIED_AS_TEXT = 8
 _EXAMPLE = "Write it as in SQL, such as: age > 30 AND region = 'west'"
 
 
 def column_kind(table: Table, column: str) -> Kind:
-    known = _kinds.setdefault(table, {})
-    if column not in known:
-        known[column] = _find_kind(table, column)
-    return known[column]
+    return column_type(table, column).kind
+
+
+def sampled_kind(table: Table, column: str) -> Kind:
+    return kind_in_sample(table, column)
+
+
+def typed_sql(table: Table, column: str) -> str:
+    """SQL for a column as what it holds, with NULL where it is blank."""
+    return column_type(table, column).sql
 
 
 def cache_column_kinds(table: Table) -> None:
     """Work out ahead what a first filter or slice would wait for."""
-    for column in table.columns[:MOST_COLUMNS_WARMED]:
-        column_kind(table, column)
-
-
-def typed_sql(table: Table, column: str, kind: Kind | None = None) -> str:
-    """SQL for a column as what it holds, with NULL where it is blank."""
-    kind = kind or column_kind(table, column)
-    if kind == "text":
-        return f"nullif(trim({table.text(column)}), '')"
-    if kind == "number":
-        return f"nullif({table.number(column)}, 'nan'::DOUBLE)"
-    return f"TRY_CAST({identifier(column)} AS {'TIMESTAMP' if kind == 'time' else 'BOOLEAN'})"
-
-
-def sampled_kind(table: Table, column: str) -> Kind:
-    """From the sample alone."""
-    stored = table.types[column]
-    if stored.startswith(("DATE", "TIMESTAMP")) and not stored.endswith("]"):
-        return "time"
-    absent = {value for value in table.sample[column] if not value.strip() or looks_missing(value)}
-    values = [value.strip() for value in set(table.sample[column]) - absent]
-    kind: Kind = "text"
-    if values and all(value.casefold() in BOOLEANS for value in values):
-        kind = "boolean"
-    elif values and all(re.match(r"\d{4}[-/]\d\d?[-/]\d", value) for value in values):
-        kind = "time"
-    elif values and all(as_number(value) is not None and not re.fullmatch(r"0\d+|\d{16,}", value) for value in values):
-        kind = "number"
-    return kind
-
-
-def _find_kind(table: Table, column: str) -> Kind:
-    kind = sampled_kind(table, column)
-    if kind == "text" or not table.is_text(column):
-        return kind
-    misfits = table.workspace.rows(
-        f"SELECT DISTINCT {table.text(column)} FROM {table.sql} WHERE {typed_sql(table, column, kind)} IS NULL LIMIT 20"
-    )
-    return kind if all(not value.strip() or looks_missing(value) for (value,) in misfits) else "text"
+    for column in table.columns[:MOST_COLUMNS_CACHED]:
+        column_type(table, column)
 
 
 def filtered_rows(table: Table, condition: str) -> str:
     """A relation of the rows that meet a user's condition."""
+    parsed = _parse(condition)
+    mentioned = [name for name in table.columns if name.lower().replace('"', '""') in parsed.lower()]
+    for name in mentioned:
+        _check_not_compared_with_number(table, name, parsed)
+    first_error = None
+    for values in _ways_to_read(table, mentioned, parsed):
+        relation = _where(table, parsed, values)
+        try:
+            table.workspace.rows(f"DESCRIBE SELECT * FROM {relation}")
+            return relation
+        except QueryError as error:
+            first_error = first_error or error
+    raise filter_error(table.columns, first_error)
+
+
+def _parse(condition: str) -> str:
+    """The condition as one SQL expression, which holds no query and gives the same rows each time."""
     try:
         parsed = str(duckdb.SQLExpression(condition))
     except (duckdb.Error, TypeError, UnicodeError):
@@ -84,24 +66,40 @@ def filtered_rows(table: Table, condition: str) -> str:
         raise InputError("A filter must pick the same rows each time. For a sample, try: hash(id) % 10 = 0")
     if re.search(r"(?i)\b(select|from)\b", words):
         raise InputError("A filter is a condition on this file's columns, and cannot hold a query of its own.")
-    mentioned = [name for name in table.columns if name.lower().replace('"', '""') in parsed.lower()]
-    # A column of numbers may be meant as text, as in zip LIKE '94%'.
-    numbers = [name for name in mentioned if column_kind(table, name) != "text"]
-    as_text = [[], *([name] for name in numbers[:8]), numbers]
-    first_error = None
-    for texts in as_text:
-        relation = _where(
-            table, parsed, {name: typed_sql(table, name, "text" if name in texts else None) for name in mentioned}
+    return parsed
+
+
+def _check_not_compared_with_number(table: Table, column: str, condition: str) -> None:
+    """SQL would turn the column into numbers for `release = 1.1`, and so take 1.10 for 1.1."""
+    equal = column_type(table, column).equal_numbers
+    if equal is None:
+        return
+    name = rf"(?<![\w.])({re.escape(column)}|{re.escape(identifier(column))})(?!\w)"
+    comparison = r"\s*([=<>!]+|(not\s+)?(in|between)\b)[\s(\[]*"
+    without_strings = re.sub(r"'[^']*'", "''", condition)
+    if re.search(rf"(?i){name}{comparison}[-+.\d]|\d{comparison}{name}(?!::)", without_strings):
+        typed = column_in_condition(column)
+        raise InputError(
+            f"The column {quoted(column)} holds both {quoted(equal[0])} and {quoted(equal[1])}, so it is text."
+            f" Write {visible(typed)} = {literal(equal[0])}, or {visible(typed)}::DOUBLE to compare it as numbers."
         )
-        try:
-            table.workspace.rows(f"DESCRIBE SELECT * FROM {relation}")
-            return relation
-        except QueryError as error:
-            first_error = first_error or error
-    raise filter_error(table.columns, first_error)
+
+
+def _ways_to_read(table: Table, columns: Sequence[str], condition: str) -> Iterator[dict[str, str]]:
+    """SQL for each column: first as what it holds, then with some as text, as in zip LIKE '94%'."""
+    typed = {name: column_type(table, name).sql for name in columns}
+    if re.search(TIME_WITH_ZONE, condition):
+        # Against a time with no zone, the condition's own offset would be dropped.
+        typed |= {name: f"{typed[name]}::TIMESTAMPTZ" for name in columns if column_kind(table, name) == "time"}
+    yield typed
+    as_text = {name: text_type(table, name).sql for name in columns if column_kind(table, name) != "text"}
+    for name in list(as_text)[:_MOST_COLUMNS_TRIED_AS_TEXT]:
+        yield typed | {name: as_text[name]}
+    yield typed | as_text
 
 
 def filter_error(columns: Iterable[str], error: QueryError | None) -> InputError:
+    """DuckDB's complaint about a condition, reworded for the person who typed it."""
     if unknown := re.search(r'column "(.*)" (was )?not found', str(error)):
         return InputError(
             f"The filter names {quoted(unknown[1])}, which is no column. Text needs 'single quotes'."
@@ -110,7 +108,8 @@ def filter_error(columns: Iterable[str], error: QueryError | None) -> InputError
     return InputError(f"The filter cannot be applied: {visible(str(error)).split(' - ')[0].rstrip('.!')}. {_EXAMPLE}")
 
 
-def _where(table: Table, condition: str, values: dict[str, str]) -> str:
+def _where(table: Table, condition: str, values: Mapping[str, str]) -> str:
+    """The condition sees `values` in place of those columns, and the rows come out as they were written."""
     if not values:
         return f"(SELECT * FROM {table.sql} WHERE ({condition}))"
     saved = {identifier(name): f'"§written{place}"' for place, name in enumerate(values)}
@@ -124,7 +123,7 @@ def _where(table: Table, condition: str, values: dict[str, str]) -> str:
 
 
 def column_in_condition(name: str) -> str:
-    """As a person would type it: quoted only where it must be."""
+    """A column's name as a person would type it: quoted only where it must be."""
     plain = re.fullmatch(r"[a-zA-Z_]\w*", name, re.ASCII) and _parses_as_itself(name)
     return name if plain else identifier(name)
 
@@ -136,5 +135,26 @@ def _parses_as_itself(name: str) -> bool:
         return False
 
 
+def equals_condition(table: Table, column: str, written: str) -> str:
+    """The condition for the rows where a column holds a value, given as the file writes it."""
+    found = column_type(table, column)
+    value = written.strip()
+    if found.kind != "text" and table.is_text(column):
+        converted = f"SELECT ({found.sql})::VARCHAR FROM (SELECT {literal(written)} AS {identifier(column)})"
+        value = table.workspace.value(converted)
+    if not value:
+        return f"{column_in_condition(column)} IS NULL"
+    if found.kind == "number" and re.fullmatch(r"-?[\d.]+", value):
+        return f"{column_in_condition(column)} = {value.removesuffix('.0')}"
+    return f"{column_in_condition(column)} = {literal(value)}"
+
+
+def sort_keys(table: Table, column: str) -> list[str]:
+    """SQL to order rows by a column. Numerals that are kept as text still go by their size."""
+    found = column_type(table, column)
+    return [f"TRY_CAST({found.sql} AS DOUBLE)", found.sql] if found.equal_numbers else [found.sql]
+
+
 def combine_conditions(first: str | None, second: str) -> str:
+    """The condition that both hold, or `second` alone where there is no first."""
     return f"({first}) AND ({second})" if first else second
