@@ -62,7 +62,9 @@ def test_numbers_as_people_write_them(tmp_path, separator, written, numbers):
 def test_values_that_numbers_would_change_stay_text(tmp_path, written, filler):
     results = opened(tmp_path, ["7"] * filler + written)
     assert typed_values(results)[filler:] == written
-    assert {part.name: part.n for part in slice_by(results, "x").slices if part.name != "7"} == dict.fromkeys(written, 1)
+    assert {part.name: part.n for part in slice_by(results, "x").slices if part.name != "7"} == dict.fromkeys(
+        written, 1
+    )
 
 
 def test_a_version_is_named_as_it_is_written(tmp_path):

@@ -58,7 +58,8 @@ def read(source: Source) -> Table | CountedMatrix:
         table = Table.of_csv(source.workspace, source.without(head[: records[start.row].line - 1]).path, names, stated)
     else:
         table = _mended(source, dialect, start, names, rows[: start.row])
-    return replace(table, has_header=start.has_header, filler=filler_condition(table, header, source.one_side))
+    filler = filler_condition(table, header, source.one_side)
+    return replace(table, has_header=start.has_header, filler=filler, separator=dialect.separator)
 
 
 def _matrix(

@@ -39,6 +39,8 @@ class Table:
     findings: tuple[Finding, ...] = ()
     widened: Callable[[], Table] | None = None
     """The same rows with the columns that only a search of the whole source finds, added by `materialize`."""
+    separator: str | None = None
+    """What parts the fields of delimited text. It tells whether the comma in "1,200" can be a decimal mark."""
 
     @classmethod
     def of(cls, workspace: Workspace, sql: str) -> Table:
@@ -131,7 +133,7 @@ class Table:
         selected = ", ".join(f"{sql} AS {identifier(name)}" for name, sql in expressions.items())
         rows = f"{self.sql} WHERE NOT ({self.filler})" if self.filler else self.sql
         table = Table.of(self.workspace, f"(SELECT {selected} FROM {rows})")
-        return replace(table, has_header=self.has_header, findings=self.findings)
+        return replace(table, has_header=self.has_header, findings=self.findings, separator=self.separator)
 
     def where(self, condition: str) -> Table:
         """Only some rows, numbered anew."""

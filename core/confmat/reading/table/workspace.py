@@ -70,6 +70,8 @@ class Workspace:
         self.remove_folder = weakref.finalize(self, _remove, self._folder)
         self._connection = _connection()
         self._connection.execute(f"SET temp_directory = {literal(str(self._folder / 'spill') if self._folder else '')}")
+        # DuckDB takes both from the machine, and a time would then fall on different days on different machines.
+        self._connection.execute("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'")
         self._frames: dict[str, object] = {}
         self._discarded: list[str] = []
         _open_workspaces.add(self)
