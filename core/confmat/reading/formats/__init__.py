@@ -6,7 +6,9 @@ from importlib import import_module
 
 from confmat.errors import InputError
 from confmat.reading.crosstab.counted import CountedMatrix
+from confmat.reading.formats.conll import is_conll
 from confmat.reading.formats.logged import is_log
+from confmat.reading.table.nested import with_nested_fields
 from confmat.reading.table.source import Source
 from confmat.reading.table.table import Table
 
@@ -35,8 +37,13 @@ _PICKLE = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
 
 
 def read(source: Source) -> Table | CountedMatrix:
-    reader: Callable[[Source], Table | CountedMatrix] = import_module(f"{__name__}.{_format(source)}").read
-    return reader(source)
+    name = _format(source)
+    reader: Callable[[Source], Table | CountedMatrix] = import_module(f"{__name__}.{name}").read
+    found = reader(source)
+    if not isinstance(found, Table):
+        return found
+    has_lists = name == "json_text" and re.search(r":\s*\[\s*\{", source.glimpse()) is not None
+    return with_nested_fields(found, source.options.named_columns, search_text=has_lists)
 
 
 def _format(source: Source) -> str:
@@ -54,5 +61,9 @@ def _format(source: Source) -> str:
         raise InputError("It is not UTF-8 text or a format that confmat knows. If it is UTF-16, add --encoding utf-16.")
     if text.startswith(_LFS_POINTER):
         raise InputError("It is a Git LFS pointer, not the file itself. Fetch that with git lfs pull.")
-    by_pattern = next((name for pattern, name in _BY_TEXT.items() if re.search(pattern, text)), None)
-    return by_pattern or ("logged" if is_log(text) else "delimited")
+    for pattern, name in _BY_TEXT.items():
+        if re.search(pattern, text):
+            return name
+    if is_log(text):
+        return "logged"
+    return "conll" if is_conll(text) else "delimited"

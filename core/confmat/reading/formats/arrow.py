@@ -4,7 +4,6 @@ import pyarrow
 import pyarrow.feather
 
 from confmat.reading.formats.archive import damaged_unless_read
-from confmat.reading.formats.parquet import flattened
 from confmat.reading.table.limits import check_whole_size
 from confmat.reading.table.source import Source
 from confmat.reading.table.table import Table
@@ -28,4 +27,4 @@ def read(source: Source) -> Table:
                 kept.append(batch)
             frame = pyarrow.Table.from_batches(kept, reader.schema)
         frame.validate(full=True)
-        return flattened(Table.of(source.workspace, source.workspace.register(frame)))
+        return Table.of(source.workspace, source.workspace.register(frame))

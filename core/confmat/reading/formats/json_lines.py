@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from confmat.reading import vocabulary
 from confmat.reading.table.header import filler_condition
 from confmat.reading.table.limits import MAX_LINE_BYTES, check_columns
+from confmat.reading.table.nested import KeyPath, Record, flattened
 from confmat.reading.table.source import BadRows, Source
 from confmat.reading.table.sql import file_literal, identifier, literal, unique_names
 from confmat.reading.table.table import Table
-
-KeyPath = tuple[str, ...]
-Record = Mapping[str, Any]
 
 # Python writes a missing float as NaN.
 DECODER = json.JSONDecoder(parse_constant=lambda word: None if word == "NaN" else word)
@@ -44,14 +42,6 @@ def table_of_records(source: Source, records: Iterable[Record], paths: Sequence[
     flat = (dict(flattened(record)) for record in records)
     rows = ([as_cell(values.get(path)) for path in known] for values in flat)
     return _without_blanks(source, Table.of_rows(source.workspace, [".".join(path) for path in known] or [""], rows))
-
-
-def flattened(record: Record, above: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
-    for key, value in record.items():
-        if isinstance(value, dict):
-            yield from flattened(value, (*above, key))
-        else:
-            yield (*above, key), value
 
 
 def as_cell(value: Any) -> str:

@@ -17,14 +17,12 @@ from confmat.reading.formats.columns import per_row_names
 from confmat.reading.formats.grid import read_lists
 from confmat.reading.formats.json_lines import (
     DECODER,
-    KeyPath,
-    Record,
     as_cell,
-    flattened,
     read_lines,
     table_of_records,
 )
 from confmat.reading.table.limits import MAX_LINE_BYTES
+from confmat.reading.table.nested import KeyPath, Record, flattened
 from confmat.reading.table.source import Source
 from confmat.reading.table.table import Table
 from confmat.reading.values import list_members
