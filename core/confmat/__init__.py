@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from confmat.errors import InputError
 
 if TYPE_CHECKING:
-    from confmat.analysis.results import Results as Evaluation
     from confmat.api.evaluating import evaluate, explore
+    from confmat.api.evaluation import Evaluation
     from confmat.api.scoring import scorer
 
 __all__ = ["Evaluation", "InputError", "evaluate", "explore", "scorer"]
@@ -17,7 +17,7 @@ _HOMES = {
     "evaluate": "api.evaluating",
     "explore": "api.evaluating",
     "scorer": "api.scoring",
-    "Evaluation": "api.evaluating",
+    "Evaluation": "api.evaluation",
 }
 
 if not TYPE_CHECKING:

@@ -5,23 +5,29 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from confmat.analysis.filtering import column_in_condition, column_kind, combine_conditions
 from confmat.analysis.pairing import Pairing, Unpaired, pair_rows
+from confmat.analysis.results import Results
 from confmat.errors import InputError
 from confmat.matrix import ConfusionMatrix
-from confmat.metrics import Evidence, Metric, available, find_metric, mcnemar_exact, measure, paired_interval
+from confmat.metrics import (
+    Evidence,
+    Metric,
+    always_reported,
+    available,
+    find_metric,
+    mcnemar_exact,
+    measure,
+    paired_interval,
+)
 from confmat.reading.dataset.counting import count_model
 from confmat.reading.table.sql import literal
+from confmat.records.models import CellChange, ComparisonSummary, ModelRow
+from confmat.records.models import Change as Change
 from confmat.text import format_count, format_value, listed, quoted
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-    from confmat.analysis.results import Results
 
 MOST_MODELS = 50
 SIGNIFICANCE = 0.05
@@ -32,6 +38,13 @@ _COMPARED = "accuracy balanced_accuracy mcc macro_f1 precision recall f1 specifi
 class Contender:
     name: str
     results: Results
+
+    def row(self, metrics: Sequence[Metric] = ()) -> ModelRow:
+        """The model's line in a table: these metrics without intervals, or else all the usual ones in full."""
+        results = self.results
+        chosen = metrics or always_reported(results.evidence)
+        reported = {each.id: results.reported(each.id, with_interval=not metrics) for each in chosen}
+        return ModelRow(self.name, results.n, reported | results.saved_metrics)
 
 
 def contenders(results: Results) -> list[Contender]:
@@ -62,21 +75,21 @@ def contenders(results: Results) -> list[Contender]:
     return found
 
 
-def compared(results: Results, other: Results | str | None) -> Comparison:
+def pair_to_compare(results: Results, other: Results | str | None) -> tuple[Contender, Contender]:
     """Against another evaluation, under this one's positive class; or against one of its own contenders."""
     if other is None or isinstance(other, str):
         found = contenders(results)
         if len(found) < 2:
             raise InputError("There is only one model here. Pass another evaluation to compare with.")
-        first = next((each for each in found if each.results.view is results.view), found[0])
+        first = next((each for each in found if each.results.tabulation is results.tabulation), found[0])
         rest = {each.name: each for each in found if each is not first}
         if other is not None and other not in rest:
             raise InputError(f"There is no other model {quoted(other)}, only {listed(rest, 10)}.")
-        return Comparison(first, rest[other or next(iter(rest))])
+        return first, rest[other or next(iter(rest))]
     if results.positive is None or results.positive in other.labels:
         other = other.with_positive(results.positive)
     names = (results.name, other.name) if results.name != other.name else ("first", "second")
-    return Comparison(Contender(names[0], results), Contender(names[1], other))
+    return Contender(names[0], results), Contender(names[1], other)
 
 
 def compared_metrics(models: Sequence[Results]) -> list[Metric]:
@@ -86,31 +99,10 @@ def compared_metrics(models: Sequence[Results]) -> list[Metric]:
     return [metric for metric in metrics if not (metric.needs_scores and models[0].selection.has_only_confidence)]
 
 
-@dataclass(frozen=True)
-class Change:
-    metric: Metric
-    first: float | None
-    second: float | None
-    interval: tuple[float, float] | None
-
-    @property
-    def change(self) -> float | None:
-        return None if self.first is None or self.second is None else self.second - self.first
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
     first: Contender
     second: Contender
-
-    def __repr__(self) -> str:
-        return f"<Comparison: {self.verdict}>"
-
-    def table(self) -> DataFrame:
-        """Each metric's two values, its change and the paired interval of that."""
-        from confmat.api.tables import changes_table
-
-        return changes_table(self)
 
     @cached_property
     def labels(self) -> tuple[str, ...]:
@@ -176,6 +168,24 @@ class Comparison:
         if set(self.first.results.labels).isdisjoint(self.second.results.labels):
             return "They have no class in common, so neither is better: they are not on the same task."
         return " ".join(filter(None, [self._test(), self._by_metric(), self._by_positive()]))
+
+    def summary(self) -> ComparisonSummary:
+        """All that a report shows of the comparison."""
+        pairing, matrix = self.pairing, self.matrices[0]
+        return ComparisonSummary(
+            first=self.first.name,
+            second=self.second.name,
+            paired_by=pairing.by if pairing else None,
+            fixed=pairing.counts.fixed if pairing else None,
+            broken=pairing.counts.broken if pairing else None,
+            mcnemar_p=self.p_value,
+            changes=self.changes,
+            differences=[
+                CellChange(matrix.labels[row], matrix.column_label(column), change)
+                for (row, column), change in self.differences.items()
+            ],
+            verdict=self.verdict,
+        )
 
     def _ahead(self, change: float) -> str:
         return quoted(self.second.name if change > 0 else self.first.name)

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from confmat.analysis.results import Results
 from confmat.analysis.rows import RowSet
 from confmat.matrix import Floats, Indexes
 from confmat.metrics import PairedCounts
 from confmat.reading.dataset.sides import key_sql
 from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, WEIGHT
-
-if TYPE_CHECKING:
-    from confmat.analysis.results import Results
 
 
 class Unpaired(Exception):
@@ -44,12 +41,12 @@ class Pairing:
 
         numbers = pyarrow.table({"number": self.fixed_numbers if fixed else self.broken_numbers})
         name = self.second.selection.table.workspace.register(numbers)
-        return RowSet(self.second.view, f"{ROW} IN (SELECT number FROM {name})")
+        return RowSet(self.second.tabulation, f"{ROW} IN (SELECT number FROM {name})")
 
 
 def pair_rows(first: Results, second: Results, labels: tuple[str, ...]) -> Pairing:
     both = (first, second)
-    if any(side.dataset.rows is None or side.view.edit is not None for side in both):
+    if any(side.dataset.rows is None or side.edit is not None for side in both):
         raise Unpaired("a counted matrix has no rows")
     same_rows = first.selection.table is second.selection.table and first.condition == second.condition
     keys = [side.selection.rows.roles.key for side in both]
@@ -89,7 +86,7 @@ def _in_file_order(side: _Side) -> _Side:
 
 def _side(results: Results, key: str | None, labels: tuple[str, ...]) -> _Side:
     selection, table = results.selection, results.selection.table
-    relation = selection.coded() if selection.label_sets else results.view.coded()
+    relation = selection.coded() if selection.label_sets else results.tabulation.coded()
     identity = f"hash({key_sql(table, key)})" if key else "0"
     numbers, keys, actual, predicted, weights = table.workspace.arrays(
         f'SELECT {ROW}, {identity} AS "§key", {ACTUAL}, {PREDICTED}, {WEIGHT} FROM {relation} ORDER BY "§key", {ROW}'

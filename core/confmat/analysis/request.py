@@ -6,10 +6,11 @@ import shlex
 from collections import Counter
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
+from typing import TypeVar
 
 from confmat.analysis.classes import Order
 from confmat.analysis.results import Results
-from confmat.errors import InputError
+from confmat.errors import InputError, Option
 from confmat.reading.crosstab.counted import parse_counts
 from confmat.reading.dataset.counting import count_matrix
 from confmat.reading.dataset.dataset import Dataset
@@ -18,6 +19,8 @@ from confmat.reading.load import class_names, load_file
 from confmat.reading.options import ReadOptions
 from confmat.reading.table.source import STANDARD_INPUT
 from confmat.text import format_count, plain_count, quoted
+
+AnyResults = TypeVar("AnyResults", bound=Results)
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,7 @@ class Request:
         rivals = datasets if len(datasets) > 1 else ()
         return self.applied(replace(Results.of(datasets[0]), rivals=rivals, inputs=self.inputs))
 
-    def applied(self, results: Results) -> Results:
+    def applied(self, results: AnyResults) -> AnyResults:
         names = class_names(self.options) if self.positive or self.options.score_class else {}
         if self.where:
             results = results.filter(self.where)
@@ -81,22 +84,22 @@ class Request:
             shown = self.positive in results.labels
             results = results.with_positive(self.positive if shown else names.get(self.positive, self.positive))
             if results.threshold is None and self.options.threshold is not None:
-                raise InputError(f"--threshold needs a score for {quoted(self.positive)}, and there is none.")
+                raise InputError(Option("threshold"), f" needs a score for {quoted(self.positive)}, and there is none.")
         return results.ordered(self.order) if self.order != "name" else results
 
     def showing(self, results: Results) -> Request:
-        """The request that restores a view. An edited 2×2 becomes its counts; a larger edit is left out."""
-        view = results.view
-        if (view.edit or not self.files) and (counted := _as_counts(results)):
+        """The request that restores what is on show. An edited 2×2 becomes its counts; a larger edit is left out."""
+        tabulation = results.tabulation
+        if (tabulation.edit or not self.files) and (counted := _as_counts(results)):
             return counted
         files = self.files
         if results.dataset in results.rivals and len(files) == len(results.rivals):
             at = results.rivals.index(results.dataset)
             files = (files[at], *files[:at], *files[at + 1 :])
-        merge = tuple(f"{label}={group}" for label, group in view.groups.items())
+        merge = tuple(f"{label}={group}" for label, group in tabulation.groups.items())
         positive = results.chosen_positive if results.chosen_positive == results.positive else None
         options = _restoring(self.options, results)
-        return Request(files, self.counts, options, positive, results.condition, self.by, merge, order=view.order)
+        return Request(files, self.counts, options, positive, results.condition, self.by, merge, order=tabulation.order)
 
     def command_line(self) -> str:
         words = [
@@ -151,7 +154,7 @@ def _as_counts(results: Results) -> Request | None:
 
 def _restoring(options: ReadOptions, results: Results) -> ReadOptions:
     """With the model and the threshold that are on show."""
-    rows, threshold = results.dataset.rows, results.view.threshold
+    rows, threshold = results.dataset.rows, results.tabulation.threshold
     if rows is None:
         return options
     model, models = rows.model, rows.roles.models

@@ -1,22 +1,164 @@
-"""One model's results, as the app, the report and the Python API all see them."""
+"""One model's results as they are seen: its positive class, filter, threshold, merges and edits."""
 
 from __future__ import annotations
 
-from dataclasses import replace
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
 
 from confmat.analysis import merging
-from confmat.analysis.reported import Reported
-from confmat.analysis.saved import Saved
-from confmat.analysis.viewing import Viewing
-from confmat.api.conveniences import Conveniences
+from confmat.analysis.classes import ORDERS, Order
+from confmat.analysis.filtering import combine_conditions
+from confmat.analysis.selection import Selection
+from confmat.analysis.tabulation import Edit, Tabulation, Threshold
+from confmat.errors import InputError, Option
 from confmat.explain.findings import model_findings, row_findings
 from confmat.finding import Finding, by_seriousness
+from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Evidence, Measurement, Metric, find_metric, measure
+from confmat.positive import conventional_positive, default_positive
+from confmat.reading.dataset.dataset import Dataset
+from confmat.reading.labels.spellings import find_label
+from confmat.reading.table.frames import as_text
+from confmat.records.provenance import Provenance
+from confmat.records.reported import Reported
+from confmat.text import listed
+
+if TYPE_CHECKING:
+    from confmat.records.saved import SavedReport
 
 
-class Results(Conveniences, Viewing):
-    """What there is to say about the results. `Viewing` has the methods that change how they are seen."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Results:
+    """Immutable: each method that changes how the results are seen returns a new object."""
+
+    tabulation: Tabulation
+    chosen_positive: str | None = None
+    rivals: tuple[Dataset, ...] = ()
+    """Every file, this one included, when several were opened to compare."""
+    parents: Mapping[str, str] = field(default_factory=dict)
+    """A hierarchy of the classes, from a mapping file."""
+    inputs: tuple[str, ...] = ()
+    """The paths that were read, none of which may be written."""
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> Self:
+        results = cls(Tabulation(Selection.of(dataset)))
+        guessed = dataset.saved is not None and dataset.saved.positive_guessed and dataset.matrix.pair
+        named = dataset.positive in results.labels and not guessed
+        return results.with_positive(dataset.positive) if named else results
+
+    @classmethod
+    def of_matrix(cls, matrix: ConfusionMatrix, name: str = "counts") -> Self:
+        return cls.of(Dataset(name, matrix))
+
+    @property
+    def selection(self) -> Selection:
+        return self.tabulation.selection
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.selection.dataset
+
+    @property
+    def name(self) -> str:
+        return self.dataset.name
+
+    @property
+    def matrix(self) -> ConfusionMatrix:
+        """For a multi-label file, the 2×2 of one label."""
+        return self.tabulation.matrix
+
+    @property
+    def view(self) -> Tabulation:
+        """The former name of `tabulation`, until its last callers have moved."""
+        return self.tabulation
+
+    @property
+    def edit(self) -> Edit | None:
+        """The counts that were put in place of the file's own, if any."""
+        return self.tabulation.edit
+
+    @property
+    def groups(self) -> Mapping[str, str]:
+        """The merged class that each class counts as; empty where none are merged."""
+        return self.tabulation.groups
+
+    @property
+    def order(self) -> Order:
+        return self.tabulation.order
+
+    @property
+    def is_one_against_rest(self) -> bool:
+        return self.tabulation.is_one_against_rest
+
+    @property
+    def is_multi_label(self) -> bool:
+        return self.dataset.members is not None and self.edit is None
+
+    @property
+    def whole_matrix(self) -> ConfusionMatrix:
+        """For a multi-label file, the counts of whole sets of labels."""
+        return self.selection.matrix if self.is_multi_label else self.matrix
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.counts_evidence.members
+
+    @property
+    def n(self) -> float:
+        return self.matrix.n
+
+    @property
+    def condition(self) -> str | None:
+        return self.selection.condition
+
+    @property
+    def threshold(self) -> float | None:
+        return self.tabulation.threshold.value if self.tabulation.threshold else None
+
+    @cached_property
+    def positive(self) -> str | None:
+        if self.chosen_positive in self.matrix.indexes:
+            return self.chosen_positive
+        if self.tabulation.threshold and self.is_one_against_rest:
+            return self.tabulation.threshold.owner
+        # A filter or an edit may make the other class the rarer one, which must not flip the meaning of a metric.
+        same_task = self.matrix.pair == self.dataset.matrix.pair
+        if same_task and self.dataset.positive in (self.matrix.pair or ()) and not self.is_multi_label:
+            return self.dataset.positive
+        return None if self.is_multi_label else default_positive(self.dataset.matrix if same_task else self.matrix)
+
+    @property
+    def positive_is_a_guess(self) -> bool:
+        """Whether the positive class is only the rarer one, or the first with a score, which data could change."""
+        pair = self.matrix.pair
+        if self.positive == self.chosen_positive or pair is None:
+            return False
+        return conventional_positive(*pair) is None or (
+            self.is_one_against_rest and len(self.selection.score_owners) > 1
+        )
+
+    @cached_property
+    def counts_evidence(self) -> Evidence:
+        """Without the scores, so that it never waits for them."""
+        return Evidence(
+            self.matrix, self.positive, label_sets=self.selection.label_sets if self.is_multi_label else None
+        )
+
+    @property
+    def has_scores(self) -> bool:
+        """Scores belong to the file's own classes and rows, so a merge or an edit sets them aside."""
+        return bool(self.selection.score_owners) and not self.groups and self.edit is None
+
+    @property
+    def picks_a_run(self) -> bool:
+        runs = self.dataset.rows.runs if self.dataset.rows else None
+        named = runs and re.search(rf"(?i)(?<![\w']){re.escape(runs.column)}(?![\w'])", self.condition or "")
+        return bool(named)
 
     @cached_property
     def evidence(self) -> Evidence:
@@ -31,38 +173,60 @@ class Results(Conveniences, Viewing):
     def measure(self, metric: str) -> Measurement:
         found = find_metric(metric)
         kept = self.saved_metrics.get(found.id)
-        return kept.measurement if kept else measure(found, self._evidence_for(found))
+        return kept.measurement if kept else measure(found, self.evidence_for(found))
 
-    def reported(self, metric: str) -> Reported:
+    def value(self, metric: str) -> float | None:
+        """The metric's value, or None where it is undefined; `measure` gives the reason."""
+        return self.measure(metric).value
+
+    def interval(self, metric: str) -> tuple[float, float] | None:
+        """The metric's 95% interval, or None where it has none."""
+        return self.reported(metric).interval
+
+    def reported(self, metric: str, with_interval: bool = True) -> Reported:
         """The measurement with its interval and its baseline."""
         found = find_metric(metric)
-        return self.saved_metrics.get(found.id) or Reported.of(found, self._evidence_for(found))
+        return self.saved_metrics.get(found.id) or Reported.of(found, self.evidence_for(found), with_interval)
 
-    def _evidence_for(self, metric: Metric) -> Evidence:
+    def evidence_for(self, metric: Metric) -> Evidence:
+        """What the metric reads. The scores are fetched only for a metric that needs them."""
         return self.evidence if metric.needs_scores else self.counts_evidence
 
-    @cached_property
-    def saved(self) -> Saved | None:
+    @property
+    def _report_of_these_counts(self) -> SavedReport | None:
+        return self.dataset.saved if self.edit is None and not self.groups else None
+
+    @property
+    def saved(self) -> SavedReport | None:
         """The JSON report that was opened, while its counts and its positive class are as they were saved."""
-        saved = self._saved_counts
-        return saved if saved and saved.positive == self.positive else None
+        saved = self._report_of_these_counts
+        return saved if saved is not None and saved.positive == self.positive else None
 
     @cached_property
     def saved_metrics(self) -> dict[str, Reported]:
         """The score metrics of an opened JSON report that still hold. `measure` and `reported` give them too."""
-        saved, evidence = self._saved_counts, self.counts_evidence
+        saved, evidence = self._report_of_these_counts, self.counts_evidence
+        if saved is None:
+            return {}
 
         def holds(each: Reported) -> bool:
-            either_way = not each.positive and not each.measurement.metric.depends_on_positive(evidence)
-            return bool(self.saved or (either_way and evidence.negative))
+            same_for_both_classes = each.positive is None and not each.metric.depends_on_positive(evidence)
+            return saved.positive == self.positive or (same_for_both_classes and evidence.negative is not None)
 
-        kept = saved.metrics if saved else {}
-        return {name: each for name, each in kept.items() if each.measurement.metric.needs_scores and holds(each)}
+        return {name: each for name, each in saved.metrics.items() if each.metric.needs_scores and holds(each)}
 
-    @cached_property
-    def _saved_counts(self) -> Saved | None:
-        stored = self.dataset.stored
-        return Saved(stored) if stored and self.view.edit is None and not self.view.groups else None
+    @property
+    def provenance(self) -> Provenance:
+        """How the counts differ from the input's own. What a saved report says of that stays with it."""
+        threshold = self.tabulation.threshold
+        own = Provenance(
+            edited=self.edit.how if self.edit else None,
+            where=self.condition,
+            threshold=self.threshold,
+            threshold_class=threshold.owner if threshold and len(self.selection.score_owners) > 1 else None,
+            merged=dict(self.groups) or None,
+        )
+        return own if self.dataset.saved is None else own.over(self.dataset.saved.provenance)
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
@@ -71,11 +235,11 @@ class Results(Conveniences, Viewing):
         outdated = {
             "several-runs": self.picks_a_run,
             "decided-by-score": self.threshold is not None,
-            "similar-labels": bool(self.view.groups) and not merging.similar_spellings(self.matrix),
+            "similar-labels": bool(self.groups) and not merging.similar_spellings(self.matrix),
         }
         found = [finding for finding in self.dataset.findings if not outdated.get(finding.id)]
-        if self.view.edit is not None:
-            found = [Finding("edited", f"These counts were {self.view.edit.how}. The file is unchanged.")]
+        if self.edit is not None:
+            found = [Finding("edited", f"These counts were {self.edit.how}. The file is unchanged.")]
         else:
             found += row_findings(self.whole_matrix, self.selection.skipped, self._invented, self.is_multi_label)
         return by_seriousness([*found, *model_findings(self.counts_evidence)])
@@ -88,3 +252,129 @@ class Results(Conveniences, Viewing):
             [] if self.is_multi_label else [whole.labels[at] for at in (whole.actual_totals == 0).nonzero()[0].tolist()]
         )
         return [label for label in absent if label in self.matrix.indexes and label not in whole.ordered]
+
+    def with_positive(self, label: object) -> Self:
+        if label is None:
+            return replace(self, chosen_positive=None)
+        label = as_text(label)
+        if self.is_multi_label:
+            label = find_label(label, self.labels) or label
+            tabulation = replace(self.tabulation, label=label)
+            return replace(self, tabulation=tabulation, chosen_positive=tabulation.matrix.labels[0])
+        if label not in self.matrix.indexes and self.is_one_against_rest and self.edit is None:
+            plain = self.at_threshold(None).with_positive(label)
+            return plain.at_threshold(self.threshold) if plain.positive in self.selection.score_owners else plain
+        label = label if label in self.matrix.indexes else find_label(label, self.matrix.labels) or label
+        self.matrix.index(label)
+        return replace(self, chosen_positive=label)
+
+    def flipped(self, step: int = 1) -> Self:
+        """With the other class as positive or, among more than two, the next."""
+        one_of_many = self.is_one_against_rest and self.edit is None and len(self.selection.score_owners) > 1
+        choices = self.selection.score_owners if one_of_many else self.labels
+        if self.matrix.pair and not self.is_multi_label and not one_of_many:
+            choices = self.matrix.pair
+        at = choices.index(self.positive) + step if self.positive in choices else 0
+        return self.with_positive(choices[at % len(choices)])
+
+    def filter(self, condition: str | None) -> Self:
+        """Only the rows that meet an SQL condition on the file's columns. It replaces any earlier filter."""
+        results = self._retabulated(selection=Selection.of(self.dataset, condition), edit=None)
+        if results.threshold is not None and not results._has_scored_rows:
+            return results.at_threshold(None)
+        return results
+
+    def narrowed(self, condition: str) -> Self:
+        """Only those of the rows on show that meet another condition, such as a slice's."""
+        return self.filter(combine_conditions(self.condition, condition))
+
+    @property
+    def _has_scored_rows(self) -> bool:
+        return self.selection.scores is not None and len(self.selection.scores.actual) > 0
+
+    @property
+    def threshold_owner(self) -> str:
+        """The class whose score a threshold is compared with."""
+        owners = self.selection.score_owners
+        if self.tabulation.threshold is not None:
+            return self.tabulation.threshold.owner
+        return self.positive if self.positive in owners and self.positive is not None else owners[0]
+
+    def at_threshold(self, value: float | None, owner: str | None = None) -> Self:
+        """With score ≥ value as the decision, on the score of `owner`. None returns to the file's own decisions."""
+        if value is None:
+            return self._retabulated(threshold=None, edit=None)
+        if isinstance(value, str) or not math.isfinite(value):
+            raise InputError("A threshold must be a finite number.")
+        if not self.selection.score_owners or not self._has_scored_rows:
+            raise InputError(
+                "A threshold needs scores, and there are none. Name their column with ", Option("score"), "."
+            )
+        owner = owner if owner in self.selection.score_owners and owner is not None else self.threshold_owner
+        return self._retabulated(threshold=Threshold(float(value), owner), groups={}, edit=None)
+
+    def merged(self, groups: Mapping[Any, Any]) -> Self:
+        """With each class in `groups` counted as the class that it maps to."""
+        groups = {as_text(label): as_text(group) for label, group in groups.items()}
+        if groups and self.is_multi_label:
+            raise InputError("The labels of a multi-label file cannot be merged.")
+        for label in groups:
+            self.matrix.index(label)
+        if self.edit is not None:
+            labels = tuple(dict.fromkeys(groups.get(label, label) for label in self.matrix.labels))
+            result = self.edited(self.matrix.regrouped(labels, groups), self.edit.how)
+        else:
+            result = self.grouped(merging.compose(self.dataset.matrix.labels, self.groups, groups))
+        return replace(result, chosen_positive=groups.get(self.chosen_positive or "", self.chosen_positive))
+
+    def grouped(self, groups: Mapping[str, str]) -> Self:
+        """With these merges of the file's own classes in place of any others."""
+        if groups and (self.dataset.members is not None or self.is_one_against_rest):
+            raise InputError(
+                "A threshold or a multi-label file shows one class against the rest, which leaves none to merge."
+            )
+        return self._retabulated(groups=groups, edit=None)
+
+    @property
+    def hierarchy(self) -> merging.Paths:
+        return merging.hierarchy(self.dataset.matrix.labels, self.parents)
+
+    def folded(self, level: int) -> Self:
+        """At a level of the classes' hierarchy, where 1 is the outermost."""
+        if not merging.depth(self.hierarchy):
+            raise InputError(
+                "The classes have no hierarchy. Labels such as animal/cat give one, and so does ", Option("groups"), "."
+            )
+        return self.grouped(merging.folded(self.hierarchy, level))
+
+    def ordered(self, order: Order) -> Self:
+        if order not in ORDERS:
+            raise InputError(f"The order must be {listed(ORDERS, last='or')}.")
+        return self._retabulated(order=order)
+
+    def edited(self, matrix: ConfusionMatrix, how: str = "edited by hand") -> Self:
+        return replace(self._retabulated(edit=Edit(matrix, how)), chosen_positive=self.chosen_positive or self.positive)
+
+    def unedited(self) -> Self:
+        return self._retabulated(edit=None)
+
+    def applied_to(self, dataset: Dataset) -> Self:
+        """Another model, or a reloaded file, seen the same way as far as it allows."""
+        if dataset is self.dataset:
+            return self
+        other = replace(
+            self,
+            tabulation=Tabulation(Selection.of(dataset, self.condition if dataset.rows else None), order=self.order),
+        )
+        if self.groups and dataset.members is None:
+            other = other.grouped(self.groups)
+        if self.positive in other.labels and self.positive is not None:
+            other = other.with_positive(self.positive)
+        own_model = dataset.rows and self.dataset.rows and dataset.rows.model == self.dataset.rows.model
+        undecided = dataset.rows and dataset.rows.model.predicted is None
+        if self.tabulation.threshold and other.has_scores and (own_model or undecided):
+            return other.at_threshold(self.tabulation.threshold.value, self.tabulation.threshold.owner)
+        return other
+
+    def _retabulated(self, **changes: object) -> Self:
+        return replace(self, tabulation=replace(self.tabulation, **changes))  # type: ignore[arg-type]

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import IO, Any
 
 from confmat.analysis.filtering import typed_sql
-from confmat.analysis.view import View
+from confmat.analysis.tabulation import Tabulation
 from confmat.errors import InputError
 from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, SCORE, WEIGHT, literal
 from confmat.text import inert_cell
@@ -23,27 +23,32 @@ _EXPORT_PAGE = 50_000
 class RowSet:
     """Only the rows' numbers are stored, in order. Their columns are fetched for the page on show."""
 
-    view: View
+    tabulation: Tabulation
     condition: str
     sort: str | None = None
     descending: bool = False
     search: str = ""
 
     @classmethod
-    def behind(cls, view: View, row: int | None, column: int | None, either: bool = False) -> RowSet:
+    def behind(cls, tabulation: Tabulation, row: int | None, column: int | None, either: bool = False) -> RowSet:
         """A cell; a total, where one place is None; or with `either`, all that is or was called a class."""
-        if view.edit is not None:
+        if tabulation.edit is not None:
             raise InputError("Edited counts have no rows behind them. Undo the edit to see the file's rows.")
         tests = [f"{name} = {place}" for name, place in ((ACTUAL, row), (PREDICTED, column)) if place is not None]
-        return cls(view, (" OR " if either else " AND ").join(tests) or "true")
+        return cls(tabulation, (" OR " if either else " AND ").join(tests) or "true")
+
+    @property
+    def view(self) -> Tabulation:
+        """The former name of `tabulation`, until its last callers have moved."""
+        return self.tabulation
 
     @property
     def columns(self) -> tuple[str, ...]:
-        return PLACE, *self.view.selection.table.columns
+        return PLACE, *self.tabulation.selection.table.columns
 
     @property
     def by_confidence(self) -> bool:
-        return self.sort is None and bool(self.view.selection.score_owners)
+        return self.sort is None and bool(self.tabulation.selection.score_owners)
 
     def sorted_by(self, column: str | None, descending: bool = False) -> RowSet:
         """`column` is one of the file's, "" for the place in the file, or None for the first order."""
@@ -61,7 +66,7 @@ class RowSet:
         return self._totals[1]
 
     def page(self, start: int, size: int) -> list[tuple[str, ...]]:
-        table = self.view.selection.table
+        table = self.tabulation.selection.table
         numbers = table.workspace.rows(
             f"SELECT number FROM {self._order} WHERE rowid >= {start} AND rowid < {start + size} ORDER BY rowid"
         )
@@ -78,7 +83,7 @@ class RowSet:
 
     def arrays(self, expressions: Sequence[str], most: int | None = None) -> list[Any]:
         """The rows' numbers, from 0, and then the values of each SQL expression."""
-        table = self.view.selection.table
+        table = self.tabulation.selection.table
         selected = ", ".join(f'{sql} AS "§{place}"' for place, sql in enumerate(expressions))
         wanted = f'SELECT number AS {ROW}, rowid AS "§order" FROM {self._order}'
         wanted += "" if most is None else f" WHERE rowid < {int(most)}"
@@ -97,7 +102,7 @@ class RowSet:
 
     @cached_property
     def _order(self) -> str:
-        table = self.view.selection.table
+        table = self.tabulation.selection.table
         condition = f"({self.condition})"
         if self.search:
             texts = ", ".join(map(table.text, table.columns))
@@ -108,7 +113,7 @@ class RowSet:
         elif self.by_confidence:
             keys = [f"{ACTUAL} = {PREDICTED}", f"{SCORE} DESC NULLS LAST", *keys]
         stored = table.workspace.store(
-            f"SELECT {ROW} AS number, {WEIGHT} AS weight FROM {self.view.coded()}"
+            f"SELECT {ROW} AS number, {WEIGHT} AS weight FROM {self.tabulation.coded()}"
             f" WHERE {condition} ORDER BY {', '.join(keys)}"
         )
         weakref.finalize(self, table.workspace.discard, stored)
@@ -116,5 +121,7 @@ class RowSet:
 
     @cached_property
     def _totals(self) -> tuple[int, float]:
-        size, weight = self.view.selection.table.workspace.rows(f"SELECT count(*), fsum(weight) FROM {self._order}")[0]
+        size, weight = self.tabulation.selection.table.workspace.rows(
+            f"SELECT count(*), fsum(weight) FROM {self._order}"
+        )[0]
         return size, weight or 0.0

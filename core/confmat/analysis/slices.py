@@ -3,24 +3,22 @@
 from __future__ import annotations
 
 import statistics
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from confmat.analysis.binning import OTHERS, SIZE, grouping_of
 from confmat.analysis.filtering import column_in_condition, column_kind, sampled_kind
+from confmat.analysis.results import Results
 from confmat.errors import InputError
 from confmat.metrics import Evidence, LabelSets, Metric, find_metric, measure
 from confmat.reading import vocabulary
 from confmat.reading.table.sql import ACTUAL, PREDICTED, WEIGHT, identifier
 from confmat.reading.values import natural_order
-from confmat.text import format_value
-
-if TYPE_CHECKING:
-    from confmat.analysis.results import Results
+from confmat.records.reported import Reported
+from confmat.records.slices import SliceRow, SliceTable
 
 MOST_COLUMNS_SEARCHED = 100
 BLANK = "(blank)"
@@ -39,8 +37,15 @@ class Slice:
         return self.evidence.matrix.n
 
     def gap(self, metric: Metric, whole: Evidence) -> float | None:
+        """The slice's value less that of all rows; None where either is undefined."""
         part, everything = measure(metric, self.evidence).value, measure(metric, whole).value
         return None if part is None or everything is None else part - everything
+
+    def row(self, metrics: Sequence[Metric], whole: Evidence, all_intervals: bool = False) -> SliceRow:
+        """The slice's line in a table. Only the first metric gets an interval, unless `all_intervals`."""
+        reported = {each.id: Reported.of(each, self.evidence, all_intervals or each is metrics[0]) for each in metrics}
+        gaps = {metric.id: self.gap(metric, whole) for metric in metrics}
+        return SliceRow(self.name, self.condition, self.n, reported, gaps)
 
 
 @dataclass(frozen=True)
@@ -58,13 +63,21 @@ class Slices:
         values = [value for part in self.slices if (value := measure(metric, part.evidence).value) is not None]
         return (statistics.fmean(values), statistics.stdev(values)) if len(values) > 1 else None
 
+    def table(self, metrics: Sequence[Metric], all_intervals: bool = False) -> SliceTable:
+        """A row for each slice, as the app and the reports show it."""
+        rows = [part.row(metrics, self.whole, all_intervals) for part in self.slices]
+        folds = {metric.id: spread for metric in metrics if self.are_folds and (spread := self.spread(metric))}
+        return SliceTable(self.column, rows, folds)
+
     def fold_summary(self, metrics: Sequence[Metric]) -> str:
-        return fold_sentence({metric: found for metric in metrics if (found := self.spread(metric))}, len(self.slices))
+        return self.table(metrics).fold_summary(metrics)
 
 
-def fold_sentence(spreads: Mapping[Metric, tuple[float, float]], folds: int) -> str:
-    parts = [f"{metric.short_name} {format_value(mean)} ± {format_value(sd)}" for metric, (mean, sd) in spreads.items()]
-    return f"Mean ± standard deviation over {folds} folds: {', '.join(parts)}."
+def row_of_all(whole: Evidence, metrics: Sequence[Metric], name: str) -> SliceRow:
+    """The line for all rows, which stands under the slices. It has no gaps."""
+    return SliceRow(
+        name, "true", whole.matrix.n, {each.id: Reported.of(each, whole, each is metrics[0]) for each in metrics}
+    )
 
 
 @dataclass(frozen=True)
@@ -101,14 +114,14 @@ def sliceable_columns(results: Results) -> list[str]:
 
 
 def slice_by(results: Results, column: str) -> Slices:
-    view, selection = results.view, results.selection
-    if view.edit is not None:
+    tabulation, selection = results.tabulation, results.selection
+    if tabulation.edit is not None:
         raise InputError("Edited counts have no rows to slice. Undo the edit first.")
     table = selection.table
     column = table.column(column)
     # A multi-label file is sliced by whole sets, so that exact match and the averages follow.
-    base = selection.matrix if selection.label_sets else view.matrix
-    relation = selection.coded() if selection.label_sets else view.coded()
+    base = selection.matrix if selection.label_sets else tabulation.matrix
+    relation = selection.coded() if selection.label_sets else tabulation.coded()
     # One pass over the rows. Values are converted and binned after it, once each.
     counts = table.workspace.store(
         f"SELECT {identifier(column)}, {ACTUAL}, {PREDICTED}, fsum({WEIGHT}) AS {WEIGHT}, count(*) AS {SIZE}"
@@ -132,7 +145,7 @@ def slice_by(results: Results, column: str) -> Slices:
         evidence = Evidence(matrix, results.positive)
         if (sets := selection.label_sets) is not None:
             part = LabelSets(sets.labels, matrix, sets.memberships)
-            evidence = Evidence(part.matrix_of(view.matrix.labels[0]), results.positive, label_sets=part)
+            evidence = Evidence(part.matrix_of(tabulation.matrix.labels[0]), results.positive, label_sets=part)
         name, condition = (BLANK, f"{column_in_condition(column)} IS NULL") if key is None else grouping.describe(key)
         slices.append(Slice(column, name, condition, evidence))
     if column_kind(table, column) == "text":

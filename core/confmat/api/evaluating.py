@@ -8,9 +8,9 @@ from dataclasses import replace
 from typing import Any, TypedDict, Unpack
 
 from confmat.analysis.request import Request
-from confmat.analysis.results import Results as Evaluation
 from confmat.api.counts import counted_from
 from confmat.api.errors import options_as_keywords
+from confmat.api.evaluation import Evaluation
 from confmat.api.gathering import Gathered, is_frame
 from confmat.api.grouping import grouped, is_lazy
 from confmat.api.loading import load_columns

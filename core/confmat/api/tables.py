@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from confmat.analysis.classes import ClassTable, confusions
 from confmat.analysis.filtering import column_kind, typed_sql
+from confmat.analysis.results import Results
 from confmat.analysis.rows import PLACE, RowSet
 from confmat.errors import InputError
 from confmat.metrics import find_metric, measure
@@ -18,10 +19,6 @@ from confmat.reading.table.frames import as_text
 from confmat.reading.table.sql import identifier
 from confmat.report.content import Report, key_metrics
 from confmat.text import NO_PREDICTION
-
-if TYPE_CHECKING:
-    from confmat.analysis.comparison import Comparison
-    from confmat.analysis.results import Results
 
 MOST_CLASSES_IN_A_TABLE = 2_000
 
@@ -46,10 +43,10 @@ def matrix_table(results: Results, normalise: Literal["row", "column", "all"] | 
 def metrics_table(results: Results, names: Sequence[str]) -> pd.DataFrame:
     found = Report(results, tuple(names)).metrics
     asked = [find_metric(name).id for name in names] if names and "all" not in names else list(found)
-    entries = [found[name].entry() for name in asked]
+    entries = [found[name].to_json() for name in asked]
     numbers = ["value", "low", "high", "baseline"]
     table = pd.DataFrame(entries, pd.Index(asked, name="metric"), numbers, dtype=float)
-    return table.assign(note=[entry.get("undefined") or entry.get("note", "") for entry in entries])
+    return table.assign(note=[found[name].remark or "" for name in asked])
 
 
 def classes_table(results: Results) -> pd.DataFrame:
@@ -77,7 +74,7 @@ def rows_table(results: Results, actual: object, predicted: object, limit: int |
             return None if label is None else len(matrix)
         return matrix.index(find_label(text, matrix.labels) or text)
 
-    rows = RowSet.behind(results.view, place(actual), place(predicted))
+    rows = RowSet.behind(results.tabulation, place(actual), place(predicted))
     table = results.selection.table
     roles = results.selection.rows.roles
     labels = {roles.actual, *(model.predicted for model in roles.models)}
@@ -114,12 +111,6 @@ def slices_table(results: Results, column: str, names: Sequence[str]) -> pd.Data
     table = pd.DataFrame(rows, index, [metric.id for metric in metrics], dtype=float)
     table.insert(0, "n", _counts(results, np.array([part.n for part in slices.slices])))
     return table.assign(where=[part.condition for part in slices.slices])
-
-
-def changes_table(comparison: Comparison) -> pd.DataFrame:
-    rows = [(each.first, each.second, each.change, *(each.interval or (None, None))) for each in comparison.changes]
-    index = pd.Index([each.metric.id for each in comparison.changes], name="metric")
-    return pd.DataFrame(rows, index, ["first", "second", "change", "low", "high"], dtype=float)
 
 
 def _counts(results: Results, values: Any) -> Any:

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from confmat.report.content import Report
 
 FORMATS = {"text": ".txt", "json": ".json", "markdown": ".md", "csv": ".csv", "html": ".html", "svg": ".svg"}
-"""Each has a module here, `as_<format>`, with a function `render(report) -> str`."""
+"""Each has a module of its name in `formats/`, with a function `render(report) -> str`."""
 
 
 def render(report: "Report", name: str) -> str:

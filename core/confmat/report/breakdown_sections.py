@@ -1,93 +1,95 @@
 """Slices, models and comparisons as tables, whether just worked out or read from a saved report."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from __future__ import annotations
 
-from confmat.analysis.reported import Reported
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
+
 from confmat.analysis.results import Results
-from confmat.metrics import Metric, find_metric
-from confmat.report.breakdowns import breakdowns, doubting_what_was_saved
+from confmat.metrics import Metric
+from confmat.records.reported import Reported
 from confmat.report.content import Report, key_metrics
 from confmat.report.grid import label_name
 from confmat.report.section import AXES, MOST_CLASSES_IN_A_GRID, MOST_ROWS, Section, interval_text
 from confmat.text import format_change, format_count, format_count_change, format_value, quoted, visible
 
-Entry = Mapping[str, Any]
+if TYPE_CHECKING:
+    from confmat.records.models import CellChange, ComparisonSummary, ModelRow
+    from confmat.records.slices import SliceTable
 
 
-def breakdown_sections(report: Report) -> list[Section]:
+def breakdown_sections(report: Report) -> Iterator[Section]:
     results = report.results
     metrics = key_metrics(results.counts_evidence)
-    parts, found = breakdowns(report, metrics), []
-    with doubting_what_was_saved(report):
-        if "slices" in parts:
-            found.append(_slices(parts["slices"], metrics, results))
-        if "models" in parts:
-            found.append(_models(parts["models"], metrics))
-        for comparison in parts.get("comparisons", ())[:MOST_ROWS]:
-            found += [_changes(comparison), *_differences(comparison["differences"], results.matrix.labels)]
-    return found
+    if slices := report.slices(metrics):
+        yield _slices(slices, metrics, results)
+    if models := report.models(metrics):
+        yield _models(models, metrics)
+    for comparison in report.comparisons[:MOST_ROWS]:
+        yield _changes(comparison)
+        yield from _differences(comparison.differences, results.matrix.labels)
 
 
-def _values(summary: Entry, metrics: Sequence[Metric]) -> list[str]:
-    return [format_value(summary["metrics"][metric.id]["value"]) for metric in metrics]
+def _values(reported: Mapping[str, Reported], metrics: Sequence[Metric]) -> list[str]:
+    """Blank for a metric that a saved report lacks."""
+    return [format_value(reported[metric.id].value) if metric.id in reported else "" for metric in metrics]
 
 
 def _signed(change: float | None) -> str:
     return "" if change is None else format_change(change)
 
 
-def _slices(slices: Entry, metrics: Sequence[Metric], results: Results) -> Section:
+def _slices(slices: SliceTable, metrics: Sequence[Metric], results: Results) -> Section:
+    from confmat.analysis.slices import row_of_all
+
     lead, *others = metrics
-    whole = {metric.id: results.reported(metric.id).entry() for metric in metrics}
-    rows = []
-    parts: list[Entry] = [*slices["values"], {"value": "(all)", "n": results.n, "metrics": whole}]
-    for part in parts:
-        first = part["metrics"][lead.id]
-        leading = [*_values(part, [lead]), interval_text(Reported.from_entry(lead, first).interval)]
-        size, gap = format_count(part["n"]), _signed(first.get("gap"))
-        rows.append([visible(part["value"]), size, *leading, gap, *_values(part, others)])
-    header = [visible(slices["column"]), "rows", lead.short_name, "95% interval", "gap"]
-    notes = []
-    if folds := slices.get("folds"):
-        from confmat.analysis.slices import fold_sentence
-
-        spreads = {each: (folds[each.id]["mean"], folds[each.id]["sd"]) for each in metrics if each.id in folds}
-        notes.append(fold_sentence(spreads, len(slices["values"])))
-    title = f"Slices by {quoted(slices['column'])}"
-    return Section(title, [*header, *(metric.short_name for metric in others)], rows, notes)
+    rows = [
+        [
+            visible(row.name),
+            format_count(row.n),
+            *_values(row.metrics, [lead]),
+            interval_text(row.metrics[lead.id].interval) if lead.id in row.metrics else "",
+            _signed(row.gaps.get(lead.id)),
+            *_values(row.metrics, others),
+        ]
+        for row in (*slices.rows, row_of_all(results.counts_evidence, metrics, "(all)"))
+    ]
+    header = [visible(slices.column), "rows", lead.short_name, "95% interval", "gap"]
+    header += [metric.short_name for metric in others]
+    notes = [slices.fold_summary(metrics)] if slices.folds else []
+    return Section(f"Slices by {quoted(slices.column)}", header, rows, notes)
 
 
-def _models(models: Sequence[Entry], metrics: Sequence[Metric]) -> Section:
-    shared = [metric for metric in metrics if all(metric.id in model["metrics"] for model in models)]
-    rows = [[visible(model["name"]), format_count(model["n"]), *_values(model, shared)] for model in models]
+def _models(models: Sequence[ModelRow], metrics: Sequence[Metric]) -> Section:
+    shared = [metric for metric in metrics if all(metric.id in model.metrics for model in models)]
+    rows = [[visible(model.name), format_count(model.n), *_values(model.metrics, shared)] for model in models]
     return Section("Models", ["model", "rows", *(metric.short_name for metric in shared)], rows)
 
 
-def _changes(comparison: Entry) -> Section:
-    first, second = comparison["first"], comparison["second"]
+def _changes(comparison: ComparisonSummary) -> Section:
+    header = ["metric", visible(comparison.first), visible(comparison.second), "change", "paired 95% interval"]
     rows = [
         [
-            find_metric(name).name,
-            format_value(each["first"]),
-            format_value(each["second"]),
-            _signed(each["change"]),
-            interval_text((each["low"], each["high"]) if "low" in each else None, signed=True),
+            each.metric.name,
+            format_value(each.first),
+            format_value(each.second),
+            _signed(each.change),
+            interval_text(each.interval, signed=True),
         ]
-        for name, each in comparison["changes"].items()
+        for each in comparison.changes
     ]
-    header = ["metric", visible(first), visible(second), "change", "paired 95% interval"]
-    width = len(header) if any(row[-1] for row in rows) else -1
-    title = f"From {quoted(first)} to {quoted(second)}"
-    return Section(title, header[:width], [row[:width] for row in rows], [visible(comparison["verdict"])])
+    if not any(each.interval for each in comparison.changes):
+        header, rows = header[:-1], [row[:-1] for row in rows]
+    title = f"From {quoted(comparison.first)} to {quoted(comparison.second)}"
+    return Section(title, header if rows else (), rows, [visible(comparison.verdict)])
 
 
-def _differences(cells: Sequence[Entry], labels: Sequence[str]) -> Iterator[Section]:
+def _differences(cells: Sequence[CellChange], labels: Sequence[str]) -> Iterator[Section]:
     if not cells:
         return
     changes = {
-        (cell["actual"], cell["predicted"]): format_count_change(cell["change"])
-        for cell in sorted(cells, key=lambda cell: -abs(cell["change"]))
+        (cell.actual, cell.predicted): format_count_change(cell.change)
+        for cell in sorted(cells, key=lambda cell: -abs(cell.change))
     }
     actual = list(dict.fromkeys([*labels, *(row for row, _ in changes)]))
     predicted = list(dict.fromkeys([*actual, *(column for _, column in changes)]))

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from confmat.analysis.classes import ClassTable
-from confmat.analysis.reported import Reported, finite
 from confmat.analysis.results import Results
 from confmat.metrics import Evidence, Metric, always_reported, available, find_metric
-from confmat.text import counted, quoted, visible
+from confmat.records.reported import Reported
+from confmat.report.header import header_facts
 
 if TYPE_CHECKING:
-    from confmat.analysis.comparison import Comparison, Contender
-    from confmat.analysis.slices import Slices
+    from confmat.analysis.comparison import Contender
+    from confmat.records.models import ComparisonSummary, ModelRow
+    from confmat.records.slices import SliceTable
     from confmat.report.gates import Check
 
 
@@ -27,6 +29,7 @@ class Report:
 
     @cached_property
     def metrics(self) -> dict[str, Reported]:
+        """By id: those of a saved report, the usual ones, and those asked for."""
         asked = [find_metric(name) for name in self.extra_metrics if name.lower() != "all"]
         evidence = self.results.evidence
         everything = available(evidence) if len(asked) < len(self.extra_metrics) else []
@@ -38,75 +41,56 @@ class Report:
     def classes(self) -> ClassTable:
         return ClassTable.of(self.results.counts_evidence)
 
-    @cached_property
-    def slices(self) -> Slices | None:
-        if self.by is None or self.results.view.edit is not None:
-            return None
+    def slices(self, metrics: Sequence[Metric] = ()) -> SliceTable | None:
+        """These metrics for each slice, or else all the usual ones with their intervals. None without slices."""
+        results = self.results
+        if self.by is None or results.edit is not None:
+            return results.saved.slices if results.saved else None
         from confmat.analysis.slices import slice_by
 
-        return slice_by(self.results, self.by)
+        slices = slice_by(results, self.by)
+        return slices.table(metrics or always_reported(slices.whole), all_intervals=not metrics)
+
+    def models(self, metrics: Sequence[Metric] = ()) -> Sequence[ModelRow]:
+        """These metrics for each model, or else all the usual ones. Empty where there is only one model."""
+        if not self._contenders and self.results.saved:
+            return self.results.saved.models
+        return [each.row(metrics) for each in self._contenders]
 
     @cached_property
-    def contenders(self) -> list[Contender]:
+    def comparisons(self) -> Sequence[ComparisonSummary]:
+        """The first model against each other one."""
+        if not self._contenders:
+            return self.results.saved.comparisons if self.results.saved else ()
+        from confmat.analysis.comparison import Comparison
+
+        first, *others = self._contenders
+        return [Comparison(first, other).summary() for other in others]
+
+    @cached_property
+    def _contenders(self) -> list[Contender]:
         """The models to compare; empty where there is only one."""
         results = self.results
         several = any(finding.id in ("several-models", "several-runs") for finding in results.findings)
-        if results.view.edit is not None or not (results.rivals or several):
+        if results.edit is not None or not (results.rivals or several):
             return []
         from confmat.analysis.comparison import contenders
 
-        found = contenders(self.results)
+        found = contenders(results)
         return found if len(found) > 1 else []
-
-    @cached_property
-    def comparisons(self) -> list[Comparison]:
-        """The first model against each other one."""
-        if not self.contenders:
-            return []
-        from confmat.analysis.comparison import Comparison
-
-        return [Comparison(self.contenders[0], other) for other in self.contenders[1:]]
 
 
 def key_metrics(evidence: Evidence) -> list[Metric]:
     """The few metrics that stand in a table of slices or of models."""
-    names = (
-        "accuracy precision recall f1 mcc"
-        if evidence.positive is not None
-        else "accuracy balanced_accuracy macro_f1 mcc"
-    )
-    return [find_metric(name) for name in ("accuracy micro_f1 macro_f1" if evidence.label_sets else names).split()]
-
-
-def provenance(results: Results) -> dict[str, Any]:
-    """How the counts differ from the file's own, under the JSON report's keys. A saved report's marks stay on it."""
-    view, stored = results.view, results.dataset.stored or {}
-    several = view.threshold is not None and len(results.selection.score_owners) > 1
-    own = {
-        "edited": view.edit and view.edit.how,
-        "where": results.condition,
-        "threshold": finite(results.threshold),
-        "threshold_class": view.threshold.owner if view.threshold and several else None,
-        "merged": dict(view.groups) or None,
-    }
-    marks = {key: stored.get(key) if value is None else value for key, value in own.items()}
-    return {key: value for key, value in marks.items() if value is not None}
+    if evidence.label_sets is not None:
+        names = ["accuracy", "micro_f1", "macro_f1"]
+    elif evidence.positive is not None:
+        names = ["accuracy", "precision", "recall", "f1", "mcc"]
+    else:
+        names = ["accuracy", "balanced_accuracy", "macro_f1", "mcc"]
+    return [find_metric(name) for name in names]
 
 
 def description(results: Results) -> list[str]:
-    """Short phrases that say what was counted, and how. Every header shows them."""
-    marks, columns = provenance(results), dict(results.dataset.columns)
-    weight = columns.pop("weight", None)
-    phrases = ["EDITED"] if "edited" in marks else []
-    phrases.append(counted(results.n, "row") + (f", weighted by {visible(weight)}" if weight else ""))
-    if "where" in marks:
-        phrases.append(f"where {visible(str(marks['where']))}")
-    if (threshold := finite(marks.get("threshold"))) is not None:
-        owner = f" on {quoted(str(marks['threshold_class']))}" if "threshold_class" in marks else ""
-        phrases.append(f"threshold {threshold:.10g}{owner}")
-    if "merged" in marks:
-        phrases.append("classes merged")
-    for role, name in columns.items():
-        if name:
-            phrases.append("scores: by class" if role == "score" and ", " in name else f"{role}: {visible(name)}")
-    return phrases
+    """The header's facts as plain phrases, until the app draws them from `header_facts`."""
+    return [fact.text for fact in header_facts(results)]

@@ -56,7 +56,7 @@ def deliver(
 
 def _saved_report(path: str) -> Results:
     saved = Request((path,)).open()
-    if saved.dataset.stored is None:
+    if saved.dataset.saved is None:
         raise InputError(f"--baseline {visible(path)} is no saved report. Make one with confmat report --format json.")
     return saved
 

@@ -155,8 +155,7 @@ def parse_gates(texts: Sequence[str], has_baseline: bool) -> list[Gate]:
 
 def _check_same_task(results: Results, baseline: Results) -> None:
     """Merging classes raises most metrics, so it could hide a drop."""
-    merges = [dict(each.view.groups) or (each.dataset.stored or {}).get("merged") or {} for each in (results, baseline)]
-    if merges[0] != merges[1] or set(results.labels).isdisjoint(baseline.labels):
+    if results.provenance.merged != baseline.provenance.merged or set(results.labels).isdisjoint(baseline.labels):
         raise InputError(
             f"--baseline {visible(baseline.name)} is of other classes ({listed(baseline.labels, 3)}, against"
             f" {listed(results.labels, 3)}). Save it from the same task, with the same merges."

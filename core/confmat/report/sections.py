@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from confmat.analysis.classes import confusions
-from confmat.analysis.reported import Reported
 from confmat.analysis.results import Results
 from confmat.matrix import ConfusionMatrix
+from confmat.records.reported import Reported
 from confmat.report.breakdown_sections import breakdown_sections
 from confmat.report.content import Report
 from confmat.report.grid import Grid, column_name
@@ -34,7 +34,7 @@ def sections(report: Report) -> Iterator[Section]:
         rows = [["passed" if each.passed else "FAILED", visible(each.gate.text)] for each in report.checks]
         failures = [check.explanation for check in report.checks if not check.passed]
         values = [[*row, check.shown_value, check.shown_limit] for row, check in zip(rows, report.checks, strict=True)]
-        yield Section("Requirements", ["result", "test", "value", "limit"], values, failures, (0, 1))
+        yield Section("Requirements", ["result", "test", "value", "limit"], values, failures, (0, 1), "requirements")
     if results.findings:
         yield Section("Findings", notes=[visible(each.text) for each in results.findings], kind="findings")
     yield from _metrics(report)
@@ -131,7 +131,7 @@ def _about_the_baseline(results: Results, reported: Sequence[Reported]) -> str:
     matrix = results.whole_matrix
     commonest = quoted(matrix.labels[int(matrix.actual_totals.argmax())])
     what = "set of labels" if results.is_multi_label else "class"
-    scored = any(each.measurement.metric.needs_scores and each.baseline is not None for each in reported)
+    scored = any(each.metric.needs_scores and each.baseline is not None for each in reported)
     ending = ", with the classes' shares as its scores." if scored else "."
     return f"The baseline is a model that always answers {commonest}, the commonest {what}{ending}"
 
@@ -139,9 +139,9 @@ def _about_the_baseline(results: Results, reported: Sequence[Reported]) -> str:
 def _metric_table(title: str, reported: Sequence[Reported]) -> Section:
     rows, notes = [], dict[str, list[str]]()
     for each in reported:
-        name, lazy = each.measurement.metric.name, "–" if each.baseline is None else format_value(each.baseline)
-        rows.append([name, format_value(each.measurement.value), interval_text(each.interval), lazy])
-        if remark := each.measurement.undefined or each.measurement.note:
+        name, lazy = each.metric.name, "–" if each.baseline is None else format_value(each.baseline)
+        rows.append([name, format_value(each.value), interval_text(each.interval), lazy])
+        if remark := each.remark:
             notes.setdefault(remark, []).append(name)
     remarks = [text if text.startswith(names[0]) else f"{', '.join(names)}: {text}" for text, names in notes.items()]
     return Section(title, ["metric", "value", "95% interval", "baseline"], rows, remarks)

@@ -19,7 +19,7 @@ def test_paths_fold_and_the_metrics_follow():
     top = results.folded(1)
     expected = f1_score(*([label.split("/")[0] for label in side] for side in (TRUTH, SAID)), average="macro")
     assert top.value("macro_f1") == pytest.approx(expected)
-    assert merging.level_of(top.hierarchy, top.view.groups) == 1
+    assert merging.level_of(top.hierarchy, top.groups) == 1
     assert top.grouped({}).matrix == results.matrix
     with pytest.raises(InputError, match="no hierarchy"):
         evaluate(CATS).folded(1)

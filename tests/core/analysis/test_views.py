@@ -27,7 +27,7 @@ def test_the_rows_behind_each_cell_add_up_to_its_count(kind):
         matrix, weighted = results.matrix, results.dataset.columns["weight"]
         for row in range(len(matrix)):
             for column in range(len(matrix) + 1):
-                rows = RowSet.behind(results.view, row, column)
+                rows = RowSet.behind(results.tabulation, row, column)
                 assert (rows.weight if weighted else len(rows)) == pytest.approx(matrix.count(row, column))
 
 
@@ -91,7 +91,7 @@ def test_a_threshold_is_set_on_the_positive_class():
 
 def test_rows_page_sort_search_and_export(tmp_path):
     columns = {"actual": "aaab", "predicted": "bbbb", "age": [10, 9, "", 1], "note": ["=1+1", "It's", "x", "y"]}
-    rows = RowSet.behind(opened(write_csv(tmp_path / "a.csv", columns))[1].view, 0, 1)
+    rows = RowSet.behind(opened(write_csv(tmp_path / "a.csv", columns))[1].tabulation, 0, 1)
     assert rows.page(1, 5) == [("2", "a", "b", "9", "It's"), ("3", "a", "b", "", "x")]
     assert [row[0] for row in rows.sorted_by("age")] == ["2", "1", "3"]
     assert [row[0] for row in rows.sorted_by("", descending=True)] == ["3", "2", "1"]

@@ -66,5 +66,5 @@ def views(results):
         cut = part.flipped().flipped().at_threshold(0.7)
         yield cut.ordered("recall")
         yield results.at_threshold(0.3).flipped()
-        if not cut.view.is_one_against_rest:
+        if not cut.is_one_against_rest:
             yield cut.merged({cut.labels[0]: "renamed"}).with_positive("renamed")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -15,6 +15,9 @@ from confmat.reading.table.pair_counts import PairCounts
 from confmat.reading.values import as_count
 from confmat.reading.vocabulary import outcome_name
 from confmat.text import quoted
+
+if TYPE_CHECKING:
+    from confmat.records.saved import SavedReport
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -32,7 +35,7 @@ class CountedMatrix:
     oriented: bool = True
     """Whether the source says which axis is the truth."""
     positive: str | None = None
-    stored: Mapping[str, object] | None = None
+    saved: SavedReport | None = None
     """The JSON report that this came from, whose labels are final."""
     findings: tuple[Finding, ...] = ()
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING
 
 from confmat.errors import InputError
 from confmat.finding import Finding
@@ -34,6 +34,9 @@ from confmat.reading.table.sql import identifier
 from confmat.reading.table.table import Table
 from confmat.reading.values import normalize
 from confmat.text import counted, listed, quoted
+
+if TYPE_CHECKING:
+    from confmat.records.saved import SavedReport
 
 _FEW_SCORES = 20
 _DECISION = "decision of the scores"
@@ -125,7 +128,7 @@ def count_matrix(name: str, found: CountedMatrix, options: ReadOptions, names: M
         if len(set(options.labels)) != len(labels):
             raise InputError(f"--labels must name {len(labels)} different classes, one for each row of the matrix.")
         names = dict(zip(labels, options.labels, strict=True))
-    if found.stored is not None:
+    if found.saved is not None:
         options = replace(options, exact_labels=bool(labels))
     own = (label if options.exact_labels else normalize(label) for label in labels if label not in options.missing)
     in_order = options.labels or tuple(names.get(label, label) for label in own)
@@ -139,24 +142,19 @@ def count_matrix(name: str, found: CountedMatrix, options: ReadOptions, names: M
     dataset = Dataset(
         name, matrix, skipped, tuple(findings), {}, positive and names.get(positive, positive), spelling.members
     )
-    return dataset if found.stored is None or options.transpose else _as_stored(dataset, found.stored)
+    return dataset if found.saved is None or options.transpose else _as_saved(dataset, found.saved)
 
 
-def _as_stored(dataset: Dataset, report: Mapping[str, Any]) -> Dataset:
-    """What the counts cannot give again is taken from the report."""
-    kept = [Finding(finding["id"], finding["text"]) for finding in report.get("findings", ())]
-    findings = (*dataset.findings, *(finding for finding in kept if finding.id in _ABOUT_THE_SOURCE))
-    given = report.get("columns")
-    columns = {role: name for role, name in given.items() if isinstance(name, str)} if isinstance(given, dict) else {}
+def _as_saved(dataset: Dataset, saved: SavedReport) -> Dataset:
+    """The dataset with what its counts cannot give again, taken from the report."""
+    findings = (*dataset.findings, *(finding for finding in saved.findings or () if finding.id in _ABOUT_THE_SOURCE))
     matrix = dataset.matrix
-    order, pair = (report.get(key) for key in ("order", "binary"))
-    if isinstance(order, list) and sorted(map(str, order)) == sorted(matrix.labels) and not matrix.ordered:
-        matrix = replace(matrix, ordered=tuple(order))
-    if "binary" in report and dataset.members is None:
-        known = isinstance(pair, list) and len(pair) == 2 and all(label in matrix.labels for label in pair)
-        matrix = replace(matrix, pair=(pair[0], pair[1]) if known and pair else None)
-    skipped = float(report.get("skipped", 0))
-    return replace(dataset, matrix=matrix, findings=findings, columns=columns, skipped=skipped, stored=report)
+    if sorted(saved.order) == sorted(matrix.labels) and not matrix.ordered:
+        matrix = replace(matrix, ordered=saved.order)
+    if saved.binary is not None and dataset.members is None:
+        known = len(saved.binary) == 2 and set(saved.binary) <= set(matrix.labels)
+        matrix = replace(matrix, pair=(saved.binary[0], saved.binary[1]) if known else None)
+    return replace(dataset, matrix=matrix, findings=findings, columns=saved.columns, skipped=saved.skipped, saved=saved)
 
 
 def _spelling(

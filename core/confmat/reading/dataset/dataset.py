@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from threading import Lock
+from typing import TYPE_CHECKING
 
 from confmat.finding import Finding
 from confmat.matrix import ConfusionMatrix
@@ -17,6 +18,9 @@ from confmat.reading.labels.spellings import NOT_A_LABEL, Spelling
 from confmat.reading.options import ReadOptions
 from confmat.reading.table.sql import ACTUAL, PREDICTED, WEIGHT, literals
 from confmat.reading.table.table import Table
+
+if TYPE_CHECKING:
+    from confmat.records.saved import SavedReport
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +108,7 @@ class Dataset:
     """The positive class, where the source names one."""
     members: Mapping[str, frozenset[str]] | None = None
     rows: Rows | None = None
-    stored: Mapping[str, object] | None = None
+    saved: SavedReport | None = None
     """The JSON report that this came from."""
     sampling_weights: bool = False
     """True if the rows have weights that add no certainty. False if they have none, or weights that count rows."""

@@ -3,65 +3,83 @@
 import csv
 import io
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import NamedTuple
 
-from confmat.report.breakdowns import doubting_what_was_saved
-from confmat.report.content import Report, description
-from confmat.report.formats.json import document
-from confmat.text import NO_PREDICTION, inert_cell, visible
+from confmat.records.models import ComparisonSummary
+from confmat.records.reported import Reported
+from confmat.report.content import Report
+from confmat.report.formats.json import class_entries
+from confmat.report.header import header_facts
+from confmat.text import NO_PREDICTION, inert_cell, plain_count, visible
 
-HEADER = ("table", "row", "column", "value", "low", "high", "note")
-Line = tuple[Any, ...]
+
+class Line(NamedTuple):
+    """The fields are the file's header."""
+
+    table: str
+    row: str | None
+    column: str | None = None
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+    note: str | None = None
 
 
 def render(report: Report) -> str:
     file = io.StringIO()
     writer = csv.writer(file, lineterminator="\n")
-    whole = document(report)
-    with doubting_what_was_saved(report):
-        for line in (HEADER, *_lines(report, whole), *_breakdowns(whole)):
-            cells = [inert_cell(visible(cell)) if isinstance(cell, str) else cell for cell in line]
-            writer.writerow(cells + [None] * (len(HEADER) - len(cells)))
+    for line in (Line._fields, *_about(report), *_results(report), *_breakdowns(report)):
+        writer.writerow([inert_cell(visible(cell)) if isinstance(cell, str) else cell for cell in line])
     return file.getvalue()
 
 
-def _remark(table: str, row: str, text: str) -> Line:
-    return table, row, None, None, None, None, text
-
-
-def _metrics(table: str, row: str | None, metrics: Mapping[str, Any]) -> Iterator[Line]:
-    for name, entry in metrics.items():
-        note = entry.get("undefined") or entry.get("note")
-        yield table, row, name, entry["value"], entry.get("low"), entry.get("high"), note
-
-
-def _lines(report: Report, whole: Mapping[str, Any]) -> Iterator[Line]:
+def _about(report: Report) -> Iterator[Line]:
     results = report.results
-    yield _remark("about", "source", " · ".join([results.name, *description(results)]))
-    yield _remark("about", "matrix", "Its rows are actual and its columns predicted. Cells of 0 are left out.")
+    yield Line("about", "source", note=" · ".join([results.name, *(fact.text for fact in header_facts(results))]))
+    yield Line("about", "matrix", note="Its rows are actual and its columns predicted. Cells of 0 are left out.")
     if results.positive is not None:
-        yield _remark("about", "positive class", results.positive)
-    for cell in results.whole_matrix.cells():
-        yield "matrix", cell.actual, cell.predicted or NO_PREDICTION, cell.size
-    yield from _metrics("metrics", None, whole["metrics"])
-    for label, entry in whole["classes"].items():
-        yield from (("classes", label, name, value) for name, value in entry.items())
-    yield from (_remark("findings", finding["id"], finding["text"]) for finding in whole["findings"])
+        yield Line("about", "positive class", note=results.positive)
+
+
+def _results(report: Report) -> Iterator[Line]:
+    for cell in report.results.whole_matrix.cells():
+        yield Line("matrix", cell.actual, cell.predicted or NO_PREDICTION, cell.size)
+    yield from _metrics("metrics", None, report.metrics)
+    for label, entry in class_entries(report).items():
+        yield from (Line("classes", label, name, value) for name, value in entry.items())
+    for finding in report.results.findings:
+        yield Line("findings", finding.id, note=finding.text)
     for check in report.checks:
-        yield "requirements", check.gate.text, None, check.value, None, None, "passed" if check.passed else "FAILED"
+        yield Line("requirements", check.gate.text, None, check.value, note="passed" if check.passed else "FAILED")
 
 
-def _breakdowns(whole: Mapping[str, Any]) -> Iterator[Line]:
-    slices = whole.get("slices")
-    parts = [(f"slices by {slices['column']}", part["value"], part) for part in slices["values"]] if slices else []
-    for table, row, part in (*parts, *(("models", model["name"], model) for model in whole.get("models", ()))):
-        yield table, row, "n", part["n"]
-        yield from _metrics(table, row, part["metrics"])
-    for comparison in whole.get("comparisons", ()):
-        table = f"change from {comparison['first']} to {comparison['second']}"
-        for name, each in comparison["changes"].items():
-            yield table, None, name, each["change"], each.get("low"), each.get("high")
-        yield from ((table, None, name, comparison[name]) for name in ("fixed", "broken", "mcnemar_p"))
-        yield _remark(table, "verdict", comparison["verdict"])
-        for cell in comparison["differences"]:
-            yield f"matrix {table}", cell["actual"], cell["predicted"] or NO_PREDICTION, cell["change"]
+def _metrics(table: str, row: str | None, metrics: Mapping[str, Reported]) -> Iterator[Line]:
+    for name, each in metrics.items():
+        low, high = each.interval or (None, None)
+        yield Line(table, row, name, each.value, low, high, each.remark)
+
+
+def _breakdowns(report: Report) -> Iterator[Line]:
+    if slices := report.slices():
+        table = f"slices by {slices.column}"
+        for row in slices.rows:
+            yield Line(table, row.name, "n", plain_count(row.n))
+            yield from _metrics(table, row.name, row.metrics)
+    for model in report.models():
+        yield Line("models", model.name, "n", plain_count(model.n))
+        yield from _metrics("models", model.name, model.metrics)
+    for comparison in report.comparisons:
+        yield from _comparison(comparison)
+
+
+def _comparison(comparison: ComparisonSummary) -> Iterator[Line]:
+    table = f"change from {comparison.first} to {comparison.second}"
+    for each in comparison.changes:
+        low, high = each.interval or (None, None)
+        yield Line(table, None, each.metric.id, each.change, low, high)
+    for name, count in (("fixed", comparison.fixed), ("broken", comparison.broken)):
+        yield Line(table, None, name, None if count is None else plain_count(count))
+    yield Line(table, None, "mcnemar_p", comparison.mcnemar_p)
+    yield Line(table, "verdict", note=comparison.verdict)
+    for cell in comparison.differences:
+        yield Line(f"matrix {table}", cell.actual, cell.predicted or NO_PREDICTION, plain_count(cell.change))

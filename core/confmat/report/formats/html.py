@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from html import escape
 
-from confmat.report.content import Report, description
+from confmat.report.content import Report
 from confmat.report.drawing import BLUE, EMPTY, FONT, INK, MUTED, ORANGE, PAPER, RULE, picture, shade
 from confmat.report.grid import Grid
+from confmat.report.header import header_facts
 from confmat.report.heat import Heat
 from confmat.report.plots import plots
 from confmat.report.section import Section
@@ -54,7 +55,7 @@ def render(report: Report) -> str:
 def fragment(report: Report) -> str:
     """The page's content, for a notebook. Its other classes keep MathJax from reading a label as a formula."""
     results = report.results
-    phrases = (f"<mark>{each}</mark>" if each == "EDITED" else escape(each) for each in description(results))
+    phrases = (f"<mark>{text}</mark>" if kind == "edited" else escape(text) for kind, text in header_facts(results))
     heat = Heat(Grid.of(results), _HEAT_WIDTH, 640 if len(results.labels) > 4 else 420)
     drawn = picture((_HEAT_WIDTH, heat.bottom), "Confusion matrix", heat.drawn())
     blocks = [f'<section class="wide heat">{drawn}</section>']
@@ -90,7 +91,7 @@ def _section(section: Section) -> Iterator[str]:
 def _row(section: Section, cells: Sequence[str], tag: str, diagonal: int | None = None) -> str:
     def style(at: int, cell: str) -> str:
         if at in section.text_columns:
-            return ' class="words worse"' if section.title == "Requirements" and cell == "FAILED" else ' class="words"'
+            return ' class="words worse"' if section.kind == "requirements" and cell == "FAILED" else ' class="words"'
         if section.kind != "differences" or diagonal is None or cell == "0":
             return ""
         return ' class="better"' if cell.startswith("+") == (at == diagonal) else ' class="worse"'

@@ -3,11 +3,10 @@
 import json
 from typing import Any
 
-from confmat.analysis.reported import finite
 from confmat.matrix import ConfusionMatrix
-from confmat.reading.formats.stored_report import SCHEMA
-from confmat.report.breakdowns import breakdowns
-from confmat.report.content import Report, provenance
+from confmat.records import SCHEMA
+from confmat.records.fields import finite
+from confmat.report.content import Report
 from confmat.text import plain_count
 
 
@@ -31,8 +30,8 @@ def document(report: Report) -> dict[str, Any]:
         "positive": results.positive,
         "binary": None if results.is_multi_label else matrix.pair,
         "cells": None,
-        "metrics": {name: each.entry() for name, each in report.metrics.items()},
-        "classes": _classes(report),
+        "metrics": {name: each.to_json() for name, each in report.metrics.items()},
+        "classes": class_entries(report),
         "findings": [{"id": finding.id, "text": finding.text} for finding in results.findings],
     }
     optional = {
@@ -45,10 +44,21 @@ def document(report: Report) -> dict[str, Any]:
         ],
     }
     present = {key: value for key, value in optional.items() if value}
-    return always | present | provenance(results) | breakdowns(report)
+    return always | present | results.provenance.to_json() | _breakdowns(report)
 
 
-def _classes(report: Report) -> dict[str, Any]:
+def _breakdowns(report: Report) -> dict[str, Any]:
+    slices = report.slices()
+    parts = {
+        "slices": slices.to_json() if slices else None,
+        "models": [row.to_json() for row in report.models()],
+        "comparisons": [each.to_json() for each in report.comparisons],
+    }
+    return {key: value for key, value in parts.items() if value}
+
+
+def class_entries(report: Report) -> dict[str, Any]:
+    """By label, the class's numbers under their JSON keys."""
     table = report.classes
     columns: dict[str, list[Any]] = {"support": [plain_count(count) for count in table.support.tolist()]}
     for name in ("precision", "recall", "f1"):

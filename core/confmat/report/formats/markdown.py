@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from confmat.report.content import Report, description
+from confmat.report.content import Report
+from confmat.report.header import header_facts
 from confmat.report.section import Section
 from confmat.report.sections import sections
 from confmat.text import visible
@@ -16,7 +17,7 @@ _ACTIVE = re.compile(
 
 def render(report: Report) -> str:
     results = report.results
-    phrases = (f"**{phrase}**" if phrase == "EDITED" else _inert(phrase) for phrase in description(results))
+    phrases = (f"**{text}**" if kind == "edited" else _inert(text) for kind, text in header_facts(results))
     blocks = [f"## {_inert(visible(results.name))}", " · ".join(phrases)]
     blocks += [block for section in sections(report) for block in _blocks(section)]
     return "\n\n".join(blocks) + "\n"

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from confmat.analysis.results import Results
 from confmat.fitting import cut, shortened
-from confmat.report.content import Report, description, key_metrics
+from confmat.report.content import Report, key_metrics
 from confmat.report.drawing import BLUE, INK, MUTED, ORANGE, PAPER, RULE, box, letters_in, line, picture, text, turned
 from confmat.report.grid import Grid
+from confmat.report.header import Fact, header_facts
 from confmat.report.heat import Heat
 from confmat.report.section import interval_text
 from confmat.report.sections import worst_confusions
@@ -23,7 +24,7 @@ def render(report: Report) -> str:
     heat = Heat(grid, PANEL_LEFT - 2 * MARGIN, HEIGHT - TOP - 12)
     parts = [
         box(0, 0, WIDTH, HEIGHT, PAPER),
-        *_heading(name, description(results)),
+        *_heading(name, header_facts(results)),
         turned(MARGIN, TOP, 0, heat.drawn()),
         turned(PANEL_LEFT, TOP, 0, "\n".join(_panel(results, len(grid.row_names) > 2))),
     ]
@@ -31,13 +32,13 @@ def render(report: Report) -> str:
     return picture((WIDTH, HEIGHT), title, "\n".join(parts), xmlns=space, width=WIDTH, height=HEIGHT) + "\n"
 
 
-def _heading(name: str, phrases: list[str]) -> Iterator[str]:
+def _heading(name: str, facts: list[Fact]) -> Iterator[str]:
     yield text(MARGIN, 48, cut(name, letters_in(WIDTH - 2 * MARGIN - 200, 28)), 28, font_weight=700)
-    if "EDITED" in phrases:
+    if any(fact.kind == "edited" for fact in facts):
         yield box(WIDTH - MARGIN - 120, 30, 120, 36, ORANGE, rx=6)
         yield text(WIDTH - MARGIN - 60, 48, "EDITED", 18, INK, "middle", font_weight=700)
-    # Each phrase is cut alone, so that a long filter cannot push the other marks off the slide.
-    words = " · ".join(cut(phrase, 60) for phrase in phrases if phrase != "EDITED")
+    # Each fact is cut alone, so that a long filter cannot push the other marks off the slide.
+    words = " · ".join(cut(fact.text, 60) for fact in facts if fact.kind != "edited")
     size = 16 if len(words) <= letters_in(WIDTH - 2 * MARGIN, 16) else 12
     yield text(MARGIN, 84, cut(words, letters_in(WIDTH - 2 * MARGIN, size)), size, MUTED)
 

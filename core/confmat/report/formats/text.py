@@ -5,7 +5,8 @@ import textwrap
 from collections.abc import Iterator
 
 from confmat.fitting import cut, shortened, width_of
-from confmat.report.content import Report, description
+from confmat.report.content import Report
+from confmat.report.header import header_facts
 from confmat.report.section import Section
 from confmat.report.sections import sections
 from confmat.text import visible
@@ -17,7 +18,7 @@ WIDEST_LABEL = 32
 def render(report: Report) -> str:
     results = report.results
     heading = [visible(results.name)]
-    for phrase in description(results):
+    for _, phrase in header_facts(results):
         if _width(heading[-1]) + _width(phrase) + 3 <= LINE_WIDTH:
             heading[-1] += f" · {phrase}"
         else:

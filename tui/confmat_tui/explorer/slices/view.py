@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 
-from confmat.analysis.reported import Reported
 from confmat.analysis.results import Results
 from confmat.analysis.slices import Slice, slice_by, sliceable_columns, weak_spots
 from confmat.errors import InputError
 from confmat.explain.notes import Note, in_sentence
 from confmat.fitting import width_of
 from confmat.metrics import Evidence, measure
+from confmat.records.reported import Reported
 from confmat.report.content import key_metrics
 from confmat.text import counted, format_change, format_count, format_percent, format_value, quoted, visible
 from confmat_tui.explorer.view import View

@@ -1,4 +1,4 @@
-"""How a selection is shown: at which threshold, with which classes merged, in what order, or as edited."""
+"""How selected rows become the matrix on show: the threshold, the merged classes, their order, or an edit."""
 
 from __future__ import annotations
 
@@ -29,7 +29,9 @@ class Edit:
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class Tabulation:
+    """A selection with the choices that turn its rows into `matrix`. Flipping the positive class keeps it."""
+
     selection: Selection
     threshold: Threshold | None = None
     groups: Mapping[str, str] = field(default_factory=dict)

@@ -1,0 +1,38 @@
+"""How the counts on show differ from the input's own."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from confmat.records.fields import JsonObject, finite, without_none
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """Each field is a key of the JSON report, and None where it does not apply."""
+
+    edited: str | None = None
+    """Completes "These counts were …"."""
+    where: str | None = None
+    threshold: float | None = None
+    threshold_class: str | None = None
+    """Whose score the threshold is on, where several classes have one."""
+    merged: Mapping[str, str] | None = None
+
+    def over(self, earlier: Provenance) -> Provenance:
+        """These changes together with those that a saved report already carried."""
+        return replace(earlier, **self.to_json())
+
+    @classmethod
+    def from_json(cls, report: JsonObject) -> Provenance:
+        def text(key: str) -> str | None:
+            return None if report.get(key) is None else str(report[key])
+
+        merged = report.get("merged")
+        groups = {label: str(group) for label, group in merged.items()} if isinstance(merged, dict) else None
+        return cls(text("edited"), text("where"), finite(report.get("threshold")), text("threshold_class"), groups)
+
+    def to_json(self) -> dict[str, Any]:
+        return without_none(vars(self))

@@ -1,0 +1,101 @@
+"""A saved JSON report. This is the only code that reads one, and it must keep reading schema 1."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from confmat.errors import InputError
+from confmat.finding import Finding
+from confmat.records import SCHEMA
+from confmat.records.fields import DAMAGE, JsonObject, number, objects, optional, required
+from confmat.records.models import ComparisonSummary, ModelRow
+from confmat.records.provenance import Provenance
+from confmat.records.reported import Reported, metrics_from_json
+from confmat.records.slices import SliceTable
+from confmat.text import visible
+
+
+@dataclass(frozen=True, eq=False)
+class SavedCells:
+    """The non-zero cells, as three lists of the same length. No prediction is the empty string."""
+
+    actual: list[str]
+    predicted: list[str]
+    counts: list[float]
+
+    @classmethod
+    def from_json(cls, cells: Sequence[JsonObject]) -> SavedCells:
+        actual = [cell["actual"] for cell in cells]
+        predicted = [cell["predicted"] or "" for cell in cells]
+        counts = [float(cell["count"]) for cell in cells]
+        # There may be a million cells, so only the distinct labels are checked.
+        for label in {*actual, *predicted}:
+            required(label, str)
+        if not all(count >= 0 for count in counts):
+            raise ValueError("a count is negative")
+        return cls(actual, predicted, counts)
+
+
+@dataclass(frozen=True, eq=False)
+class SavedReport:
+    labels: tuple[str, ...]
+    multi_label: bool
+    skipped: float
+    columns: Mapping[str, str]
+    """The column that had each role."""
+    positive: str | None
+    positive_guessed: bool
+    binary: tuple[str, ...] | None
+    """The two classes of a binary task; empty for any other task, and None where the report does not say."""
+    order: tuple[str, ...]
+    provenance: Provenance
+    metrics: Mapping[str, Reported]
+    findings: tuple[Finding, ...] | None
+    """None where the report has no such key, as against having found nothing."""
+    slices: SliceTable | None
+    models: Sequence[ModelRow]
+    comparisons: Sequence[ComparisonSummary]
+
+
+def read_saved_report(report: JsonObject) -> tuple[SavedCells, SavedReport]:
+    """The counts, and all that the counts cannot give back."""
+    if report["schema"] != SCHEMA:
+        raise InputError(f"It is a report of another schema than {SCHEMA}, from a newer confmat. Upgrade to open it.")
+    try:
+        slices = SliceTable.from_json(required(report["slices"], dict)) if report.get("slices") else None
+        models = list(map(ModelRow.from_json, objects(report.get("models") or [])))
+        comparisons = list(map(ComparisonSummary.from_json, objects(report.get("comparisons") or [])))
+    except DAMAGE:
+        raise InputError("Its slices or comparisons are damaged. Save the report again.") from None
+    try:
+        return SavedCells.from_json(report["cells"]), SavedReport(
+            labels=tuple(required(label, str) for label in report["labels"]),
+            multi_label=bool(report.get("multi_label")),
+            skipped=number(report.get("skipped", 0)),
+            columns={role: name for role, name in _object(report.get("columns")).items() if isinstance(name, str)},
+            positive=optional(report.get("positive") or None, str),
+            positive_guessed=bool(report.get("positive_guessed")),
+            binary=_labels(report["binary"]) if "binary" in report else None,
+            order=_labels(report.get("order")),
+            provenance=Provenance.from_json(report),
+            metrics=metrics_from_json(_object(report.get("metrics"))),
+            findings=_findings(report["findings"]) if "findings" in report else None,
+            slices=slices,
+            models=models,
+            comparisons=comparisons,
+        )
+    except DAMAGE:
+        raise InputError("It looks like a confmat report, but its labels or cells are damaged.") from None
+
+
+def _object(value: object) -> JsonObject:
+    return value if isinstance(value, dict) else {}
+
+
+def _labels(value: object) -> tuple[str, ...]:
+    return tuple(map(str, value)) if isinstance(value, list) else ()
+
+
+def _findings(entries: object) -> tuple[Finding, ...]:
+    return tuple(Finding(required(each["id"], str), visible(required(each["text"], str))) for each in objects(entries))

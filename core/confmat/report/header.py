@@ -1,0 +1,42 @@
+"""The facts in the header of the app and of every report: what was counted, and how."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from confmat.analysis.results import Results
+from confmat.records.provenance import Provenance
+from confmat.text import counted, quoted, visible
+
+
+class Fact(NamedTuple):
+    kind: Literal["edited", "size", "change", "column"]
+    """A "change" says how the counts differ from the input's own, and a "column" which column has a role."""
+    text: str
+    """Has been through `visible`."""
+
+
+def header_facts(results: Results) -> list[Fact]:
+    """The facts in the order in which a header shows them."""
+    provenance, columns = results.provenance, dict(results.dataset.columns)
+    facts = [] if provenance.edited is None else [Fact("edited", "EDITED")]
+    size = counted(results.n, "row")
+    if weight := columns.pop("weight", None):
+        size += f", weighted by {visible(weight)}"
+    facts.append(Fact("size", size))
+    facts += [Fact("change", text) for text in _changes(provenance)]
+    facts += [Fact("column", _role(role, name)) for role, name in columns.items() if name]
+    return facts
+
+
+def _changes(provenance: Provenance) -> Iterator[str]:
+    if provenance.where is not None:
+        yield f"where {visible(provenance.where)}"
+    if provenance.threshold is not None:
+        owner = "" if provenance.threshold_class is None else f" on {quoted(provenance.threshold_class)}"
+        yield f"threshold {provenance.threshold:.10g}{owner}"
+    if provenance.merged is not None:
+        yield "classes merged"
+
+
+def _role(role: str, column: str) -> str:
+    return "scores: by class" if role == "score" and ", " in column else f"{role}: {visible(column)}"
