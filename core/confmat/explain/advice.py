@@ -7,10 +7,10 @@ from typing import Literal
 
 import numpy as np
 
-from confmat.analysis.what_if import prevalence_of, with_prevalence
 from confmat.errors import InputError
 from confmat.explain.mistakes import amount
 from confmat.metrics import Evidence, Metric, baseline, find_metric, per_class
+from confmat.prevalence import prevalence_of, with_prevalence
 from confmat.text import counted, format_count, format_percent, format_value, quoted
 
 Costlier = Literal["miss", "false alarm", "neither"]
@@ -72,15 +72,16 @@ def _label(label: str | None) -> str:
     return quoted(label or "", 20)
 
 
-def _lazy(evidence: Evidence) -> str:
+def _baseline_sentence(evidence: Evidence) -> str:
     """A sentence, with its leading space, where the baseline is high enough to make the point."""
     matrix = evidence.matrix
     commonest = _label(matrix.labels[int(matrix.actual_totals.argmax())])
-    lazy = baseline(find_metric("accuracy"), evidence) or 0
-    return f" Always answering {commonest} gets {format_value(lazy)}." if lazy >= 1 / 3 else ""
+    accuracy = baseline(find_metric("accuracy"), evidence) or 0
+    return f" Always answering {commonest} gets {format_value(accuracy)}." if accuracy >= 1 / 3 else ""
 
 
-def _shifted(evidence: Evidence, label: str, name: str, share: float) -> str:
+def _at_other_balance(evidence: Evidence, label: str, name: str, share: float) -> str:
+    """A sentence on what the metric would be if the class made up this share of the rows."""
     prevalence, value = prevalence_of(evidence.matrix, label), amount(evidence, name)
     if 0 < prevalence < 1:
         value = amount(Evidence(with_prevalence(evidence.matrix, label, share), evidence.positive), name)
@@ -124,13 +125,15 @@ def _for_one_class(evidence: Evidence, needs: Needs) -> Reasons:
         if needs.costlier == "neither" and _is_binary(evidence):
             fits = {"balanced_accuracy": "The mean of these two, and as steady.", **fits}
         rarer = prevalence_of(evidence.matrix, positive) / 10
-        misleads = {name: _shifted(evidence, positive, name, rarer) for name in ("precision", "f1")}
+        misleads = {name: _at_other_balance(evidence, positive, name, rarer) for name in ("precision", "f1")}
     if evidence.label_sets is not None:
         return fits, misleads | {"accuracy": f"It needs every label of a row to be right, not only {label}."}
     right = float(evidence.tally.correct)
     others = f"Of its {counted(right, 'right answer')}, {hits if counts.tp else 'none'} are about {label}."
-    lumped = f"It prices a miss and a false alarm the same.{_lazy(evidence)}"
-    return fits, misleads | {"accuracy": f"{others}{_lazy(evidence)}" if needs.costlier == "neither" else lumped}
+    lumped = f"It prices a miss and a false alarm the same.{_baseline_sentence(evidence)}"
+    return fits, misleads | {
+        "accuracy": f"{others}{_baseline_sentence(evidence)}" if needs.costlier == "neither" else lumped
+    }
 
 
 def _for_all_classes(evidence: Evidence, needs: Needs) -> Reasons:
@@ -146,7 +149,7 @@ def _for_all_classes(evidence: Evidence, needs: Needs) -> Reasons:
         )
     if needs.balance_changes:
         share = 0.9 if prevalence_of(matrix, weakest) < 0.7 else 0.1
-        moving = {name: _shifted(evidence, weakest, name, share) for name in ("accuracy", "macro_f1")}
+        moving = {name: _at_other_balance(evidence, weakest, name, share) for name in ("accuracy", "macro_f1")}
         return balanced, moving | misleads
     macro = {"macro_f1": f"Each of the {format_count(len(sizes))} classes counts once, with both kinds of error."}
     fits = {
@@ -158,7 +161,7 @@ def _for_all_classes(evidence: Evidence, needs: Needs) -> Reasons:
     # Among many classes chance alone makes some larger, so their spread counts, not their extremes.
     if sizes.std() > BALANCED_WITHIN * sizes.mean():
         misleads = {
-            "accuracy": f"The classes run from {spread}, and large ones have more say.{_lazy(evidence)}",
+            "accuracy": f"The classes run from {spread}, and large ones have more say.{_baseline_sentence(evidence)}",
             "weighted_f1": f"It goes by size: the largest class has {format_percent(sizes.max() / matrix.n)} of it.",
         } | misleads
     elif needs.costlier == "neither":

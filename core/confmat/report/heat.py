@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +9,8 @@ from functools import cached_property
 import numpy as np
 
 from confmat.fitting import shortened
+from confmat.matrix import Floats
+from confmat.report.blocks import Blocks
 from confmat.report.drawing import (
     BLUE,
     EMPTY,
@@ -44,17 +45,21 @@ class Heat:
     height: float
 
     def drawn(self) -> str:
-        cells = self._blocks() if self._step > 1 else self._cells()
+        cells = self._drawn_blocks() if self._step > 1 else self._drawn_cells()
         return "\n".join([*self._axes(), *cells, *self._legend()])
 
     @cached_property
+    def _blocks(self) -> Blocks:
+        return Blocks.of_grid(self.grid, MOST_CELLS_ACROSS)
+
+    @property
     def _step(self) -> int:
         """How many classes there are to a block."""
-        return math.ceil(len(self.grid.column_names) / MOST_CELLS_ACROSS)
+        return self._blocks.step
 
-    @cached_property
+    @property
     def _shape(self) -> tuple[int, int]:
-        return math.ceil(len(self.grid.row_names) / self._step), math.ceil(len(self.grid.column_names) / self._step)
+        return self._blocks.shape
 
     @cached_property
     def _font(self) -> float:
@@ -90,7 +95,7 @@ class Heat:
         overhang = 0.6 * self._room(self.grid.column_names) if self._slanted else 0
         across = (self.width - self._left - overhang) / self._shape[1]
         down = min((self.height - self._top - _LEGEND) / self._shape[0], across)
-        return min(across, max(down * (1.3 if self._step > 1 else 1.6), 110 * (self._shape[1] < 6))), down
+        return min(across, max(down * (1.3 if self._step > 1 else 1.6), 110 if self._shape[1] < 6 else 0)), down
 
     @property
     def bottom(self) -> float:
@@ -98,34 +103,31 @@ class Heat:
 
     def _axes(self) -> Iterator[str]:
         (across, down), left, top, font = self._cell, self._left, self._top, self._font
-        side, head = (text(0, 0, name, 18, MUTED, "middle", font_weight=600) for name in self.grid.axes)
+        side, head = (text(0, 0, name, 18, MUTED, "middle", font_weight=600) for name in self.grid.axis_titles)
         yield turned(12, top + down * self._shape[0] / 2, -90, side)
         yield turned(left + across * self._shape[1] / 2, 12, 0, head)
         for at, name in self._names(self.grid.row_names).items():
             yield text(left - 10, top + down * (at + 0.5), name, font, anchor="end")
         for at, name in self._names(self.grid.column_names).items():
             label = text(0, 0, name, font, anchor="start" if self._slanted else "middle")
-            yield turned(left + across * (at + 0.5), top - 4 - font * 0.7, -45 * self._slanted, label)
+            yield turned(left + across * (at + 0.5), top - 4 - font * 0.7, -45 if self._slanted else 0, label)
 
-    @cached_property
-    def _sums(self) -> dict[str, dict[tuple[int, int], float]]:
-        """For each hue, the count in each cell or block that has any."""
-        grid, across, found = self.grid, self._shape[1], {}
-        for hue, chosen in ((ORANGE, ~grid.correct), (BLUE, grid.correct)):
-            places = grid.rows[chosen] // self._step * across + grid.columns[chosen] // self._step
-            sums = np.bincount(places, grid.counts[chosen])
-            found[hue] = {divmod(at, across): float(sums[at]) for at in np.flatnonzero(sums).tolist()}
-        return found
+    @property
+    def _sums(self) -> dict[str, Floats]:
+        """For each hue, the count in each cell or block."""
+        return {ORANGE: self._blocks.errors, BLUE: self._blocks.correct}
 
     def _strengths(self) -> dict[tuple[int, int, str], tuple[float, float]]:
-        largest = {hue: max(sums.values(), default=0) for hue, sums in self._sums.items()}
-        return {
-            (*place, hue): (count, count / largest[hue])
-            for hue, sums in self._sums.items()
-            for place, count in sums.items()
-        }
+        """By row, column and hue, each non-zero count and its share of that hue's largest."""
+        found = {}
+        for hue, sums in self._sums.items():
+            largest = float(sums.max())
+            for row, column in np.argwhere(sums).tolist():
+                count = float(sums[row, column])
+                found[row, column, hue] = count, count / largest
+        return found
 
-    def _cells(self) -> Iterator[str]:
+    def _drawn_cells(self) -> Iterator[str]:
         grid, (across, down) = self.grid, self._cell
         filled = {(row, column): (hue, *rest) for (row, column, hue), rest in self._strengths().items()}
         longest = max((len(format_count(count)) for _, count, _ in filled.values()), default=1)
@@ -147,10 +149,10 @@ class Heat:
                 if tag:
                     yield text(x, y - down * 0.27, f"{tag} · {_TAG_NAMES[tag]}" if roomy else tag, small, ink, "middle")
                 if totals[row]:
-                    share = format_percent(count / float(totals[row])) + " of the row" * roomy
+                    share = format_percent(count / float(totals[row])) + (" of the row" if roomy else "")
                     yield text(x, y + down * 0.27, share, small, ink, "middle")
 
-    def _blocks(self) -> Iterator[str]:
+    def _drawn_blocks(self) -> Iterator[str]:
         across, down = self._cell
         yield box(self._left, self._top, across * self._shape[1], down * self._shape[0], EMPTY)
         for (row, column, hue), (_, strength) in self._strengths().items():
@@ -164,7 +166,7 @@ class Heat:
         y = self.bottom - _LEGEND + 26
         x = min(self._left, self.width - 560)
         for hue, name in ((BLUE, "Correct"), (ORANGE, "Errors")):
-            largest = max(self._sums[hue].values(), default=0)
+            largest = float(self._sums[hue].max())
             yield from (box(x + 12 * step, y - 6, 12, 12, shade(hue, step / 4)) for step in range(5))
             words = f"{name}, up to {format_count(largest)}" if largest else f"{name}: none"
             yield text(x + 68, y, words, 14, MUTED)

@@ -5,10 +5,10 @@ from html import escape
 
 from confmat.report.content import Report
 from confmat.report.drawing import BLUE, EMPTY, FONT, INK, MUTED, ORANGE, PAPER, RULE, picture, shade
+from confmat.report.figures import figures
 from confmat.report.grid import Grid
 from confmat.report.header import header_facts
 from confmat.report.heat import Heat
-from confmat.report.plots import plots
 from confmat.report.section import Section
 from confmat.report.sections import sections
 from confmat.text import visible
@@ -60,8 +60,8 @@ def fragment(report: Report) -> str:
     drawn = picture((_HEAT_WIDTH, heat.bottom), "Confusion matrix", heat.drawn())
     blocks = [f'<section class="wide heat">{drawn}</section>']
     blocks += ["\n".join(_section(section)) for section in sections(report) if section.kind != "matrix"]
-    if figures := "\n".join(plot.drawn() for plot in plots(report)):
-        blocks.append(f'<section class="wide"><h2>Scores</h2><div class="plots">{figures}</div></section>')
+    if plots := "\n".join(figure.drawn() for figure in figures(report)):
+        blocks.append(f'<section class="wide"><h2>Scores</h2><div class="plots">{plots}</div></section>')
     return "\n".join(
         [
             f'<div class="confmat tex2jax_ignore mathjax_ignore"><style>{_STYLE}</style>',
