@@ -6,6 +6,7 @@ from dataclasses import dataclass
 MOST_SERIOUS_FIRST = (
     "edited",
     "several-runs",
+    "prose-answers",
     "worse-than-chance",
     "no-better-than-baseline",
     "never-predicted",
@@ -23,6 +24,7 @@ MOST_SERIOUS_FIRST = (
     "imbalanced",
     "small-sample",
     "repeated-cases",
+    "extracted-answers",
     "merged-spellings",
     "multi-label",
     "several-models",

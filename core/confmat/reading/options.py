@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 NONE = "none"
 """The value of `weight`, `score`, `cluster` or `multi_label` that turns their detection off."""
+BY_CLASS = "class"
+"""The value of `extract` that takes the one class that an answer names. Any other is a regular expression."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,7 @@ class ReadOptions:
     encoding: str | None = None
     transpose: bool = False
     exact_labels: bool = False
+    extract: str | None = None
     labels: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()
     multi_label: str | None = None

@@ -22,7 +22,7 @@ DOT_GROUPED = r"[1-9][0-9]{0,2}(\.[0-9]{3})+"
 
 
 def normalize(raw: str) -> str:
-    """One spelling for outer spaces, Unicode normal forms and the ways to write a whole number."""
+    """The value without outer spaces, in one Unicode normal form, and a whole number as plain digits."""
     if raw.isascii() and raw.isalnum():
         return raw
     text = unicodedata.normalize("NFC", raw.replace("\ufeff", "").replace("\u00a0", " ").strip())
@@ -37,30 +37,31 @@ def normalize(raw: str) -> str:
 
 
 def folded(label: str) -> str:
-    """What is left when letter case, width and a closing period are ignored too."""
+    """The label without its letter case, character width or closing period."""
     text = unicodedata.normalize("NFKC", label).casefold().strip()
     return normalize(text[:-1] if len(text) > 1 and text.endswith((".", "。")) else text)
 
 
 def match_key(raw: str) -> str:
-    """A key under which any two spellings of one class meet."""
+    """A key that is equal for any two spellings of one class, such as "Cat." and "cat", or True and 1."""
     key = folded(normalize(raw))
     return BOOLEANS.get(key, key)
 
 
 def class_key(text: str) -> str:
-    """Looser still, for column names, where "Iris-setosa" becomes iris_setosa or Iris.setosa."""
+    """A key that also ignores separators, since "Iris-setosa" is iris_setosa or Iris.setosa in a column's name."""
     key = match_key(text)
     return key if as_number(key) is not None else re.sub(r"[\W_]+", "", key) or key
 
 
 def looks_missing(text: str) -> bool:
+    """Whether this is a marker, such as NA or null, that programs write for a missing value."""
     return text.strip().casefold() in _MISSING_LIKE
 
 
 @lru_cache(maxsize=4096)
 def as_number(raw: str) -> float | None:
-    """Reads what `Table.number` reads: also a decimal comma or a percentage."""
+    """The value as a finite number, or None. As in `Table.number`, a decimal comma or a percentage counts."""
     text = raw.strip().replace("−", "-")
     digits = text.removesuffix("%").rstrip()
     if not _NUMBER.fullmatch(digits):
@@ -81,11 +82,12 @@ def is_fraction(raw: str) -> bool:
 
 
 def are_indexes(labels: Sequence[str]) -> bool:
+    """Whether the labels count up from 0 or from 1."""
     return any(list(labels) == [str(place) for place in range(first, len(labels) + first)] for first in (0, 1))
 
 
 def natural_order(label: str) -> tuple[bool, float, list[tuple[str, int]], str]:
-    """Numbers by value, then text by letter, with "c2" before "c10"."""
+    """A sort key: numbers by value, then text by letter, with "c2" before "c10"."""
     number = as_number(label)
     runs = re.findall(r"([^0-9]*)([0-9]{0,18})", label.casefold())
     return number is None, number or 0, [(letters, int(digits or -1)) for letters, digits in runs], label

@@ -8,7 +8,7 @@ import warnings
 from collections import Counter
 from pathlib import Path
 
-from confmat.errors import InputError
+from confmat.errors import InputError, Option
 from confmat.reading import vocabulary
 from confmat.reading.table.frames import as_text
 from confmat.reading.table.limits import check_classes, check_whole_size
@@ -24,7 +24,9 @@ def read_mapping(name: str, encoding: str | None = None, may_be_a_list: bool = F
     except OSError as error:
         raise InputError(f"Cannot read {quoted(name, 200)}: {error.strerror}.") from None
     except (UnicodeError, LookupError):
-        raise InputError(f"{quoted(name, 200)} is not {encoding or 'UTF-8'} text. Name its --encoding.") from None
+        raise InputError(
+            f"{quoted(name, 200)} is not {encoding or 'UTF-8'} text. Name its ", Option("encoding"), "."
+        ) from None
     pairs = _from_literal(text) or _from_lines(text.split("\n"), may_be_a_list)
     check_classes(len(pairs), quoted(name, 200))
     mapping = {normalize(value): normalize(label) for value, label in pairs if label.strip()}
@@ -34,7 +36,7 @@ def read_mapping(name: str, encoding: str | None = None, may_be_a_list: bool = F
 
 
 def read_names(name: str, encoding: str | None) -> dict[str, str]:
-    """Two classes with one name, such as ImageNet's two cranes, stay two classes."""
+    """Value to class name. Two classes with one name, such as ImageNet's two cranes, stay two classes."""
     mapping = read_mapping(name, encoding, may_be_a_list=True)
     if all(as_number(label) is not None for label in mapping.values()) and all(
         as_number(value) is None for value in mapping
@@ -45,6 +47,7 @@ def read_names(name: str, encoding: str | None) -> dict[str, str]:
 
 
 def _from_literal(text: str) -> list[tuple[str, str]]:
+    """Pairs of a value and a name from a JSON or Python list or object. Empty for any other text."""
     found = None
     for parse in (json.loads, ast.literal_eval) if text.lstrip().startswith(("[", "{")) else ():
         try:
@@ -59,20 +62,33 @@ def _from_literal(text: str) -> list[tuple[str, str]]:
 
 
 def _from_lines(lines: list[str], may_be_a_list: bool) -> list[tuple[str, str]]:
+    """Pairs of a value and a name: as the lines give them, or else each name with its place."""
     filled = [line.strip() for line in lines if line.strip()]
     if len(filled) == 1 and may_be_a_list and not re.match(r"\d+\W", filled[0]):
         return [(str(place), name) for place, name in enumerate(re.split("[,;\t]", filled[0]))]
     for separator in "\t,;=: ":
-        if filled and all(separator in line for line in filled):
-            rows = (next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in filled)
-            pairs = [(row[0].strip(), separator.join(row[1:])) for row in rows]
-            pairs = pairs[1:] if len(pairs) > 1 and _is_heading(*pairs[0]) else pairs
-            coded = all(re.fullmatch(r"\S*\d", value) for value, _ in pairs) or all(name.isdigit() for _, name in pairs)
-            # These also stand inside plain names, as in "tench, Tinca tinca".
-            is_prose = separator == " " or (may_be_a_list and separator == "," and all(", " in line for line in filled))
-            if len({value for value, _ in pairs}) == len(pairs) and (coded or not is_prose):
-                return pairs
+        if pairs := _pairs(filled, separator, may_be_a_list):
+            return pairs
     return [(str(place), line.strip()) for place, line in enumerate(lines)]
+
+
+def _pairs(lines: list[str], separator: str, may_be_a_list: bool) -> list[tuple[str, str]]:
+    """Each line as a value and a name. Empty if the separator does not part every line in that way."""
+    if not all(separator in line for line in lines):
+        return []
+    rows = (next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in lines)
+    pairs = [(row[0].strip(), separator.join(row[1:])) for row in rows]
+    if len(pairs) > 1 and _is_heading(*pairs[0]):
+        pairs = pairs[1:]
+    if len({value for value, _ in pairs}) < len(pairs):
+        return []
+    # Spaces and commas also stand inside plain names, as in "tench, Tinca tinca".
+    may_be_one_name = separator == " " or (may_be_a_list and separator == "," and all(", " in line for line in lines))
+    return pairs if not may_be_one_name or _has_codes(pairs) else []
+
+
+def _has_codes(pairs: list[tuple[str, str]]) -> bool:
+    return all(re.fullmatch(r"\S*\d", value) for value, _ in pairs) or all(name.isdigit() for _, name in pairs)
 
 
 def _is_heading(value: str, label: str) -> bool:

@@ -7,66 +7,110 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from confmat.errors import InputError
+from confmat.errors import InputError, Option
 from confmat.finding import Finding
+from confmat.reading.labels.answers import extraction_finding
 from confmat.reading.labels.spellings import Spelling, settle_labels
-from confmat.reading.options import NONE, ReadOptions
+from confmat.reading.options import BY_CLASS, NONE, ReadOptions
 from confmat.reading.table.limits import check_classes
 from confmat.reading.table.pair_counts import PairCounts
-from confmat.reading.values import list_members, looks_missing, match_key, natural_order
+from confmat.reading.values import list_members, looks_missing, match_key, natural_order, normalize
 from confmat.text import quoted
 
 Parts = dict[str, list[str]]
 """The labels in each written value."""
+Sets = dict[str, frozenset[str] | None]
+"""The settled labels of each written value, or None where it is missing."""
 
 
-def settle_sets(tally: PairCounts, options: ReadOptions, names: Mapping[str, str]) -> Spelling | None:
+def settle_sets(tally: Tally, options: ReadOptions, names: Mapping[str, str]) -> Spelling | None:
     """Each distinct set becomes a class, so rows, filters and slices work unchanged. None for ordinary labels."""
     if options.multi_label == NONE or (options.exact_labels and not options.multi_label):
         return None
     missing = {"", *options.missing}
-    sides = [[value for value in side if value.strip() not in missing] for side in (tally.actual, tally.predicted)]
-    separator = None
-    if lists := _lists(*sides):
-        parts = [_without_indicators(side) for side in lists]
-        if not options.multi_label:
-            _refuse_sequences(tally, *parts)
-    elif separator := options.multi_label or _separator(*sides):
-        parts = [{value: value.split(separator) for value in side} for side in sides]
-    else:
+    truths, answers = ([raw for raw in side if raw.strip() not in missing] for side in (tally.actual, tally.predicted))
+    # Prose is full of commas and brackets, so under --extract only the truth says whether these are sets.
+    found = _split(tally, truths, [] if options.extract else answers, options)
+    if found is None:
         return None
-
-    single = _spell_members(parts[0], parts[1], options, names)
-    truth, prediction = (
-        {value: frozenset(filter(None, map(spelt.get, known[value]))) if value in known else None for value in written}
-        for written, known, spelt in zip(
-            (tally.actual, tally.predicted), parts, (single.truth, single.prediction), strict=True
-        )
-    )
-    sets = {members for members in (*truth.values(), *prediction.values()) if members is not None}
-    if all(len(members) == 1 for members in sets):  # One-hot rows, or lists of one: ordinary labels after all.
-        name = {members: next(iter(members)) for members in sets}
-        return replace(single, truth=_named(truth, name), prediction=_named(prediction, name))
-    name = {members: json.dumps(sorted(members, key=natural_order), ensure_ascii=False) for members in sets}
-    findings = single.findings
+    truth, prediction, separator = found
+    findings = []
+    if options.extract:
+        prediction = _extracted_sets(answers, truth, separator, options.extract, names)
+        sizes = tally.predicted_sizes()
+        findings.append(extraction_finding(options.extract, {raw: sizes[raw] for raw in answers}, prediction))
     if separator and not options.multi_label:
         text = f"Values are read as sets of labels joined by {quoted(separator)}."
-        findings = (*findings, Finding("multi-label", f"{text} --multi-label {NONE} keeps them whole."))
-    members = {label: members for members, label in name.items()}
-    return Spelling(tuple(sorted(members)), _named(truth, name), _named(prediction, name), findings, members)
+        findings.append(Finding("multi-label", f"{text} --multi-label {NONE} keeps them whole."))
+    members = _settle_members(truth, prediction, replace(options, extract=None), names)
+    return _sets_as_classes(
+        _settled_sets(tally.actual, truth, members.truth),
+        _settled_sets(tally.predicted, prediction, members.prediction),
+        replace(members, findings=(*members.findings, *findings)),
+    )
 
 
-def _spell_members(truth: Parts, prediction: Parts, options: ReadOptions, names: Mapping[str, str]) -> Spelling:
+def _split(
+    tally: Tally, truths: Sequence[str], answers: Sequence[str], options: ReadOptions
+) -> tuple[Parts, Parts, str | None] | None:
+    """The labels in each truth and in each answer, and the separator if they are no lists. None if not sets."""
+    if lists := _lists(truths, answers):
+        truth, prediction = map(_without_indicators, lists)
+        if not options.multi_label:
+            _refuse_sequences(tally, truth, prediction)
+        return truth, prediction, None
+    if separator := options.multi_label or _separator(truths, answers):
+        truth, prediction = ({value: value.split(separator) for value in side} for side in (truths, answers))
+        return truth, prediction, separator
+    return None
+
+
+def _extracted_sets(
+    answers: Sequence[str], truth: Parts, separator: str | None, extract: str, names: Mapping[str, str]
+) -> Parts:
+    """Every label that an answer names, or that the pattern finds in it. Answers that give none are left out."""
+    from confmat.reading.labels.extraction import ClassFinder, compile_pattern, pattern_matches
+
+    found: Parts = {}
+    if extract == BY_CLASS:
+        labels = {normalize(label) for labels in truth.values() for label in labels} - {""}
+        finder = ClassFinder({names.get(label, label) for label in labels})
+        for answer in answers:
+            found[answer] = [label for label, affirmed in finder.mentions(answer).items() if affirmed]
+    else:
+        pattern = compile_pattern(extract)
+        for answer in answers:
+            matches = pattern_matches(pattern, answer)
+            found[answer] = [label for text in matches for label in list_members(text) or text.split(separator or ",")]
+    return {answer: labels for answer, labels in found.items() if labels}
+
+
+def _settle_members(truth: Parts, prediction: Parts, options: ReadOptions, names: Mapping[str, str]) -> Spelling:
     """The members follow the same rules as any other label, through a tally that holds each of them once."""
     truths, answers = (
         sorted({part for each in side.values() for part in each}) or [""] for side in (truth, prediction)
     )
     check_classes(len({*truths, *answers}), "The labels' column")
+    # Each answer stands beside some truth, since an answer with none would not become a class.
     actual, predicted = [*truths, *[max(truths, key=len)] * len(answers)], [*[""] * len(truths), *answers]
-    return settle_labels(PairCounts.of(actual, predicted, [1] * len(actual)), options, names)
+    return settle_labels(Tally.of(actual, predicted, [1] * len(actual)), options, names)
 
 
-def _named(sets: Mapping[str, frozenset[str] | None], name: Mapping[frozenset[str], str]) -> dict[str, str | None]:
+def _settled_sets(values: Sequence[str], parts: Parts, labels: Mapping[str, str | None]) -> Sets:
+    return {raw: frozenset(filter(None, map(labels.get, parts[raw]))) if raw in parts else None for raw in values}
+
+
+def _sets_as_classes(truth: Sets, prediction: Sets, members: Spelling) -> Spelling:
+    sets = {labels for labels in (*truth.values(), *prediction.values()) if labels is not None}
+    if all(len(labels) == 1 for labels in sets):  # One-hot rows, or lists of one: ordinary labels after all.
+        name = {labels: next(iter(labels)) for labels in sets}
+        return replace(members, truth=_named(truth, name), prediction=_named(prediction, name))
+    name = {labels: json.dumps(sorted(labels, key=natural_order), ensure_ascii=False) for labels in sets}
+    by_name = {text: labels for labels, text in name.items()}
+    return Spelling(tuple(sorted(by_name)), _named(truth, name), _named(prediction, name), members.findings, by_name)
+
+
+def _named(sets: Sets, name: Mapping[frozenset[str], str]) -> dict[str, str | None]:
     return {value: None if members is None else name[members] for value, members in sets.items()}
 
 
@@ -94,22 +138,22 @@ def _all_lists(values: Sequence[str]) -> Parts | None:
 
 
 def _are_surely_lists(parts: Parts) -> bool:
-    """[PAD] and (0, 10) may be plain labels, unless their members come again in other values."""
-    if any("'" in value or '"' in value for value in parts) or all(_is_numbers(value) for value in parts):
+    """Whether the values are lists. [PAD] and (0, 10) may be plain labels, unless their members come again in other values."""
+    if any("'" in value or '"' in value for value in parts) or all(_is_list_of_numbers(value) for value in parts):
         return True
     uses = Counter(member for members in parts.values() for member in set(members))
     is_chain = all(value.startswith("(") and len(members) == 2 for value, members in parts.items())
     return not is_chain and any(times > 1 for times in uses.values())
 
 
-def _is_numbers(value: str) -> bool:
+def _is_list_of_numbers(value: str) -> bool:
     return value.startswith("[") and not value.lower().replace("true", "").replace("false", "").strip(
         "[]0123456789., -\n"
     )
 
 
 def _without_indicators(parts: Parts) -> Parts:
-    """Rows such as [0, 1, 1] mark labels by their place."""
+    """Turns rows such as [0, 1, 1], which mark labels by their place, into those places."""
     lengths = {len(members) for members in parts.values()} - {0}
     bit = {member: match_key(member) for member in {member for members in parts.values() for member in members}}
     if len(lengths) != 1 or lengths == {1} or not set(bit.values()) <= {"0", "1"}:
@@ -132,7 +176,9 @@ def _refuse_sequences(tally: PairCounts, truth: Parts, prediction: Parts) -> Non
     ):
         raise InputError(
             "Each row holds a sequence of labels, such as a sentence's tags or a batch. Save one label a row"
-            " (in pandas: explode), or add --multi-label , to count each list as a set."
+            " (in pandas: explode), or add ",
+            Option("multi_label", ","),
+            " to count each list as a set.",
         )
 
 

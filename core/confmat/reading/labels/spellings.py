@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
-from confmat.errors import InputError
+from confmat.errors import InputError, Option
 from confmat.finding import Finding
 from confmat.matrix import ConfusionMatrix, Indexes
+from confmat.reading.labels.answers import AnswerReader
 from confmat.reading.options import ReadOptions
 from confmat.reading.table.pair_counts import PairCounts
 from confmat.reading.values import BOOLEANS, as_number, folded, looks_missing, match_key, natural_order, normalize
@@ -22,6 +24,8 @@ NOT_A_LABEL = -1
 
 @dataclass(frozen=True)
 class Spelling:
+    """The classes of a file, and which of them each written value is."""
+
     labels: tuple[str, ...]
     truth: Mapping[str, str | None]
     prediction: Mapping[str, str | None]
@@ -29,9 +33,11 @@ class Spelling:
     findings: tuple[Finding, ...] = ()
     members: Mapping[str, frozenset[str]] | None = None
     """In a multi-label file each class is a set of labels, and these are its members."""
-    ordered: tuple[str, ...] = field(default=())
+    ordered: tuple[str, ...] = ()
+    """The classes as a scale, where the user listed them all."""
 
     def codes(self, written: Mapping[str, str | None], values: Iterable[str], missing: int) -> Indexes:
+        """Each value's place among the labels, or `missing`. `written` is `truth` or `prediction`."""
         place: dict[str | None, int] = {label: index for index, label in enumerate(self.labels)}
         return np.array([place.get(written[value], missing) for value in values], dtype=np.int64)
 
@@ -55,52 +61,87 @@ def find_label(text: str, labels: Sequence[str]) -> str | None:
     return None
 
 
-def settle_labels(tally: PairCounts, options: ReadOptions, names: Mapping[str, str], weka: bool = False) -> Spelling:
-    clean = _as_written if options.exact_labels else _without_weka_prefix(tally) if weka else normalize
-    truth = {raw: clean(raw) for raw in tally.actual}
-    prediction = {raw: clean(raw) for raw in tally.predicted}
-    declared = [clean(label) for label in options.labels]
-    missing = {"", *map(clean, options.missing)}
-    if not options.exact_labels:
-        classes = {label for label in truth.values() if label not in missing and not looks_missing(label)}
-        if classes and all(as_number(label) is not None or label.casefold() in BOOLEANS for label in classes):
-            missing |= set(filter(looks_missing, (*truth.values(), *prediction.values()))) - {*declared}
-        _unify_booleans(truth, prediction, classes)
-    for side in (truth, prediction):
-        side.update({raw: "" for raw, label in side.items() if label in missing})
-    if names:
-        _check_names({*truth.values(), *prediction.values()} - {""}, names)
-        for side in (truth, prediction):
-            side.update({raw: names.get(label) or names.get(_bit(label), label) for raw, label in side.items()})
-        declared = [names.get(label, label) for label in declared]
-
+def settle_labels(tally: Tally, options: ReadOptions, names: Mapping[str, str], weka: bool = False) -> Spelling:
+    """The classes in order, and the class of each value that the tally holds."""
+    clean = _cleaner(tally, options, weka)
+    label_of = _label_reader(tally, options, names, clean)
+    truth = {raw: label_of(raw) for raw in tally.actual}
     true_labels = set(truth.values()) - {""}
+    declared = [names.get(label, label) for label in map(clean, options.labels)]
     declared = _as_the_truth_spells(declared, true_labels)
-    # What was predicted for a row with no truth does not make a class.
-    has_truth = np.array([bool(truth[raw]) for raw in tally.actual], dtype=bool)[tally.rows]
-    predicted = replace(tally, counts=tally.counts * has_truth).predicted_sizes()
-    respelt = {} if options.exact_labels else _respellings(prediction.values(), true_labels | {*declared})
-    merged = sum(size for raw, size in predicted.items() if prediction[raw] in respelt)
-    prediction = {raw: respelt.get(label, label) for raw, label in prediction.items()}
 
-    answered = {prediction[raw] for raw, size in predicted.items() if size} - {""}
-    _check_shared({truth[raw] for raw, size in tally.actual_sizes().items() if size} - {""}, answered, declared)
-    rest = _in_order((true_labels | answered) - {*declared}, true_labels, names)
-    labels = tuple(dict.fromkeys([*declared, *rest]))
+    reader = AnswerReader(true_labels | {*declared}, label_of, options)
+    prediction = reader.read(tally.predicted)
+    sizes = _sizes_with_truth(tally, truth)
+    findings = tuple(reader.findings(prediction, sizes)) if true_labels else ()
+    answers = [raw for raw, size in sizes.items() if size and prediction[raw]]
+    answered = {prediction[raw] for raw in answers}
+    occurring = {truth[raw] for raw, size in tally.actual_sizes().items() if size} - {""}
+    _check_declared(occurring, declared)
+    if _share_no_label(occurring, answered, declared):
+        reader.check_not_prose(answers)
+        raise _no_shared_label_error(occurring, answered)
+
+    undeclared = _in_order((true_labels | answered) - {*declared}, true_labels, names)
+    labels = tuple(dict.fromkeys([*declared, *undeclared]))
     return Spelling(
         labels,
-        {raw: label or None for raw, label in truth.items()},
-        {raw: label or None for raw, label in prediction.items()},
-        (*_merged(respelt, merged), *_similar(labels), *_missing_like(labels, declared)),
-        ordered=() if rest else tuple(dict.fromkeys(declared)),
+        _none_for_missing(truth),
+        _none_for_missing(prediction),
+        (*findings, *_similar_labels(labels), *_missing_like_labels(labels, declared)),
+        ordered=() if undeclared else tuple(dict.fromkeys(declared)),
     )
 
 
-def _as_written(raw: str) -> str:
-    return raw if raw.strip() else ""
+def _none_for_missing(labels: Mapping[str, str]) -> dict[str, str | None]:
+    return {raw: label or None for raw, label in labels.items()}
 
 
-def _without_weka_prefix(tally: PairCounts) -> Callable[[str], str]:
+def _sizes_with_truth(tally: Tally, truth: Mapping[str, str]) -> dict[str, float]:
+    """The rows of each written answer. What was predicted for a row with no truth does not make a class."""
+    has_truth = np.array([bool(truth[raw]) for raw in tally.actual], dtype=bool)[tally.rows]
+    return replace(tally, counts=tally.counts * has_truth).predicted_sizes()
+
+
+def _cleaner(tally: Tally, options: ReadOptions, weka: bool) -> Callable[[str], str]:
+    """The function that drops from a written value what never matters, such as its outer spaces."""
+    if options.exact_labels:
+        return lambda raw: raw if raw.strip() else ""
+    return _without_weka_prefix(tally) if weka else normalize
+
+
+def _label_reader(
+    tally: Tally, options: ReadOptions, names: Mapping[str, str], clean: Callable[[str], str]
+) -> Callable[[str], str]:
+    """The function from a value on either side to its label, which is "" for a missing value."""
+    missing = {"", *map(clean, options.missing)}
+    declared = set(map(clean, options.labels))
+    classes = {label for label in map(clean, tally.actual) if label not in missing and not looks_missing(label)}
+    booleans = {} if options.exact_labels else _boolean_spellings(classes)
+    # Among numbers or booleans, "NA" can only mean that the value is missing.
+    markers_are_missing = bool(classes) and not options.exact_labels and all(map(_is_number_or_boolean, classes))
+
+    def unnamed(raw: str) -> str:
+        label = clean(raw)
+        if booleans:
+            label = booleans.get(label.casefold(), label)
+        is_marker = markers_are_missing and looks_missing(label) and label not in declared
+        return "" if is_marker or label in missing else label
+
+    def named(raw: str) -> str:
+        label = unnamed(raw)
+        return names.get(label) or names.get(_bit(label), label)
+
+    if names:
+        _check_names(set(map(unnamed, (*tally.actual, *tally.predicted))), names)
+    return cache(named if names else unnamed)
+
+
+def _is_number_or_boolean(label: str) -> bool:
+    return as_number(label) is not None or label.casefold() in BOOLEANS
+
+
+def _without_weka_prefix(tally: Tally) -> Callable[[str], str]:
     def bare(raw: str) -> str:
         label = normalize(re.sub(r"^\s*'?\d+:", "", raw).strip().strip("'"))
         return "" if label == "?" else label
@@ -110,18 +151,42 @@ def _without_weka_prefix(tally: PairCounts) -> Callable[[str], str]:
     return lambda raw: normalize(raw) if bare(raw) and uses[bare(raw)] > 1 else bare(raw)
 
 
+def _bit(label: str) -> str:
+    return BOOLEANS.get(label.casefold(), label)
+
+
+def _boolean_spellings(classes: set[str]) -> dict[str, str]:
+    """From "true", "false", "1" and "0" to the truth's own spelling. Empty if the truth has no booleans."""
+    words = [label for label in classes if label.casefold() in BOOLEANS]
+    only_bits = bool(classes) and {_bit(label) for label in classes} <= {"0", "1"}
+    if not words:
+        return dict(BOOLEANS) if only_bits else {}
+    style = min(words, key=lambda word: (not word.istitle(), word.isupper()))
+    case = str.title if style.istitle() else str.upper if style.isupper() else str.lower
+    spellings = {word: case(word) for word in BOOLEANS}
+    # Among other classes, a 1 in the truth is a class of its own.
+    if only_bits or classes.isdisjoint(BOOLEANS.values()):
+        spellings |= {bit: case(word) for word, bit in BOOLEANS.items()}
+    return spellings
+
+
 def _as_the_truth_spells(declared: Sequence[str], true_labels: set[str]) -> list[str]:
-    free = defaultdict(list)
-    for label in true_labels - {*declared} if declared else ():
-        free[match_key(label)].append(label)
-    return [
-        alike[0] if label not in true_labels and len(alike := free[match_key(label)]) == 1 else label
-        for label in declared
-    ]
+    """The labels that the user listed, each in the spelling of the one true class that it matches."""
+    if not declared:
+        return []
+    undeclared = defaultdict(list)
+    for label in true_labels - {*declared}:
+        undeclared[match_key(label)].append(label)
+
+    def respelt(label: str) -> str:
+        alike = undeclared[match_key(label)]
+        return alike[0] if label not in true_labels and len(alike) == 1 else label
+
+    return list(map(respelt, declared))
 
 
 def _in_order(labels: set[str], true_labels: set[str], names: Mapping[str, str]) -> list[str]:
-    """Named classes keep the order of their values, and invented words come last."""
+    """The labels sorted. Named classes keep the order of their values, and invented words come last."""
     value_of = {name: value for value, name in names.items()}
     return sorted(
         labels,
@@ -133,62 +198,45 @@ def _in_order(labels: set[str], true_labels: set[str], names: Mapping[str, str])
 
 
 def _check_names(labels: set[str], names: Mapping[str, str]) -> None:
+    """Names that count from 0 would each go to the wrong class, where the classes count from 1."""
     by_line = list(names) == [str(place) for place in range(len(names))]
     if by_line and str(len(names)) in labels and "0" not in labels:
         raise InputError(
-            f"--names has {len(names)} names, for the classes 0 to {len(names) - 1}, but these run to {len(names)}."
-            " Write each name after its class, as in 1,cat."
+            Option("names"),
+            f" has {len(names)} names, for the classes 0 to {len(names) - 1}, but these run to {len(names)}."
+            " Write each name after its class, as in 1,cat.",
         )
 
 
-def _bit(label: str) -> str:
-    return BOOLEANS.get(label.casefold(), label)
+def _some(labels: set[str]) -> str:
+    return listed(sorted(labels, key=natural_order), 4)
 
 
-def _unify_booleans(truth: dict[str, str], prediction: dict[str, str], classes: set[str]) -> None:
-    """True, TRUE and 1 are one class, spelt as the truth spells it."""
-    words = [label for label in classes if label.casefold() in BOOLEANS]
-    only_bits = bool(classes) and {_bit(label) for label in classes} <= {"0", "1"}
-    if not (words or only_bits):
-        return
-    style = min(words, key=lambda word: (not word.istitle(), word.isupper()), default="")
-    case = str.title if style.istitle() else str.upper if style.isupper() else str.lower
-    shown = {bit: case(word) if words else bit for word, bit in BOOLEANS.items()}
-    # Among other classes, a 1 in the truth is a class of its own.
-    digits = set() if only_bits or classes.isdisjoint(shown) else set(shown)
-    for side in (truth, prediction):
-        side.update({raw: shown.get(_bit(label), label) for raw, label in side.items() if label not in digits})
-
-
-def _respellings(answers: Iterable[str], classes: set[str]) -> dict[str, str]:
-    strangers = set(answers) - classes - {""}
-    alike = defaultdict(list)
-    for label in classes if strangers else ():
-        alike[folded(label)].append(label)
-    return {answer: found[0] for answer in sorted(strangers) if len(found := alike[folded(answer)]) == 1}
-
-
-def _check_shared(truths: set[str], answers: set[str], declared: Sequence[str]) -> None:
-    def some(labels: set[str]) -> str:
-        return listed(sorted(labels, key=natural_order), 4)
-
+def _check_declared(truths: set[str], declared: Sequence[str]) -> None:
     if declared and truths and truths.isdisjoint(declared):
         raise InputError(
-            f"--labels lists {listed(declared)}, but the truth holds {some(truths)}."
-            " --labels orders the classes as the file spells them; --names renames them."
-        )
-    if truths and answers and truths.isdisjoint(answers) and not truths | answers <= {*declared}:
-        raise InputError(
-            f"The truth ({some(truths)}) and the predictions ({some(answers)}) share no label. If one side is class"
-            " numbers, give their names with --names. If every prediction really is wrong, list all with --labels."
+            Option("labels"),
+            f" lists {listed(declared)}, but the truth holds {_some(truths)}. ",
+            Option("labels"),
+            " orders the classes as the file spells them; ",
+            Option("names"),
+            " renames them.",
         )
 
 
-def _merged(respelt: Mapping[str, str], rows: float) -> Iterator[Finding]:
-    if rows:
-        examples = ", ".join(f"{quoted(answer)} as {quoted(label)}" for answer, label in list(respelt.items())[:3])
-        text = f"{counted(rows, 'prediction')} took the truth's spelling: {examples}. --exact-labels keeps them apart."
-        yield Finding("merged-spellings", text)
+def _share_no_label(truths: set[str], answers: set[str], declared: Sequence[str]) -> bool:
+    return bool(truths and answers) and truths.isdisjoint(answers) and not truths | answers <= {*declared}
+
+
+def _no_shared_label_error(truths: set[str], answers: set[str]) -> InputError:
+    return InputError(
+        f"The truth ({_some(truths)}) and the predictions ({_some(answers)}) share no label."
+        " If one side is class numbers, give their names with ",
+        Option("names"),
+        ". If every prediction really is wrong, list all with ",
+        Option("labels"),
+        ".",
+    )
 
 
 def similar_groups(labels: Iterable[str]) -> list[list[str]]:
@@ -213,13 +261,13 @@ def _sorted_parts(text: str) -> str:
     return "|".join(sorted(re.split(r"\s*[|;,]\s*|\s+", text)))
 
 
-def _similar(labels: Sequence[str]) -> Iterator[Finding]:
+def _similar_labels(labels: Sequence[str]) -> Iterator[Finding]:
     if groups := similar_groups(labels):
         more = f", as do {counted(len(groups) - 1, 'more group')}" if len(groups) > 1 else ""
         yield Finding("similar-labels", f"{listed(groups[0])} look alike but count as different classes{more}.")
 
 
-def _missing_like(labels: Sequence[str], declared: Sequence[str]) -> Iterator[Finding]:
+def _missing_like_labels(labels: Sequence[str], declared: Sequence[str]) -> Iterator[Finding]:
     if found := [label for label in labels if looks_missing(label) and label not in declared]:
         verb = "is counted as a label" if len(found) == 1 else "are counted as labels"
         yield Finding("missing-like-label", f"{listed(found)} {verb}. If that means no value, name it with --missing.")

@@ -1,0 +1,141 @@
+"""The class that each of a model's answers stands for. The truth defines the classes."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from confmat.errors import InputError, Option
+from confmat.finding import Finding
+from confmat.reading.options import BY_CLASS, ReadOptions
+from confmat.reading.values import folded
+from confmat.text import counted, format_count, quoted
+
+if TYPE_CHECKING:
+    from confmat.reading.labels.extraction import ClassFinder
+
+_MOST_ANSWERS_SEARCHED = 2_000
+_FEWEST_WORDS_OF_PROSE = 3
+
+
+class AnswersAreProse(InputError):
+    """No answer is a class as it stands, but the answers are sentences, from which one could be extracted."""
+
+    def __init__(self, example: str) -> None:
+        super().__init__(
+            f"The predictions are sentences, such as {quoted(example, 80)}. Add ",
+            Option("extract", BY_CLASS),
+            " to take the one class that each names, or give ",
+            Option("extract"),
+            " a regular expression whose group holds the answer.",
+        )
+
+
+class AnswerReader:
+    """Gives each written answer its label, which is "" for no prediction."""
+
+    def __init__(self, classes: Collection[str], label_of: Callable[[str], str], options: ReadOptions) -> None:
+        """`label_of` reads a value as either side would be read: without outer spaces, renamed and so on."""
+        self._classes, self._label_of, self._options = classes, label_of, options
+
+    def read(self, answers: Collection[str]) -> dict[str, str]:
+        extract = self._options.extract
+        if extract is None:
+            return {answer: self._unwrapped(answer) for answer in answers}
+        if extract == BY_CLASS:
+            return {answer: self._named_class(answer) for answer in answers}
+        from confmat.reading.labels.extraction import compile_pattern, pattern_matches
+
+        pattern = compile_pattern(extract)
+        found = {answer: set(map(self._unwrapped, pattern_matches(pattern, answer))) for answer in answers}
+        return {answer: labels.pop() if len(labels) == 1 else "" for answer, labels in found.items()}
+
+    def findings(self, labels: Mapping[str, str], sizes: Mapping[str, float]) -> Iterator[Finding]:
+        """What was done to the answers, and what more could be. `sizes` has the rows of each written answer."""
+        given = {answer: size for answer, size in sizes.items() if size and self._label_of(answer)}
+        if self._options.extract is not None:
+            yield extraction_finding(self._options.extract, given, [answer for answer in given if labels[answer]])
+            return
+        if respelt := [answer for answer in given if labels[answer] != self._label_of(answer)]:
+            pairs = dict.fromkeys(f"{quoted(self._label_of(answer))} as {quoted(labels[answer])}" for answer in respelt)
+            rows = counted(sum(map(given.__getitem__, respelt)), "prediction")
+            text = f"{rows} took the truth's spelling: {', '.join(list(pairs)[:3])}. --exact-labels keeps them apart."
+            yield Finding("merged-spellings", text)
+        if example := self._sentence_naming_a_class(
+            [answer for answer in given if labels[answer] not in self._classes]
+        ):
+            yield Finding(
+                "prose-answers",
+                f"Some predictions are sentences and count as errors, such as {quoted(example)}."
+                f" --extract {BY_CLASS} takes the one class that each names.",
+            )
+
+    def check_not_prose(self, answers: Collection[str]) -> None:
+        """For answers of which none is a class: raises AnswersAreProse if extraction is the way out."""
+        if self._options.extract is not None:
+            return
+        sentences = list(filter(_is_prose, answers))
+        example = self._sentence_naming_a_class(sentences)
+        if example is None and 2 * len(sentences) > len(answers) and not any(map(_is_prose, self._classes)):
+            example = sentences[0]
+        if example is not None:
+            raise AnswersAreProse(example)
+
+    def _unwrapped(self, answer: str) -> str:
+        """The one class that differs from the answer only by letter case, width or wrapping; else the answer."""
+        label = self._label_of(answer)
+        if not label or label in self._classes or self._options.exact_labels:
+            return label
+        from confmat.reading.labels.unwrapping import unwrappings
+
+        for inner in map(self._label_of, unwrappings(answer, self._by_folded)):
+            alike = [inner] if inner in self._classes else self._by_folded.get(folded(inner))
+            if alike:
+                return alike[0] if len(alike) == 1 else label
+        return label
+
+    def _named_class(self, answer: str) -> str:
+        label = self._unwrapped(answer)
+        return label if not label or label in self._classes else self._finder.only_class(answer) or ""
+
+    def _sentence_naming_a_class(self, answers: Collection[str]) -> str | None:
+        sentences = list(filter(_is_prose, answers))[:_MOST_ANSWERS_SEARCHED]
+        return next((answer.strip() for answer in sentences if self._finder.only_class(answer)), None)
+
+    @cached_property
+    def _by_folded(self) -> dict[str, list[str]]:
+        alike = defaultdict(list)
+        for label in self._classes:
+            alike[folded(label)].append(label)
+        return dict(alike)
+
+    @cached_property
+    def _finder(self) -> ClassFinder:
+        from confmat.reading.labels.extraction import ClassFinder
+
+        return ClassFinder(self._classes)
+
+
+def _is_prose(text: str) -> bool:
+    return len(text.split(maxsplit=_FEWEST_WORDS_OF_PROSE)) >= _FEWEST_WORDS_OF_PROSE or "。" in text
+
+
+def extraction_finding(extract: str, sizes: Mapping[str, float], extracted: Collection[str]) -> Finding:
+    """Says how many of the answers in `sizes` gave a label. Raises InputError if none did."""
+    if not sizes:
+        raise InputError(Option("extract"), " needs a column of answers. Name it with ", Option("predicted"), ".")
+    if not extracted:
+        cause = "names exactly one class" if extract == BY_CLASS else f"has exactly one match for {quoted(extract)}"
+        raise InputError(
+            f"No prediction {cause}. One of them is {quoted(next(iter(sizes)), 120)}. Give ",
+            Option("extract"),
+            " a regular expression whose group holds the answer.",
+        )
+    found, total = sum(map(sizes.__getitem__, extracted)), sum(sizes.values())
+    how = "as the class that it names" if extract == BY_CLASS else f"with the pattern {quoted(extract)}"
+    text = f"The prediction was taken from each answer {how}."
+    if found < total:
+        text += f" {format_count(total - found)} of {format_count(total)} gave no single answer: no prediction."
+    return Finding("extracted-answers", text)

@@ -1,0 +1,168 @@
+"""Answers of language models: what is unwrapped, what is never changed, and what is extracted from prose."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from confmat import InputError, evaluate
+from confmat.positive import conventional_positive
+from confmat.reading.labels.spellings import settle_labels
+from confmat.reading.options import ReadOptions
+from confmat.reading.table.tally import PairCounts
+from tests.core.reading.cases import cells, cells_of, finding_ids
+
+MAIL, LETTERS, GRADES, BITS = "spam|ham", "A|B|C|D|E", "A|A-|C|C++|C#", "0|1"
+
+
+def label_of(answer, classes, **options):
+    classes = classes.split("|")
+    counts = PairCounts.of([*classes, classes[0]], [*classes, answer], [1] * (len(classes) + 1))
+    return settle_labels(counts, ReadOptions(**options), {}).prediction[answer]
+
+
+WRAPPED = {
+    (MAIL, "spam"): [
+        *("**spam**", "_Spam_", "`spam`", "'spam'", "“spam”", "«spam»", "[[spam]]", "(spam).", "ＳＰＡＭ", "Spam!!"),
+        *("Answer: spam", "**Answer:** spam", "**Final answer**: **spam**.", "### Label:\nspam", "- spam", "spam…"),
+        *("<label>spam</label>", "<think>Not ham.</think>\n<answer>spam</answer>", "<pad> spam</s>", "<spam>"),
+        *('{"x": "spam"}', '```json\n{"label": "spam", "reason": "not ham"}\n```', "$\\boxed{\\text{spam}}$"),
+    ],
+    (LETTERS, "B"): ["B. Paris", "(B) A cat", "b) none of these", "Answer: B: 12", "**B.** Paris", "**B. Paris**", "B)"],
+    (GRADES, "C++"): ["C++.", "**c++**"],
+    (GRADES, "A-"): ["(A-)", "Grade: A-"],
+    ("Dr.|Dr|Ms", "Dr."): ["**Dr.**"],
+    ("[PAD]|PAD", "[PAD]"): ['"[PAD]"'],
+    (BITS, "1"): ["**1**", "Answer: 1.0", '{"label": true}', "True."],
+    ("-1|1", "-1"): ["**-1**"],
+}
+UNCHANGED = {
+    MAIL: [
+        *("not spam", "~~spam~~", "spam?", "Not: spam", "spam or ham", "<not>spam</not>", "<think>spam</think>"),
+        *('{"not": "spam"}', '{"a": "spam", "b": "ham"}', "non-spam", "spam: no", "The topic is spam.", "!spam"),
+        *("**spam** or **ham**", "-spam"),
+    ],
+    LETTERS: ["A cat is an animal", "A-", "B+", "C++", "A*", "A. Paris\nB. Lyon", "B. No, wait: C", "B: incorrect"],
+    "E|S. aureus": ["E. coli"],
+    "high|low": ["Confidence: high", '{"confidence": "high"}'],
+    "spam|Spam": ["**SPAM**"],
+    BITS: ["-1", "- 1", "1.5", "(1, 0)", "1%", "1. spam"],
+}
+
+
+@pytest.mark.parametrize(
+    ("classes", "label", "answer"), [(*key, answer) for key, answers in WRAPPED.items() for answer in answers]
+)
+def test_wrapping_comes_off(classes, label, answer):
+    assert label_of(answer, classes) == label
+    assert label_of(answer, classes, exact_labels=True) == answer
+
+
+@pytest.mark.parametrize(("classes", "answer"), [(key, answer) for key, each in UNCHANGED.items() for answer in each])
+def test_meaning_stays(classes, answer):
+    assert label_of(answer, classes) == answer
+
+
+WRAPPERS = ["**{}**", '"{}"', "Answer: {}", "<answer>{}</answer>", "`{}`", "({})", "{}!", " {}\n"]
+
+
+@given(st.sampled_from(GRADES.split("|")), st.lists(st.sampled_from(WRAPPERS), max_size=4))
+def test_layers_come_off_in_any_order(label, wrappers):
+    answer = label
+    for wrapper in wrappers:
+        answer = wrapper.format(answer)
+    assert label_of(answer, GRADES) == label
+
+
+@pytest.mark.parametrize(
+    ("classes", "answer", "label"),
+    [
+        (MAIL, "I would call this SPAM, really spam.", "spam"),
+        (MAIL, "It is not polite, and it is spam", "spam"),
+        (MAIL, "<think>ham or spam?</think> Clearly ham.", "ham"),
+        (MAIL, "Either spam or ham", None),
+        (MAIL, "A hamster sent it", None),
+        (MAIL, "This is not spam.", None),
+        (MAIL, "I don't think that it is spam", None),
+        (MAIL, "Spam is not the answer", None),
+        (MAIL, "A non-spam, spam-free mail", None),
+        ("spam|not spam", "This is not spam.", "not spam"),
+        ("good|very good", "It was very good", "very good"),
+        ("card_arrival|card", "It is about Card arrival.", "card_arrival"),
+        ("yes|no", "No, it does not follow.", "no"),
+        ("yes|no", "Yes, there is no doubt.", "yes"),
+        (LETTERS, "A careful reader picks B.", "B"),
+        (LETTERS, "The answer is A because it is a cat", "A"),
+        (LETTERS, "A cat is an animal", None),
+        ("IT|HR", "Send it to HR", "HR"),
+        (GRADES, "It is written in C++.", "C++"),
+        ("C|Go", "It is written in C++.", None),
+        ("1|2|5", "I give it 2.", "2"),
+        ("1|2|5", "About 1.5, or -2, or 15", None),
+        ("正面|负面", "这条评论是正面的。", "正面"),
+        ("正面|负面", "这条评论不是正面的。", None),
+    ],
+)
+def test_the_one_class_that_a_sentence_names(classes, answer, label):
+    assert label_of(answer, classes, extract="class") == label
+
+
+@pytest.mark.parametrize(
+    ("pattern", "answer", "label"),
+    [
+        (r"final: (\S+)|^(\w+)$", "ham? No. final: **Spam**", "spam"),
+        (r"final: (\S+)|^(\w+)$", "final: spam, so final: spam", "spam"),
+        (r"final: (\S+)|^(\w+)$", "final: spam or final: ham", None),
+        (r"final: (\S+)|^(\w+)$", "final: eggs", "eggs"),
+        (r"final: (\S+)|^(\w+)$", "no idea", None),
+        (r"\w+$", "spam, or rather ham", "ham"),
+    ],
+)
+def test_a_pattern(pattern, answer, label):
+    assert label_of(answer, MAIL, extract=pattern) == label
+
+
+TRUTH = ["spam", "spam", "ham", "ham"]
+PROSE = ["It is spam.", "This looks like ham to me", "Either ham or spam", "I think it is ham"]
+
+
+def test_prose_leads_to_extraction():
+    with pytest.raises(InputError, match='sentences, such as "I think it is ham". Add extract="class"'):
+        evaluate(TRUTH, PROSE)
+    assert "prose-answers" in finding_ids(evaluate(TRUTH, ["spam", *PROSE[1:]]))
+    assert "prose-answers" not in finding_ids(evaluate(TRUTH, ["spam", "not spam", "it is not ham", "ham"]))
+    results = evaluate(TRUTH, PROSE, extract="class")
+    assert cells_of(results) == cells("spam>spam spam>ham ham> ham>ham")
+    assert any("1 of 4 gave no single answer" in finding.text for finding in results.findings)
+
+
+@pytest.mark.parametrize(("pattern", "words"), [("(spam", "neither"), ("final: (.*)", "No prediction has")])
+def test_a_pattern_that_cannot_work_is_refused(pattern, words):
+    with pytest.raises(InputError, match=words):
+        evaluate(TRUTH, PROSE, extract=pattern)
+
+
+def test_sets_take_every_label_that_is_named():
+    results = evaluate([["cat", "dog"], ["cat"]], ["A cat and a dog.", "A dog, but no cat."], extract="class")
+    assert results.measure("exact_match").value == 0.5
+    assert results.measure("micro_precision").value == pytest.approx(2 / 3)
+
+
+@pytest.mark.parametrize(
+    ("positive", "negative"),
+    [
+        *(("asthma", "Control"), ("malignant", "benign"), ("abnormal", "normal"), ("AD", "Healthy controls")),
+        *(("glioma", "no_tumor"), ("Tomato___blight", "Tomato___healthy"), ("mask", "without mask"), ("spam", "ham")),
+        *(("HER2+", "HER2-"), ("test positive", "test negative"), ("healthy", "not healthy"), ("1", "control")),
+        *(("Y", "N"), ("ja", "nein"), ("Pneumonia", "NoFinding")),
+    ],
+)
+def test_the_conventional_positive_class(positive, negative):
+    assert conventional_positive(positive, negative) == conventional_positive(negative, positive) == positive
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [("cat", "dog"), ("normal", "benign"), ("negative", "neutral"), ("pest control", "roofing"), ("No. 5", "Gucci")],
+)
+def test_no_convention(pair):
+    assert conventional_positive(*pair) is None
