@@ -29,6 +29,7 @@ class Options(TypedDict, total=False):
     score_class: object
     missing: Iterable[object]
     exact_labels: bool
+    extract: str
     multi_label: str
     transpose: bool
     names: str | os.PathLike[str]

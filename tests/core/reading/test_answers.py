@@ -8,7 +8,7 @@ from confmat import InputError, evaluate
 from confmat.positive import conventional_positive
 from confmat.reading.labels.spellings import settle_labels
 from confmat.reading.options import ReadOptions
-from confmat.reading.table.tally import PairCounts
+from confmat.reading.table.pair_counts import PairCounts
 from tests.core.reading.cases import cells, cells_of, finding_ids
 
 MAIL, LETTERS, GRADES, BITS = "spam|ham", "A|B|C|D|E", "A|A-|C|C++|C#", "0|1"
@@ -27,7 +27,15 @@ WRAPPED = {
         *("<label>spam</label>", "<think>Not ham.</think>\n<answer>spam</answer>", "<pad> spam</s>", "<spam>"),
         *('{"x": "spam"}', '```json\n{"label": "spam", "reason": "not ham"}\n```', "$\\boxed{\\text{spam}}$"),
     ],
-    (LETTERS, "B"): ["B. Paris", "(B) A cat", "b) none of these", "Answer: B: 12", "**B.** Paris", "**B. Paris**", "B)"],
+    (LETTERS, "B"): [
+        "B. Paris",
+        "(B) A cat",
+        "b) none of these",
+        "Answer: B: 12",
+        "**B.** Paris",
+        "**B. Paris**",
+        "B)",
+    ],
     (GRADES, "C++"): ["C++.", "**c++**"],
     (GRADES, "A-"): ["(A-)", "Grade: A-"],
     ("Dr.|Dr|Ms", "Dr."): ["**Dr.**"],
@@ -126,7 +134,7 @@ PROSE = ["It is spam.", "This looks like ham to me", "Either ham or spam", "I th
 
 
 def test_prose_leads_to_extraction():
-    with pytest.raises(InputError, match='sentences, such as "I think it is ham". Add extract="class"'):
+    with pytest.raises(InputError, match=r'sentences, such as "I think it is ham"\. Add extract="class"'):
         evaluate(TRUTH, PROSE)
     assert "prose-answers" in finding_ids(evaluate(TRUTH, ["spam", *PROSE[1:]]))
     assert "prose-answers" not in finding_ids(evaluate(TRUTH, ["spam", "not spam", "it is not ham", "ham"]))

@@ -33,6 +33,7 @@ _OPTIONS: list[tuple[str, str | None, str, dict[str, Any]]] = [
     ("--transpose", None, "Swap the truth and the predictions.", {"is_flag": True}),
     ("--skip-bad-rows", None, "Leave out malformed rows, and count them.", {"is_flag": True}),
     ("--exact-labels", None, "Treat each spelling as a class of its own.", {"is_flag": True}),
+    ("--extract", "class|REGEX", "Take each answer out of prose: the class that it names, or a pattern's group.", {}),
     ("--labels", "A,B,C", "The classes in order, absent ones included.", {}),
     ("--missing", "LABEL", "A label that means no value; repeatable.", {"multiple": True}),
     ("--multi-label", "SEP", "What joins the labels of a row, or 'none'.", {}),

@@ -25,6 +25,7 @@ from confmat.reading.dataset.dataset import Dataset, LoadedTable, Rows
 from confmat.reading.dataset.runs import find_runs, watched_columns
 from confmat.reading.dataset.score_meaning import read_scoring
 from confmat.reading.dataset.scoring import Scoring
+from confmat.reading.labels.answers import may_be_extracted
 from confmat.reading.labels.sets import settle_sets
 from confmat.reading.labels.spellings import Spelling, settle_labels
 from confmat.reading.options import NONE, ReadOptions
@@ -43,12 +44,15 @@ _DECISION = "decision of the scores"
 _ABOUT_THE_SOURCE = frozenset(
     {"edited", "several-runs", "malformed-rows", "unmatched-predictions", "assumed-orientation", "missing-scores"}
     | {"merged-spellings", "several-models", "several-sheets", "decided-by-score", "weighted", "repeated-cases"}
+    | {"extracted-answers", "prose-answers"}
 )
 
 
 def count_model(loaded: LoadedTable, model: Model) -> Dataset:
     table, roles = loaded.table, loaded.roles
-    check_not_ids(table, [roles.actual, *filter(None, [model.predicted])])
+    check_not_ids(table, [roles.actual])
+    if model.predicted and not may_be_extracted(table.sample[model.predicted], loaded.options):
+        check_not_ids(table, [model.predicted])
     weight = (roles.weight, weight_sql(table, roles.weight)) if roles.weight else None
     watched = watched_columns(table, roles)
     scored = _scored_columns(loaded, model, watched) if model.scores else None
@@ -164,7 +168,8 @@ def _spelling(
         return sets
     # Spellings may yet merge, so this first check only saves time on a hopeless column.
     check_classes(len(tally.actual) // 4, what)
-    check_classes(len(tally.predicted) // 4, "The predictions' column")
+    if not may_be_extracted(tally.predicted, options):
+        check_classes(len(tally.predicted) // 4, "The predictions' column")
     spelling = settle_labels(tally, options, names, weka)
     check_classes(len(spelling.labels), what)
     return spelling

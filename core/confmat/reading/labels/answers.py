@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -73,7 +73,7 @@ class AnswerReader:
             )
 
     def check_not_prose(self, answers: Collection[str]) -> None:
-        """For answers of which none is a class: raises AnswersAreProse if extraction is the way out."""
+        """For answers that cannot be counted as they are: raises AnswersAreProse if extraction is the way out."""
         if self._options.extract is not None:
             return
         sentences = list(filter(_is_prose, answers))
@@ -116,6 +116,12 @@ class AnswerReader:
         from confmat.reading.labels.extraction import ClassFinder
 
         return ClassFinder(self._classes)
+
+
+def may_be_extracted(answers: Sequence[str], options: ReadOptions) -> bool:
+    """Whether labels may yet be taken out of these answers, so that any number of different ones is no fault."""
+    some = answers[:: max(1, len(answers) // 100)]
+    return options.extract is not None or 2 * sum(map(_is_prose, some)) > len(some)
 
 
 def _is_prose(text: str) -> bool:

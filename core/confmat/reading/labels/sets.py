@@ -23,7 +23,7 @@ Sets = dict[str, frozenset[str] | None]
 """The settled labels of each written value, or None where it is missing."""
 
 
-def settle_sets(tally: Tally, options: ReadOptions, names: Mapping[str, str]) -> Spelling | None:
+def settle_sets(tally: PairCounts, options: ReadOptions, names: Mapping[str, str]) -> Spelling | None:
     """Each distinct set becomes a class, so rows, filters and slices work unchanged. None for ordinary labels."""
     if options.multi_label == NONE or (options.exact_labels and not options.multi_label):
         return None
@@ -51,7 +51,7 @@ def settle_sets(tally: Tally, options: ReadOptions, names: Mapping[str, str]) ->
 
 
 def _split(
-    tally: Tally, truths: Sequence[str], answers: Sequence[str], options: ReadOptions
+    tally: PairCounts, truths: Sequence[str], answers: Sequence[str], options: ReadOptions
 ) -> tuple[Parts, Parts, str | None] | None:
     """The labels in each truth and in each answer, and the separator if they are no lists. None if not sets."""
     if lists := _lists(truths, answers):
@@ -93,7 +93,7 @@ def _settle_members(truth: Parts, prediction: Parts, options: ReadOptions, names
     check_classes(len({*truths, *answers}), "The labels' column")
     # Each answer stands beside some truth, since an answer with none would not become a class.
     actual, predicted = [*truths, *[max(truths, key=len)] * len(answers)], [*[""] * len(truths), *answers]
-    return settle_labels(Tally.of(actual, predicted, [1] * len(actual)), options, names)
+    return settle_labels(PairCounts.of(actual, predicted, [1] * len(actual)), options, names)
 
 
 def _settled_sets(values: Sequence[str], parts: Parts, labels: Mapping[str, str | None]) -> Sets:
@@ -138,7 +138,7 @@ def _all_lists(values: Sequence[str]) -> Parts | None:
 
 
 def _are_surely_lists(parts: Parts) -> bool:
-    """Whether the values are lists. [PAD] and (0, 10) may be plain labels, unless their members come again in other values."""
+    """Whether the values are lists. [PAD] and (0, 10) may be plain labels, unless their members recur."""
     if any("'" in value or '"' in value for value in parts) or all(_is_list_of_numbers(value) for value in parts):
         return True
     uses = Counter(member for members in parts.values() for member in set(members))

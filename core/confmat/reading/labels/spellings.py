@@ -15,9 +15,10 @@ from confmat.finding import Finding
 from confmat.matrix import ConfusionMatrix, Indexes
 from confmat.reading.labels.answers import AnswerReader
 from confmat.reading.options import ReadOptions
+from confmat.reading.table.limits import MAX_CLASSES
 from confmat.reading.table.pair_counts import PairCounts
 from confmat.reading.values import BOOLEANS, as_number, folded, looks_missing, match_key, natural_order, normalize
-from confmat.text import counted, listed, quoted
+from confmat.text import counted, listed
 
 NOT_A_LABEL = -1
 
@@ -61,7 +62,7 @@ def find_label(text: str, labels: Sequence[str]) -> str | None:
     return None
 
 
-def settle_labels(tally: Tally, options: ReadOptions, names: Mapping[str, str], weka: bool = False) -> Spelling:
+def settle_labels(tally: PairCounts, options: ReadOptions, names: Mapping[str, str], weka: bool = False) -> Spelling:
     """The classes in order, and the class of each value that the tally holds."""
     clean = _cleaner(tally, options, weka)
     label_of = _label_reader(tally, options, names, clean)
@@ -78,6 +79,8 @@ def settle_labels(tally: Tally, options: ReadOptions, names: Mapping[str, str], 
     answered = {prediction[raw] for raw in answers}
     occurring = {truth[raw] for raw, size in tally.actual_sizes().items() if size} - {""}
     _check_declared(occurring, declared)
+    if len(answered) > MAX_CLASSES:
+        reader.check_not_prose(answers)
     if _share_no_label(occurring, answered, declared):
         reader.check_not_prose(answers)
         raise _no_shared_label_error(occurring, answered)
@@ -97,13 +100,13 @@ def _none_for_missing(labels: Mapping[str, str]) -> dict[str, str | None]:
     return {raw: label or None for raw, label in labels.items()}
 
 
-def _sizes_with_truth(tally: Tally, truth: Mapping[str, str]) -> dict[str, float]:
+def _sizes_with_truth(tally: PairCounts, truth: Mapping[str, str]) -> dict[str, float]:
     """The rows of each written answer. What was predicted for a row with no truth does not make a class."""
     has_truth = np.array([bool(truth[raw]) for raw in tally.actual], dtype=bool)[tally.rows]
     return replace(tally, counts=tally.counts * has_truth).predicted_sizes()
 
 
-def _cleaner(tally: Tally, options: ReadOptions, weka: bool) -> Callable[[str], str]:
+def _cleaner(tally: PairCounts, options: ReadOptions, weka: bool) -> Callable[[str], str]:
     """The function that drops from a written value what never matters, such as its outer spaces."""
     if options.exact_labels:
         return lambda raw: raw if raw.strip() else ""
@@ -111,7 +114,7 @@ def _cleaner(tally: Tally, options: ReadOptions, weka: bool) -> Callable[[str], 
 
 
 def _label_reader(
-    tally: Tally, options: ReadOptions, names: Mapping[str, str], clean: Callable[[str], str]
+    tally: PairCounts, options: ReadOptions, names: Mapping[str, str], clean: Callable[[str], str]
 ) -> Callable[[str], str]:
     """The function from a value on either side to its label, which is "" for a missing value."""
     missing = {"", *map(clean, options.missing)}
@@ -141,7 +144,7 @@ def _is_number_or_boolean(label: str) -> bool:
     return as_number(label) is not None or label.casefold() in BOOLEANS
 
 
-def _without_weka_prefix(tally: Tally) -> Callable[[str], str]:
+def _without_weka_prefix(tally: PairCounts) -> Callable[[str], str]:
     def bare(raw: str) -> str:
         label = normalize(re.sub(r"^\s*'?\d+:", "", raw).strip().strip("'"))
         return "" if label == "?" else label
