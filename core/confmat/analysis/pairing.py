@@ -13,6 +13,8 @@ from confmat.metrics import PairedCounts
 from confmat.reading.dataset.sides import key_sql
 from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, WEIGHT
 
+BY_SAME_ROWS, BY_ID, BY_POSITION = "the same rows", "id", "position"
+
 
 class Unpaired(Exception):
     """Its text completes "The rows cannot be paired: …"."""
@@ -45,26 +47,9 @@ class Pairing:
 
 
 def pair_rows(first: Results, second: Results, labels: tuple[str, ...]) -> Pairing:
-    both = (first, second)
-    if any(side.dataset.rows is None or side.edit is not None for side in both):
-        raise Unpaired("a counted matrix has no rows")
-    same_rows = first.selection.table is second.selection.table and first.condition == second.condition
-    keys = [side.selection.rows.roles.key for side in both]
-    by_id = all(keys) and not same_rows
-    one, two = (_side(side, key if by_id else None, labels) for side, key in zip(both, keys, strict=True))
-    if by_id and not (np.diff(one.keys).all() and np.diff(two.keys).all()):
-        # A repeated id does not say which row is which; the same ids in the same order still do.
-        one, two, by_id = _in_file_order(one), _in_file_order(two), False
-    if not same_rows and not all(keys) and any(side.selection.rows.roles.weight for side in both):
-        raise Unpaired("they are weighted or grouped, and have no id")
-    if len(one.keys) != len(two.keys):
-        raise Unpaired(f"one has {len(one.keys):,} rows and the other {len(two.keys):,}")
-    if not np.array_equal(one.keys, two.keys):
-        raise Unpaired("their ids differ" if by_id else "their ids repeat, and come in different orders")
-    if not np.array_equal(one.actual, two.actual) or not np.array_equal(one.weights, two.weights):
-        raise Unpaired(
-            "the same id has different truths or weights" if by_id else "they share no id, and their truths differ"
-        )
+    """Match the rows of two models, whose classes are all in `labels`. Raises `Unpaired` if that cannot be done."""
+    one, two, by = _in_matching_order(first, second, labels)
+    _check_same_cases(one, two, by)
     width = len(labels) + 1
     triples, which = np.unique((one.actual * width + one.predicted) * width + two.predicted, return_inverse=True)
     counts = PairedCounts(
@@ -75,8 +60,38 @@ def pair_rows(first: Results, second: Results, labels: tuple[str, ...]) -> Pairi
         np.bincount(which, one.weights).astype(float),
     )
     was_right, is_right = one.predicted == one.actual, two.predicted == two.actual
-    by = "the same rows" if same_rows else "id" if by_id else "position"
     return Pairing(counts, by, second, two.numbers[is_right & ~was_right], two.numbers[was_right & ~is_right])
+
+
+def _in_matching_order(first: Results, second: Results, labels: tuple[str, ...]) -> tuple[_Side, _Side, str]:
+    """Both models' rows in an order in which they should match, and what that order goes by."""
+    if any(side.dataset.rows is None or side.edit is not None for side in (first, second)):
+        raise Unpaired("a counted matrix has no rows")
+    if first.selection.table is second.selection.table and first.condition == second.condition:
+        return _side(first, None, labels), _side(second, None, labels), BY_SAME_ROWS
+    roles = first.selection.rows.roles, second.selection.rows.roles
+    if not all(each.key for each in roles):
+        if any(each.weight for each in roles):
+            raise Unpaired("they are weighted or grouped, and have no id")
+        return _side(first, None, labels), _side(second, None, labels), BY_POSITION
+    one, two = _side(first, roles[0].key, labels), _side(second, roles[1].key, labels)
+    if np.diff(one.keys).all() and np.diff(two.keys).all():
+        return one, two, BY_ID
+    # A repeated id does not say which row is which; the same ids in the same order still do.
+    return _in_file_order(one), _in_file_order(two), BY_POSITION
+
+
+def _check_same_cases(one: _Side, two: _Side, by: str) -> None:
+    if len(one.keys) != len(two.keys):
+        raise Unpaired(f"one has {len(one.keys):,} rows and the other {len(two.keys):,}")
+    if not np.array_equal(one.keys, two.keys):
+        raise Unpaired("their ids differ" if by == BY_ID else "their ids repeat, and come in different orders")
+    if not np.array_equal(one.actual, two.actual) or not np.array_equal(one.weights, two.weights):
+        raise Unpaired(
+            "the same id has different truths or weights"
+            if by == BY_ID
+            else "they share no id, and their truths differ"
+        )
 
 
 def _in_file_order(side: _Side) -> _Side:
