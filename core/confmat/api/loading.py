@@ -175,11 +175,12 @@ class _RowsOnDemand(Rows):
 def _may_have_a_role(others: Mapping[str, Any], labels: tuple[str, ...]) -> bool:
     tests = (
         *(vocabulary.names_score, vocabulary.names_prediction, vocabulary.names_count),
-        *(vocabulary.names_sample_weight, vocabulary.names_run, vocabulary.names_split),
+        *(vocabulary.names_sample_weight, vocabulary.names_run),
     )
     classes = set(map(match_key, labels)) if others else set()
     return any(
         any(test(name) for test in tests)
+        or vocabulary.parse(name).has(vocabulary.Word.SPLIT)
         or name == "0"
         or match_key(name).removeprefix("class_") in classes
         or (vocabulary.names_id(name) and _first_comes_again(values))

@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from confmat.errors import InputError
 from confmat.reading import formats
+from confmat.reading.columns.layouts import find_layout
 from confmat.reading.columns.one_hot import with_one_hot_folded
 from confmat.reading.columns.roles import ContinuousTruth, Model, Roles, assign_roles
 from confmat.reading.columns.score_lists import with_score_lists_spread
@@ -76,6 +77,8 @@ def load_table(
     def count(table: Table) -> Dataset:
         if not any(table.sample.values()):
             raise InputError("It has a header, and below that it is empty." if table.has_header else "It is empty.")
+        layout = find_layout(table)
+        table = layout.prepare(table) if layout else table
         table = table if options.named_columns or answers else with_one_hot_folded(table)
         table, spread = with_score_lists_spread(table, options.score)
 
@@ -83,7 +86,7 @@ def load_table(
             return tuple(name for column in columns for name in spread.get(column, [column]))
 
         given = replace(options, score=now(options.score), predicted=now(options.predicted))
-        roles = assign_roles(table, given, (*options.labels, *names, *names.values()), answers and now(answers))
+        roles = assign_roles(table, given, (*options.labels, *names, *names.values()), answers and now(answers), layout)
         roles = replace(_transposed(roles) if options.transpose else roles, key=key or roles.key)
         return count_model(LoadedTable(name, table, roles, options, names, check_unchanged), roles.models[0])
 
@@ -199,7 +202,7 @@ def _blaming(name: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        error.args = (f"{shown}: {error}",)
+        error.add_prefix(f"{shown}: ")
         raise
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EROFS, errno.EDQUOT, errno.EFBIG):

@@ -1,226 +1,219 @@
-"""What a column's name suggests that it holds."""
+"""What a column's name suggests that it holds. `parse` reads a name once; the rest ask it questions."""
 
 import re
 from collections.abc import Iterable
-from enum import IntEnum
+from dataclasses import dataclass
+from enum import Enum, IntEnum
 from functools import lru_cache
 
-# Chinese, Japanese and Korean leave no space after a word.
-_WORD = re.compile(r"真实|实际|正解|실제|정답|预测|予測|예측|[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 
+class Word(Enum):
+    """A kind of word, with the words of that kind. One word may be of several kinds."""
 
-def _set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
+    TRUTH = "actual actuals true truth truths gold golden gt observed groundtruth"
+    OFTEN_TRUTH = (
+        "ground reference references ref obs expected real human manual expert annotated annotation aktual asli"
+        " sebenarnya verdadero verdadeiro vrai vraie réel réelle reale gerçek gercek wahr tatsächlich истина истинный"
+        " факт 真实 实际 正解 실제 정답"
+    )
+    LABEL = "label labels lbl class classes y target targets clase classe klasse kelas etiqueta 标签 类别"
+    KIND = "correct outcome category categories answer tag tags"
+    PREDICTION = (
+        "pred preds predict predicts predicted prediction predictions hat scored guess guessed inferred forecast"
+        " prediksi predicho predicha prediccion predicción predito predita predição previsto prevista previsao"
+        " previsão prédit prédite prédiction vorhersage tahmin предсказание прогноз 预测 予測 예측"
+    )
+    SCORE = "p prob probs proba probas probability probabilities score scores softmax sigmoid probabilitas"
+    CONFIDENCE = "confidence confidences conf certainty"
+    MODEL = (
+        "model svm svc rf lr knn nb xgb xgboost lgbm lightgbm catboost logistic logreg mlp cnn lstm bert roberta"
+        " gpt llm classifier ensemble"
+    )
+    ANSWER = (
+        "output outputs response completion generated generation decision estimate estimated fitted assigned"
+        " detected classified parsed extracted ai auto machine system baseline forest tree"
+    )
+    PLAIN = (
+        "value values clf test val name names id ids idx index of the is num int str encoded option choice letter 值"
+    )
+    """Words that say how a label is written, and not what it is about."""
+    RAW = "raw"
+    PARSED = "parsed extracted"
+    TOP = "top max"
+    DETAIL = "time timestamp date ms latency rank count len length tokens entropy reason explanation rationale version"
+    RIGHT = "correct correctly correctness right acc"
+    WRONG = "wrong incorrect misclassified mistake"
+    MAYBE_RIGHT = "ok match matches valid hit"
+    MAYBE_WRONG = "error"
+    NO_SCORE = "threshold cutoff bleu rouge iou std stdev var entropy rank"
+    INPUT = "input text prompt question query sentence title summary description"
+    FEATURE = "sex gender male female age race married smoker"
+    ID = "id ids uid uuid guid qid idx key inst filename fname filepath path url"
+    PERSON = "patient participant speaker user customer person author"
+    POSITION = "batch inst token word position chunk shard worker gpu"
+    COUNT = "count counts n cnt freq frequency total num number cases occurrences"
+    COUNTED = "of rows row samples sample records record obs observations examples instances items star"
+    SHARE = "pct percent percentage share prop proportion fraction"
+    RUN = "model system arm run method algorithm algo classifier learner variant experiment version approach estimator"
+    STEP = "epoch step checkpoint ckpt iteration iter round"
+    REPEAT = "seed repeat repetition rep trial"
+    FOLD = "fold folds kfold cv resample"
+    SPLIT = "split set subset partition phase stage dataset"
 
-
-_TRUTH = _set(
-    "actual actuals true truth truths gold golden ground gt reference references ref obs observed expected real"
-    " human manual expert annotated annotation"
-    " aktual verdadero verdadeiro vrai vraie réel réelle gerçek истина истинный 真实 实际 正解 실제 정답"
-)
-_SURELY_TRUTH = _set("actual true truth gold gt observed")
-_TARGET = _set("target targets")
-_LABEL = _TARGET | _set("label labels class classes y")
-_KIND = _set("correct outcome category categories answer tag tags")
-_PREDICTION = _set(
-    "pred preds predict predicts predicted prediction predictions hat scored guess guessed inferred forecast"
-    " prediksi predicho predicha prediccion predicción predito predição previsto prédit prédite prédiction vorhersage"
-    " tahmin предсказание 预测 予測 예측"
-)
-_PARSED = _set("parsed extracted")
-_ANSWER = _PARSED | _set("output outputs response decision estimate estimated fitted assigned detected classified")
-_INPUT = _set("input text prompt question query sentence title summary description")
-_MODEL = _set(
-    "model svm svc rf lr knn nb xgb xgboost lgbm lightgbm catboost forest logistic logreg tree mlp cnn lstm bert"
-    " gpt llm ai auto machine system classifier baseline ensemble"
-)
-_LOGIT = _set("logit logits margin")
-_CONFIDENCE = _set("confidence confidences conf certainty")
-_TOP = _set("top max")
-_FOLD = _set("fold folds kfold cv resample")
-_SCORE = _set("p prob probs proba probas probability probabilities score scores logit logits softmax") | _CONFIDENCE
-_FILLER = _set("y label labels class value values model clf positive pos test val raw max top 1 of the")
-_PLAIN = _TRUTH | _LABEL | _KIND | _set("value values clf test val name names id ids idx index of the 标签 类别 值")
-_ABOUT_A_PREDICTION = _set(
-    "correct right wrong time timestamp date ms latency rank count len length tokens entropy reason explanation"
-    " rationale version"
-)
-_VERDICT = _set("correct right wrong ok error match matches valid hit")
-_NOT_A_MODELS_SCORE = _set("threshold cutoff bleu rouge iou std stdev var entropy rank")
-_OF_A_ROLE = _PREDICTION | _SCORE | _FILLER | _SURELY_TRUTH | _TARGET | _set("decision function margin is id ids idx")
-_ID = _set("id ids uid uuid guid qid idx key inst filename fname filepath path url")
-_ID_ALONE = _set("index row file image img sample instance example item name imagename rowid passengerid imageid")
-_PEOPLE = _set("patient participant speaker user customer person author")
-_POSITION = _set("batch step inst token word position chunk shard worker gpu")
-_COUNT = _set("count counts n cnt freq frequency total num number cases occurrences")
-_COUNTED = _set("of rows row samples sample records record obs observations examples instances items star")
-_COUNT_ALONE = _set("nrows numrows rowcount rows len size f0 count1 countstar")
-_SHARE = _set("pct percent percentage share prop proportion fraction")
-_RUN = _set(
-    "model system arm run method algorithm algo classifier learner variant experiment checkpoint epoch seed repeat"
-    " version approach estimator"
-)
-_SPLIT = _set("split set subset partition phase stage dataset")
-_STAGE = _set("train training test testing val valid validation dev holdout")
-_METRIC = _set("precision recall f1 f1score fscore accuracy support auc rocauc sensitivity specificity mcc kappa")
-_OUTCOMES = {"truepositive": "tp", "falsenegative": "fn", "falsepositive": "fp", "truenegative": "tn"}
-
-# Names written without separators, such as TRUELABEL or ypred.
-_JOINED = re.compile(
-    r"(y|ground|clf)?(true|truth|actual|gold|target|test|hat|preds?|predicted|predictions?|scored)?"
-    r"(labels?|class|value|proba?|probability|score)?"
-)
+    @property
+    def words(self) -> frozenset[str]:
+        return _WORDS_OF[self]
 
 
 class Truth(IntEnum):
     """How surely a name means the truth."""
 
     NO = 0
-    HINTED = 1
-    """Among other words: noisy_label."""
-    KIND = 2
-    """category, answer"""
-    LABEL = 3
-    SUBJECT = 4
-    """species, beside predicted_species"""
-    SAID = 5
-    """actual, gold_label"""
+    HINTED = 1  # noisy_label
+    KIND = 2  # category, answer
+    LABEL = 3  # label, target
+    OF_A_SUBJECT = 4  # actual_churn
+    SAID = 5  # actual, gold_label
+
+
+def _any_of(*kinds: Word) -> frozenset[str]:
+    return frozenset(word for kind in kinds for word in kind.value.split())
+
+
+_WORDS_OF = {kind: _any_of(kind) for kind in Word}
+_KINDS_OF = {word: {kind for kind in Word if word in kind.words} for word in _any_of(*Word)}
+_PLAIN = _any_of(Word.TRUTH, Word.OFTEN_TRUTH, Word.LABEL, Word.KIND, Word.PLAIN)
+_OF_A_ROLE = _any_of(Word.TRUTH, Word.LABEL, Word.PREDICTION, Word.SCORE, Word.CONFIDENCE, Word.PLAIN, Word.TOP) | {
+    *"logit logits margin decision function model ground positive pos raw 1".split()
+}
+_ID_ALONE = {*"index row file image img sample instance example item name imagename rowid passengerid imageid".split()}
+_COUNT_ALONE = {*"nrows numrows rowcount rows len size f0 count1 countstar".split()}
+_METRICS = {*"precision recall f1 f1score fscore accuracy support auc rocauc sensitivity specificity mcc kappa".split()}
+_OUTCOMES = {"truepositive": "tp", "falsenegative": "fn", "falsepositive": "fp", "truenegative": "tn"}
+
+# Chinese, Japanese and Korean leave no space after a word.
+_WORD = re.compile(r"真实|实际|正解|실제|정답|预测|予測|예측|[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
+# Words written without separators, such as TRUELABEL, ypred or actualchurn.
+_JOINED = re.compile(
+    r"(y|ground|clf)?(true|truth|actual|gold|target|test|hat|preds?|predicted|predictions?|scored)?"
+    r"(labels?|class|classes|values?|proba?|probability|score)?"
+    r"|(actual|predicted|prediction)([a-z]{4,})"
+)
+
+
+@dataclass(frozen=True)
+class Name:
+    """A column's name, taken apart: `raw_churn_pred` has the role PREDICTION, the qualifier RAW and a subject."""
+
+    words: tuple[str, ...]
+    kinds: frozenset[Word]
+    """The roles and qualifiers that its words give it."""
+    subject: frozenset[str]
+    """The words that say nothing of its role: a model's name, a class or the thing predicted."""
+    rank: int
+    """The 2 of top2_label, a model's second choice. 0 for any other name."""
+
+    def has(self, *kinds: Word) -> bool:
+        return not self.kinds.isdisjoint(kinds)
+
+    def is_only(self, *kinds: Word) -> bool:
+        """Whether it has a word of these kinds, and otherwise only plain words and numbers."""
+        others = (word for word in self.words if word not in _PLAIN and not word.isdigit())
+        return self.has(*kinds) and all(not _KINDS_OF.get(word, set()).isdisjoint(kinds) for word in others)
 
 
 @lru_cache(maxsize=2**16)
+def parse(name: str) -> Name:
+    found: list[str] = []
+    for word in map(str.casefold, _WORD.findall(name)):
+        joined = _JOINED.fullmatch(word)
+        found += filter(None, joined.groups()) if joined else [word]
+    kinds = frozenset(kind for word in found for kind in _KINDS_OF.get(word, ()))
+    rank = re.search(r"(?:^| )top ([0-9]{1,3})(?: |$)", " ".join(found))
+    return Name(tuple(found), kinds, frozenset(found) - _OF_A_ROLE, int(rank[1]) if rank else 0)
+
+
 def words(name: str) -> tuple[str, ...]:
-    found = [word.casefold() for word in _WORD.findall(name)]
-    joined = _JOINED.fullmatch(found[0]) if len(found) == 1 else None
-    return tuple(filter(None, joined.groups())) if joined else tuple(found)
+    return parse(name).words
 
 
 def squashed(name: str) -> str:
+    """The name in lower case, without separators."""
     return "".join(words(name))
 
 
-def _has(name: str, vocabulary: frozenset[str]) -> bool:
-    return not vocabulary.isdisjoint(words(name))
-
-
+@lru_cache(maxsize=2**16)
 def truth_strength(name: str) -> Truth:
-    if not _has(name, _TRUTH | _LABEL | _KIND) or _has(name, _PREDICTION | _SCORE):
+    parsed = parse(name)
+    if names_output(name) or outcome_name(name) or names_count(name) or parsed.rank or squashed(name) == "iscorrect":
         return Truth.NO
-    if outcome_name(name) or names_count(name) or rank_of(name) or squashed(name) == "iscorrect":
-        return Truth.NO
-    own = set(words(name))
-    if own & _TRUTH and own <= _PLAIN | _ANSWER:
+    if set(parsed.words) - Word.ANSWER.words <= _PLAIN and parsed.has(Word.TRUTH, Word.OFTEN_TRUTH):
         return Truth.SAID
-    if own <= _PLAIN:
-        return Truth.SAID if squashed(name) in ("ytest", "yval") else Truth.LABEL if own & _LABEL else Truth.KIND
+    if set(parsed.words) - {"right"} <= _PLAIN:
+        return _plain_strength(parsed)
     if "." in name and not names_answer(name):  # A nested field, such as doc.gold.
         return max(truth_strength(name.replace(".", "_")), truth_strength(name.rpartition(".")[2]))
-    return Truth.LABEL if own & _SURELY_TRUTH else Truth.HINTED
+    if parsed.has(Word.TRUTH):
+        return Truth.OF_A_SUBJECT
+    is_coordinate = parsed.words[-1] == "y"
+    return Truth.HINTED if parsed.has(Word.OFTEN_TRUTH, Word.LABEL, Word.KIND) and not is_coordinate else Truth.NO
+
+
+def _plain_strength(name: Name) -> Truth:
+    is_right_answer = len(name.words) > 1 and name.words[0] in ("correct", "right")
+    if is_right_answer or name.words in (("y", "test"), ("y", "val")):
+        return Truth.SAID
+    if name.has(Word.LABEL):
+        return Truth.LABEL
+    return Truth.KIND if name.has(Word.KIND) else Truth.NO
 
 
 def says_truth(name: str) -> bool:
+    """Whether the name could hardly be a prediction's, as "label" and "answer" could."""
     strength = truth_strength(name)
-    return strength == Truth.SAID or (strength > Truth.NO and _has(name, _TRUTH | _TARGET))
+    is_telling = parse(name).has(Word.TRUTH, Word.OFTEN_TRUTH) or "target" in words(name) or "targets" in words(name)
+    return strength == Truth.SAID or (strength > Truth.NO and is_telling)
 
 
 def names_prediction(name: str) -> bool:
-    return _has(name, _PREDICTION)
+    return parse(name).has(Word.PREDICTION)
 
 
 def names_answer(name: str) -> bool:
     """A weaker hint of a prediction, such as "output" or a kind of model."""
-    return _has(name, _ANSWER | _MODEL) or squashed(name) in ("result", "classification") or rank_of(name) == 1
-
-
-def rank_of(name: str) -> int:
-    """The 2 of top2_label, a model's second choice. 0 for any other name."""
-    found = re.search(r"(?:^| )top ([0-9]{1,3})(?: |$)", " ".join(words(name)))
-    return int(found[1]) if found else 0
-
-
-def rawness(name: str) -> int:
-    """Lowest for a label that was parsed out of a model's text, and highest for that text."""
-    return ("raw" in words(name)) - _has(name, _PARSED)
-
-
-def names_input(name: str) -> bool:
-    """Whether the column is named as what the model was given."""
-    return set(words(name)) <= _INPUT and bool(words(name))
-
-
-def answered_subject(name: str) -> frozenset[str]:
-    """The "diagnosis" of ai_diagnosis."""
-    return subject(name) - _ANSWER - _MODEL if names_answer(name) else frozenset()
-
-
-def describes_prediction(name: str) -> bool:
-    """Such as prediction_time or is_correct."""
-    return (_has(name, _ABOUT_A_PREDICTION) and not names_score(name)) or outcome_name(name) is not None
-
-
-def names_runner_up(name: str) -> bool:
-    return rank_of(name) > 1
-
-
-def names_verdict(name: str) -> bool:
-    """Whether a flag of this name could say that each prediction was right or wrong."""
-    return _has(name, _VERDICT)
+    parsed = parse(name)
+    return parsed.has(Word.ANSWER, Word.MODEL) or squashed(name) in ("result", "classification") or parsed.rank == 1
 
 
 def names_score(name: str) -> bool:
-    if _has(name, _NOT_A_MODELS_SCORE) or squashed(name) in ("pvalue", "pval", "f1score", "zscore"):
+    if parse(name).has(Word.NO_SCORE) or squashed(name) in ("pvalue", "pval", "f1score", "zscore"):
         return False
-    return _has(name, _SCORE) or squashed(name) in ("decisionfunction", "margin", "logodds")
+    return parse(name).has(Word.SCORE, Word.CONFIDENCE) or names_logit(name)
+
+
+def names_logit(name: str) -> bool:
+    is_one_word = squashed(name) in ("margin", "decisionfunction", "logodds")
+    return is_one_word or "logit" in words(name) or "logits" in words(name)
 
 
 def names_output(name: str) -> bool:
     return names_prediction(name) or names_score(name)
 
 
-def may_be_a_feature(name: str) -> bool:
-    """Such as credit_score, which is named for neither a probability nor a model."""
-    return "score" in words(name) and bool(subject(name)) and not (names_answer(name) or names_prediction(name))
-
-
-def names_confidence(name: str) -> bool:
-    return _has(name, _CONFIDENCE) or names_top_score(name)
-
-
-def names_top_score(name: str) -> bool:
-    return _has(name, _TOP)
-
-
-def names_logit(name: str) -> bool:
-    return _has(name, _LOGIT) or squashed(name) in ("decisionfunction", "logodds")
-
-
-def subject(name: str) -> frozenset[str]:
-    """The words of a name that say nothing of its role: a model's name, a class or the thing predicted."""
-    return frozenset(words(name)) - _OF_A_ROLE
-
-
-def has_id_word(name: str) -> bool:
-    return _has(name, _ID) or squashed(name) in _ID_ALONE
-
-
 def names_id(name: str) -> bool:
     """Not label_id or pred_idx, which are class numbers."""
-    return has_id_word(name) and truth_strength(name) < Truth.KIND and not (names_prediction(name) or names_count(name))
+    has_id_word = parse(name).has(Word.ID) or squashed(name) in _ID_ALONE
+    return has_id_word and truth_strength(name) < Truth.KIND and not (names_prediction(name) or names_count(name))
 
 
 def names_owner(name: str) -> bool:
-    """Whether the column names someone or something that may have several cases, as patient_id and speaker do."""
-    own = set(words(name)) - _ID - _ID_ALONE
-    return bool(own) and (own <= _PEOPLE or names_id(name))
-
-
-def names_case(name: str) -> bool:
-    """Whether rows that share this column's value could be about one case, or one owner of cases."""
-    is_bookkeeping = _has(name, _RUN | _FOLD | _SPLIT | _POSITION)
-    return (names_id(name) or names_owner(name)) and not is_bookkeeping
+    """Whether it names someone or something that may have several cases, as patient_id and speaker do."""
+    own = set(words(name)) - Word.ID.words - _ID_ALONE
+    return bool(own) and (own <= Word.PERSON.words or names_id(name))
 
 
 def is_nameless(name: str) -> bool:
-    return re.fullmatch(r"column\d+|Unnamed: \d+|__index_level_0__|\.\.\.1", name) is not None
+    return re.fullmatch(r"column\d+|Unnamed: \d+|__index_level_\d__|\.\.\.1", name) is not None
 
 
 def is_placeholder(name: str) -> bool:
@@ -229,16 +222,9 @@ def is_placeholder(name: str) -> bool:
 
 
 def names_count(name: str) -> bool:
-    own = set(words(name))
-    return (
-        (bool(own & _COUNT) and own <= _COUNT | _COUNTED)
-        or squashed(name) in _COUNT_ALONE
-        or name.lower().startswith("count(")
-    )
-
-
-def names_share(name: str) -> bool:
-    return _has(name, _SHARE) or name.strip() == "%"
+    if parse(name).has(Word.COUNT) and set(words(name)) <= Word.COUNT.words | Word.COUNTED.words:
+        return True
+    return squashed(name) in _COUNT_ALONE or name.lower().startswith("count(")
 
 
 def names_sample_weight(name: str) -> bool:
@@ -246,30 +232,17 @@ def names_sample_weight(name: str) -> bool:
 
 
 def names_run(name: str) -> bool:
-    own = set(words(name)) - {"name", "id", "nr", "number", "type"}
-    is_stage_flag = len(own) == 2 and "is" in own and bool(own & _STAGE)
-    return (bool(own) and own <= _RUN) or is_stage_flag or name == "source_file"
-
-
-def names_split(name: str) -> bool:
-    return _has(name, _SPLIT)
-
-
-def names_stage(value: str) -> bool:
-    return _has(value, _STAGE)
+    """Whether it could tell models, steps or repeats apart. The values must still bear that out."""
+    own = set(words(name)) - {"name", "id", "nr", "number", "type", "global"}
+    return (bool(own) and own <= Word.RUN.words | Word.STEP.words | Word.REPEAT.words) or name == "source_file"
 
 
 def names_fold(name: str) -> bool:
-    return _has(name, _FOLD)
-
-
-def ends_with_a_series(name: str) -> bool:
-    """Whether a number after this name would count folds or runs."""
-    return not (_FOLD | _RUN).isdisjoint(words(name)[-1:])
+    return parse(name).has(Word.FOLD)
 
 
 def names_metric(name: str) -> bool:
-    return squashed(name) in _METRIC
+    return squashed(name) in _METRICS
 
 
 def outcome_name(text: str) -> str | None:

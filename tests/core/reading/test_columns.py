@@ -39,8 +39,10 @@ CHOICES = {
         "repeat,fold,row_id,prediction,correct", "0 0 0 0", "0 0 1 1", IDS, GUESSED_BITS, TRUE_BITS
     ),
     "expected against actual": table("expected,actual", TRUTH, GUESS, expected=Refused("--actual")),
-    "pycaret": bits("Survived,Label,Score", TRUE_BITS, GUESSED_BITS, "0.9 0.8 0.6 0.7", expected=Refused("Survived")),
-    "a pipeline beside a subject": table("mood,label,score", TRUTH, GUESS, "0.9 0.8 0.6 0.7", expected=Refused("mood")),
+    "pycaret": bits("Survived,Label,Score", TRUE_BITS, GUESSED_BITS, "0.9 0.8 0.6 0.7"),
+    "a pipeline beside a subject": table(
+        "mood,label,score", TRUTH, GUESS, "0.9 0.8 0.6 0.7", finds="assumed-orientation"
+    ),
     "label beside a name that says nothing": table("label,resnet", TRUTH, GUESS, finds="assumed-orientation"),
     "truth beside a name that says nothing": table("truth,resnet", TRUTH, GUESS, finds="-assumed-orientation"),
     "a subject on both sides": bits("male,churn_true,churn_pred", "1 0 1 0", TRUE_BITS, GUESSED_BITS),

@@ -1,34 +1,51 @@
-"""What a column's values suggest that it holds."""
+"""What a column's values suggest that it holds. Each fact is worked out once, from the table's sample."""
 
 from __future__ import annotations
 
+import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from confmat.reading import vocabulary
+from confmat.reading.labels.unwrapping import bare_answer
 from confmat.reading.table.limits import MAX_COLUMNS
 from confmat.reading.table.table import Table
-from confmat.reading.values import as_number, looks_missing, match_key
+from confmat.reading.values import as_number, is_fraction, looks_missing, match_key
 
+ORDERS_BEYOND_CHANCE = 500
+"""A score splits two groups by chance in one of the orders that their rows can have. This many rule chance out."""
 _MOST_COLUMNS_SEARCHED = 100
+_MOST_ANSWERS_UNWRAPPED = 500
+_FLAGS = frozenset({"0", "1", "yes", "no", "y", "n", "t", "f", "+", "na"})
 
 
 class Column:
     def __init__(self, table: Table, name: str) -> None:
         self.table = table
         self.name = name
+        self.parsed = vocabulary.parse(name)
         self.values: Sequence[str] = table.sample[name]
+        self._overlaps: dict[Column, float] = {}
+
+    @cached_property
+    def place(self) -> int:
+        return self.table.columns.index(self.name)
+
+    @cached_property
+    def distinct(self) -> frozenset[str]:
+        return frozenset(self.values)
 
     @cached_property
     def filled(self) -> list[str]:
-        absent = {value for value in set(self.values) if not value.strip() or looks_missing(value)}
+        absent = {value for value in self.distinct if not value.strip() or looks_missing(value)}
         return [value for value in self.values if value not in absent]
 
     @cached_property
     def keys(self) -> list[str]:
         """Each sampled value, with all spellings of a label made one."""
-        key_of = {value: match_key(value) for value in set(self.values)}
+        key_of = {value: match_key(value) for value in self.distinct}
         return [key_of[value] for value in self.values]
 
     @cached_property
@@ -37,7 +54,7 @@ class Column:
 
     @cached_property
     def classes(self) -> frozenset[str]:
-        """With those too rare to be in the sample, where the table is kept."""
+        """Its labels, with those too rare to be in the sample, where the table is materialized."""
         table = self.table
         if table.size is None or table.size == len(self.values):
             return self.labels
@@ -54,19 +71,23 @@ class Column:
 
     @cached_property
     def fractional(self) -> bool:
+        if all(map(is_fraction, self.values[:5])) and len(self.values) >= 5:
+            return True  # Spares a table of many features from being read as numbers.
         if not self.numbers or any(not number.is_integer() for number in self.numbers):
             return bool(self.numbers)
+        return self._has_fractions_beyond_the_sample()
+
+    def _has_fractions_beyond_the_sample(self) -> bool:
         table = self.table
-        # A score may be whole in every sampled row. In a file not yet kept, counting finds fractional predictions.
+        # In a file that is not materialized, counting finds fractional predictions without this second scan.
         could_be_a_score = vocabulary.names_score(self.name) or (
             table.size is not None and (vocabulary.names_prediction(self.name) or len(table.columns) == 2)
         )
         if not could_be_a_score or table.size == len(self.values) or len(table.columns) > _MOST_COLUMNS_SEARCHED:
             return False
         number = table.number(self.name)
-        return bool(
-            table.workspace.rows(f"SELECT 1 FROM {table.sql} WHERE isfinite({number}) AND {number} % 1 <> 0 LIMIT 1")
-        )
+        fraction = f"SELECT 1 FROM {table.sql} WHERE isfinite({number}) AND {number} % 1 <> 0 LIMIT 1"
+        return bool(table.workspace.rows(fraction))
 
     @property
     def is_share(self) -> bool:
@@ -74,21 +95,23 @@ class Column:
 
     @property
     def unique(self) -> bool:
-        return len(set(self.values)) == len(self.values)
+        return len(self.distinct) == len(self.values)
 
     @property
     def is_flag(self) -> bool:
-        return self.labels <= {"0", "1", "yes", "no", "y", "n", "t", "f", "+", "na"}
+        return len(self.distinct) < 20 and self.labels <= _FLAGS
 
     @property
     def is_index(self) -> bool:
         """Row numbers or names that a program wrote without a heading."""
-        is_first = vocabulary.is_nameless(self.name) and self.name == self.table.columns[0]
-        return is_first and self.unique and not self.fractional
+        is_placed = self.place == 0 or self.name.startswith("__index")
+        return vocabulary.is_nameless(self.name) and is_placed and self.unique and not self.fractional
 
-    @property
+    @cached_property
     def is_id(self) -> bool:
-        return vocabulary.names_id(self.name) or (self.is_index and (self.table.has_header or len(self.values) > 2))
+        if vocabulary.is_nameless(self.name):
+            return self.is_index and (self.table.has_header or len(self.values) > 2)
+        return vocabulary.names_id(self.name)
 
     @cached_property
     def members(self) -> frozenset[str]:
@@ -97,11 +120,16 @@ class Column:
         return frozenset(part for label in self.labels if joined for part in _parts(label))
 
     def overlap(self, truth: Column) -> float:
-        """The share of this column's answers that are among the truth's labels."""
-        answers = [key for key in self.keys if key]
-        if answers and truth.members:
-            return sum(not truth.members.isdisjoint(_parts(key)) for key in answers) / len(answers)
-        return sum(key in truth.labels for key in answers) / max(1, len(answers))
+        """The share of this column's answers that are among the truth's labels, in whichever row."""
+        if truth not in self._overlaps:
+            answers = Counter(filter(None, self.keys))
+            known = truth.labels.intersection(answers)
+            if not known and vocabulary.names_answer(self.name) and len(answers) < _MOST_ANSWERS_UNWRAPPED:
+                known = frozenset(key for key in answers if match_key(bare_answer(key)) in truth.labels)
+            if truth.members:
+                known = frozenset(key for key in answers if not truth.members.isdisjoint(_parts(key)))
+            self._overlaps[truth] = sum(answers[key] for key in known) / max(1, answers.total())
+        return self._overlaps[truth]
 
     def mirrors(self, other: Column) -> bool:
         """Whether the two say the same of every row, as class numbers and class names do."""
@@ -109,11 +137,19 @@ class Column:
             return self.keys == other.keys
         return len(set(zip(self.keys, other.keys, strict=True))) == len(set(self.keys)) == len(set(other.keys))
 
+    def follows(self, score: Column) -> bool:
+        """Whether some threshold on the score gives this column, in more rows than chance could explain."""
+        if len(self.labels) != 2:
+            return False
+        rows = list(zip(self.keys, map(as_number, score.values), strict=True))
+        one, other = ([value for key, value in rows if key == label and value is not None] for label in self.labels)
+        is_split = bool(one and other) and (max(one) < min(other) or max(other) < min(one))
+        return is_split and math.comb(len(one) + len(other), len(one)) > ORDERS_BEYOND_CHANCE
+
 
 def _parts(label: str) -> list[str]:
-    return [part.strip() for part in re.split(r"""[|,;\[\]{}"']|(?<=[\d.]) +(?=\d)""", label) if part.strip()] or [
-        label
-    ]
+    parts = re.split(r"""[|,;\[\]{}"']|(?<=[\d.]) +(?=\d)""", label)
+    return [part.strip() for part in parts if part.strip()] or [label]
 
 
 def names_of(columns: Iterable[Column]) -> list[str]:

@@ -1,26 +1,30 @@
-"""Which column is which, by names and values together, and never by which reading scores best."""
+"""Which column is which: from the options, then from a known layout, then from the clues."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 
-from confmat.errors import InputError
+from confmat.errors import InputError, Option
 from confmat.reading import vocabulary
-from confmat.reading.columns.prediction_columns import check_label_is_no_prediction, could_be_swapped, find_predictions
-from confmat.reading.columns.profile import Column, names_of
-from confmat.reading.columns.score_columns import ScoreColumns, asked_scores, find_scores
-from confmat.reading.columns.truth_column import named_truth, truth_by_order
-from confmat.reading.columns.unclear import ColumnsUnclear
+from confmat.reading.columns.assignment import Assignment, Given, clear_leader, ranked_assignments, suggest
+from confmat.reading.columns.clues import ACTUAL, PREDICTED, Candidates, Pair
+from confmat.reading.columns.layouts import Layout
+from confmat.reading.columns.marks import Marks
+from confmat.reading.columns.profile import Column
+from confmat.reading.columns.score_columns import ScoreColumns, may_be_a_feature
+from confmat.reading.columns.unclear import Suggestion
 from confmat.reading.columns.weights import find_weight
 from confmat.reading.options import NONE, ReadOptions
 from confmat.reading.table.table import Table
-from confmat.reading.values import is_fraction
+from confmat.reading.values import is_fraction, match_key
 from confmat.text import listed, quoted
+
+ASKED = "you named it"
 
 
 class ContinuousTruth(InputError):
-    pass
+    """The truth is a regression's."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,8 @@ class Model:
     name: str
     predicted: str | None
     scores: ScoreColumns | None
+    reasons: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """Why its columns were chosen, for "actual", "predicted" and "score"."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +44,10 @@ class Roles:
     key: str | None
     """The column that identifies a case, if there is one."""
     assumed: bool = False
-    """Nothing but their order says which column is the truth."""
+    """The names do not say which of the two columns is the truth."""
+    marks: tuple[Marks, ...] = ()
+    layout: Layout | None = None
+    runners_up: tuple[Suggestion, ...] = ()
 
     @property
     def used(self) -> set[str]:
@@ -47,117 +56,132 @@ class Roles:
 
 
 def assign_roles(
-    table: Table, options: ReadOptions, known_classes: Sequence[str], answers: Collection[str] | None = None
+    table: Table,
+    options: ReadOptions,
+    known_classes: Sequence[str] = (),
+    answers: Collection[str] | None = None,
+    layout: Layout | None = None,
 ) -> Roles:
     """`answers` are the columns that came from a file of predictions alone."""
     columns = {name: Column(table, name) for name in table.columns}
-    predicted = [columns[table.column(name)] for name in options.predicted]
-    scored = [columns[table.column(name)] for name in options.score if name != NONE or NONE in columns]
-    if options.count and options.weight not in (None, NONE):
-        raise InputError("Give --weight or --count, not both.")
-    asked_weight = options.count or options.weight
-    weight = asked_weight and asked_weight != NONE and table.column(asked_weight)
-    free = [column for column in columns.values() if column not in predicted + scored and column.name != weight]
-    assumed = False
-    if options.actual is not None:
-        truth = columns[table.column(options.actual)]
-    elif _is_unnamed(table):
-        truth, assumed = truth_by_order(table, free, predicted)
-    else:
-        truth = named_truth(table, free, predicted + scored)
-    if truth in predicted:
-        raise InputError(f"{quoted(truth.name)} cannot be both the truth and the prediction.")
-    free = [column for column in free if column is not truth and (answers is None or column.name in answers)]
-    only_answers = answers is not None or _is_unnamed(table)
-
-    if options.actual is None and not predicted:
-        check_label_is_no_prediction(truth, free)
-    if options.score:
-        scores = asked_scores(scored, truth, known_classes)
-    else:
-        scores = find_scores([column for column in (*predicted, *free) if not column.is_id], truth, known_classes)
-    if predicted:
-        predicted, scores = _as_asked(predicted, scores, truth)
-    else:
-        holding_scores = {name for score in scores for name in score.columns}
-        free = [column for column in free if column.name not in holding_scores]
-        predicted = find_predictions(free, truth, scores, only_answers)
-        assumed = assumed or (options.actual is None and could_be_swapped(truth, predicted))
+    given = _given(columns, options, layout, known_classes)
+    among = _candidates(columns, options, layout, answers, known_classes)
+    ranked = ranked_assignments(among, given)
+    if ranked and not options.labels and ranked[0].best.strength:
+        _refuse_continuous(ranked[0].best)
+    leader = clear_leader(table, given, ranked)
+    best = leader.best
     if not options.labels:
-        _refuse_continuous(truth, predicted)
-    if not predicted and not scores:
-        scores = [_lone_score(table, free, truth, only_answers)]
-
-    used = {truth.name, *names_of(predicted), *(name for score in scores for name in score.columns)}
+        _refuse_continuous(best)
+    models = _models(leader, _settled_reasons(options, given, layout))
+    used = Roles(best.truth.name, models, None, None).used
     ids = [column for column in columns.values() if column.name not in used and column.is_id]
-    key = max(ids, key=lambda column: (len(set(column.values)), not column.is_index), default=None)
-    weight = find_weight(table, asked_weight, list(columns.values()), used)
-    return Roles(truth.name, _models(predicted, scores), weight, key.name if key else None, assumed)
+    key = max(ids, key=lambda column: (len(column.distinct), not column.is_index), default=None)
+    weight = find_weight(table, options, list(columns.values()), used)
+    is_stated = given.truth or given.predicted or best.scores or best.is_named_output
+    assumed = not is_stated and not vocabulary.says_truth(best.truth.name)
+    marks = tuple(each for each in among.marks if each.column not in used)
+    chosen = {Option("actual", best.truth.name), Option("predicted", best.answer.name)}
+    runners_up = tuple(each for each in suggest(given, ranked) if not chosen.issuperset(each.options))
+    return Roles(best.truth.name, models, weight, key.name if key else None, assumed, marks, layout, runners_up)
 
 
-def _is_unnamed(table: Table) -> bool:
-    return not table.has_header or all(
-        vocabulary.is_placeholder(name) or vocabulary.names_count(name) for name in table.columns
+def _given(columns: Mapping[str, Column], options: ReadOptions, layout: Layout | None, known: Sequence[str]) -> Given:
+    table = next(iter(columns.values())).table
+    truth = columns[table.column(options.actual)] if options.actual is not None else None
+    predicted = [columns[table.column(name)] for name in options.predicted]
+    if truth in predicted:
+        raise InputError(
+            f"{quoted(predicted[predicted.index(truth)].name)} cannot be both the truth and the prediction."
+        )
+    if layout and layout.actual and truth is None and columns[layout.actual] not in predicted:
+        truth = columns[layout.actual]
+    if layout and layout.predicted and not predicted and columns[layout.predicted] is not truth:
+        predicted = [columns[layout.predicted]]
+    scores = [columns[table.column(name)] for name in options.score if name != NONE or NONE in columns]
+    return Given(truth, predicted, scores if options.score else None, known)
+
+
+def _candidates(
+    columns: Mapping[str, Column],
+    options: ReadOptions,
+    layout: Layout | None,
+    answers: Collection[str] | None,
+    known: Sequence[str],
+) -> Candidates:
+    table = next(iter(columns.values())).table
+    weights = [table.column(name) for name in (options.weight, options.count) if name and name != NONE]
+    free = [each for name, each in columns.items() if name not in weights and not (layout and layout.ignores(name))]
+    made_up = all(vocabulary.is_placeholder(name) or vocabulary.names_count(name) for name in columns)
+    outputs = [column for column in free if answers is None or column.name in answers]
+    return Candidates(
+        free, outputs, layout, made_up or not table.has_header, answers is not None, frozenset(map(match_key, known))
     )
 
 
-def _as_asked(
-    asked: Sequence[Column], scores: Sequence[ScoreColumns], truth: Column
-) -> tuple[list[Column], list[ScoreColumns]]:
-    """--predicted may name scores as well as labels."""
-    holding = {name: score for score in scores for name in score.columns}
-    own = {
-        column: holding.get(column.name) or ScoreColumns.of(column, asked=True)
-        for column in asked
-        if column.name in holding or (column.fractional and not truth.fractional)
-    }
-    labels = [column for column in asked if column not in own]
-    return labels, list(dict.fromkeys([*own.values(), *(scores if labels else ())]))
+def _settled_reasons(options: ReadOptions, given: Given, layout: Layout | None) -> dict[str, str]:
+    """The reasons for the roles that were not guessed."""
+    by_layout = f"{layout.tool} writes it so" if layout else ""
+    reasons = {}
+    if given.truth:
+        reasons[ACTUAL] = ASKED if options.actual is not None else by_layout
+    if given.predicted:
+        reasons[PREDICTED] = ASKED if options.predicted else by_layout
+    return reasons
 
 
-def _lone_score(table: Table, free: Sequence[Column], truth: Column, only_answers: bool) -> ScoreColumns:
-    rest = [column for column in free if not column.is_id]
-    fractional = [column for column in rest if column.fractional]
-    if len(fractional) == 1:
-        is_all_there_is = len(rest) == 1 and fractional[0].is_share
-        if only_answers or is_all_there_is or vocabulary.names_answer(fractional[0].name):
-            return ScoreColumns.of(fractional[0])
-    raise ColumnsUnclear(
-        table,
-        f"No column looks like predictions of {quoted(truth.name)}.",
-        "Name them with --predicted or --score, or open their file with --truth naming this one.",
-    )
-
-
-def _refuse_continuous(truth: Column, predicted: Sequence[Column]) -> None:
+def _refuse_continuous(pair: Pair) -> None:
+    truth = pair.truth
     fractions = sum(map(is_fraction, truth.labels))
     if 2 * fractions <= len(truth.labels):
         return
-    pairs = list(zip(truth.keys, predicted[0].keys, strict=True)) if predicted else []
-    agreement = sum(actual == answer for actual, answer in pairs) / max(1, len(pairs))
-    answers_are_its_values = bool(predicted) and predicted[0].overlap(truth) > 0.75
-    mostly_distinct = 2 * len(truth.labels) > len(truth.filled) and not answers_are_its_values
+    agreement = sum(one == other for one, other in zip(truth.keys, pair.answer.keys, strict=True)) / len(truth.keys)
+    mostly_distinct = 2 * len(truth.labels) > len(truth.filled) and pair.overlap <= 0.75
     if mostly_distinct or (fractions > 100 and agreement < 0.2):
         raise ContinuousTruth(
             f"{quoted(truth.name)} holds continuous values, such as {listed(truth.filled[:3])}, so this looks like a"
-            " regression. confmat needs classes: bin the values, or name another column with --actual."
+            " regression. confmat needs classes: bin the values, or name another column with ",
+            Option("actual"),
+            ".",
         )
 
 
-def _models(predicted: Sequence[Column], scores: Sequence[ScoreColumns]) -> tuple[Model, ...]:
-    if not predicted:
-        plain_first = sorted(scores, key=lambda score: vocabulary.may_be_a_feature(score.stem) and not score.classes)
-        return tuple(Model(score.stem or "scores", None, score) for score in plain_first)
-    subjects = {column: vocabulary.subject(column.name) for column in predicted}
-    every_subject = frozenset[str]().union(*subjects.values())
+def _models(leader: Assignment, settled: dict[str, str]) -> tuple[Model, ...]:
+    """One for each column of predictions, with its scores; in a file of scores alone, one for each score."""
 
-    def scores_of(own: frozenset[str]) -> ScoreColumns | None:
-        def rank(score: ScoreColumns) -> tuple[bool, bool, bool]:
-            """Its own name first, then a column for each class, then a plain "probability"."""
-            named = vocabulary.subject(score.stem)
-            return own.isdisjoint(named), not score.classes, bool(named)
+    def model(labels: Pair | None, scored: Pair | None) -> Model:
+        reasons = {ACTUAL: leader.best.reason(ACTUAL) or "no other column could be the truth"}
+        if scored and scored.scores:
+            reasons["score"] = ASKED if scored.scores.asked else scored.reason(PREDICTED)
+        scores = scored.scores if scored else None
+        if labels is None:
+            return Model(scores.stem or "scores" if scores else "", None, scores, reasons | settled)
+        return Model(
+            labels.answer.name, labels.answer.name, scores, reasons | {PREDICTED: labels.reason(PREDICTED)} | settled
+        )
 
-        fitting = [score for score in scores if vocabulary.subject(score.stem).isdisjoint(every_subject - own)]
-        return min(fitting, key=rank, default=None)
+    if predictions := leader.models:
+        subjects = frozenset[str]().union(*(pair.answer.parsed.subject for pair in predictions))
+        return tuple(model(pair, _scores_of(pair, subjects, leader.scores)) for pair in predictions)
+    plain_first = sorted(
+        leader.scores, key=lambda pair: may_be_a_feature(pair.answer.name) and not (pair.scores and pair.scores.classes)
+    )
+    return tuple(model(None, pair) for pair in plain_first)
 
-    return tuple(Model(column.name, column.name, scores_of(own)) for column, own in subjects.items())
+
+def _scores_of(labels: Pair, subjects: frozenset[str], scored: Sequence[Pair]) -> Pair | None:
+    """The scores with the model's own name, else a column for each class, else a plain "probability"."""
+    own = labels.answer.parsed.subject
+    ranks = {}
+    for pair in scored:
+        assert pair.scores is not None
+        named = vocabulary.parse(pair.scores.stem).subject
+        is_guess = not (
+            pair.scores.classes
+            or pair.scores.asked
+            or vocabulary.names_output(pair.answer.name)
+            or vocabulary.is_nameless(pair.answer.name)
+        )
+        if named.isdisjoint(subjects - own) and not is_guess:
+            ranks[pair] = own.isdisjoint(named), not pair.scores.classes, bool(named)
+    return min(ranks, key=ranks.__getitem__, default=None)

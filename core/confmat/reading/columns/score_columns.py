@@ -6,13 +6,15 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations
 
-from confmat.errors import InputError
+from confmat.errors import InputError, Option
 from confmat.positive import conventional_positive
 from confmat.reading import vocabulary
 from confmat.reading.columns.profile import Column, names_of
 from confmat.reading.values import BOOLEANS, are_indexes, as_number, class_key, looks_missing
+from confmat.reading.vocabulary import Word
 from confmat.text import listed
 
 _GAP = re.compile(r"[\s_.:=(\[-]+|(?<=[a-z])(?=[A-Z0-9])|(?<=^[A-Z])(?=[0-9])")
@@ -36,13 +38,14 @@ class ScoreColumns:
         return cls((column.name,), stem=column.name, asked=asked)
 
 
+@lru_cache(maxsize=2**14)
 def splits(name: str) -> list[tuple[str, str]]:
     """Each way to read a name as (stem, class), longest class first."""
     ways = [("", name)]
     gaps = [gap for gap in _GAP.finditer(name[:200]) if gap.start() > 0 and name[gap.end() :].strip(")]")]
     for gap in gaps:
         before, after = name[: gap.start()], name[gap.end() :].rstrip(")]")
-        if after.isdigit() and vocabulary.ends_with_a_series(before):
+        if after.isdigit() and _ends_with_a_series(before):
             continue  # score_fold_1 is the score of no class 1.
         if gap[0].endswith("-") and len(gap[0]) > 1:
             ways.append((before, f"-{after}"))
@@ -51,6 +54,18 @@ def splits(name: str) -> list[tuple[str, str]]:
         inner = name[left.end() : right.start()]
         ways += [] if inner.isdigit() else [(f"{name[: left.start()]}_{name[right.end() :]}", inner)]
     return sorted(ways, key=lambda way: -len(way[1]))
+
+
+def _ends_with_a_series(name: str) -> bool:
+    """Whether a number after this name would count folds or runs."""
+    last = "".join(vocabulary.words(name)[-1:])
+    return vocabulary.parse(last).has(Word.FOLD, Word.RUN, Word.STEP, Word.REPEAT)
+
+
+def may_be_a_feature(name: str) -> bool:
+    """Such as credit_score, which is named for neither a probability nor a model."""
+    is_a_models = vocabulary.names_answer(name) or vocabulary.names_prediction(name)
+    return "score" in vocabulary.words(name) and bool(vocabulary.parse(name).subject) and not is_a_models
 
 
 def conventional_owner(classes: Collection[str]) -> str | None:
@@ -88,7 +103,7 @@ def find_scores(candidates: Sequence[Column], truth: Column, known: Sequence[str
 
 def asked_scores(columns: Sequence[Column], truth: Column, known: Sequence[str]) -> list[ScoreColumns]:
     if wordy := [column for column in columns if column.filled and not column.numbers]:
-        raise InputError(f"--score names {listed(names_of(wordy))}, which does not hold numbers.")
+        raise InputError(Option("score"), f" names {listed(names_of(wordy))}, which does not hold numbers.")
     classes = _class_keys(truth, known)
     for group in _per_class(columns, classes, asked=True):
         if len(group.columns) == len(columns):
@@ -107,7 +122,8 @@ def _class_keys(truth: Column, known: Sequence[str]) -> set[str]:
 
 def _is_single(column: Column, truth: Column, classes: set[str]) -> bool:
     name = column.name
-    if not (vocabulary.names_output(name) or vocabulary.is_nameless(name)) or vocabulary.describes_prediction(name):
+    is_detail = column.parsed.has(Word.DETAIL, Word.RIGHT, Word.WRONG) and not vocabulary.names_score(name)
+    if not (vocabulary.names_output(name) or vocabulary.is_nameless(name)) or is_detail:
         return False
     # "prob_true" beside true and false is a class's score; elsewhere it is the score of the right answer.
     words = vocabulary.words(name)
@@ -122,7 +138,7 @@ def _is_single(column: Column, truth: Column, classes: set[str]) -> bool:
     if vocabulary.names_score(name):
         return column.overlap(truth) < 1
     on_a_scale = len(column.labels) >= _FEWEST_VALUES_OF_A_WHOLE_SCORE and column.overlap(truth) < 0.25
-    return on_a_scale and len(truth.labels) == 2 and column.table.has_header and not vocabulary.has_id_word(name)
+    return on_a_scale and len(truth.labels) == 2 and column.table.has_header and not column.parsed.has(Word.ID)
 
 
 def _per_class(candidates: Sequence[Column], classes: set[str], asked: bool = False) -> list[ScoreColumns]:

@@ -2,19 +2,39 @@
 
 from __future__ import annotations
 
-from confmat.errors import InputError
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from confmat.errors import InputError, MessagePart, Option
 from confmat.reading.table.table import Table
 from confmat.text import listed
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """One way to read a table, as the options that choose it."""
+
+    options: tuple[Option, ...]
+    reason: str = ""
 
 
 class ColumnsUnclear(InputError):
     """No choice of columns clearly leads. The app asks; a report refuses."""
 
-    def __init__(self, table: Table, cause: str, way_out: str) -> None:
-        super().__init__(f"{cause} Its columns are {listed(table.columns, 20)}. {way_out}")
+    def __init__(
+        self, table: Table, cause: str, way_out: Sequence[MessagePart], suggestions: Sequence[Suggestion] = ()
+    ) -> None:
+        parts = [f"{cause} Its columns are {listed(table.columns, 20)}. ", *way_out]
+        if suggestions:
+            parts.append(" The likeliest first:")
+        for suggestion in suggestions:
+            parts.append("\n ")
+            parts += (part for option in suggestion.options for part in (" ", option))
+        super().__init__(*parts)
         self.table = table
         self.cause = cause
         """What is unclear, as a sentence that names no option."""
+        self.suggestions = tuple(suggestions)
 
     @property
     def columns(self) -> tuple[str, ...]:

@@ -4,14 +4,16 @@ import re
 from collections.abc import Collection, Sequence
 from typing import NoReturn
 
+from confmat.errors import InputError, Option
 from confmat.reading import vocabulary
 from confmat.reading.columns.profile import Column
-from confmat.reading.columns.unclear import ColumnsUnclear
+from confmat.reading.columns.unclear import ColumnsUnclear, Suggestion
 from confmat.reading.crosstab.counted import rates_error
-from confmat.reading.options import NONE
+from confmat.reading.options import NONE, ReadOptions
 from confmat.reading.table.sql import identifier, literal
 from confmat.reading.table.table import Table
 from confmat.reading.values import DOT_GROUPED, as_count
+from confmat.reading.vocabulary import Word
 from confmat.text import quoted
 
 _COMMA_GROUPED = r"[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]*)?"
@@ -20,8 +22,10 @@ _MOST_FURTHER_KEYS = 3
 _OFTEN_FEATURES = ("len", "size", "total", "num", "number", "cases")
 
 
-def find_weight(table: Table, asked: str | None, columns: Sequence[Column], roles: Collection[str]) -> str | None:
-    if asked is not None:
+def find_weight(table: Table, options: ReadOptions, columns: Sequence[Column], roles: Collection[str]) -> str | None:
+    if options.count and options.weight not in (None, NONE):
+        raise InputError("Give ", Option("weight"), " or ", Option("count"), ", not both.")
+    if (asked := options.count or options.weight) is not None:
         return None if asked == NONE and NONE not in table.types else table.column(asked)
     free = [column for column in columns if column.name not in roles and not (column.is_index and table.has_header)]
     for column in free:
@@ -36,7 +40,7 @@ def find_weight(table: Table, asked: str | None, columns: Sequence[Column], role
         further = [column for column in free if column not in counts]
         return count.name if _is_grouped(table, count, in_roles, further) else None
     if len(free) == 1 and free[0].numbers and _could_be_cells(free[0]) and not _rows_alike(table, in_roles):
-        if free[0].fractional and (free[0].is_share or vocabulary.names_share(free[0].name)):
+        if free[0].fractional and (free[0].is_share or _names_share(free[0])):
             raise rates_error()
         _ask(table, free[0])
     return None
@@ -54,8 +58,12 @@ def _could_be_cells(column: Column) -> bool:
     """A melted matrix calls its cells "value", and a normalised GROUP BY "proportion"."""
     adds_up = any(abs(sum(column.numbers) - whole) < whole / 20 for whole in (1, 100))
     return vocabulary.squashed(column.name) in ("value", "values") or (
-        vocabulary.names_share(column.name) and (adds_up or column.fractional)
+        _names_share(column) and (adds_up or column.fractional)
     )
+
+
+def _names_share(column: Column) -> bool:
+    return column.parsed.has(Word.SHARE) or column.name == "%"
 
 
 def _is_grouped(table: Table, count: Column, in_roles: Sequence[Column], further: Sequence[Column]) -> bool:
@@ -78,7 +86,11 @@ def _ask(table: Table, count: Column) -> NoReturn:
     raise ColumnsUnclear(
         table,
         f"{quoted(count.name)} may say how many cases each row stands for, or only describe the row.",
-        f"Choose with --weight {quoted(count.name)} or --weight {NONE}.",
+        ["Choose with ", Option("count"), " or ", Option("weight"), "."],
+        [
+            Suggestion((Option("count", count.name),), "each row stands for that many cases"),
+            Suggestion((Option("weight", NONE),), "each row is one case"),
+        ],
     )
 
 

@@ -11,6 +11,7 @@ from confmat.reading.columns.roles import Roles
 from confmat.reading.options import NONE
 from confmat.reading.table.sql import identifier
 from confmat.reading.table.table import Table
+from confmat.reading.vocabulary import Word
 from confmat.text import quoted
 
 _FEWEST_IDS = 20
@@ -43,7 +44,7 @@ def find_cluster(table: Table, roles: Roles, asked: str | None, run_columns: Seq
     if asked is not None:
         return None if asked == NONE and NONE not in table.types else table.column(asked)
     taken = {*run_columns, *(roles.used - {roles.key})}
-    ids = [name for name in table.columns if name not in taken and vocabulary.names_case(name)]
+    ids = [name for name in table.columns if name not in taken and _names_cases(name)]
     sizes = {}
     for name in ids[:_MOST_IDS_TRIED]:
         if _may_repeat(table, name):
@@ -60,6 +61,11 @@ def repeated_cases_finding(column: str) -> Finding:
         f"Rows with the same {quoted(column)} are not independent, so intervals and tests treat them as one cluster."
         f" --cluster {NONE} treats each row as a case of its own.",
     )
+
+
+def _names_cases(name: str) -> bool:
+    is_bookkeeping = vocabulary.parse(name).has(Word.RUN, Word.STEP, Word.REPEAT, Word.FOLD, Word.SPLIT, Word.POSITION)
+    return (vocabulary.names_id(name) or vocabulary.names_owner(name)) and not is_bookkeeping
 
 
 def _may_repeat(table: Table, name: str) -> bool:

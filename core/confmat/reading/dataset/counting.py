@@ -61,7 +61,7 @@ def count_model(loaded: LoadedTable, model: Model) -> Dataset:
         check_like_its_top(table, roles, tally)
     check_no_other_header(table, roles, tally)
     check_no_summary_row(tally, loaded.options.missing)
-    weka = {"inst#", "actual", "predicted", "error"} <= {name.lower() for name in table.columns}
+    weka = roles.layout is not None and roles.layout.numbers_labels
     spelling = _spelling(tally, loaded.options, loaded.names, quoted(roles.actual), weka)
     matrix, skipped = _matrix(spelling, tally)
     if model.predicted and matrix.unanswered == matrix.n:

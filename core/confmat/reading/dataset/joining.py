@@ -75,11 +75,11 @@ def _with_truth_column(truths: Table, predictions: Table, options: ReadOptions, 
     answers = [Column(predictions, name) for name in predictions.columns[:_MOST_COLUMNS_COMPARED]]
     answers = [column for column in answers if not column.is_id and column.name != key]
     named = [column for column in answers if vocabulary.names_output(column.name)]
-    subjects = {vocabulary.subject(column.name) for column in named or answers} - {frozenset()}
+    subjects = {column.parsed.subject for column in named or answers} - {frozenset()}
 
     def rank(column: Column) -> tuple[Truth, bool]:
         strength = vocabulary.truth_strength(column.name)
-        if strength < Truth.KIND and vocabulary.subject(column.name) in subjects:
+        if strength < Truth.KIND and column.parsed.subject in subjects:
             strength = Truth.KIND
         return strength, not column.fractional and any(answer.overlap(column) >= 0.9 for answer in named or answers)
 

@@ -48,14 +48,14 @@ def find_runs(table: Table, roles: Roles, varying: tuple[str, ...]) -> Runs | No
     for column in (*(_repeating_the_ids(table, roles) if could_repeat else ()), *named):
         rows = table.workspace.rows(f"SELECT DISTINCT {table.text(column)} FROM {table.sql} LIMIT {MOST_RUNS + 1}")
         values = sorted((value for (value,) in rows if value.strip() and value != column), key=natural_order)
-        is_a_feature = vocabulary.names_split(column) and not any(map(vocabulary.names_stage, values))
+        is_a_feature = vocabulary.parse(column).has(vocabulary.Word.SPLIT) and "test" not in "".join(values)
         if 1 < len(values) <= MOST_RUNS and not is_a_feature:
             return Runs(column, tuple(values))
     return None
 
 
 def _is_named_like_runs(name: str) -> bool:
-    return vocabulary.names_run(name) or vocabulary.names_split(name)
+    return vocabulary.names_run(name) or vocabulary.parse(name).has(vocabulary.Word.SPLIT) or name == "is_train"
 
 
 def _spare_columns(table: Table, roles: Roles) -> list[str]:

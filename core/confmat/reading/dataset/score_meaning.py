@@ -11,17 +11,18 @@ from typing import NoReturn
 from confmat.errors import InputError
 from confmat.matrix import ConfusionMatrix
 from confmat.reading import vocabulary
+from confmat.reading.columns.profile import ORDERS_BEYOND_CHANCE
 from confmat.reading.columns.roles import Model
-from confmat.reading.columns.score_columns import ScoreColumns, aliases, conventional_owner, splits
+from confmat.reading.columns.score_columns import ScoreColumns, aliases, conventional_owner, may_be_a_feature, splits
 from confmat.reading.dataset.scoring import ScoreUnclear, Scoring, score_sql
 from confmat.reading.labels.spellings import Spelling, find_label
 from confmat.reading.options import ReadOptions
 from confmat.reading.table.table import Table
 from confmat.reading.values import are_indexes, as_number, class_key
+from confmat.reading.vocabulary import Word
 from confmat.text import listed, quoted
 
 BARELY_OUTSIDE = 0.25
-_ORDERS_BEYOND_CHANCE = 500
 _OPPOSITES = {"1": "0", "true": "false", "True": "False", "TRUE": "FALSE", "yes": "no", "Yes": "No"}
 
 
@@ -62,7 +63,12 @@ def read_scoring(
         if classes is None:
             raise _cannot_choose(column, matrix.labels)
         is_settled = found.asked or options.threshold is not None
-        if owner is None and vocabulary.names_confidence(column) and 0.5 <= low <= high <= 1 and not is_settled:
+        if (
+            owner is None
+            and vocabulary.parse(column).has(Word.CONFIDENCE, Word.TOP)
+            and 0.5 <= low <= high <= 1
+            and not is_settled
+        ):
             raise InputError(
                 f"{quoted(column)} says how sure the model was, but no column says what it predicted."
                 " Name that with --predicted or, if this is one class's score, the class with --score-class."
@@ -73,8 +79,8 @@ def read_scoring(
 
     sides = [by_answer[label] for label in classes or () if label in by_answer]
     if owner is None:
-        is_the_models = vocabulary.subject(column) <= vocabulary.subject(model.name) or _separates(sides)
-        if vocabulary.may_be_a_feature(column) and not (found.asked or is_the_models):
+        is_the_models = vocabulary.parse(column).subject <= vocabulary.parse(model.name).subject or _separates(sides)
+        if may_be_a_feature(column) and not (found.asked or is_the_models):
             return None
         if _is_confidence(column, len(classes or matrix.labels), sides, low, high):
             return Scoring(found.columns, (), probabilities=True, unit=1 if high <= 1 else 100)
@@ -103,17 +109,17 @@ def _separates(sides: Sequence[_Spread]) -> bool:
 
 
 def _is_confidence(column: str, classes: int, sides: Sequence[_Spread], low: float, high: float) -> bool:
-    named = vocabulary.names_confidence(column)
+    named = vocabulary.parse(column).has(Word.CONFIDENCE, Word.TOP)
     if vocabulary.names_logit(column) or low < 0 or high > (100 if named else 1):
         return False
     if classes != 2:
         # The likeliest of k classes has at least 1/k. Half of that allows for classes that the file lacks.
-        return named or vocabulary.names_top_score(column) or low >= 0.5 / classes
+        return named or low >= 0.5 / classes
     if low < (0.5 if high <= 1 else 50):
         return named and not _separates(sides)
     # High whichever class was predicted. Only with enough rows does a gap between the two show a raised threshold.
     rows = [min(side.rows, 10**4) for side in sides]
-    return named or not (_separates(sides) and math.comb(sum(rows), rows[0]) > _ORDERS_BEYOND_CHANCE)
+    return named or not (_separates(sides) and math.comb(sum(rows), rows[0]) > ORDERS_BEYOND_CHANCE)
 
 
 def _spreads(table: Table, column: str, predicted: str | None, spelling: Spelling) -> dict[str | None, _Spread]:
@@ -145,7 +151,7 @@ def _named_owner(column: str, labels: Sequence[str], options: ReadOptions, names
         if owner is None:
             raise InputError(f"--score-class {quoted(options.score_class)} is not one of {listed(labels, 10, 'or')}.")
         return owner
-    if vocabulary.names_top_score(column):
+    if vocabulary.parse(column).has(Word.TOP):
         return None
     by_key = aliases(labels) | _by_key(labels, names)
     # "y" in y_score and "p" in p_faulty are no classes, even beside Y and N.

@@ -1,0 +1,253 @@
+"""The best truth with its predictions, by the weight of the clues, or a question where none clearly leads."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from confmat.errors import MessagePart, Option
+from confmat.reading import vocabulary
+from confmat.reading.columns.clues import ACTUAL, PREDICTED, Candidates, Pair
+from confmat.reading.columns.profile import Column, names_of
+from confmat.reading.columns.score_columns import ScoreColumns, asked_scores, find_scores
+from confmat.reading.columns.unclear import ColumnsUnclear, Suggestion
+from confmat.reading.table.table import Table
+from confmat.reading.vocabulary import Word
+from confmat.text import listed, quoted
+
+CLEAR_LEAD = 2
+ENOUGH_FOR_AN_ANSWER = 6
+_MOST_TRUTHS = 8
+_MOST_SUGGESTIONS = 4
+
+Doubt = tuple[str, Sequence[MessagePart]]
+"""What is unclear, and the way out."""
+_NAME_BOTH = ("Name them with ", Option("actual"), " and ", Option("predicted"), ".")
+_NAME_TRUTH = ("Name it with ", Option("actual"), ", or give the file that holds it with ", Option("truth"), ".")
+_NAME_ANSWER = ("Name it with ", Option("predicted"), ", or open its file with ", Option("truth"), " naming this one.")
+
+
+@dataclass(frozen=True)
+class Given:
+    """The roles that options or a known layout have settled."""
+
+    truth: Column | None
+    predicted: Sequence[Column]
+    scores: Sequence[Column] | None
+    known_classes: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """One truth, with each column weighed as its prediction."""
+
+    labels: Sequence[Pair]
+    """The best first. The user's, where they named any."""
+    scores: Sequence[Pair]
+    asked: bool
+
+    @cached_property
+    def answer(self) -> Pair | None:
+        """The file's own predictions come before its scores. None if no column is likely to be either."""
+        labels = [pair for pair in self.labels[:1] if self.asked or _is_likely(pair)]
+        prose = [pair for pair in self.labels if pair.is_prose]
+        empty = [
+            pair for pair in self.labels if vocabulary.names_prediction(pair.answer.name) and not pair.answer.filled
+        ]
+        return next(iter([*labels, *prose, *self.scores, *empty]), None)
+
+    @property
+    def best(self) -> Pair:
+        return self.answer or max((*self.labels[:1], *self.scores[:1]), key=Pair.weight)
+
+    @property
+    def weight(self) -> int:
+        """By whichever of the predictions and the scores says more for this truth."""
+        return max(pair.weight() for pair in (self.best, *self.scores[:1]))
+
+    @property
+    def models(self) -> list[Pair]:
+        """The columns of predicted labels: the best, and the others that are named as it is."""
+        best = self.best
+        if best.scores or self.asked:
+            return list(self.labels) if self.asked else []
+        return [best, *(pair for pair in self.labels if pair is not best and _is_another_model(pair, best))]
+
+
+def _is_likely(pair: Pair) -> bool:
+    return pair.weight(PREDICTED) >= ENOUGH_FOR_AN_ANSWER
+
+
+def _is_another_model(pair: Pair, best: Pair) -> bool:
+    alike = vocabulary.names_prediction(pair.answer.name) == vocabulary.names_prediction(best.answer.name)
+    doubts = [clue for clue in pair.clues if clue.role == PREDICTED and clue.weight < 0 and clue not in best.clues]
+    is_likely = pair.overlap > 0 and _is_likely(pair) and not doubts
+    return best.is_named_output and pair.is_named_output and alike and is_likely
+
+
+def ranked_assignments(among: Candidates, given: Given) -> list[Assignment]:
+    """One for each column that could be the truth, the best first."""
+    labels = [column for column in among.columns if _could_hold_labels(column, among)]
+    truths = [given.truth] if given.truth else _likely_truths(among, given, labels)
+    found = (_assignment(among, given, truth, set(labels)) for truth in truths)
+    return sorted((each for each in found if each.labels or each.scores), key=lambda each: -each.weight)
+
+
+def _could_hold_labels(column: Column, among: Candidates) -> bool:
+    """False for the features and free text that no name speaks for, which a wide table then need not profile."""
+    name = column.name
+    if vocabulary.truth_strength(name) or vocabulary.names_output(name) or vocabulary.names_answer(name):
+        return True
+    return len(among.columns) <= 3 or (
+        len(column.distinct) <= max(100, 0.8 * len(column.values)) and not column.fractional
+    )
+
+
+def _likely_truths(among: Candidates, given: Given, labels: Sequence[Column]) -> list[Column]:
+    """Each column is weighed against a few of the best-named answers, and only the leaders go on."""
+    asked = [*given.predicted, *(given.scores or ())]
+    truths = [column for column in labels if column not in asked and not vocabulary.names_score(column.name)]
+    if len(truths) <= _MOST_TRUTHS:
+        return truths
+    answers = asked[:2] or sorted(among.cases, key=_answer_name_order)[:4]
+
+    def weight(truth: Column) -> int:
+        pairs = (
+            Pair(among, truth, each, ScoreColumns.of(each) if each.fractional else None)
+            for each in answers
+            if each is not truth
+        )
+        return max((pair.weight() for pair in pairs), default=0)
+
+    return sorted(truths, key=weight, reverse=True)[:_MOST_TRUTHS]
+
+
+def _answer_name_order(column: Column) -> list[bool]:
+    tests = (vocabulary.names_prediction, vocabulary.names_output, vocabulary.names_answer, vocabulary.truth_strength)
+    return [not test(column.name) for test in tests]
+
+
+def _assignment(among: Candidates, given: Given, truth: Column, labelled: Collection[Column]) -> Assignment:
+    answers = [column for column in among.answers if column is not truth and column not in (given.scores or ())]
+    if given.scores is not None:
+        scores = asked_scores(given.scores, truth, given.known_classes)
+    else:
+        scores = find_scores([column for column in answers if not column.is_id], truth, given.known_classes)
+    if given.predicted:
+        return _as_asked(among, given, truth, scores)
+    holding = {name for score in scores for name in score.columns}
+    answers = [column for column in answers if column.name not in holding]
+    labels = [Pair(among, truth, each) for each in answers if each in labelled and not _is_score(each, truth)]
+    scored = _scored_pairs(among, given, truth, scores)
+    if not scored and given.scores is None:
+        scored = _scores_under_any_name(among, truth, answers)
+    return Assignment(sorted(labels, key=Pair.weight, reverse=True), scored, asked=False)
+
+
+def _as_asked(among: Candidates, given: Given, truth: Column, scores: Sequence[ScoreColumns]) -> Assignment:
+    """--predicted may name scores as well as labels."""
+    holding = {name: score for score in scores for name in score.columns}
+    numeric = [each for each in given.predicted if each.name in holding or _is_score(each, truth)]
+    labels = [Pair(among, truth, each) for each in given.predicted if each not in numeric]
+    own = [holding.get(each.name) or ScoreColumns.of(each, asked=True) for each in numeric]
+    scores = list(dict.fromkeys([*own, *(scores if labels else ())]))
+    return Assignment(labels, _scored_pairs(among, given, truth, scores), asked=True)
+
+
+def _scored_pairs(among: Candidates, given: Given, truth: Column, scores: Sequence[ScoreColumns]) -> list[Pair]:
+    by_name = {column.name: column for column in (*among.columns, *given.predicted, *(given.scores or ()))}
+    return [Pair(among, truth, by_name[score.columns[0]], score) for score in scores]
+
+
+def _scores_under_any_name(among: Candidates, truth: Column, answers: Sequence[Column]) -> list[Pair]:
+    few = [each for each in answers if len(among.cases) <= 2 or vocabulary.names_answer(each.name)]
+    pairs = (Pair(among, truth, each, ScoreColumns.of(each)) for each in few if _is_score(each, truth))
+    return list(filter(_is_likely, pairs))
+
+
+def _is_score(column: Column, truth: Column) -> bool:
+    return column.fractional and not truth.fractional
+
+
+def clear_leader(table: Table, given: Given, ranked: Sequence[Assignment]) -> Assignment:
+    """The first of the assignments. Raises ColumnsUnclear unless it is likely in itself, and well ahead."""
+    if doubt := _doubt_about_the_truth(table, given, ranked) or _doubt_about_the_answer(given, ranked):
+        raise ColumnsUnclear(table, *doubt, suggest(given, ranked))
+    return ranked[0]
+
+
+def _doubt_about_the_truth(table: Table, given: Given, ranked: Sequence[Assignment]) -> Doubt | None:
+    if len(table.columns) == 1:
+        return "It has only one column.", ["Name the file of true labels with ", Option("truth"), "."]
+    if given.truth:
+        return None
+    if not ranked or not _has_likely_truth(ranked[0]):
+        if given.predicted or any(map(vocabulary.names_output, table.columns)):
+            return "It has predictions, but no column that is surely the truth.", _NAME_TRUTH
+        return "It is not clear which column is the truth and which the prediction.", _NAME_BOTH
+    truth, rivals = ranked[0].best.truth, _rival_truths(ranked[0], ranked[1:])
+    if any(_is_namesake(rival, truth) for rival in rivals):
+        return f"Two columns are called {quoted(truth.name)}.", _NAME_BOTH
+    return (f"The truth could be {listed(names_of([truth, *rivals]), last='or')}.", _NAME_TRUTH) if rivals else None
+
+
+def _doubt_about_the_answer(given: Given, ranked: Sequence[Assignment]) -> Doubt | None:
+    if not ranked or ranked[0].answer is None:
+        truth = names_of([given.truth] if given.truth else [ranked[0].best.truth])[0]
+        return f"No column is surely a prediction of {quoted(truth)}.", _NAME_ANSWER
+    if rivals := _rival_answers(ranked[0]):
+        cause = f"The prediction could be {listed(names_of([ranked[0].best.answer, *rivals]), last='or')}."
+        return cause, ["Name it with ", Option("predicted"), ", once for each model."]
+    return None
+
+
+def _is_namesake(column: Column, other: Column) -> bool:
+    return column.name.lower() == f"{other.name}_2".lower()
+
+
+def _has_likely_truth(leader: Assignment) -> bool:
+    best = leader.best
+    if best.weight(ACTUAL) > CLEAR_LEAD:
+        return True
+    # Only its values speak for it, so the answer needs a name, and the truth must be no copy of it.
+    is_named = best.is_named_output or bool(best.scores or vocabulary.truth_strength(best.answer.name))
+    return best.weight(ACTUAL) >= 0 and leader.answer is not None and (leader.asked or is_named) and not best.is_copy
+
+
+def _rival_truths(leader: Assignment, others: Sequence[Assignment]) -> list[Column]:
+    best, rivals = leader.best, []
+    for other in others:
+        truth = other.best.truth
+        is_close = other.weight > leader.weight - CLEAR_LEAD or _is_namesake(truth, best.truth)
+        gives_the_same = truth.mirrors(best.truth) and truth is not best.answer
+        if is_close and other.best.weight(ACTUAL) >= 0 and not gives_the_same:
+            rivals.append(truth)
+    return rivals
+
+
+def _rival_answers(leader: Assignment) -> list[Column]:
+    best, models = leader.best, leader.models
+    if best.scores or leader.asked:
+        return []
+    close = (pair for pair in leader.labels if pair not in models and pair.weight() > best.weight() - CLEAR_LEAD)
+    is_parsed = best.is_about(Word.PARSED)
+    return [pair.answer for pair in close if not is_parsed and not pair.answer.mirrors(best.answer)]
+
+
+def suggest(given: Given, ranked: Sequence[Assignment]) -> list[Suggestion]:
+    """The likeliest pairs of columns that can be counted against each other."""
+    pairs = [pair for each in ranked for pair in (*each.labels[:_MOST_SUGGESTIONS], *each.scores[:1])]
+    usable = [pair for pair in pairs if pair.weight() > 0 and pair.weight(ACTUAL) > -8 and _can_be_counted(pair)]
+    found = []
+    for pair in sorted(usable, key=lambda pair: -pair.weight())[:_MOST_SUGGESTIONS]:
+        options = [] if pair.among.joined else [Option("actual", pair.truth.name)]
+        options.append(Option("predicted", pair.answer.name))
+        found.append(Suggestion(tuple(options), pair.reason(ACTUAL if given.truth is None else PREDICTED)))
+    return found
+
+
+def _can_be_counted(pair: Pair) -> bool:
+    if pair.scores is None:
+        return pair.overlap > 0 and not pair.truth.fractional
+    return len(pair.truth.labels) == (len(pair.scores.classes) or 2)
