@@ -34,7 +34,7 @@ def test_each_failure_is_named_and_the_report_is_still_written(tmp_path):
     tests = [word for test in ("f1>=0.9", "accuracy>=0.5", "precision>=0.795") for word in ("--require", test)]
     result = report(CATS, *tests, "-o", tmp_path / "out.json")
     assert result.status == 1
-    assert result.err.splitlines() == [
+    assert [line for line in result.err.splitlines() if "FAILED" in line] == [
         "confmat: FAILED f1>=0.9: F1 is 0.749.",
         "confmat: FAILED precision>=0.795: Precision is 0.7949.",
     ]
@@ -176,3 +176,89 @@ def test_what_would_pass_or_print_misleadingly_is_refused(arguments, cause, tmp_
     assert cli.run(["report", "--sample", "digits", "--output", "saved.json"]) == 0
     assert cli.run(["report", *arguments]) == 2
     assert cause in capsys.readouterr().err
+
+
+def pairs(path, **counts):
+    """A file with, for `ab=3`, three rows that are "a" and were predicted "b"."""
+    cells = [cell for cell, count in counts.items() for _ in range(count)]
+    return write_csv(path, {"actual": [cell[0] for cell in cells], "predicted": [cell[1] for cell in cells]})
+
+
+@pytest.mark.parametrize("text", ["1,1\n" * 10 + "0,1\n" * 10 + "0,0\n" * 20, "20,10\n0,10\n"])
+def test_assumed_axes_must_be_confirmed_where_they_matter(text, tmp_path):
+    (path := tmp_path / "bare.csv").write_text(text)
+    for test in ("recall>=0.9", "balanced_accuracy>=0.1", "weighted_f1>=0.1"):
+        refused = report(path, "--require", test)
+        assert (refused.status, refused.out) == (2, "")
+        assert "--no-transpose" in refused.err and "--transpose" in refused.err
+    assert report(path, "--require=accuracy>=0.7", "--require=mcc>=0.1", "--require=f1>=0.1").status == 0
+    confirmed = report(path, "--no-transpose", "--require", "recall>=0.9")
+    assert confirmed.status == 0 and "taken as the truth" not in confirmed.out
+    assert report(path, "--transpose", "--require", "recall>=0.9").status == 1
+    with pytest.raises(confmat.InputError, match="transpose=False"):
+        confmat.evaluate(path).failures("recall>=0.9")
+    assert confmat.evaluate(path, transpose=False).failures("recall>=0.9") == []
+
+
+def test_saving_does_not_confirm_assumed_axes(tmp_path):
+    (path := tmp_path / "bare.csv").write_text("20,10\n0,10\n")
+    report(path, "-o", saved := tmp_path / "saved.json")
+    gate = ("--baseline", saved, "--require", "recall>=baseline")
+    assert report(saved, "--require", "recall>=0.9").status == 2
+    assert "save it again" in report(path, "--transpose", *gate).err
+    assert report(path, "--no-transpose", *gate).status == 0
+
+
+def test_a_class_that_looks_missing_must_be_settled(tmp_path):
+    labels = ["NA"] * 8 + ["a", "b"]
+    path = write_csv(tmp_path / "na.csv", {"actual": labels, "predicted": [*labels[:8], "b", "b"]})
+    refused = report(path, "--require", "accuracy>=0.8")
+    assert refused.status == 2
+    assert "--missing NA" in refused.err and "--labels" in refused.err
+    assert report(path, "--missing", "NA", "--require", "accuracy>=0.8").status == 1
+    assert report(path, "--labels", "NA,a,b", "--require", "accuracy>=0.8").status == 0
+
+
+@pytest.mark.parametrize(
+    ("counts", "options", "cause"),
+    [
+        ({"aa": 25, "bb": 20, "cc": 5}, [], None),
+        ({"aa": 25, "bb": 19, "cc": 5}, [], "100 rows, and this run only 49"),
+        ({"aa": 50, "bb": 50}, [], '10% of its rows in "c" and "d"'),
+        ({"aa": 50, "bb": 50, "cc": 1}, [], None),
+        ({"aa": 50, "bb": 50, "cc": 1, "ab": 90}, ["--where", "actual = predicted"], "the same --where"),
+    ],
+)
+def test_a_baseline_must_be_of_much_the_same_rows(counts, options, cause, tmp_path):
+    report(pairs(tmp_path / "old.csv", aa=40, ab=10, bb=40, cc=6, dd=4), "-o", saved := tmp_path / "saved.json")
+    result = report(
+        pairs(tmp_path / "new.csv", **counts), *options, "--baseline", saved, "--require=accuracy>=baseline"
+    )
+    assert result.status == (2 if cause else 0)
+    assert (cause or "") in result.err
+
+
+def test_a_filtered_baseline_needs_the_same_filter(tmp_path):
+    report(CATS, "--where", "light = 'dim'", "-o", saved := tmp_path / "saved.json")
+    gate = ("--baseline", saved, "--require", "accuracy>=baseline")
+    assert report(CATS, *gate).status == 2
+    assert report(CATS, "--where", " light  = 'dim'", *gate).status == 0
+
+
+def test_another_threshold_than_the_baselines_is_said(forest, tmp_path):
+    gate = (TUMOURS, "--positive", "malignant", "--baseline", forest, "--require", "recall>=baseline-1")
+    result = report(*gate, "--threshold", "0.2", "-o", tmp_path / "out.json")
+    assert result.status == 0
+    assert "at the threshold 0.2" in result.err
+    assert "at the threshold 0.2" in json.loads((tmp_path / "out.json").read_text())["requirements"][0]["note"]
+    assert "at the threshold" not in report(*gate).err
+    with pytest.warns(UserWarning, match="at the threshold"):
+        confmat.evaluate(TUMOURS, threshold=0.2).failures("mcc>=baseline-1", baseline=forest)
+
+
+def test_findings_that_qualify_a_passing_gate_reach_standard_error(tmp_path):
+    path = write_csv(tmp_path / "holes.csv", {"actual": ["a", "b"] * 5 + [""] * 90, "predicted": ["a", "b"] * 50})
+    result = report(path, "--require", "accuracy>=0.9", "-o", tmp_path / "out.html")
+    assert result.status == 0
+    assert "confmat: note: Skipped 90 rows" in result.err
+    assert report(path, "-o", tmp_path / "out.html").err == ""

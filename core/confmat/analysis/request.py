@@ -6,7 +6,7 @@ import shlex
 from collections import Counter
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from confmat.analysis.classes import Order
 from confmat.analysis.results import Results
@@ -48,7 +48,7 @@ class Request:
     def datasets(self) -> tuple[Dataset, ...]:
         if self.counts is not None:
             if self.files:
-                raise InputError("Give a file or --counts, not both.")
+                raise InputError("Give a file or ", Option("counts"), ", not both.")
             return (count_matrix("counts", parse_counts(self.counts), self.options, class_names(self.options)),)
         if not self.files:
             raise InputError("Name a file of predictions, or give --counts tp=283,fn=117,fp=73,tn=527.")
@@ -65,7 +65,10 @@ class Request:
         return self.applied(replace(Results.of(datasets[0]), rivals=rivals, inputs=self.inputs))
 
     def applied(self, results: AnyResults) -> AnyResults:
+        """The results with this request's filter, threshold, merges, positive class and order."""
         names = class_names(self.options) if self.positive or self.options.score_class else {}
+        if self.options.transpose is False:
+            results = replace(results, axes_confirmed=True)
         if self.where:
             results = results.filter(self.where)
         if self.options.threshold is not None:
@@ -102,24 +105,24 @@ class Request:
         return Request(files, self.counts, options, positive, results.condition, self.by, merge, order=tabulation.order)
 
     def command_line(self) -> str:
-        words = [
-            "confmat",
-            *(f"./{name}" if name.startswith("-") and name != STANDARD_INPUT else name for name in self.files),
-        ]
+        """The shell command that makes this request."""
+        files = [f"./{name}" if name.startswith("-") and name != STANDARD_INPUT else name for name in self.files]
+        words = ["confmat", *files]
         for holder in (self.options, self):
             for each in fields(holder):
-                value, option = getattr(holder, each.name), f"--{each.name.replace('_', '-')}"
-                if (
-                    each.name in ("files", "options", "piped")
-                    or value is each.default
-                    or value in ((), "name" if each.name == "order" else ())
-                ):
-                    continue
-                if each.name == "labels":
-                    value = join_labels(value)
-                for one in value if isinstance(value, tuple) else [value]:
-                    words += [option] if one is True else [option, str(one)]
+                value = getattr(holder, each.name)
+                if each.name not in ("files", "options", "piped") and value != each.default:
+                    words += _option_words(each.name, value)
         return shlex.join(words)
+
+
+def _option_words(name: str, value: Any) -> list[str]:
+    if isinstance(value, bool):
+        return [str(Option(name, value))]
+    if name == "labels":
+        value = join_labels(value)
+    values = value if isinstance(value, tuple) else [value]
+    return [word for one in values for word in (str(Option(name)), str(one))]
 
 
 def split_labels(text: str) -> tuple[str, ...]:
@@ -139,6 +142,7 @@ def join_labels(labels: tuple[str, ...]) -> str:
 
 
 def _as_counts(results: Results) -> Request | None:
+    """A request for the same counts through --counts; None unless they are a plain 2×2."""
     matrix, positive, negative = results.matrix, results.positive, results.counts_evidence.negative
     if positive is None or negative is None or len(matrix) != 2 or matrix.unanswered:
         return None
@@ -153,7 +157,7 @@ def _as_counts(results: Results) -> Request | None:
 
 
 def _restoring(options: ReadOptions, results: Results) -> ReadOptions:
-    """With the model and the threshold that are on show."""
+    """The options, changed so that they open the model and the threshold that are on show."""
     rows, threshold = results.dataset.rows, results.tabulation.threshold
     if rows is None:
         return options
@@ -169,6 +173,7 @@ def _restoring(options: ReadOptions, results: Results) -> ReadOptions:
 
 
 def _merge_pair(text: str, labels: tuple[str, ...]) -> tuple[str, str]:
+    """The class and the group in CLASS=GROUP. Either may itself hold an equals sign."""
     for at in reversed([place for place, character in enumerate(text) if character == "="]):
         if (label := find_label(text[:at], labels)) is not None and text[at + 1 :]:
             return label, text[at + 1 :]

@@ -33,7 +33,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Results:
-    """Immutable: each method that changes how the results are seen returns a new object."""
+    """A tabulation and a positive class, with the numbers that follow from them.
+
+    It never changes: each method that changes how the results are seen returns a new object.
+    """
 
     tabulation: Tabulation
     chosen_positive: str | None = None
@@ -43,6 +46,8 @@ class Results:
     """A hierarchy of the classes, from a mapping file."""
     inputs: tuple[str, ...] = ()
     """The paths that were read, none of which may be written."""
+    axes_confirmed: bool = False
+    """The user has said that the truth and the predictions are the way round that they were read."""
 
     @classmethod
     def of(cls, dataset: Dataset) -> Self:
@@ -69,7 +74,7 @@ class Results:
 
     @property
     def matrix(self) -> ConfusionMatrix:
-        """For a multi-label file, the 2×2 of one label."""
+        """The matrix on show. For a multi-label file it is the 2×2 of one label."""
         return self.tabulation.matrix
 
     @property
@@ -101,7 +106,7 @@ class Results:
 
     @property
     def whole_matrix(self) -> ConfusionMatrix:
-        """For a multi-label file, the counts of whole sets of labels."""
+        """The same as `matrix`, except that for a multi-label file it counts whole sets of labels."""
         return self.selection.matrix if self.is_multi_label else self.matrix
 
     @property
@@ -144,14 +149,14 @@ class Results:
 
     @cached_property
     def counts_evidence(self) -> Evidence:
-        """Without the scores, so that it never waits for them."""
+        """What the metrics of counts read. It leaves out the scores, so it never waits for them."""
         return Evidence(
             self.matrix, self.positive, label_sets=self.selection.label_sets if self.is_multi_label else None
         )
 
     @property
     def has_scores(self) -> bool:
-        """Scores belong to the file's own classes and rows, so a merge or an edit sets them aside."""
+        """True if there are scores that fit the counts. A merge or an edit sets them aside."""
         return bool(self.selection.score_owners) and not self.groups and self.edit is None
 
     @property
@@ -163,6 +168,11 @@ class Results:
     @cached_property
     def evidence(self) -> Evidence:
         return replace(self.counts_evidence, scores=self.selection.scores) if self.has_scores else self.counts_evidence
+
+    @property
+    def assumes_axes(self) -> bool:
+        """True if it is only a guess which labels are the truth and which the predictions."""
+        return not self.axes_confirmed and any(each.id == "assumed-orientation" for each in self.dataset.findings)
 
     @property
     def has_rivals(self) -> bool:
@@ -184,7 +194,7 @@ class Results:
         return self.reported(metric).interval
 
     def reported(self, metric: str, with_interval: bool = True) -> Reported:
-        """The measurement with its interval and its baseline."""
+        """The metric's value with its interval and its baseline."""
         found = find_metric(metric)
         return self.saved_metrics.get(found.id) or Reported.of(found, self.evidence_for(found), with_interval)
 
@@ -231,8 +241,9 @@ class Results:
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
         if self.saved and self.saved.findings is not None:
-            return self.saved.findings
+            return tuple(each for each in self.saved.findings if each.id != "assumed-orientation" or self.assumes_axes)
         outdated = {
+            "assumed-orientation": self.axes_confirmed,
             "several-runs": self.picks_a_run,
             "decided-by-score": self.threshold is not None,
             "similar-labels": bool(self.groups) and not merging.similar_spellings(self.matrix),
@@ -248,9 +259,9 @@ class Results:
     def _invented(self) -> list[str]:
         """Answers that are no class anywhere in the file's truth."""
         whole = self.dataset.matrix
-        absent = (
-            [] if self.is_multi_label else [whole.labels[at] for at in (whole.actual_totals == 0).nonzero()[0].tolist()]
-        )
+        if self.is_multi_label:
+            return []
+        absent = [whole.labels[at] for at in (whole.actual_totals == 0).nonzero()[0].tolist()]
         return [label for label in absent if label in self.matrix.indexes and label not in whole.ordered]
 
     def with_positive(self, label: object) -> Self:
@@ -362,19 +373,29 @@ class Results:
         """Another model, or a reloaded file, seen the same way as far as it allows."""
         if dataset is self.dataset:
             return self
-        other = replace(
-            self,
-            tabulation=Tabulation(Selection.of(dataset, self.condition if dataset.rows else None), order=self.order),
-        )
-        if self.groups and dataset.members is None:
+        selection = Selection.of(dataset, self.condition if dataset.rows else None)
+        other = replace(self, tabulation=Tabulation(selection, order=self.order))
+        if (threshold := self.tabulation.threshold) is not None:
+            other = other._at_borrowed_threshold(threshold, self.is_one_against_rest)
+        if self.groups and dataset.members is None and not other.is_one_against_rest:
             other = other.grouped(self.groups)
         if self.positive in other.labels and self.positive is not None:
             other = other.with_positive(self.positive)
-        own_model = dataset.rows and self.dataset.rows and dataset.rows.model == self.dataset.rows.model
-        undecided = dataset.rows and dataset.rows.model.predicted is None
-        if self.tabulation.threshold and other.has_scores and (own_model or undecided):
-            return other.at_threshold(self.tabulation.threshold.value, self.tabulation.threshold.owner)
         return other
+
+    def _at_borrowed_threshold(self, threshold: Threshold, one_against_rest: bool) -> Self:
+        """At another model's threshold. Without a score for its class, this model keeps its own predictions."""
+        scores, owners, owner = self.selection.scores, self.selection.score_owners, threshold.owner
+        if scores is not None and len(scores.actual):
+            if owner in owners:
+                return self.at_threshold(threshold.value, owner)
+            if (opposite := self.matrix.negative_of(owner)) in owners:
+                # The score is the other class's, so the same decision is its being above the mirrored threshold.
+                mirrored = round(1 - threshold.value, 15) if scores.probabilities else -threshold.value
+                return self.at_threshold(math.nextafter(mirrored, math.inf), opposite)
+        if one_against_rest and not self.is_multi_label:
+            return self.grouped({label: f"not {owner}" for label in self.labels if label != owner})
+        return self
 
     def _retabulated(self, **changes: object) -> Self:
         return replace(self, tabulation=replace(self.tabulation, **changes))  # type: ignore[arg-type]

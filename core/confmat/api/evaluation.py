@@ -6,6 +6,7 @@ Each method imports what it needs when it is called, so that a script pays only 
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal, Self
 
@@ -75,11 +76,13 @@ class Evaluation(Results):
     @options_as_keywords()
     def failures(self, *tests: str, baseline: Results | str | os.PathLike[str] | None = None) -> list[str]:
         """A sentence for each test, such as "recall>=0.9", that fails."""
-        from confmat.report.gates import parse_gates
+        from confmat.report.gates import notes_on, parse_gates
 
         if isinstance(baseline, str | os.PathLike):
             baseline = Request((os.fspath(baseline),)).open()
-        checks = (gate.check(self, baseline) for gate in parse_gates(tests, baseline is not None))
+        checks = [gate.check(self, baseline) for gate in parse_gates(tests, baseline is not None)]
+        for note in notes_on(checks):
+            warnings.warn(note, stacklevel=3)
         return [check.explanation for check in checks if not check.passed]
 
     def report(self, format: str = "text", *, by: str | None = None, metrics: Sequence[str] = ()) -> str:

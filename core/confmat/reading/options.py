@@ -23,7 +23,8 @@ class ReadOptions:
     names: str | None = None
     sheet: str | None = None
     encoding: str | None = None
-    transpose: bool = False
+    transpose: bool | None = None
+    """False confirms that the truth and the predictions are the way round that was assumed."""
     exact_labels: bool = False
     extract: str | None = None
     labels: tuple[str, ...] = ()

@@ -11,7 +11,8 @@ from confmat.metrics import find_metric
 from confmat.reading.table.source import STANDARD_INPUT
 from confmat.report import render
 from confmat.report.content import Report
-from confmat.report.gates import parse_gates
+from confmat.report.gates import Check, notes_on, parse_gates
+from confmat.report.safeguards import qualifying_findings
 from confmat.report.saving import check_target, explaining_failure, save
 from confmat.text import visible
 
@@ -24,7 +25,10 @@ def deliver(
     requirements: Sequence[str],
     baseline: str | None,
 ) -> int:
-    """1 if a requirement failed, else 0. Mistakes in the options are refused before the file is read."""
+    """Write the report, and return 1 if a requirement failed, else 0.
+
+    Mistakes in the options are refused before the file is read.
+    """
     gates = parse_gates(requirements, baseline is not None)
     if gates and len(request.files) > 1:
         raise InputError("--require tests one model. Name one file, and compare it with a saved report by --baseline.")
@@ -36,7 +40,7 @@ def deliver(
     path = None if output == "-" else output
     if path is not None:
         check_target(path, inputs)
-    before = None if baseline is None else _saved_report(baseline)
+    before = None if baseline is None else _open_baseline(baseline)
     results = request.open()
     checks = tuple(gate.check(results, before) for gate in gates)
     text = render(Report(results, tuple(metrics), request.by, checks), format_name)
@@ -48,13 +52,21 @@ def deliver(
     except BrokenPipeError:
         # Whoever stopped reading, a failed requirement must still fail. What is left to flush goes nowhere.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    failed = [check for check in checks if not check.passed]
-    for check in failed:
-        print(f"confmat: FAILED {check.explanation}", file=sys.stderr)
-    return int(bool(failed))
+    if checks:
+        _tell_the_log(checks, results)
+    return 0 if all(check.passed for check in checks) else 1
 
 
-def _saved_report(path: str) -> Results:
+def _tell_the_log(checks: Sequence[Check], results: Results) -> None:
+    """A pipeline's log may be all that anyone reads, so standard error gets the failures and what qualifies them."""
+    for note in (*(finding.text for finding in qualifying_findings(results)), *notes_on(checks)):
+        print(f"confmat: note: {visible(note)}", file=sys.stderr)
+    for check in checks:
+        if not check.passed:
+            print(f"confmat: FAILED {check.explanation}", file=sys.stderr)
+
+
+def _open_baseline(path: str) -> Results:
     saved = Request((path,)).open()
     if saved.dataset.saved is None:
         raise InputError(f"--baseline {visible(path)} is no saved report. Make one with confmat report --format json.")

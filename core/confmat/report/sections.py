@@ -11,6 +11,7 @@ from confmat.matrix import ConfusionMatrix
 from confmat.records.reported import Reported
 from confmat.report.breakdown_sections import breakdown_sections
 from confmat.report.content import Report
+from confmat.report.gates import notes_on
 from confmat.report.grid import Grid, column_name
 from confmat.report.section import AXES, MOST_CLASSES_IN_A_GRID, MOST_ROWS, Section, interval_text
 from confmat.text import format_count, format_percent, format_value, quoted, visible
@@ -34,7 +35,14 @@ def sections(report: Report) -> Iterator[Section]:
         rows = [["passed" if each.passed else "FAILED", visible(each.gate.text)] for each in report.checks]
         failures = [check.explanation for check in report.checks if not check.passed]
         values = [[*row, check.shown_value, check.shown_limit] for row, check in zip(rows, report.checks, strict=True)]
-        yield Section("Requirements", ["result", "test", "value", "limit"], values, failures, (0, 1), "requirements")
+        yield Section(
+            "Requirements",
+            ["result", "test", "value", "limit"],
+            values,
+            [*failures, *notes_on(report.checks)],
+            (0, 1),
+            "requirements",
+        )
     if results.findings:
         yield Section("Findings", notes=[visible(each.text) for each in results.findings], kind="findings")
     yield from _metrics(report)

@@ -2,11 +2,11 @@ import pickle
 
 import numpy as np
 import pytest
-from sklearn import metrics
+from sklearn import config_context, metrics
 from sklearn.datasets import make_classification, make_multilabel_classification
 from sklearn.dummy import DummyClassifier
-from sklearn.linear_model import RidgeClassifier
-from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
+from sklearn.model_selection import GridSearchCV, TunedThresholdClassifierCV, cross_val_score
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 
@@ -60,6 +60,56 @@ def test_weights():
         assert scorer(name)(model, X, TWO, sample_weight=weights) == pytest.approx(expected)
 
 
+WEIGHTS = 1.0 + 9 * (np.arange(150) % 3 == 0)
+
+
+@pytest.mark.parametrize("name", ["f1", "roc_auc"])
+def test_routed_weights_are_used_and_never_silently_dropped(name):
+    with config_context(enable_metadata_routing=True):
+        model = LogisticRegression().set_fit_request(sample_weight=True)
+
+        def folds(scoring, **more):
+            params = {"sample_weight": WEIGHTS}
+            return cross_val_score(model, X, TWO, cv=3, scoring=scoring, params=params, error_score="raise", **more)
+
+        ours, theirs = scorer(name), metrics.get_scorer(name)
+        with pytest.raises(ValueError, match="set_score_request"):
+            folds(ours)
+        expected = folds(theirs.set_score_request(sample_weight=True))
+        assert folds(pickle.loads(pickle.dumps(ours.set_score_request(sample_weight=True)))) == pytest.approx(expected)
+        assert folds(scorer(name).set_score_request(sample_weight=False)) != pytest.approx(expected)
+
+
+def test_a_weighted_search_with_several_metrics():
+    scoring = {"f1": scorer("f1"), "auc": scorer("roc_auc"), "their_f1": "f1", "their_auc": "roc_auc"}
+    search = GridSearchCV(LogisticRegression(), {"C": [0.01, 1]}, scoring=scoring, refit="f1", error_score="raise")
+    found = search.fit(X, TWO, sample_weight=WEIGHTS).cv_results_
+    for name in ("f1", "auc"):
+        assert found[f"mean_test_{name}"] == pytest.approx(found[f"mean_test_their_{name}"])
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "y"),
+    [
+        (scorer("f1"), "f1", TWO),
+        (scorer("mcc"), "matthews_corrcoef", NAMED),  # It is undefined at the lowest threshold.
+        (scorer("error_rate"), "accuracy", TWO),
+        (scorer("f2", positive="spam"), metrics.make_scorer(metrics.fbeta_score, beta=2, pos_label="spam"), NAMED),
+    ],
+)
+def test_it_tunes_a_threshold(ours, theirs, y):
+    found, expected = (
+        TunedThresholdClassifierCV(GaussianNB(), scoring=each, cv=2, thresholds=15).fit(X, y) for each in (ours, theirs)
+    )
+    assert found.best_threshold_ == pytest.approx(expected.best_threshold_)
+
+
+def test_a_fold_that_lacks_a_class_is_scored_on_all_of_them():
+    model, kept = GaussianNB().fit(X, THREE), THREE != 1
+    expected = metrics.log_loss(THREE[kept], model.predict_proba(X[kept]), labels=[0, 1, 2])
+    assert scorer("log_loss")(model, X[kept], THREE[kept]) == pytest.approx(-expected)
+
+
 def test_sets_of_labels():
     features, sets = make_multilabel_classification(40, random_state=0)
     model = KNeighborsClassifier().fit(features, sets)
@@ -79,5 +129,7 @@ def test_refusals():
         scorer("f1")(GaussianNB().fit(X, NAMED), X, NAMED)
     with pytest.raises(InputError, match="probabilities"):
         scorer("log_loss")(RidgeClassifier().fit(X, TWO), X, TWO)
+    with pytest.raises(InputError, match="same at every threshold"):
+        TunedThresholdClassifierCV(GaussianNB(), scoring=scorer("roc_auc"), cv=2).fit(X, TWO)
     with pytest.raises(InputError, match="no best value"):
         scorer("prevalence")

@@ -30,7 +30,7 @@ _OPTIONS: list[tuple[str, str | None, str, dict[str, Any]]] = [
     ("--names", "FILE", "Class names: one a line, or value-name pairs.", {"type": _PATH}),
     ("--sheet", "NAME", "The sheet of a workbook.", {}),
     ("--encoding", "NAME", "The text encoding, if it is not UTF-8.", {}),
-    ("--transpose", None, "Swap the truth and the predictions.", {"is_flag": True}),
+    ("--transpose/--no-transpose", None, "Swap the truth and the predictions, or confirm them.", {"default": None}),
     ("--skip-bad-rows", None, "Leave out malformed rows, and count them.", {"is_flag": True}),
     ("--exact-labels", None, "Treat each spelling as a class of its own.", {"is_flag": True}),
     ("--extract", "class|REGEX", "Take each answer out of prose: the class that it names, or a pattern's group.", {}),

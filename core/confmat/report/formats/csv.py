@@ -9,6 +9,7 @@ from confmat.records.models import ComparisonSummary
 from confmat.records.reported import Reported
 from confmat.report.content import Report
 from confmat.report.formats.json import class_entries
+from confmat.report.gates import notes_on
 from confmat.report.header import header_facts
 from confmat.text import NO_PREDICTION, inert_cell, plain_count, visible
 
@@ -51,6 +52,8 @@ def _results(report: Report) -> Iterator[Line]:
         yield Line("findings", finding.id, note=finding.text)
     for check in report.checks:
         yield Line("requirements", check.gate.text, None, check.value, note="passed" if check.passed else "FAILED")
+    for note in notes_on(report.checks):
+        yield Line("about", "requirements", note=note)
 
 
 def _metrics(table: str, row: str | None, metrics: Mapping[str, Reported]) -> Iterator[Line]:

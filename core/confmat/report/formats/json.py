@@ -7,6 +7,7 @@ from confmat.matrix import ConfusionMatrix
 from confmat.records import SCHEMA
 from confmat.records.fields import finite
 from confmat.report.content import Report
+from confmat.report.gates import Check
 from confmat.text import plain_count
 
 
@@ -38,13 +39,21 @@ def document(report: Report) -> dict[str, Any]:
         "positive_guessed": results.positive_is_a_guess,
         "multi_label": results.is_multi_label,
         "order": matrix.ordered,
-        "requirements": [
-            {"test": check.gate.text, "passed": check.passed, "value": check.value, "limit": check.limit}
-            for check in report.checks
-        ],
+        "requirements": [_requirement(check) for check in report.checks],
     }
     present = {key: value for key, value in optional.items() if value}
     return always | present | results.provenance.to_json() | _breakdowns(report)
+
+
+def _requirement(check: Check) -> dict[str, Any]:
+    """JSON has no infinity, so an unbounded value or limit is null."""
+    entry = {
+        "test": check.gate.text,
+        "passed": check.passed,
+        "value": finite(check.value),
+        "limit": finite(check.limit),
+    }
+    return entry if check.note is None else entry | {"note": check.note}
 
 
 def _breakdowns(report: Report) -> dict[str, Any]:

@@ -1,0 +1,138 @@
+"""What a gate may not rest on: a guess about the input, or a baseline of something else."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from confmat.analysis.results import Results
+from confmat.errors import InputError, MessagePart, Option
+from confmat.finding import Finding
+from confmat.matrix import ConfusionMatrix
+from confmat.metrics import Evidence, Metric, measure
+from confmat.reading.values import looks_missing
+from confmat.text import counted, format_count, format_percent, listed, quoted
+
+FEWEST_ROWS = 0.5
+"""The share of the baseline's rows that a run must have."""
+MOST_LOST = 0.1
+"""A run may lack classes that held less than this share of the baseline's rows."""
+
+# These findings describe the task, and give no reason to doubt a gate's result.
+_DESCRIPTIONS = frozenset({"imbalanced", "depends-on-positive", "confused-pair", "multi-label", "weighted"})
+_LOPSIDED = np.array([[53, 3, 11], [17, 29, 2], [5, 13, 41]])
+
+
+def qualifying_findings(results: Results) -> list[Finding]:
+    """The findings that someone should hear who sees only a gate's result."""
+    return [finding for finding in results.findings if finding.id not in _DESCRIPTIONS]
+
+
+def refuse_guesses(results: Results, metric: Metric, *test: MessagePart) -> None:
+    """Raise if the metric's value rests on a guess made in reading. `test` starts the message."""
+    if _rests_on_assumed_axes(results, metric):
+        raise InputError(
+            *test,
+            " depends on which labels are the truth and which the predictions, and the input does not say."
+            " Confirm the way that a plain report shows them with ",
+            Option("transpose", False),
+            ", or swap them with ",
+            Option("transpose", True),
+            ".",
+        )
+    if doubtful := _classes_that_look_missing(results):
+        raise InputError(
+            *test,
+            f" depends on whether {quoted(doubtful[0])} is a class. If it means no value, say so with ",
+            Option("missing", doubtful[0]),
+            ". If it is a class, list the classes with ",
+            Option("labels"),
+            ".",
+        )
+
+
+def _rests_on_assumed_axes(results: Results, metric: Metric) -> bool:
+    if not results.assumes_axes:
+        return False
+    # A blank prediction is an error and a blank truth is skipped, so with either, every metric depends on the axes.
+    if metric.needs_scores or results.whole_matrix.unanswered or results.selection.skipped:
+        return True
+    # The metric is tried on a fixed matrix, so that a gate is not accepted one day and refused the next.
+    size = 2 if results.whole_matrix.pair else 3
+    matrix = ConfusionMatrix.from_dense([str(place) for place in range(size)], _LOPSIDED[:size, :size])
+    value, swapped = (measure(metric, Evidence(each, "1")).value for each in (matrix, matrix.transposed()))
+    return value is None or swapped is None or abs(value - swapped) > 1e-9
+
+
+def _classes_that_look_missing(results: Results) -> list[str]:
+    """The true labels, such as "NA", that count as classes only because nobody said otherwise."""
+    if not any(finding.id == "missing-like-label" for finding in results.dataset.findings):
+        return []
+    matrix = results.selection.matrix
+    true = [matrix.labels[place] for place in np.flatnonzero(matrix.actual_totals).tolist()]
+    return [label for label in true if looks_missing(label)]
+
+
+def refuse_other_baseline(results: Results, baseline: Results, metric: Metric) -> None:
+    """Raise unless the baseline is of the same task, and of much the same rows."""
+    name = Option("baseline", baseline.name)
+    # Merging classes raises most metrics, so it could hide a drop.
+    if results.provenance.merged != baseline.provenance.merged or set(results.labels).isdisjoint(baseline.labels):
+        raise InputError(
+            name,
+            f" is of other classes ({listed(baseline.labels, 3)}, against {listed(results.labels, 3)})."
+            " Save it from the same task, with the same merges.",
+        )
+    now, then = results.provenance.where, baseline.provenance.where
+    if (now or "").split() != (then or "").split():
+        raise InputError(
+            name, f" is of {_rows_of(then)}, and this run of {_rows_of(now)}. Give both the same ", Option("where"), "."
+        )
+    if shortfall := _shortfall(results, baseline):
+        raise InputError(
+            name, f" {shortfall}. The input may be cut short. If it is meant to be so, save a new baseline from it."
+        )
+    # Confirming a run's axes confirms those that were assumed, in the same way, for its baseline.
+    if not results.axes_confirmed and _rests_on_assumed_axes(baseline, metric):
+        raise InputError(
+            name,
+            f" was saved without knowing which labels are the truth, and {metric.name} depends on that."
+            " If they were taken the right way round, say so with ",
+            Option("transpose", False),
+            ". Otherwise save it again with ",
+            Option("transpose", True),
+            ".",
+        )
+
+
+def _rows_of(condition: str | None) -> str:
+    return "all rows" if condition is None else f"the rows where {quoted(condition, 200)}"
+
+
+def _shortfall(results: Results, baseline: Results) -> str | None:
+    """How the run lacks too much of what the baseline had; None if it does not."""
+    if results.n < FEWEST_ROWS * baseline.n:
+        return f"has {counted(baseline.n, 'row')}, and this run only {format_count(results.n)}"
+    now, then = _supports(results), _supports(baseline)
+    lost = [label for label in then if label not in now]
+    share = sum(then[label] for label in lost) / (sum(then.values()) or 1)
+    if share >= MOST_LOST:
+        return f"has {format_percent(share)} of its rows in {listed(lost, 3)}, of which this run has none"
+    return None
+
+
+def _supports(results: Results) -> dict[str, float]:
+    """The number of true rows of each class that has any."""
+    sizes = np.asarray(results.counts_evidence.tally.classes.positives).tolist()
+    return {label: size for label, size in zip(results.labels, sizes, strict=True) if size}
+
+
+def threshold_note(results: Results, baseline: Results) -> str | None:
+    """A sentence where the two were decided at different thresholds."""
+    now, then = results.provenance.threshold, baseline.provenance.threshold
+    if now == then:
+        return None
+    return f"This run is {_decided(now)}, and the baseline was {_decided(then)}."
+
+
+def _decided(threshold: float | None) -> str:
+    return "of the model's own decisions" if threshold is None else f"at the threshold {threshold:.10g}"
