@@ -75,8 +75,6 @@ def test_usage_is_checked_before_the_file_is_read(arguments, words):
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        ([TUMOURS, "--require", "recall>=0.1"], "--positive"),
-        ([TUMOURS, "--require", "average_precision>=0.1"], "--positive"),
         ([DIGITS, "--require", "recall>=0.1"], "--positive"),
         ([DIGITS, "--threshold", "0.5", "--require", "accuracy>=0.1"], "--positive"),
         ([CATS, "--require", "recall[cats]>=0.1"], 'Did you mean "cat"'),
@@ -95,10 +93,13 @@ def test_what_needs_no_positive_class_runs_without_one():
     assert confmat.evaluate(DIGITS).failures("recall[3]>=0.8", "roc_auc[3]>=0.9", "log_loss<=0.3") == []
 
 
-def test_saving_does_not_turn_a_guess_into_a_choice(tmp_path):
-    report(TUMOURS, "-o", saved := tmp_path / "saved.json")
-    assert report(saved, "--require", "recall>=0.1").status == 2
-    assert report(saved, "--require", "recall>=0.1", "--positive", "malignant").status == 0
+@pytest.mark.parametrize("test", ["recall>=0.1", "average_precision>=0.1"])
+def test_a_guessed_positive_class_is_refused_and_saving_does_not_make_it_a_choice(test, tmp_path):
+    columns = {"actual": ["cat", "dog", "dog"], "predicted": ["cat", "cat", "dog"], "prob_cat": [0.9, 0.6, 0.1]}
+    report(pets := write_csv(tmp_path / "pets.csv", columns), "-o", saved := tmp_path / "saved.json")
+    assert "--positive" in report(pets, "--require", test).err
+    assert report(pets, "--require", test).status == report(saved, "--require", "recall>=0.1").status == 2
+    assert report(saved, "--require", test, "--positive", "cat").status == 0
 
 
 def test_a_class_may_look_like_a_test():

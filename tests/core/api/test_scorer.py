@@ -125,8 +125,9 @@ def test_a_fold_of_one_class_is_scored_and_undefined_is_nan():
 
 
 def test_refusals():
+    pets = np.array(["cat", "dog"])[TWO]
     with pytest.raises(InputError, match="positive="):
-        scorer("f1")(GaussianNB().fit(X, NAMED), X, NAMED)
+        scorer("f1")(GaussianNB().fit(X, pets), X, pets)
     with pytest.raises(InputError, match="probabilities"):
         scorer("log_loss")(RidgeClassifier().fit(X, TWO), X, TWO)
     with pytest.raises(InputError, match="same at every threshold"):
