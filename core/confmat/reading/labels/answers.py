@@ -76,9 +76,9 @@ class AnswerReader:
         """For answers that cannot be counted as they are: raises AnswersAreProse if extraction is the way out."""
         if self._options.extract is not None:
             return
-        sentences = list(filter(_is_prose, answers))
+        sentences = list(filter(is_prose, answers))
         example = self._sentence_naming_a_class(sentences)
-        if example is None and 2 * len(sentences) > len(answers) and not any(map(_is_prose, self._classes)):
+        if example is None and 2 * len(sentences) > len(answers) and not any(map(is_prose, self._classes)):
             example = sentences[0]
         if example is not None:
             raise AnswersAreProse(example)
@@ -101,7 +101,7 @@ class AnswerReader:
         return label if not label or label in self._classes else self._finder.only_class(answer) or ""
 
     def _sentence_naming_a_class(self, answers: Collection[str]) -> str | None:
-        sentences = list(filter(_is_prose, answers))[:_MOST_ANSWERS_SEARCHED]
+        sentences = list(filter(is_prose, answers))[:_MOST_ANSWERS_SEARCHED]
         return next((answer.strip() for answer in sentences if self._finder.only_class(answer)), None)
 
     @cached_property
@@ -121,10 +121,10 @@ class AnswerReader:
 def may_be_extracted(answers: Sequence[str], options: ReadOptions) -> bool:
     """Whether labels may yet be taken out of these answers, so that any number of different ones is no fault."""
     some = answers[:: max(1, len(answers) // 100)]
-    return options.extract is not None or 2 * sum(map(_is_prose, some)) > len(some)
+    return options.extract is not None or 2 * sum(map(is_prose, some)) > len(some)
 
 
-def _is_prose(text: str) -> bool:
+def is_prose(text: str) -> bool:
     return len(text.split(maxsplit=_FEWEST_WORDS_OF_PROSE)) >= _FEWEST_WORDS_OF_PROSE or "。" in text
 
 

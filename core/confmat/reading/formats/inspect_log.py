@@ -1,0 +1,176 @@
+"""The logs of Inspect: a zip archive (.eval) or one JSON document."""
+
+from __future__ import annotations
+
+import json
+import struct
+import zipfile
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from confmat.errors import InputError
+from confmat.finding import Finding
+from confmat.reading.formats.archive import damaged_unless_read
+from confmat.reading.formats.graded import RESPONSE, Grade, Sample, table_of_samples
+from confmat.reading.formats.json_lines import as_cell
+from confmat.reading.table.nested import Record
+from confmat.reading.table.source import Source
+from confmat.reading.table.table import Table
+from confmat.task import current_task
+from confmat.text import counted
+
+_CREDIT = {"c": 1.0, "p": 0.5, "i": 0.0, "n": 0.0, "yes": 1.0, "no": 0.0, "true": 1.0, "false": 0.0}
+_USED = ("id", "epoch", "input", "target", "output", "scores", "metadata")
+_ZSTANDARD = 93
+_LOCAL_HEADER = struct.Struct("<26xHH")
+"""The fixed part of a zip member's header, which ends with the lengths of its name and of its extra field."""
+
+Credits = dict[str, tuple[float | None, str | None]]
+"""For each scorer, the credit that it gave from 0 to 1, and the answer that it found."""
+
+
+def read(source: Source) -> Table:
+    with damaged_unless_read("Inspect log"):
+        log = _unzipped(source) if source.start.startswith(b"PK") else json.loads(source.read_text())
+        records = sorted(log.get("samples") or (), key=lambda record: record.get("epoch", 1))
+        if not records:
+            raise InputError("This Inspect log holds no samples. Run the task again without --no-log-samples.")
+        credits = [_credits(record.get("scores") or {}) for record in records]
+        samples = _reduced(_samples(records, credits), log.get("reductions") or ())
+    return table_of_samples(source, samples, list(_findings(credits)))
+
+
+def _unzipped(source: Source) -> dict[str, Any]:
+    """The parts of the archive that are used, in the shape of the JSON log."""
+    task = current_task()
+    with zipfile.ZipFile(source.path) as archive:
+        # A sample that was run again is stored again, and the later one counts.
+        members = {member.filename: member for member in archive.infolist()}
+        samples = []
+        for name, member in members.items():
+            task.check()
+            if name.startswith("samples/") and name.endswith(".json"):
+                record = json.loads(_unpacked(source, archive, member))
+                samples.append({key: record[key] for key in _USED if key in record})
+        reductions = members.get("reductions.json")
+        return {"samples": samples, "reductions": reductions and json.loads(_unpacked(source, archive, reductions))}
+
+
+def _unpacked(source: Source, archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    if member.compress_type != _ZSTANDARD:
+        return archive.read(member)
+    # Python's zipfile reads Zstandard only from version 3.14.
+    import pyarrow
+
+    with source.path.open("rb") as file:
+        file.seek(member.header_offset)
+        file.seek(sum(_LOCAL_HEADER.unpack(file.read(_LOCAL_HEADER.size))), 1)
+        packed = pyarrow.py_buffer(file.read(member.compress_size))
+    return bytes(pyarrow.input_stream(packed, compression="zstd").read(member.file_size))
+
+
+def _credit(value: object) -> float | None:
+    if isinstance(value, int | float):
+        return float(value)
+    text = as_cell(value).casefold()
+    return float(text) if text in ("0", "1", "0.0", "1.0") else _CREDIT.get(text)
+
+
+def _credits(scores: Mapping[str, Record]) -> Credits:
+    """A scorer whose value is an object counts as one scorer for each key."""
+    found: Credits = {}
+    for scorer, score in scores.items():
+        value = score.get("value")
+        values = {f"{scorer}_{key}": each for key, each in value.items()} if isinstance(value, dict) else {scorer: value}
+        found |= {name: (_credit(each), score.get("answer")) for name, each in values.items()}
+    return found
+
+
+def _marking_scorers(credits: Sequence[Credits]) -> set[str]:
+    """The scorers that say right, wrong or half right. Others, such as F1, measure something else."""
+    given = [(name, credit) for each in credits for name, (credit, _) in each.items()]
+    return {name for name, _ in given} - {name for name, credit in given if credit not in (0, 0.5, 1)}
+
+
+def _samples(records: Sequence[Record], credits: Sequence[Credits]) -> list[Sample]:
+    marking, is_scored = _marking_scorers(credits), any(credits)
+    has_epochs = any(record.get("epoch", 1) > 1 for record in records)
+    samples = []
+    for record, given in zip(records, credits, strict=True):
+        response = _response(record.get("output") or {})
+        grades = {
+            name: Grade(response if answer is None else answer, credit == 1 if name in marking else None)
+            for name, (credit, answer) in given.items()
+        }
+        fields = {RESPONSE: response, "target": record.get("target"), "input": _prompt(record.get("input"))}
+        if has_epochs:
+            fields["repeat"] = record.get("epoch")  # Inspect's epochs repeat one model; they are no steps of training.
+        fields["metadata"] = record.get("metadata") or {}
+        if not is_scored:
+            grades = {"response": Grade(response, None)}
+        samples.append(Sample(as_cell(record["id"]), _truth(record) if grades else "", grades, fields))
+    return samples
+
+
+def _truth(record: Record) -> str:
+    target = record.get("target")
+    if not isinstance(target, list):
+        return as_cell(target).strip()
+    # The choice scorer wants all the targets of a list, and the others any one of them.
+    return ", ".join(sorted(target) if "choice" in (record.get("scores") or {}) else target[:1])
+
+
+def _text(content: object) -> str:
+    if isinstance(content, list):
+        return "\n".join(part["text"] for part in content if part.get("type") == "text")
+    return as_cell(content)
+
+
+def _response(output: Record) -> str:
+    choices = output.get("choices")
+    return _text(output.get("completion") or (choices[0]["message"]["content"] if choices else ""))
+
+
+def _prompt(given: object) -> str:
+    """The input, or the last message where it is a conversation."""
+    return _text(given[-1].get("content") if isinstance(given, list) and given else given)
+
+
+def _reduced(samples: list[Sample], reductions: Sequence[Record]) -> list[Sample]:
+    """One sample for all its epochs, where the task takes their mode, maximum or the like. A mean needs them all."""
+    marks: dict[str, dict[str, float | None]] = {}
+    for reduction in reductions:
+        if reduction["scorer"] not in marks:
+            is_mean = reduction.get("reducer") in (None, "mean")
+            scores = () if is_mean else reduction["samples"]
+            marks[reduction["scorer"]] = {as_cell(score["sample_id"]): _credit(score["value"]) for score in scores}
+    if {credit for each in marks.values() for credit in each.values()} not in ({0}, {1}, {0, 1}):
+        return samples
+    epochs: dict[str, list[Sample]] = {}
+    for sample in samples:
+        epochs.setdefault(sample.id, []).append(sample)
+    return [_one_sample(each, marks) for each in epochs.values()]
+
+
+def _one_sample(epochs: Sequence[Sample], marks: Mapping[str, Mapping[str, float | None]]) -> Sample:
+    """With each scorer's reduced mark, and the commonest of the answers that got that mark."""
+    first = next((sample for sample in epochs if sample.grades), epochs[0])
+    grades = {}
+    for scorer in (name for name in marks if first.id in marks[name]):
+        is_right = marks[scorer][first.id] == 1
+        given = (sample.grades[scorer] for sample in epochs if scorer in sample.grades)
+        answers = Counter(grade.answer for grade in given if grade.is_right == is_right)
+        grades[scorer] = Grade(max(answers, key=answers.__getitem__, default=""), is_right)
+    return replace(first, grades=grades, fields={name: each for name, each in first.fields.items() if name != "repeat"})
+
+
+def _findings(credits: Sequence[Credits]) -> Iterator[Finding]:
+    if any(credits) and (unscored := sum(not each for each in credits)):
+        text = f"{counted(unscored, 'sample')} failed or got no score. Inspect leaves those out, and so does this."
+        yield Finding("unscored-samples", text)
+    marking = _marking_scorers(credits)
+    if partial := sum(any(each[name][0] == 0.5 for name in each.keys() & marking) for each in credits):
+        text = f"Inspect gave {counted(partial, 'sample')} half credit. A matrix has none, so those count as errors."
+        yield Finding("partial-credit", text)
