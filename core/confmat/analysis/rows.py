@@ -9,14 +9,28 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import IO, Any
 
-from confmat.analysis.filtering import typed_sql
+from confmat.analysis.filtering import sort_keys
 from confmat.analysis.tabulation import Tabulation
 from confmat.errors import InputError
-from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, SCORE, WEIGHT, literal
+from confmat.reading.dataset.dataset import Rows
+from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, SCORE, WEIGHT, literal, unique_names
+from confmat.reading.table.table import Table
 from confmat.text import inert_cell
 
 PLACE = "row"
 _EXPORT_PAGE = 50_000
+_extracted: weakref.WeakKeyDictionary[Rows, Table] = weakref.WeakKeyDictionary()
+
+
+def _with_extracted(rows: Rows) -> Table:
+    """All rows and columns, and beside the raw answers what was extracted from them, if anything was."""
+    table, raw = rows.loaded.materialize(), rows.model.predicted
+    if raw is None or rows.loaded.options.extract is None:
+        return table
+    if rows not in _extracted:
+        labels: dict[tuple[str, ...], str] = {(text,): label or "" for text, label in rows.spelling.prediction.items()}
+        _extracted[rows] = table.with_lookup(unique_names([*table.columns, "extracted"])[-1], [raw], labels)
+    return _extracted[rows]
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +57,13 @@ class RowSet:
         return self.tabulation
 
     @property
+    def table(self) -> Table:
+        """The file's columns, and any extracted answers."""
+        return _with_extracted(self.tabulation.selection.rows)
+
+    @property
     def columns(self) -> tuple[str, ...]:
-        return PLACE, *self.tabulation.selection.table.columns
+        return PLACE, *self.table.columns
 
     @property
     def by_confidence(self) -> bool:
@@ -66,7 +85,7 @@ class RowSet:
         return self._totals[1]
 
     def page(self, start: int, size: int) -> list[tuple[str, ...]]:
-        table = self.tabulation.selection.table
+        table = self.table
         numbers = table.workspace.rows(
             f"SELECT number FROM {self._order} WHERE rowid >= {start} AND rowid < {start + size} ORDER BY rowid"
         )
@@ -83,7 +102,7 @@ class RowSet:
 
     def arrays(self, expressions: Sequence[str], most: int | None = None) -> list[Any]:
         """The rows' numbers, from 0, and then the values of each SQL expression."""
-        table = self.tabulation.selection.table
+        table = self.table
         selected = ", ".join(f'{sql} AS "§{place}"' for place, sql in enumerate(expressions))
         wanted = f'SELECT number AS {ROW}, rowid AS "§order" FROM {self._order}'
         wanted += "" if most is None else f" WHERE rowid < {int(most)}"
@@ -109,7 +128,9 @@ class RowSet:
             condition += f" AND contains(lower(concat_ws(chr(31), {texts})), lower({literal(self.search)}))"
         keys = [f"{ROW} {'DESC' if self.descending and not self.sort else ''}"]
         if self.sort:
-            keys.insert(0, f"{typed_sql(table, self.sort)} {'DESC' if self.descending else ''} NULLS LAST")
+            # The extracted answers are the predictions, and sort as those do.
+            values = sort_keys(table, self.sort) if self.sort in table.types else [PREDICTED]
+            keys = [*(f"{value} {'DESC' if self.descending else ''} NULLS LAST" for value in values), *keys]
         elif self.by_confidence:
             keys = [f"{ACTUAL} = {PREDICTED}", f"{SCORE} DESC NULLS LAST", *keys]
         stored = table.workspace.store(

@@ -75,9 +75,9 @@ def rows_table(results: Results, actual: object, predicted: object, limit: int |
         return matrix.index(find_label(text, matrix.labels) or text)
 
     rows = RowSet.behind(results.tabulation, place(actual), place(predicted))
-    table = results.selection.table
-    roles = results.selection.rows.roles
-    labels = {roles.actual, *(model.predicted for model in roles.models)}
+    table, roles = rows.table, results.selection.rows.roles
+    extracted = set(table.columns) - set(results.selection.table.columns)
+    labels = {roles.actual, *(model.predicted for model in roles.models), *extracted}
     # A column that a text file gave as numbers, dates or booleans comes back as those. Labels stay as written.
     converted = [
         name

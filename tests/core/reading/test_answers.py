@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from confmat import InputError, evaluate
+from confmat.analysis.rows import RowSet
 from confmat.positive import conventional_positive
 from confmat.reading.labels.spellings import settle_labels
 from confmat.reading.options import ReadOptions
@@ -174,3 +175,13 @@ def test_the_conventional_positive_class(positive, negative):
 )
 def test_no_convention(pair):
     assert conventional_positive(*pair) is None
+
+
+def test_rows_keep_the_raw_answer_beside_the_extracted_one():
+    results = evaluate({"gold": TRUTH, "output": PROSE, "words": [3, 6, 4, 5]}, predicted="output", extract="class")
+    rows = results.filter("words > 3").rows()
+    assert list(rows.columns) == ["gold", "output", "extracted", "words"]
+    assert list(rows.output) == PROSE[1:]
+    assert list(rows.extracted.fillna("")) == ["ham", "", "ham"]
+    ordered = RowSet(results.tabulation, "true").sorted_by("extracted").page(0, 4)
+    assert [row[3] for row in ordered] == ["ham", "ham", "spam", ""]

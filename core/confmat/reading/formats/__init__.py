@@ -24,6 +24,7 @@ _BY_MAGIC = {
 _BY_TEXT = {
     r"(?i)\A(\s*+%[^\r\n]*+)*+\s*+@relation\s": "arff",
     r"(?m)^ *inst# +actual +predicted +error|<-- classified as\s*$": "weka",
+    r'\A\s*+\{\s*"version": ?\d,\s*"status": ?"\w+",\s*"eval": ?\{': "inspect_log",
     r'\A\s*+(\{\s*["\'}]|\[\s*[\[{]\s*["\'\[{}])': "json_text",
     r'\A(#|//|```)[^\n]*\n(\[\s*)?\{\s*"': "json_text",
     # A printed array, perhaps under some lines of prose.
@@ -40,7 +41,7 @@ def read(source: Source) -> Table | CountedMatrix:
     name = _format(source)
     reader: Callable[[Source], Table | CountedMatrix] = import_module(f"{__name__}.{name}").read
     found = reader(source)
-    if not isinstance(found, Table):
+    if not isinstance(found, Table) or found.stated:
         return found
     has_lists = name == "json_text" and re.search(r":\s*\[\s*\{", source.glimpse()) is not None
     return with_nested_fields(found, source.options.named_columns, search_text=has_lists)
@@ -61,9 +62,17 @@ def _format(source: Source) -> str:
         raise InputError("It is not UTF-8 text or a format that confmat knows. If it is UTF-16, add --encoding utf-16.")
     if text.startswith(_LFS_POINTER):
         raise InputError("It is a Git LFS pointer, not the file itself. Fetch that with git lfs pull.")
+    if re.match(r'\s*\[?\s*\{\s*"doc_id":', text) and _has_harness_fields(source):
+        return "lm_eval"
     for pattern, name in _BY_TEXT.items():
         if re.search(pattern, text):
             return name
     if is_log(text):
         return "logged"
     return "conll" if is_conll(text) else "delimited"
+
+
+def _has_harness_fields(source: Source) -> bool:
+    """They follow the prompts, which can be long."""
+    text = source.glimpse(2**22)
+    return all(f'"{key}":' in text for key in ("target", "arguments", "filtered_resps"))

@@ -31,6 +31,8 @@ def format_inside(source: Source) -> str:
         return "arrays"
     if "content.xml" in names or "xl/workbook.xml" in names:
         return "spreadsheet"
+    if "_journal/start.json" in names or {"header.json", "summaries.json"} <= names:
+        return "inspect_log"
     if "xl/workbook.bin" in names:
         raise InputError("It is a binary workbook (xlsb). Save it as xlsx or CSV.")
     raise InputError("It is a zip archive. Unpack it, and open the file inside.")

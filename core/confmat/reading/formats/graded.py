@@ -1,4 +1,4 @@
-"""The table that the logs of evaluation tools share: a row for each sample, and a prediction for each way to grade it."""
+"""The table for the log of an evaluation tool: a row for each sample, and a prediction for each way to grade it."""
 
 from __future__ import annotations
 

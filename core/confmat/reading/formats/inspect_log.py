@@ -18,6 +18,7 @@ from confmat.reading.formats.json_lines import as_cell
 from confmat.reading.table.nested import Record
 from confmat.reading.table.source import Source
 from confmat.reading.table.table import Table
+from confmat.reading.values import natural_order
 from confmat.task import current_task
 from confmat.text import counted
 
@@ -34,12 +35,17 @@ Credits = dict[str, tuple[float | None, str | None]]
 def read(source: Source) -> Table:
     with damaged_unless_read("Inspect log"):
         log = _unzipped(source) if source.start.startswith(b"PK") else json.loads(source.read_text())
-        records = sorted(log.get("samples") or (), key=lambda record: record.get("epoch", 1))
+        records = sorted(log.get("samples") or (), key=_epoch_and_id)
         if not records:
             raise InputError("This Inspect log holds no samples. Run the task again without --no-log-samples.")
         credits = [_credits(record.get("scores") or {}) for record in records]
         samples = _reduced(_samples(records, credits), log.get("reductions") or ())
     return table_of_samples(source, samples, list(_findings(credits)))
+
+
+def _epoch_and_id(record: Record) -> tuple[int, object]:
+    """The archive holds the samples in the order in which they happened to finish."""
+    return record.get("epoch", 1), natural_order(as_cell(record["id"]))
 
 
 def _unzipped(source: Source) -> dict[str, Any]:
@@ -83,7 +89,9 @@ def _credits(scores: Mapping[str, Record]) -> Credits:
     found: Credits = {}
     for scorer, score in scores.items():
         value = score.get("value")
-        values = {f"{scorer}_{key}": each for key, each in value.items()} if isinstance(value, dict) else {scorer: value}
+        values = (
+            {f"{scorer}_{key}": each for key, each in value.items()} if isinstance(value, dict) else {scorer: value}
+        )
         found |= {name: (_credit(each), score.get("answer")) for name, each in values.items()}
     return found
 

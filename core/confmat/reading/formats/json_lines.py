@@ -22,9 +22,9 @@ DECODER = json.JSONDecoder(parse_constant=lambda word: None if word == "NaN" els
 def read_lines(source: Source) -> Table:
     ignored = BadRows(replace(source.options, skip_bad_rows=True))
     head = source.head()
-    paths = _paths(_records([*head, *([] if source.is_all(head) else source.lines_throughout())], ignored))
+    paths = _paths(records_of([*head, *([] if source.is_all(head) else source.lines_throughout())], ignored))
     if source.careful or ignored.findings() or not paths:
-        return _parsed(source, _paths(_records(source.lines(), ignored)))
+        return _parsed(source, _paths(records_of(source.lines(), ignored)))
     if source.is_all(head):
         return _scanned(source, paths)
     if source.is_small or not _names_its_roles(source, paths):
@@ -63,7 +63,7 @@ def _every_path(source: Source, paths: Sequence[KeyPath]) -> list[KeyPath]:
     )
     ignored = BadRows(replace(source.options, skip_bad_rows=True))
     examples: list[Record] = [_nested(path) for path in paths]
-    return _paths([*examples, *_records(sorted(line for (line,) in lines if line), ignored)])
+    return _paths([*examples, *records_of(sorted(line for (line,) in lines if line), ignored)])
 
 
 def _nested(path: KeyPath) -> Record:
@@ -99,7 +99,7 @@ def _scanned(source: Source, paths: Sequence[KeyPath]) -> Table:
 
 def _parsed(source: Source, paths: Sequence[KeyPath]) -> Table:
     bad_rows = BadRows(source.options)
-    table = table_of_records(source, _records(source.lines(), bad_rows), paths)
+    table = table_of_records(source, records_of(source.lines(), bad_rows), paths)
     return replace(table, findings=bad_rows.findings())
 
 
@@ -107,7 +107,7 @@ def _without_blanks(source: Source, table: Table) -> Table:
     return replace(table, filler=filler_condition(table, None, source.one_side))
 
 
-def _records(lines: Iterable[str], bad_rows: BadRows) -> Iterator[Record]:
+def records_of(lines: Iterable[str], bad_rows: BadRows) -> Iterator[Record]:
     for number, line in enumerate(lines, 1):
         if text := line.lstrip("\ufeff").strip():
             try:

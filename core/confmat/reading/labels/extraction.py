@@ -66,8 +66,13 @@ def _key(name: str) -> str:
 
 
 def _any_of(names: Collection[str]) -> str:
-    patterns = (_JOINER.join(map(re.escape, re.split(rf"(?<=[^\W_]){_JOINER}(?=[^\W_])", name))) for name in names)
-    return "|".join(patterns) or "(?!)"
+    """A pattern for any of the names. They are grouped by their first letter, so that few are tried at each word."""
+    endings: dict[str, list[str]] = {}
+    for name in names:
+        first, *others = re.split(rf"(?<=[^\W_]){_JOINER}(?=[^\W_])", name)
+        initial = name[0].lower()[0]
+        endings.setdefault(initial, []).append(_JOINER.join(map(re.escape, [first[1:], *others])))
+    return "|".join(f"{re.escape(initial)}(?:{'|'.join(rest)})" for initial, rest in endings.items()) or "(?!)"
 
 
 def _is_ordinary_word(match: re.Match[str], label: str) -> bool:

@@ -5,22 +5,41 @@ from __future__ import annotations
 from dataclasses import replace
 
 from confmat.finding import Finding
+from confmat.reading.formats.graded import RESPONSE
 from confmat.reading.labels.answers import AnswerReader, is_prose
-from confmat.reading.options import BY_CLASS, ReadOptions
+from confmat.reading.options import BY_CLASS, NONE, ReadOptions
 from confmat.reading.table.pair_counts import count_pairs
-from confmat.reading.table.table import Table
+from confmat.reading.table.sql import ROW
+from confmat.reading.table.table import StatedColumns, Table
 from confmat.reading.values import match_key, normalize
 from confmat.text import counted, quoted
 
 
-def with_marks_kept(table: Table) -> Table:
+def as_stated(table: Table, options: ReadOptions) -> tuple[Table, ReadOptions]:
+    """For a table whose format states its roles: the table to count, and the options with those roles as defaults.
+
+    Under `extract` the responses are graded afresh, and the tool's marks are not used.
+    """
+    stated = table.stated
+    assert stated is not None
+    predicted = options.predicted or ((RESPONSE,) if options.extract else stated.predicted)
+    options = replace(
+        options,
+        actual=options.actual or stated.actual,
+        predicted=predicted,
+        score=options.score or ((stated.score if predicted == stated.predicted else None) or NONE,),
+        weight=options.weight or (None if options.count else NONE),
+    )
+    return _with_marks_kept(table.materialize(), stated, table.column(predicted[0])), options
+
+
+def _with_marks_kept(table: Table, stated: StatedColumns, shown: str) -> Table:
     """The table with each wrong answer as the class that it names, or as no prediction if that is its own truth.
 
     In a marked column, only an answer that the tool marked right is written exactly as the truth is.
     """
-    assert table.stated is not None
-    table, actual = table.materialize(), table.stated.actual
-    for place, column in enumerate(table.stated.marked if table.stated else ()):
+    actual = stated.actual
+    for column in stated.marked:
         pairs = count_pairs(table, actual, column, None)
         classes = set(map(normalize, pairs.actual)) - {""}
         named = AnswerReader(classes, normalize, ReadOptions(extract=BY_CLASS)).read(pairs.predicted)
@@ -34,9 +53,9 @@ def with_marks_kept(table: Table) -> Table:
                 label = ""
             labels[truth, answer] = label
         table = table.with_lookup(column, (actual, column), labels)
-        if near_misses and place == 0:
+        if near_misses and column == shown:
             table = replace(table, findings=(*table.findings, _near_misses_finding(near_misses)))
-    return table
+    return replace(table, sql=f"(SELECT * FROM {table.sql} ORDER BY {ROW})", size=None, stated=None).materialize()
 
 
 def _near_misses_finding(sizes: dict[tuple[str, str], float]) -> Finding:
@@ -45,5 +64,5 @@ def _near_misses_finding(sizes: dict[tuple[str, str], float]) -> Finding:
         "marked-wrong",
         f"The log marks {counted(sum(sizes.values()), 'answer')} wrong that name the true class, such as"
         f" {quoted(answer.strip())} for {quoted(truth)}. They count as no prediction."
-        f" --predicted response --extract {BY_CLASS} grades the responses afresh.",
+        f" --extract {BY_CLASS} grades the responses afresh.",
     )

@@ -24,6 +24,18 @@ SAMPLE_CELLS = 100_000
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
+@dataclass(frozen=True)
+class StatedColumns:
+    """The roles of a table's columns, where its format settles them."""
+
+    key: str
+    actual: str
+    predicted: tuple[str, ...]
+    marked: tuple[str, ...]
+    """Those of `predicted` that the tool which wrote the file has itself marked right or wrong."""
+    score: str | None
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     workspace: Workspace
@@ -41,6 +53,7 @@ class Table:
     """The same rows with the columns that only a search of the whole source finds, added by `materialize`."""
     separator: str | None = None
     """What parts the fields of delimited text. It tells whether the comma in "1,200" can be a decimal mark."""
+    stated: StatedColumns | None = None
 
     @classmethod
     def of(cls, workspace: Workspace, sql: str) -> Table:
@@ -134,6 +147,24 @@ class Table:
         rows = f"{self.sql} WHERE NOT ({self.filler})" if self.filler else self.sql
         table = Table.of(self.workspace, f"(SELECT {selected} FROM {rows})")
         return replace(table, has_header=self.has_header, findings=self.findings, separator=self.separator)
+
+    def with_lookup(self, name: str, keys: Sequence[str], values: Mapping[tuple[str, ...], str]) -> Table:
+        """This materialized table with a column that is looked up by the text of other columns.
+
+        It takes the place of a column of that name, or else follows the last of `keys`. Only ROW keeps the order.
+        """
+        names = [f"key{place}" for place in range(len(keys))]
+        lookup = Table.of_rows(self.workspace, [*names, "value"], ((*key, value) for key, value in values.items()))
+        stored = self.workspace.store(f"SELECT [{', '.join(map(lookup.text, names))}] AS k, value FROM {lookup.sql}")
+        columns = list(self.types)
+        if name not in columns:
+            columns.insert(columns.index(keys[-1]) + 1, name)
+        selected = (f'"§value" AS {identifier(name)}' if each == name else identifier(each) for each in columns)
+        sql = (
+            f"(SELECT {ROW}, {', '.join(selected)} FROM {self.sql}"
+            f' LEFT JOIN {stored} AS lookup("§keys", "§value") ON "§keys" = [{", ".join(map(self.text, keys))}])'
+        )
+        return replace(self, sql=sql, types={each: "VARCHAR" if each == name else self.types[each] for each in columns})
 
     def where(self, condition: str) -> Table:
         """Only some rows, numbered anew."""
