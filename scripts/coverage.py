@@ -23,7 +23,7 @@ from confmat.metrics import (
     always_reported,
     interval,
     measure,
-    paired_interval,
+    paired_change,
 )
 
 SIZES = (50, 200, 1000)
@@ -171,7 +171,7 @@ def of_pair(name, sizes, old, new, copied):
         counts = draw(random, rows, chances)
         paired = PairedCounts(names(len(sizes)), *np.nonzero(counts), counts[counts > 0].astype(float))
         models = [evidence_of(counts.sum(axis=axis)) for axis in (2, 1)]
-        return [paired_interval(metric, paired, *models) for metric in metrics]
+        return [paired_change(metric, paired, *models) for metric in metrics]
 
     return Scenario(name, sizes.min(), truths, bounds)
 

@@ -1,6 +1,5 @@
 """Write the catalogue's table into docs/metrics.md: python scripts/metric_table.py"""
 
-import math
 from pathlib import Path
 
 from confmat.metrics import CATALOGUE, Metric
@@ -19,7 +18,7 @@ def group(metric: Metric) -> str:
 
 
 def row(metric: Metric) -> str:
-    span = f"{metric.low:g} to {'∞' if math.isinf(metric.high) else f'{metric.high:g}'}".replace("-", "−")
+    span = f"{metric.low:g} to {metric.high:g}".replace("-", "−").replace("inf", "∞")
     names = ", ".join((metric.name, *metric.synonyms))
     cells = (f"`{metric.id}`", names, metric.formula, span, BETTER[metric.higher_is_better], metric.meaning)
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |\n"

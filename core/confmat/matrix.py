@@ -140,6 +140,10 @@ class ConfusionMatrix:
         at = int(np.searchsorted(self._places, wanted))
         return float(self.counts[at]) if at < len(self.counts) and self._places[at] == wanted else 0.0
 
+    def cells_at(self, rows: Indexes, columns: Indexes) -> Indexes:
+        """The places in `counts` of these cells, which must not be empty."""
+        return np.minimum(np.searchsorted(self._places, rows * (len(self) + 1) + columns), len(self.counts) - 1)
+
     def row(self, row: int) -> dict[int, float]:
         """The non-zero counts of one actual class, by column."""
         start, stop = np.searchsorted(self.rows, [row, row + 1])

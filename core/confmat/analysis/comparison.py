@@ -21,7 +21,7 @@ from confmat.metrics import (
     find_metric,
     mcnemar_exact,
     measure,
-    paired_interval,
+    paired_change,
 )
 from confmat.reading.dataset.counting import count_model
 from confmat.reading.table.sql import literal
@@ -158,7 +158,7 @@ class Comparison:
                 metric,
                 one.value(metric.id),
                 two.value(metric.id),
-                paired_interval(metric, counts, *aligned) if counts and not metric.needs_scores else None,
+                found[:2] if counts and (found := paired_change(metric, counts, *aligned)) else None,
             )
             for metric in compared_metrics([one, two])
         )

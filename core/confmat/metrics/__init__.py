@@ -7,15 +7,25 @@ from confmat.metrics.curves.scores import Scores
 from confmat.metrics.definitions.class_metric import per_class
 from confmat.metrics.definitions.metric import Measurement, Metric, baseline, measure
 from confmat.metrics.definitions.significance import mcnemar_exact
+from confmat.metrics.design import Design
 from confmat.metrics.evidence import Evidence
 from confmat.metrics.label_sets import LabelSets
 from confmat.metrics.outcomes import Outcomes
-from confmat.metrics.uncertainty.intervals import interval
-from confmat.metrics.uncertainty.paired import PairedCounts, paired_interval
+from confmat.metrics.uncertainty.intervals import class_intervals, effective_rows, interval
+from confmat.metrics.uncertainty.paired import (
+    Difference,
+    PairedCounts,
+    RecallChanges,
+    paired_change,
+    recall_changes,
+    score_change,
+)
 
 __all__ = [
     "CATALOGUE",
     "Curve",
+    "Design",
+    "Difference",
     "Evidence",
     "Interval",
     "LabelSets",
@@ -23,16 +33,21 @@ __all__ = [
     "Metric",
     "Outcomes",
     "PairedCounts",
+    "RecallChanges",
     "Scores",
     "always_reported",
     "available",
     "baseline",
+    "class_intervals",
+    "effective_rows",
     "find_metric",
     "interval",
     "mcnemar_exact",
     "measure",
-    "paired_interval",
+    "paired_change",
     "per_class",
+    "recall_changes",
+    "score_change",
     "search_metrics",
     "wilson",
 ]

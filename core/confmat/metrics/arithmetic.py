@@ -6,6 +6,8 @@ from typing import Any, TypeAlias, TypeVar, TypeVarTuple
 
 import numpy as np
 
+from confmat.matrix import Floats, Indexes
+
 Numbers: TypeAlias = Any
 """A float, or an array of them: one for each class, threshold or perturbed matrix."""
 
@@ -20,6 +22,10 @@ def ratio(top: Numbers, bottom: Numbers) -> Numbers:
     """`top / bottom`, and NaN, which stands for undefined, wherever `bottom` is zero."""
     with np.errstate(over="ignore"):
         return top / np.where(bottom > 0, bottom, np.nan)
+
+
+def ratio_or_zero(top: Numbers, bottom: Numbers) -> Floats:
+    return np.asarray(top / np.where(bottom > 0, bottom, np.inf))
 
 
 def difference(first: Numbers, second: Numbers) -> Numbers:
@@ -39,3 +45,8 @@ def cached_on_owner(compute: Callable[[Owner, *Keys], Result]) -> Callable[[Owne
         return cache[compute, keys]
 
     return cached
+
+
+def sums_by(groups: Indexes, values: Numbers, size: int) -> Floats:
+    """The sum of the values in each group, for at least `size` groups. Where `values` is None, each is 1."""
+    return np.bincount(groups, values, size).astype(np.float64, copy=False)

@@ -7,7 +7,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from confmat.metrics.arithmetic import Numbers
+from confmat.matrix import Floats
+from confmat.metrics.arithmetic import Numbers, ratio
 
 Interval: TypeAlias = tuple[float, float]
 
@@ -27,6 +28,28 @@ def wilson(successes: float, trials: float) -> Interval:
         return 0.0, 1.0
     low, high = (float(wilson_bound(successes, trials, z)) for z in (-Z, Z))
     return low if successes else 0.0, high if successes < trials else 1.0
+
+
+def wilson_bounds(shares: Floats, trials: Floats) -> tuple[Floats, Floats]:
+    """Wilson's intervals for many proportions at once. NaN where there are no trials."""
+    pull = ratio(Z * Z, trials)
+    margin = np.sqrt(pull * np.maximum(shares * (1 - shares), 0.0) + pull * pull / 4)
+    low, high = ((shares + pull / 2 + side * margin) / (1 + pull) for side in (-1, 1))
+    return np.clip(low, 0, shares), np.clip(high, shares, 1)
+
+
+def student_quantile(freedom: Numbers) -> Numbers:
+    """What takes the place of 1.96 for a variance with these degrees of freedom, by Fisher's series."""
+    first = (Z**3 + Z) / 4
+    second = (5 * Z**5 + 16 * Z**3 + 3 * Z) / 96
+    third = (3 * Z**7 + 19 * Z**5 + 17 * Z**3 - 15 * Z) / 384
+    fourth = (79 * Z**9 + 776 * Z**7 + 1482 * Z**5 - 1920 * Z**3 - 945 * Z) / 92160
+    return Z + (first + (second + (third + fourth / freedom) / freedom) / freedom) / freedom
+
+
+def two_sided_p(z: float) -> float:
+    """The chance that a standard normal is at least this far from 0."""
+    return math.erfc(abs(z) / math.sqrt(2))
 
 
 def scaled_wilson(value: float, variance: float, rows: float) -> Interval:

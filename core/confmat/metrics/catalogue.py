@@ -8,12 +8,18 @@ from functools import cache, lru_cache
 from confmat.errors import InputError, did_you_mean
 from confmat.metrics.definitions.agreement import AGREEMENT
 from confmat.metrics.definitions.averages import KINDS, average
+from confmat.metrics.definitions.calibration_metrics import (
+    CALIBRATION_ERROR,
+    CALIBRATION_SLOPE,
+    CLASSWISE_CALIBRATION_ERROR,
+    OBSERVED_OVER_EXPECTED,
+)
 from confmat.metrics.definitions.class_metric import ClassMetric
 from confmat.metrics.definitions.combined import COMBINED, F1, f_beta
 from confmat.metrics.definitions.metric import Metric
 from confmat.metrics.definitions.ordinal import LINEAR_KAPPA, QUADRATIC_KAPPA
 from confmat.metrics.definitions.overall import ACCURACY, BALANCED_ACCURACY, ERROR_RATE, KAPPA, MCC, NO_INFORMATION_RATE
-from confmat.metrics.definitions.probability_metrics import BRIER, CALIBRATION_ERROR, LOG_LOSS
+from confmat.metrics.definitions.probability_metrics import BRIER, LOG_LOSS
 from confmat.metrics.definitions.rank_metrics import AVERAGE_PRECISION, ROC_AUC, top_k
 from confmat.metrics.definitions.rates import ERROR_RATES, JACCARD, NPV, PRECISION, RECALL, SHARES, SPECIFICITY
 from confmat.metrics.definitions.row_means import HAMMING_LOSS
@@ -24,7 +30,8 @@ from confmat.text import quoted
 CATALOGUE: tuple[Metric, ...] = (
     *(PRECISION, RECALL, F1, SPECIFICITY, NPV),
     *(ACCURACY, BALANCED_ACCURACY, MCC, KAPPA, ERROR_RATE, HAMMING_LOSS),
-    *(ROC_AUC, AVERAGE_PRECISION, BRIER, LOG_LOSS, CALIBRATION_ERROR, top_k(2), top_k(3), top_k(5)),
+    *(ROC_AUC, AVERAGE_PRECISION, BRIER, LOG_LOSS, top_k(2), top_k(3), top_k(5)),
+    *(CALIBRATION_ERROR, CALIBRATION_SLOPE, OBSERVED_OVER_EXPECTED, CLASSWISE_CALIBRATION_ERROR),
     *(*ERROR_RATES, f_beta(2.0), f_beta(0.5), JACCARD, *COMBINED, *SHARES),
     *(average(kind, base) for kind in KINDS for base in (PRECISION, RECALL, F1, JACCARD)),
     *(average(kind, base) for kind in KINDS[:3] for base in (SPECIFICITY, NPV)),

@@ -9,18 +9,14 @@ from functools import cached_property
 import numpy as np
 
 from confmat.errors import InputError, did_you_mean
-from confmat.matrix import ConfusionMatrix, Floats, Indexes
-from confmat.metrics.arithmetic import difference
+from confmat.matrix import ConfusionMatrix, Indexes
+from confmat.metrics.arithmetic import difference, sums_by
 from confmat.metrics.outcomes import Outcomes, Tally, always_commonest
 from confmat.text import listed, quoted
 
 
 def _numbers_first(label: str) -> tuple[bool, int, str]:
     return not label.isdecimal(), len(label) if label.isdecimal() else 0, label
-
-
-def _sums(indexes: Indexes, weights: Floats | None, size: int) -> Floats:
-    return np.bincount(indexes, weights, size).astype(np.float64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +60,7 @@ class LabelSets:
     def outcomes(self) -> Outcomes:
         """Arrays by label."""
         counts, size = self.matrix.counts, len(self.labels)
-        tp, fn, fp = (_sums(labels, counts[cells], size) for cells, labels in self.overlaps.entries)
+        tp, fn, fp = (sums_by(labels, counts[cells], size) for cells, labels in self.overlaps.entries)
         return Outcomes(tp, fn, fp, self.n - (tp + fn + fp) if self.matrix.whole else difference(self.n, tp + fn + fp))
 
     @cached_property
@@ -98,7 +94,7 @@ class LabelSets:
         pairs, labels, found = self._spread(rows, columns)
         given_pairs, given, true = self._spread(columns, rows)
         entries = (pairs[found], labels[found]), (pairs[~found], labels[~found]), (given_pairs[~true], given[~true])
-        tp, fn, fp = (_sums(which, None, len(rows)) for which, _ in entries)
+        tp, fn, fp = (sums_by(which, None, len(rows)) for which, _ in entries)
         exact = (fn + fp == 0) & (columns < len(self.matrix))
         return Overlaps(entries, Outcomes(tp, fn, fp, len(self.labels) - tp - fn - fp), exact)
 

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from confmat.matrix import ConfusionMatrix
+from confmat.matrix import ConfusionMatrix, Indexes
 from confmat.metrics.arithmetic import Numbers, cached_on_owner
 
 
@@ -130,6 +130,15 @@ def tally_of(matrix: ConfusionMatrix) -> Tally:
             tn[own], stray_negatives[own] = tp[other], matrix.counts[rest].sum()
             fp[own] = matrix.counts[(matrix.columns == own) & (matrix.rows != own)].sum()
     return Tally(Outcomes(tp, fn, fp, tn, stray_positives, stray_negatives), matrix.unanswered)
+
+
+def cell_outcomes(matrix: ConfusionMatrix, positive: str, rows: Indexes, columns: Indexes) -> Outcomes:
+    """For each of these cells, a 1 under the outcome that its rows have, and a 0 under the others."""
+    actual, said = (indexes == matrix.index(positive) for indexes in (rows, columns))
+    negative = matrix.negative_of(positive)
+    stray = ~said & (negative is not None and columns != matrix.index(negative))
+    kinds = actual & said, actual & ~said, ~actual & said, ~actual & ~said & ~stray, actual & stray, ~actual & stray
+    return Outcomes(*(kind.astype(np.float64) for kind in kinds))
 
 
 @cached_on_owner

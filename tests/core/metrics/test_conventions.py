@@ -110,7 +110,13 @@ def test_a_confidence_gives_only_calibration():
     scores = Scores(("right", "wrong"), np.array([0, 0, 0, 1]), ("right",), np.full((4, 1), 0.95), None, True, True)
     evidence = Evidence(ConfusionMatrix.from_dense("abc", [[1, 1, 0], [0, 1, 0], [0, 0, 1]]), "a", scores)
     found = {metric.id: measure(metric, evidence).value for metric in available(evidence) if metric.needs_scores}
-    assert found == {"roc_auc": None, "average_precision": None, "calibration_error": pytest.approx(0.2)}
+    assert found == {
+        "roc_auc": None,
+        "average_precision": None,
+        "calibration_slope": None,
+        "observed_over_expected": pytest.approx(3 / 3.8),
+        "calibration_error": pytest.approx(0.2),
+    }
     assert "confidence" in reason("roc_auc", evidence)
 
 

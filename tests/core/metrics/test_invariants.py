@@ -32,14 +32,18 @@ ONE_WHEN_PERFECT = (
     | averages("precision recall f1 jaccard", "macro micro weighted samples")
     | averages("specificity npv")
 )
-ZERO_WHEN_PERFECT = ids("error_rate hamming_loss fpr fnr fdr for lr_negative brier log_loss calibration_error")
+ZERO_WHEN_PERFECT = ids(
+    "error_rate hamming_loss fpr fnr fdr for lr_negative brier log_loss calibration_error classwise_calibration_error"
+)
 DEPENDS_ON_N = ids("krippendorff_alpha accuracy_exact_low accuracy_exact_high accuracy_p_value mcnemar_p_value")
 NO_FIXED_BEST = ids(
     "lr_positive diagnostic_odds_ratio lift prevalence detection_rate detection_prevalence no_information_rate"
-    " mutual_information"
+    " mutual_information calibration_slope observed_over_expected"
 )
 READS_LABEL_VALUES = ids("linear_kappa quadratic_kappa")
-BREAKS_TIES_BY_COLUMN = ids("top_2_accuracy top_3_accuracy top_5_accuracy")
+BREAKS_TIES_BY_COLUMN = ids(
+    "top_2_accuracy top_3_accuracy top_5_accuracy calibration_error calibration_slope observed_over_expected"
+)
 
 
 def views(data, positive="1"):
@@ -100,15 +104,16 @@ def test_values_are_in_range_before_clipping_and_inside_their_intervals(data):
                 assert metric.low - 1e-9 <= metric.compute(evidence) <= metric.high + 1e-9, metric
             else:
                 assert "too far apart" not in found.undefined, metric
-            if bounds is not None:
+            if bounds is not None and found.value is None:
+                assert 0 < bounds[0] < bounds[1] == metric.high == math.inf, metric
+            elif bounds is not None:
                 assert metric.low <= bounds[0] <= found.value <= bounds[1] <= metric.high, metric
 
 
 @given(rows(full=True))
 def test_perfect_is_exact(data):
     perfect = replace(data, predicted=data.actual, chances=np.eye(len(data.labels))[data.actual])
-    labelled = perfect.taking(perfect.actual > 0)  # An empty set's precision is undefined, and counts as 0.
-    for evidence in views(perfect)[:2] + views(labelled)[2:] * (len(data.labels) > 2):
+    for evidence in views(perfect)[:2] + views(perfect)[2:] * (len(data.labels) > 2):
         for metric in available(evidence):
             if metric.id in ONE_WHEN_PERFECT | ZERO_WHEN_PERFECT:
                 assert measure(metric, evidence).value == (metric.id in ONE_WHEN_PERFECT), metric
@@ -204,7 +209,11 @@ def test_degenerate_matrices_give_a_number_or_a_reason(matrix):
         evidence = Evidence(matrix, positive)
         for metric in CATALOGUE:
             found = measure(metric, evidence)
-            numbers = [found.value, baseline(metric, evidence), *(interval(metric, evidence) or ())]
+            numbers = [
+                found.value,
+                baseline(metric, evidence),
+                *(interval(metric, evidence) or ())[: 1 if found.value is None else 2],
+            ]
             assert all(number is None or (type(number) is float and math.isfinite(number)) for number in numbers)
             assert found.value is not None or found.undefined.endswith(".")
             assert metric.worked(evidence)

@@ -71,6 +71,7 @@ CHECKED_BY_NAME = {
     *("weighted_specificity", "weighted_npv", "detection_rate", "linear_kappa", "quadratic_kappa", "hamming_loss"),
     *("accuracy_exact_low", "accuracy_exact_high", "mcnemar_p_value", "roc_auc", "average_precision", "brier"),
     *("log_loss", "calibration_error", "top_2_accuracy", "top_3_accuracy", "top_5_accuracy"),
+    *("classwise_calibration_error", "calibration_slope", "observed_over_expected"),
 }
 close = partial(pytest.approx, abs=1e-9)
 
@@ -111,6 +112,8 @@ def test_label_sets_agree_with_scikit_learn(data):
     occurring = np.flatnonzero((actual | predicted).any(axis=0))
     for kind, rate in AVERAGES if actual.any() else ():
         expected = SKLEARN_RATES[rate](actual, predicted, labels=occurring, average=kind, **weighted)
+        if kind == "samples":  # scikit-learn gives 0 to a row that rightly has no label.
+            expected += np.average((data.actual == 0) & (data.predicted == 0), weights=data.weights)
         assert (value(f"{kind}_{rate}", evidence) or 0) == close(expected), (kind, rate)
 
 
@@ -190,9 +193,14 @@ def test_scores_of_many_classes_agree_with_scikit_learn(data):
     assert value("brier", evidence) == close(sk.brier_score_loss(*both, **weighted))
     assert value("log_loss", evidence) == close(sk.log_loss(*both, **weighted))
     errors = [calibration_error(data.actual == at, column, data.weights) for at, column in enumerate(data.chances.T)]
-    assert value("calibration_error", evidence) == close(np.mean(errors))
+    assert value("classwise_calibration_error", evidence) == close(np.mean(errors))
+    right, confidence = data.chances.argmax(axis=1) == data.actual, data.chances.max(axis=1)
+    assert value("calibration_error", evidence) == close(calibration_error(right, confidence, data.weights))
+    assert value("observed_over_expected", evidence) == close(data.weights @ right / (data.weights @ confidence))
+    # scikit-learn gives a tie to the later column, though its own predictions take the earlier.
+    backwards = len(data.labels) - 1 - data.actual, data.chances[:, ::-1]
     for k in range(1, len(data.labels)):
-        assert value(f"top_{k}_accuracy", evidence) == close(sk.top_k_accuracy_score(*both, k=k, **weighted))
+        assert value(f"top_{k}_accuracy", evidence) == close(sk.top_k_accuracy_score(*backwards, k=k, **weighted))
 
 
 @pytest.mark.parametrize("truth", [0, 1])

@@ -15,7 +15,7 @@ from confmat.metrics import (
     find_metric,
     interval,
     mcnemar_exact,
-    paired_interval,
+    paired_change,
     wilson,
 )
 from scripts import coverage
@@ -26,6 +26,11 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 def bounds(name, evidence):
     return interval(find_metric(name), evidence)
+
+
+def paired_interval(*arguments):
+    found = paired_change(*arguments)
+    return found and (found.low, found.high)
 
 
 def pair(labels, *combinations):
@@ -59,7 +64,7 @@ def test_a_small_perfect_sample_leaves_doubt(classes):
 
 
 @given(rows(weights=("fractional",)))
-def test_fractional_weights_get_no_interval(data):
+def test_fractional_counts_get_no_interval(data):
     for evidence in (data.evidence("1"), data.as_label_sets()):
         assert {interval(metric, evidence) for metric in available(evidence)} == {None}
 

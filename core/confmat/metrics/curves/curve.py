@@ -90,12 +90,6 @@ class Curve:
         rows, sums, positives = self._calibration_bins
         return _defined(ratio(sums, rows * self.probabilities), ratio(positives, rows))
 
-    @property
-    def calibration_error(self) -> float:
-        rows, sums, positives = self._calibration_bins
-        error = float(ratio(np.abs(sums - positives).sum(), rows.sum()))
-        return 0.0 if error < _SLACK else error
-
     def histogram(self, bins: int) -> tuple[Floats, Floats, Floats]:
         """Edges, positive counts and negative counts."""
         margin = 0.0 if self.high > self.low else self._steps.size(self.low, fine=False)

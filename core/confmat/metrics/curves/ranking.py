@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from confmat.matrix import Floats
-from confmat.metrics.arithmetic import ratio
+from confmat.metrics.arithmetic import difference, ratio
 from confmat.metrics.curves.sorted_scores import SortedScores
 
 
@@ -61,18 +61,35 @@ class Ranking:
     @cached_property
     def average_precision_variance(self) -> float:
         """By the delta method: a row moves the precision at its own score and at every lower one."""
-        flagged = self._flagged()
-        precision, pull = self.tp / flagged, self.weights / flagged
-        of_positives = self.weights @ (precision - self.average_precision + np.cumsum(pull * (1 - precision))) ** 2
-        of_negatives = (self._between()[1:] + self.tied) @ np.cumsum(pull * precision) ** 2
+        gains, losses = self._precision_moves()
+        of_positives, of_negatives = self.weights @ gains**2, (self._between()[1:] + self.tied) @ losses**2
         return float((of_positives + of_negatives) / self.positives**2)
 
-    @cached_property
-    def average_precision_bias(self) -> float:
+    def average_precision_bias(self, row_weight: float) -> float:
         """Each positive row counts itself in its own precision, which flatters a small sample."""
         flagged = self._flagged()
-        without_itself = np.where(flagged > 1, ratio(self.tp - 1, flagged - 1), self.average_precision)
+        without_itself = ratio(np.maximum(self.tp - row_weight, 0), difference(flagged, row_weight))
+        without_itself[np.isnan(without_itself)] = self.average_precision
         return max(self.average_precision - self._mean(without_itself), 0.0)
+
+    def auc_influence(self, scores: Floats, is_positive: np.ndarray) -> Floats:
+        """For each row, how far one more unit of its weight would move the AUC."""
+        reached = np.searchsorted(self.thresholds, scores, "right")
+        level = np.where(self.thresholds[reached - 1] == scores, self.weights[reached - 1], 0.0)
+        outranked = (np.append(self.tp, 0.0)[reached] + level / 2) / self.positives
+        of_positives = (self._beaten()[reached - 1] - self.auc) / self.positives
+        return np.where(is_positive, of_positives, (outranked - self.auc) / self.negatives)
+
+    def average_precision_influence(self, scores: Floats, is_positive: np.ndarray) -> Floats:
+        reached = np.searchsorted(self.thresholds, scores, "right")
+        gains, losses = self._precision_moves()
+        return np.where(is_positive, gains[reached - 1], -np.append(0.0, losses)[reached]) / self.positives
+
+    def _precision_moves(self) -> tuple[Floats, Floats]:
+        """What a positive row at each score adds to the sum of precisions, and what a negative one takes from it."""
+        flagged = self._flagged()
+        precision, pull = self.tp / flagged, self.weights / flagged
+        return precision - self.average_precision + np.cumsum(pull * (1 - precision)), np.cumsum(pull * precision)
 
     def _mean(self, values: Floats) -> float:
         return float(ratio((self.weights * values).sum(), self.weights.sum()))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,10 +11,14 @@ import numpy as np
 from confmat.errors import InputError
 from confmat.matrix import Floats, Indexes
 from confmat.metrics.arithmetic import cached_on_owner
+from confmat.metrics.curves.calibration import BINS, EDGES, Calibration, bin_of
 from confmat.metrics.curves.curve import Curve
 from confmat.metrics.curves.ranking import Ranking
 from confmat.metrics.curves.sorted_scores import SortedScores
+from confmat.metrics.design import Design
 from confmat.text import listed, quoted
+
+RIGHT, WRONG = "right", "wrong"
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +37,21 @@ class Scores:
     probabilities: bool
     confidence: bool = False
     """The one column says how sure the model was of its answer, and the labels are "right" and "wrong"."""
+    design: Design | None = None
+    """With each row as a cell. None for plain rows."""
+    predicted: Indexes | None = None
+    """The model's own answers, as places in `labels`. They settle which class is on top when scores tie."""
+
+    def taking(self, rows: Indexes) -> Scores:
+        """Only these rows, in this order."""
+        return replace(
+            self,
+            actual=self.actual[rows],
+            values=self.values[rows],
+            weights=None if self.weights is None else self.weights[rows],
+            design=self.design.taking(rows) if self.design else None,
+            predicted=None if self.predicted is None else self.predicted[rows],
+        )
 
     @cached_property
     def support(self) -> Mapping[str, float]:
@@ -45,8 +64,23 @@ class Scores:
         return sum(self.support.values())
 
     @cached_property
-    def whole(self) -> bool:
-        return self.weights is None or bool(np.all(self.weights == np.floor(self.weights)))
+    def has_row_counts(self) -> bool:
+        """False for fractional counts with no design, which say nothing of the sample's size."""
+        if self.weights is None or self.design is not None:
+            return True
+        return bool(np.all(self.weights == np.floor(self.weights)))
+
+    def variance(self, influence: Floats, reach: Floats | None = None) -> float:
+        """The variance of a statistic with this influence by row, whose weighted mean is 0. See `Design.variance`."""
+        if self.design is not None:
+            return self.design.variance(influence, reach)
+        return float(influence @ influence if self.weights is None else self.weights @ influence**2)
+
+    def independent_rows(self, chosen: np.ndarray | None = None) -> float:
+        """Kish's effective number of all rows or of the `chosen` ones, whatever their clusters."""
+        rows = slice(None) if chosen is None else chosen
+        total = float(len(self.actual[rows]) if self.weights is None else self.weights[rows].sum())
+        return total if self.design is None or not total else total**2 / float(self.design.squares[rows].sum())
 
     @cached_property
     def two_sided(self) -> bool:
@@ -75,13 +109,51 @@ class Scores:
     def column(self, label: str) -> Floats:
         return np.ascontiguousarray(self.values[:, self._columns[label]], dtype=np.float64)
 
+    def score_for(self, label: str) -> Floats:
+        """The class's own column, or the mirror image of the other class's."""
+        if label in self._columns:
+            return self.column(label)
+        return float(self.probabilities) - self.column(self.owners[0])
+
+    def calibration(self, label: str) -> Calibration:
+        return _cached_calibration(self, label)
+
+    @cached_property
+    def top_answer(self) -> Scores:
+        """Each row's highest score, as the confidence in an answer that is right or wrong."""
+        highest = self.values.max(axis=1).astype(np.float64)
+        right = self.true_scores == highest
+        top = np.flatnonzero(right)
+        right[top] = self.classes_ahead(top) == 0
+        actual = (~right).astype(np.int64)
+        return Scores((RIGHT, WRONG), actual, (RIGHT,), highest[:, None], self.weights, True, True, self.design)
+
+    def classes_ahead(self, rows: Indexes | slice) -> Indexes:
+        """For each of these rows, how many classes rank above the true one.
+
+        Among classes that tie, the model's own answer comes first, and then the earlier column.
+        """
+        values, own, true = self.values[rows], self.true_scores[rows, None], self.true_columns[rows, None]
+        columns = np.arange(len(self.owners))
+        first = columns < true
+        if self.predicted is not None:
+            answer = self._column_by_label[self.predicted[rows], None]
+            first = (first | (columns == answer)) & (answer != true)
+        ahead: Indexes = ((values > own) | ((values == own) & first)).sum(axis=1)
+        return ahead
+
     def rows_of(self, label: str) -> np.ndarray:
         return np.asarray(self.actual == self._places.get(label, -1))
 
     @cached_property
     def true_columns(self) -> Indexes:
         """For each row, the column of its true class, or -1."""
-        return np.array([self._columns.get(label, -1) for label in self.labels], dtype=np.int64)[self.actual]
+        return self._column_by_label[self.actual]
+
+    @cached_property
+    def _column_by_label(self) -> Indexes:
+        """-1 for a label without a column, and for no prediction."""
+        return np.array([*(self._columns.get(label, -1) for label in self.labels), -1], dtype=np.int64)
 
     @cached_property
     def true_scores(self) -> Floats:
@@ -108,6 +180,16 @@ def _cached_curve(scores: Scores, label: str) -> Curve:
     if label in scores.owners:
         return scores._sorted(label)
     return scores.curve(scores.owners[0]).mirrored(1.0 if scores.probabilities else 0.0)
+
+
+@cached_on_owner
+def _cached_calibration(scores: Scores, label: str) -> Calibration:
+    curve, design = scores.uncached_curve(label), scores.design
+    positives, negatives = curve.positive.binned(EDGES), curve.negative.binned(EDGES)
+    expected = curve.positive.binned_sums(EDGES) + curve.negative.binned_sums(EDGES)
+    if design is not None:
+        design = design.regrouped(2 * bin_of(scores.score_for(label)) + scores.rows_of(label), 2 * BINS)
+    return Calibration(positives + negatives, expected, positives, design)
 
 
 @cached_on_owner

@@ -15,6 +15,7 @@ from confmat.metrics.definitions.matrix_metric import TallyMetric
 from confmat.metrics.definitions.metric import CORRECT, ERROR, Metric, sklearn_prints
 from confmat.metrics.definitions.row_means import RowMean
 from confmat.metrics.evidence import Evidence
+from confmat.metrics.label_sets import Overlaps
 from confmat.metrics.outcomes import Outcomes, Tally
 from confmat.text import format_count, format_value, listed
 
@@ -100,7 +101,7 @@ class Average(TallyMetric):
         return f"{self.base.name} divides by zero for every class.{sklearn_prints('0') if self.base.sklearn else ''}"
 
     def note(self, evidence: Evidence) -> str | None:
-        classes = evidence.tally.classes
+        classes = evidence.averaged.classes
         zeroed = np.flatnonzero(np.isnan(self.base.of_outcomes(classes)) & (_weights(self.kind, classes) > 0))
         if self.kind == "micro" or not len(zeroed):
             return None
@@ -112,6 +113,13 @@ class Average(TallyMetric):
         if "TN" in self.base.formula and np.any(evidence.tally.classes.stray_negatives):
             return None
         return super().with_added_rows(evidence, rows, columns, added)
+
+
+def _of_each_row(base: ClassMetric, rows: Overlaps) -> Floats:
+    """The metric of each row's labels. A row that rightly has no label is 0/0, and gets the metric's best value."""
+    values = base.of_outcomes(rows.outcomes)
+    best = base.low if base.higher_is_better is False else base.high
+    return np.where(np.isnan(values) & rows.exact, best, values)
 
 
 @cache
@@ -128,7 +136,7 @@ def average(kind: str, base: ClassMetric) -> Metric:
         **{field: sentence.format(word) for field, sentence in prose},
     }
     if kind == "samples":
-        return RowMean(**declared, of_rows=lambda row: base.of_outcomes(row.outcomes))
+        return RowMean(**declared, of_rows=partial(_of_each_row, base))
     declared |= {"base": base, "kind": kind, "numbers": partial(_numbers, kind, base)}
     if kind == "micro":
         return Average(**declared, terms=_pooled_terms, combine=lambda *sums: base.of_outcomes(Outcomes(*sums)))

@@ -11,10 +11,10 @@ import numpy as np
 
 from confmat.errors import InputError
 from confmat.matrix import ConfusionMatrix, Floats, Indexes
-from confmat.metrics.arithmetic import Numbers, ratio
+from confmat.metrics.arithmetic import Numbers, difference, ratio
 from confmat.metrics.definitions.metric import Metric, sklearn_prints
 from confmat.metrics.evidence import Evidence
-from confmat.metrics.outcomes import Outcomes, tally_of
+from confmat.metrics.outcomes import Outcomes, cell_outcomes, tally_of
 from confmat.text import counted, format_count, quoted
 
 _CELL = re.compile("TP|FN|FP|TN")
@@ -65,18 +65,9 @@ class ClassMetric(Metric):
     def with_added_rows(self, evidence: Evidence, rows: Indexes, columns: Indexes, added: float) -> Floats | None:
         if evidence.label_sets is not None or evidence.positive is None:
             return None
-        matrix, counts = evidence.matrix, evidence.outcomes
-        actual, said = (indexes == matrix.index(evidence.positive) for indexes in (rows, columns))
-        stray = ~said & (evidence.negative is not None and columns != matrix.index(evidence.negative))
-        moved = Outcomes(
-            counts.tp + added * (actual & said),
-            counts.fn + added * (actual & ~said),
-            counts.fp + added * (~actual & said),
-            counts.tn + added * (~actual & ~said & ~stray),
-            counts.stray_positives + added * (actual & stray),
-            counts.stray_negatives + added * (~actual & stray),
-        )
-        return np.asarray(self.of_outcomes(moved))
+        by_cell = cell_outcomes(evidence.matrix, evidence.positive, rows, columns)
+        counts = zip(vars(evidence.outcomes).values(), vars(by_cell).values(), strict=True)
+        return np.asarray(self.of_outcomes(Outcomes(*(difference(now, -added * share) for now, share in counts))))
 
     def lacks(self, evidence: Evidence) -> str | None:
         return f"{self.name} needs a positive class. Name one with --positive." if evidence.positive is None else None

@@ -9,7 +9,7 @@ from typing import TypeAlias
 import numpy as np
 
 from confmat.matrix import ConfusionMatrix, Floats, Indexes
-from confmat.metrics.arithmetic import Numbers, cached_on_owner, ratio
+from confmat.metrics.arithmetic import Numbers, cached_on_owner, difference, ratio
 from confmat.metrics.definitions.metric import CORRECT, EVERY_CELL, Metric, sklearn_prints
 from confmat.metrics.evidence import Evidence
 from confmat.metrics.label_sets import Overlaps
@@ -53,7 +53,7 @@ class TallyMetric(WholeMetric):
     needs_whole: bool = False
 
     def classes(self, evidence: Evidence) -> Outcomes:
-        return evidence.tally.answers if self.blank_is_a_class else evidence.tally.classes
+        return evidence.tally.answers if self.blank_is_a_class else evidence.averaged.classes
 
     def of_classes(self, classes: Outcomes) -> Numbers:
         return self.combine(*(term.sum(axis=-1) for term in self.terms(classes)))
@@ -79,7 +79,12 @@ class TallyMetric(WholeMetric):
             return np.asarray(self.combine(*sums))
 
     def fill_in(self, evidence: Evidence) -> str:
-        return self.numbers(evidence.tally)
+        return self.numbers(evidence.tally if self.blank_is_a_class else evidence.averaged)
+
+
+def _plus(counts: Floats, added: float) -> Floats:
+    """Exactly 0 where a count loses its last row, whatever the rounding of fractional weights."""
+    return np.asarray(np.maximum(difference(counts, -added), 0))
 
 
 def _term_changes(terms: Terms, classes: Outcomes, added: float) -> tuple[Floats, list[Floats]]:
@@ -89,7 +94,7 @@ def _term_changes(terms: Terms, classes: Outcomes, added: float) -> tuple[Floats
     # Taking rows from an empty count gives nonsense, but only in entries that no cell goes on to use.
     with np.errstate(invalid="ignore"):
         as_tn, *others = (
-            np.array(terms(replace(classes, **{name: np.maximum(getattr(classes, name) + added, 0)})), dtype=np.float64)
+            np.array(terms(replace(classes, **{name: _plus(getattr(classes, name), added)})), dtype=np.float64)
             for name in ("tn", "tp", "fn", "fp")
         )
     return as_tn.sum(axis=1), [other - as_tn for other in others]

@@ -88,6 +88,10 @@ class Metric(ABC):
         """For each of these cells, the value with `added` more rows in that cell alone. None if that is slow."""
         return None
 
+    def plausible_errors(self, evidence: Evidence, true: Indexes) -> list[Indexes] | None:
+        """The wrong answers that an interval should allow for, as arrays by true class. None if any is plausible."""
+        return None
+
 
 @dataclass(frozen=True)
 class Measurement:

@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from confmat.matrix import ConfusionMatrix, Floats, Indexes
-from confmat.metrics.arithmetic import cached_on_owner, difference, ratio
+from confmat.metrics.arithmetic import cached_on_owner, difference, ratio, ratio_or_zero
 from confmat.metrics.definitions.matrix_metric import CellMetric
 from confmat.metrics.definitions.metric import ERROR
 from confmat.metrics.evidence import Evidence
@@ -90,6 +90,20 @@ class WeightedKappa(CellMetric):
         own = np.abs(at[rows] - np.append(at, np.nan)[columns]) ** self.power
         by_chance = difference(n * n * expected + added**2 * own, -added * n * (to_answers + to_truths))
         return np.asarray(1 - ratio((n * observed + added * own) * (n + added), by_chance))
+
+    def plausible_errors(self, evidence: Evidence, true: Indexes) -> list[Indexes] | None:
+        """A miss from one end of the scale to the other would swamp all else, so these go only as far as the errors
+        that were seen typically do, and at least to the next class.
+        """
+        matrix, at = evidence.matrix, _positions(evidence.matrix)
+        distances = np.abs(at[matrix.rows] - at[matrix.columns])
+        costs = matrix.counts * distances**self.power
+        typical = float(ratio_or_zero(costs @ distances, costs.sum()))
+        order = np.argsort(at)
+        scale, place = at[order], np.argsort(order)[true]
+        below = np.minimum(np.searchsorted(scale, at[true] - typical, "right") - 1, place - 1)
+        above = np.maximum(np.searchsorted(scale, at[true] + typical), place + 1)
+        return [order[np.clip(places, 0, len(order) - 1)] for places in (below, above)]
 
 
 _weighted = partial(

@@ -7,10 +7,15 @@ import math
 import numpy as np
 
 from confmat.matrix import Floats
-from confmat.metrics.bounds import gamma_interval, scaled_wilson
+from confmat.metrics.bounds import Interval, gamma_interval, scaled_wilson
 from confmat.metrics.curves.scores import Scores
-from confmat.metrics.definitions.averages import mean_in_full
-from confmat.metrics.definitions.score_metric import RowAverage, ScoreMetric, ScoreResult, averaged_classes, undefined
+from confmat.metrics.definitions.score_metric import (
+    Influence,
+    RowAverage,
+    ScoreMetric,
+    ScoreResult,
+    undefined,
+)
 from confmat.text import counted, listed
 
 _LEAST = float(np.finfo(np.float64).eps)
@@ -38,11 +43,20 @@ class Brier(ScoreMetric):
             most, squares = 2, others + np.minimum((1 - scores.true_scores) ** 2, 1)
         else:
             most, squares = 1, (scores.column(label) - scores.rows_of(label)) ** 2
-        losses = RowAverage.of(scores, squares)
-        low, high = scaled_wilson(min(max(losses.mean / most, 0), 1), losses.variance / most**2, losses.n)
+        loss = RowAverage.of(scores, squares)
+
+        def influence() -> Influence:
+            return loss.influence(scores, squares, lambda _: most)
+
+        def bounds() -> Interval:
+            found = influence()
+            variance = scores.variance(found.by_row) / most**2
+            low, high = scaled_wilson(min(max(loss.mean / most, 0), 1), variance, found.rows)
+            return low * most, high * most
+
         prior = float(1 - (_shares(scores, label) ** 2).sum()) * most / 2
         note = "Summed over the classes, so it runs from 0 to 2." if label is None else None
-        return ScoreResult(losses.mean, prior, losses.worked, note, lambda: (low * most, high * most))
+        return ScoreResult(loss.mean, prior, loss.worked, note, bounds, influence)
 
 
 class LogLoss(ScoreMetric):
@@ -54,31 +68,21 @@ class LogLoss(ScoreMetric):
         else:
             column = scores.column(label)
             given = np.where(scores.rows_of(label), column, 1 - column)
-        losses = RowAverage.of(scores, -np.log(np.clip(given, _LEAST, 1)))
-        shares = _shares(scores, label)
-        ruled_out = int(np.count_nonzero(given < _LEAST))
-        note = f"The truth has probability 0 in {counted(ruled_out, 'row')}; each costs 36, as in scikit-learn."
-        # The loss of a surprise too rare for a sample of this size to have met.
-        unseen = math.log(losses.n + 2) / losses.n
-        return ScoreResult(
-            losses.mean,
-            float(-(shares * np.log(shares)).sum()),
-            losses.worked,
-            note if ruled_out else None,
-            lambda: gamma_interval(losses.mean, losses.variance, unseen),
-        )
+        losses = -np.log(np.clip(given, _LEAST, 1))
+        loss, shares = RowAverage.of(scores, losses), _shares(scores, label)
 
+        def influence() -> Influence:
+            # The loss of a surprise too rare for a sample of this size to have met.
+            return loss.influence(scores, losses, lambda rows: math.log(rows + 2))
 
-class CalibrationError(ScoreMetric):
-    def evaluate(self, scores: Scores, label: str | None) -> ScoreResult:
-        if label is not None:
-            error = scores.uncached_curve(label).calibration_error
-            return ScoreResult(error, 0.0, RowAverage(error, 0, scores.n).worked)
-        labels, note = averaged_classes(scores)
-        if not labels:
-            return undefined("None of the classes that have a score has any rows.")
-        errors = np.array([scores.uncached_curve(each).calibration_error for each in labels])
-        return ScoreResult(float(errors.mean()), 0.0, mean_in_full(errors), note)
+        def bounds() -> Interval:
+            found = influence()
+            return gamma_interval(loss.mean, scores.variance(found.by_row), found.unseen)
+
+        note = None
+        if ruled_out := int(np.count_nonzero(given < _LEAST)):
+            note = f"The truth has probability 0 in {counted(ruled_out, 'row')}; each costs 36, as in scikit-learn."
+        return ScoreResult(loss.mean, float(-(shares * np.log(shares)).sum()), loss.worked, note, bounds, influence)
 
 
 BRIER = Brier(
@@ -107,18 +111,4 @@ LOG_LOSS = LogLoss(
     ignores="It does not see the threshold, or whether the answer was right.",
     use_when="Use it when being sure and wrong is the worst outcome.",
     gamed_by="Pulling extreme probabilities towards the middle can lower it without changing one answer.",
-)
-CALIBRATION_ERROR = CalibrationError(
-    id="calibration_error",
-    name="Calibration error",
-    short_name="Calib. error",
-    synonyms=("ECE", "expected calibration error"),
-    formula="Σ over ten bins |expected positives − positives| / all",
-    higher_is_better=False,
-    needs_probabilities=True,
-    takes_confidence=True,
-    meaning="The mean gap between a stated probability and how often such rows turn out positive.",
-    ignores="It does not see whether the scores tell the classes apart.",
-    use_when='Use it to check that "80% sure" comes true 80% of the time.',
-    gamed_by="Giving every row the prevalence as its probability scores 0.",
 )

@@ -5,18 +5,33 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
-from confmat.matrix import Indexes
-from confmat.metrics.arithmetic import cached_on_owner
+from confmat.matrix import Floats, Indexes
+from confmat.metrics.arithmetic import cached_on_owner, ratio_or_zero
 from confmat.metrics.bounds import Interval, scaled_wilson, wilson
 from confmat.metrics.curves.ranking import Ranking
 from confmat.metrics.curves.scores import Scores
 from confmat.metrics.definitions.averages import mean_in_full
-from confmat.metrics.definitions.score_metric import RowAverage, ScoreMetric, ScoreResult, averaged_classes, undefined
+from confmat.metrics.definitions.score_metric import (
+    Influence,
+    RowAverage,
+    ScoreMetric,
+    ScoreResult,
+    averaged_classes,
+    undefined,
+)
 from confmat.metrics.evidence import Evidence
 from confmat.text import counted, format_count, quoted
+
+
+class RowWeights(NamedTuple):
+    """How much weight is worth one independent row, among a class's positives and among its negatives."""
+
+    positive: float
+    negative: float
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -26,9 +41,14 @@ class RankMetric(ScoreMetric):
     by_chance: Callable[[Ranking], float]
     numbers: Callable[[Ranking], str]
     variance: Callable[[Ranking], float]
-    rows: Callable[[Ranking], float]
-    """How many rows a perfect sample is worth."""
-    bias: Callable[[Ranking], float] = lambda _: 0.0
+    """For plain rows, without a pass over them."""
+    by_row: Callable[[Ranking, Floats, np.ndarray], Floats]
+    """Each row's influence, from its score and whether it is positive."""
+    rows: Callable[[Ranking, RowWeights], float]
+    """How many independent rows a sample with no errors to go by is worth."""
+    bias: Callable[[Ranking, float], float] = lambda _ranking, _row_weight: 0.0
+    few_rows: float = 0.0
+    """The variance is multiplied by 1 + this / the positive rows."""
     sklearn: str
 
     def evaluate(self, scores: Scores, label: str | None) -> ScoreResult:
@@ -44,15 +64,67 @@ class RankMetric(ScoreMetric):
             return undefined(f"{cause} row is {quoted(labels[0])}, so there is nothing to rank.{self.sklearn}")
         value, chance = float(values.mean()), float(np.mean([self.by_chance(ranks) for ranks in rankings]))
         worked = mean_in_full(values) if label is None else self.numbers(rankings[0])
-        return ScoreResult(value, chance, worked, note, lambda: self._bounds(value, rankings))
+        influence = cache(lambda: self._influence(scores, labels))
+        return ScoreResult(
+            value, chance, worked, note, lambda: self._bounds(scores, labels, value, influence), influence
+        )
 
-    def _bounds(self, value: float, rankings: list[Ranking]) -> Interval:
-        # A row that is taken for another class counts against two classes, so their errors are not independent.
-        share = min(len(rankings), 2) / len(rankings) ** 2
-        variance = share * sum(self.variance(ranks) for ranks in rankings)
-        rows = 1 / (share * sum(1 / self.rows(ranks) for ranks in rankings))
-        unflattered = max(value - sum(map(self.bias, rankings)) / len(rankings), 0.0)
-        return scaled_wilson(unflattered, variance, rows)[0], scaled_wilson(value, variance, rows)[1]
+    def _bounds(self, scores: Scores, labels: list[str], value: float, influence: Callable[[], Influence]) -> Interval:
+        rankings = [scores.ranking(label) for label in labels]
+        variances = np.array([self.variance(ranks) for ranks in rankings])
+        effect, variance = 1.0, _share_of_each(len(labels)) * float(variances.sum())
+        if scores.design is not None:
+            found = influence()
+            effect = scores.design.design_effect(found.by_row, found.reach)
+            variance = scores.variance(found.by_row, found.reach)
+        weights = _row_weights(scores, labels, effect)
+        positives = np.array([ranks.positives / each.positive for ranks, each in zip(rankings, weights, strict=True)])
+        variance *= 1 + self.few_rows * float(ratio_or_zero(variances @ (1 / positives), variances.sum()))
+        bias = float(np.mean([self.bias(ranks, each.positive) for ranks, each in zip(rankings, weights, strict=True)]))
+        rows = self._independent_rows(rankings, weights)
+        return scaled_wilson(max(value - bias, 0.0), variance, rows)[0], scaled_wilson(value, variance, rows)[1]
+
+    def _independent_rows(self, rankings: list[Ranking], weights: list[RowWeights]) -> float:
+        return 1 / (_share_of_each(len(rankings)) * sum(1 / rows for rows in map(self.rows, rankings, weights)))
+
+    def _influence(self, scores: Scores, labels: list[str]) -> Influence:
+        by_row, reach = np.zeros(len(scores.actual)), np.zeros(len(scores.actual))
+        rankings = [scores.ranking(label) for label in labels]
+        for label, ranks in zip(labels, rankings, strict=True):
+            # The other class of a binary task is ranked by the negated score.
+            values = scores.column(label) if label in scores.owners else -scores.column(scores.owners[0])
+            chosen = scores.rows_of(label)
+            by_row += self.by_row(ranks, values, chosen) / len(labels)
+            reach += np.where(chosen, 1 / ranks.positives, 1 / (ranks.negatives or 1))
+        effect = scores.design.design_effect(by_row, reach) if scores.design else 1.0
+        rows = self._independent_rows(rankings, _row_weights(scores, labels, effect))
+        return Influence(by_row, reach, rows, 1 / rows)
+
+
+def _share_of_each(classes: int) -> float:
+    """What each class's variance adds to that of the mean. A row that is taken for another class counts against two
+    classes, so their errors are not independent.
+    """
+    return min(classes, 2) / classes**2
+
+
+def _row_weights(scores: Scores, labels: list[str], design_effect: float) -> list[RowWeights]:
+    design = scores.design
+    if design is None:
+        return [RowWeights(1.0, 1.0)] * len(labels)
+    own = dict(zip(scores.labels, design.row_weights(scores.actual, len(scores.labels)).tolist(), strict=True))
+    found = []
+    for label in labels:
+        others = (rows * own[other] for other, rows in scores.support.items() if other != label)
+        rest = float(ratio_or_zero(sum(others), scores.n - scores.support[label])) or own[label]
+        found.append(RowWeights(own[label] * design_effect, rest * design_effect))
+    return found
+
+
+def _average_precision_rows(ranks: Ranking, weights: RowWeights) -> float:
+    """The higher the precision, the more the doubt is about heavy negatives that the sample lacks."""
+    precision = ranks.average_precision
+    return ranks.positives / max(weights.positive, (1 - precision) * weights.positive + precision * weights.negative)
 
 
 ROC_AUC = RankMetric(
@@ -66,7 +138,8 @@ ROC_AUC = RankMetric(
         *map(format_count, (round(r.auc * r.positives * r.negatives, 2), r.positives, r.negatives))
     ),
     variance=lambda r: r.auc_variance,
-    rows=lambda r: 2 / (1 / r.positives + 1 / r.negatives),
+    by_row=Ranking.auc_influence,
+    rows=lambda r, weights: 2 / (weights.positive / r.positives + weights.negative / r.negatives),
     sklearn=" scikit-learn would print nan.",
     meaning="The chance that a random positive row outscores a random negative one, with ties as half.",
     ignores="It does not see the threshold, how rare positives are, or whether the scores are true probabilities.",
@@ -81,11 +154,13 @@ AVERAGE_PRECISION = RankMetric(
     formula="Σ precision at each positive's score / positives",
     of_ranking=lambda r: r.average_precision,
     by_chance=lambda r: r.positives / (r.positives + r.negatives),
-    numbers=lambda r: RowAverage(r.average_precision, 0, r.positives).worked,
+    numbers=lambda r: RowAverage(r.average_precision, r.positives).worked,
     # The delta method runs low with few positives; this much more restores the coverage in scripts/coverage.py.
-    variance=lambda r: r.average_precision_variance * (1 + 4 / r.positives),
-    rows=lambda r: r.positives,
-    bias=lambda r: r.average_precision_bias,
+    few_rows=4,
+    variance=lambda r: r.average_precision_variance,
+    by_row=Ranking.average_precision_influence,
+    rows=_average_precision_rows,
+    bias=Ranking.average_precision_bias,
     symmetric=False,
     sklearn=" scikit-learn would print 0.",
     meaning="The area under the precision-recall curve: precision, averaged over the finding of each positive.",
@@ -98,21 +173,13 @@ AVERAGE_PRECISION = RankMetric(
 @cached_on_owner
 def _true_class_ranks(scores: Scores) -> tuple[Indexes, Indexes, Indexes]:
     """For each row, how many classes score over the true one, how many come before it, and how many are level."""
-    own, columns = scores.true_scores[:, None], scores.true_columns[:, None]
-    higher, level = (scores.values > own).sum(axis=1), scores.values == own
-    later = np.arange(len(scores.owners)) > columns  # As in scikit-learn, the later column wins a tie.
-    return higher, higher + (level & later).sum(axis=1), level.sum(axis=1)
+    own = scores.true_scores[:, None]
+    return (scores.values > own).sum(axis=1), scores.classes_ahead(slice(None)), (scores.values == own).sum(axis=1)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class TopK(ScoreMetric):
     k: int
-
-    def class_judged(self, scores: Scores, positive: str | None) -> None:
-        return None
-
-    def depends_on_positive(self, evidence: Evidence) -> bool:
-        return False
 
     def lacks(self, evidence: Evidence) -> str | None:
         if evidence.scores is not None and len(evidence.scores.owners) <= self.k:
@@ -122,13 +189,21 @@ class TopK(ScoreMetric):
     def evaluate(self, scores: Scores, label: str | None) -> ScoreResult:
         higher, ahead, level = _true_class_ranks(scores)
         scored = scores.true_columns >= 0
-        hits = RowAverage.of(scores, ((ahead < self.k) & scored).astype(np.float64))
-        tied = scored & (higher < self.k) & (higher + level > self.k)
-        note = f"Tied scores decide {counted(int(tied.sum()), 'row')}; the later column wins." if tied.any() else None
+        is_hit = (ahead < self.k) & scored
+        hits = RowAverage.of(scores, is_hit.astype(np.float64))
+        note = None
+        if tied := int(np.count_nonzero(scored & (higher < self.k) & (higher + level > self.k))):
+            note = f"Tied scores decide {counted(tied, 'row')}; the model's answer wins, and then the earlier column."
         commonest = sum(sorted(scores.support.values())[-self.k :]) / scores.n
         right = round(hits.mean * hits.n, 6)
-        worked = f"{format_count(right)} / {format_count(hits.n)}"
-        return ScoreResult(hits.mean, commonest, worked, note, lambda: wilson(right, hits.n))
+
+        def bounds() -> Interval:
+            if scores.design is None:
+                return wilson(right, hits.n)
+            rows = scores.design.effective_trials(is_hit)
+            return wilson(hits.mean * rows, rows)
+
+        return ScoreResult(hits.mean, commonest, f"{format_count(right)} / {format_count(hits.n)}", note, bounds)
 
 
 @cache
@@ -139,6 +214,7 @@ def top_k(k: int) -> TopK:
         short_name=f"Top-{k}",
         formula=f"rows with the true class among the {k} highest scores / all",
         k=k,
+        of_all_classes=True,
         meaning=f"The share of rows whose true class is among the {k} that score highest.",
         ignores="It does not see where among them the true class is.",
         use_when="Use it when a person or a later step picks from a short list.",

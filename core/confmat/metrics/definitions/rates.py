@@ -114,6 +114,7 @@ ERROR_RATES = (
         gamed_by="When positives are rare, even guessing scores nearly 0.",
     ),
 )
+FPR, FNR, FDR, FOR = ERROR_RATES
 JACCARD = _rate(
     id="jaccard",
     name="Jaccard index",
@@ -166,3 +167,4 @@ SHARES = (
         gamed_by="Moving the threshold sets it to anything.",
     ),
 )
+PREVALENCE, DETECTION_RATE, DETECTION_PREVALENCE = SHARES

@@ -18,6 +18,19 @@ from confmat.metrics.evidence import Evidence
 from confmat.text import format_count, format_value, listed, quoted
 
 
+class Influence(NamedTuple):
+    """What the test of a change needs to know about one model's value."""
+
+    by_row: Floats
+    """How far one more unit of each row's weight would move the value."""
+    reach: Floats | None
+    """See `Design.design_effect`."""
+    rows: float
+    """How many independent rows its variance rests on."""
+    unseen: float
+    """How far a row unlike any that were met could move it."""
+
+
 class ScoreResult(NamedTuple):
     """A score metric's value, with its baseline, its filled-in formula and its note."""
 
@@ -27,6 +40,7 @@ class ScoreResult(NamedTuple):
     remark: str | None = None
     """The reason if the value is NaN, and otherwise a note."""
     bounds: Callable[[], Interval | None] = lambda: None
+    influence: Callable[[], Influence | None] = lambda: None
 
 
 def undefined(reason: str) -> ScoreResult:
@@ -40,6 +54,8 @@ class ScoreMetric(Metric):
     """It is the same for both classes of a binary task."""
     takes_confidence: bool = False
     """It is reported, with a value or with a reason, when the only score is the confidence in the answer."""
+    of_all_classes: bool = False
+    """It reads every class's score, whichever class is positive."""
 
     needs_scores: ClassVar[bool] = True
 
@@ -53,6 +69,9 @@ class ScoreMetric(Metric):
         return _cached_result(scores, self, self.class_judged(scores, evidence.positive))
 
     def class_judged(self, scores: Scores, positive: str | None) -> str | None:
+        """The class whose score it reads; None for all of them."""
+        if self.of_all_classes:
+            return None
         either = scores.two_sided and (positive is None or (self.symmetric and scores.has_curve(positive)))
         if scores.confidence or (either and self.symmetric):
             return scores.owners[0]
@@ -70,6 +89,8 @@ class ScoreMetric(Metric):
 
     def depends_on_positive(self, evidence: Evidence) -> bool:
         scores = evidence.scores
+        if self.of_all_classes:
+            return False
         if scores is None:
             return not self.symmetric
         return evidence.positive is not None and not scores.confidence and not (self.symmetric and scores.two_sided)
@@ -111,14 +132,18 @@ class RowAverage(NamedTuple):
     """The weighted mean of a number that each row has, such as its loss."""
 
     mean: float
-    variance: float
-    """Of the mean."""
     n: float
+    """The total weight."""
 
     @classmethod
-    def of(cls, scores: Scores, losses: Floats) -> RowAverage:
-        mean = float(np.average(losses, weights=scores.weights))
-        return cls(mean, float(np.average((losses - mean) ** 2, weights=scores.weights)) / scores.n, scores.n)
+    def of(cls, scores: Scores, values: Floats) -> RowAverage:
+        return cls(float(np.average(values, weights=scores.weights)), scores.n)
+
+    def influence(self, scores: Scores, values: Floats, unseen: Callable[[float], float]) -> Influence:
+        """`unseen` gives the value of a surprising row, from the number of independent rows."""
+        by_row = (values - self.mean) / self.n
+        rows = scores.independent_rows() / (scores.design.design_effect(by_row) if scores.design else 1.0)
+        return Influence(by_row, None, rows, unseen(rows) / rows)
 
     @property
     def worked(self) -> str:

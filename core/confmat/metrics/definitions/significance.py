@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import math
-from functools import partial
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 
 import numpy as np
 
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics.definitions.matrix_metric import CellMetric, why_not_whole
 from confmat.metrics.definitions.metric import ERROR
+from confmat.metrics.design import Proportions
+from confmat.metrics.evidence import Evidence
 from confmat.metrics.outcomes import tally_of
 from confmat.text import format_count, format_value
 
@@ -22,6 +26,7 @@ def _at_least(successes: float, trials: float, chance: float) -> float:
     return float(betainc(successes, trials - successes + 1, chance)) if successes else 1.0
 
 
+@lru_cache(4096)
 def mcnemar_exact(fixed: float, broken: float) -> float:
     """The two-sided p-value for two models being equally accurate, from the rows where just one is right."""
     fewer, trials = round(min(fixed, broken)), round(fixed) + round(broken)
@@ -71,12 +76,52 @@ def _symmetry_p(matrix: ConfusionMatrix) -> float:
 
 def _why_no_symmetry_test(matrix: ConfusionMatrix) -> str | None:
     confused = tally_of(matrix).classes.fp.any()
-    return why_not_whole(matrix) or (None if confused else "No class was taken for another, so there is no test.")
+    return None if confused else "No class was taken for another, so there is no test."
 
 
-_test = partial(CellMetric, obstacle=why_not_whole)
+def _accuracy_row_weight(evidence: Evidence) -> float:
+    return evidence.matrix.n / evidence.effective_n
+
+
+def _symmetry_row_weight(evidence: Evidence) -> float:
+    matrix, design = evidence.matrix, evidence.design
+    assert design is not None
+    confused = (matrix.rows != matrix.columns) & (matrix.columns < len(matrix))
+    if not confused.any():
+        return 1.0
+    cells = np.flatnonzero(confused)
+    proportion = Proportions(cells, np.zeros_like(cells), (matrix.rows < matrix.columns)[cells], 1)
+    rows = design.effective_trials_of(proportion, design.row_weight, design.row_weight, null_share=0.5)
+    return float(matrix.counts[cells].sum() / rows[0])
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class CountTest(CellMetric):
+    """Depends on the number of rows. Under a design it reads the matrix scaled to the rows that it is worth."""
+
+    row_weight: Callable[[Evidence], float] = _accuracy_row_weight
+    """How much weight is worth one independent row."""
+
+    def compute(self, evidence: Evidence) -> float:
+        return super().compute(self._scaled(evidence)) if evidence.has_row_counts else math.nan
+
+    def why_undefined(self, evidence: Evidence) -> str:
+        return (not evidence.has_row_counts and why_not_whole(evidence.matrix)) or super().why_undefined(evidence)
+
+    def fill_in(self, evidence: Evidence) -> str:
+        return super().fill_in(self._scaled(evidence)) if evidence.has_row_counts else self.formula
+
+    def compute_baseline(self, evidence: Evidence) -> float:
+        return self.compute(evidence.baseline) if evidence.design is None else math.nan
+
+    def _scaled(self, evidence: Evidence) -> Evidence:
+        if evidence.design is None:
+            return evidence
+        return Evidence(replace(evidence.matrix, counts=evidence.matrix.counts / self.row_weight(evidence)))
+
+
 _bound = partial(
-    _test,
+    CountTest,
     ignores="It does not see any difference between the test rows and those met in use.",
     use_when="Use it when the interval must never cover less than 95%; it is wider than Wilson's.",
     gamed_by="Repeating rows narrows the interval without adding knowledge.",
@@ -102,7 +147,7 @@ SIGNIFICANCE = (
         numbers=lambda m: f"the accuracy at which {_correct_of_all(m).replace('more', 'fewer')} has a chance of 2.5%",
         meaning="The upper end of the exact (Clopper-Pearson) 95% interval for accuracy.",
     ),
-    _test(
+    CountTest(
         id="accuracy_p_value",
         name="P-value of accuracy over the no-information rate",
         short_name="p (acc>NIR)",
@@ -115,7 +160,7 @@ SIGNIFICANCE = (
         use_when="Use it to check that a small sample shows any skill at all.",
         gamed_by="With enough rows, a useless gain gets a tiny p-value.",
     ),
-    _test(
+    CountTest(
         id="mcnemar_p_value",
         name="McNemar's p-value",
         short_name="McNemar p",
@@ -124,6 +169,7 @@ SIGNIFICANCE = (
         of_matrix=_symmetry_p,
         numbers=lambda m: "P(χ² ≥ {:,.3f}) with df = {:,}".format(*_asymmetry(m)),
         obstacle=_why_no_symmetry_test,
+        row_weight=_symmetry_row_weight,
         numerator=ERROR,
         denominator=ERROR,
         higher_is_better=None,

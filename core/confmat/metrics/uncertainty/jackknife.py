@@ -3,26 +3,63 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from confmat.matrix import Floats, Indexes
+from confmat.metrics.arithmetic import Numbers, ratio
 from confmat.metrics.bounds import Interval, Z
 from confmat.metrics.definitions.metric import Metric
+from confmat.metrics.design import Design
 from confmat.metrics.evidence import Evidence
+from confmat.metrics.uncertainty.effective import typical_weights
 
 SURPRISE = Z**2
 """How many rows of a kind a sample can miss by bad luck: Wilson's upper bound for a count of zero."""
 _MOST_ROWS_FOR_BIAS = 1e8  # Beyond this, rounding error is larger than the bias.
 
 
-def changes(metric: Metric, evidence: Evidence, rows: Indexes, columns: Indexes, added: float) -> Floats | None:
-    """How the metric would move with `added` more rows in each cell; not at all where it would be undefined."""
+class Spread(NamedTuple):
+    """What leaving out each row in turn says about a statistic."""
+
+    variance: float
+    bias: float
+    design_effect: float = 1.0
+
+    def around(self, value: float, surprises: Floats) -> Interval:
+        """The interval, where `surprises` are the moves from meeting a few more rows."""
+        margin = Z * math.sqrt(self.variance)
+        down, up = (math.hypot(margin, float(moves.max(initial=0.0))) for moves in (-surprises, surprises))
+        return value - down - max(self.bias, 0.0), value + up - min(self.bias, 0.0)
+
+
+def changes(metric: Metric, evidence: Evidence, rows: Indexes, columns: Indexes, added: Numbers) -> Floats | None:
+    """How the metric would move with `added` more weight in each cell; not at all where it would be undefined."""
+    if np.ndim(added):
+        return _changes_by_own_amounts(metric, evidence, rows, columns, added)
     values = metric.with_added_rows(evidence, rows, columns, added)
     if values is None:
         return None
     moves = values - metric.compute(evidence)
     moves[~np.isfinite(moves)] = 0.0
+    return moves
+
+
+def _changes_by_own_amounts(
+    metric: Metric, evidence: Evidence, rows: Indexes, columns: Indexes, added: Floats
+) -> Floats | None:
+    """A metric can add only one amount to all cells at once, so amounts within a factor of two share one, in scale."""
+    moves, sizes = np.zeros(len(rows)), np.abs(added)
+    bands = np.round(np.log2(sizes / sizes.max(initial=0.0)))
+    for band in np.unique(bands):
+        cells = np.flatnonzero(bands == band)
+        least = added[cells[sizes[cells].argmin()]]
+        found = changes(metric, evidence, rows[cells], columns[cells], least)
+        if found is None:
+            return None
+        moves[cells] = found * added[cells] / least
     return moves
 
 
@@ -34,43 +71,79 @@ def possible_truths(evidence: Evidence) -> Indexes:
     return np.array([matrix.index(label) for label in matrix.pair])
 
 
-def surprises(metric: Metric, evidence: Evidence, true: Indexes) -> tuple[Floats, Floats]:
-    """For each of these classes, the move from a few more rows: answered rightly, and as wrongly as can be."""
-    matrix = evidence.counted
-    answers = np.arange(len(matrix))
-    if len(answers) == 1 or matrix.unanswered or evidence.label_sets is not None:
-        answers = np.append(answers, len(matrix))
+def unseen_weights(evidence: Evidence, rows: Indexes, columns: Indexes) -> Numbers:
+    """What one more row in each of these cells would weigh."""
+    design = evidence.design
+    return 1.0 if design is None else typical_weights(design, evidence.counted).of_cells(rows, columns)
+
+
+def surprises(metric: Metric, evidence: Evidence, true: Indexes, design_effect: float = 1.0) -> tuple[Floats, Floats]:
+    """For each of these classes, the move from a few more rows: answered rightly, and as wrongly as is plausible."""
 
     def moves(rows: Indexes, columns: Indexes) -> Floats:
-        found = changes(metric, evidence, rows, columns, SURPRISE)
+        added = SURPRISE * design_effect * unseen_weights(evidence, rows, columns)
+        found = changes(metric, evidence, rows, columns, added)
         assert found is not None
         return found
 
-    # Trying every pair of classes would be quadratic, so find the most harmful answers for the commonest class.
     sign = -1 if metric.higher_is_better is False else 1
-    commonest = matrix.actual_totals.argmax()
-    worst = answers[np.argsort(sign * moves(np.full_like(answers, commonest), answers), kind="stable")[:2]]
-    tried = [true, *(np.full_like(true, answer) for answer in (*worst, commonest))]
+    tried = [true, *(metric.plausible_errors(evidence, true) or _harmful_answers(evidence, true, moves, sign))]
     right, *wrong = moves(np.tile(true, len(tried)), np.concatenate(tried)).reshape(len(tried), -1)
     return right, sign * np.min(sign * np.array(wrong), axis=0)
 
 
-def bounds(value: float, left_out: Floats, counts: Floats, surprise: Floats) -> Interval:
-    """`left_out` is the move from dropping one row of each kind, and `surprise` the moves from meeting a few more."""
-    n = float(counts.sum())
-    weighted = counts * left_out
+def _harmful_answers(
+    evidence: Evidence, true: Indexes, moves: Callable[[Indexes, Indexes], Floats], sign: int
+) -> list[Indexes]:
+    """Trying every pair of classes would be quadratic, so all get the answers that harm the commonest class most."""
+    matrix = evidence.counted
+    answers = np.arange(len(matrix))
+    if len(answers) == 1 or matrix.unanswered or evidence.label_sets is not None:
+        answers = np.append(answers, len(matrix))
+    commonest = matrix.actual_totals.argmax()
+    worst = answers[np.argsort(sign * moves(np.full_like(answers, commonest), answers), kind="stable")[:2]]
+    return [np.full_like(true, answer) for answer in (*worst, commonest)]
+
+
+def class_reach(metric: Metric, evidence: Evidence) -> Floats:
+    """By class: how much it matters to the metric, for each unit of weight, whether a row is answered rightly."""
+    classes = np.arange(len(evidence.counted))
+    right, wrong = surprises(metric, evidence, classes)
+    reach: Floats = np.abs(right - wrong) / unseen_weights(evidence, classes, classes)
+    return reach
+
+
+def plain_spread(left_out: Floats, rows: Floats) -> Spread:
+    """`left_out` is the move from dropping one row of each kind, and `rows` is how many there are of that kind."""
+    n = float(rows.sum())
+    weighted = rows * left_out
     drift = float(weighted.sum())
     variance = max(float((weighted * left_out).sum()) - drift**2 / n, 0.0) * (n - 1) / n
-    bias = drift * (n - 1) / n if n < _MOST_ROWS_FOR_BIAS else 0.0
-    down, up = (math.hypot(Z * math.sqrt(variance), max(float(moves.max()), 0.0)) for moves in (-surprise, surprise))
-    return value - down - max(bias, 0.0), value + up - min(bias, 0.0)
+    return Spread(max(variance, 0.0), drift * (n - 1) / n if n < _MOST_ROWS_FOR_BIAS else 0.0)
+
+
+def spread_under_design(design: Design, left_out: Floats, typical: Floats, reach: Floats) -> Spread:
+    """The same where each cell loses a row of its own weight. `typical` is what its rows would be expected to weigh."""
+    own = design.cell_row_weights
+    independent = plain_spread(left_out, design.cell_weights / own)
+    influence = design.centred(left_out / own)
+    # Errors that happen to have fallen on light rows must not narrow the interval.
+    lightness = ratio((design.cell_weights * typical) @ influence**2, design.cell_squares @ influence**2)
+    effect = design.design_effect(influence, reach)
+    return Spread(independent.variance * float(np.fmax(lightness, 1.0)) * effect, independent.bias * effect, effect)
 
 
 def jackknife(metric: Metric, evidence: Evidence, value: float) -> Interval | None:
-    matrix = evidence.counted
-    left_out = changes(metric, evidence, matrix.rows, matrix.columns, -1.0)
+    """None for a metric that cannot say quickly what one row does to it."""
+    matrix, design = evidence.counted, evidence.design
+    one_row = 1.0 if design is None else design.cell_row_weights
+    left_out = changes(metric, evidence, matrix.rows, matrix.columns, -one_row)
     if left_out is None:
         return None
-    return bounds(
-        value, left_out, matrix.counts, np.concatenate(surprises(metric, evidence, possible_truths(evidence)))
-    )
+    if design is None:
+        spread = plain_spread(left_out, matrix.counts)
+    else:
+        typical = unseen_weights(evidence, matrix.rows, matrix.columns)
+        spread = spread_under_design(design, left_out, typical, class_reach(metric, evidence)[matrix.rows])
+    moves = surprises(metric, evidence, possible_truths(evidence), spread.design_effect)
+    return spread.around(value, np.concatenate(moves))
