@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 from weakref import WeakKeyDictionary
@@ -51,12 +52,12 @@ def text_type(table: Table, column: str) -> ColumnType:
     return ColumnType("text", f"nullif(trim({table.text(column)}), '')")
 
 
-def kind_in_sample(table: Table, column: str) -> Kind:
+def kind_in_sample(table: Table, column: str, sample: Iterable[str] | None = None) -> Kind:
     """What the sampled values are. It needs no query, but the other rows may yet make the column text."""
     stored = table.types[column]
     if stored.startswith(("DATE", "TIMESTAMP")) and not stored.endswith("]"):
         return "time"
-    values = [value.strip() for value in set(table.sample[column]) if not _is_absent(value)]
+    values = [value.strip() for value in set(sample or table.sample[column]) if not _is_absent(value)]
     if not values:
         return "text"
     if all(value.casefold() in BOOLEANS for value in values):

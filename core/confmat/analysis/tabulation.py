@@ -12,6 +12,7 @@ from confmat.analysis.classes import Order, ordered_labels
 from confmat.analysis.selection import Selection
 from confmat.matrix import ConfusionMatrix
 from confmat.reading.table.sql import ACTUAL, PREDICTED, SCORE, double
+from confmat.reading.table.table import Table
 
 
 @dataclass(frozen=True)
@@ -61,9 +62,13 @@ class Tabulation:
             return False
         return selection.matrix.negative_of(self.threshold.owner) is None
 
-    def coded(self) -> str:
-        """A relation of the rows, with ACTUAL and PREDICTED as places in `matrix`, and SCORE as confidence."""
+    def coded(self, table: Table | None = None) -> str:
+        """A relation of the rows, with ACTUAL and PREDICTED as places in `matrix`, and SCORE as confidence.
+
+        `table` stands in for the selection's own, such as to read a file in place.
+        """
         selection, shown = self.selection, self.matrix
+        table = table or selection.table
         places = [shown.indexes.get(self._shown_as(label), 0) for label in selection.matrix.labels]
         places.append(1 if selection.label_sets else len(shown))
 
@@ -72,7 +77,7 @@ class Tabulation:
 
         predicted = recoded(PREDICTED)
         if self.threshold is not None:
-            values = selection.score_values(selection.table)
+            values = selection.score_values(table)
             score = values[selection.score_owners.index(self.threshold.owner)]
             high, low = predicted, len(shown)
             if not selection.has_only_confidence:
@@ -84,15 +89,15 @@ class Tabulation:
             )
         return (
             f"(SELECT * REPLACE ({recoded(ACTUAL)} AS {ACTUAL}, {predicted} AS {PREDICTED}),"
-            f" {self._confidence()} AS {SCORE} FROM {selection.coded()})"
+            f" {self._confidence(table)} AS {SCORE} FROM {selection.coded(table)})"
         )
 
-    def _confidence(self) -> str:
+    def _confidence(self, table: Table) -> str:
         """SQL for how strongly the model leaned towards its answer."""
         selection = self.selection
         if not selection.score_owners:
             return "NULL::DOUBLE"
-        values = selection.score_values(selection.table)
+        values = selection.score_values(table)
         if len(values) > 1:
             return f"list_max([{', '.join(values)}])"
         if selection.has_only_confidence:

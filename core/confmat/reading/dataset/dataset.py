@@ -36,6 +36,10 @@ class LoadedTable:
     _lock: Lock = field(default_factory=Lock)
     _materialized: list[Table] = field(default_factory=list)
 
+    @property
+    def is_materialized(self) -> bool:
+        return self.table.size is not None or bool(self._materialized)
+
     def materialize(self) -> Table:
         """All rows and columns. A large file is first counted in place, and copied only when its rows are wanted."""
         with self._lock:
