@@ -1,0 +1,219 @@
+"""From the columns of a sample to the features that are searched."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from confmat.analysis.causes.cuts import MOST_BINS
+from confmat.analysis.causes.features import Categories, Feature, Ranges
+from confmat.analysis.causes.words import words_of
+from confmat.analysis.column_types import column_type, kind_in_sample, text_type
+from confmat.explain.conditions import Subject, Value
+from confmat.matrix import Floats
+from confmat.reading import vocabulary
+from confmat.reading.table.sql import ROW, identifier
+from confmat.reading.table.table import Table
+from confmat.reading.values import natural_order
+from confmat.task import current_task
+
+MOST_CATEGORIES = 5_000
+FEWEST_ROWS = 3
+"""A value with fewer rows than this is not tried, unless rows are weighted."""
+FEWEST_TEXTS = 20
+"""A column with more distinct values than this may be free text."""
+_CELLS_AT_ONCE = 1_000_000
+_EXAMPLES = 200
+_DAY = 86_400
+_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_PLAIN_NUMBER = re.compile(r"[-+]?(0|[1-9]\d{0,14})?(\.\d+)?([eE][-+]?\d+)?(?<=\d)")
+_CODE_OR_FILE = re.compile(r"[\w.:#-]*\d[\w.:#-]*|[\w-]+\.\w{2,4}", re.ASCII)
+
+
+@dataclass
+class Features:
+    by_column: dict[str, list[Feature]] = field(default_factory=dict)
+    ids: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Reader:
+    table: Table
+    examples: Mapping[str, Sequence[str]]
+    rows_in_file: float
+    weighted: bool
+    found: Features = field(default_factory=Features)
+
+    def read(self) -> Features:
+        table = self.table
+        at_once = max(1, min(100, _CELLS_AT_ONCE // max(1, table.size or 0)))
+        likely_numbers = [name for name in table.columns if _mostly_plain_numbers(self.examples[name])]
+        numbers = {name for batch in _batches(likely_numbers, at_once) for name in self._read_plain_numbers(batch)}
+        texts = [name for name in table.columns if name not in numbers and not self._read_typed(name)]
+        for batch in _batches(texts, at_once):
+            self._read_texts(batch)
+        features = self.found.by_column
+        return Features({name: features[name] for name in table.columns if features.get(name)}, self.found.ids)
+
+    def _read_plain_numbers(self, names: Sequence[str]) -> Iterator[str]:
+        """The names of those that are numbers throughout. Finding that out this way takes one query for them all."""
+        casts = [f"TRY_CAST({identifier(name)} AS DOUBLE)" for name in names]
+        selected = [
+            f"coalesce({cast}, if({identifier(name)} IS NULL, 'nan', '-inf')::DOUBLE) AS c{place}"
+            for place, (name, cast) in enumerate(zip(names, casts, strict=True))
+        ]
+        arrays = self.table.workspace.arrays(f"SELECT {', '.join(selected)} FROM {self.table.sql}")
+        for name, values in zip(names, arrays, strict=True):
+            current_task().check()
+            if not np.isneginf(values).any() and not self._may_be_versions(name):
+                self._add_numbers(name, values)
+                yield name
+
+    def _may_be_versions(self, name: str) -> bool:
+        """True if the column has both of a pair such as 1.1 and 1.10, and few values besides."""
+        written = set(filter(_PLAIN_NUMBER.fullmatch, self.examples[name]))
+        return len(written) < _EXAMPLES / 4 and len(set(map(float, written))) < len(written)
+
+    def _read_typed(self, name: str) -> bool:
+        """False if the column is text."""
+        table = self.table
+        stray_words = _mostly_plain_numbers(self.examples[name]) and len(set(self.examples[name])) > _EXAMPLES / 4
+        if not stray_words and kind_in_sample(table, name, self.examples[name]) not in ("number", "time"):
+            return False
+        found = column_type(table, name)
+        if found.kind == "text" and not stray_words:
+            return False
+        sql = {"number": found.sql, "time": f"floor(epoch({found.sql}))"}.get(found.kind, table.number(name))
+        (values,) = table.workspace.arrays(f"SELECT coalesce({sql}, 'nan') FROM {table.sql}")
+        if found.kind == "time":
+            self.found.by_column[name] = list(_time_features(name, values))
+        else:
+            self._add_numbers(name, values)
+        return True
+
+    def _add_numbers(self, name: str, values: Floats) -> None:
+        if not np.isfinite(values).any():
+            return
+        ranges = Ranges.of(Subject(name), values)
+        cuts = ranges.cuts
+        if cuts.whole and _numbers_the_rows(name, values, self.rows_in_file):
+            self.found.ids.append(name)
+            return
+        is_code = cuts.whole and vocabulary.names_id(name)
+        features: list[Feature] = [] if is_code or ranges.bins <= 2 else [ranges]
+        # Whole numbers may be codes with no order, such as a shop's number.
+        if is_code or ranges.bins <= 2 or (cuts.whole and 3 < ranges.bins < MOST_BINS):
+            distinct, codes = np.unique(values, return_inverse=True)
+            listed: list[Value] = [None if np.isnan(value) else value for value in distinct.tolist()]
+            features += self._categories(name, listed, codes)
+        self.found.by_column[name] = features
+
+    def _read_texts(self, names: Sequence[str]) -> None:
+        """Values are told apart by their hashes, so that only the common ones are ever fetched."""
+        table = self.table
+        values = [self._as_text(name) for name in names]
+        selected = ", ".join(f"hash({value}) AS c{place}" for place, value in enumerate(values))
+        groups = [
+            np.unique(hashes, return_index=True, return_inverse=True, return_counts=True)[1:]
+            for hashes in table.workspace.arrays(f"SELECT {selected} FROM {table.sql}")
+        ]
+        for name, value, (firsts, codes, counts) in zip(names, values, groups, strict=True):
+            common = np.argsort(-counts, kind="stable")[:MOST_CATEGORIES]
+            common = common[counts[common] >= (1 if self.weighted and len(counts) <= MOST_CATEGORIES else FEWEST_ROWS)]
+            wanted = ", ".join(map(str, firsts[common].tolist())) or "-1"
+            texts = dict(table.workspace.rows(f"SELECT {ROW}, {value} FROM {table.sql} WHERE {ROW} IN ({wanted})"))
+            order = sorted(common.tolist(), key=lambda code: natural_order(texts[firsts[code]] or ""))
+            places = np.full(len(counts), len(order))
+            places[order] = np.arange(len(order))
+            listed = [texts[firsts[code]] for code in order]
+            self._add_text(name, listed, places[codes], len(counts))
+
+    def _as_text(self, name: str) -> str:
+        is_flag = kind_in_sample(self.table, name, self.examples[name]) == "boolean"
+        found = column_type(self.table, name) if is_flag else text_type(self.table, name)
+        return f"({found.sql})::VARCHAR"
+
+    def _add_text(self, name: str, listed: list[Value], codes: np.ndarray, distinct: int) -> None:
+        examples = [value.strip() for value in self.examples[name] if value.strip()]
+        is_unique = distinct > max(FEWEST_TEXTS, 0.5 * len(codes))
+        in_folders = _share(["/" in value or "\\" in value for value in examples]) > 0.9
+        is_id = vocabulary.names_id(name) or _share([bool(_CODE_OR_FILE.fullmatch(text)) for text in examples]) > 0.9
+        if is_unique and is_id and not in_folders:
+            self.found.ids.append(name)
+            return
+        features = self._categories(name, listed, codes)
+        is_prose = _share([bool(re.search(r"\s|[^\x00-\u0dff]", value)) for value in examples]) > 0.3
+        if is_unique or (distinct > FEWEST_TEXTS and (is_prose or in_folders)):
+            features += filter(None, [words_of(self.table, name)])
+            features += [] if is_id else self._lengths(name)
+        self.found.by_column[name] = features
+        if is_id and is_unique and not features:
+            self.found.ids.append(name)
+
+    def _lengths(self, name: str) -> list[Feature]:
+        table = self.table
+        (lengths,) = table.workspace.arrays(
+            f"SELECT coalesce(length({text_type(table, name).sql})::DOUBLE, 'nan') FROM {table.sql}"
+        )
+        ranges = Ranges.of(Subject(name, "length"), lengths)
+        return [ranges] if ranges.bins > 1 else []
+
+    def _categories(self, name: str, values: list[Value], codes: np.ndarray) -> list[Feature]:
+        if not values or codes.min() == codes.max():
+            return []
+        return [Categories(Subject(name), codes.astype(np.min_scalar_type(len(values))), values)]
+
+
+def read_features(table: Table, rows_in_file: float, weighted: bool) -> Features:
+    """The features of each column that varies, and the columns that turn out to be ids."""
+    step = max(1, (table.size or 0) // _EXAMPLES)
+    places = ", ".join(str(place * step + place * 7919 % step) for place in range(_EXAMPLES))
+    rows = table.workspace.rows(
+        f"SELECT {', '.join(map(table.text, table.columns))} FROM {table.sql} WHERE {ROW} IN ({places})"
+    )
+    examples = dict(zip(table.columns, zip(*rows, strict=True), strict=True))
+    return _Reader(table, examples, rows_in_file, weighted).read()
+
+
+def _batches(names: Sequence[str], size: int) -> Iterator[Sequence[str]]:
+    return (names[start : start + size] for start in range(0, len(names), size))
+
+
+def _share(flags: Sequence[bool]) -> float:
+    return sum(flags) / max(1, len(flags))
+
+
+def _mostly_plain_numbers(examples: Sequence[str]) -> bool:
+    filled = [value for value in examples if value]
+    odd = [value for value in filled if not _PLAIN_NUMBER.fullmatch(value)]
+    return bool(filled) and len(odd) <= 0.1 * len(filled) and not any(value[0].isdigit() for value in odd)
+
+
+def _numbers_the_rows(name: str, values: Floats, rows_in_file: float) -> bool:
+    """True for whole numbers that hardly repeat and are named as an id, or run on with few gaps."""
+    rising = np.sort(values[np.isfinite(values)])
+    distinct = 1 + np.count_nonzero(np.diff(rising))
+    if vocabulary.names_id(name):
+        return bool(distinct > max(FEWEST_TEXTS, 0.5 * len(values)))
+    return bool(distinct == len(values) > FEWEST_TEXTS and rising[-1] - rising[0] <= 10 * rows_in_file)
+
+
+def _time_features(name: str, seconds: Floats) -> Iterator[Feature]:
+    """Periods and, where they repeat, hours of the day and days of the week."""
+    # Python has no dates beyond these, and a file's own "infinity" is a blank here.
+    seconds = np.where((seconds > -62e9) & (seconds < 253e9), seconds, np.nan)
+    known = np.isfinite(seconds)
+    if not known.any():
+        return
+    yield Ranges.of(Subject(name), seconds, is_time=True)
+    days = np.ptp(seconds[known]) / _DAY
+    hours = Ranges.of(Subject(name, "hour"), seconds // 3600 % 24)
+    if days >= 2 and hours.bins > 2:
+        yield hours
+    if days >= 14:
+        # 1 January 1970 was a Thursday.
+        weekdays = np.where(known, (seconds // _DAY + 3) % 7, 7)
+        yield Categories(Subject(name, "weekday"), weekdays.astype(np.uint8), _WEEKDAYS)

@@ -1,0 +1,82 @@
+"""What a search is to explain: all the errors, or some of them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from confmat.analysis.results import Results
+from confmat.errors import InputError, Option
+from confmat.explain.causes import Topic
+from confmat.reading.table.sql import ACTUAL, PREDICTED
+from confmat.text import NO_PREDICTION, quoted
+
+WRONG = f"{ACTUAL} <> {PREDICTED}"
+
+
+@dataclass(frozen=True)
+class Question:
+    """Its conditions are SQL over a relation of coded rows."""
+
+    topic: Topic = field(default_factory=Topic)
+    error: str = WRONG
+    """The rows to explain."""
+    classes: tuple[int, ...] | None = None
+    """The true classes whose rows are searched, as places in the matrix. None for all."""
+    stratum: str = ACTUAL
+    """A whole number that is the same for rows which are equally likely to be errors, if no column matters."""
+    fixed: str | None = None
+    """Where two models are compared, the rows that the second put right."""
+
+    @property
+    def among(self) -> str:
+        return "true" if self.classes is None else f"{ACTUAL} IN ({', '.join(map(str, self.classes))})"
+
+    @property
+    def is_about_labels_on_show(self) -> bool:
+        """In a multi-label file such a question is about one label, and any other about whole sets of labels."""
+        return self.classes is not None
+
+
+ALL_ERRORS = Question()
+
+
+def misses(results: Results, label: str | None = None) -> Question:
+    """Why some rows of a class, by default the positive one, are not found."""
+    label = label or _positive(results, "misses")
+    topic = Topic(f"misses of {quoted(label)}", "miss", "misses", f"{quoted(label)} rows")
+    return Question(topic, classes=(results.matrix.index(label),))
+
+
+def false_alarms(results: Results, label: str | None = None) -> Question:
+    """Why some other rows are taken for a class, by default the positive one."""
+    label, matrix = label or _positive(results, "false alarms"), results.matrix
+    place, negative = matrix.index(label), matrix.negative_of(label)
+    rows = f"{quoted(negative)} rows" if negative else "rows of other classes"
+    others = tuple(other for other in range(len(matrix)) if other != place)
+    topic = Topic(f"false alarms for {quoted(label)}", "false alarm", "false alarms", rows)
+    return Question(topic, f"{PREDICTED} = {place}", others or (-1,))
+
+
+def cell(results: Results, actual: str, predicted: str | None) -> Question:
+    """What sets a cell's rows apart from the rest of their class. For a correct cell, why the rest are missed."""
+    if actual == predicted:
+        return misses(results, actual)
+    matrix = results.matrix
+    column = len(matrix) if predicted is None else matrix.index(predicted)
+    outcome = f"with {NO_PREDICTION.strip('()')}" if predicted is None else f"taken for {quoted(predicted)}"
+    topic = Topic(f"cases of {quoted(actual)} {outcome}", rows=f"{quoted(actual)} rows")
+    return Question(topic, f"{PREDICTED} = {column}", (matrix.index(actual),))
+
+
+def broken(broken_rows: str, fixed_rows: str, model: str) -> Question:
+    """Why a model gets rows wrong that the one before it got right. It is asked of the later model's results."""
+    was_right = f"(({broken_rows}) OR NOT ({WRONG} OR ({fixed_rows})))"
+    topic = Topic(f"rows that {quoted(model)} broke", "broken row", "broken rows")
+    return Question(topic, broken_rows, stratum=f"2 * {ACTUAL} + {was_right}::INTEGER", fixed=fixed_rows)
+
+
+def _positive(results: Results, what: str) -> str:
+    label = results.matrix.labels[0] if results.is_multi_label else results.positive
+    if label is None:
+        raise InputError(f"With more than two classes, say whose {what} are meant: use ", Option("positive"), ".")
+    return label

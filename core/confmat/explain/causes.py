@@ -1,0 +1,204 @@
+"""What the search for causes of errors found, as data and in sentences."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, overload
+
+from confmat.explain.conditions import Condition, HasWord, describe
+from confmat.finding import Finding
+from confmat.matrix import ConfusionMatrix
+from confmat.text import counted, format_count, format_percent, listed, visible
+
+Reason = Literal["id", "output", "confidence", "gives-away", "cluster"]
+
+CAVEAT = "These conditions go with the errors, which does not prove that they bring them about."
+_REASONS: Mapping[Reason, tuple[str, str]] = {
+    "id": ("an id", "ids"),
+    "output": ("an output of a model or of the evaluation", "outputs of a model or of the evaluation"),
+    "confidence": ("it behaves as the model's confidence does", "they behave as the model's confidence does"),
+    "gives-away": ("it alone tells which rows are wrong", "each alone tells which rows are wrong"),
+    "cluster": ("it marks the clusters", "they mark the clusters"),
+}
+
+
+@dataclass(frozen=True)
+class Topic:
+    """The words for what a search counts as an error."""
+
+    name: str = "errors"
+    """Such as `misses of "cat"`."""
+    one: str = "error"
+    many: str = "errors"
+    rows: str = "rows"
+    """The rows among which they are sought, such as `"cat" rows`."""
+
+    @property
+    def title(self) -> str:
+        return self.name[0].upper() + self.name[1:]
+
+
+@dataclass(frozen=True)
+class Cause:
+    """A set of rows with more errors than their true classes lead one to expect."""
+
+    topic: Topic = field(repr=False)
+    conditions: tuple[Condition, ...] = field(repr=False)
+    where: str
+    """SQL in the file's own columns that selects exactly the rows counted."""
+    filter: str = field(repr=False)
+    """The conditions alone as SQL, without the filter in force or the classes that a narrower question keeps to."""
+    rows: float
+    errors: float
+    expected_errors: float
+    """The errors of these rows at the rates that their true classes have elsewhere."""
+    extra_errors: float
+    """Errors beyond those expected, less the part that the search is likely to owe to luck."""
+    matrix: ConfusionMatrix = field(repr=False)
+    """The counts of all the rows that meet the conditions."""
+    remark: str = field(default="", repr=False)
+    """What else is worth knowing of these errors, such as "mostly misses"."""
+
+    @property
+    def rate(self) -> float:
+        return self.errors / self.rows
+
+    @property
+    def expected_rate(self) -> float:
+        return self.expected_errors / self.rows
+
+    @property
+    def description(self) -> str:
+        """Such as `region is "west" and age is 65 or more`."""
+        parts = [describe(condition) for condition in self.conditions]
+        return " and ".join(parts) if len(parts) < 3 else f"{', '.join(parts[:-1])} and {parts[-1]}"
+
+    @property
+    def words(self) -> dict[str, tuple[str, ...]]:
+        """By column, the words that the rows have. They are in lower case."""
+        found: dict[str, tuple[str, ...]] = {}
+        for condition in self.conditions:
+            if isinstance(condition, HasWord) and not condition.negated:
+                found[condition.subject.column] = (*found.get(condition.subject.column, ()), *condition.words)
+        return found
+
+    @property
+    def rates(self) -> str:
+        """Such as "34% of 880 rows, against 10% expected"."""
+        rate, expected = format_rate(self.rate), format_rate(self.expected_rate)
+        return f"{rate} of {format_count(_rounded(self.rows))} {self.topic.rows}, against {expected} expected"
+
+    @property
+    def cost(self) -> str:
+        """Such as "About 210 extra errors, mostly misses"."""
+        extra = counted(about(self.extra_errors), f"extra {self.topic.one}", f"extra {self.topic.many}")
+        luck = " after allowing for luck" if self.extra_errors < 0.9 * (self.errors - self.expected_errors) else ""
+        return f"About {extra}{luck}{', ' if self.remark else ''}{self.remark}"
+
+    @property
+    def text(self) -> str:
+        return f"{self.topic.title} gather where {self.description}: {self.rates}. {self.cost}."
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True, repr=False)
+class Causes(Sequence[Cause]):
+    """The causes, those with the most extra errors first, and what was searched for them."""
+
+    topic: Topic
+    found: tuple[Cause, ...]
+    rows: float
+    errors: float
+    searched: tuple[str, ...]
+    left_out: Mapping[str, Reason]
+    """The columns that were not searched, apart from those with the labels, scores and weights."""
+    sample: int | None = None
+    """How many rows were searched, if not all. The counts are always those of all rows."""
+
+    @overload
+    def __getitem__(self, index: int) -> Cause: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Cause]: ...
+    def __getitem__(self, index: int | slice) -> Cause | Sequence[Cause]:
+        return self.found[index]
+
+    def __len__(self) -> int:
+        return len(self.found)
+
+    def __repr__(self) -> str:
+        lines = [f"{number}. {cause.text}" for number, cause in enumerate(self.found, 1)] or [self.verdict]
+        return "\n".join([*lines, *self.notes])
+
+    @property
+    def verdict(self) -> str:
+        """One sentence on the outcome of the search as a whole."""
+        topic = self.topic
+        if not self.errors:
+            return f"There are no {topic.name} to explain."
+        if not self.searched:
+            return (
+                "There is no column to search. Add what you know of each case, such as its text, source, date or"
+                " features, as further columns."
+            )
+        total = counted(_rounded(self.errors), topic.one, topic.many)
+        if not self.found:
+            return (
+                f"No cause stands out: no condition gathers the {total} more than chance or the true classes explain."
+            )
+        return f"{counted(len(self.found), 'cause')} of {topic.name}, among {total} in {self._rows}."
+
+    @property
+    def notes(self) -> list[str]:
+        """What was searched and what was not."""
+        return [*self._what_was_searched(), *self._what_was_left_out()]
+
+    @property
+    def finding(self) -> Finding | None:
+        """The first cause, in one line."""
+        if not self.found:
+            return None
+        first = self.found[0]
+        rate, expected = format_rate(first.rate), format_rate(first.expected_rate)
+        text = f"{self.topic.title} gather where {first.description}: {rate} wrong, against {expected} expected."
+        return Finding("errors-gather", text)
+
+    @property
+    def _rows(self) -> str:
+        return f"{format_count(_rounded(self.rows))} {self.topic.rows}"
+
+    def _what_was_searched(self) -> Iterator[str]:
+        if not self.searched:
+            return
+        names = ", ".join(map(visible, self.searched[:6])) + (", …" if len(self.searched) > 6 else "")
+        yield (
+            f"Searched {counted(len(self.searched), 'column')} ({names}) for values, ranges, blanks, periods, words"
+            " and lengths, alone and up to three together."
+        )
+        if self.sample is not None:
+            yield f"The search read a sample of {self.sample:,} rows. The counts are those of all {self._rows}."
+
+    def _what_was_left_out(self) -> Iterator[str]:
+        parts = []
+        for reason, (one, many) in _REASONS.items():
+            if names := [name for name, given in self.left_out.items() if given == reason]:
+                parts.append(f"{listed(names, 4)} ({one if len(names) == 1 else many})")
+        if parts:
+            yield f"Left out: {'; '.join(parts)}."
+
+
+def format_rate(share: float) -> str:
+    """A percentage with about two significant digits."""
+    return format_percent(share, 0 if share >= 0.095 else 1 if share >= 0.0095 else 2)
+
+
+def about(number: float) -> float:
+    """An estimate, to two significant digits. Only a weighted one can be under 1."""
+    return float(f"{number:.2g}") if number >= 10 or number < 1 else float(round(number))
+
+
+def _rounded(count: float) -> float:
+    """Weighted counts lose their fractions once those no longer matter."""
+    return float(round(count)) if count >= 100 else count
