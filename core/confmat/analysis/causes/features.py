@@ -114,7 +114,8 @@ class Ranges:
     def holds(self, choice: Choice, rows: Indexes) -> Flags:
         codes, (first, stop) = self.codes[rows], choice.codes
         within = (codes >= first) & (codes < stop)
-        return ~within & (codes < self.bins) if choice.negated else within
+        holding: Flags = ~within & (codes < self.bins) if choice.negated else within
+        return holding
 
     def best(self, scope: Scope, spread: float, thorough: bool) -> list[tuple[float, Choice]]:
         """The best conditions, each after its rough ratio less its cost. `spread` is the design effect."""

@@ -27,6 +27,7 @@ _BESIDE = frozenset(
     "is was the of top max min mean true label class model sample row per cross log val test eval exact abs norm"
     " classified answer value type flag at k p y".split()
 )
+_ABOUT_THE_CALL = frozenset("time timestamp date day at ms latency version source by len length tokens".split())
 _FLAGS = frozenset({"0", "1", "yes", "no", "y", "n", "t", "f"})
 _FEWEST = 5
 _MOST_CLASSES = 20
@@ -39,9 +40,9 @@ def is_named_as_output(name: str) -> bool:
     words = {word for word in vocabulary.words(name) if not word.isdigit()}
     if words & _OUTPUT and words <= _OUTPUT | _HINT | _BESIDE:
         return True
-    if vocabulary.rank_of(name):
+    if vocabulary.parse(name).rank:
         return True
-    return vocabulary.names_prediction(name) and not vocabulary.describes_prediction(name)
+    return vocabulary.names_prediction(name) and _ABOUT_THE_CALL.isdisjoint(words)
 
 
 def _hints_at_output(name: str) -> bool:
