@@ -108,7 +108,7 @@ class Planted:
     """The same without the causes."""
 
 
-def plant(kind, seed, setting=Setting()):  # noqa: B008
+def plant(kind, seed, setting=Setting()):
     """`kind` is a key of CAUSES, or None for a file in which no column matters."""
     rng, rows = np.random.default_rng(seed), setting.rows
     frame = tickets(rng, rows)
