@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
     from confmat.api.comparison import Comparison
+    from confmat.explain.causes import Causes
 
 
 class Evaluation(Results):
@@ -65,6 +66,21 @@ class Evaluation(Results):
         from confmat.api.tables import slices_table
 
         return slices_table(self, column, metrics)
+
+    @options_as_keywords()
+    def causes(
+        self, of: str = "errors", *, cell: tuple[object, object] | None = None, other: Results | str | None = None
+    ) -> Causes:
+        """Where the errors gather, as a sequence of causes. Print it for the sentences.
+
+        `of` narrows the question to "misses", "false-alarms", or the rows "broken" by `other`, as `compare` takes it.
+        `cell` is a true and a predicted class.
+        """
+        from confmat.analysis.causes.asking import ask
+        from confmat.reading.table.frames import as_text
+
+        labels = None if cell is None else (as_text(cell[0]), "" if cell[1] is None else as_text(cell[1]))
+        return ask(self, "broken" if other is not None and of == "errors" else of, labels, other)
 
     def compare(self, other: Results | str | None = None) -> Comparison:
         """Against another evaluation, or against another model of the same input: by name, or else the next."""

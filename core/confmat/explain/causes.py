@@ -129,13 +129,19 @@ class Causes(Sequence[Cause]):
         return len(self.found)
 
     def __repr__(self) -> str:
-        lines = [f"{number}. {cause.text}" for number, cause in enumerate(self.found, 1)] or [self.verdict]
+        lines = [f"{number}. {cause.text}" for number, cause in enumerate(self.found, 1)]
         return "\n".join([*lines, *self.notes])
 
     @property
-    def verdict(self) -> str:
-        """One sentence on the outcome of the search as a whole."""
+    def notes(self) -> list[str]:
+        """How to read the outcome, and what was searched and what was not."""
+        return [self._verdict, *self._what_was_searched(), *self._what_was_left_out()]
+
+    @property
+    def _verdict(self) -> str:
         topic = self.topic
+        if self.found:
+            return CAVEAT
         if not self.errors:
             return f"There are no {topic.name} to explain."
         if not self.searched:
@@ -144,16 +150,7 @@ class Causes(Sequence[Cause]):
                 " features, as further columns."
             )
         total = counted(_rounded(self.errors), topic.one, topic.many)
-        if not self.found:
-            return (
-                f"No cause stands out: no condition gathers the {total} more than chance or the true classes explain."
-            )
-        return f"{counted(len(self.found), 'cause')} of {topic.name}, among {total} in {self._rows}."
-
-    @property
-    def notes(self) -> list[str]:
-        """What was searched and what was not."""
-        return [*self._what_was_searched(), *self._what_was_left_out()]
+        return f"No cause stands out: no condition gathers the {total} beyond what chance and the classes explain."
 
     @property
     def finding(self) -> Finding | None:

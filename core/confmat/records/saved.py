@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from confmat.errors import InputError
 from confmat.finding import Finding
 from confmat.records import SCHEMA
+from confmat.records.causes import CauseTable
 from confmat.records.fields import DAMAGE, JsonObject, number, objects, optional, required
 from confmat.records.models import ComparisonSummary, ModelRow
 from confmat.records.provenance import Provenance
@@ -56,6 +57,7 @@ class SavedReport:
     slices: SliceTable | None
     models: Sequence[ModelRow]
     comparisons: Sequence[ComparisonSummary]
+    causes: CauseTable | None
 
 
 def read_saved_report(report: JsonObject) -> tuple[SavedCells, SavedReport]:
@@ -66,8 +68,9 @@ def read_saved_report(report: JsonObject) -> tuple[SavedCells, SavedReport]:
         slices = SliceTable.from_json(required(report["slices"], dict)) if report.get("slices") else None
         models = list(map(ModelRow.from_json, objects(report.get("models") or [])))
         comparisons = list(map(ComparisonSummary.from_json, objects(report.get("comparisons") or [])))
+        causes = CauseTable.from_json(report) if "causes" in report else None
     except DAMAGE:
-        raise InputError("Its slices or comparisons are damaged. Save the report again.") from None
+        raise InputError("Its slices, comparisons or causes are damaged. Save the report again.") from None
     try:
         return SavedCells.from_json(report["cells"]), SavedReport(
             labels=tuple(required(label, str) for label in report["labels"]),
@@ -84,6 +87,7 @@ def read_saved_report(report: JsonObject) -> tuple[SavedCells, SavedReport]:
             slices=slices,
             models=models,
             comparisons=comparisons,
+            causes=causes,
         )
     except DAMAGE:
         raise InputError("It looks like a confmat report, but its labels or cells are damaged.") from None

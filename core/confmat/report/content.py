@@ -15,6 +15,7 @@ from confmat.report.header import header_facts
 
 if TYPE_CHECKING:
     from confmat.analysis.comparison import Contender
+    from confmat.records.causes import CauseTable
     from confmat.records.models import ComparisonSummary, ModelRow
     from confmat.records.slices import SliceTable
     from confmat.report.gates import Check
@@ -26,6 +27,8 @@ class Report:
     extra_metrics: tuple[str, ...] = ()
     by: str | None = None
     checks: tuple[Check, ...] = ()
+    why: CauseTable | None = None
+    """The answer to `confmat why`. The formats that are read in a terminal or pasted then hold nothing else."""
 
     @cached_property
     def metrics(self) -> dict[str, Reported]:
@@ -40,6 +43,17 @@ class Report:
     @cached_property
     def classes(self) -> ClassTable:
         return ClassTable.of(self.results.counts_evidence)
+
+    def causes(self, search: bool = False) -> CauseTable | None:
+        """The causes that were asked for or saved or else, with `search`, those of all errors. None without rows."""
+        results = self.results
+        known = self.why or (results.saved.causes if results.saved else None)
+        if known or not search or results.dataset.rows is None or results.edit is not None:
+            return known
+        from confmat.analysis.causes.find import find_causes
+        from confmat.report.causes import cause_table
+
+        return cause_table(find_causes(results))
 
     def slices(self, metrics: Sequence[Metric] = ()) -> SliceTable | None:
         """These metrics for each slice, or else all the usual ones with their intervals. None without slices."""

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 
 from confmat.analysis.request import Request
 from confmat.analysis.results import Results
-from confmat.errors import InputError
+from confmat.errors import InputError, Option
 from confmat.metrics import find_metric
 from confmat.reading.table.source import STANDARD_INPUT
 from confmat.report import render
+from confmat.report.causes import cause_table
 from confmat.report.content import Report
 from confmat.report.gates import Check, notes_on, parse_gates
 from confmat.report.safeguards import qualifying_findings
@@ -35,26 +36,52 @@ def deliver(
     for name in metrics:
         if name.lower() != "all":
             find_metric(name)
-    piped = STANDARD_INPUT in (*request.files, request.options.truth, baseline)
-    inputs = [*request.inputs, *filter(None, [baseline]), *["/dev/stdin"] * piped]
-    path = None if output == "-" else output
-    if path is not None:
-        check_target(path, inputs)
+    inputs = _check_output(request, output, baseline)
     before = None if baseline is None else _open_baseline(baseline)
     results = request.open()
     checks = tuple(gate.check(results, before) for gate in gates)
-    text = render(Report(results, tuple(metrics), request.by, checks), format_name)
-    try:
-        if path is None:
-            _print(text, format_name)
-        else:
-            save(path, lambda file: file.write(text), inputs)
-    except BrokenPipeError:
-        # Whoever stopped reading, a failed requirement must still fail. What is left to flush goes nowhere.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    _write(Report(results, tuple(metrics), request.by, checks), format_name, output, inputs)
     if checks:
         _tell_the_log(checks, results)
     return 0 if all(check.passed for check in checks) else 1
+
+
+def deliver_causes(
+    request: Request, format_name: str, output: str | None, of: str, cell: tuple[str, str] | None
+) -> None:
+    """Write where the errors gather. A saved report gives the causes that it holds."""
+    from confmat.analysis.causes.asking import ask
+
+    inputs = _check_output(request, output)
+    results = request.open()
+    if of != "broken" and len(request.files) > 1:
+        raise InputError("Name one file, or ask where the second model got worse: ", Option("of", "broken"), ".")
+    saved = Report(results).causes() if of == "errors" and cell is None else None
+    why = saved or cause_table(ask(results, of, cell))
+    _write(Report(results, by=request.by, why=why), format_name, output, inputs)
+
+
+def _check_output(request: Request, output: str | None, baseline: str | None = None) -> list[str]:
+    """Refuse an output that cannot be written, and return the paths that are read."""
+    piped = STANDARD_INPUT in (*request.files, request.options.truth, baseline)
+    inputs = [*request.inputs, *filter(None, [baseline])]
+    if piped:
+        inputs.append("/dev/stdin")
+    if output is not None and output != "-":
+        check_target(output, inputs)
+    return inputs
+
+
+def _write(report: Report, format_name: str, output: str | None, inputs: Sequence[str]) -> None:
+    text = render(report, format_name)
+    try:
+        if output is None or output == "-":
+            _print(text, format_name)
+        else:
+            save(output, lambda file: file.write(text), inputs)
+    except BrokenPipeError:
+        # Whoever stopped reading, a failed requirement must still fail. What is left to flush goes nowhere.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _tell_the_log(checks: Sequence[Check], results: Results) -> None:

@@ -10,6 +10,7 @@ from confmat.analysis.results import Results
 from confmat.matrix import ConfusionMatrix
 from confmat.records.reported import Reported
 from confmat.report.breakdown_sections import breakdown_sections
+from confmat.report.causes import cause_section
 from confmat.report.content import Report
 from confmat.report.gates import notes_on
 from confmat.report.grid import Grid, column_name
@@ -19,8 +20,8 @@ from confmat.text import format_count, format_percent, format_value, quoted, vis
 MOST_CLASSES_LISTED = 25
 
 
-def sections(report: Report) -> Iterator[Section]:
-    """The matrix first or, where it is too large to read, the worst of it."""
+def sections(report: Report, search: bool = False) -> Iterator[Section]:
+    """The matrix first or, where it is too large to read, the worst of it. `search` looks for causes of errors."""
     results = report.results
     grid = Grid.of(results)
     many = len(grid.row_names) > MOST_CLASSES_IN_A_GRID
@@ -45,6 +46,8 @@ def sections(report: Report) -> Iterator[Section]:
         )
     if results.findings:
         yield Section("Findings", notes=[visible(each.text) for each in results.findings], kind="findings")
+    if causes := report.causes(search):
+        yield cause_section(causes)
     yield from _metrics(report)
     if len(grid.row_names) > 2 and not many and not results.is_multi_label:
         yield _classes(report, many)

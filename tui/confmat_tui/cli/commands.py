@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import stat
 import sys
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +13,7 @@ import click
 
 from confmat.errors import InputError
 from confmat.report import FORMATS, format_of
-from confmat_tui.cli.options import input_options, request_from
+from confmat_tui.cli.options import Command, input_options, request_from
 from confmat_tui.process import run_to_the_end
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ Examples:
   cat predictions.csv | confmat             read a pipe
   confmat --counts tp=283,fn=117,fp=73,tn=527
   confmat report predictions.csv            print (see confmat report --help)
+  confmat why predictions.csv               print where the errors gather
   confmat learn                             short lessons
 \b
 Shell completion, for bash (or zsh, fish):
@@ -41,6 +43,13 @@ Examples:
   confmat report predictions.csv --baseline baseline.json --require 'mcc>=baseline-0.01'
 \b
 Exit status: 0, or 1 when a --require fails, or 2 for bad input or usage.
+"""
+_WHY_EXAMPLES = """\b
+Examples:
+  confmat why predictions.csv
+  confmat why predictions.csv --of misses --positive spam
+  confmat why predictions.csv --cell refund billing    what sets one cell apart from its class
+  confmat why old.csv new.csv --of broken              where the new model got worse
 """
 _LEARN_EXAMPLES = """\b
 Examples:
@@ -59,6 +68,24 @@ _theme_option = click.option(
 _ascii_option = click.option(
     "--ascii", "ascii_only", is_flag=True, envvar="CONFMAT_ASCII", help="Draw with ASCII alone."
 )
+_output_option = click.option(
+    "--output", "-o", type=click.Path(readable=False), metavar="FILE", help="Write here, not to standard output."
+)
+_WHY_FORMATS = [name for name in FORMATS if name != "svg"]
+
+
+def _format_option(names: list[str]) -> Callable[[Command], Command]:
+    choice = click.Choice(names, case_sensitive=False)
+    return click.option("--format", "format_name", type=choice, help="Default: text, or what --output ends in.")
+
+
+def _format_for(output: str | None, names: list[str]) -> str:
+    """The format that the output's name asks for."""
+    name = format_of(output or "")
+    if name not in names or (output or "").lower().endswith((".pdf", ".png", ".jpg", ".xlsx", ".docx")):
+        endings = ", ".join(FORMATS[each] for each in names)
+        raise InputError(f"confmat does not write that kind of file. It writes {endings}.")
+    return name
 
 
 @click.command(context_settings=_HELP, epilog=_EXAMPLES)
@@ -83,15 +110,8 @@ def explore(theme: str | None, ascii_only: bool, **values: Any) -> int:
 
 @click.command(context_settings=_HELP, epilog=_REPORT_EXAMPLES)
 @input_options
-@click.option(
-    "--format",
-    "format_name",
-    type=click.Choice(list(FORMATS), case_sensitive=False),
-    help="Default: text, or what --output ends in.",
-)
-@click.option(
-    "--output", "-o", type=click.Path(readable=False), metavar="FILE", help="Write here, not to standard output."
-)
+@_format_option(list(FORMATS))
+@_output_option
 @click.option("--metric", "metrics", metavar="ID", multiple=True, help="Report this metric too, or 'all'; repeatable.")
 @click.option(
     "--require", "requirements", metavar="TEST", multiple=True, help="Fail unless, say, 'f1>=0.8'; repeatable."
@@ -108,10 +128,29 @@ def report(
     **values: Any,
 ) -> int:
     """Print the matrix, the metrics and the findings."""
-    if format_name is None and (output or "").lower().endswith((".pdf", ".png", ".jpg", ".xlsx", ".docx")):
-        raise InputError(f"confmat does not write that kind of file. It writes {', '.join(FORMATS.values())}.")
-    format_name = format_name or format_of(output or "")
+    format_name = format_name or _format_for(output, list(FORMATS))
     return _print_report(_with_pipe(request_from(values)), format_name, output, metrics, requirements, baseline)
+
+
+@click.command(context_settings=_HELP, epilog=_WHY_EXAMPLES)
+@input_options
+@click.option(
+    "--of",
+    type=click.Choice(["errors", "misses", "false-alarms", "broken"]),
+    default="errors",
+    help="What to explain. Broken rows are those that the first model got right and the second gets wrong.",
+)
+@click.option("--cell", nargs=2, metavar="ACTUAL PREDICTED", help="Explain one cell of the matrix.")
+@_format_option(_WHY_FORMATS)
+@_output_option
+def why(of: str, cell: tuple[str, str] | None, format_name: str | None, output: str | None, **values: Any) -> int:
+    """Print where the errors gather: the conditions on the file's other columns that go with them."""
+    format_name = format_name or _format_for(output, _WHY_FORMATS)
+    request = _with_pipe(request_from(values))
+    from confmat.report.delivery import deliver_causes
+
+    deliver_causes(request, format_name, output, of, cell)
+    return 0
 
 
 @click.command(context_settings=_HELP, epilog=_LEARN_EXAMPLES)
@@ -149,7 +188,7 @@ def _print_report(
 
 def run(arguments: list[str]) -> int:
     """The exit status."""
-    commands = {"report": report, "learn": learn}
+    commands = {"report": report, "why": why, "learn": learn}
     # Under shell completion the words typed so far come in the environment.
     words = os.environ.get("COMP_WORDS", "").split()[1:] if "_CONFMAT_COMPLETE" in os.environ else arguments
     name = words[0] if words and words[0] in commands else None

@@ -1,4 +1,4 @@
-"""The options that `confmat` and `confmat report` share, and the Request that they make."""
+"""The options that the commands which read a file share, and the Request that they make."""
 
 from __future__ import annotations
 
@@ -60,7 +60,7 @@ def _complete_file(context: click.Context, _: click.Parameter, typed: str) -> li
     from click.shell_completion import CompletionItem
 
     first = context.command.name == "explore" and not context.params.get("files")
-    commands = [CompletionItem(name) for name in ("report", "learn") if first and name.startswith(typed)]
+    commands = [CompletionItem(name) for name in ("report", "why", "learn") if first and name.startswith(typed)]
     if commands and not any(name.startswith(typed) for name in os.listdir()):  # noqa: PTH208
         return commands
     return [CompletionItem(typed, type="file")]

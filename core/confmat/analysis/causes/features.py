@@ -186,7 +186,8 @@ class Categories:
     """The true classes explain nothing alone, but a cause may hold in just one."""
 
     def halves(self) -> Flags:
-        return self.codes % 2 == 0
+        is_even: Flags = self.codes % 2 == 0
+        return is_even
 
     def holds(self, choice: Choice, rows: Indexes) -> Flags:
         chosen = np.zeros(len(self.values) + 1, dtype=bool)

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from confmat.analysis.results import Results
 from confmat.errors import InputError, Option
 from confmat.explain.causes import Topic
 from confmat.reading.table.sql import ACTUAL, PREDICTED
 from confmat.text import NO_PREDICTION, quoted
+
+if TYPE_CHECKING:
+    from confmat.analysis.comparison import Comparison
 
 WRONG = f"{ACTUAL} <> {PREDICTED}"
 
@@ -68,11 +72,16 @@ def cell(results: Results, actual: str, predicted: str | None) -> Question:
     return Question(topic, f"{PREDICTED} = {column}", (matrix.index(actual),))
 
 
-def broken(broken_rows: str, fixed_rows: str, model: str) -> Question:
-    """Why a model gets rows wrong that the one before it got right. It is asked of the later model's results."""
-    was_right = f"(({broken_rows}) OR NOT ({WRONG} OR ({fixed_rows})))"
-    topic = Topic(f"rows that {quoted(model)} broke", "broken row", "broken rows")
-    return Question(topic, broken_rows, stratum=f"2 * {ACTUAL} + {was_right}::INTEGER", fixed=fixed_rows)
+def broken(comparison: Comparison) -> Question:
+    """Why the second model gets rows wrong that the first got right. It is asked of the second's results."""
+    if comparison.pairing is None:
+        raise InputError(
+            "Broken rows can be found only where both models have the same rows, paired by an id or by their order."
+        )
+    fixed, broke = (comparison.pairing.rows(fixed).condition for fixed in (True, False))
+    was_right = f"(({broke}) OR NOT ({WRONG} OR ({fixed})))"
+    topic = Topic(f"rows that {quoted(comparison.second.name)} broke", "broken row", "broken rows")
+    return Question(topic, broke, stratum=f"2 * {ACTUAL} + {was_right}::INTEGER", fixed=fixed)
 
 
 def _positive(results: Results, what: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from confmat.report.causes import CauseSection, cause_section
 from confmat.report.content import Report
 from confmat.report.header import header_facts
 from confmat.report.section import Section
@@ -19,7 +20,8 @@ def render(report: Report) -> str:
     results = report.results
     phrases = (f"**{text}**" if kind == "edited" else _inert(text) for kind, text in header_facts(results))
     blocks = [f"## {_inert(visible(results.name))}", " · ".join(phrases)]
-    blocks += [block for section in sections(report) for block in _blocks(section)]
+    shown = [cause_section(report.why)] if report.why else sections(report)
+    blocks += [block for section in shown for block in _blocks(section)]
     return "\n\n".join(blocks) + "\n"
 
 
@@ -28,6 +30,8 @@ def _blocks(section: Section) -> Iterator[str]:
     if section.header:
         rule = "|".join(":--" if at in section.text_columns else "--:" for at in range(len(section.header)))
         yield "\n".join([_row(section.header), f"|{rule}|", *map(_row, section.rows)])
+    for number, cause in enumerate(section.causes if isinstance(section, CauseSection) else (), 1):
+        yield f"{number}. {_inert(cause.text)}\\\n   {_code(cause.where)}"
     # A sentence that starts like a list or a rule would become one.
     notes = [re.sub(r"^(\d+(?=[.)] )|(?=[-+=]))", r"\1\\", _inert(note).lstrip()) for note in section.notes]
     if notes:
@@ -47,5 +51,9 @@ def _inert_word(word: str) -> str:
         return word
     if len(word) == 1:
         return f"\\{word}"
-    fence = "`" * (1 + max(map(len, re.findall("`+", word)), default=0))
-    return f"{fence} {word} {fence}" if "`" in word else f"`{word}`"
+    return _code(word)
+
+
+def _code(text: str) -> str:
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"

@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterator
 
 from confmat.fitting import cut, shortened, width_of
+from confmat.report.causes import CauseSection, as_option, cause_section
 from confmat.report.content import Report
 from confmat.report.header import header_facts
 from confmat.report.section import Section
@@ -24,7 +25,8 @@ def render(report: Report) -> str:
         else:
             heading.append(f"  {phrase}")
     blocks = ["\n".join(heading)]
-    blocks += ["\n".join(_lines(section)) for section in sections(report)]
+    shown = [cause_section(report.why)] if report.why else sections(report)
+    blocks += ["\n".join(_lines(section)) for section in shown]
     return "\n\n".join(blocks) + "\n"
 
 
@@ -37,6 +39,12 @@ def _lines(section: Section) -> Iterator[str]:
     yield section.title
     if section.header:
         yield from _table(section)
+    for number, cause in enumerate(section.causes if isinstance(section, CauseSection) else (), 1):
+        first, rest = f"  {number}. ", " " * 5
+        yield textwrap.fill(
+            cause.text, LINE_WIDTH, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False
+        )
+        yield f"{rest}{as_option(cause.where)}\n"
     for note in section.notes:
         bullet = "  ! " if section.kind == "findings" else "  "
         yield textwrap.fill(note, LINE_WIDTH, initial_indent=bullet, subsequent_indent="    ", break_on_hyphens=False)

@@ -1,0 +1,45 @@
+"""The causes of errors in a report."""
+
+from __future__ import annotations
+
+import shlex
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from confmat.records.causes import CauseRow, CauseTable
+from confmat.report.section import Section
+from confmat.text import visible
+
+if TYPE_CHECKING:
+    from confmat.explain.causes import Causes
+
+
+@dataclass(frozen=True)
+class CauseSection(Section):
+    """Each format sets these out in its own way, before the notes."""
+
+    causes: tuple[CauseRow, ...] = ()
+
+
+def cause_table(causes: Causes) -> CauseTable:
+    rows = [
+        CauseRow(each.where, each.rows, each.errors, each.expected_errors, each.extra_errors, each.text)
+        for each in causes
+    ]
+    return CauseTable(causes.topic.name, rows, causes.searched, dict(causes.left_out), causes.notes)
+
+
+def cause_section(table: CauseTable) -> CauseSection:
+    rows = (
+        CauseRow(visible(row.where), row.rows, row.errors, row.expected_errors, row.extra_errors, visible(row.text))
+        for row in table.rows
+    )
+    return CauseSection(
+        f"Where {visible(table.topic)} gather", notes=list(map(visible, table.notes)), causes=tuple(rows)
+    )
+
+
+def as_option(where: str) -> str:
+    """The option to paste into a shell. Double quotes are easier to read, where the shell leaves all else alone."""
+    is_inert = not set(where) & set('"$`!') and "\\\\" not in where
+    return f'--where "{where}"' if is_inert else f"--where {shlex.quote(where)}"
