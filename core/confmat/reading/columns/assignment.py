@@ -211,7 +211,7 @@ def _has_likely_truth(leader: Assignment) -> bool:
     if best.weight(ACTUAL) > CLEAR_LEAD:
         return True
     # Only its values speak for it, so the answer needs a name, and the truth must be no copy of it.
-    is_named = best.is_named_output or bool(best.scores or vocabulary.truth_strength(best.answer.name))
+    is_named = best.is_named_output or bool(leader.scores)
     return best.weight(ACTUAL) >= 0 and leader.answer is not None and (leader.asked or is_named) and not best.is_copy
 
 
