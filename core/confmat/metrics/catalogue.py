@@ -16,6 +16,7 @@ from confmat.metrics.definitions.calibration_metrics import (
 )
 from confmat.metrics.definitions.class_metric import ClassMetric
 from confmat.metrics.definitions.combined import COMBINED, F1, f_beta
+from confmat.metrics.definitions.entity_metrics import ENTITY_METRICS
 from confmat.metrics.definitions.metric import Metric
 from confmat.metrics.definitions.ordinal import LINEAR_KAPPA, QUADRATIC_KAPPA
 from confmat.metrics.definitions.overall import ACCURACY, BALANCED_ACCURACY, ERROR_RATE, KAPPA, MCC, NO_INFORMATION_RATE
@@ -30,6 +31,7 @@ from confmat.text import quoted
 CATALOGUE: tuple[Metric, ...] = (
     *(PRECISION, RECALL, F1, SPECIFICITY, NPV),
     *(ACCURACY, BALANCED_ACCURACY, MCC, KAPPA, ERROR_RATE, HAMMING_LOSS),
+    *ENTITY_METRICS,
     *(ROC_AUC, AVERAGE_PRECISION, BRIER, LOG_LOSS, top_k(2), top_k(3), top_k(5)),
     *(CALIBRATION_ERROR, CALIBRATION_SLOPE, OBSERVED_OVER_EXPECTED, CLASSWISE_CALIBRATION_ERROR),
     *(*ERROR_RATES, f_beta(2.0), f_beta(0.5), JACCARD, *COMBINED, *SHARES),
@@ -39,7 +41,8 @@ CATALOGUE: tuple[Metric, ...] = (
 )
 
 _ALWAYS = (
-    "accuracy balanced_accuracy mcc kappa macro_precision macro_recall macro_f1 weighted_f1"
+    "entity_precision entity_recall entity_f1"
+    " accuracy balanced_accuracy mcc kappa macro_precision macro_recall macro_f1 weighted_f1"
     " precision recall specificity npv f1 hamming_loss roc_auc average_precision brier log_loss"
 )
 _ALWAYS_FOR_LABEL_SETS = "micro_precision micro_recall micro_f1 samples_f1"

@@ -12,6 +12,7 @@ from confmat.errors import InputError, Option
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics.curves.scores import Scores
 from confmat.metrics.design import Design
+from confmat.metrics.entities import Entities
 from confmat.metrics.label_sets import LabelSets
 from confmat.metrics.outcomes import Outcomes, Tally, always_commonest, tally_of
 
@@ -29,6 +30,8 @@ class Evidence:
     """Returns `design`. That can take a pass over the rows, so it is called only for an interval or a test."""
     is_slice: bool = False
     """The rows are one slice of a file, so averages run over the classes that have true rows here."""
+    entities: Entities | None = None
+    """Where the rows are tagged tokens, the entities that they mark."""
 
     @cached_property
     def design(self) -> Design | None:

@@ -20,6 +20,7 @@ from confmat.reading.crosstab.counted import CountedMatrix
 from confmat.reading.dataset.counting import count_matrix, count_model
 from confmat.reading.dataset.dataset import Dataset, LoadedTable
 from confmat.reading.dataset.scoring import ScoreUnclear
+from confmat.reading.labels.sequences import with_a_row_a_token
 from confmat.reading.options import ReadOptions
 from confmat.reading.table import source
 from confmat.reading.table.limits import OverLimit
@@ -73,6 +74,11 @@ def load_table(
     key: str | None = None,
 ) -> Dataset:
     names = class_names(options)
+    if table.stated:
+        from confmat.reading.labels.marks import as_stated
+
+        key = table.stated.key
+        table, options = as_stated(table, options)
 
     def count(table: Table) -> Dataset:
         if not any(table.sample.values()):
@@ -87,6 +93,9 @@ def load_table(
 
         given = replace(options, score=now(options.score), predicted=now(options.predicted))
         roles = assign_roles(table, given, (*options.labels, *names, *names.values()), answers and now(answers), layout)
+        predicted = tuple(model.predicted for model in roles.models if model.predicted)
+        if tokens := with_a_row_a_token(table, roles.actual, predicted, options):
+            table, roles = tokens, assign_roles(tokens, replace(given, actual=roles.actual, predicted=predicted), ())
         roles = replace(_transposed(roles) if options.transpose else roles, key=key or roles.key)
         return count_model(LoadedTable(name, table, roles, options, names, check_unchanged), roles.models[0])
 

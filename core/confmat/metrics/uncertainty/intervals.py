@@ -12,6 +12,7 @@ from confmat.metrics.arithmetic import Numbers, cached_on_owner, ratio
 from confmat.metrics.bounds import Interval, wilson, wilson_bounds
 from confmat.metrics.definitions.class_metric import ClassMetric
 from confmat.metrics.definitions.combined import F1
+from confmat.metrics.definitions.entity_metrics import EntityMetric
 from confmat.metrics.definitions.matrix_metric import TallyMetric
 from confmat.metrics.definitions.metric import Metric, measure
 from confmat.metrics.definitions.overall import MatchRate
@@ -74,6 +75,8 @@ def _is_unbounded(metric: Metric, evidence: Evidence) -> bool:
 def _unclipped(metric: Metric, evidence: Evidence, value: float) -> Interval | None:
     if isinstance(metric, ScoreMetric):
         return metric.result(evidence).bounds() if evidence.scores and evidence.scores.has_row_counts else None
+    if isinstance(metric, EntityMetric):
+        return metric.bounds(evidence)
     if isinstance(metric, ClassMetric):
         return _of_positive_class(metric, evidence, value)
     if isinstance(metric, MatchRate):

@@ -11,6 +11,7 @@ from confmat.errors import InputError, Option
 from confmat.finding import Finding
 from confmat.reading.labels.answers import extraction_finding
 from confmat.reading.labels.spellings import Spelling, settle_labels
+from confmat.reading.labels.tags import are_tags
 from confmat.reading.options import BY_CLASS, NONE, ReadOptions
 from confmat.reading.table.limits import check_classes
 from confmat.reading.table.pair_counts import PairCounts
@@ -152,28 +153,40 @@ def _is_list_of_numbers(value: str) -> bool:
     )
 
 
-def _without_indicators(parts: Parts) -> Parts:
-    """Turns rows such as [0, 1, 1], which mark labels by their place, into those places."""
+def _are_indicators(parts: Parts) -> bool:
+    """Whether these are rows such as [0, 1, 1], which mark labels by their place."""
     lengths = {len(members) for members in parts.values()} - {0}
-    bit = {member: match_key(member) for member in {member for members in parts.values() for member in members}}
-    if len(lengths) != 1 or lengths == {1} or not set(bit.values()) <= {"0", "1"}:
-        return parts
+    if len(lengths) != 1 or lengths == {1}:
+        return False
     if lengths == {2} and not all(parts.values()):
-        return parts  # [] and [0, 1] are sets of class numbers.
-    return {value: [str(at) for at, flag in enumerate(flags) if bit[flag] == "1"] for value, flags in parts.items()}
+        return False  # [] and [0, 1] are sets of class numbers.
+    return set(map(match_key, {member for members in parts.values() for member in members})) <= {"0", "1"}
+
+
+def _without_indicators(parts: Parts) -> Parts:
+    """Turns rows of indicators into the places that they mark."""
+    if not _are_indicators(parts):
+        return parts
+    ones = {flag for flag in {flag for flags in parts.values() for flag in flags} if match_key(flag) == "1"}
+    return {value: [str(at) for at, flag in enumerate(flags) if flag in ones] for value, flags in parts.items()}
+
+
+def are_sequences(pairs: Sequence[tuple[list[str], list[str]]]) -> bool:
+    """Whether these pairs of a true and a predicted list hold a label for each place, as tags and batches do."""
+    truths = {str(truth): truth for truth, _ in pairs}
+    if are_tags({label for truth in truths.values() for label in truth}):
+        return True
+    # A set has no use for a label twice, and need not be as long as its prediction.
+    repeating = sum(len(set(truth)) < len(truth) for truth in truths.values())
+    is_aligned = all(len(truth) == len(answer) for truth, answer in pairs if answer)
+    return 4 * repeating > len(truths) and is_aligned and not _are_indicators(truths)
 
 
 def _refuse_sequences(tally: PairCounts, truth: Parts, prediction: Parts) -> None:
-    """A set has no use for a label twice. With as many answers as truths in every row, these are tags or batches."""
-    repeating = sum(len(set(members)) < len(members) for members in truth.values())
-    if 4 * repeating <= len(truth):
-        return
-    pairs = (
-        (tally.actual[row], tally.predicted[column]) for row, column in zip(tally.rows, tally.columns, strict=True)
-    )
-    if all(
-        len(truth[left]) == len(prediction[right]) for left, right in pairs if left in truth and right in prediction
-    ):
+    """Rows that hold sequences are split before they are counted. Counts of whole sequences cannot be."""
+    cells = zip(tally.rows.tolist(), tally.columns.tolist(), strict=True)
+    written = ((tally.actual[row], tally.predicted[column]) for row, column in cells)
+    if are_sequences([(truth[left], prediction.get(right, [])) for left, right in written if left in truth]):
         raise InputError(
             "Each row holds a sequence of labels, such as a sentence's tags or a batch. Save one label a row"
             " (in pandas: explode), or add ",
