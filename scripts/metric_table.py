@@ -12,6 +12,8 @@ BETTER = {True: "higher", False: "lower", None: "neither"}
 def group(metric: Metric) -> str:
     if metric.needs_scores:
         return "Of scores"
+    if metric.id.startswith("entity_"):
+        return "Of entities"
     if metric.needs_positive:
         return "Of the positive class"
     return "Averages" if metric.id.startswith(("macro_", "micro_", "weighted_", "samples_")) else "Of the whole matrix"

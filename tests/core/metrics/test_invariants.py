@@ -40,6 +40,8 @@ NO_FIXED_BEST = ids(
     "lr_positive diagnostic_odds_ratio lift prevalence detection_rate detection_prevalence no_information_rate"
     " mutual_information calibration_slope observed_over_expected"
 )
+OF_ENTITIES = ids("entity_precision entity_recall entity_f1")
+"""They read sequences of tags, and no cells. tests/core/analysis/test_entities.py has their oracle and invariants."""
 READS_LABEL_VALUES = ids("linear_kappa quadratic_kappa")
 BREAKS_TIES_BY_COLUMN = ids(
     "top_2_accuracy top_3_accuracy top_5_accuracy calibration_error calibration_slope observed_over_expected"
@@ -58,7 +60,7 @@ def assert_same(these, those, skipping=()):
 
 
 def test_every_metric_is_classified_once():
-    classified = [*ONE_WHEN_PERFECT, *ZERO_WHEN_PERFECT, *DEPENDS_ON_N, *NO_FIXED_BEST]
+    classified = [*ONE_WHEN_PERFECT, *ZERO_WHEN_PERFECT, *DEPENDS_ON_N, *NO_FIXED_BEST, *OF_ENTITIES]
     assert sorted(classified) == sorted(metric.id for metric in CATALOGUE)
 
 
@@ -153,7 +155,9 @@ def test_with_more_classes_whatever_needs_a_positive_class_depends_on_it():
         assert metric.depends_on_positive(data.evidence("0")) == moves, metric
 
 
-@pytest.mark.parametrize("metric", [metric for metric in CATALOGUE if not metric.needs_scores], ids=repr)
+@pytest.mark.parametrize(
+    "metric", [each for each in CATALOGUE if not each.needs_scores and each.id not in OF_ENTITIES], ids=repr
+)
 def test_declared_cells_are_the_ones_that_move_it(metric):
     counts, cells = {"tp": 28, "fn": 11, "fp": 7, "tn": 52}, metric.numerator | metric.denominator
     assert cells

@@ -72,6 +72,7 @@ CHECKED_BY_NAME = {
     *("accuracy_exact_low", "accuracy_exact_high", "mcnemar_p_value", "roc_auc", "average_precision", "brier"),
     *("log_loss", "calibration_error", "top_2_accuracy", "top_3_accuracy", "top_5_accuracy"),
     *("classwise_calibration_error", "calibration_slope", "observed_over_expected"),
+    *("entity_precision", "entity_recall", "entity_f1"),  # In tests/core/analysis/test_entities.py.
 }
 close = partial(pytest.approx, abs=1e-9)
 

@@ -82,7 +82,7 @@ JSON = {
     "lines from windows": case("\ufeff" + LINES.replace("\n", "\r\n\r\n"), PETS),
     "lines of pairs": case(lines(FRAME.to_numpy().tolist()), PETS),
     "lines of batches": case(
-        lines([{"labels": [1, 1, 2], "preds": [1, 1, 0]}, {"labels": [1, 0], "preds": [0, 0]}]), Refused("sequence")
+        lines([{"labels": [1, 1, 2], "preds": [1, 1, 0]}, {"labels": [1, 0], "preds": [0, 0]}]), "1>1:2 2>0 1>0 0>0"
     ),
     "packed lines": case(gzip.compress(LINES.encode()), PETS),
     "one line": case('{"gold": "a", "pred": "a", "tokens": ["x", "y"]}\n', "a>a"),

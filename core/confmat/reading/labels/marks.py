@@ -52,17 +52,19 @@ def _with_marks_kept(table: Table, stated: StatedColumns, shown: str) -> Table:
                 near_misses[truth, answer] = size
                 label = ""
             labels[truth, answer] = label
+        if classes.isdisjoint(map(normalize, labels.values())):
+            labels = {}  # A model that never named a class is not to be refused as if the columns were mistaken.
         table = table.with_lookup(column, (actual, column), labels)
         if near_misses and column == shown:
             table = replace(table, findings=(*table.findings, _near_misses_finding(near_misses)))
-    return replace(table, sql=f"(SELECT * FROM {table.sql} ORDER BY {ROW})", size=None, stated=None).materialize()
+    return replace(table, sql=f"(SELECT * FROM {table.sql} ORDER BY {ROW})", size=None).materialize()
 
 
 def _near_misses_finding(sizes: dict[tuple[str, str], float]) -> Finding:
     truth, answer = max(sizes, key=sizes.__getitem__)
     return Finding(
         "marked-wrong",
-        f"The log marks {counted(sum(sizes.values()), 'answer')} wrong that name the true class, such as"
-        f" {quoted(answer.strip())} for {quoted(truth)}. They count as no prediction."
+        f"The log marks as wrong {counted(sum(sizes.values()), 'answer')} naming the true class, such as"
+        f" {quoted(answer.strip())} for {quoted(truth)}. Each counts as no prediction."
         f" --extract {BY_CLASS} grades the responses afresh.",
     )
