@@ -1,4 +1,4 @@
-"""Every example in docs/input.md and docs/columns.md gives the matrix that its page says it does."""
+"""Every example in the pages on input, columns and labels gives the matrix that its page says it does."""
 
 import re
 import shlex
@@ -9,7 +9,8 @@ import pytest
 from tests.core.reading.cases import PETS, cells, cells_of, open_file, write
 
 DOCS = Path(__file__).parents[3] / "docs"
-PAGE = "".join((DOCS / page).read_text("utf-8") for page in ("input.md", "columns.md"))
+PAGE = "".join((DOCS / page).read_text("utf-8") for page in ("input.md", "columns.md", "labels.md"))
+TAGS = "B-PER>B-PER O>O:2 B-LOC>B-LOC I-LOC>O"
 EXAMPLES = re.findall(r"(?s)```console\n(.*?)```", PAGE)
 
 
@@ -23,7 +24,8 @@ def test_example(example, tmp_path, monkeypatch):
     _, path, *words = shlex.split(command)
     options = {name.removeprefix("--"): value for name, value in zip(words[::2], words[1::2], strict=True)}
     options["labels"] = tuple(filter(None, options.get("labels", "").split(",")))
-    assert cells_of(open_file(path, **options)) == cells(PETS)
+    expected = TAGS if path.startswith("tags.") else PETS
+    assert cells_of(open_file(path, **options)) == cells(expected)
 
 
 def test_the_examples_were_found():
