@@ -8,6 +8,7 @@ NO_PREDICTION = "(no prediction)"
 
 # Control characters, line separators, direction overrides and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]")
+_SIGNED_NUMBER = re.compile(r"[+-]([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 
 
 def visible(text: str) -> str:
@@ -24,7 +25,7 @@ def quoted(label: str, most: int = 60) -> str:
 
 
 def listed(labels: Iterable[str], most: int = 5, last: str = "and") -> str:
-    """`"a", "b" and "c"`, or the first few and how many more."""
+    """The labels as `"a", "b" and "c"`, or the first few and how many more."""
     names = list(labels)
     parts = [quoted(name) for name in names[:most]]
     if len(names) > most:
@@ -33,6 +34,7 @@ def listed(labels: Iterable[str], most: int = 5, last: str = "and") -> str:
 
 
 def plain_count(count: float) -> int | float:
+    """The count as an int if it is whole, so that JSON and CSV show no decimal point."""
     return int(count) if float(count).is_integer() else float(count)
 
 
@@ -43,10 +45,11 @@ def format_count(count: float) -> str:
 
 
 def counted(count: float, noun: str, plural: str = "") -> str:
+    """The count with its noun, as in "1 row" or "2 rows"."""
     return f"{format_count(count)} {noun if count == 1 else plural or noun + 's'}"
 
 
-def _honest(value: float, digits: int, perfect: float) -> str:
+def _rounded(value: float, digits: int, perfect: float) -> str:
     """Round, with as many more digits as it takes not to show a false zero or a false perfect."""
     for places in range(digits, digits + 4):
         if value in (0, perfect, -perfect) or abs(round(value, places)) not in (0, perfect):
@@ -64,12 +67,12 @@ def format_value(value: float | None, digits: int = 3) -> str:
         return "infinite"
     if abs(value) >= 1e6:
         return f"{value:.1e}"
-    return _honest(value, digits if abs(value) < 100 else 0, 1)
+    return _rounded(value, digits if abs(value) < 100 else 0, 1)
 
 
 def format_percent(share: float, digits: int = 1) -> str:
     """A share from 0 to 1 as a percentage, without trailing zeros and never falsely 0% or 100%."""
-    shown = _honest(share * 100, digits, 100)
+    shown = _rounded(share * 100, digits, 100)
     return f"{shown.rstrip('0').rstrip('.') if '.' in shown else shown}%"
 
 
@@ -82,8 +85,6 @@ def format_change(change: float) -> str:
 
 
 def inert_cell(text: str) -> str:
-    """For CSV: a leading apostrophe keeps a spreadsheet from running text as a formula. Numbers stay as they are."""
+    """The text for a CSV cell, with a leading apostrophe if a spreadsheet would run it. Numbers are left alone."""
     formula = text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r"))
-    return (
-        f"'{text}" if formula and not re.fullmatch(r"[+-]([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?", text) else text
-    )
+    return f"'{text}" if formula and not _SIGNED_NUMBER.fullmatch(text) else text

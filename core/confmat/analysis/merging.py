@@ -12,22 +12,24 @@ _PATH_SEPARATORS = ("/", " > ", "::", ">", "\\")
 
 
 def compose(labels: Sequence[str], first: Groups, then: Groups) -> dict[str, str]:
-    """`then` merges classes that `first` may have made."""
+    """The mapping of the file's own labels that results from merging by `first` and after that by `then`."""
     shown = {label: first.get(label, label) for label in labels}
     return {label: group for label, name in shown.items() if (group := then.get(name, name)) != label}
 
 
 def merging(matrix: ConfusionMatrix, chosen: Sequence[str]) -> Groups:
+    """The mapping that merges the chosen classes into one."""
     name = " + ".join(chosen) if len(chosen) <= 3 else f"{chosen[0]} + {len(chosen) - 1} more"
     return dict.fromkeys(chosen, _unused(name, set(matrix.labels) - set(chosen)))
 
 
 def focusing(matrix: ConfusionMatrix, chosen: Collection[str]) -> Groups:
+    """The mapping that merges all but the chosen classes into "other"."""
     return dict.fromkeys((label for label in matrix.labels if label not in chosen), _unused("other", chosen))
 
 
 def similar_spellings(matrix: ConfusionMatrix) -> Groups:
-    """Each group of look-alike labels, under the spelling that the truth uses most."""
+    """The mapping that merges look-alike labels, under the spelling that the truth uses most."""
     groups = {}
     for group in similar_groups(matrix.labels):
         groups.update(dict.fromkeys(group, max(group, key=lambda label: matrix.actual_totals[matrix.index(label)])))
@@ -47,16 +49,17 @@ def hierarchy(labels: Sequence[str], parents: Groups | None = None) -> Paths:
 
 
 def depth(paths: Paths) -> int:
+    """How many levels of groups the hierarchy has; 0 if there is no hierarchy."""
     return max(map(len, paths.values()), default=0)
 
 
 def folded(paths: Paths, level: int) -> Groups:
-    """Level 1 keeps only the outermost groups."""
+    """The mapping of each class to its group at this level, where 1 is the outermost."""
     return {label: path[level - 1] for label, path in paths.items() if len(path) >= level}
 
 
 def level_of(paths: Paths, groups: Groups) -> int:
-    """The level on show; one more than `depth` when nothing is folded."""
+    """The level that these groups fold the hierarchy to; one more than `depth` if they are no level of it."""
     return next((level for level in range(1, depth(paths) + 1) if folded(paths, level) == groups), depth(paths) + 1)
 
 
@@ -73,4 +76,5 @@ def _ancestors(label: str, parents: Groups) -> tuple[str, ...]:
 
 
 def _unused(name: str, taken: Collection[str]) -> str:
+    """The name, in as many parentheses as it takes to differ from those that are taken."""
     return _unused(f"({name})", taken) if name in taken else name

@@ -35,7 +35,7 @@ def _with_extracted(rows: Rows) -> Table:
 
 @dataclass(frozen=True, eq=False)
 class RowSet:
-    """Only the rows' numbers are stored, in order. Their columns are fetched for the page on show."""
+    """The rows that meet a condition. Only their numbers are stored, and their columns are fetched a page at a time."""
 
     tabulation: Tabulation
     condition: str
@@ -45,7 +45,7 @@ class RowSet:
 
     @classmethod
     def behind(cls, tabulation: Tabulation, row: int | None, column: int | None, either: bool = False) -> RowSet:
-        """A cell; a total, where one place is None; or with `either`, all that is or was called a class."""
+        """The rows of a cell, or of a total where one place is None. With `either`, those of a row or a column."""
         if tabulation.edit is not None:
             raise InputError("Edited counts have no rows behind them. Undo the edit to see the file's rows.")
         tests = [f"{name} = {place}" for name, place in ((ACTUAL, row), (PREDICTED, column)) if place is not None]
@@ -67,10 +67,11 @@ class RowSet:
 
     @property
     def by_confidence(self) -> bool:
+        """True if the rows are in the default order, with the most confident errors first."""
         return self.sort is None and bool(self.tabulation.selection.score_owners)
 
     def sorted_by(self, column: str | None, descending: bool = False) -> RowSet:
-        """`column` is one of the file's, "" for the place in the file, or None for the first order."""
+        """The rows sorted by a column of the file, by "" for their place in the file, or by None for the default."""
         return replace(self, sort=column, descending=descending)
 
     def searched(self, text: str) -> RowSet:
@@ -85,6 +86,7 @@ class RowSet:
         return self._totals[1]
 
     def page(self, start: int, size: int) -> list[tuple[str, ...]]:
+        """The text of `size` rows from `start` on, each with its place in the file first."""
         table = self.table
         numbers = table.workspace.rows(
             f"SELECT number FROM {self._order} WHERE rowid >= {start} AND rowid < {start + size} ORDER BY rowid"
@@ -121,6 +123,7 @@ class RowSet:
 
     @cached_property
     def _order(self) -> str:
+        """The name of a stored table of the rows' numbers and weights, in order."""
         table = self.tabulation.selection.table
         condition = f"({self.condition})"
         if self.search:

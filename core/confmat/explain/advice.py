@@ -40,7 +40,7 @@ class Advice:
 
 
 def advise(evidence: Evidence, needs: Needs) -> Advice:
-    """`evidence.positive` is the class that matters, where one does."""
+    """The metrics that fit these needs and those that would mislead. The positive class is the one that matters."""
     if np.count_nonzero(evidence.matrix.actual_totals) < 2 and evidence.label_sets is None:
         raise InputError("Advice needs rows of at least two true classes.")
     # Between two classes, errors of unequal cost single one of them out.
@@ -73,7 +73,7 @@ def _label(label: str | None) -> str:
 
 
 def _baseline_sentence(evidence: Evidence) -> str:
-    """A sentence, with its leading space, where the baseline is high enough to make the point."""
+    """What always answering the commonest class gets, with a leading space; empty if that is too low to matter."""
     matrix = evidence.matrix
     commonest = _label(matrix.labels[int(matrix.actual_totals.argmax())])
     accuracy = baseline(find_metric("accuracy"), evidence) or 0

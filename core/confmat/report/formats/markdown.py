@@ -43,6 +43,7 @@ def _row(cells: Sequence[str]) -> str:
 
 
 def _inert(text: str) -> str:
+    """The text, with each word that could act as markup, a mention or a link made plain."""
     return re.sub(r"[^ ]+", lambda word: _inert_word(word[0]), text)
 
 

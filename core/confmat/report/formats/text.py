@@ -31,7 +31,7 @@ def render(report: Report) -> str:
 
 
 def emboldened(text: str) -> str:
-    """With bold headings, for a terminal."""
+    """The report with bold headings, for a terminal."""
     return re.sub(r"(?m)^[^ \n].*$", "\x1b[1m\\g<0>\x1b[0m", text)
 
 
@@ -71,5 +71,5 @@ def _table(section: Section) -> Iterator[str]:
 
 
 def _width(text: str) -> int:
-    """The report's own marks are one cell wide, and no reason to load the tables of character widths."""
+    """The text's width. The report's own marks count as one cell, which saves loading the tables of widths."""
     return width_of(re.sub("[–…·]", ".", text))
