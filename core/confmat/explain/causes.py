@@ -159,7 +159,7 @@ class Causes(Sequence[Cause]):
             return None
         first = self.found[0]
         rate, expected = format_rate(first.rate), format_rate(first.expected_rate)
-        text = f"{self.topic.title} gather where {first.description}: {rate} wrong, against {expected} expected."
+        text = f"{first.topic.title} gather where {first.description}: {rate} wrong, against {expected} expected."
         return Finding("errors-gather", text)
 
     @property

@@ -104,8 +104,7 @@ class _Reader:
             return
         is_code = cuts.whole and vocabulary.names_id(name)
         features: list[Feature] = [] if is_code or ranges.bins <= 2 else [ranges]
-        # Whole numbers may be codes with no order, such as a shop's number.
-        if is_code or ranges.bins <= 2 or (cuts.whole and 3 < ranges.bins < MOST_BINS):
+        if is_code or ranges.bins <= 2 or _may_be_codes(ranges):
             distinct, codes = np.unique(values, return_inverse=True)
             listed: list[Value] = [None if np.isnan(value) else value for value in distinct.tolist()]
             features += self._categories(name, listed, codes)
@@ -190,6 +189,13 @@ def _mostly_plain_numbers(examples: Sequence[str]) -> bool:
     filled = [value for value in examples if value]
     odd = [value for value in filled if not _PLAIN_NUMBER.fullmatch(value)]
     return bool(filled) and len(odd) <= 0.1 * len(filled) and not any(value[0].isdigit() for value in odd)
+
+
+def _may_be_codes(ranges: Ranges) -> bool:
+    """True for whole numbers that may have no order, such as shops' numbers. Amounts that are mostly 0 have one."""
+    is_mostly_one_value = np.bincount(ranges.codes).max() > len(ranges.codes) / 2
+    most = FEWEST_TEXTS if is_mostly_one_value else MOST_BINS
+    return ranges.cuts.whole and 2 < ranges.bins < most
 
 
 def _numbers_the_rows(name: str, values: Floats, rows_in_file: float) -> bool:

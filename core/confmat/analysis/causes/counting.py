@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -66,12 +66,24 @@ class Groups:
         expected: Floats = self.by_stratum(inside)[0] * errors / np.maximum(sizes, 1e-300)
         return expected
 
+    def extra(self, inside: Flags) -> float:
+        return float((self.by_stratum(inside)[1] - self.expected(inside)).sum())
+
+    def allowing_for(self, inside: Flags) -> Groups:
+        """With these rows in strata of their own, so that their errors are expected."""
+        return replace(self, strata=np.unique(2 * self.strata + inside, return_inverse=True)[1])
+
     def stands_out(self, inside: Flags, factor: float) -> bool:
         """Whether these rows have this many times their share of the errors, or that much less of the right answers."""
         sizes, errors = self.by_stratum(inside)
         due = float(sizes @ (self.totals[1] / np.maximum(self.totals[0], 1e-300)))
         size, found = float(sizes.sum()), float(errors.sum())
         return found > due and (found >= factor * due or (size - found) * factor <= size - due)
+
+    def overlap(self, one: Flags, other: Flags) -> float:
+        """The share of the smaller set of rows that is in the larger."""
+        both, first, second = (self.weights[rows].sum() for rows in (one & other, one, other))
+        return float(both / min(first, second))
 
     def matrix_of(self, inside: Flags) -> ConfusionMatrix:
         return self.matrix.with_counts(self.actual[inside], self.predicted[inside], self.weights[inside])
@@ -80,24 +92,18 @@ class Groups:
         fixed = float(self.weights[inside & self.is_fixed].sum())
         return f"while {counted(round(fixed), 'row')} there {'was' if round(fixed) == 1 else 'were'} fixed"
 
-    def kind_remark(self, inside: Flags, positive: str | None) -> str:
+    def kind_remark(self, inside: Flags, positive: str | None, names_class: bool) -> str:
         """What most of the extra errors are, such as "mostly misses", or nothing if they are of all kinds."""
-        matrix = self.matrix
-        extra = np.maximum(self.by_stratum(inside)[1] - self.expected(inside), 0)
-        actual = int(extra.argmax())
-        one_class = extra[actual] >= _MOSTLY * extra.sum()
-        errors = inside & self.is_error
+        matrix, errors = self.matrix, inside & self.is_error
         answers = np.bincount(self.predicted[errors], self.weights[errors])
-        predicted = int(answers.argmax())
-        answer = matrix.column_label(predicted)
-        one_answer = answers[predicted] >= _MOSTLY * answers.sum()
-        if one_answer and answer is None:
-            return "mostly with no prediction"
-        if matrix.pair and positive in matrix.pair:
-            return (
-                ("mostly misses" if matrix.labels[actual] == positive else "mostly false alarms") if one_class else ""
-            )
-        taken = f"taken for {quoted(answer or '')}" if one_answer else ""
-        if one_class:
-            return f"mostly {quoted(matrix.labels[actual])} {taken or 'rows'}"
-        return f"mostly {taken}" if taken else ""
+        answer = matrix.column_label(int(answers.argmax()))
+        taken = ""
+        if answers.max() >= _MOSTLY * answers.sum():
+            taken = "with no prediction" if answer is None else "" if matrix.pair else f"taken for {quoted(answer)}"
+        extra = np.maximum(self.by_stratum(inside)[1] - self.expected(inside), 0)
+        actual = matrix.labels[int(extra.argmax())]
+        if not names_class or extra.max() < _MOSTLY * extra.sum():
+            return f"mostly {taken}" if taken else ""
+        if matrix.pair and positive in matrix.pair and not taken:
+            return "mostly misses" if actual == positive else "mostly false alarms"
+        return f"mostly {quoted(actual)} {taken or 'rows'}"

@@ -2,13 +2,16 @@
 
 Every condition has a cost: minus the log of its share of a prior over all the conditions that there are. The shares add
 up to at most 1, so a condition that is tested at its share of the false alarms keeps the whole search honest.
+
+Where the evidence is strong that cost is no hurdle, and fussy conditions would win by a hair. So each further cut,
+value or word also forfeits a share of the evidence.
 """
 
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -32,6 +35,7 @@ _EPOCH = datetime(1970, 1, 1)
 # Each shape's share of a numeric column's prior. A pair of cuts can be drawn in either order.
 _TAIL, _BAND, _OUTSIDE, _BLANK, _FILLED = (-math.log(share) for share in (0.27, 2 * 0.3, 2 * 0.04, 0.1, 0.02))
 _NEGATED = 0.15
+_KEPT_PER_CUT, _KEPT_PER_VALUE, _KEPT_PER_WORD = 0.93, 0.975, 0.87
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,9 @@ class Choice:
     codes: tuple[int, ...]
     """The values or words or, for a range, the first bin and the one after the last."""
     negated: bool = False
-    cost: float = 0
+    cost: float = field(default=0, compare=False)
+    kept: float = field(default=1, compare=False)
+    """The share of the evidence that counts in its favour against simpler conditions."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,20 +127,21 @@ class Ranges:
         """The best conditions, each after its rough ratio less its cost. `spread` is the design effect."""
         running = np.zeros((3, self.bins + 2))
         np.cumsum(scope.histogram(self.codes, self.bins + 1), axis=1, out=running[:, 1:])
-        firsts, stops, shapes = _intervals(self.bins, thorough)
+        firsts, stops, shapes, is_band = _intervals(self.bins, thorough)
         sums = running.take(stops, axis=1) - running.take(firsts, axis=1)
         costs = shapes + self._edge_costs.take(firsts) + self._edge_costs.take(stops)
-        found = [self._best_of(rough_ratios(sums, scope.totals) / spread - costs, costs, thorough, negated=False)]
-        if thorough:
-            costs = np.where((firsts > 0) & (stops < self.bins), costs - _BAND + _OUTSIDE, np.inf)
-            ratios = rough_ratios(running[:, self.bins, None] - sums, scope.totals)
-            found.append(self._best_of(ratios / spread - costs, costs, thorough, negated=True))
-        return found
+        kept = np.where(is_band, _KEPT_PER_CUT, 1)
 
-    def _best_of(self, scores: Floats, costs: Floats, thorough: bool, negated: bool) -> tuple[float, Choice]:
-        firsts, stops, _ = _intervals(self.bins, thorough)
-        at = int(scores.argmax())
-        return float(scores[at]), Choice(self, (int(firsts[at]), int(stops[at])), negated, float(costs[at]))
+        def best_of(sums: Floats, costs: Floats, negated: bool) -> tuple[float, Choice]:
+            scores = rough_ratios(sums, scope.totals) * kept / spread - costs
+            at = int(scores.argmax())
+            return float(scores[at]), Choice(self, (int(firsts[at]), int(stops[at])), negated, costs[at], kept[at])
+
+        found = [best_of(sums, costs, negated=False)]
+        if thorough:
+            outside = np.where(is_band, costs - _BAND + _OUTSIDE, np.inf)
+            found.append(best_of(running[:, self.bins, None] - sums, outside, negated=True))
+        return found
 
     @cached_property
     def _edge_costs(self) -> Floats:
@@ -160,8 +167,8 @@ class Ranges:
 
 
 @cache
-def _intervals(bins: int, thorough: bool) -> tuple[Indexes, Indexes, Floats]:
-    """The first bin, the stop and the cost of the shape of each range to try.
+def _intervals(bins: int, thorough: bool) -> tuple[Indexes, Indexes, Floats, Flags]:
+    """For each range to try: its first bin, its stop, the cost of its shape, and whether it has two cuts.
 
     A quick look takes all tails and, at each scale, the bands of up to four steps: one is near any band.
     """
@@ -170,8 +177,9 @@ def _intervals(bins: int, thorough: bool) -> tuple[Indexes, Indexes, Floats]:
         step = 2 ** np.maximum(0, np.ceil(np.log2((stops - firsts) / 4))).astype(np.int64)
         tried = (firsts == 0) | (stops == bins) | ((firsts % step == 0) & (stops % step == 0))
         firsts, stops = firsts[tried], stops[tried]
-    shapes = np.choose((firsts == 0).astype(int) + (stops == bins), [_BAND, _TAIL, _FILLED])
-    return np.append(firsts, bins), np.append(stops, bins + 1), np.append(shapes, _BLANK)
+    open_ends = (firsts == 0).astype(int) + (stops == bins)
+    shapes = np.append(np.choose(open_ends, [_BAND, _TAIL, _FILLED]), _BLANK)
+    return np.append(firsts, bins), np.append(stops, bins + 1), shapes, np.append(open_ends == 0, False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -204,10 +212,12 @@ class Categories:
         filled = scope.sums - histogram[:, self._blank].sum(axis=1)
         sums = [histogram[:, worst].cumsum(axis=1), filled[:, None] - histogram[:, best[: len(excluded)]].cumsum(1)]
         costs = np.append(included, excluded)
-        scores = rough_ratios(np.hstack(sums), scope.totals) / spread - costs
+        kept = _KEPT_PER_VALUE ** np.append(np.arange(len(included)), np.arange(len(excluded)))
+        scores = rough_ratios(np.hstack(sums), scope.totals) * kept / spread - costs
         at = int(scores.argmax())
         codes = worst[: at + 1] if at < len(included) else best[: at - len(included) + 1]
-        return [(float(scores[at]), Choice(self, tuple(sorted(codes.tolist())), at >= len(included), float(costs[at])))]
+        choice = Choice(self, tuple(sorted(codes.tolist())), at >= len(included), costs[at], kept[at])
+        return [(float(scores[at]), choice)]
 
     def only(self, code: int) -> Choice:
         return Choice(self, (code,), False, float(self._set_costs[0][0]))
@@ -286,9 +296,10 @@ class Words:
             share = (1 - _NEGATED) / (size * (size + 1)) * math.factorial(size)
             cost = float(self._costs[codes].sum()) - math.log(share)
             sums = sums_of(scope.outcomes, np.flatnonzero(self._having(codes) & scope.inside))
-            score = float(rough_ratios(sums[:, None], scope.totals)[0]) / spread - cost
+            kept = _KEPT_PER_WORD ** (size - 1)
+            score = float(rough_ratios(sums[:, None], scope.totals)[0]) * kept / spread - cost
             if score > best[0]:
-                best = score, Choice(self, tuple(codes), False, cost)
+                best = score, Choice(self, tuple(codes), False, cost, kept)
         return best
 
     def _having(self, codes: Sequence[int]) -> Flags:

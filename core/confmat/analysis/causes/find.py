@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from confmat.analysis.causes.columns import read_features
 from confmat.analysis.causes.counting import Groups
 from confmat.analysis.causes.features import Categories, Feature
 from confmat.analysis.causes.leaks import Leaks, is_named_as_output
-from confmat.analysis.causes.questions import ALL_ERRORS, Question
+from confmat.analysis.causes.questions import ALL_ERRORS, WRONG, Question, within_class
 from confmat.analysis.causes.sample import Sample, Source
 from confmat.analysis.causes.search import Candidate, search
 from confmat.analysis.causes.significance import Flags
@@ -21,13 +22,16 @@ from confmat.analysis.filtering import filtered_rows
 from confmat.analysis.results import Results
 from confmat.errors import InputError
 from confmat.explain.causes import Cause, Causes, Reason
-from confmat.explain.conditions import Condition, OneOf, Subject
+from confmat.explain.conditions import OneOf, Subject
 from confmat.reading.table.sql import ACTUAL
 from confmat.reading.table.table import Table
 
 MOST_CAUSES = 5
-LEAST_FACTOR = 1.1
-"""In a large file any slight unevenness is significant. A cause has this many times its share of the errors."""
+LEAST_FACTOR, LEAST_LATER_FACTOR = 1.1, 1.25
+"""In a large file any slight unevenness is significant. The first cause has this many times its share of the errors,
+and so has each later one."""
+LEAST_NEW = 0.5
+"""This share of a cause's extra errors remains once the causes before it are allowed for."""
 LEAST_OF_FIRST = 0.02
 """A cause has at least this share of the first cause's extra errors."""
 
@@ -46,16 +50,7 @@ def find_causes(results: Results, question: Question = ALL_ERRORS) -> Causes:
         raise InputError("Edited counts have no rows to search. Undo the edit first.")
     source = Source(results, question)
     found = _search(source)
-    conditions = [candidate.conditions for candidate in found.candidates]
-    causes = []
-    if conditions:
-        table = source.with_columns([each.subject.column for cause in conditions for each in cause])
-        writer = Writer(table)
-        filters = [" AND ".join(_sql(source, writer, each) for each in cause) for cause in conditions]
-        groups = Groups.count(source, source.coded(table), [filtered_rows(table, each) for each in filters])
-        causes = list(_reported(source, table, groups, found.candidates, filters))
-    else:
-        groups = Groups.count(source, source.cells(), [])
+    causes, groups = _causes(source, found.candidates)
     causes.sort(key=lambda cause: -cause.extra_errors)
     worth_it = [cause for cause in causes if cause.extra_errors >= LEAST_OF_FIRST * causes[0].extra_errors]
     rows, errors = (float(total.sum()) for total in groups.totals)
@@ -95,7 +90,11 @@ def _columns_by_name(source: Source) -> tuple[list[str], dict[str, Reason]]:
     if cluster := source.results.dataset.cluster:
         left_out[cluster] = "cluster"
     # The column that identifies a case is read all the same: if it holds paths, their folders may matter.
-    columns = [name for name in source.table.columns if name == roles.key or name not in roles.used]
+    taken = roles.used - {roles.key}
+    rows = source.results.selection.rows
+    if rows.scoring is None and rows.model.scores:
+        taken -= set(rows.model.scores.columns)  # Such as credit_score, whose values showed it to be a feature.
+    columns = [name for name in source.table.columns if name not in taken]
     left_out |= {name: "output" for name in columns if is_named_as_output(name)}
     return [name for name in columns if name not in left_out], left_out
 
@@ -109,14 +108,12 @@ def _truth(source: Source, sample: Sample) -> list[Feature]:
     return [Categories(Subject(source.loaded.roles.actual), codes, labels, is_truth=True)]
 
 
-def _sql(source: Source, writer: Writer, condition: Condition) -> str:
-    if isinstance(condition, OneOf) and condition.subject.column == source.loaded.roles.actual:
-        return _in_classes(source, writer.table, [source.matrix.index(str(label)) for label in condition.values])
-    return writer.sql(condition)
-
-
-def _in_classes(source: Source, table: Table, places: Collection[int]) -> str:
-    """SQL for the rows of these true classes, however the file spells them."""
+def _in_classes(source: Source, table: Table, places: Collection[int] | None) -> str | None:
+    """SQL for the rows of these true classes, however the file spells them. None if that is every row."""
+    if places is None:
+        if not source.results.selection.skipped:
+            return None
+        places = range(len(source.matrix))
     column = source.loaded.roles.actual
     found = column_type(table, column)
     value = found.sql if found.kind == "number" else f"({found.sql})::VARCHAR"
@@ -131,52 +128,71 @@ def _in_classes(source: Source, table: Table, places: Collection[int]) -> str:
     return Writer(table).sql(OneOf(Subject(column), tuple(outside) or (None,), negated=True))
 
 
-def _reported(
-    source: Source, table: Table, groups: Groups, candidates: Sequence[Candidate], filters: Sequence[str]
-) -> Iterator[Cause]:
-    """The candidates that are worth acting on, and no mere echo of an earlier one."""
-    question, results = source.question, source.results
-    scope = results.condition
-    if candidates and (question.classes is not None or results.selection.skipped):
-        places = range(len(source.matrix)) if question.classes is None else question.classes
-        scope = _and(scope, _in_classes(source, table, set(places)))
+def _distinct(groups: Groups, candidates: Sequence[Candidate]) -> Iterator[int]:
+    """The places of the candidates that are worth acting on, and no mere echo of an earlier one."""
     earlier: list[tuple[set[str], Flags]] = []
-    for candidate, condition, inside in zip(candidates, filters, groups.members, strict=True):
-        columns = {each.subject.column for each in candidate.conditions} - {source.loaded.roles.actual}
-        is_echo = any(columns <= others and _overlap(groups, inside, rows) for others, rows in earlier)
-        rows, errors = (float(total.sum()) for total in groups.by_stratum(inside))
-        expected = float(groups.expected(inside).sum())
-        if is_echo or errors <= expected or not groups.stands_out(inside, LEAST_FACTOR):
+    given_earlier = groups
+    for place, (candidate, inside) in enumerate(zip(candidates, groups.members, strict=True)):
+        columns = {each.subject.column for each in candidate.conditions}
+        extra = groups.extra(inside)
+        if extra <= 0 or not groups.stands_out(inside, LEAST_LATER_FACTOR if earlier else LEAST_FACTOR):
             continue
-        earlier.append((columns, inside))
-        yield Cause(
-            question.topic,
-            candidate.conditions,
-            _and(scope, condition),
-            condition,
-            rows,
-            errors,
-            expected,
-            (errors - expected) * candidate.share_not_luck,
-            groups.matrix_of(inside),
-            _remark(source, groups, inside),
+        is_echo = any(columns <= others and groups.overlap(inside, rows) >= 0.5 for others, rows in earlier)
+        if not is_echo and given_earlier.extra(inside) >= LEAST_NEW * extra:
+            earlier.append((columns, inside))
+            given_earlier = given_earlier.allowing_for(inside)
+            yield place
+
+
+def _causes(source: Source, candidates: Sequence[Candidate]) -> tuple[list[Cause], Groups]:
+    """The candidates as they hold over all of the file's rows."""
+    if not candidates:
+        return [], Groups.count(source, source.cells(), [])
+    results, question = source.results, source.question
+    table = source.with_columns([each.subject.column for found in candidates for each in found.conditions])
+    writer = Writer(table)
+    filters = [" AND ".join(map(writer.sql, candidate.conditions)) for candidate in candidates]
+    groups = Groups.count(source, source.coded(table), [filtered_rows(table, each) for each in filters])
+    meeting = groups.members
+    classes = [None if each.label is None else source.matrix.index(each.label) for each in candidates]
+    members = [
+        rows if only is None else rows & (groups.actual == only) for rows, only in zip(meeting, classes, strict=True)
+    ]
+    groups = replace(groups, members=members)
+    causes = []
+    for place in _distinct(groups, candidates):
+        candidate, inside = candidates[place], members[place]
+        narrower = question if candidate.label is None else within_class(results, question, candidate.label)
+        scope = _and(results.condition, _in_classes(source, table, narrower.classes))
+        rows, errors = (float(total.sum()) for total in groups.by_stratum(inside))
+        extra = groups.extra(inside)
+        causes.append(
+            Cause(
+                topic=narrower.topic,
+                conditions=candidate.conditions,
+                where=_and(scope, filters[place]),
+                filter=filters[place],
+                rows=rows,
+                errors=errors,
+                expected_errors=max(0, errors - extra),
+                extra_errors=extra * candidate.share_not_luck,
+                matrix=groups.matrix_of(meeting[place]),
+                remark=_remark(source, narrower, groups, inside),
+            )
         )
+    return causes, groups
 
 
-def _and(first: str | None, second: str) -> str:
-    """Both conditions, with brackets only around the first, which may be the user's."""
-    if first is None:
-        return second
-    return f"({first}) AND {second}" if "or" in first.lower() else f"{first} AND {second}"
+def _and(first: str | None, second: str | None) -> str:
+    """Both conditions. The first may be the user's own, and so need brackets."""
+    if not first or not second:
+        return first or second or ""
+    return f"({first}) AND {second}" if re.search(r"(?i)\bor\b", first) else f"{first} AND {second}"
 
 
-def _overlap(groups: Groups, one: Flags, other: Flags) -> bool:
-    """True if most of the smaller set of rows is in the larger."""
-    both, first, second = (groups.weights[rows].sum() for rows in (one & other, one, other))
-    return bool(both >= 0.5 * min(first, second))
-
-
-def _remark(source: Source, groups: Groups, inside: Flags) -> str:
-    if source.question.fixed is not None:
+def _remark(source: Source, question: Question, groups: Groups, inside: Flags) -> str:
+    if question.fixed is not None:
         return groups.fixed_remark(inside)
-    return groups.kind_remark(inside, source.results.positive) if source.question == ALL_ERRORS else ""
+    if question.error != WRONG:
+        return ""
+    return groups.kind_remark(inside, source.results.positive, names_class=question.classes is None)

@@ -33,6 +33,8 @@ _FEWEST = 5
 _MOST_CLASSES = 20
 _MANY_BINS = 12
 _EXAMPLES = 300
+_STEPS = (0.35, 0.55, 0.72, 0.85, 0.95)
+"""Shares of the rows, from the surest."""
 
 
 def is_named_as_output(name: str) -> bool:
@@ -111,23 +113,38 @@ class Leaks:
         return by_class
 
     def _is_like_a_confidence(self, feature: Ranges, hinted: bool) -> bool:
-        """True for fractions at one end of which errors fade away to nothing, step by step."""
-        points = feature.cuts.points
+        """True if errors rise step by step from next to none at one end to a toss-up at the other.
+
+        A feature can do that too, so the values must also have a confidence's range, or the name must hint at one.
+        """
         if feature.bins <= _MANY_BINS:
             return False
-        is_share = not feature.cuts.whole and points[0] >= 0 and points[-1] <= max(1, np.log2(len(self.labels)))
-        if not (is_share or hinted):
-            return False
-        right, wrong = self._counts(feature).sum(axis=0)[:, :-1]
-        for sizes, errors in ((right + wrong, wrong), ((right + wrong)[::-1], wrong[::-1])):
-            if errors.sum() < _FEWEST:
-                continue
-            # The surest half, the next three tenths, and the rest.
-            parts = np.searchsorted([0.5, 0.8], (sizes.cumsum() - sizes / 2) / sizes.sum())
-            sure, middle, unsure = np.bincount(parts, errors, 3) / np.maximum(np.bincount(parts, sizes, 3), 1e-9)
-            if unsure >= 5 * sure and middle >= 2 * sure and unsure >= 1.3 * middle and middle > 0:
-                return True
+        counts = self._counts(feature).sum(axis=0)[:, :-1]
+        for is_sure_at_top in (True, False):
+            right, wrong = counts[:, ::-1] if is_sure_at_top else counts
+            sizes = right + wrong
+            steps = np.searchsorted(_STEPS, (sizes.cumsum() - sizes / 2) / sizes.sum())
+            rows, errors = (np.bincount(steps, each, len(_STEPS) + 1) for each in (sizes, wrong))
+            rows, errors = rows[rows > 0], errors[rows > 0]
+            rates = errors / rows
+            # A cause is one rise, or two where it begins inside a step.
+            rises = np.diff(rates) > 1.5 * np.sqrt(rates[1:] * (1 / rows[1:] + 1 / rows[:-1]) * (1 - rates[:-1]))
+            rises &= rates[1:] > 1.2 * rates[:-1]
+            is_plausible = hinted or self._has_range_of_confidence(feature, is_sure_at_top)
+            if rises.sum() >= 3 and rates[-1] >= (6 if is_plausible else 60) * rates[0]:
+                return is_plausible or bool(rates[-1] >= 0.45)
         return False
+
+    def _has_range_of_confidence(self, feature: Ranges, is_sure_at_top: bool) -> bool:
+        """True for a top probability, or for a margin, percentage or entropy that is piled up at its sure end."""
+        points, classes = feature.cuts.points, max(2, len(self.labels))
+        low, high = points[0], points[-1]
+        middle = points[min(int(np.median(feature.codes)), len(points) - 1)]
+        is_piled_up = abs(middle - (high if is_sure_at_top else low)) <= 0.3 * (high - low)
+        if not is_sure_at_top:
+            return bool(low >= 0 and high <= np.log2(classes) and is_piled_up)
+        scale = 1 if high <= 1 else 100
+        return bool(low >= 0 and 0.4 * scale < high <= scale and (is_piled_up or low >= scale / classes))
 
     def _follows_confidence(self, feature: Ranges) -> bool:
         """True if the column all but gives the model's confidence, as a margin, an entropy or a logit does."""
@@ -183,14 +200,11 @@ class Leaks:
         said = np.array([*(places.get(match_key(str(value)), -1) for value in feature.values), -1])[feature.codes]
         if np.mean(said >= 0) < 0.9:
             return False
-        actual, count = self.sample.actual, len(self.labels)
-        by_chance = (
-            np.bincount(said[said >= 0], minlength=count) @ np.bincount(actual, minlength=count) / len(said) ** 2
-        )
-        # Among the rows of one class, any one answer is as right as chance.
-        if by_chance == np.mean(said == actual):
-            return not all(label.isdigit() for label in places)
-        return bool(np.mean(said == actual) - by_chance >= 0.25 * (1 - by_chance))
+        if not all(label.isdigit() for label in places):
+            return True
+        # A count or a rating has such values too. A second model agrees with the truth, a second choice where wrong.
+        actual, wrong = self.sample.actual, self._wrong
+        return max(_kappa(said, actual), _kappa(said[wrong], actual[wrong])) >= 0.25
 
     @cached_property
     def _label_places(self) -> dict[str, int]:
@@ -211,6 +225,13 @@ class Leaks:
             for side in (sample.predicted, sample.actual)
         )
         return bool(chosen >= 0.9 and true <= 0.7)
+
+
+def _kappa(one: Indexes, other: Indexes) -> float:
+    """Agreement beyond chance. -1 stands for no label."""
+    size = int(max(one.max(), other.max())) + 2
+    by_chance = np.bincount(one + 1, minlength=size) @ np.bincount(other + 1, minlength=size) / len(one) ** 2
+    return float((np.mean(one == other) - by_chance) / max(1 - by_chance, 1e-9))
 
 
 def _explained_by_cuts(counts: Floats) -> float:

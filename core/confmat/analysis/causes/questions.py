@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from confmat.analysis.results import Results
@@ -82,6 +82,17 @@ def broken(comparison: Comparison) -> Question:
     was_right = f"(({broke}) OR NOT ({WRONG} OR ({fixed})))"
     topic = Topic(f"rows that {quoted(comparison.second.name)} broke", "broken row", "broken rows")
     return Question(topic, broke, stratum=f"2 * {ACTUAL} + {was_right}::INTEGER", fixed=fixed)
+
+
+def within_class(results: Results, question: Question, label: str) -> Question:
+    """The same question, asked of the rows of one true class."""
+    matrix, positive = results.matrix, results.positive
+    topic = replace(question.topic, rows=f"{quoted(label)} rows")
+    if question == ALL_ERRORS:
+        # A blank or invented answer to a negative row is an error, but no false alarm.
+        is_negative = positive and matrix.negative_of(positive) == label and len(matrix) == 2 and not matrix.unanswered
+        topic = (false_alarms(results) if is_negative else misses(results, label)).topic
+    return replace(question, topic=topic, classes=(matrix.index(label),))
 
 
 def _positive(results: Results, what: str) -> str:

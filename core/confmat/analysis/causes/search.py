@@ -25,8 +25,8 @@ MOST_ROUNDS = 8
 BEAM = 6
 SHORTLIST = 40
 """The features that every candidate is tried with. Only the best candidates are tried with all."""
-GAIN_NEEDED = 0.1
-"""A further condition must add this share to the surprise. In a large file its cost alone would be no hurdle."""
+KEPT_PER_CONDITION = 0.84
+"""The share of the evidence that counts after each further condition, so that it must add a good deal."""
 _TRUTHS_SHARE = 0.1
 _MOST_POLISHES = 4
 
@@ -47,11 +47,24 @@ class Candidate:
 
     @property
     def merit(self) -> float:
-        return surprise_of(self.ratio) * (1 - GAIN_NEEDED) ** (len(self.choices) - 1) - self.needed
+        """What ranks candidates: strong evidence, simply put."""
+        kept = math.prod(choice.kept for choice in self.choices) * KEPT_PER_CONDITION ** (len(self.choices) - 1)
+        # Only what is over the bar is discounted, so that a true cause which just clears it is not passed over.
+        surprise = surprise_of(self.ratio)
+        return surprise - self.needed - (1 - kept) * max(0, surprise - self.needed)
 
     @property
     def conditions(self) -> tuple[Condition, ...]:
-        return tuple(choice.feature.condition(choice) for choice in self.choices)
+        """Those on the columns, as against the true class."""
+        return tuple(choice.feature.condition(choice) for choice in self.choices if not _is_truth(choice.feature))
+
+    @property
+    def label(self) -> str | None:
+        """The true class that it is confined to, if any."""
+        for choice in self.choices:
+            if isinstance(choice.feature, Categories) and choice.feature.is_truth:
+                return str(choice.feature.values[choice.codes[0]])
+        return None
 
     @property
     def share_not_luck(self) -> float:
