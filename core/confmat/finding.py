@@ -23,6 +23,7 @@ MOST_SERIOUS_FIRST = (
     "missing-scores",
     "similar-labels",
     "missing-like-label",
+    "miscalibrated",
     "depends-on-positive",
     "imbalanced",
     "small-sample",

@@ -50,7 +50,7 @@ def test_undefined_fails_in_either_direction(test):
 
 
 def test_a_missing_interval_fails():
-    results = confmat.evaluate([0, 1], [0, 1], weight=[0.5, 0.7])
+    results = confmat.evaluate(counts=[[10.5, 2], [3, 7.25]])
     assert results.failures("accuracy.low>=0") == ["accuracy.low>=0: Accuracy has no interval here."]
 
 

@@ -6,19 +6,20 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
 from confmat.analysis import merging
 from confmat.analysis.classes import ORDERS, Order
+from confmat.analysis.designs import design_of
 from confmat.analysis.filtering import combine_conditions
 from confmat.analysis.selection import Selection
 from confmat.analysis.tabulation import Edit, Tabulation, Threshold
 from confmat.errors import InputError, Option
-from confmat.explain.findings import model_findings, row_findings
+from confmat.explain.findings import model_findings, row_findings, score_findings
 from confmat.finding import Finding, by_seriousness
-from confmat.matrix import ConfusionMatrix
-from confmat.metrics import Evidence, Measurement, Metric, find_metric, measure
+from confmat.matrix import ConfusionMatrix, Floats
+from confmat.metrics import Evidence, Measurement, Metric, class_intervals, find_metric, measure
 from confmat.positive import conventional_positive, default_positive
 from confmat.reading.dataset.dataset import Dataset
 from confmat.reading.labels.spellings import find_label
@@ -150,9 +151,8 @@ class Results:
     @cached_property
     def counts_evidence(self) -> Evidence:
         """What the metrics of counts read. It leaves out the scores, so it never waits for them."""
-        return Evidence(
-            self.matrix, self.positive, label_sets=self.selection.label_sets if self.is_multi_label else None
-        )
+        sets = self.selection.label_sets if self.is_multi_label else None
+        return Evidence(self.matrix, self.positive, label_sets=sets, find_design=partial(design_of, self.tabulation))
 
     @property
     def has_scores(self) -> bool:
@@ -162,8 +162,7 @@ class Results:
     @property
     def picks_a_run(self) -> bool:
         runs = self.dataset.rows.runs if self.dataset.rows else None
-        named = runs and re.search(rf"(?i)(?<![\w']){re.escape(runs.column)}(?![\w'])", self.condition or "")
-        return bool(named)
+        return runs is not None and self._filter_names(runs.column)
 
     @cached_property
     def evidence(self) -> Evidence:
@@ -196,7 +195,19 @@ class Results:
     def reported(self, metric: str, with_interval: bool = True) -> Reported:
         """The metric's value with its interval and its baseline."""
         found = find_metric(metric)
-        return self.saved_metrics.get(found.id) or Reported.of(found, self.evidence_for(found), with_interval)
+        # A saved report keeps no clusters, so its own intervals are better than any worked out from its cells.
+        kept = self.saved.metrics if self.saved and self.dataset.cluster else self.saved_metrics
+        return kept.get(found.id) or Reported.of(found, self.evidence_for(found), with_interval)
+
+    @cached_property
+    def class_intervals(self) -> Mapping[str, tuple[Floats, Floats]]:
+        """The lower and upper ends of "precision", "recall" and "f1", in the order of `labels`. NaN for none."""
+        found, saved = class_intervals(self.counts_evidence), self._report_of_these_counts
+        if saved is not None and saved.class_intervals:
+            for name, (low, high) in found.items():
+                for place, label in enumerate(self.labels):
+                    low[place], high[place] = saved.class_interval(label, name) or (low[place], high[place])
+        return found
 
     def evidence_for(self, metric: Metric) -> Evidence:
         """What the metric reads. The scores are fetched only for a metric that needs them."""
@@ -240,20 +251,42 @@ class Results:
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
+        """All that is worth saying, most serious first."""
+        scoring = self.dataset.rows.scoring if self.dataset.rows else None
+        if not (self.has_scores and scoring and scoring.probabilities):
+            return self.counts_findings
+        return by_seriousness([*self.counts_findings, *score_findings(self.evidence)])
+
+    @cached_property
+    def counts_findings(self) -> tuple[Finding, ...]:
+        """The findings that do not wait for the scores."""
         if self.saved and self.saved.findings is not None:
             return tuple(each for each in self.saved.findings if each.id != "assumed-orientation" or self.assumes_axes)
         outdated = {
             "assumed-orientation": self.axes_confirmed,
+            "worse-than-chance": self._filters_on_the_answers,
             "several-runs": self.picks_a_run,
             "decided-by-score": self.threshold is not None,
             "similar-labels": bool(self.groups) and not merging.similar_spellings(self.matrix),
         }
-        found = [finding for finding in self.dataset.findings if not outdated.get(finding.id)]
+        found = list(self.dataset.findings)
         if self.edit is not None:
             found = [Finding("edited", f"These counts were {self.edit.how}. The file is unchanged.")]
         else:
             found += row_findings(self.whole_matrix, self.selection.skipped, self._invented, self.is_multi_label)
-        return by_seriousness([*found, *model_findings(self.counts_evidence)])
+        found += model_findings(self.counts_evidence)
+        return by_seriousness(finding for finding in found if not outdated.get(finding.id))
+
+    @property
+    def _filters_on_the_answers(self) -> bool:
+        """True if the filter, rather than the model, may be why so many of these rows are wrong."""
+        if self.condition is None:
+            return False
+        named = filter(None, (self.dataset.columns.get(role) for role in ("actual", "predicted")))
+        return not self.matrix.diagonal.any() or all(map(self._filter_names, named))
+
+    def _filter_names(self, column: str) -> bool:
+        return bool(re.search(rf"(?i)(?<![\w']){re.escape(column)}(?![\w'])", self.condition or ""))
 
     @property
     def _invented(self) -> list[str]:
@@ -262,7 +295,9 @@ class Results:
         if self.is_multi_label:
             return []
         absent = [whole.labels[at] for at in (whole.actual_totals == 0).nonzero()[0].tolist()]
-        return [label for label in absent if label in self.matrix.indexes and label not in whole.ordered]
+        # Counts name their two classes, even where one has no rows.
+        named = {*whole.ordered, *((whole.pair or ()) if self.dataset.rows is None else ())}
+        return [label for label in absent if label in self.matrix.indexes and label not in named]
 
     def with_positive(self, label: object) -> Self:
         if label is None:

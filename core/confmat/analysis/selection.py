@@ -4,26 +4,37 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 import numpy as np
 
 from confmat.analysis.filtering import filter_error, filtered_rows
 from confmat.errors import InputError
 from confmat.matrix import ConfusionMatrix, Floats, Indexes
-from confmat.metrics import LabelSets
+from confmat.metrics import Design, LabelSets, Scores
+from confmat.metrics.curves.scores import RIGHT, WRONG
 from confmat.positive import default_positive
 from confmat.reading.dataset.dataset import Dataset, Rows
-from confmat.reading.table.sql import ACTUAL, PREDICTED, WEIGHT
+from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, WEIGHT
 from confmat.reading.table.table import Table
 from confmat.reading.table.workspace import QueryError
 from confmat.reading.values import natural_order
 from confmat.text import quoted
 
-if TYPE_CHECKING:
-    from confmat.metrics import Scores
+_MOST_ROWS_UNFOLDED = 100_000
+_CLUSTER_GROUPS = 2**14
+"""A larger table's clusters are dealt by their hash into this many groups, which bounds the work. The variance among
+random groups of clusters estimates that among the clusters themselves, here to about 1%."""
+_TOP_LOGIT, _SOFTMAX_TOTAL = '"§top logit"', '"§softmax total"'
 
-RIGHT, WRONG = "right", "wrong"
+
+class _ScoredRows(NamedTuple):
+    """The rows that have all their scores."""
+
+    codes: Indexes
+    scores: list[Floats]
+    weights: Floats | None
+    design: Design | None
 
 
 @dataclass(frozen=True)
@@ -34,6 +45,7 @@ class Confidences:
     cells: Indexes
     """Each row's place in the matrix's list of cells."""
     weights: Floats | None
+    design: Design | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +87,41 @@ class Selection:
         return self.rows.loaded.materialize()
 
     def coded(self, table: Table | None = None) -> str:
-        return f"(SELECT * FROM {self.rows.coded(table or self.table, self.relation)} WHERE {ACTUAL} >= 0)"
+        table, scoring = table or self.table, self.rows.scoring
+        relation = f"(SELECT * FROM {self.rows.coded(table, self.relation)} WHERE {ACTUAL} >= 0)"
+        if scoring is None or not scoring.logits:
+            return relation
+        # What softmax needs of a whole row is worked out once, so that the SQL grows only as the classes do.
+        return (
+            f'(SELECT * EXCLUDE ("§logits"),'
+            f' list_sum(list_transform("§logits", lambda x: exp(x - {_TOP_LOGIT}))) AS {_SOFTMAX_TOTAL}'
+            f' FROM (SELECT *, list_max("§logits") AS {_TOP_LOGIT}'
+            f' FROM (SELECT *, [{", ".join(scoring.values(table))}] AS "§logits" FROM {relation})))'
+        )
+
+    @property
+    def table_for_scores(self) -> Table:
+        """The smallest table at hand that has these rows' labels, scores, weights and clusters."""
+        return self.table if self.relation or self.dataset.cluster or self.rows.scored is None else self.rows.scored
+
+    @property
+    def has_design(self) -> bool:
+        """True if there are rows, and they have sampling weights or come in clusters."""
+        return self.dataset.rows is not None and (self.dataset.sampling_weights or self.dataset.cluster is not None)
+
+    @property
+    def cluster_sql(self) -> str | None:
+        """SQL over `coded` for a number that the rows of one cluster share. None without clusters."""
+        if self.dataset.cluster is None:
+            return None
+        table = self.table
+        name = f"nullif(trim({table.text(self.dataset.cluster)}), '')"
+        number = f"if({name} IS NULL, hash({ROW}), hash({name}))"
+        return f"({number} % {2**62 if (table.size or 0) <= _MOST_ROWS_UNFOLDED else _CLUSTER_GROUPS})::BIGINT"
+
+    def row_design(self, weights: Floats | None, clusters: Indexes | None) -> Design | None:
+        """The design of some of these rows, given their WEIGHT and their `cluster_sql`."""
+        return Design.of_rows(weights, self.dataset.sampling_weights, clusters)
 
     @cached_property
     def label_sets(self) -> LabelSets | None:
@@ -103,6 +149,8 @@ class Selection:
         scoring = self.rows.scoring
         assert scoring is not None
         values = scoring.values(table)
+        if scoring.logits:
+            return [f"exp({value} - {_TOP_LOGIT}) / {_SOFTMAX_TOTAL}" for value in values]
         if scoring.owners or self.matrix.pair is None:
             return values
         owner, other = (self.matrix.index(label) for label in self._owner_first(self.matrix.pair))
@@ -113,40 +161,52 @@ class Selection:
     def scores(self) -> Scores | None:
         if not self.score_owners:
             return None
-        from confmat.metrics import Scores
-
         assert self.rows.scoring is not None
         if self.has_only_confidence:
-            values, cells, weights = self.confidences.values, self.confidences.cells, self.confidences.weights
-            wrong = (self.matrix.rows != self.matrix.columns).astype(np.int64)[cells]
-            return Scores((RIGHT, WRONG), wrong, (RIGHT,), values[:, None], weights, True, confidence=True)
-        actual, columns, weights = self._fetch(ACTUAL)
-        labels = self.matrix.labels
-        if self.matrix.pair is not None and set(self.score_owners) <= set(self.matrix.pair):
-            labels, actual = self.matrix.pair, (actual == self.matrix.index(self.matrix.pair[1])).astype(np.int64)
-        values = np.column_stack(columns) if len(columns) > 1 else columns[0][:, None]
-        return Scores(labels, actual, self.score_owners, values, weights, self.rows.scoring.probabilities)
+            sure = self.confidences
+            wrong = (self.matrix.rows != self.matrix.columns).astype(np.int64)[sure.cells]
+            return Scores((RIGHT, WRONG), wrong, (RIGHT,), sure.values[:, None], sure.weights, True, True, sure.design)
+        labels, pair, owners, predicted = self.matrix.labels, self.matrix.pair, self.score_owners, None
+        if pair is not None and set(owners) <= set(pair):
+            rows = self._fetch(ACTUAL)
+            labels, actual = pair, (rows.codes == self.matrix.index(pair[1])).astype(np.int64)
+        else:
+            rows = self._fetch(self._cell_sql)
+            actual, predicted = np.divmod(rows.codes, len(labels) + 1)
+        values = np.column_stack(rows.scores) if len(owners) > 1 else rows.scores[0][:, None]
+        probabilities = self.rows.scoring.probabilities
+        return Scores(labels, actual, owners, values, rows.weights, probabilities, False, rows.design, predicted)
 
     @cached_property
     def confidences(self) -> Confidences:
-        width = len(self.matrix) + 1
-        places, (values,), weights = self._fetch(f"{ACTUAL}::BIGINT * {width} + {PREDICTED}")
+        codes, (values,), weights, design = self._fetch(self._cell_sql)
         order = np.argsort(values)
-        cells = np.searchsorted(self.matrix.rows * width + self.matrix.columns, places)
-        return Confidences(values[order], cells[order], None if weights is None else weights[order])
+        cells = self.matrix.cells_at(*np.divmod(codes[order], len(self.matrix) + 1))
+        return Confidences(
+            values[order], cells, None if weights is None else weights[order], design and design.taking(order)
+        )
 
-    def _fetch(self, first: str) -> tuple[Indexes, list[Floats], Floats | None]:
-        table = self.table if self.relation or self.rows.scored is None else self.rows.scored
+    @property
+    def _cell_sql(self) -> str:
+        return f"{ACTUAL}::BIGINT * {len(self.matrix) + 1} + {PREDICTED}"
+
+    def _fetch(self, code: str) -> _ScoredRows:
+        table = self.table_for_scores
         values = self.score_values(table)
-        weighted = self.rows.roles.weight is not None
-        selected = [f"{value} AS s{place}" for place, value in enumerate(values)]
-        complete = f"list_count([{', '.join(f's{place}' for place in range(len(values)))}]) = {len(values)}"
+        names = [f'"§{place}"' for place in range(len(values))]
+        selected = [f"{value} AS {name}" for value, name in zip(values, names, strict=True)]
+        if cluster := self.cluster_sql:
+            selected.append(f'{cluster} AS "§cluster"')
+        if weighted := self.rows.roles.weight is not None:
+            selected.append(WEIGHT)
+        complete = f"list_count([{', '.join(names)}]) = {len(names)}" if len(names) > 1 else f"{names[0]} IS NOT NULL"
         codes, *columns = table.workspace.arrays(
-            f"SELECT * FROM (SELECT {first} AS code, {', '.join(selected + [WEIGHT] * weighted)}"
-            f" FROM {self.coded(table)} WHERE {WEIGHT} > 0) WHERE {complete if len(values) > 1 else 's0 IS NOT NULL'}"
+            f'SELECT * FROM (SELECT {code} AS "§code", {", ".join(selected)}'
+            f" FROM {self.coded(table)} WHERE {WEIGHT} > 0) WHERE {complete}"
         )
         weights = columns.pop() if weighted else None
-        return codes.astype(np.int64), columns, weights
+        clusters = columns.pop() if cluster else None
+        return _ScoredRows(codes.astype(np.int64), columns, weights, self.row_design(weights, clusters))
 
     def _owner_first(self, pair: tuple[str, str]) -> tuple[str, str]:
         return pair if pair[0] == self.score_owners[0] else (pair[1], pair[0])

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import statistics
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from itertools import pairwise
 
 import numpy as np
 
 from confmat.analysis.binning import OTHERS, SIZE, grouping_of
+from confmat.analysis.designs import entries_by_slice
 from confmat.analysis.filtering import column_in_condition, column_kind, sampled_kind
 from confmat.analysis.results import Results
 from confmat.errors import InputError
-from confmat.metrics import Evidence, LabelSets, Metric, find_metric, measure
+from confmat.matrix import ConfusionMatrix
+from confmat.metrics import Design, Evidence, LabelSets, Metric, find_metric, measure
 from confmat.reading import vocabulary
 from confmat.reading.table.sql import ACTUAL, PREDICTED, WEIGHT, identifier
 from confmat.reading.values import natural_order
@@ -139,13 +142,18 @@ def slice_by(results: Results, column: str) -> Slices:
         f"SELECT dense_rank() OVER (ORDER BY key NULLS LAST) - 1 AS place, a, p, n FROM {stored} ORDER BY place"
     )
     table.workspace.discard(stored)
-    slices = []
-    for key, (start, stop) in zip(keys, pairwise(np.searchsorted(places, np.arange(len(keys) + 1))), strict=True):
+    entries = cache(partial(entries_by_slice, selection, relation, table, grouping.key))
+
+    def find_design(place: int, matrix: ConfusionMatrix) -> Design | None:
+        return entries()[place].design_of(matrix) if selection.has_design else None
+
+    slices, spans = [], pairwise(np.searchsorted(places, np.arange(len(keys) + 1)))
+    for place, (key, (start, stop)) in enumerate(zip(keys, spans, strict=True)):
         matrix = base.with_counts(rows[start:stop], columns[start:stop], sizes[start:stop])
-        evidence = Evidence(matrix, results.positive)
+        evidence = Evidence(matrix, results.positive, find_design=partial(find_design, place, matrix), is_slice=True)
         if (sets := selection.label_sets) is not None:
             part = LabelSets(sets.labels, matrix, sets.memberships)
-            evidence = Evidence(part.matrix_of(tabulation.matrix.labels[0]), results.positive, label_sets=part)
+            evidence = replace(evidence, matrix=part.matrix_of(tabulation.matrix.labels[0]), label_sets=part)
         name, condition = (BLANK, f"{column_in_condition(column)} IS NULL") if key is None else grouping.describe(key)
         slices.append(Slice(column, name, condition, evidence))
     if column_kind(table, column) == "text":

@@ -54,6 +54,8 @@ def classes_table(results: Results) -> pd.DataFrame:
     counts = {"support": table.support} | {name: getattr(table.outcomes, name) for name in ("tp", "fn", "fp", "tn")}
     columns = {name: _counts(results, values) for name, values in counts.items()}
     columns |= {"precision": table.precision, "recall": table.recall, "f1": table.f1}
+    for name, (low, high) in results.class_intervals.items():
+        columns |= {f"{name}_low": low, f"{name}_high": high}
     return pd.DataFrame(columns, pd.Index(table.labels, name="class"))
 
 

@@ -1,5 +1,6 @@
-"""What is worth saying, unasked, about a model's counts."""
+"""What is worth saying, unasked, about a model's counts and scores."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -7,13 +8,15 @@ import numpy as np
 
 from confmat.finding import Finding
 from confmat.matrix import ConfusionMatrix
-from confmat.metrics import Evidence, find_metric, measure, per_class
+from confmat.metrics import Evidence, effective_rows, find_metric, interval, measure
 from confmat.text import counted, format_count, format_percent, format_value, listed, quoted
 
 IMBALANCE_RATIO = 4
 SMALL_SAMPLE = 100
 SMALL_CLASS = 10
 F1_GAP = 0.05
+FEWEST_ROWS_FOR_A_SWAP = 10
+MISCALIBRATION_LEVEL = 0.05
 
 
 def model_findings(evidence: Evidence) -> list[Finding]:
@@ -23,6 +26,32 @@ def model_findings(evidence: Evidence) -> list[Finding]:
     if evidence.label_sets is None:
         checks += [_worse_than_chance, _no_better_than_baseline, _depends_on_positive, _imbalanced]
     return [finding for check in checks for finding in check(evidence)]
+
+
+def score_findings(evidence: Evidence) -> Iterator[Finding]:
+    """`miscalibrated`, where a test shows that some of the probabilities do not come true."""
+    scores = evidence.scores
+    if scores is None or not (scores.probabilities and scores.n and scores.has_row_counts):
+        return
+    if len(scores.owners) > 1 and not scores.two_sided:
+        scores = scores.top_answer
+    label = evidence.positive if evidence.positive and scores.has_curve(evidence.positive) else scores.owners[0]
+    label = scores.owners[0] if scores.confidence else label
+    misfit = scores.calibration(label).worst_misfit()
+    if misfit is None or misfit.p_value >= MISCALIBRATION_LEVEL:
+        return
+    rows, stated, observed = counted(misfit.rows, "row"), _chance(misfit.stated), _chance(misfit.observed)
+    if scores.confidence:
+        fault = "overconfident" if misfit.stated > misfit.observed else "underconfident"
+        text = f"The model is {fault}: on {rows} it is {stated} sure on average, and {observed} right."
+    else:
+        text = f"The probabilities are off: {rows} get {stated} for {quoted(label)} on average, but {observed} are."
+    yield Finding("miscalibrated", text)
+
+
+def _chance(share: float) -> str:
+    """A percentage, with more digits near either end, where a small gap is a large factor."""
+    return format_percent(share, 0 if 0.1 <= share <= 0.9 else 1 if 0.01 <= share <= 0.99 else 2)
 
 
 def row_findings(
@@ -41,15 +70,18 @@ def row_findings(
 
 def _unknown_predictions(matrix: ConfusionMatrix, invented: Sequence[str]) -> Iterator[Finding]:
     sizes = {label: size for label in invented if (size := matrix.predicted_totals[matrix.index(label)])}
-    if sizes:
-        commonest = sorted(sizes, key=lambda label: -sizes[label])
-        over_truth = float(np.nan_to_num(per_class(find_metric("f1"), matrix))[matrix.actual_totals > 0].mean())
-        yield Finding(
-            "unknown-predictions",
-            f"{counted(sum(sizes.values()), 'prediction')} named no true class: {listed(commonest, 3)}."
-            f" Macro F1 is {format_value(_value('macro_f1', Evidence(matrix)))} with such answers as classes,"
-            f" and {format_value(over_truth)} over the true classes alone.",
+    if not sizes:
+        return
+    commonest = sorted(sizes, key=lambda label: -sizes[label])
+    effect = "They count as errors, and averages run over the listed classes."
+    if not matrix.ordered:
+        with_them, without = (_value("macro_f1", Evidence(matrix, is_slice=each)) for each in (False, True))
+        effect = (
+            f"Macro F1 is {format_value(with_them)} with such answers as classes,"
+            f" and {format_value(without)} over the true classes alone."
         )
+    named = f"{counted(sum(sizes.values()), 'prediction')} named no true class: {listed(commonest, 3)}."
+    yield Finding("unknown-predictions", f"{named} {effect}")
 
 
 def _value(metric: str, evidence: Evidence) -> float | None:
@@ -110,24 +142,31 @@ def _depends_on_positive(evidence: Evidence) -> Iterator[Finding]:
 
 
 def _small_sample(evidence: Evidence) -> Iterator[Finding]:
-    n, sizes = evidence.matrix.n, evidence.tally.classes.positives
-    few = np.flatnonzero((sizes > 0) & (sizes < SMALL_CLASS))
-    if not evidence.matrix.whole:
+    if not evidence.has_row_counts:
         return
-    if n < SMALL_SAMPLE:
-        text = f"Only {counted(n, 'row')}: one more error would move accuracy by {format_value(1 / n)}."
-        yield Finding("small-sample", text)
-    elif len(few):
-        labels = [evidence.members[at] for at in few.tolist()]
-        verb = "has" if len(labels) == 1 else "have"
+    n, sizes = evidence.effective_n, effective_rows(evidence)
+    few = [evidence.members[at] for at in np.flatnonzero((sizes > 0) & (sizes < SMALL_CLASS - 1e-9)).tolist()]
+    rows = "rows" if evidence.design is None else "independent rows"
+    if n < SMALL_SAMPLE - 1e-9:
+        size = f"Only {counted(n, 'row')}"
+        if evidence.design is not None:
+            size = f"These rows are worth only about {counted(max(round(n), 1), 'independent one')}"
+        yield Finding("small-sample", f"{size}: one more error would move accuracy by {format_value(min(1 / n, 1))}.")
+    elif few:
+        verb = "has" if len(few) == 1 else "have"
         yield Finding(
-            "small-sample", f"{listed(labels, 3)} {verb} under {SMALL_CLASS} rows, too few for a steady recall."
+            "small-sample", f"{listed(few, 3)} {verb} under {SMALL_CLASS} {rows}, too few for a steady recall."
         )
 
 
 def _worse_than_chance(evidence: Evidence) -> Iterator[Finding]:
-    matrix, mcc = evidence.matrix, _value("mcc", evidence)
-    # By chance alone, MCC strays from 0 by about 1 / sqrt(n × (classes - 1)).
-    spread = (matrix.n * max(1, int(np.count_nonzero(matrix.actual_totals)) - 1)) ** -0.5
-    if mcc is not None and (mcc < -1.645 * spread or mcc <= -0.5):
+    mcc = _value("mcc", evidence)
+    if mcc is None or mcc >= 0 or evidence.effective_n < FEWEST_ROWS_FOR_A_SWAP:
+        return
+    # With many classes the interval allows for more lucky rows than chance would give. MCC then strays from 0 by
+    # about 1 / √(n × (classes − 1)).
+    classes = int(np.count_nonzero(evidence.matrix.actual_totals))
+    bounds = interval(find_metric("mcc"), evidence)
+    beyond_chance = mcc * math.sqrt(evidence.effective_n * (classes - 1)) < -3
+    if (bounds is not None and bounds[1] < 0) or (classes > 2 and beyond_chance):
         yield Finding("worse-than-chance", f"MCC is {format_value(mcc)}, worse than guessing. Are the labels swapped?")

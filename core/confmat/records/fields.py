@@ -41,13 +41,16 @@ def number(value: object) -> float:
 
 
 def interval_of(entry: JsonObject) -> tuple[float, float] | None:
-    """The entry's `low` and `high`, if it has both."""
-    low, high = finite(entry.get("low")), finite(entry.get("high"))
+    """The entry's `low` and `high`, if it has them. A `low` alone has no upper end."""
+    low, high = finite(entry.get("low")), finite(entry["high"]) if "high" in entry else math.inf
     return None if low is None or high is None else (low, high)
 
 
 def interval_keys(interval: tuple[float, float] | None) -> dict[str, float]:
-    return {} if interval is None else {"low": interval[0], "high": interval[1]}
+    """JSON has no infinity, so an interval with no upper end has only `low`."""
+    if interval is None:
+        return {}
+    return {key: end for key, end in zip(("low", "high"), interval, strict=True) if math.isfinite(end)}
 
 
 def without_none(entry: JsonObject) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from confmat.errors import InputError
 from confmat.finding import Finding
 from confmat.records import SCHEMA
 from confmat.records.causes import CauseTable
-from confmat.records.fields import DAMAGE, JsonObject, number, objects, optional, required
+from confmat.records.fields import DAMAGE, JsonObject, interval_of, number, objects, optional, required
 from confmat.records.models import ComparisonSummary, ModelRow
 from confmat.records.provenance import Provenance
 from confmat.records.reported import Reported, metrics_from_json
@@ -58,6 +58,14 @@ class SavedReport:
     models: Sequence[ModelRow]
     comparisons: Sequence[ComparisonSummary]
     causes: CauseTable | None
+    row_weights: Mapping[tuple[str, str | None], float]
+    """By the labels of a cell, how much of its count is worth one independent row. Empty for plain rows."""
+    class_intervals: JsonObject
+    """Each class's `intervals`, by label. They are kept only where there were clusters, which the cells cannot keep."""
+
+    def class_interval(self, label: str, metric: str) -> tuple[float, float] | None:
+        ends = _object(self.class_intervals.get(label)).get(metric)
+        return interval_of(dict(zip(("low", "high"), ends, strict=False))) if isinstance(ends, list) else None
 
 
 def read_saved_report(report: JsonObject) -> tuple[SavedCells, SavedReport]:
@@ -88,9 +96,27 @@ def read_saved_report(report: JsonObject) -> tuple[SavedCells, SavedReport]:
             models=models,
             comparisons=comparisons,
             causes=causes,
+            row_weights=_row_weights(report["cells"]),
+            class_intervals=_class_intervals(report),
         )
     except DAMAGE:
         raise InputError("It looks like a confmat report, but its labels or cells are damaged.") from None
+
+
+def _row_weights(cells: Sequence[JsonObject]) -> dict[tuple[str, str | None], float]:
+    if not cells or "effective_rows" not in cells[0]:
+        return {}
+    weights = {
+        (cell["actual"], cell["predicted"] or None): number(cell["count"]) / max(number(cell["effective_rows"]), 1e-9)
+        for cell in cells
+    }
+    return {labels: weight for labels, weight in weights.items() if weight > 0}
+
+
+def _class_intervals(report: JsonObject) -> JsonObject:
+    if not _object(report.get("columns")).get("cluster"):
+        return {}
+    return {label: _object(entry).get("intervals") for label, entry in _object(report.get("classes")).items()}
 
 
 def _object(value: object) -> JsonObject:

@@ -43,8 +43,10 @@ def _classes_of(matrix: ConfusionMatrix, all_rows: bool) -> np.ndarray:
     is_class = matrix.actual_totals > 0
     if matrix.pair is not None:
         is_class[[matrix.index(label) for label in matrix.pair]] = True
-    elif all_rows or matrix.ordered or not matrix.n:
+    elif all_rows or not matrix.n:
         is_class[:] = True
+    else:
+        is_class[[matrix.indexes[label] for label in matrix.ordered if label in matrix.indexes]] = True
     return is_class
 
 

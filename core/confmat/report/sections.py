@@ -75,11 +75,12 @@ def _classes(report: Report, many: bool) -> Section:
     if not many and len(places) > MOST_CLASSES_IN_A_GRID:
         places = [at for at in places if table.support[at]]  # The rest are answers that the model invented.
     shown = places[:MOST_ROWS] if len(places) > MOST_CLASSES_LISTED else places
+    rate_names, rates = _class_rates(report, shown)
     rows = [
         [
             visible(table.labels[at]),
             format_count(table.support[at]),
-            *(format_value(values[at]) for values in (table.precision, table.recall, table.f1)),
+            *rates[at],
             f"{column_name(matrix, int(table.mistake[at]))} ({format_count(table.mistake_count[at])})"
             if table.mistake[at] >= 0
             else "",
@@ -87,26 +88,43 @@ def _classes(report: Report, many: bool) -> Section:
         for at in shown
     ]
     title = f"Worst classes by F1, {len(shown)} of {len(places):,}" if many else "Classes"
-    return Section(
-        title, ["class", "support", "precision", "recall", "F1", "mostly taken for"], rows, text_columns=(0, 5)
-    )
+    header = ["class", "support", *rate_names, "mostly taken for"]
+    return Section(title, header, rows, text_columns=(0, len(header) - 1))
+
+
+def _class_rates(report: Report, shown: Sequence[int]) -> tuple[list[str], dict[int, list[str]]]:
+    """The headings for precision, recall and F1, each with its interval, and the cells of each class on show."""
+    header, columns = [], []
+    for name, (low, high) in report.results.class_intervals.items():
+        header.append("F1" if name == "f1" else name)
+        columns.append([format_value(value) for value in getattr(report.classes, name)[shown]])
+        if report.results.counts_evidence.has_row_counts:
+            header.append("95%")
+            columns.append(list(map(_short_interval, low[shown].tolist(), high[shown].tolist())))
+    return header, {place: list(cells) for place, cells in zip(shown, zip(*columns, strict=True), strict=True)}
+
+
+def _short_interval(low: float, high: float) -> str:
+    """Such as ".661–.750", since a class's line has three. Empty for NaN."""
+    return "" if np.isnan(low) else "–".join(format_value(end).removeprefix("0") for end in (low, high))
 
 
 def _labels(report: Report) -> Section:
     table = report.classes
     many = len(table.labels) > MOST_CLASSES_LISTED
     shown = np.argsort(table.f1, kind="stable")[:MOST_CLASSES_LISTED].tolist() if many else range(len(table.labels))
+    rate_names, rates = _class_rates(report, list(shown))
     counts = (table.outcomes.tp, table.outcomes.fn, table.outcomes.fp, table.outcomes.tn)
     rows = [
         [
             visible(table.labels[at]),
             *(format_count(each[at]) for each in counts),
-            *(format_value(each[at]) for each in (table.precision, table.recall, table.f1)),
+            *rates[at],
         ]
         for at in shown
     ]
     title = f"Worst labels by F1, {len(rows)} of {len(table.labels):,}" if many else "Labels, each against its absence"
-    return Section(title, ["label", "TP", "FN", "FP", "TN", "precision", "recall", "F1"], rows)
+    return Section(title, ["label", "TP", "FN", "FP", "TN", *rate_names], rows)
 
 
 def worst_confusions(matrix: ConfusionMatrix) -> Section:

@@ -218,11 +218,17 @@ def _per_class(
         )
     scores = f"[{', '.join(score_sql(table, column) for column in found.columns)}]"
     tolerance = min(0.1, 0.01 * len(owners))
-    probabilities = table.workspace.value(
-        f"SELECT bool_and(list_min(s) >= 0 AND list_max(s) <= 1 AND abs(list_sum(s) - 1) <= {tolerance})"
+    ((sum_to_one, low, high),) = table.workspace.rows(
+        f"SELECT bool_and(abs(list_sum(s) - 1) <= {tolerance}), min(list_min(s)), max(list_max(s))"
         f" FROM (SELECT {scores} AS s FROM {table.sql}) WHERE list_count(s) = {len(owners)}"
     )
-    return Scoring(found.columns, tuple(owners), bool(probabilities))
+    if low is None:
+        return Scoring(found.columns, tuple(owners), False)
+    probabilities = sum_to_one and low >= 0 and high <= 1
+    # Scores from -1 to 1 may be similarities, and those from 0 up may be votes. Log-probabilities are logits too.
+    on_a_log_scale = vocabulary.names_logit(found.stem) or (low < 0 and (max(-low, high) > 1 or high <= 0))
+    logits = on_a_log_scale and not probabilities and len(owners) > 1
+    return Scoring(found.columns, tuple(owners), probabilities or logits, logits=logits)
 
 
 def _implied_owners(table: Table, model: Model, found: ScoreColumns, spelling: Spelling) -> list[str]:

@@ -21,6 +21,8 @@ class Scoring:
     """Where a single score turns, for a file with no predictions of its own."""
     unit: float = 1
     """100 for a confidence in percent."""
+    logits: bool = False
+    """There is a logit for each class, and the probabilities are their softmax."""
 
     def values(self, table: Table) -> list[str]:
         return [score_sql(table, column) + (f" / {self.unit}" if self.unit != 1 else "") for column in self.columns]

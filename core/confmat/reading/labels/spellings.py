@@ -92,7 +92,7 @@ def settle_labels(tally: PairCounts, options: ReadOptions, names: Mapping[str, s
         _none_for_missing(truth),
         _none_for_missing(prediction),
         (*findings, *_similar_labels(labels), *_missing_like_labels(labels, declared)),
-        ordered=() if undeclared else tuple(dict.fromkeys(declared)),
+        ordered=tuple(dict.fromkeys(declared)),
     )
 
 

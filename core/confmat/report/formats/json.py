@@ -1,9 +1,12 @@
 """The JSON report. Later versions may add keys, and must keep opening this schema."""
 
 import json
+import math
+from collections.abc import Iterable
 from typing import Any
 
 from confmat.matrix import ConfusionMatrix
+from confmat.metrics import Design
 from confmat.records import SCHEMA
 from confmat.records.fields import finite
 from confmat.report.content import Report
@@ -14,7 +17,7 @@ from confmat.text import plain_count
 def render(report: Report) -> str:
     """A key on each line, and a line for each cell, class or metric, so that two reports diff well."""
     parts = {key: _block(value) for key, value in document(report).items()}
-    parts["cells"] = _cells(report.results.whole_matrix)
+    parts["cells"] = _cells(report.results.whole_matrix, report.results.counts_evidence.design)
     return "{\n" + ",\n".join(f"  {json.dumps(key)}: {text}" for key, text in parts.items()) + "\n}\n"
 
 
@@ -32,7 +35,7 @@ def document(report: Report) -> dict[str, Any]:
         "binary": None if results.is_multi_label else matrix.pair,
         "cells": None,
         "metrics": {name: each.to_json() for name, each in report.metrics.items()},
-        "classes": class_entries(report),
+        "classes": _classes(report),
         "findings": [{"id": finding.id, "text": finding.text} for finding in results.findings],
     }
     optional = {
@@ -66,6 +69,16 @@ def _breakdowns(report: Report) -> dict[str, Any]:
     return {key: value for key, value in parts.items() if value}
 
 
+def _classes(report: Report) -> dict[str, Any]:
+    entries = class_entries(report)
+    for entry in entries.values():
+        entry["intervals"] = {}
+    for name, (lows, highs) in report.results.class_intervals.items():
+        for entry, low, high in zip(entries.values(), lows.tolist(), highs.tolist(), strict=True):
+            entry["intervals"][name] = None if math.isnan(low) else [low, high]
+    return entries
+
+
 def class_entries(report: Report) -> dict[str, Any]:
     """By label, the class's numbers under their JSON keys."""
     table = report.classes
@@ -79,14 +92,19 @@ def class_entries(report: Report) -> dict[str, Any]:
     }
 
 
-def _cells(matrix: ConfusionMatrix) -> str:
+def _cells(matrix: ConfusionMatrix, design: Design | None) -> str:
     # Each label is encoded once: with a thousand classes, the cells are most of the work.
     names = [json.dumps(label) for label in (*matrix.labels, None)]
     starts, middles = (
         [f'    {{"actual": {name}, "predicted": ' for name in names],
         [f'{name}, "count": ' for name in names],
     )
-    counts = matrix.counts.astype(int).tolist() if matrix.whole else map(plain_count, matrix.counts.tolist())
+    counts: Iterable[object] = (
+        matrix.counts.astype(int).tolist() if matrix.whole else map(plain_count, matrix.counts.tolist())
+    )
+    if design is not None:
+        effective = design.cautious_rows().tolist()
+        counts = [f'{count}, "effective_rows": {rows:.12g}' for count, rows in zip(counts, effective, strict=True)]
     cells = zip(matrix.rows.tolist(), matrix.columns.tolist(), counts, strict=True)
     return "[\n" + ",\n".join([f"{starts[row]}{middles[column]}{count}}}" for row, column, count in cells]) + "\n  ]"
 
