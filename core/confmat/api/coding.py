@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,6 +12,7 @@ import numpy as np
 from confmat.matrix import Floats, Indexes
 from confmat.reading.table.frames import as_text
 from confmat.reading.table.pair_counts import PairCounts
+from confmat.reading.values import is_fraction
 
 _MOST_BINS = 2**20
 
@@ -53,10 +55,36 @@ class Coded:
     def __len__(self) -> int:
         return len(self.codes)
 
+    def values(self) -> list[str]:
+        return [self.texts[code] for code in self.codes.tolist()]
+
     def as_arrow(self) -> Any:
         import pyarrow
 
         return pyarrow.array(self.texts, pyarrow.large_string()).take(self.codes)
+
+
+def rows_of(column: Any, rows: slice) -> Any:
+    if isinstance(column, Coded):
+        return replace(column, codes=column.codes[rows])
+    return column.iloc[rows] if library_of(column) == "pandas" else column[rows]
+
+
+def copied(column: Any) -> Any:
+    """The column, safe from changes that the caller makes later."""
+    library = library_of(column)
+    if library == "pandas":  # From version 3, pandas copies for itself when either side is written to.
+        return column.copy(deep=sys.modules["pandas"].__version__.startswith("2."))
+    return column if library == "pyarrow" or isinstance(column, Coded) else column.copy()
+
+
+def is_fractional(column: Any) -> bool:
+    """Whether its first rows hold a fraction. That spares a column of scores from being coded."""
+    if isinstance(column, Coded):
+        return False
+    top = rows_of(column, slice(50))
+    top = top.to_pylist() if library_of(top) == "pyarrow" else top
+    return any(isinstance(value, float | np.floating) and is_fraction(as_text(value)) for value in top)
 
 
 def _of_numbers(array: Any) -> Coded:
@@ -96,8 +124,8 @@ def _of_arrow(array: Any) -> Coded:
     return Coded(codes, ["", *map(as_text, distinct)])
 
 
-def tally_of(actual: Coded, predicted: Coded, weights: Floats | None) -> PairCounts:
-    """What the GROUP BY of a file gives."""
+def count_codes(actual: Coded, predicted: Coded, weights: Floats | None) -> PairCounts:
+    """The count of each pair of labels, as the GROUP BY of a file gives it."""
     width = len(predicted.texts)
     places = actual.codes * width
     places += predicted.codes

@@ -27,6 +27,9 @@ class Options(TypedDict, total=False):
     """Each does what the command-line option of that name does."""
 
     score_class: object
+    count: str
+    cluster: str
+    run: object
     missing: Iterable[object]
     exact_labels: bool
     extract: str
@@ -110,7 +113,7 @@ def _read_options(options: Options, labels: Iterable[object] | None, threshold: 
         word = min(unknown)
         raise TypeError(f"evaluate() has no argument {word!r}.{did_you_mean(word, _KEYWORDS)}")
     given: dict[str, Any] = {key: value for key, value in options.items() if value is not None}
-    given.update({key: as_text(given[key]) for key in ("score_class", "names", "truth") if key in given})
+    given.update({key: as_text(given[key]) for key in ("score_class", "run", "names", "truth") if key in given})
     given.update(labels=_texts(labels), missing=_texts(given.get("missing")))
     return ReadOptions(threshold=threshold, **given)
 

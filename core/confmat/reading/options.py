@@ -18,6 +18,7 @@ class ReadOptions:
     count: str | None = None
     """A weight that counts rows, whatever its name."""
     cluster: str | None = None
+    run: str | None = None
     truth: str | None = None
     on: str | None = None
     names: str | None = None

@@ -20,6 +20,8 @@ class Provenance:
     threshold_class: str | None = None
     """Whose score the threshold is on, where several classes have one."""
     merged: Mapping[str, str] | None = None
+    run: str | None = None
+    """The run on show, where the input holds several; "all" if they are pooled."""
 
     def over(self, earlier: Provenance) -> Provenance:
         """These changes together with those that a saved report already carried."""
@@ -32,7 +34,8 @@ class Provenance:
 
         merged = report.get("merged")
         groups = {label: str(group) for label, group in merged.items()} if isinstance(merged, dict) else None
-        return cls(text("edited"), text("where"), finite(report.get("threshold")), text("threshold_class"), groups)
+        threshold = finite(report.get("threshold"))
+        return cls(text("edited"), text("where"), threshold, text("threshold_class"), groups, text("run"))
 
     def to_json(self) -> dict[str, Any]:
         return without_none(vars(self))

@@ -153,7 +153,7 @@ CHOICES = {
         expected="0.5>0.5:2 1.5>1.5 1.5>0.5 2.5>2.5:2",
     ),
     "train and test pooled": table("split,label,pred", "train train test test", TRUTH, GUESS, finds="several-runs"),
-    "models pooled": table("model_name,label,pred", "a a b b", TRUTH, GUESS, finds="several-runs"),
+    "a car's model": table("model_name,label,pred", "a a b b", TRUTH, GUESS, finds="-several-runs"),
     "one model": table("model,label,pred", "a a a a", TRUTH, GUESS, finds="-several-runs"),
     "is_train": table("is_train,label,pred", "1 1 0 0", TRUTH, GUESS, finds="several-runs"),
     "prompts pooled": table(

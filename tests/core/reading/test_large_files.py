@@ -107,7 +107,7 @@ SORTED = {
     ),
     "by score": case("label,score\n" + "1,1.0\n" * MANY + "0,0.4\n" * MANY, f"1>1:{MANY} 0>0:{MANY}"),
     "by model": case(
-        "model,label,pred\n" + "old,a,a\n" * MANY + "new,b,a\n" * MANY, f"a>a:{MANY} b>a:{MANY}", finds="several-runs"
+        "model,label,pred\n" + "old,a,a\n" * MANY + "new,a,b\n" * MANY, f"a>a:{MANY} a>b:{MANY}", finds="several-runs"
     ),
     "by a run of any name": case(
         "id,prompt,label,pred\n" + numbered("{},short,a,a\n") + numbered("{},long,a,b\n"),

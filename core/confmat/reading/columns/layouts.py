@@ -26,8 +26,6 @@ class Layout:
     numbers_labels: bool = False
     """The tool writes "2:dog" for its second class."""
     fits: Callable[[Table], bool] = lambda table: True
-    prepare: Callable[[Table], Table] = lambda table: table
-    """Returns the table with any columns that must be computed, such as `predicted`. It keeps `columns`."""
 
     def ignores(self, name: str) -> bool:
         return re.fullmatch(self.ignored, name) is not None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from confmat.errors import InputError, Option
 from confmat.reading import vocabulary
@@ -53,6 +53,16 @@ class Roles:
     def used(self) -> set[str]:
         scores = (column for model in self.models if model.scores for column in model.scores.columns)
         return set(filter(None, (self.actual, self.weight, self.key, *(m.predicted for m in self.models), *scores)))
+
+    def transposed(self) -> Roles:
+        """With the truth and the first model's predictions swapped."""
+        predicted = self.models[0].predicted
+        if predicted is None:
+            raise InputError(
+                Option("transpose", True), " swaps the truth and the predictions, and this file has only scores."
+            )
+        model = Model(self.actual, self.actual, None, dict.fromkeys((ACTUAL, PREDICTED), "you swapped the two"))
+        return replace(self, actual=predicted, models=(model,), assumed=False, runners_up=())
 
 
 def assign_roles(
@@ -123,6 +133,8 @@ def _settled_reasons(options: ReadOptions, given: Given, layout: Layout | None) 
     """The reasons for the roles that were not guessed."""
     by_layout = f"{layout.tool} writes it so" if layout else ""
     reasons = {}
+    if given.truth and (stated := given.truth.table.stated) and given.truth.name == stated.actual:
+        return dict.fromkeys((ACTUAL, PREDICTED), "the log's format states it")
     if given.truth:
         reasons[ACTUAL] = ASKED if options.actual is not None else by_layout
     if given.predicted:

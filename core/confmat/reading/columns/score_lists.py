@@ -1,6 +1,6 @@
 """A column of score lists, such as [0.1, 0.9], as a column for each place."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from confmat.reading import vocabulary
 from confmat.reading.table.limits import check_columns
@@ -11,16 +11,23 @@ from confmat.reading.values import as_number, list_members
 _LISTS_LOOKED_AT = 50
 
 
-def with_score_lists_spread(table: Table, asked: Sequence[str]) -> tuple[Table, dict[str, list[str]]]:
-    """The table, and the columns that each list became. `asked` are the columns that the user named as scores."""
-    widths = {
-        name: width
-        for name, values in table.sample.items()
-        if (vocabulary.names_output(name) or vocabulary.names_answer(name) or name in asked)
-        and (width := _width(values))
-    }
+def score_list_widths(table: Table, asked: Sequence[str]) -> dict[str, int]:
+    """The columns that hold lists of scores, with the lists' length. `asked` are those named by --score."""
+    named = (
+        name
+        for name in table.columns
+        if vocabulary.names_output(name) or vocabulary.names_answer(name) or name in asked
+    )
+    return {name: width for name in named if (width := _width(table.sample[name]))}
+
+
+def with_score_lists_spread(
+    table: Table, asked: Sequence[str]
+) -> tuple[Table, Callable[[Sequence[str]], tuple[str, ...]]]:
+    """The table, and a function that turns names of its former columns into those of the present ones."""
+    widths = score_list_widths(table, asked)
     if not widths:
-        return table, {}
+        return table, tuple
     check_columns(len(table.columns) - len(widths) + sum(widths.values()))
     spread = {name: [f"{name}_{at}" for at in range(width)] if width > 1 else [name] for name, width in widths.items()}
     parsed = table.selecting(
@@ -33,7 +40,8 @@ def with_score_lists_spread(table: Table, asked: Sequence[str]) -> tuple[Table, 
         each = {column: f"if(len({scores}) = {widths[name]}, {scores}[{place}], NULL)" for place, column in places}
         expressions.update(each or {name: scores})
     result = parsed.selecting(expressions)
-    return result if table.size is None else result.materialize(), spread
+    result = result if table.size is None else result.materialize()
+    return result, lambda names: tuple(column for name in names for column in spread.get(name, [name]))
 
 
 def _numbers(table: Table, name: str) -> str:

@@ -18,7 +18,7 @@ _FEWEST_IDS = 20
 _LEAST_MEAN_SIZE = 1.05
 """Of the cluster that a row is in. A few stray duplicates could not widen an interval visibly."""
 _MOST_IDS_TRIED = 4
-_TOP_ROWS = 50_000
+TOP_ROWS = 50_000
 """Even in a billion shuffled rows, some id comes twice among this many, if ids repeat at all."""
 
 
@@ -44,7 +44,7 @@ def find_cluster(table: Table, roles: Roles, asked: str | None, run_columns: Seq
     if asked is not None:
         return None if asked == NONE and NONE not in table.types else table.column(asked)
     taken = {*run_columns, *(roles.used - {roles.key})}
-    ids = [name for name in table.columns if name not in taken and _names_cases(name)]
+    ids = [name for name in table.columns if name not in taken and names_cases(name)]
     sizes = {}
     for name in ids[:_MOST_IDS_TRIED]:
         if _may_repeat(table, name):
@@ -63,7 +63,7 @@ def repeated_cases_finding(column: str) -> Finding:
     )
 
 
-def _names_cases(name: str) -> bool:
+def names_cases(name: str) -> bool:
     is_bookkeeping = vocabulary.parse(name).has(Word.RUN, Word.STEP, Word.REPEAT, Word.FOLD, Word.SPLIT, Word.POSITION)
     return (vocabulary.names_id(name) or vocabulary.names_owner(name)) and not is_bookkeeping
 
@@ -75,10 +75,10 @@ def _may_repeat(table: Table, name: str) -> bool:
         return True
     if len(values) == table.size:
         return False
-    top = f"(SELECT {identifier(name)} AS id FROM {table.sql} LIMIT {_TOP_ROWS})"
+    top = f"(SELECT {identifier(name)} AS id FROM {table.sql} LIMIT {TOP_ROWS})"
     if table.workspace.value(f"SELECT count(DISTINCT id) < count(id) FROM {top}"):
         return True
-    if table.size is None or table.size <= _TOP_ROWS:
+    if table.size is None or table.size <= TOP_ROWS:
         return False
     return bool(
         table.workspace.value(f"SELECT approx_count_distinct({identifier(name)}) FROM {table.sql}") < 0.7 * table.size

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from confmat.errors import InputError
-from confmat.finding import Finding
+from confmat.errors import InputError, Option
 from confmat.matrix import MAX_COUNT, ConfusionMatrix
 from confmat.reading import vocabulary
-from confmat.reading.columns.roles import Model
+from confmat.reading.columns.roles import ASKED, Model
 from confmat.reading.columns.weights import weight_sql
 from confmat.reading.crosstab.counted import CountedMatrix
 from confmat.reading.dataset.checks import (
@@ -22,7 +21,9 @@ from confmat.reading.dataset.checks import (
 )
 from confmat.reading.dataset.clusters import find_cluster, repeated_cases_finding
 from confmat.reading.dataset.dataset import Dataset, LoadedTable, Rows
-from confmat.reading.dataset.runs import find_runs, watched_columns
+from confmat.reading.dataset.findings import assumed_finding, findings_about
+from confmat.reading.dataset.run_detection import find_runs, watched_columns
+from confmat.reading.dataset.runs import POOLED, check_no_run_is_asked
 from confmat.reading.dataset.score_meaning import read_scoring
 from confmat.reading.dataset.scoring import Scoring
 from confmat.reading.labels.answers import may_be_extracted
@@ -34,7 +35,7 @@ from confmat.reading.table.pair_counts import PairCounts, count_pairs
 from confmat.reading.table.sql import identifier
 from confmat.reading.table.table import Table
 from confmat.reading.values import normalize
-from confmat.text import counted, listed, quoted
+from confmat.text import quoted
 
 if TYPE_CHECKING:
     from confmat.records.saved import SavedReport
@@ -44,57 +45,114 @@ _DECISION = "decision of the scores"
 _ABOUT_THE_SOURCE = frozenset(
     {"edited", "several-runs", "malformed-rows", "unmatched-predictions", "assumed-orientation", "missing-scores"}
     | {"merged-spellings", "several-models", "several-sheets", "decided-by-score", "weighted", "repeated-cases"}
-    | {"extracted-answers", "prose-answers"}
+    | {"extracted-answers", "prose-answers", "disagrees-with-file"}
 )
 
 
 def count_model(loaded: LoadedTable, model: Model) -> Dataset:
-    table, roles = loaded.table, loaded.roles
-    check_not_ids(table, [roles.actual])
-    if model.predicted and not may_be_extracted(table.sample[model.predicted], loaded.options):
-        check_not_ids(table, [model.predicted])
-    weight = (roles.weight, weight_sql(table, roles.weight)) if roles.weight else None
-    watched = watched_columns(table, roles)
+    """The counts of all the table's rows, with the run to show first where it holds several."""
+    roles = loaded.roles
+    watched = watched_columns(loaded.table, roles)
+    _check_not_ids(loaded, model)
     scored = _scored_columns(loaded, model, watched) if model.scores else None
-    tally = count_pairs(scored or table, roles.actual, model.predicted, weight, watched)
+    tally = count_pairs(scored or loaded.table, roles.actual, model.predicted, _weight(loaded), watched)
+    spelling = _checked_spelling(loaded, model, tally)
+    rows = _with_runs(Rows(loaded, model, spelling), tally.varying)
+    if scored:
+        rows, tally = _with_scores(rows, scored, tally)
+    matrix, skipped = _matrix(rows.spelling, tally)
+    cluster = find_cluster(loaded.table, roles, loaded.options.cluster, list(rows.opening_run.values))
+    findings = [*loaded.table.findings, *rows.spelling.findings, *findings_about(rows)]
+    if rows.runs:
+        findings.append(rows.runs.finding(POOLED))
+    if cluster:
+        findings.append(repeated_cases_finding(cluster))
+    score = ", ".join(rows.scoring.columns) if rows.scoring else None
+    columns = {"actual": roles.actual, "predicted": model.predicted, "score": score}
+    columns |= {"weight": roles.weight, "cluster": cluster}
+    return Dataset(
+        loaded.name,
+        matrix,
+        skipped,
+        tuple(findings),
+        columns,
+        members=rows.spelling.members,
+        rows=rows,
+        sampling_weights=roles.weight is not None and not _weights_count_rows(loaded, model, matrix),
+        reasons=_reasons(model, loaded.options, columns),
+    )
+
+
+def _weight(loaded: LoadedTable) -> tuple[str, str] | None:
+    """The column of weights and the SQL for its value."""
+    column = loaded.roles.weight
+    return (column, weight_sql(loaded.table, column)) if column else None
+
+
+def _check_not_ids(loaded: LoadedTable, model: Model) -> None:
+    check_not_ids(loaded.table, [loaded.roles.actual])
+    if model.predicted and not may_be_extracted(loaded.table.sample[model.predicted], loaded.options):
+        check_not_ids(loaded.table, [model.predicted])
+
+
+def _checked_spelling(loaded: LoadedTable, model: Model, tally: PairCounts) -> Spelling:
+    """The labels, once the counts have shown that the columns are what they were taken for."""
+    table, roles = loaded.table, loaded.roles
     if table.size is None:
         check_like_its_top(table, roles, tally)
     check_no_other_header(table, roles, tally)
     check_no_summary_row(tally, loaded.options.missing)
     weka = roles.layout is not None and roles.layout.numbers_labels
     spelling = _spelling(tally, loaded.options, loaded.names, quoted(roles.actual), weka)
-    matrix, skipped = _matrix(spelling, tally)
-    if model.predicted and matrix.unanswered == matrix.n:
-        raise InputError(f"The column {quoted(model.predicted)} holds no predictions. Name another with --predicted.")
+    matrix, _ = _matrix(spelling, tally)
+    if model.predicted and matrix.unanswered == matrix.n and not table.stated:
+        raise InputError(
+            f"The column {quoted(model.predicted)} holds no predictions. Name another with ", Option("predicted"), "."
+        )
     if roles.weight and vocabulary.names_count(roles.weight):
         check_are_counts(matrix)
+    return spelling
 
+
+def _with_runs(rows: Rows, varying: Sequence[str]) -> Rows:
+    loaded, asked = rows.loaded, rows.loaded.options.run
+    no_truth = [written for written, label in rows.spelling.truth.items() if label is None]
+    runs = find_runs(loaded.table, loaded.roles, varying, no_truth, loaded.materialize)
+    if runs is not None:
+        return replace(rows, runs=runs, opening_run=runs.named(asked))
+    check_no_run_is_asked(asked)
+    return rows
+
+
+def _with_scores(rows: Rows, scored: Table, tally: PairCounts) -> tuple[Rows, PairCounts]:
+    """The rows with what their scores mean, and the counts, which the scores decide where nothing else does."""
+    loaded, model, spelling = rows.loaded, rows.model, rows.spelling
     scoring = None
-    if scored and spelling.members is None:
-        scoring = read_scoring(scored, model, spelling, matrix, loaded.options, loaded.names)
-    if scored and scoring:
-        spelling = replace(spelling, labels=tuple(dict.fromkeys((*spelling.labels, *scoring.owners))))
+    if spelling.members is None:
+        scoring = read_scoring(scored, model, spelling, _matrix(spelling, tally)[0], loaded.options, loaded.names)
+    if scoring is None:
         if model.predicted is None:
-            spelling, decisions = _decided(scored, scoring, spelling, roles.actual, weight)
-            tally = replace(decisions, varying=tally.varying)
-        matrix, skipped = _matrix(spelling, tally)
-    elif model.predicted is None:
-        raise InputError("A multi-label file needs predicted labels, not scores. Name them with --predicted.")
+            raise InputError(
+                "A multi-label file needs predicted labels, not scores. Name them with ", Option("predicted"), "."
+            )
+        return rows, tally
+    spelling = replace(spelling, labels=tuple(dict.fromkeys((*spelling.labels, *scoring.owners))))
+    if model.predicted is None:
+        spelling, tally = _decided(scored, scoring, spelling, loaded.roles.actual, _weight(loaded))
+    return replace(rows, spelling=spelling, scoring=scoring, scored=scored), tally
 
-    runs = find_runs(table, roles, tally.varying)
-    findings = [*table.findings, *spelling.findings, *_about_the_columns(loaded, model, scoring)]
-    findings += [runs.finding] if runs else []
-    findings += _missing_scores(scored, scoring) if scored and scoring else []
-    score = ", ".join(scoring.columns) if scoring else None
-    columns = {"actual": roles.actual, "predicted": model.predicted, "score": score, "weight": roles.weight}
-    cluster = find_cluster(table, roles, loaded.options.cluster, [runs.column] if runs else [])
-    findings += [repeated_cases_finding(cluster)] if cluster else []
-    columns["cluster"] = cluster
-    sampling = roles.weight is not None and not _weights_count_rows(loaded, model, matrix)
-    rows = Rows(loaded, model, spelling, scoring, scored if scoring else None, runs)
-    return Dataset(
-        loaded.name, matrix, skipped, tuple(findings), columns, None, spelling.members, rows, sampling_weights=sampling
-    )
+
+def _reasons(model: Model, options: ReadOptions, columns: Mapping[str, str | None]) -> dict[str, str]:
+    """Why each of the columns was chosen."""
+    weight = "it counts the rows of a grouped table"
+    if vocabulary.names_sample_weight(columns["weight"] or ""):
+        weight = "its name says that it is a weight"
+    reasons = {
+        **model.reasons,
+        "weight": ASKED if options.count or options.weight else weight,
+        "cluster": ASKED if options.cluster else "it is an id that repeats",
+    }
+    return {role: reasons.get(role, ASKED) for role, column in columns.items() if column}
 
 
 def _weights_count_rows(loaded: LoadedTable, model: Model, matrix: ConfusionMatrix) -> bool:
@@ -130,7 +188,9 @@ def count_matrix(name: str, found: CountedMatrix, options: ReadOptions, names: M
     labels, positive = found.labels, found.positive
     if options.labels and not found.named and set(options.labels) != set(labels):
         if len(set(options.labels)) != len(labels):
-            raise InputError(f"--labels must name {len(labels)} different classes, one for each row of the matrix.")
+            raise InputError(
+                Option("labels"), f" must name {len(labels)} different classes, one for each row of the matrix."
+            )
         names = dict(zip(labels, options.labels, strict=True))
     if found.saved is not None:
         options = replace(options, exact_labels=bool(labels))
@@ -142,7 +202,7 @@ def count_matrix(name: str, found: CountedMatrix, options: ReadOptions, names: M
     matrix, skipped = _matrix(spelling if options.labels else replace(spelling, ordered=()), tally)
     findings = [*found.findings, *spelling.findings]
     if not found.oriented and not options.transpose:
-        findings.append(_assumed("Rows were taken as the truth and columns as the predictions"))
+        findings.append(assumed_finding("Rows were taken as the truth and columns as the predictions"))
     dataset = Dataset(
         name, matrix, skipped, tuple(findings), {}, positive and names.get(positive, positive), spelling.members
     )
@@ -194,38 +254,3 @@ def _scored_columns(loaded: LoadedTable, model: Model, watched: list[str]) -> Ta
     labels = {name: identifier(name) for name in (roles.actual, model.predicted, roles.weight, *watched) if name}
     scores = {name: table.number(name) for name in model.scores.columns}
     return replace(table, filler=None).selecting(scores | labels).materialize()
-
-
-def weighted_finding(column: str) -> Finding:
-    return Finding("weighted", f"Each row counts as many times as its {quoted(column)} says.")
-
-
-def _assumed(what: str) -> Finding:
-    return Finding(
-        "assumed-orientation", f"{what}; the file does not say. If that is wrong, use --transpose (t in the app)."
-    )
-
-
-def _about_the_columns(loaded: LoadedTable, model: Model, scoring: Scoring | None) -> Iterator[Finding]:
-    roles = loaded.roles
-    if roles.assumed and model.predicted:
-        yield _assumed(f"{quoted(roles.actual)} was taken as the truth and {quoted(model.predicted)} as the prediction")
-    if others := [other.name for other in roles.models if other != model]:
-        text = f"This is {quoted(model.name)}, one of {len(roles.models)} models in the file, with {listed(others, 3)}."
-        yield Finding("several-models", text)
-    if scoring and model.predicted is None:
-        rule = "the class with the highest score"
-        if scoring.cut is not None:
-            rule = f"{quoted(scoring.owners[0])} where {quoted(scoring.columns[0])} is {scoring.cut:g} or more"
-        yield Finding("decided-by-score", f"The file has scores and no decisions, so the prediction is {rule}.")
-    if roles.weight:
-        yield weighted_finding(roles.weight)
-
-
-def _missing_scores(table: Table, scoring: Scoring) -> Iterator[Finding]:
-    scores = f"[{', '.join(scoring.values(table))}]"
-    if missing := table.workspace.value(
-        f"SELECT count(*) FROM {table.sql} WHERE list_count({scores}) < {len(scoring.columns)}"
-    ):
-        text = f"In {counted(missing, 'row')} a score is missing or not a number. Score metrics leave those out."
-        yield Finding("missing-scores", text)

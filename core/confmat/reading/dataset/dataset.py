@@ -12,7 +12,7 @@ from confmat.finding import Finding
 from confmat.matrix import ConfusionMatrix
 from confmat.reading.columns.roles import Model, Roles
 from confmat.reading.columns.weights import weight_sql
-from confmat.reading.dataset.runs import Runs
+from confmat.reading.dataset.runs import POOLED, Run, Runs
 from confmat.reading.dataset.scoring import Scoring
 from confmat.reading.labels.spellings import NOT_A_LABEL, Spelling
 from confmat.reading.options import ReadOptions
@@ -58,10 +58,12 @@ class Rows:
     loaded: LoadedTable
     model: Model
     spelling: Spelling
-    scoring: Scoring | None
-    scored: Table | None
+    scoring: Scoring | None = None
+    scored: Table | None = None
     """The few columns that the scores need, already materialized."""
-    runs: Runs | None
+    runs: Runs | None = None
+    opening_run: Run = POOLED
+    """The run to show first. The dataset's own matrix counts the rows of every run."""
 
     @property
     def roles(self) -> Roles:
@@ -69,7 +71,7 @@ class Rows:
 
     @property
     def is_one_of_several(self) -> bool:
-        return len(self.loaded.roles.models) > 1
+        return len(self.roles.models) > 1
 
     def coded(self, table: Table, source: str | None = None) -> str:
         """A relation of the table's rows with ACTUAL and PREDICTED as places among the labels, and WEIGHT."""
@@ -116,6 +118,10 @@ class Dataset:
     """The JSON report that this came from."""
     sampling_weights: bool = False
     """True if the rows have weights that add no certainty. False if they have none, or weights that count rows."""
+    reasons: Mapping[str, str] = field(default_factory=dict)
+    """Why each of `columns` was chosen."""
+    run: str | None = None
+    """The caption of this matrix, where a file holds several. Runs among rows are in `rows`."""
 
     @property
     def cluster(self) -> str | None:

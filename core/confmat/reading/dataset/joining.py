@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from confmat.errors import InputError
+from confmat.errors import InputError, Option
 from confmat.finding import Finding
 from confmat.reading import vocabulary
 from confmat.reading.columns.profile import Column, names_of
+from confmat.reading.crosstab.counted import CountedMatrix
 from confmat.reading.dataset.sides import BY_POSITION, find_keys, in_step, key_sql, without_blanks, without_headings
 from confmat.reading.options import ReadOptions
 from confmat.reading.table.header import blank_condition
@@ -27,6 +28,16 @@ class Joined:
     answers: tuple[str, ...]
     """The columns that came from the predictions."""
     key: str | None
+
+
+def as_side(found: Table | CountedMatrix) -> Table:
+    """One of the two files, materialized."""
+    if isinstance(found, CountedMatrix):
+        raise InputError("It is a counted matrix, which has no rows to join with ", Option("truth"), ".")
+    table = found.materialize()
+    if not any(value.strip() for values in table.sample.values() for value in values):
+        raise InputError("It is empty.")
+    return table
 
 
 def join(truths: Table, predictions: Table, options: ReadOptions) -> Joined:

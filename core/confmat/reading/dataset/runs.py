@@ -1,89 +1,218 @@
-"""Several runs stacked in one table: models, epochs, or train and test splits."""
+"""Several runs stacked in one table: splits, training steps or models. They are shown one at a time."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Literal
 
+from confmat.errors import InputError, Option, did_you_mean
 from confmat.finding import Finding
 from confmat.reading import vocabulary
-from confmat.reading.columns.profile import Column
-from confmat.reading.columns.roles import Roles
-from confmat.reading.table.sql import identifier
+from confmat.reading.table.sql import literal
 from confmat.reading.table.table import Table
-from confmat.reading.values import natural_order
+from confmat.reading.values import match_key, natural_order
+from confmat.reading.vocabulary import Word
 from confmat.text import listed, quoted
 
-MOST_RUNS = 200
+ALL = "all"
+"""The name that pools every run."""
+BLANK = "(blank)"
+RunKind = Literal["split", "model", "step"]
+
+TRAINING, VALIDATION, TEST = 1, 2, 3
+_STAGES = {
+    **dict.fromkeys(("train", "training", "trainval", "trn", "treino", "entrenamiento"), TRAINING),
+    **dict.fromkeys(("val", "valid", "validation", "validate", "dev", "eval", "cv", "oof", "calibration"), VALIDATION),
+    **dict.fromkeys(("test", "testing", "holdout", "heldout", "hold", "held", "oos", "teste", "prueba"), TEST),
+}
+
+
+@dataclass(frozen=True)
+class RunColumn:
+    name: str
+    kind: RunKind
+    values: tuple[str, ...]
+    """In their natural order: splits from training to test, steps as they rise, models as the file has them."""
+
+    def opening(self, values: Collection[str]) -> str:
+        """Which of some of its values is shown first: the held-out split, the last step or the first model."""
+        in_order = [value for value in self.values if value in values]
+        if self.kind == "split":
+            return max(in_order, key=lambda value: stage_of(value, self.name))
+        return in_order[-1] if self.kind == "step" else in_order[0]
+
+
+@dataclass(frozen=True)
+class Run:
+    """A value for each column of runs. The rows are pooled over any column that it leaves out."""
+
+    values: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return " / ".join(self.values.values()) or ALL
+
+    def without(self, columns: Collection[str]) -> Run:
+        return Run({column: value for column, value in self.values.items() if column not in columns})
+
+    def condition(self, table: Table) -> str:
+        """SQL for its rows."""
+        tests = (f"lower({run_sql(table, column)}) = lower({literal(value)})" for column, value in self.values.items())
+        return " AND ".join(tests) or "true"
+
+
+POOLED = Run()
 
 
 @dataclass(frozen=True)
 class Runs:
-    column: str
-    values: tuple[str, ...]
+    columns: tuple[RunColumn, ...]
+    """Splits, then models, then steps."""
+    runs: tuple[Run, ...]
+    """Each combination of their values that has rows."""
+    key: str | None = None
+    """The id that comes again in each run, if there is one."""
 
     @property
-    def finding(self) -> Finding:
-        text = (
-            f"These counts pool {len(self.values)} runs: {quoted(self.column)} is {listed(self.values, 4, 'or')}."
-            f" See each alone under Slices, or with --by {quoted(self.column)}."
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    @property
+    def compared(self) -> RunColumn:
+        """The column along which runs are compared: models, else steps, else splits."""
+        return min(self.columns, key=lambda column: ("model", "step", "split").index(column.kind))
+
+    @property
+    def column(self) -> str:
+        return self.compared.name
+
+    @property
+    def values(self) -> tuple[str, ...]:
+        return self.compared.values
+
+    def completed(self, wanted: Mapping[str, str]) -> Run | None:
+        """The run with these values that would be shown first. None if no run has them."""
+        runs = [run for run in self.runs if wanted.items() <= run.values.items()]
+        for column in self.columns if runs else ():
+            value = column.opening({run.values[column.name] for run in runs})
+            runs = [run for run in runs if run.values[column.name] == value]
+        return runs[0] if runs else None
+
+    def named(self, name: str | None) -> Run:
+        """The run that a user means by one value, or by several joined with " / ". None gives the default."""
+        wanted = {} if name is None else self._values_in(name)
+        if not wanted and name is not None and name.casefold() == ALL:
+            return POOLED
+        run = self.completed(wanted) if wanted or name is None else None
+        if run is None:
+            choices = [value for column in self.columns for value in column.values]
+            raise InputError(
+                f"There is no run {quoted(name or '')}.{did_you_mean(name or '', choices)} ",
+                Option("run"),
+                f" takes {listed([ALL, *choices], 12, 'or')}.",
+            )
+        return run
+
+    def _values_in(self, name: str) -> dict[str, str]:
+        for parts in ([name], name.split(" / "), name.split("/")):
+            found: dict[str, str] = {}
+            for part in parts:
+                matches = ((each.name, _find(part, each.values)) for each in self.columns if each.name not in found)
+                found.update(next(([(column, value)] for column, value in matches if value is not None), []))
+            if len(found) == len(parts):
+                return found
+        return {}
+
+    def alternatives(self, shown: Run) -> list[Run]:
+        """One run for each value of the `compared` column, in natural order, and otherwise like the one on show."""
+        compared = self.compared
+        fixed = shown.without([compared.name])
+        steps = [column.name for column in self.columns if column.kind == "step"]
+        at_its_end = shown.without(steps)
+        if self.completed(at_its_end.values) == shown:  # Then each model is compared at its own last step.
+            fixed = fixed.without(steps)
+        found = (self.completed({**fixed.values, compared.name: value}) for value in compared.values)
+        return [run for run in found if run is not None]
+
+    def finding(self, shown: Run) -> Finding:
+        if not shown.values:
+            pooled = self.compared
+            text = (
+                f"These counts pool {len(self.runs)} runs: {quoted(pooled.name)} is {listed(pooled.values, 4, 'or')}."
+            )
+            return Finding("several-runs", f"{text} Choose one with --run.")
+        which = " and ".join(f"{quoted(column)} is {quoted(value)}" for column, value in shown.values.items())
+        text = f"The file holds {len(self.runs)} runs, and these counts are only the rows where {which}."
+        return Finding("several-runs", f"{text} --run NAME shows another, and --run {ALL} pools them.")
+
+
+def check_no_run_is_asked(asked: str | None) -> None:
+    """For an input that holds no runs."""
+    if asked is not None and asked.casefold() != ALL:
+        raise InputError(
+            f"It holds one run only, so there is no run {quoted(asked)}. Choose some of its rows with ",
+            Option("where"),
+            ".",
         )
-        return Finding("several-runs", text)
 
 
-def watched_columns(table: Table, roles: Roles) -> list[str]:
-    """Columns that may tell runs apart, if they turn out to hold more than one value."""
-    names = _spare_columns(table, roles)
-    watched = [name for name in names if _is_named_like_runs(name)]
-    if roles.key and table.size is None:  # At the top of a stack of runs, the run does not change.
-        watched += [name for name in names if name not in watched and len(set(table.sample[name])) == 1]
-    return watched[:6]
+def run_sql(table: Table, column: str) -> str:
+    """SQL for a row's value in a column of runs."""
+    return f"coalesce(nullif(trim({table.text(column)}), ''), {literal(BLANK)})"
 
 
-def find_runs(table: Table, roles: Roles, varying: tuple[str, ...]) -> Runs | None:
-    """`varying` are those of the watched columns that hold more than one value."""
-    named = [name for name in varying if _is_named_like_runs(name)]
-    could_repeat = table.size is not None or (
-        not named and roles.key and (varying or not Column(table, roles.key).unique)
+def stage_of(value: str, column: str = "") -> int:
+    """TRAINING, VALIDATION or TEST, or 0 for a value that is no split's name. Under is_train, 1 is TRAINING."""
+    flagged = _stage_in(column)
+    if flagged and (key := match_key(value)) in ("0", "1", "yes", "no"):
+        opposite = TEST if flagged == TRAINING else TRAINING
+        return flagged if key in ("1", "yes") else opposite
+    return _stage_in(value)
+
+
+def _stage_in(text: str) -> int:
+    return min((_STAGES[word] for word in vocabulary.words(text) if word in _STAGES), default=0)
+
+
+def kind_of_names(names: Sequence[str]) -> RunKind | None:
+    """What kind of runs these are, to judge by their names alone. None for folds and repeats, which are pooled."""
+    words = [set(vocabulary.words(name)) for name in names]
+    differing = set.union(*words) - set.intersection(*words)
+    if len({stage_of(name) for name in names} - {0}) > 1:
+        return "split"
+    if not all(word.isdigit() for word in differing):
+        return "model"
+    counted = {word for name in names for word in _before_numbers(vocabulary.words(name), differing)}
+    if not counted.isdisjoint(Word.STEP.words):
+        return "step"
+    return None if counted and counted <= Word.FOLD.words | Word.REPEAT.words else "model"
+
+
+def _before_numbers(words: Sequence[str], numbers: Collection[str]) -> list[str]:
+    return [word for word, after in pairwise(words) if after in numbers]
+
+
+def run_column(name: str, kind: RunKind, values: Sequence[str]) -> RunColumn:
+    """`values` are in the order of the file."""
+    if kind == "step":
+        values = sorted(values, key=lambda value: (value != BLANK, natural_order(value)))
+    elif kind == "split":
+        values = sorted(values, key=lambda value: stage_of(value, name))
+    return RunColumn(name, kind, tuple(values))
+
+
+def opening_name(names: Sequence[str]) -> str:
+    """Which of several runs to show first, where nothing but their names is known."""
+    return run_column("", kind_of_names(names) or "model", names).opening(names)
+
+
+def _find(text: str, values: Sequence[str]) -> str | None:
+    """The value that a user means, in any letter case, and for a file with or without its suffix."""
+    if text in values:
+        return text
+    key = match_key(text)
+    return next(
+        (value for value in values if key in (match_key(value), match_key(value.rpartition(".")[0] or value))), None
     )
-    for column in (*(_repeating_the_ids(table, roles) if could_repeat else ()), *named):
-        rows = table.workspace.rows(f"SELECT DISTINCT {table.text(column)} FROM {table.sql} LIMIT {MOST_RUNS + 1}")
-        values = sorted((value for (value,) in rows if value.strip() and value != column), key=natural_order)
-        is_a_feature = vocabulary.parse(column).has(vocabulary.Word.SPLIT) and "test" not in "".join(values)
-        if 1 < len(values) <= MOST_RUNS and not is_a_feature:
-            return Runs(column, tuple(values))
-    return None
-
-
-def _is_named_like_runs(name: str) -> bool:
-    return vocabulary.names_run(name) or vocabulary.parse(name).has(vocabulary.Word.SPLIT) or name == "is_train"
-
-
-def _spare_columns(table: Table, roles: Roles) -> list[str]:
-    used = roles.used
-    return [name for name in table.columns if name not in used]
-
-
-def _repeating_the_ids(table: Table, roles: Roles) -> list[str]:
-    """Columns under whose every value the same cases, with the same truth, come again."""
-    if roles.key is None or (len(table.sample[roles.key]) == table.size and Column(table, roles.key).unique):
-        return []
-    key, actual = identifier(roles.key), identifier(roles.actual)
-    if (table.size or 0) > 10_000 and table.workspace.value(
-        f"SELECT approx_count_distinct({key}) > 0.9 * count({key}) FROM {table.sql}"
-    ):
-        return []
-    size, cases, labelled = table.workspace.rows(
-        f"SELECT count({key}), count(DISTINCT {key}), count(DISTINCT ({key}, {actual})) FROM {table.sql}"
-    )[0]
-    if cases > 0.6 * size or labelled > 1.02 * cases:
-        return []
-    found = []
-    for name in _spare_columns(table, roles)[:30]:
-        if len(set(table.sample[name])) <= MOST_RUNS:
-            column = identifier(name)
-            pairs, values = table.workspace.rows(
-                f"SELECT count(DISTINCT ({key}, {column})), count(DISTINCT {column}) FROM {table.sql}"
-            )[0]
-            if pairs >= 0.9 * size and pairs >= 0.8 * cases * values:
-                found.append(name)
-    return sorted(found, key=lambda name: not vocabulary.names_run(name))
