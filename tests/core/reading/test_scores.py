@@ -202,7 +202,7 @@ MULTI_LABEL = {
             {"labels": ["O", "O", "PER"], "preds": ["O", "PER", "PER"]},
             {"labels": ["LOC", "O", "O", "O"], "preds": ["O", "O", "O", "O"]},
         ),
-        Refused("sequence"),
+        "O>O:4 O>PER PER>PER LOC>O",
     ),
     "names with commas": case(
         "gold\tpred\nParis, France\tParis, Texas\nRome, Italy\tRome, Italy\n",
