@@ -2,36 +2,37 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from confmat.analysis.changes import class_changes, metric_changes
 from confmat.analysis.filtering import column_in_condition, column_kind, combine_conditions
 from confmat.analysis.pairing import Pairing, Unpaired, pair_rows
 from confmat.analysis.results import Results
 from confmat.errors import InputError
+from confmat.explain.verdict import verdict
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics import (
-    Evidence,
     Metric,
     always_reported,
     available,
     find_metric,
-    mcnemar_exact,
-    measure,
-    paired_change,
 )
 from confmat.reading.dataset.counting import count_model
 from confmat.reading.table.sql import literal
-from confmat.records.models import CellChange, ComparisonSummary, ModelRow
+from confmat.records.models import CellChange, ClassChange, ComparisonSummary, ModelRow
 from confmat.records.models import Change as Change
-from confmat.text import format_count, format_value, listed, quoted
+from confmat.text import counted, format_count, listed, quoted
 
 MOST_MODELS = 50
-SIGNIFICANCE = 0.05
-_COMPARED = "accuracy balanced_accuracy mcc macro_f1 precision recall f1 specificity roc_auc average_precision"
+_RANKING_METRICS = tuple(
+    "accuracy balanced_accuracy mcc macro_f1 precision recall f1 specificity roc_auc average_precision".split()
+)
+_LOSSES = ("brier", "log_loss")
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Contender:
         results = self.results
         chosen = metrics or always_reported(results.evidence)
         reported = {each.id: results.reported(each.id, with_interval=not metrics) for each in chosen}
-        return ModelRow(self.name, results.n, reported | results.saved_metrics)
+        return ModelRow(self.name, results.n, reported | results.saved_metrics, results.provenance.threshold)
 
 
 def contenders(results: Results) -> list[Contender]:
@@ -76,7 +77,7 @@ def contenders(results: Results) -> list[Contender]:
 
 
 def pair_to_compare(results: Results, other: Results | str | None) -> tuple[Contender, Contender]:
-    """Against another evaluation, under this one's positive class; or against one of its own contenders."""
+    """The results and `other`, under the same positive class. A name or None picks one of the input's own models."""
     if other is None or isinstance(other, str):
         found = contenders(results)
         if len(found) < 2:
@@ -92,11 +93,14 @@ def pair_to_compare(results: Results, other: Results | str | None) -> tuple[Cont
     return Contender(names[0], results), Contender(names[1], other)
 
 
-def compared_metrics(models: Sequence[Results]) -> list[Metric]:
+def compared_metrics(models: Sequence[Results], names: Sequence[str] = _RANKING_METRICS) -> list[Metric]:
+    """Those of the named metrics that every model has."""
     known = ({metric.id for metric in available(each.evidence)} | {*each.saved_metrics} for each in models)
     shared = set.intersection(*known)
-    metrics = [find_metric(name) for name in _COMPARED.split() if name in shared]
-    return [metric for metric in metrics if not (metric.needs_scores and models[0].selection.has_only_confidence)]
+    metrics = [find_metric(name) for name in names if name in shared]
+    # A confidence ranks a model's own right and wrong answers, which are not the same for two models.
+    comparable_scores = not any(each.selection.has_only_confidence for each in models)
+    return [metric for metric in metrics if comparable_scores or not metric.needs_scores]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -141,33 +145,30 @@ class Comparison:
     def pairing(self) -> Pairing | None:
         return self._paired if isinstance(self._paired, Pairing) else None
 
-    @cached_property
+    @property
     def p_value(self) -> float | None:
-        """McNemar's exact test, which needs paired rows and whole counts."""
-        if self.pairing is None or not self.first.results.selection.matrix.whole:
-            return None
-        return mcnemar_exact(int(self.pairing.counts.fixed), int(self.pairing.counts.broken))
+        """McNemar's exact test of accuracy alone. None unless the rows are paired."""
+        return None if self.pairing is None else self.pairing.counts.p_value
+
+    @cached_property
+    def classes(self) -> tuple[ClassChange, ...]:
+        """The change in each class's recall, the largest drop first."""
+        return tuple(class_changes(self.first.results, self.second.results, self.pairing))
 
     @cached_property
     def changes(self) -> tuple[Change, ...]:
-        one, two = self.first.results, self.second.results
-        counts = self.pairing.counts if self.pairing and one.selection.label_sets is None else None
-        aligned = [Evidence(matrix, one.positive) for matrix in self.matrices]
-        return tuple(
-            Change(
-                metric,
-                one.value(metric.id),
-                two.value(metric.id),
-                found[:2] if counts and (found := paired_change(metric, counts, *aligned)) else None,
-            )
-            for metric in compared_metrics([one, two])
-        )
+        """The change in each metric. Score metrics are taken on the rows for which both models have a score."""
+        models = self.first.results, self.second.results
+        metrics = compared_metrics(models, (*_RANKING_METRICS, *_LOSSES))
+        return tuple(metric_changes(metrics, models, self.matrices, self.pairing, self.classes))
 
     @cached_property
     def verdict(self) -> str:
+        """The changes that are beyond chance, in any metric or class; or that there are none."""
         if set(self.first.results.labels).isdisjoint(self.second.results.labels):
             return "They have no class in common, so neither is better: they are not on the same task."
-        return " ".join(filter(None, [self._test(), self._by_metric(), self._by_positive()]))
+        found = verdict(self.second.name, self.changes, self.classes, self._about_rows())
+        return " ".join(filter(None, [found, self._about_scores(), self._about_thresholds()]))
 
     def summary(self) -> ComparisonSummary:
         """All that a report shows of the comparison."""
@@ -185,48 +186,30 @@ class Comparison:
                 for (row, column), change in self.differences.items()
             ],
             verdict=self.verdict,
+            classes=self.classes,
         )
 
-    def _ahead(self, change: float) -> str:
-        return quoted(self.second.name if change > 0 else self.first.name)
-
-    def _test(self) -> str:
+    def _about_rows(self) -> str:
         if self.pairing is None:
-            accuracy = self.changes[0].change
-            lead = f"{self._ahead(accuracy)} has the higher accuracy" if accuracy else "Their accuracy is the same"
-            return f"{lead}, but there is no paired test, because the rows cannot be paired: {self._paired}."
+            return f"There is no paired test, because the rows cannot be paired: {self._paired}."
         fixed, broken = self.pairing.counts.fixed, self.pairing.counts.broken
-        moves = f"{quoted(self.second.name)} fixed {format_count(fixed)} and broke {format_count(broken)}"
         if not fixed and not broken:
-            return "Too close to call: they are right on exactly the same rows."
+            return "They are right on exactly the same rows."
+        moves = f"{quoted(self.second.name)} fixed {format_count(fixed)} and broke {format_count(broken)}"
         if self.p_value is None:
-            return f"{moves}. Fractional weights allow no paired test."
-        test = f"McNemar p {'< 0.0001' if self.p_value < 0.0001 else f'= {self.p_value:.2g}'}"
-        if self.p_value >= SIGNIFICANCE:
-            return f"Too close to call: {moves}, which chance could explain ({test})."
-        return f"{self._ahead(fixed - broken)} is right more often, beyond chance: {moves} ({test})."
+            return f"{moves}."
+        return f"{moves} (McNemar p {'< 0.0001' if self.p_value < 0.0001 else f'= {self.p_value:.2g}'})."
 
-    def _by_metric(self) -> str | None:
-        leads = [[each.metric.name for each in self.changes if sign * (each.change or 0) > 0] for sign in (-1, 1)]
-        if not all(leads):
+    def _about_scores(self) -> str | None:
+        scored = self.pairing.scored if self.pairing else None
+        if scored is None or scored[0].scores is None or math.isclose(scored[0].scores.n, self.first.results.n):
             return None
-        first, second = (listed(names, 3).replace('"', "") for names in leads)
-        return f"The winner depends on the metric: {self._ahead(-1)} leads on {first}; {self._ahead(1)} on {second}."
+        return f"Score metrics are on the {counted(scored[0].scores.n, 'row')} for which both have a score."
 
-    def _by_positive(self) -> str | None:
-        evidences = [side.results.counts_evidence for side in (self.first, self.second)]
-        positive, negative = evidences[0].positive, evidences[0].negative
-        if positive is None or negative is None or evidences[1].negative != negative or evidences[0].label_sets:
+    def _about_thresholds(self) -> str | None:
+        thresholds = {side: side.results.provenance.threshold for side in (self.first, self.second)}
+        own = [side for side, threshold in thresholds.items() if threshold is None]
+        if len(own) != 1:
             return None
-        changes = []
-        for label in (positive, negative):
-            one, two = (
-                measure(find_metric("f1"), replace(evidence, positive=label)).value or 0 for evidence in evidences
-            )
-            changes.append(two - one)
-        if changes[0] * changes[1] >= 0:
-            return None
-        return (
-            f"It depends on the positive class too: {self._ahead(changes[0])} leads on F1 for {quoted(positive)}"
-            f" by {format_value(abs(changes[0]))}, and {self._ahead(changes[1])} for {quoted(negative)}."
-        )
+        (threshold,) = (value for value in thresholds.values() if value is not None)
+        return f"{quoted(own[0].name)} keeps its own decisions, and is not at the threshold {threshold:.10g}."

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from confmat.analysis.results import Results
 from confmat.analysis.rows import RowSet
 from confmat.matrix import Floats, Indexes
-from confmat.metrics import PairedCounts
+from confmat.metrics import Evidence, PairedCounts, Scores
 from confmat.reading.dataset.sides import key_sql
 from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, WEIGHT
 
@@ -20,47 +22,87 @@ class Unpaired(Exception):
     """Its text completes "The rows cannot be paired: …"."""
 
 
-@dataclass(frozen=True)
-class _Side:
+class _Side(NamedTuple):
+    """One model's rows. Each array has an entry for each row."""
+
     numbers: Indexes
     keys: Indexes
     actual: Indexes
     predicted: Indexes
     weights: Floats
+    clusters: Indexes | None
+
+    def in_file_order(self) -> _Side:
+        order = np.argsort(self.numbers)
+        clusters = None if self.clusters is None else self.clusters[order]
+        return _Side(
+            self.numbers[order],
+            self.keys[order],
+            self.actual[order],
+            self.predicted[order],
+            self.weights[order],
+            clusters,
+        )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Pairing:
     counts: PairedCounts
     by: str
-    second: Results
-    fixed_numbers: Indexes
-    broken_numbers: Indexes
+    """What the rows were matched by."""
+    models: tuple[Results, Results]
+    numbers: tuple[Indexes, Indexes]
+    """For each case, its row's number under each model."""
+    gains: np.ndarray
+    """For each case: 1 if the second model fixed it, −1 if it broke it, and otherwise 0."""
 
     def rows(self, fixed: bool) -> RowSet:
         """The second model's rows where it fixed the first's error, or broke its right answer."""
         import pyarrow
 
-        numbers = pyarrow.table({"number": self.fixed_numbers if fixed else self.broken_numbers})
-        name = self.second.selection.table.workspace.register(numbers)
-        return RowSet(self.second.tabulation, f"{ROW} IN (SELECT number FROM {name})")
+        second = self.models[1]
+        numbers = pyarrow.table({"number": self.numbers[1][self.gains == (1 if fixed else -1)]})
+        name = second.selection.table.workspace.register(numbers)
+        return RowSet(second.tabulation, f"{ROW} IN (SELECT number FROM {name})")
+
+    @cached_property
+    def scored(self) -> tuple[Evidence, Evidence] | None:
+        """Each model's evidence, with scores for just the cases that both have scored, in the same order."""
+        if not all(model.has_scores and not model.selection.has_only_confidence for model in self.models):
+            return None
+        (one, in_one), (two, in_two) = map(_scores_by_case, self.models, self.numbers)
+        both = (in_one >= 0) & (in_two >= 0)
+        return (
+            replace(self.models[0].counts_evidence, scores=one.taking(in_one[both])),
+            replace(self.models[1].counts_evidence, scores=two.taking(in_two[both])),
+        )
+
+    def smallest_p_values(self) -> Floats:
+        """By class, the p-value that McNemar's test would give if every row that changed had gone the same way."""
+        counts, size = self.counts, len(self.counts.labels)
+        changed = np.bincount(counts.actual, counts.counts * np.abs(counts.gains), size)
+        return np.asarray(np.exp2(np.minimum(1 - changed / counts.disagreement_weights(counts.actual, size), 0)))
+
+
+def _scores_by_case(model: Results, numbers: Indexes) -> tuple[Scores, Indexes]:
+    """The model's scores, and the place among them of each of these rows; -1 for a row with no score."""
+    scored_numbers, scores = model.selection.numbered_scores()
+    places = np.full(int(numbers.max()) + 1, -1)
+    places[scored_numbers] = np.arange(len(scored_numbers))
+    return scores, places[numbers]
 
 
 def pair_rows(first: Results, second: Results, labels: tuple[str, ...]) -> Pairing:
     """Match the rows of two models, whose classes are all in `labels`. Raises `Unpaired` if that cannot be done."""
     one, two, by = _in_matching_order(first, second, labels)
     _check_same_cases(one, two, by)
-    width = len(labels) + 1
-    triples, which = np.unique((one.actual * width + one.predicted) * width + two.predicted, return_inverse=True)
-    counts = PairedCounts(
-        labels,
-        triples // width**2,
-        triples // width % width,
-        triples % width,
-        np.bincount(which, one.weights).astype(float),
+    # The cases are the same, so what either input says of their clusters holds for both.
+    design = first.selection.row_design(one.weights, one.clusters) or second.selection.row_design(
+        two.weights, two.clusters
     )
-    was_right, is_right = one.predicted == one.actual, two.predicted == two.actual
-    return Pairing(counts, by, second, two.numbers[is_right & ~was_right], two.numbers[was_right & ~is_right])
+    counts = PairedCounts.of_rows(labels, one.actual, one.predicted, two.predicted, one.weights, design)
+    gains = (two.predicted == two.actual).astype(np.int8) - (one.predicted == one.actual)
+    return Pairing(counts, by, (first, second), (one.numbers, two.numbers), gains)
 
 
 def _in_matching_order(first: Results, second: Results, labels: tuple[str, ...]) -> tuple[_Side, _Side, str]:
@@ -78,7 +120,7 @@ def _in_matching_order(first: Results, second: Results, labels: tuple[str, ...])
     if np.diff(one.keys).all() and np.diff(two.keys).all():
         return one, two, BY_ID
     # A repeated id does not say which row is which; the same ids in the same order still do.
-    return _in_file_order(one), _in_file_order(two), BY_POSITION
+    return one.in_file_order(), two.in_file_order(), BY_POSITION
 
 
 def _check_same_cases(one: _Side, two: _Side, by: str) -> None:
@@ -94,18 +136,16 @@ def _check_same_cases(one: _Side, two: _Side, by: str) -> None:
         )
 
 
-def _in_file_order(side: _Side) -> _Side:
-    order = np.argsort(side.numbers)
-    return _Side(*(array[order] for array in vars(side).values()))
-
-
 def _side(results: Results, key: str | None, labels: tuple[str, ...]) -> _Side:
+    """The model's rows in the order of `key` or else of the file, with their labels as places in `labels`."""
     selection, table = results.selection, results.selection.table
     relation = selection.coded() if selection.label_sets else results.tabulation.coded()
     identity = f"hash({key_sql(table, key)})" if key else "0"
-    numbers, keys, actual, predicted, weights = table.workspace.arrays(
-        f'SELECT {ROW}, {identity} AS "§key", {ACTUAL}, {PREDICTED}, {WEIGHT} FROM {relation} ORDER BY "§key", {ROW}'
+    cluster = "" if selection.cluster_sql is None else f', {selection.cluster_sql} AS "§cluster"'
+    numbers, keys, actual, predicted, weights, *clusters = table.workspace.arrays(
+        f'SELECT {ROW}, {identity} AS "§key", {ACTUAL}, {PREDICTED}, {WEIGHT}{cluster}'
+        f' FROM {relation} ORDER BY "§key", {ROW}'
     )
     place = {label: index for index, label in enumerate(labels)}
     shared = np.array([*(place[label] for label in results.whole_matrix.labels), len(labels)])
-    return _Side(numbers, keys, shared[actual], shared[predicted], weights)
+    return _Side(numbers, keys, shared[actual], shared[predicted], weights, clusters[0] if clusters else None)

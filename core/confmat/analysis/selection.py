@@ -35,6 +35,7 @@ class _ScoredRows(NamedTuple):
     scores: list[Floats]
     weights: Floats | None
     design: Design | None
+    numbers: Indexes | None
 
 
 @dataclass(frozen=True)
@@ -161,25 +162,35 @@ class Selection:
     def scores(self) -> Scores | None:
         if not self.score_owners:
             return None
-        assert self.rows.scoring is not None
         if self.has_only_confidence:
             sure = self.confidences
             wrong = (self.matrix.rows != self.matrix.columns).astype(np.int64)[sure.cells]
             return Scores((RIGHT, WRONG), wrong, (RIGHT,), sure.values[:, None], sure.weights, True, True, sure.design)
+        return self._class_scores(numbered=False)[1]
+
+    def numbered_scores(self) -> tuple[Indexes, Scores]:
+        """The classes' scores with each row's number, by which two models' scores can be lined up."""
+        numbers, scores = self._class_scores(numbered=True)
+        assert numbers is not None
+        return numbers, scores
+
+    def _class_scores(self, numbered: bool) -> tuple[Indexes | None, Scores]:
+        assert self.rows.scoring is not None
         labels, pair, owners, predicted = self.matrix.labels, self.matrix.pair, self.score_owners, None
         if pair is not None and set(owners) <= set(pair):
-            rows = self._fetch(ACTUAL)
+            rows = self._fetch(ACTUAL, numbered)
             labels, actual = pair, (rows.codes == self.matrix.index(pair[1])).astype(np.int64)
         else:
-            rows = self._fetch(self._cell_sql)
+            rows = self._fetch(self._cell_sql, numbered)
             actual, predicted = np.divmod(rows.codes, len(labels) + 1)
         values = np.column_stack(rows.scores) if len(owners) > 1 else rows.scores[0][:, None]
         probabilities = self.rows.scoring.probabilities
-        return Scores(labels, actual, owners, values, rows.weights, probabilities, False, rows.design, predicted)
+        scores = Scores(labels, actual, owners, values, rows.weights, probabilities, False, rows.design, predicted)
+        return rows.numbers, scores
 
     @cached_property
     def confidences(self) -> Confidences:
-        codes, (values,), weights, design = self._fetch(self._cell_sql)
+        codes, (values,), weights, design, _ = self._fetch(self._cell_sql)
         order = np.argsort(values)
         cells = self.matrix.cells_at(*np.divmod(codes[order], len(self.matrix) + 1))
         return Confidences(
@@ -190,8 +201,8 @@ class Selection:
     def _cell_sql(self) -> str:
         return f"{ACTUAL}::BIGINT * {len(self.matrix) + 1} + {PREDICTED}"
 
-    def _fetch(self, code: str) -> _ScoredRows:
-        table = self.table_for_scores
+    def _fetch(self, code: str, numbered: bool = False) -> _ScoredRows:
+        table = self.table if numbered else self.table_for_scores
         values = self.score_values(table)
         names = [f'"§{place}"' for place in range(len(values))]
         selected = [f"{value} AS {name}" for value, name in zip(values, names, strict=True)]
@@ -199,14 +210,17 @@ class Selection:
             selected.append(f'{cluster} AS "§cluster"')
         if weighted := self.rows.roles.weight is not None:
             selected.append(WEIGHT)
+        if numbered:
+            selected.append(ROW)
         complete = f"list_count([{', '.join(names)}]) = {len(names)}" if len(names) > 1 else f"{names[0]} IS NOT NULL"
         codes, *columns = table.workspace.arrays(
             f'SELECT * FROM (SELECT {code} AS "§code", {", ".join(selected)}'
             f" FROM {self.coded(table)} WHERE {WEIGHT} > 0) WHERE {complete}"
         )
+        numbers = columns.pop() if numbered else None
         weights = columns.pop() if weighted else None
         clusters = columns.pop() if cluster else None
-        return _ScoredRows(codes.astype(np.int64), columns, weights, self.row_design(weights, clusters))
+        return _ScoredRows(codes.astype(np.int64), columns, weights, self.row_design(weights, clusters), numbers)
 
     def _owner_first(self, pair: tuple[str, str]) -> tuple[str, str]:
         return pair if pair[0] == self.score_owners[0] else (pair[1], pair[0])

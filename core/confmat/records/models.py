@@ -7,7 +7,17 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from confmat.metrics import Metric
-from confmat.records.fields import JsonObject, finite, interval_keys, interval_of, number, objects, optional, required
+from confmat.records.fields import (
+    JsonObject,
+    finite,
+    interval_keys,
+    interval_of,
+    number,
+    objects,
+    optional,
+    required,
+    without_none,
+)
 from confmat.records.reported import Reported, known_metrics, metrics_from_json
 from confmat.text import plain_count
 
@@ -17,14 +27,19 @@ class ModelRow:
     name: str
     n: float
     metrics: Mapping[str, Reported]
+    threshold: float | None = None
+    """None where the model's own decisions are counted."""
 
     @classmethod
     def from_json(cls, entry: JsonObject) -> ModelRow:
-        return cls(required(entry["name"], str), number(entry["n"]), metrics_from_json(entry["metrics"]))
+        metrics = metrics_from_json(entry["metrics"])
+        return cls(required(entry["name"], str), number(entry["n"]), metrics, finite(entry.get("threshold")))
 
     def to_json(self) -> dict[str, Any]:
         metrics = {name: each.to_json() for name, each in self.metrics.items()}
-        return {"name": self.name, "n": plain_count(self.n), "metrics": metrics}
+        return without_none(
+            {"name": self.name, "n": plain_count(self.n), "threshold": self.threshold, "metrics": metrics}
+        )
 
 
 @dataclass(frozen=True)
@@ -36,17 +51,63 @@ class Change:
     second: float | None
     interval: tuple[float, float] | None
     """The 95% interval of `change`."""
+    beyond_chance: bool = False
+    """Whether the change stands, after allowing for all the others that were looked at."""
 
     @property
     def change(self) -> float | None:
         return None if self.first is None or self.second is None else self.second - self.first
 
+    @property
+    def is_better(self) -> bool:
+        """True if the second model has the better value."""
+        return bool(self.change) and ((self.change or 0) > 0) == (self.metric.higher_is_better is not False)
+
     @classmethod
     def from_json(cls, metric: Metric, entry: JsonObject) -> Change:
-        return cls(metric, finite(entry["first"]), finite(entry["second"]), interval_of(entry))
+        first, second = finite(entry["first"]), finite(entry["second"])
+        return cls(metric, first, second, interval_of(entry), bool(entry.get("beyond_chance")))
 
     def to_json(self) -> dict[str, Any]:
-        return {"first": self.first, "second": self.second, "change": self.change, **interval_keys(self.interval)}
+        return _change_keys(self)
+
+
+class ClassChange(NamedTuple):
+    """One class's recall under the first model and under the second."""
+
+    label: str
+    first: float
+    second: float
+    interval: tuple[float, float] | None
+    beyond_chance: bool = False
+
+    @property
+    def change(self) -> float:
+        return self.second - self.first
+
+    @property
+    def is_better(self) -> bool:
+        return self.second > self.first
+
+    @classmethod
+    def from_json(cls, entry: JsonObject) -> ClassChange:
+        label, first, second = required(entry["label"], str), number(entry["first"]), number(entry["second"])
+        return cls(label, first, second, interval_of(entry), bool(entry.get("beyond_chance")))
+
+    def to_json(self) -> dict[str, Any]:
+        return {"label": self.label, **_change_keys(self)}
+
+
+def _change_keys(each: Change | ClassChange) -> dict[str, Any]:
+    keys = {"first": each.first, "second": each.second, "change": each.change, **interval_keys(each.interval)}
+    return keys | {"beyond_chance": True} if each.beyond_chance else keys
+
+
+def notable_classes(classes: Sequence[ClassChange], most: int) -> list[ClassChange]:
+    """Up to `most` of the classes that changed, in their own order: those beyond chance, then the largest drops."""
+    changed = [each for each in classes if each.change]
+    kept = {each.label for each in sorted(changed, key=lambda each: not each.beyond_chance)[:most]}
+    return [each for each in changed if each.label in kept]
 
 
 class CellChange(NamedTuple):
@@ -75,6 +136,8 @@ class ComparisonSummary:
     changes: Sequence[Change]
     differences: Sequence[CellChange]
     verdict: str
+    classes: Sequence[ClassChange] = ()
+    """The largest drop first."""
 
     @classmethod
     def from_json(cls, entry: JsonObject) -> ComparisonSummary:
@@ -88,6 +151,7 @@ class ComparisonSummary:
             changes=[Change.from_json(metric, each) for metric, each in known_metrics(entry["changes"])],
             differences=list(map(CellChange.from_json, objects(entry["differences"]))),
             verdict=required(entry["verdict"], str),
+            classes=list(map(ClassChange.from_json, objects(entry.get("classes", [])))),
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -99,6 +163,7 @@ class ComparisonSummary:
             "broken": None if self.broken is None else plain_count(self.broken),
             "mcnemar_p": self.mcnemar_p,
             "changes": {each.metric.id: each.to_json() for each in self.changes},
+            "classes": [each.to_json() for each in self.classes],
             "differences": [cell.to_json() for cell in self.differences],
             "verdict": self.verdict,
         }

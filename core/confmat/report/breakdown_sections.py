@@ -11,10 +11,10 @@ from confmat.records.reported import Reported
 from confmat.report.content import Report, key_metrics
 from confmat.report.grid import label_name
 from confmat.report.section import AXES, MOST_CLASSES_IN_A_GRID, MOST_ROWS, Section, interval_text
-from confmat.text import format_change, format_count, format_count_change, format_value, quoted, visible
+from confmat.text import format_change, format_count, format_count_change, format_value, listed, quoted, visible
 
 if TYPE_CHECKING:
-    from confmat.records.models import CellChange, ComparisonSummary, ModelRow
+    from confmat.records.models import CellChange, Change, ClassChange, ComparisonSummary, ModelRow
     from confmat.records.slices import SliceTable
 
 
@@ -26,7 +26,7 @@ def breakdown_sections(report: Report) -> Iterator[Section]:
     if models := report.models(metrics):
         yield _models(models, metrics)
     for comparison in report.comparisons[:MOST_ROWS]:
-        yield _changes(comparison)
+        yield from _comparison(comparison)
         yield from _differences(comparison.differences, results.matrix.labels)
 
 
@@ -63,25 +63,47 @@ def _slices(slices: SliceTable, metrics: Sequence[Metric], results: Results) -> 
 def _models(models: Sequence[ModelRow], metrics: Sequence[Metric]) -> Section:
     shared = [metric for metric in metrics if all(metric.id in model.metrics for model in models)]
     rows = [[visible(model.name), format_count(model.n), *_values(model.metrics, shared)] for model in models]
-    return Section("Models", ["model", "rows", *(metric.short_name for metric in shared)], rows)
+    own = [model.name for model in models if model.threshold is None]
+    notes = (
+        [f"The threshold does not apply to {listed(own)}, for want of scores."] if 0 < len(own) < len(models) else []
+    )
+    return Section("Models", ["model", "rows", *(metric.short_name for metric in shared)], rows, notes)
 
 
-def _changes(comparison: ComparisonSummary) -> Section:
-    header = ["metric", visible(comparison.first), visible(comparison.second), "change", "paired 95% interval"]
+def _comparison(comparison: ComparisonSummary) -> Iterator[Section]:
+    """The verdict first, and then the numbers behind it."""
+    from confmat.records.models import notable_classes
+
+    yield Section(
+        f"From {quoted(comparison.first)} to {quoted(comparison.second)}", notes=[visible(comparison.verdict)]
+    )
+    if comparison.changes:
+        named = [(each.metric.name, each) for each in comparison.changes]
+        yield _changes("Change in each metric", "metric", named, comparison)
+    # The two classes of a binary task are already there, as recall and specificity.
+    if len(comparison.classes) > 2 and (shown := notable_classes(comparison.classes, MOST_ROWS)):
+        title = f"Change in recall, {len(shown)} of {len(comparison.classes):,} classes"
+        yield _changes(title, "class", [(visible(each.label), each) for each in shown], comparison)
+
+
+def _changes(
+    title: str, kind: str, named: Sequence[tuple[str, Change | ClassChange]], comparison: ComparisonSummary
+) -> Section:
+    """The last two columns are left out where they would be empty."""
+    header = [kind, visible(comparison.first), visible(comparison.second), "change", "95% interval", "beyond chance"]
     rows = [
         [
-            each.metric.name,
+            name,
             format_value(each.first),
             format_value(each.second),
             _signed(each.change),
             interval_text(each.interval, signed=True),
+            ("better" if each.is_better else "worse") if each.beyond_chance else "",
         ]
-        for each in comparison.changes
+        for name, each in named
     ]
-    if not any(each.interval for each in comparison.changes):
-        header, rows = header[:-1], [row[:-1] for row in rows]
-    title = f"From {quoted(comparison.first)} to {quoted(comparison.second)}"
-    return Section(title, header if rows else (), rows, [visible(comparison.verdict)])
+    width = max(at for row in rows for at, cell in enumerate(row) if cell) + 1
+    return Section(title, header[:width], [row[:width] for row in rows], kind="changes")
 
 
 def _differences(cells: Sequence[CellChange], labels: Sequence[str]) -> Iterator[Section]:

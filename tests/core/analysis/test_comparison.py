@@ -30,7 +30,7 @@ def test_eleven_against_one(by, make):
     pairing = comparison.pairing
     assert (pairing.by, pairing.counts.fixed, pairing.counts.broken) == (by, 11, 1)
     assert comparison.p_value == pytest.approx(mcnemar([[48, 11], [1, 0]]).pvalue) == pytest.approx(0.0063477, abs=1e-7)
-    assert f'"{comparison.second.name}" is right more often' in comparison.verdict
+    assert f'Beyond chance, "{comparison.second.name}" is better on accuracy' in comparison.verdict
     assert (len(pairing.rows(fixed=True)), len(pairing.rows(fixed=False))) == (11, 1)
     assert comparison.differences == {(0, 0): 6, (0, 1): -6, (1, 0): -4, (1, 1): 4}
     low, high = comparison.changes[0].interval
@@ -50,7 +50,7 @@ def test_unpaired_rows_get_no_paired_test(other, reason):
     comparison = evaluate(FRAMES[0]).compare(other())
     assert comparison.p_value is None
     assert reason in comparison.verdict
-    assert [each.interval for each in comparison.changes] == [None] * len(comparison.changes)
+    assert comparison.summary().fixed is None
 
 
 def test_repeated_ids_are_no_way_to_pair():
@@ -64,16 +64,12 @@ def test_models_with_different_answers():
     names = (*comparison.labels, None)
     named = {(names[row], names[column]): change for (row, column), change in comparison.differences.items()}
     assert named == {("a", "huh"): -1, ("a", "eh"): 1, ("b", None): -1, ("b", "b"): 1}
-    assert comparison.verdict.startswith('Too close to call: "second" fixed 2 and broke 1')
+    assert comparison.verdict.startswith("No clear difference")
+    assert '"second" fixed 2 and broke 1' in comparison.verdict
 
 
-def test_verdicts():
+def test_models_that_are_right_on_the_same_rows():
     assert "exactly the same rows" in evaluate(TRUTH, {"a": OLD, "b": OLD}).compare().verdict
-    assert "Fractional weights" in evaluate(TRUTH, {"a": OLD, "b": NEW}, weight=[0.3] * 60).compare().verdict
-    lazy, eager = evaluate(counts=[[90, 0], [9, 1]]), evaluate(counts=[[75, 15], [0, 10]])
-    verdict = lazy.compare(eager).verdict
-    assert "depends on the metric" in verdict
-    assert "depends on the positive class" in verdict
 
 
 def test_every_contender_is_seen_the_same_way():

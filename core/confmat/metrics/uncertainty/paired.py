@@ -138,7 +138,7 @@ def paired_change(metric: Metric, paired: PairedCounts, first: Evidence, second:
     low, high = spread.around(after - before, np.concatenate([new_right - old_wrong, new_wrong - old_right]))
     # Classes that the sample lacks are the same for both models, but those that count as 0 are not.
     old_margin, new_margin = (rare_class_margins(metric, model.evidence)[1] for model in (old, new))
-    return _difference(metric, after - before, low - old_margin, high + new_margin)
+    return difference_of(metric, after - before, low - old_margin, high + new_margin)
 
 
 class _Model(NamedTuple):
@@ -218,10 +218,10 @@ def score_change(metric: Metric, first: Evidence, second: Evidence) -> Differenc
     freedom = max(min(old.rows, new.rows) - 1, 1.0)
     error = math.sqrt(variance * (1 + 1 / freedom))
     margin = math.hypot(student_quantile(freedom) * error, max(old.unseen, new.unseen))
-    return _difference(metric, after - before, after - before - margin, after - before + margin)
+    return difference_of(metric, after - before, after - before - margin, after - before + margin)
 
 
-def _difference(metric: Metric, change: float, low: float, high: float) -> Difference:
+def difference_of(metric: Metric, change: float, low: float, high: float) -> Difference:
     """The p-value comes from the side of the interval that faces 0, so the two always agree."""
     margin = change - low if change > 0 else high - change
     p_value = two_sided_p(Z * change / margin) if change and margin > 0 else 1.0

@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from confmat.records.models import ComparisonSummary
+from confmat.records.models import Change, ClassChange, ComparisonSummary
 from confmat.records.reported import Reported
 from confmat.report.content import Report
 from confmat.report.formats.json import class_entries
@@ -75,11 +75,17 @@ def _breakdowns(report: Report) -> Iterator[Line]:
         yield from _comparison(comparison)
 
 
+def _change(table: str, label: str | None, metric: str, each: Change | ClassChange) -> Line:
+    low, high = each.interval or (None, None)
+    return Line(table, label, metric, each.change, low, high, "beyond chance" if each.beyond_chance else None)
+
+
 def _comparison(comparison: ComparisonSummary) -> Iterator[Line]:
     table = f"change from {comparison.first} to {comparison.second}"
     for each in comparison.changes:
-        low, high = each.interval or (None, None)
-        yield Line(table, None, each.metric.id, each.change, low, high)
+        yield _change(table, None, each.metric.id, each)
+    for of_class in comparison.classes:
+        yield _change(table, of_class.label, "recall", of_class)
     for name, count in (("fixed", comparison.fixed), ("broken", comparison.broken)):
         yield Line(table, None, name, None if count is None else plain_count(count))
     yield Line(table, None, "mcnemar_p", comparison.mcnemar_p)

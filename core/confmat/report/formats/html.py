@@ -92,6 +92,8 @@ def _row(section: Section, cells: Sequence[str], tag: str, diagonal: int | None 
     def style(at: int, cell: str) -> str:
         if at in section.text_columns:
             return ' class="words worse"' if section.kind == "requirements" and cell == "FAILED" else ' class="words"'
+        if section.kind == "changes" and diagonal is not None and cell in ("better", "worse"):
+            return f' class="{cell}"'
         if section.kind != "differences" or diagonal is None or cell == "0":
             return ""
         return ' class="better"' if cell.startswith("+") == (at == diagonal) else ' class="worse"'

@@ -1,0 +1,119 @@
+"""Each change between two models, and which of them are beyond chance.
+
+Many changes are looked at, so some would pass a 5% test by luck. The 5% is shared out between accuracy, the other
+metrics and the classes' recalls. Equally good models then show a change beyond chance in at most 5% of comparisons.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from confmat.analysis.pairing import Pairing
+from confmat.analysis.results import Results
+from confmat.matrix import ConfusionMatrix, Floats
+from confmat.metrics import Difference, Evidence, Metric, measure, paired_change, recall_changes, score_change
+from confmat.metrics.uncertainty.unpaired import unpaired_change, unpaired_recall_changes
+from confmat.records.models import Change, ClassChange
+
+LEVEL_FOR_ACCURACY, LEVEL_FOR_METRICS, LEVEL_FOR_CLASSES = 0.02, 0.015, 0.015
+
+
+class _Tested(NamedTuple):
+    change: Change
+    p_value: float
+    """NaN where there is no test."""
+
+
+def class_changes(first: Results, second: Results, pairing: Pairing | None) -> list[ClassChange]:
+    """The change in the recall of each class that has rows under both models, the largest drop first."""
+    if pairing is not None and not first.is_multi_label:
+        labels, found = pairing.counts.labels, recall_changes(pairing.counts)
+        smallest = pairing.smallest_p_values()
+    else:
+        labels, smallest = first.labels, None
+        found = unpaired_recall_changes(first.counts_evidence, second.counts_evidence, labels)
+    clear = discoveries(found.p_value, LEVEL_FOR_CLASSES, smallest)
+    columns = (each.tolist() for each in (found.first, found.second, found.low, found.high, clear))
+    changes = [
+        ClassChange(label, before, after, None if math.isnan(low) else (low, high), beyond_chance)
+        for label, before, after, low, high, beyond_chance in zip(labels, *columns, strict=True)
+        if not math.isnan(after - before)
+    ]
+    return sorted(changes, key=lambda each: each.change)
+
+
+def metric_changes(
+    metrics: Sequence[Metric],
+    models: tuple[Results, Results],
+    matrices: tuple[ConfusionMatrix, ConfusionMatrix],
+    pairing: Pairing | None,
+    classes: Sequence[ClassChange],
+) -> list[Change]:
+    """The change in each metric. `matrices` are the models' own, over the same labels."""
+    tested = {metric.id: _tested(metric, models, matrices, pairing) for metric in metrics}
+    changes = {name: each.change for name, each in tested.items()}
+    # Recall, and in a binary task specificity, is the recall of a class, and was tested among the classes.
+    by_label, evidence = {each.label: each for each in classes}, models[0].counts_evidence
+    of_classes = {"recall": evidence.positive, "specificity": evidence.negative}
+    for name, label in of_classes.items():
+        if name in tested and label in by_label:
+            del tested[name]
+            own = by_label[label]
+            changes[name] = replace(changes[name], interval=own.interval, beyond_chance=own.beyond_chance)
+    accuracy, others = [name for name in tested if name == "accuracy"], [name for name in tested if name != "accuracy"]
+    for names, level in ((accuracy, LEVEL_FOR_ACCURACY), (others, LEVEL_FOR_METRICS)):
+        clear = discoveries(np.array([tested[name].p_value for name in names]), level)
+        for name, beyond_chance in zip(names, clear.tolist(), strict=True):
+            changes[name] = replace(changes[name], beyond_chance=beyond_chance)
+    return list(changes.values())
+
+
+def _tested(
+    metric: Metric,
+    models: tuple[Results, Results],
+    matrices: tuple[ConfusionMatrix, ConfusionMatrix],
+    pairing: Pairing | None,
+) -> _Tested:
+    first, second = models
+    if metric.needs_scores and pairing is not None and pairing.scored is not None:
+        before, after = (measure(metric, each).value for each in pairing.scored)
+        difference = score_change(metric, *pairing.scored)
+    else:
+        before, after = first.value(metric.id), second.value(metric.id)
+        if metric.needs_scores or pairing is None or first.is_multi_label:
+            difference = _unpaired(metric, first, second)
+        else:
+            difference = paired_change(metric, pairing.counts, *(Evidence(each, first.positive) for each in matrices))
+    if difference is None:
+        return _Tested(Change(metric, before, after, None), math.nan)
+    exact = pairing.counts.p_value if pairing is not None and metric.id == "accuracy" else None
+    change = Change(metric, before, after, (difference.low, difference.high))
+    return _Tested(change, difference.p_value if exact is None else exact)
+
+
+def _unpaired(metric: Metric, first: Results, second: Results) -> Difference | None:
+    old, new = first.reported(metric.id), second.reported(metric.id)
+    if old.value is None or new.value is None or old.interval is None or new.interval is None:
+        return None
+    return unpaired_change(metric, old.value, old.interval, new.value, new.interval)
+
+
+def discoveries(p_values: Floats, level: float, smallest: Floats | None = None) -> np.ndarray:
+    """True for the p-values that Benjamini and Hochberg's procedure accepts. NaN is no test.
+
+    `smallest` is the least p-value that each test could have given. Those that could never pass do not count against
+    the others (Tarone's rule), so a class that dies is not lost among the many in which a row or two moved.
+    """
+    counted = ~np.isnan(p_values)
+    if smallest is not None and counted.any():
+        ranked, sizes = np.sort(smallest[counted]), np.arange(1, np.count_nonzero(counted) + 1)
+        could_pass = np.searchsorted(ranked, level / sizes, side="right")
+        counted &= smallest <= level / sizes[np.argmax(could_pass <= sizes)]
+    ranked = np.sort(p_values[counted])
+    passing = ranked[ranked <= level * np.arange(1, len(ranked) + 1) / max(len(ranked), 1)]
+    return np.asarray(counted & (p_values <= passing.max(initial=-1)))
