@@ -1,10 +1,11 @@
 """Errors whose message is written for the person who gave the input."""
 
 import re
+import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from confmat.text import quoted
+from confmat.text import quoted, visible
 
 
 @dataclass(frozen=True)
@@ -29,13 +30,17 @@ class Option:
             return f"--no-{flag}"
         if not isinstance(self.value, str):
             return f"--{flag}"
-        is_one_word = re.fullmatch(r"[\w.][\w.-]{0,59}", self.value)
-        return f"--{flag} {self.value if is_one_word else quoted(self.value, 200)}"
+        if re.fullmatch(r"[\w.][\w.-]{0,59}", self.value):
+            return f"--{flag} {self.value}"
+        # A shell expands these even between double quotes, and the option may be pasted into one.
+        is_active = re.search(r'[$`\\"!]', visible(self.value))
+        return f"--{flag} {shlex.quote(visible(self.value)) if is_active else quoted(self.value, 200)}"
 
     def as_keyword(self) -> str:
         """The option as it is passed in Python."""
         if isinstance(self.value, str):
-            return f"{self.name}={quoted(self.value, 200)}"
+            needs_escapes = re.search(r'[\\"]', self.value)
+            return f"{self.name}={visible(repr(self.value)) if needs_escapes else quoted(self.value, 200)}"
         return f"{self.name}={'' if self.value is None else self.value}"
 
 

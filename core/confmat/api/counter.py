@@ -148,7 +148,10 @@ def _counted(name: str, tally: PairCounts, roles: Roles, sample: Table | None, o
 
 def _weighted(dataset: Dataset, weight: str, has_one_row_a_pair: bool) -> Dataset:
     counts_rows = names_count(weight) or (has_one_row_a_pair and dataset.matrix.whole)
-    findings, reasons = (*dataset.findings, weighted_finding(weight)), {**dataset.reasons, "weight": ASKED}
+    findings, reasons = (
+        (*dataset.findings, weighted_finding(weight, not counts_rows)),
+        {**dataset.reasons, "weight": ASKED},
+    )
     return replace(dataset, findings=findings, reasons=reasons, sampling_weights=not counts_rows)
 
 

@@ -45,6 +45,7 @@ class SavedReport:
     skipped: float
     columns: Mapping[str, str]
     """The column that had each role."""
+    reasons: Mapping[str, str]
     positive: str | None
     positive_guessed: bool
     binary: tuple[str, ...] | None
@@ -84,7 +85,8 @@ def read_saved_report(report: JsonObject) -> tuple[SavedCells, SavedReport]:
             labels=tuple(required(label, str) for label in report["labels"]),
             multi_label=bool(report.get("multi_label")),
             skipped=number(report.get("skipped", 0)),
-            columns={role: name for role, name in _object(report.get("columns")).items() if isinstance(name, str)},
+            columns=_texts(report.get("columns")),
+            reasons=_texts(_object(report.get("columns")).get("reasons")),
             positive=optional(report.get("positive") or None, str),
             positive_guessed=bool(report.get("positive_guessed")),
             binary=_labels(report["binary"]) if "binary" in report else None,
@@ -121,6 +123,10 @@ def _class_intervals(report: JsonObject) -> JsonObject:
 
 def _object(value: object) -> JsonObject:
     return value if isinstance(value, dict) else {}
+
+
+def _texts(value: object) -> dict[str, str]:
+    return {key: text for key, text in _object(value).items() if isinstance(text, str)}
 
 
 def _labels(value: object) -> tuple[str, ...]:

@@ -22,6 +22,8 @@ def header_facts(results: Results) -> list[Fact]:
     size = counted(results.n, "row")
     if weight := columns.pop("weight", None):
         size += f", weighted by {visible(weight)}"
+    if cluster := columns.pop("cluster", None):
+        size += f", clustered by {visible(cluster)}"
     facts.append(Fact("size", size))
     facts += [Fact("change", text) for text in _changes(provenance)]
     facts += [Fact("column", _role(role, name)) for role, name in columns.items() if name]

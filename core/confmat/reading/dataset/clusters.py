@@ -17,6 +17,8 @@ from confmat.text import quoted
 _FEWEST_IDS = 20
 _LEAST_MEAN_SIZE = 1.05
 """Of the cluster that a row is in. A few stray duplicates could not widen an interval visibly."""
+_SENTENCE = "sentence"
+"""In a table of tokens, the tags of one sentence are not independent."""
 _MOST_IDS_TRIED = 4
 TOP_ROWS = 50_000
 """Even in a billion shuffled rows, some id comes twice among this many, if ids repeat at all."""
@@ -65,7 +67,7 @@ def repeated_cases_finding(column: str) -> Finding:
 
 def names_cases(name: str) -> bool:
     is_bookkeeping = vocabulary.parse(name).has(Word.RUN, Word.STEP, Word.REPEAT, Word.FOLD, Word.SPLIT, Word.POSITION)
-    return (vocabulary.names_id(name) or vocabulary.names_owner(name)) and not is_bookkeeping
+    return (vocabulary.names_id(name) or vocabulary.names_owner(name) or name == _SENTENCE) and not is_bookkeeping
 
 
 def _may_repeat(table: Table, name: str) -> bool:
@@ -105,4 +107,4 @@ def _is_cluster(name: str, repeats: _Repeats) -> bool:
     if repeats.ids < _FEWEST_IDS or repeats.mean_size < _LEAST_MEAN_SIZE or repeats.stands_for_a_label:
         return False
     # A bare "id" or "index" may start again in each fold. It names one case only if its truth stays the same.
-    return vocabulary.names_owner(name) or repeats.ids_with_one_truth >= 0.95 * repeats.ids
+    return vocabulary.names_owner(name) or name == _SENTENCE or repeats.ids_with_one_truth >= 0.95 * repeats.ids

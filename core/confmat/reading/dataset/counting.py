@@ -21,7 +21,7 @@ from confmat.reading.dataset.checks import (
 )
 from confmat.reading.dataset.clusters import find_cluster, repeated_cases_finding
 from confmat.reading.dataset.dataset import Dataset, LoadedTable, Rows
-from confmat.reading.dataset.findings import assumed_finding, findings_about
+from confmat.reading.dataset.findings import assumed_finding, findings_about, weighted_finding
 from confmat.reading.dataset.run_detection import find_runs, watched_columns
 from confmat.reading.dataset.runs import POOLED, check_no_run_is_asked
 from confmat.reading.dataset.score_meaning import read_scoring
@@ -63,6 +63,9 @@ def count_model(loaded: LoadedTable, model: Model) -> Dataset:
     matrix, skipped = _matrix(rows.spelling, tally)
     cluster = find_cluster(loaded.table, roles, loaded.options.cluster, list(rows.opening_run.values))
     findings = [*loaded.table.findings, *rows.spelling.findings, *findings_about(rows)]
+    sampling_weights = roles.weight is not None and not _weights_count_rows(loaded, model, matrix)
+    if roles.weight:
+        findings.append(weighted_finding(roles.weight, sampling_weights))
     if rows.runs:
         findings.append(rows.runs.finding(POOLED))
     if cluster:
@@ -78,7 +81,7 @@ def count_model(loaded: LoadedTable, model: Model) -> Dataset:
         columns,
         members=rows.spelling.members,
         rows=rows,
-        sampling_weights=roles.weight is not None and not _weights_count_rows(loaded, model, matrix),
+        sampling_weights=sampling_weights,
         reasons=_reasons(model, loaded.options, columns),
     )
 
@@ -218,7 +221,15 @@ def _as_saved(dataset: Dataset, saved: SavedReport) -> Dataset:
     if saved.binary is not None and dataset.members is None:
         known = len(saved.binary) == 2 and set(saved.binary) <= set(matrix.labels)
         matrix = replace(matrix, pair=(saved.binary[0], saved.binary[1]) if known else None)
-    return replace(dataset, matrix=matrix, findings=findings, columns=saved.columns, skipped=saved.skipped, saved=saved)
+    return replace(
+        dataset,
+        matrix=matrix,
+        findings=findings,
+        columns=saved.columns,
+        reasons=saved.reasons,
+        skipped=saved.skipped,
+        saved=saved,
+    )
 
 
 def _spelling(

@@ -27,13 +27,14 @@ def findings_about(rows: Rows) -> Iterator[Finding]:
         yield _decided_by_score(scoring)
     if scoring and rows.scored:
         yield from _missing_scores(rows.scored, scoring)
-    if roles.weight:
-        yield weighted_finding(roles.weight)
     if marks := _marks_of(model, roles):
         yield from _disagreement(rows, marks)
 
 
-def weighted_finding(column: str) -> Finding:
+def weighted_finding(column: str, sampling: bool) -> Finding:
+    if sampling:
+        text = f"Each row weighs as much as its {quoted(column)} says. Such weights add no certainty"
+        return Finding("weighted", f"{text}; if they count rows, name them with --count.")
     return Finding("weighted", f"Each row counts as many times as its {quoted(column)} says.")
 
 

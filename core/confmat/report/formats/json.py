@@ -27,7 +27,13 @@ def document(report: Report) -> dict[str, Any]:
     matrix = results.matrix
     always = {
         "schema": SCHEMA,
-        "columns": {role: results.dataset.columns.get(role) for role in ("actual", "predicted", "score", "weight")},
+        "columns": {
+            **{
+                role: results.dataset.columns.get(role)
+                for role in ("actual", "predicted", "score", "weight", "cluster")
+            },
+            "reasons": dict(results.dataset.reasons),
+        },
         "n": plain_count(results.n),
         "skipped": plain_count(results.selection.skipped),
         "labels": list(results.labels),
