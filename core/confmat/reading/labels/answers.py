@@ -90,7 +90,8 @@ class AnswerReader:
             return label
         from confmat.reading.labels.unwrapping import unwrappings
 
-        for inner in map(self._label_of, unwrappings(answer, self._by_folded)):
+        layers = (text for text in unwrappings(answer, self._by_folded) if len(text) <= self._longest_spelling)
+        for inner in map(self._label_of, layers):
             alike = [inner] if inner in self._classes else self._by_folded.get(folded(inner))
             if alike:
                 return alike[0] if len(alike) == 1 else label
@@ -110,6 +111,11 @@ class AnswerReader:
         for label in self._classes:
             alike[folded(label)].append(label)
         return dict(alike)
+
+    @cached_property
+    def _longest_spelling(self) -> int:
+        """A length that no spelling of a class exceeds, with room for combining marks and for a renamed code."""
+        return 3 * max(map(len, self._classes), default=0) + 60
 
     @cached_property
     def _finder(self) -> ClassFinder:

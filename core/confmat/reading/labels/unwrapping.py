@@ -26,7 +26,7 @@ _WRAPPERS = [
     re.compile(pattern, re.IGNORECASE | re.DOTALL)
     for pattern in (
         rf"{_CONTROL_TOKEN}(?P<inner>.+)",
-        rf"(?P<inner>.+){_CONTROL_TOKEN}",
+        rf"(?=.*+(?<=>))(?P<inner>.+){_CONTROL_TOKEN}",  # The look at the last character spares a search of long text.
         r"```(?:\w*\n)?(?P<inner>.+)```",
         r"\\(?:boxed|text|textbf|mathrm)\{(?P<inner>.+)\}",
         r"\\[(\[](?P<inner>.+)\\[)\]]",
