@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from confmat.errors import InputError
+from confmat.errors import InputError, Option
 from confmat.matrix import ConfusionMatrix
 from confmat.reading import vocabulary
 from confmat.reading.columns.profile import Column
@@ -106,7 +106,9 @@ def check_no_summary_row(tally: PairCounts, missing: Sequence[str]) -> None:
             if len(answers) == 1 and is_fraction(answers[0]):
                 raise InputError(
                     f"The row with {quoted(truth)} and {quoted(answers[0])} is a summary, not a case."
-                    f" Remove it, or add --missing {quoted(truth.strip())}."
+                    " Remove it, or add ",
+                    Option("missing", truth.strip()),
+                    ".",
                 )
 
 
@@ -118,6 +120,7 @@ def check_are_counts(matrix: ConfusionMatrix) -> None:
     for label in (matrix.labels[place] for place in halves if len(matrix) > 2):
         if vocabulary.squashed(label) in TOTALS:
             raise InputError(
-                f"The rows marked {quoted(label)} are the sum of the others."
-                f" Remove them, or add --missing {quoted(label)}."
+                f"The rows marked {quoted(label)} are the sum of the others. Remove them, or add ",
+                Option("missing", label),
+                ".",
             )

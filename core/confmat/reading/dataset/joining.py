@@ -99,8 +99,12 @@ def _with_truth_column(truths: Table, predictions: Table, options: ReadOptions, 
     best = [column for column in columns if ranks[column] == highest]
     if not best or not all(column.mirrors(best[0]) and ranks[column][0] for column in best[1:]):
         raise InputError(
-            f"The --truth file has the columns {listed(names_of(columns) or truths.columns, 20)}."
-            " Name the one that holds the labels with --actual."
+            "The ",
+            Option("truth"),
+            f" file has the columns {listed(names_of(columns) or truths.columns, 20)}."
+            " Name the one that holds the labels with ",
+            Option("actual"),
+            ".",
         )
     return truths, best[0].name
 
@@ -137,15 +141,20 @@ def _check_keys(truths: Table, predictions: Table, keys: tuple[str, str]) -> lis
         for value, times in repeated:
             raise InputError(
                 f"The id {quoted(value)} occurs {times:,} times in the {side}, so the rows cannot be paired."
-                f" Keep one row for each {quoted(keys[0])}, or name another column with --on."
+                f" Keep one row for each {quoted(keys[0])}, or name another column with ",
+                Option("on"),
+                ".",
             )
     unmatched, example = workspace.rows(
         f"SELECT count(*), min(id) FROM ({selects[1]}) ANTI JOIN ({selects[0]}) USING (id)"
     )[0]
     if unmatched == predictions.size:
         raise InputError(
-            f"The two files share no {quoted(keys[0])}. Name another id with --on, or pair the rows in order with"
-            f" --on {BY_POSITION}."
+            f"The two files share no {quoted(keys[0])}. Name another id with ",
+            Option("on"),
+            ", or pair the rows in order with ",
+            Option("on", BY_POSITION),
+            ".",
         )
     text = f"{counted(unmatched, 'prediction')} had no id in the truth file, such as {quoted(example or '')}."
     return [Finding("unmatched-predictions", text)] if unmatched else []

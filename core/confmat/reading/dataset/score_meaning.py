@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NoReturn
 
-from confmat.errors import InputError
+from confmat.errors import InputError, Option
 from confmat.matrix import ConfusionMatrix
 from confmat.reading import vocabulary
 from confmat.reading.columns.profile import ORDERS_BEYOND_CHANCE
@@ -70,8 +70,11 @@ def read_scoring(
             and not is_settled
         ):
             raise InputError(
-                f"{quoted(column)} says how sure the model was, but no column says what it predicted."
-                " Name that with --predicted or, if this is one class's score, the class with --score-class."
+                f"{quoted(column)} says how sure the model was, but no column says what it predicted. Name that with ",
+                Option("predicted"),
+                " or, if this is one class's score, the class with ",
+                Option("score_class"),
+                ".",
             )
         owner = owner or conventional_owner(classes) or _ask_owner(column, classes)
         cut = options.threshold if options.threshold is not None else _natural_cut(table, column, low, high)
@@ -97,9 +100,12 @@ def read_scoring(
 def _cannot_choose(column: str, labels: Sequence[str]) -> InputError:
     numbers = all(as_number(label) is not None for label in labels)
     return InputError(
-        f"One score, {quoted(column)}, cannot choose among {len(labels):,} classes."
-        " Name the predictions with --predicted, or a column for each class with --score."
-        + (" If it is a regression, round or bin the continuous values first." if numbers else "")
+        f"One score, {quoted(column)}, cannot choose among {len(labels):,} classes. Name the predictions with ",
+        Option("predicted"),
+        ", or a column for each class with ",
+        Option("score"),
+        ".",
+        " If it is a regression, round or bin the continuous values first." if numbers else "",
     )
 
 
@@ -149,7 +155,7 @@ def _named_owner(column: str, labels: Sequence[str], options: ReadOptions, names
     if options.score_class is not None:
         owner = find_label(names.get(options.score_class, options.score_class), labels)
         if owner is None:
-            raise InputError(f"--score-class {quoted(options.score_class)} is not one of {listed(labels, 10, 'or')}.")
+            raise InputError(Option("score_class", options.score_class), f" is not one of {listed(labels, 10, 'or')}.")
         return owner
     if vocabulary.parse(column).has(Word.TOP):
         return None
@@ -174,8 +180,10 @@ def _by_key(labels: Sequence[str], names: Mapping[str, str]) -> dict[str, str]:
 
 def _ask_owner(column: str, classes: Sequence[str]) -> NoReturn:
     raise ScoreUnclear(
-        f"Does a high {quoted(column)} mean {listed(classes, last='or')}? Say which with --score-class.",
-        tuple(classes),
+        f"Does a high {quoted(column)} mean {listed(classes, last='or')}? Say which with ",
+        Option("score_class"),
+        ".",
+        classes=tuple(classes),
     )
 
 
@@ -190,7 +198,9 @@ def _natural_cut(table: Table, column: str, low: float, high: float) -> float:
             return 0
     raise ScoreUnclear(
         f"The scores in {quoted(column)} run from {low:g} to {high:g}, and nothing says where a decision turns."
-        " Give that point with --threshold."
+        " Give that point with ",
+        Option("threshold"),
+        ".",
     )
 
 
@@ -214,7 +224,11 @@ def _per_class(
             return None
         raise InputError(
             f"Nothing says which of {listed(spelling.labels)} each of the score columns {listed(found.columns, 3)} is"
-            " for. Give the classes in the columns' order with --labels or --names."
+            " for. Give the classes in the columns' order with ",
+            Option("labels"),
+            " or ",
+            Option("names"),
+            ".",
         )
     scores = f"[{', '.join(score_sql(table, column) for column in found.columns)}]"
     tolerance = min(0.1, 0.01 * len(owners))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from confmat.errors import InputError
+from confmat.errors import InputError, MessagePart
 from confmat.reading.table.sql import double
 from confmat.reading.table.table import Table
 
@@ -45,6 +45,6 @@ def score_sql(table: Table, column: str) -> str:
 class ScoreUnclear(InputError):
     """The scores need a class, chosen from `classes`, or a threshold where that is empty."""
 
-    def __init__(self, message: str, classes: tuple[str, ...] = ()) -> None:
-        super().__init__(message)
+    def __init__(self, *parts: MessagePart, classes: tuple[str, ...] = ()) -> None:
+        super().__init__(*parts)
         self.classes = classes

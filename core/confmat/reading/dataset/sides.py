@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from confmat.errors import InputError
+from confmat.errors import InputError, Option
 from confmat.reading import vocabulary
 from confmat.reading.columns.profile import Column
 from confmat.reading.table.header import blank_condition
@@ -57,10 +57,13 @@ def find_keys(truths: Table, predictions: Table, on: str | None) -> Keys | None:
             return _names(pair)
     if ids:
         one, other = ids[0]
-        by_ids = f" --on {quoted(one.name)} joins on them all the same, and" if one.name == other.name else ""
+        by_ids = (Option("on", one.name), " joins on them all the same, and ") if one.name == other.name else ()
         raise InputError(
             f"The ids or row indexes of the two files ({listed(dict.fromkeys(_names(ids[0])))}) do not hold"
-            f" the same values.{by_ids} --on {BY_POSITION} pairs the rows in order."
+            " the same values. ",
+            *by_ids,
+            Option("on", BY_POSITION),
+            " pairs the rows in order.",
         )
     for pair in shared[:_MOST_SHARED_COLUMNS]:
         _check_in_step(*pair)
@@ -95,8 +98,11 @@ def _check_in_step(one: Column, other: Column) -> None:
     is_label = not any(vocabulary.truth_strength(name) for name in one.table.columns)
     if not is_label and _hold_the_same(one, other) and one.table.workspace.rows(f"{left} EXCEPT {right} LIMIT 1"):
         raise InputError(
-            f"The two files have {quoted(one.name)} in different orders, and no id to pair their rows."
-            f" Name one with --on, or pair them in order all the same with --on {BY_POSITION}."
+            f"The two files have {quoted(one.name)} in different orders, and no id to pair their rows. Name one with ",
+            Option("on"),
+            ", or pair them in order all the same with ",
+            Option("on", BY_POSITION),
+            ".",
         )
 
 
@@ -137,7 +143,9 @@ def in_step(truths: Table, predictions: Table) -> tuple[Table, Table]:
     heading = " If one starts with a heading, call it label." if abs(sizes[0] - sizes[1]) == 1 else ""
     raise InputError(
         f"The truth has {counted(sizes[0], 'row')} and the predictions have {sizes[1]:,}."
-        f" Joined by position they must be equal; if both have an id, name it with --on.{heading}"
+        " Joined by position they must be equal; if both have an id, name it with ",
+        Option("on"),
+        f".{heading}",
     )
 
 
