@@ -13,12 +13,13 @@ _DIALOGS = ("menu", "returning", "loading", "picker", "prompt", "reader")
 
 
 def page() -> str:
-    parts = [_INTRODUCTION]
+    sections: dict[str, list[str]] = {}
     for name, scope in sorted(SCOPES.items(), key=lambda entry: entry[0] not in ("app", "flipping", "moving")):
-        rows = [f"| `{key.name}` | {key.help} |\n" for key in scope.keys if key.listed]
+        rows = [f"| `{key.label}` | {key.help} |\n" for key in scope.keys if key.listed]
         if rows and name not in _DIALOGS:
-            parts.append(f"## {scope.title}\n\n| Key | Does |\n|---|---|\n{''.join(rows)}")
-    return "\n".join(parts)
+            sections.setdefault(scope.title, []).extend(rows)
+    tables = [f"## {title}\n\n| Key | Does |\n|---|---|\n{''.join(rows)}" for title, rows in sections.items()]
+    return "\n".join([_INTRODUCTION, *tables])
 
 
 if __name__ == "__main__":

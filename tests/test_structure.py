@@ -14,8 +14,7 @@ MOST_MODULES_IN_A_CIRCLE = 4
 MOST_BRANCHES = 20
 
 # What is still being rebuilt, and is not yet held to the limits.
-PACKAGES_STILL_TANGLED = {"confmat_tui"}
-PATHS_STILL_BRANCHY = ("core/confmat/reading/", "core/confmat/api/counts.py", "core/confmat/api/loading.py", "tui/")
+PATHS_STILL_BRANCHY = ("core/confmat/reading/", "core/confmat/api/counts.py", "core/confmat/api/loading.py")
 
 STATEMENTS = (ast.If, ast.IfExp, ast.For, ast.AsyncFor, ast.While, ast.ExceptHandler, ast.match_case, ast.Assert)
 
@@ -44,7 +43,7 @@ def branches(function):
     return count
 
 
-@pytest.mark.parametrize("package", sorted(FOLDERS.keys() - PACKAGES_STILL_TANGLED))
+@pytest.mark.parametrize("package", sorted(FOLDERS))
 def test_no_large_circle_of_imports(package):
     """The graph includes imports inside functions and imports for types."""
     graph = grimp.build_graph(package, cache_dir=None)

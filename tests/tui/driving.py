@@ -1,5 +1,6 @@
 """Drives the app by keyboard, and reads the screen as a person would."""
 
+import re
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
@@ -54,13 +55,13 @@ class User:
 
     @property
     def prose(self):
-        """With frames and line breaks taken out."""
-        return " ".join(self.text.replace("│", " ").split())
+        """With frames, scrollbars and line breaks taken out."""
+        return " ".join(re.sub("[│█]", " ", self.text).split())
 
     def words_after(self, name):
         """What follows a name in its row of a panel."""
         for line in self.lines:
-            for part in line.replace("▶", " ").split("│"):
+            for part in re.split("[│█]", line.replace("▶", " ")):
                 if part.strip().startswith(f"{name} "):
                     return [word for word in part.strip()[len(name) :].split() if word.strip("━╸─")]
         raise AssertionError(f"No row {name!r} in\n{self.text}")

@@ -8,7 +8,7 @@ from scripts.key_table import page
 
 @pytest.mark.parametrize("scope", SCOPES)
 def test_no_scope_gives_a_key_two_meanings(scope):
-    names = [name for key in SCOPES[scope].keys for name in key.keys.split()]
+    names = [name for key in SCOPES[scope].keys for name in key.names]
     assert len(names) == len(set(names))
 
 

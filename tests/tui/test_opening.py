@@ -167,7 +167,7 @@ async def test_a_large_file_that_changes_before_its_rows_are_copied_shows_no_oth
     counted = request.open()
     written(tmp_path, pairs(("yes", "no", 4), ("no", "no", 5)))
     async with running() as user:
-        await user.app.opener.opened((request, counted))
+        await user.app.opener.show(request, counted)
         await user.press("enter")
         assert "was changed or removed after it was counted" in user.prose
         await user.press("escape", "r", "enter")

@@ -5,14 +5,14 @@ import pytest
 from rich.cells import cell_len
 
 from confmat.analysis.request import Request
-from confmat_tui.keys import SCOPES, active_keys
+from confmat_tui.keys import SCOPES
 from confmat_tui.samples import SAMPLES
 from tests.tui.driving import running, sample, written
 
 KEYS_EACH = int(os.environ.get("STRESS_KEYS", 300))
 SEED = os.environ.get("STRESS_SEED", "0")
 SIZES = [(20, 5), (30, 10), (59, 15), (80, 24), (80, 24), (120, 40), (200, 50)]
-ANY_KEY = sorted({name for scope in SCOPES.values() for key in scope.keys for name in key.keys.split()})
+ANY_KEY = sorted({name for scope in SCOPES.values() for key in scope.keys for name in key.names})
 AWKWARD = {
     "multi-label": "group,actual,predicted\nx,a|b,b|a\ny,a,a|c\nx,b,\ny,c|a,c\n",
     "strays": "id,day,gold,pred,score\n1,2026-01-01,yes,yes,0.9\n2,2026-03-01,yes,[/],\n3,,no,,0.2\n"
@@ -37,10 +37,10 @@ async def test_random_keys_and_sizes_never_crash(name, tmp_path, monkeypatch):
     async with running(request) as user:
         app = user.app
         for _ in range(KEYS_EACH):
-            working = [key.keys.split()[0] for _, _, key in active_keys(app.page.key_owners()) if key.action != "quit"]
+            working = [key.names[0] for _, _, key in app.active_keys() if key.action != "quit"]
             key = chance.choice(working if chance.random() < 0.85 else ANY_KEY)
             # Stay with this file (the palette could quit), and type no path out of the scratch folder.
-            if key in (*"qoHL:", "ctrl+p") or (key in "/." and app.page.has_class("dialog")):
+            if key in (*"qoHL:", "ctrl+p") or (key in "/." and app.screen.is_modal):
                 continue
             await app.press(key, key if len(key) == 1 else None)
             if chance.random() < 0.02:

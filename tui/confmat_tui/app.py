@@ -1,35 +1,24 @@
-"""The Textual app: wiring, and the keys that work everywhere."""
+"""The app: it opens the screens that others ask for, and owns the keys that work everywhere."""
 
 from __future__ import annotations
 
-import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import ClassVar
 
-from textual import events
-from textual.app import App
 from textual.driver import Driver
 
-from confmat.errors import InputError
-from confmat.explain.notes import Note
-from confmat_tui.explorer.state import Session
-from confmat_tui.keys import Key, KeyOwner, find_key
+from confmat_tui.explorer.messages import Explore
+from confmat_tui.keys import SCOPES
+from confmat_tui.messages import OpenRequest, OpenResults, PickFile, Reload, ShowAdvice, ShowLessons
 from confmat_tui.opening import Opener
-from confmat_tui.toolkit.colours import THEMES
-from confmat_tui.toolkit.jobs import Jobs
-from confmat_tui.toolkit.page import Page
-from confmat_tui.toolkit.terminal import PacedDriver
+from confmat_tui.toolkit.app import ToolkitApp
 
 
-class ConfmatApp(App[None], inherit_bindings=False):
+class ConfmatApp(ToolkitApp):
     CSS_PATH = "app.tcss"
-    ENABLE_COMMAND_PALETTE = False
-    ALLOW_SELECT = False
-    AUTO_FOCUS = ""
     TITLE = "confmat"
-
-    scopes: ClassVar[Sequence[str]] = ("app",)
+    KEY_TABLE = SCOPES
 
     def __init__(
         self,
@@ -39,92 +28,37 @@ class ConfmatApp(App[None], inherit_bindings=False):
         driver_class: type[Driver] | None = None,
     ) -> None:
         """`begin` shows the first screen. Without it, that is the start screen."""
-        super().__init__(driver_class, ansi_color=theme == "mono" or None)
-        self.animation_level = "none"
-        for each in THEMES.values():
-            self.register_theme(each)
-        self.theme = theme
-        self.ascii_only = ascii_only
-        self.jobs, self.opener = Jobs(self), Opener(self)
-        self.session: Session | None = None
-        """What the explorer has open."""
-        self.message = ""
-        """Shown in the footer until the next key."""
-        self.last_character: str | None = None
-        self.refusal: InputError | None = None
+        super().__init__(theme, ascii_only, driver_class)
+        self.opener = Opener(self)
         self._begin = begin or ConfmatApp.do_home
 
-    @property
-    def page(self) -> Page | None:
-        return self.screen if self.screen_stack and isinstance(self.screen, Page) else None
-
     async def on_mount(self) -> None:
-        await self.attempt(lambda: self._begin(self))
+        await self.attempt(partial(self._begin, self))
 
-    async def on_event(self, event: events.Event) -> None:
-        """Keys are handled here, one at a time, so that those typed ahead reach the screen that they were meant for."""
-        if isinstance(event, events.Key) and not event.is_forwarded:
-            await self.press(event.key, event.character if event.is_printable else None)
-        else:
-            await super().on_event(event)
+    def on_open_request(self, message: OpenRequest) -> None:
+        self.opener.open(message.request)
 
-    async def press(self, name: str, character: str | None = None) -> None:
-        if name == "ctrl+c":
-            await self.do_quit()
-        elif page := self.page:
-            self.message, self.last_character = "", character or name
-            if found := find_key(page.key_owners(), name, character):
-                await self.attempt(lambda: self.perform(*found))
-            else:
-                await self.attempt(lambda: page.unbound_key(name, character))
+    async def on_open_results(self, message: OpenResults) -> None:
+        await self.opener.show(message.request, message.results, editing=message.editing)
 
-    def perform(self, owner: KeyOwner, key: Key) -> object:
-        action = getattr(owner, f"do_{key.action}")
-        return action() if key.argument is None else action(key.argument)
+    async def on_explore(self, message: Explore) -> None:
+        await self.opener.explore(message.session)
 
-    async def call(self, action: Callable[[], object]) -> None:
-        result = action()
-        if inspect.isawaitable(result):
-            await result
+    def on_reload(self, _: Reload) -> None:
+        if self.opener.session is not None:
+            self.opener.reload(self.opener.session)
 
-    async def attempt(self, action: Callable[[], object]) -> None:
-        """Do something, say so if it is refused, and bring the screen up to date."""
-        try:
-            await self.call(action)
-        except InputError as error:
-            await self.say(str(error))
-        self.redraw()
+    async def on_show_advice(self, _: ShowAdvice) -> None:
+        from confmat_tui.lessons.advice import AdviceScreen
 
-    async def say(self, text: str) -> None:
-        if len(text) < self.size.width - 1 and self.page and not self.page.has_class("dialog"):
-            self.message = text
-        else:
-            await self.read(Note("Note", (("", text),)))
+        if self.opener.session is not None:
+            await self.push_screen(AdviceScreen(self.opener.session))
 
-    def redraw(self) -> None:
-        if page := self.page:
-            page.redraw()
+    def on_pick_file(self, _: PickFile) -> None:
+        self.do_open()
 
-    async def show(self, page: Page) -> None:
-        """In place of all that is on screen."""
-        with self.batch_update():
-            while len(self.screen_stack) > 2:
-                await self.pop_screen()
-            await (self.switch_screen(page) if len(self.screen_stack) == 2 else self.push_screen(page))
-
-    async def explore(self, session: Session) -> None:
-        from confmat_tui.explorer.screen import ExplorerScreen
-
-        self.jobs.cancel_all()
-        self.session = session
-        if session.results.is_multi_label and session.results.positive is None:
-            session.show(session.results.flipped())  # The 2×2 on show is always one label's.
-        await self.show(ExplorerScreen(session))
-
-    async def read(self, note: Note, spaced: bool = True) -> None:
-        from confmat_tui.toolkit.dialogs import Reader
-
-        await self.push_screen(Reader.of(note, spaced))
+    async def on_show_lessons(self, _: ShowLessons) -> None:
+        await self.do_learn()
 
     async def do_home(self) -> None:
         from confmat_tui.screens.start import StartScreen
@@ -132,52 +66,12 @@ class ConfmatApp(App[None], inherit_bindings=False):
         if not isinstance(self.screen, StartScreen):
             await self.push_screen(StartScreen())
 
-    async def do_open(self) -> None:
-        from confmat_tui.screens.files import file_picker
+    def do_open(self) -> None:
+        from confmat_tui.screens.files import pick_a_file
 
-        await self.push_screen(file_picker(self, Path.cwd()))
+        pick_a_file(self.send, Path.cwd())
 
     async def do_learn(self) -> None:
         from confmat_tui.lessons import open_lessons
 
-        await open_lessons(self)
-
-    async def do_help(self) -> None:
-        from confmat_tui.toolkit.help import help_screen
-
-        await self.push_screen(help_screen(self.page.key_owners() if self.page else ()))
-
-    async def do_palette(self) -> None:
-        from confmat_tui.toolkit.help import palette
-
-        await self.push_screen(palette(self, self.page.key_owners() if self.page else ()))
-
-    def do_theme(self) -> None:
-        if self.theme == "mono":
-            raise InputError("Colours are off, because NO_COLOR is set or the terminal has none.")
-        self.theme = {"dark": "light", "light": "ansi"}.get(self.theme, "dark")
-
-    async def do_quit(self) -> None:
-        self.jobs.stop()
-        self.exit()
-
-    def post_display_hook(self) -> None:
-        if isinstance(self._driver, PacedDriver):
-            self._driver.frame_sent()
-
-    def restore_terminal(self) -> None:
-        """For a process that is being ended by a signal."""
-        if self.is_running and isinstance(self._driver, PacedDriver):
-            self._driver.stop_application_mode()
-            self._driver.close()
-
-    def _fatal_error(self) -> None:
-        """Textual would print a traceback with its local variables, which hold the user's rows."""
-        self._close_messages_no_wait()
-
-    def panic(self, *renderables: object) -> None:
-        self._fatal_error()
-
-    @property
-    def crash(self) -> Exception | None:
-        return self._exception
+        await open_lessons(self, session=self.opener.session)

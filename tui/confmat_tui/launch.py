@@ -19,8 +19,7 @@ from confmat.reading.load import signature
 from confmat.reading.table.source import STANDARD_INPUT, Source
 from confmat.reading.table.workspace import Workspace
 from confmat_tui import process
-from confmat_tui.explorer.state import Session
-from confmat_tui.opening import prepared, start_loading
+from confmat_tui.loading import ready_to_draw, start_counting, start_loading
 from confmat_tui.toolkit.jobs import Job
 
 if TYPE_CHECKING:
@@ -30,9 +29,10 @@ WAIT_BEFORE_A_LOADING_SCREEN = 0.2
 
 
 def launch(request: Request, theme: str | None = None, ascii_only: bool = False) -> int:
+    """Run the app on a request, or on the start screen if it names no input. Returns the exit status."""
     if not request.files and request.counts is None:
         return run_app(None, theme, ascii_only)
-    seen = signature(request.inputs)
+    before_reading = signature(request.inputs)
     if STANDARD_INPUT in (*request.files, request.options.truth):
         request, job = _loading_from_a_pipe(request)
     else:
@@ -41,24 +41,24 @@ def launch(request: Request, theme: str | None = None, ascii_only: bool = False)
     async def begin(app: ConfmatApp) -> None:
         wait([job.future], WAIT_BEFORE_A_LOADING_SCREEN)
         if job.future.done() and job.future.exception() is None:
-            await app.opener.opened(job.future.result(), seen)
+            await app.opener.show(request, job.future.result(), before_reading)
             return
         from confmat_tui.screens.start import LoadingScreen
 
-        await app.show(LoadingScreen())
-        app.opener.open(request, job, first=True, seen=seen)
+        await app.replace_screens(LoadingScreen())
+        app.opener.open_first(request, job, before_reading)
 
     return run_app(begin, theme, ascii_only)
 
 
 def explore(results: Results) -> None:
-    """For a script or a debugger. Returns when the user quits."""
+    """Run the explorer from a script or a debugger, and return when the user quits."""
     if not (sys.__stdout__ and sys.__stdout__.isatty()):
         raise InputError("The explorer needs a terminal. In a notebook, display the evaluation instead.")
     try:
         asyncio.get_running_loop()
     except RuntimeError:
-        run_app(lambda app: app.explore(Session(prepared(results))), own_process=False)
+        run_app(lambda app: app.opener.show(Request(), ready_to_draw(results)), own_process=False)
     else:
         raise InputError("The explorer cannot start inside a running event loop. Call it from ordinary code.")
 
@@ -69,6 +69,7 @@ def run_app(
     ascii_only: bool = False,
     own_process: bool = True,
 ) -> int:
+    """Run the app. Unless it has its `own_process`, it leaves the interpreter's settings as they are."""
     _take_the_keyboard()
     if own_process:
         # A frame is drawn on the next tick of this clock, so a fast clock answers a key sooner. It stops when idle.
@@ -88,12 +89,12 @@ def run_app(
         gc.freeze()
         process.cleanups.append(app.restore_terminal)
     app.run()
-    if error := app.refusal or app.crash:
+    if error := app.opener.refusal or app.crash:
         raise error
     return 0
 
 
-def _loading_from_a_pipe(request: Request) -> tuple[Request, Job[tuple[Request, Results]]]:
+def _loading_from_a_pipe(request: Request) -> tuple[Request, Job[Results]]:
     """The pipe is copied, so that choosing other columns can read it again."""
     if sys.stdin.isatty():
         raise InputError("Nothing is piped in. Try: cat predictions.csv | confmat")
@@ -101,15 +102,15 @@ def _loading_from_a_pipe(request: Request) -> tuple[Request, Job[tuple[Request, 
     request = replace(request, piped=workspace.temporary_path())
     process.cleanups.append(lambda: workspace.remove_folder())
 
-    def load() -> tuple[Request, Results]:
+    def load() -> Results:
         assert request.piped is not None
         try:
             request.piped.symlink_to(Source.open(f"/dev/fd/{pipe}", workspace, request.options).path)
         except OSError as error:
             raise InputError(f"standard input: It cannot be read or copied ({error.strerror or 'damaged'}).") from None
-        return request, prepared(request.open())
+        return request.open()
 
-    return request, Job.start(load, "Reading standard input")
+    return request, start_counting(load, "Reading standard input")
 
 
 def _take_the_keyboard() -> None:

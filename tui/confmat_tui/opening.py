@@ -1,153 +1,159 @@
-"""Loading a request off the UI thread: asking where it is unclear, reloading, and watching."""
+"""Opening a request: asking where it is unclear, and afterwards reloading and watching its files."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Any
+
+from textual.timer import Timer
 
 from confmat.analysis.request import Request
 from confmat.analysis.results import Results
 from confmat.errors import InputError
-from confmat.explain.notes import Note
 from confmat.reading.columns.unclear import ColumnsUnclear
 from confmat.reading.dataset.scoring import ScoreUnclear
 from confmat.reading.load import signature
 from confmat.reading.table.source import MalformedRow
-from confmat.reading.values import as_number
 from confmat.text import counted, format_count
-from confmat_tui.explorer.state import Session
+from confmat_tui.explorer.screen import ExplorerScreen
+from confmat_tui.explorer.state import Session, ViewState
+from confmat_tui.loading import start_counting, start_loading
+from confmat_tui.toolkit.choices import Choice, matching
 from confmat_tui.toolkit.jobs import Job
-
-if TYPE_CHECKING:
-    from textual.timer import Timer
-
-    from confmat_tui.app import ConfmatApp
+from confmat_tui.toolkit.messages import AskChoice, AskText
+from confmat_tui.toolkit.shell import Shell
+from confmat_tui.widgets.notes import plain_note, show_note
+from confmat_tui.widgets.values import typed_number
 
 LOADING = "loading"
 WATCH_SECONDS = 0.5
-Loaded = tuple[Request, Results]
-
-
-def start_loading(request: Request) -> Job[Loaded]:
-    return Job.start(lambda: (request, prepared(request.open())), f"Reading {', '.join(request.files) or 'the counts'}")
-
-
-def prepared(results: Results) -> Results:
-    """With what the first frame needs already worked out."""
-    _ = results.findings
-    return results
 
 
 class Opener:
-    def __init__(self, app: ConfmatApp) -> None:
-        self._app = app
+    def __init__(self, shell: Shell) -> None:
+        self._shell = shell
+        self.session: Session | None = None
+        """What the explorer has open."""
+        self.refusal: InputError | None = None
+        """Why the command line's own request could not be opened, which ends the app."""
         self._watcher: Timer | None = None
-        self._seen: object = None
+        self._signature: object = None
+        """Of the files, from just before they were last read."""
 
-    def open(self, request: Request, job: Job[Loaded] | None = None, first: bool = False, seen: object = None) -> None:
-        """`first` is for the command line's own request: with nothing to fall back on, a refusal ends the app.
+    def open(self, request: Request) -> None:
+        done = partial(self.show, request, signature=signature(request.inputs))
+        self._shell.jobs.run(LOADING, start_loading(request), done, partial(self._ask_about, request))
 
-        A `job` that has already begun comes with the files' signature from before it, as `seen`.
-        """
-        seen = signature(request.inputs) if job is None else seen
-        self._app.jobs.run(
-            LOADING,
-            job or start_loading(request),
-            partial(self.opened, seen=seen),
-            partial(self._refused, request, first),
-        )
+    def open_first(self, request: Request, job: Job[Results], signature: object) -> None:
+        """Follow the job that is loading the command line's own request, which has nothing to fall back on."""
+        done = partial(self.show, request, signature=signature)
+        self._shell.jobs.run(LOADING, job, done, partial(self._first_was_refused, request))
 
-    async def opened(self, loaded: Loaded, seen: object = None) -> None:
-        request, results = loaded
-        session = Session(results, request)
-        await self._app.explore(session)
-        self._seen = seen
+    async def show(self, request: Request, results: Results, signature: object = None, editing: bool = False) -> None:
+        """Explore newly counted results, and watch their files if that was asked for."""
+        session = Session(ViewState(results, request, editing=editing))
+        await self.explore(session)
+        self._signature = signature
         if self._watcher is not None:
             self._watcher.stop()
         if request.options.watch:
-            self._watcher = self._app.set_interval(WATCH_SECONDS, partial(self._look, session))
+            self._watcher = self._shell.set_interval(WATCH_SECONDS, partial(self._reload_if_changed, session))
 
-    def reload(self, session: Session, quietly: bool = False) -> None:
-        request = session.request
-        if not request.files:
-            raise InputError("These counts did not come from a file, so there is nothing to reload.")
-        self._seen = signature(request.inputs)
-        shown = session.results
-        wanted = replace(request.showing(shown), where=None, positive=None, merge=(), piped=request.piped)
+    async def explore(self, session: Session) -> None:
+        self._shell.jobs.cancel_all()
+        self.session, results = session, session.state.results
+        if results.is_multi_label and results.positive is None:
+            session.change(session.state.showing(results.flipped()))  # The 2×2 on show is always one label's.
+        await self._shell.replace_screens(ExplorerScreen(session))
 
-        def work() -> Results:
-            datasets = (wanted if wanted.files else request).datasets()
-            return prepared(replace(shown.applied_to(datasets[0]), rivals=datasets if len(datasets) > 1 else ()))
+    # Refusals
 
-        def done(results: Results) -> None:
-            old = session.results
-            if old is not shown:  # The view was changed meanwhile, and that must not be undone.
-                self._seen = None
-                if not quietly:
-                    self.reload(session)
-                return
-            changed = results.matrix != old.matrix
-            session.history.clear()
-            session.show(results, old if changed else session.before if quietly else None)
-            session.reloaded = changed
-            if changed or not quietly:
-                self._app.message = (
-                    f"Reloaded: {counted(results.n, 'row')}, from {format_count(old.n)}."
-                    if changed
-                    else "Reloaded: no change."
-                )
-
-        def failed(error: InputError) -> None:
-            self._app.message = f"Showing the last good counts. {error}"
-
-        self._app.jobs.run(LOADING, Job.start(work, "" if quietly else "Reloading"), done, failed if quietly else None)
-
-    def _look(self, session: Session) -> None:
-        busy = LOADING in self._app.jobs or session.results.view.edit is not None
-        if session is self._app.session and not busy and signature(session.request.inputs) != self._seen:
-            self.reload(session, quietly=True)
-
-    async def _refused(self, request: Request, first: bool, error: InputError) -> None:
-        from confmat_tui.screens.columns import ColumnsScreen
+    async def _first_was_refused(self, request: Request, error: InputError) -> None:
         from confmat_tui.screens.start import StartScreen
-        from confmat_tui.toolkit.picker import Choice, Picker, matching
-        from confmat_tui.toolkit.prompt import Prompt
 
-        def again(**options: object) -> None:
-            self.open(replace(request, options=replace(request.options, **options)))  # type: ignore[arg-type]
+        shell = self._shell
+        if isinstance(error, ColumnsUnclear | ScoreUnclear | MalformedRow):
+            await shell.replace_screens(StartScreen())
+            await self._ask_about(request, error)
+        elif request.options.watch and request.inputs:  # A run that has only just begun has no rows yet.
+            shell.status = f"Waiting for rows. {error}"
+            shell.set_timer(WATCH_SECONDS, partial(self._try_first_again, request, shell.screen))
+        else:
+            self.refusal = error
+            await shell.do_quit()
 
-        app = self._app
-        if first and not isinstance(error, ColumnsUnclear | ScoreUnclear | MalformedRow):
-            if request.options.watch and request.inputs:  # A run that has only just begun has no rows yet.
-                app.message = f"Waiting for rows. {error}"
-                page = app.screen
-                app.set_timer(WATCH_SECONDS, lambda: self.open(request, first=True) if app.screen is page else None)
-                return
-            app.refusal = error
-            await app.do_quit()
-            return
-        if first:
-            await app.show(StartScreen())
+    def _try_first_again(self, request: Request, waiting_screen: object) -> None:
+        if self._shell.screen is waiting_screen:
+            before = signature(request.inputs)
+            self.open_first(request, start_loading(request), before)
+
+    async def _ask_about(self, request: Request, error: InputError) -> None:
+        """Ask the question that would settle a refusal or, if there is none, show it."""
+        from confmat_tui.screens.columns import ColumnsScreen
+
+        def open_with(**options: Any) -> None:
+            self.open(replace(request, options=replace(request.options, **options)))
+
+        send = self._shell.send
         if isinstance(error, ColumnsUnclear):
-            await app.push_screen(ColumnsScreen(request, error.table, error.cause))
+            await self._shell.push_screen(ColumnsScreen(request, error.table, error.cause))
         elif isinstance(error, ScoreUnclear) and error.classes:
-            choices = [Choice(label, partial(again, score_class=label)) for label in error.classes]
-            await app.push_screen(Picker("Whose score is it?", matching(choices), str(error)))
+            choices = [Choice(label, partial(open_with, score_class=label)) for label in error.classes]
+            send(AskChoice("Whose score is it?", matching(choices), str(error)))
         elif isinstance(error, ScoreUnclear):
-            await app.push_screen(Prompt("Threshold", str(error), lambda text: again(threshold=typed_number(text))))
+            send(AskText("Threshold", str(error), lambda text: open_with(threshold=typed_number(text))))
         elif isinstance(error, MalformedRow):
             choices = [
                 Choice("Stop here", lambda: None),
-                Choice("Go on without the malformed rows", partial(again, skip_bad_rows=True)),
+                Choice("Go on without the malformed rows", partial(open_with, skip_bad_rows=True)),
             ]
-            await app.push_screen(Picker("A row is malformed", matching(choices), str(error)))
+            send(AskChoice("A row is malformed", matching(choices), str(error)))
         else:
-            await app.read(Note("It cannot be opened", (("", str(error)),)))
+            send(show_note(plain_note("It cannot be opened", str(error))))
+
+    # Reloading
+
+    def reload(self, session: Session, quietly: bool = False) -> None:
+        """Read the files again, and keep the view. A quiet reload speaks only of a change or a failure."""
+        request, shown = session.state.request, session.state.results
+        if not request.files:
+            raise InputError("These counts did not come from a file, so there is nothing to reload.")
+        self._signature = signature(request.inputs)
+        job = start_counting(partial(_read_again, request, shown), "" if quietly else "Reloading")
+        done = partial(self._reloaded, session, shown, quietly)
+        self._shell.jobs.run(LOADING, job, done, self._keep_last_good_counts if quietly else None)
+
+    def _reloaded(self, session: Session, old: Results, quietly: bool, results: Results) -> None:
+        state = session.state
+        if state.results is not old:  # The view was changed meanwhile, and that must not be undone.
+            self._signature = None
+            if not quietly:
+                self.reload(session)
+            return
+        changed = results.matrix != old.matrix
+        if changed:
+            state = state.showing(results, against=old)
+            self._shell.status = f"Reloaded: {counted(results.n, 'row')}, from {format_count(old.n)}."
+        elif quietly:
+            state = state.showing(results, against=state.before)
+        else:
+            state = state.showing(results)
+            self._shell.status = "Reloaded: no change."
+        session.change(replace(state, history=(), reloaded=changed))
+
+    def _keep_last_good_counts(self, error: InputError) -> None:
+        self._shell.status = f"Showing the last good counts. {error}"
+
+    def _reload_if_changed(self, session: Session) -> None:
+        state = session.state
+        is_busy = LOADING in self._shell.jobs or state.results.edit is not None
+        if session is self.session and not is_busy and signature(state.request.inputs) != self._signature:
+            self.reload(session, quietly=True)
 
 
-def typed_number(text: str) -> float:
-    number = as_number(text)
-    if number is None:
-        raise InputError("Type a number, such as 0.35.")
-    return number
+def _read_again(request: Request, shown: Results) -> Results:
+    """The files as they are now, with the filter, threshold, merges and positive class of what is shown."""
+    wanted = replace(request.showing(shown), where=None, positive=None, merge=(), piped=request.piped)
+    datasets = (wanted if wanted.files else request).datasets()
+    return replace(shown.applied_to(datasets[0]), rivals=datasets if len(datasets) > 1 else ())

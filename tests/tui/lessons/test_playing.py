@@ -100,7 +100,7 @@ async def test_any_keys_at_any_size(size, theme):
             await learner.app.attempt(partial(open_lessons, learner.app, run))
             for _ in range(run.lesson.length):
                 await learner.play(" ".join(chance.choices(keys, k=6)))
-                while learner.app.screen.has_class("dialog"):  # A message too long for the footer.
+                while learner.app.screen.is_modal:  # A message too long for the footer.
                     await learner.play("escape")
                 assert learner.lines[0].startswith(" confmat ")
                 await learner.play("tab")

@@ -40,11 +40,11 @@ def learn(wanted: str | None, file: str | None, seed: int | None, theme: str | N
 def _opened(file: str) -> Session:
     from confmat.analysis.request import Request
     from confmat.reading.columns.unclear import ColumnsUnclear
-    from confmat_tui.explorer.state import Session
+    from confmat_tui.explorer.state import Session, ViewState
 
     request = Request(files=(file,))
     try:
-        return Session(request.open(), request)
+        return Session(ViewState(request.open(), request))
     except ColumnsUnclear:
         raise InputError(
             f"{visible(file)}: It is unclear which columns to use. Open it with confmat, choose them, and press L."
@@ -57,6 +57,6 @@ def _prepared(wanted: str, seed: int | None, own: Session | None) -> Run:
     from confmat_tui.lessons.reading import read_lesson
 
     if wanted == PRACTICE:
-        return Run(practice(seed, own.results if own else None))
+        return Run(practice(seed, own.state.results if own else None))
     found = find_lesson(wanted)
     return Run(found.read(), found) if isinstance(found, Entry) else Run(read_lesson(found))

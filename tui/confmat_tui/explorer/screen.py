@@ -1,120 +1,147 @@
-"""The explorer: five views of one session."""
+"""The explorer: it shows one view at a time, and does what the views ask for."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from importlib import import_module
+from dataclasses import replace
+from functools import partial
 
 from textual.app import ComposeResult
 from textual.widget import Widget
 
 from confmat.analysis.filtering import cache_column_kinds
 from confmat.analysis.results import Results
-from confmat.analysis.rows import RowSet
-from confmat_tui.explorer.commands import Exploring
+from confmat_tui.explorer.commands import ExplorerCommands
 from confmat_tui.explorer.file_commands import FileCommands
 from confmat_tui.explorer.flipping import Flipping
-from confmat_tui.explorer.matrix.view import MatrixView
+from confmat_tui.explorer.matrix.grid import MatrixPanel
+from confmat_tui.explorer.messages import DrillDown, PushScreen, ShowRows, SwitchView
 from confmat_tui.explorer.state import Session
+from confmat_tui.explorer.stateful import SessionScreen
+from confmat_tui.explorer.tabs import TabBar
 from confmat_tui.explorer.view import View
-from confmat_tui.keys import KeyOwner
-from confmat_tui.toolkit.bars import Footer, TabBar, TitleBar, what_is_open
+from confmat_tui.explorer.views import VIEWS
+from confmat_tui.toolkit.bars import Footer, TitleBar
 from confmat_tui.toolkit.jobs import Job
-from confmat_tui.toolkit.page import Page, resize
+from confmat_tui.toolkit.keys import KeyOwner
+from confmat_tui.toolkit.page import resize
+from confmat_tui.widgets.notes import show_note
 
-VIEWS = ("Matrix", "Classes", "Threshold", "Slices", "Compare")
-MATRIX, CLASSES, THRESHOLD, SLICES, COMPARE = range(len(VIEWS))
+_WIDTH_FOR_ALL_EDITING_KEYS = 150
 
 
-class ExplorerScreen(Page):
+class ExplorerScreen(SessionScreen):
     def __init__(self, session: Session) -> None:
-        super().__init__()
-        self.session = session
-        self.matrix_view = MatrixView(self)
-        self.current = MATRIX
-        self.came_from: int | None = None
+        super().__init__(session)
+        self._tabs, self._footer = TabBar(self.state), Footer()
+        self._views = {VIEWS[0].name: VIEWS[0].build(self.state)}
+        """Each view is built when it is first wanted."""
+        self._last_focus: dict[str, Widget | None] = {}
+        self._came_from: str | None = None
         """The view that Esc returns to."""
-        self.undo_on_return: Results | None = None
-        """What going in opened, such as a slice, which going back closes."""
-        self._left_at: dict[int, Widget | None] = {}
-        self._views: dict[int, View] = {MATRIX: self.matrix_view}
-        self._footer = Footer(self.key_owners)
-        self._commands = (Flipping(session), self, Exploring(self), FileCommands(self))
+        self._drilled_into: Results | None = None
+        """The slice or the model that Esc closes on its way back."""
+        self._commands = (Flipping(self), self, ExplorerCommands(self), FileCommands(self))
 
     @property
     def view(self) -> View:
-        return self._views[self.current]
+        return self._views[self._tabs.current]
 
     @property
     def scopes(self) -> Sequence[str]:
-        return () if self.current in (THRESHOLD, SLICES) else ("panels",)
+        return ("panels", "views") if self.view.TAB_MOVES_THE_FOCUS else ("views",)
 
     def key_owners(self) -> list[KeyOwner]:
-        return [*self.view.key_owners(), *self._commands, self.confmat]
+        return [*self.view.key_owners(), *self._commands, self.shell]
 
     def compose(self) -> ComposeResult:
-        yield TitleBar(lambda: what_is_open(self.session, self.app.size.width))
-        yield TabBar(self.session, VIEWS, self._tab_style)
-        yield self.matrix_view
+        yield TitleBar(self.header)
+        yield self._tabs
+        yield self.view
         yield self._footer
 
     async def on_mount(self) -> None:
         self.arrange_for(*self.app.size)
         self.view.enter()
-        if (rows := self.session.results.dataset.rows) is not None and rows.loaded.table.size is None:
-            # Copy a large file's rows now, so that opening or filtering them is quick later.
-            self.confmat.jobs.run(
-                "keeping",
-                Job.start(lambda: cache_column_kinds(rows.loaded.materialize()), delay=0.3),
-                lambda _: None,
-                lambda _: None,
-            )
-        if self.session.request.by is not None:
-            await self.switch_to(SLICES)
+        self._copy_rows_in_the_background()
+        if self.state.request.by is not None:
+            await self.do_view("slices")
+
+    def _copy_rows_in_the_background(self) -> None:
+        """A large file is counted where it lies. Copying its rows now makes opening or filtering them quick later."""
+        rows = self.results.dataset.rows
+        if rows is not None and rows.loaded.table.size is None:
+            job = Job.start(lambda: cache_column_kinds(rows.loaded.materialize()), delay=0.3)
+            self.jobs.run("copying rows", job, done=lambda _: None, failed=lambda _: None)
 
     def arrange_for(self, width: int, height: int) -> None:
-        footer = 2 if self.session.editing and width < 150 else 1
+        footer = 2 if self.state.editing and width < _WIDTH_FOR_ALL_EDITING_KEYS else 1
         resize(self._footer, height=footer)
         self.view.arrange_for(width, height - 2 - footer)
 
-    async def switch_to(self, place: int, returning: bool = False, refocus: bool = True) -> View:
-        """Each view is built when it is first wanted."""
-        self.came_from = self.current if returning else None
-        self.session.editing, self.session.lit = False, None
-        self._left_at[self.current] = self.focused
+    def watch_focused(self, widget: Widget | None) -> None:
+        if widget is not None and not isinstance(widget, MatrixPanel):
+            self._stop_editing()
+
+    def _stop_editing(self) -> None:
+        if self.state.editing:
+            self.change(replace(self.state, editing=False))
+
+    async def on_switch_view(self, message: SwitchView) -> None:
+        name, current = message.name, self._tabs.current
+        self._came_from = current if message.returning else None
+        self._last_focus[current] = self.focused
+        self._stop_editing()
         with self.app.batch_update():
-            if place not in self._views:
-                name = VIEWS[place]
-                view: View = getattr(import_module(f"confmat_tui.explorer.{name.lower()}.view"), f"{name}View")(self)
+            if name not in self._views:
+                view = next(entry for entry in VIEWS if entry.name == name).build(self.state)
                 await self.mount(view, before=self._footer)
-                self._views[place] = view
-            self.current = place
-            for at, each in self._views.items():
-                resize(each, shown=at == place)
+                self._views[name] = view
+            self._tabs.current = name
+            for other, view in self._views.items():
+                resize(view, shown=other == name)
             self.arrange_for(*self.app.size)
-            self.view.enter()
-            if not refocus:
-                self.set_focus(self._left_at[place])
-        return self.view
+            self.view.enter(message.target)
 
-    async def show_cell(self, row: int, column: int) -> None:
-        await self.switch_to(MATRIX, returning=True)
-        self.matrix_view.grid.go_to(row, column)
+    async def on_drill_down(self, message: DrillDown) -> None:
+        self.change(self.state.changed_to(message.results))
+        self._drilled_into = message.results
+        await self.on_switch_view(SwitchView("matrix", returning=True))
+        self.tell("Esc goes back.")
 
-    async def go_into(self, results: Results) -> None:
-        """Open a slice's or a model's matrix."""
-        self.session.change(results)
-        self.undo_on_return = results
-        await self.switch_to(MATRIX, returning=True)
-        self.confmat.message = "Esc goes back."
+    def on_show_rows(self, message: ShowRows) -> None:
+        from confmat_tui.screens.rows import RowsScreen, find_rows
 
-    def show_rows(self, title: str, rows: RowSet) -> None:
-        from confmat_tui.screens.rows import open_rows
+        make = partial(RowsScreen, self.results, self.state.request, message.title)
+        find_rows(self.jobs, message.rows, lambda paged: self.app.push_screen(make(paged)))
 
-        open_rows(self.confmat, self.session, title, rows)
+    async def on_push_screen(self, message: PushScreen) -> None:
+        await self.app.push_screen(message.make(self.session))
 
-    def _tab_style(self, place: int) -> str:
-        results = self.session.results
-        supported = {THRESHOLD: bool(results.selection.score_owners), SLICES: results.dataset.rows is not None}
-        supported[COMPARE] = results.has_rivals
-        return "accent cursor" if place == self.current else "" if supported.get(place, True) else "faint"
+    async def do_view(self, name: str) -> None:
+        await self.on_switch_view(SwitchView(name))
+
+    def do_note(self) -> None:
+        if note := self.view.note():
+            self.send(show_note(note))
+
+    async def do_back(self) -> None:
+        if self.jobs.cancel_all(labelled_only=True):
+            self.tell("Stopped.")
+        elif self._came_from is not None:
+            await self._return_to(self._came_from)
+        elif not self.view.back():
+            await self.back_out()
+
+    async def back_out(self) -> None:
+        """What Esc does when there is no view or panel to go back to: hide the old values and the marks."""
+        if self.state.history and self.state.before is None:
+            self.tell("Press u to undo the last filter, threshold, merge or edit.")
+        self.change(replace(self.state, before=None, marked=(), reloaded=False))
+
+    async def _return_to(self, name: str) -> None:
+        if self._drilled_into is self.results and self.state.history:
+            self.change(replace(self.state.undone(), before=None))
+        with self.app.batch_update():
+            await self.do_view(name)
+            self.set_focus(self._last_focus[name])

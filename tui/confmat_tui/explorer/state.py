@@ -1,55 +1,82 @@
-"""What is open and how it is shown: the state that every panel draws from."""
+"""What is open and how it is shown: the one immutable state that the views draw from."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from typing import Literal, get_args
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from confmat.analysis.request import Request
 from confmat.analysis.results import Results
+from confmat.errors import InputError
 from confmat.metrics import Metric
 
-Normalisation = Literal["counts", "% of row", "% of column", "% of all"]
-NORMALISATIONS: tuple[Normalisation, ...] = get_args(Normalisation)
+if TYPE_CHECKING:
+    from confmat_tui.widgets.cells import Normalisation
+
 MOST_UNDO_STEPS = 100
 
 
-@dataclass
-class Session:
+@dataclass(frozen=True, eq=False)
+class ViewState:
     results: Results
     request: Request = field(default_factory=Request)
     before: Results | None = None
-    """What the metrics are shown against: the state before a flip, an edit, a filter or a reload."""
+    """What the metrics are shown against: the results before a flip, an edit, a filter or a reload."""
     normalisation: Normalisation = "counts"
-    lit: Metric | None = None
-    """The metric whose cells are lit in the grid."""
     pinned: Metric | None = None
     """A metric from the catalogue, added to those on show."""
     marked: tuple[str, ...] = ()
+    """The classes that are picked out to merge or to focus on."""
     editing: bool = False
     reloaded: bool = False
-    """`before` is the file as it last was, so the cells that differ are marked."""
-    history: list[Results] = field(default_factory=list)
+    """True if `before` is the file as it last was. The cells that differ are then marked."""
+    history: tuple[Results, ...] = ()
+    """What undo returns to, the latest last."""
 
-    def show(self, results: Results, against: Results | None = None, undoable: bool = False) -> None:
-        if undoable:
-            self.history = [*self.history[-MOST_UNDO_STEPS:], self.results]
-        self.results, self.before, self.reloaded = results, against, False
-        labels = set(results.labels) if self.marked else ()
-        self.marked = tuple(label for label in self.marked if label in labels)
+    def showing(self, results: Results, against: Results | None = None, undoable: bool = False) -> ViewState:
+        """The state with other results on show, and their metrics beside those of `against`."""
+        history = (*self.history[-MOST_UNDO_STEPS:], self.results) if undoable else self.history
+        marked = tuple(label for label in self.marked if label in results.labels)
+        return replace(self, results=results, before=against, reloaded=False, marked=marked, history=history)
 
-    def change(self, results: Results) -> None:
-        """A step that can be undone, shown beside the state before it."""
-        self.show(results, self.results, undoable=True)
+    def changed_to(self, results: Results) -> ViewState:
+        """The state after a step that can be undone, shown beside the results before it."""
+        return self.showing(results, self.results, undoable=True)
 
-    def make_positive(self, label: str) -> None:
-        changed = self.results.with_positive(label)
-        if changed.positive != self.results.positive:
-            self.show(changed, self.results if self.results.positive is not None else None)
+    def with_positive(self, label: str) -> ViewState:
+        results = self.results.with_positive(label)
+        return self if results.positive == self.results.positive else self._after_a_flip(results)
 
-    def undo(self) -> bool:
+    def flipped(self, step: int) -> ViewState:
+        """The state with the next class as the positive one, or for a step of -1 the previous."""
+        return self._after_a_flip(self.results.flipped(step))
+
+    def _after_a_flip(self, results: Results) -> ViewState:
+        return self.showing(results, None if self.results.positive is None else self.results)
+
+    def undone(self) -> ViewState:
+        """The state before the last step that can be undone. The positive class stays."""
         if not self.history:
-            return False
-        positive, earlier = self.results.chosen_positive, self.history.pop()
-        self.show(earlier.with_positive(positive) if positive in earlier.labels else earlier, self.results)
-        return True
+            raise InputError("There is nothing to undo.")
+        earlier, positive = self.history[-1], self.results.chosen_positive
+        if positive is not None and positive in earlier.labels:
+            earlier = earlier.with_positive(positive)
+        return replace(self.showing(earlier, self.results), history=self.history[:-1])
+
+
+class Session:
+    """Holds the current state of one opened input, and tells the screens that show it of each change."""
+
+    def __init__(self, state: ViewState) -> None:
+        self._state = state
+        self.listeners: list[Callable[[ViewState], None]] = []
+
+    @property
+    def state(self) -> ViewState:
+        return self._state
+
+    def change(self, state: ViewState) -> None:
+        self._state = state
+        for listener in self.listeners:
+            listener(state)

@@ -2,43 +2,56 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import ClassVar
 
 from textual.containers import Vertical
 
 from confmat.explain.notes import Note
-from confmat_tui.keys import KeyOwner
+from confmat_tui.explorer.state import ViewState
+from confmat_tui.explorer.stateful import Stateful
+from confmat_tui.toolkit.keys import KeyOwner
 from confmat_tui.toolkit.panel import Panel
 from confmat_tui.widgets.notes import NotePanel
 
-if TYPE_CHECKING:
-    from confmat_tui.explorer.screen import ExplorerScreen
+
+class Explained:
+    """For a panel that has something to say about the thing under its cursor."""
+
+    def note(self) -> Note | None:
+        raise NotImplementedError
 
 
-class View(Vertical):
-    def __init__(self, explorer: ExplorerScreen) -> None:
+class View(Vertical, Stateful):
+    """One of the numbered tabs. A subclass gives `compose`, `enter` and `arrange_for`."""
+
+    TAB_MOVES_THE_FOCUS: ClassVar[bool] = True
+
+    def __init__(self, state: ViewState) -> None:
         super().__init__()
-        self.explorer, self.session = explorer, explorer.session
+        self.state = state
         self.note_panel = NotePanel(self.note)
 
     @property
-    def panel(self) -> Panel | None:
-        focused = self.explorer.focused
+    def focused_panel(self) -> Panel | None:
+        focused = self.screen.focused
         return focused if isinstance(focused, Panel) and self in focused.ancestors else None
 
     def key_owners(self) -> list[KeyOwner]:
-        return [self.panel] if self.panel else []
+        panel = self.focused_panel
+        return [panel] if panel else []
 
     def note(self) -> Note | None:
-        return self.panel.note() if self.panel else None
+        panel = self.focused_panel
+        return panel.note() if isinstance(panel, Explained) else None
 
-    def enter(self) -> None:
-        """Take the focus."""
+    def enter(self, target: object = None) -> None:
+        """Take the focus, and put the cursor on the target if there is one."""
         raise NotImplementedError
 
     def arrange_for(self, width: int, height: int) -> None:
+        """Give the panels their data and their sizes. Called before each redraw."""
         raise NotImplementedError
 
     def back(self) -> bool:
-        """Handle Esc, if this view has somewhere to go back to."""
+        """Handle Esc, and return whether this view had somewhere to go back to."""
         return False

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import get_args
 
 from textual.app import ComposeResult
@@ -12,12 +13,12 @@ from confmat.explain.advice import Advice, Costlier, Needs, Pick, advise, weakes
 from confmat.fitting import cut, padded
 from confmat.text import counted, format_count, format_percent, format_value, quoted, visible
 from confmat_tui.explorer.state import Session
-from confmat_tui.keys import KeyOwner
 from confmat_tui.toolkit.bars import Footer, TitleBar
-from confmat_tui.toolkit.dialogs import ScrollingText
+from confmat_tui.toolkit.keys import KeyOwner
 from confmat_tui.toolkit.lines import Line, Span, fitted, line_width, sentence, wrapped
 from confmat_tui.toolkit.page import Page, resize
 from confmat_tui.toolkit.panel import Panel
+from confmat_tui.toolkit.scrolling import ScrollingText
 
 QUESTIONS = ("Does one class matter most?", "Which error costs more?", "Will the class balance change?")
 _ASKED = max(map(len, QUESTIONS)) + 2
@@ -81,7 +82,7 @@ class _Picks(ScrollingText, can_focus=False):
         return [*super().heading(), (f" · positive: {positive}" if named else "", "muted")]
 
     def hint(self) -> Line:
-        if self._length > self._page:
+        if self.overflows:
             return [("PgUp PgDn: more", "warning")]
         tunable = self._fitting and self._advisor.needs.costlier != "neither" and self._advisor.results.has_scores
         return [("view 3 can fit the threshold to your costs", "muted")] if tunable else ()
@@ -92,10 +93,10 @@ class AdviceScreen(Page):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self.results = session, session.results
-        self.asking, self.answers = 0, [int(session.results.positive is None), 2, 0]
-        if session.results.positive is None and session.results.n:
-            self.results = session.results.with_positive(weakest_class(session.results.counts_evidence))
+        self._session, self.results = session, session.state.results
+        self.asking, self.answers = 0, [int(self.results.positive is None), 2, 0]
+        if self.results.positive is None and self.results.n:
+            self.results = self.results.with_positive(weakest_class(self.results.counts_evidence))
         self.advice = self._advised()
         self._questions = _Questions(self)
         self._picks = _Picks(self, fitting=True), _Picks(self, fitting=False)
@@ -105,13 +106,13 @@ class AdviceScreen(Page):
         return ("advice", "flipping", "returning")
 
     def key_owners(self) -> list[KeyOwner]:
-        return [self, self.confmat]
+        return [self, self.shell]
 
     def compose(self) -> ComposeResult:
         name = visible(self.results.name)
-        yield TitleBar(lambda: [("Which metric?", "strong"), (" · ", "faint"), (name, "muted")])
+        yield TitleBar(lambda _: [("Which metric?", "strong"), (" · ", "faint"), (name, "muted")])
         yield Vertical(self._questions, *self._picks)
-        yield Footer(self.key_owners)
+        yield Footer()
 
     @property
     def needs(self) -> Needs:
@@ -163,12 +164,12 @@ class AdviceScreen(Page):
             panel.do_page(step)
 
     async def do_pin(self) -> None:
-        metric, session, app = self.advice.fitting[0].metric, self._session, self.confmat
+        metric, state, shell = self.advice.fitting[0].metric, self._session.state, self.shell
         if metric.needs_positive:
-            session.show(self.results)
-        session.pinned = metric
+            state = state.showing(self.results)
+        self._session.change(replace(state, pinned=metric))
         await self.do_close()
-        app.message = f"{metric.name} is among the metrics on show."
+        shell.status = f"{metric.name} is among the metrics on show."
 
 
 def _pick_lines(pick: Pick, fitting: bool, width: int) -> list[Line]:

@@ -8,7 +8,8 @@ from confmat.explain.questions import place_of
 from confmat.fitting import padded
 from confmat.metrics import Outcomes, find_metric
 from confmat.text import format_value
-from confmat_tui.explorer.state import Session
+from confmat_tui.explorer.state import ViewState
+from confmat_tui.explorer.stateful import Stateful
 from confmat_tui.toolkit.colours import HEAT_LEVELS
 from confmat_tui.toolkit.lines import Line, Span, fitted
 from confmat_tui.toolkit.panel import Panel
@@ -23,12 +24,12 @@ def _counts(precision: int, recall: int) -> Outcomes:
     return Outcomes(hits, _HITS_PER_TENTH * (10 - recall), hits * (10 - precision) // precision, 0)
 
 
-class F1Map(Panel):
+class F1Map(Panel, Stateful):
     PADDING = 0
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, state: ViewState) -> None:
         super().__init__()
-        self._session, self._cell_size = session, (1, 1, 0, 0)
+        self.state, self._cell_size = state, (1, 1, 0, 0)
 
     @property
     def scopes(self) -> Sequence[str]:
@@ -37,7 +38,7 @@ class F1Map(Panel):
     @property
     def spot(self) -> tuple[int, int]:
         """The square nearest to the matrix: its precision, then its recall."""
-        values = [self._session.results.measure(name).value or 0 for name in ("precision", "recall")]
+        values = [self.results.measure(name).value or 0 for name in ("precision", "recall")]
         return min(int(values[0] * 5), 4), min(int(values[1] * 5), 4)
 
     def heading(self) -> Line:
@@ -66,11 +67,11 @@ class F1Map(Panel):
         return padded(text if written else "", width, "center"), style
 
     def _go_to(self, up: int, along: int) -> None:
-        results = self._session.results
+        results = self.results
         counts, matrix = _counts(*(TENTHS[max(0, min(at, 4))] for at in (up, along))), results.matrix
         for outcome in ("TP", "FN", "FP"):
             matrix = matrix.with_count(*place_of(results.counts_evidence, outcome), getattr(counts, outcome.lower()))
-        self._session.show(results.edited(matrix, "set from the F1 map"))
+        self.change(self.state.showing(results.edited(matrix, "set from the F1 map")))
 
     def do_move(self, step: int) -> None:
         if self.can_focus:

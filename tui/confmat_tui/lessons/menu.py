@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
@@ -12,37 +11,37 @@ from textual.containers import Vertical
 from confmat.errors import InputError
 from confmat.fitting import cut
 from confmat.text import counted, visible
+from confmat_tui.explorer.messages import Explore
+from confmat_tui.explorer.state import Session
 from confmat_tui.lessons.library import ABOUT_PRACTICE, Entry, entries
 from confmat_tui.lessons.practice import practice
 from confmat_tui.lessons.progress import Run, progress_of
 from confmat_tui.lessons.screen import LessonScreen
-from confmat_tui.screens.start import Logo, Menu
+from confmat_tui.screens.start import Logo
 from confmat_tui.toolkit.bars import Footer
+from confmat_tui.toolkit.choices import Choice
+from confmat_tui.toolkit.menu import Menu
+from confmat_tui.toolkit.messages import AskText
 from confmat_tui.toolkit.page import Page, resize
-from confmat_tui.toolkit.picker import Choice
-from confmat_tui.toolkit.prompt import Prompt
-
-if TYPE_CHECKING:
-    from confmat_tui.app import ConfmatApp
 
 
 class LessonMenu(Page):
     DEFAULT_CLASSES = "centred"
 
-    def __init__(self, app: ConfmatApp) -> None:
+    def __init__(self, session: Session | None) -> None:
         super().__init__()
-        self._progress = progress_of(app)
-        if app.session is not self._progress.lent:
-            self._progress.own = app.session
-        self._logo, self._menu = Logo(), Menu("Learn", self._choices(app))
+        self._progress, self._session = progress_of(self.app), session
+        if session is not self._progress.lent:
+            self._progress.own = session
+        self._logo, self._menu = Logo(), Menu("Learn", self._choices())
 
     @property
     def scopes(self) -> Sequence[str]:
-        return ("returning",) if len(self.app.screen_stack) > 2 else ()
+        return ("returning",) if self.shell.has_screen_beneath else ()
 
     def compose(self) -> ComposeResult:
         yield Vertical(self._logo, self._menu)
-        yield Footer(self.key_owners)
+        yield Footer()
 
     def on_mount(self) -> None:
         self.set_focus(self._menu)
@@ -53,7 +52,7 @@ class LessonMenu(Page):
         resize(self._logo, height=5, shown=height >= rows + 6)
         resize(self._menu, height=min(height - 1, rows))
 
-    def _choices(self, app: ConfmatApp) -> list[Choice]:
+    def _choices(self) -> list[Choice]:
         progress, choices = self._progress, []
         if (run := progress.latest) and not (run.finished and run.entry):
             verb, detail = (
@@ -68,11 +67,17 @@ class LessonMenu(Page):
             Choice("     Practice by seed…", self._ask_for_a_seed, "The same questions for a whole class"),
         ]
         if (own := progress.own) is not None:
-            name = cut(visible(own.results.name), 24)
+            name = cut(visible(own.state.results.name), 24)
             on_own = Choice(
-                "     Practice on your file", lambda: self.play(Run(practice(own=own.results))), f"Ask about {name}"
+                "     Practice on your file",
+                lambda: self.play(Run(practice(own=own.state.results))),
+                f"Ask about {name}",
             )
-            back = [Choice("     Back to your file", partial(app.explore, own), name)] if app.session is not own else []
+            back = (
+                [Choice("     Back to your file", partial(self.send, Explore(own)), name)]
+                if self._session is not own
+                else []
+            )
             choices += [on_own, *back]
         return choices
 
@@ -80,29 +85,27 @@ class LessonMenu(Page):
         run = self._progress.runs.get(entry)
         await self.play(run if run and not run.finished else Run(entry.read(), entry))
 
-    def _ask_for_a_seed(self) -> object:
+    def _ask_for_a_seed(self) -> None:
         async def start(text: str) -> None:
             if not text.strip().isdecimal() or len(text) > 18:
                 raise InputError("Type a whole number, such as 42.")
             await self.play(Run(practice(int(text))))
 
-        return self.app.push_screen(
-            Prompt("Seed", "Everyone who types the same number gets the same questions.", start)
-        )
+        self.send(AskText("Seed", "Everyone who types the same number gets the same questions.", start))
 
     async def play(self, run: Run) -> None:
         self._progress.latest = run
         if run.entry is not None:
             self._progress.runs[run.entry] = run
-        await self.app.push_screen(LessonScreen(self.confmat, run))
+        await self.app.push_screen(LessonScreen(run, self.came_back_from))
 
     def came_back_from(self, run: Run) -> None:
         """With the cursor on what comes next."""
         skipped = sum(not attempt.solved for attempt in run.attempts.values())
         if run.finished and run.entry and not skipped:
             self._progress.done.add(run.entry)
-        self._menu.choices = self._choices(self.confmat)
+        self._menu.choices = self._choices()
         self._menu.cursor = run.entry.number if run.finished and run.entry else 0
         if run.finished:
             ended = f"That is the end, with {counted(skipped, 'step')} skipped." if skipped else "Lesson done."
-            self.confmat.message = ended + " Enter starts what comes next." * bool(run.entry)
+            self.shell.status = ended + " Enter starts what comes next." * bool(run.entry)

@@ -12,35 +12,36 @@ from confmat.explain.questions import NumberQuestion
 from confmat.fitting import padded, width_of
 from confmat.metrics import Metric, find_metric, interval, per_class
 from confmat.text import format_count, format_value, visible
-from confmat_tui.explorer.matrix.metrics import MetricsPanel
+from confmat_tui.explorer.matrix.metric_cache import cached_metric
+from confmat_tui.explorer.matrix.metrics import MetricsPanel, MetricWidths
 from confmat_tui.lessons.progress import Attempt
 from confmat_tui.lessons.steps import Step
 from confmat_tui.toolkit.lines import Line, bar, fitted, spread, wrapped
 from confmat_tui.toolkit.panel import Panel
-from confmat_tui.widgets.values import reading_of, short_value
+from confmat_tui.widgets.values import short_value
 
 
 class Gauges(MetricsPanel, can_focus=False):
     """Only the lesson's metrics, each over its arithmetic, and none of the columns that are not yet explained."""
 
     def __init__(self, attempt: Attempt) -> None:
-        super().__init__(attempt.session)
+        super().__init__(attempt.state)
         self._attempt = attempt
 
     def hint(self) -> Line:
-        before, now = self.session.before, self.session.results
+        before, now = self.state.before, self.results
         if before is None:
             return ()
         return super().hint() if before.positive != now.positive else [("▲ up from  ▼ down from", "muted")]
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
-        metrics, results = self._attempt.step.metrics, self.session.results
+        metrics, results = self._attempt.step.metrics, self.results
         each = max(1, min(3, (height + 1) // len(metrics) if height >= 2 * len(metrics) else 1))
-        was = 8 * (self.session.before is not None)
-        readings = [reading_of(results, metric, wait=True) for metric in metrics]
+        was = 8 * (self.state.before is not None)
+        readings = [cached_metric(results, metric, wait=True) for metric in metrics]
         value = 1 + max(len(short_value(reading.measurement.value if reading else None)) for reading in readings)
         gauge = width - 15 - was - value
-        widths = {"value": value, "was": was + bool(was), "bar": gauge * (gauge > 3), "base": 0, "95% interval": 0}
+        widths = MetricWidths(bar=gauge * (gauge > 3), value=value, was=was + bool(was))
         question = self._attempt.step.question
         asked = [metric for metric in metrics if isinstance(question, NumberQuestion) and metric.id == question.name]
         veiled = asked or metrics if "values" in self._attempt.hidden else ()
@@ -51,7 +52,10 @@ class Gauges(MetricsPanel, can_focus=False):
             else:
                 # The map's counts are not on show, so sums of them would only puzzle.
                 sums = "" if "map" in self._attempt.step.show else metric.worked(results.counts_evidence)
-                block = [self._line(metric, widths), [(f"   {sums}" if width_of(sums) < width - 3 else "", "muted")]]
+                block = [
+                    self.metric_line(metric, widths),
+                    [(f"   {sums}" if width_of(sums) < width - 3 else "", "muted")],
+                ]
             lines += [*block, ()][:each]
         return _middle(lines[: len(lines) - (each == 3)], height)
 
@@ -68,7 +72,7 @@ class Intervals(Panel):
         return [("● ", "strong"), ("measured  ", "muted"), ("━━ ", "bar"), ("95% interval", "muted")]
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
-        step, session = self._attempt.step, self._attempt.session
+        step, session = self._attempt.step, self._attempt.state
         shown = [(f"{step.exhibit.title}: " if step.rival else "", session.results)]
         if step.rival:
             shown.append((f"{step.rival.title}: ", step.rival.results))
@@ -100,7 +104,7 @@ class ClassTable(Panel):
 
     def __init__(self, attempt: Attempt) -> None:
         super().__init__()
-        self._session = attempt.session
+        self._attempt = attempt
         self._metric: Metric = next(
             (each for each in attempt.step.metrics if each.needs_positive), find_metric("recall")
         )
@@ -109,13 +113,13 @@ class ClassTable(Panel):
         return [(f"{self._metric.short_name} of each class", "")]
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
-        matrix = self._session.results.matrix
+        matrix = self._attempt.state.results.matrix
         labels, values = [visible(label) for label in matrix.labels[:height]], per_class(self._metric, matrix)
         sizes = [f" of {format_count(size)}" for size in matrix.actual_totals[:height]]
         names, after = min(12, max(map(width_of, labels))) + 1, max(map(len, sizes))
         lines: list[Line] = [
             [
-                (padded(label, names), "accent" if label == self._session.results.positive else ""),
+                (padded(label, names), "accent" if label == self._attempt.state.results.positive else ""),
                 *bar(float(np.nan_to_num(value)), max(0, width - names - after - 7)),
                 (short_value(float(value), 6).rjust(7), "strong"),
                 (size, "muted"),

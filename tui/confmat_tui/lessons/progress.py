@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 from confmat.errors import InputError
 from confmat.explain.questions import CellQuestion, ChoiceQuestion, NumberQuestion
 from confmat.reading.values import as_count, as_number
-from confmat_tui.explorer.state import Session
+from confmat_tui.explorer.state import Session, ViewState
 from confmat_tui.lessons.library import Entry
 from confmat_tui.lessons.steps import Lesson, Step
 from confmat_tui.toolkit.grid import Place
@@ -21,7 +21,7 @@ class Attempt:
 
     def __init__(self, step: Step) -> None:
         self.step = step
-        self.session = Session(step.exhibit.results, step.exhibit.request, lit=step.light)
+        self.state = ViewState(step.exhibit.results, step.exhibit.request)
         self.typed, self.chosen = "", 0
         self.ruled_out: set[int] = set()
         self.cursor = step.cursor or (0, 0)
@@ -36,14 +36,14 @@ class Attempt:
     def solved(self) -> bool:
         """A goal is judged on the live matrix, so that what is said about it stays true."""
         if self.step.goal is not None:
-            return self.step.goal(self.session.results) is None
+            return self.step.goal(self.state.results) is None
         return self._answered or self.step.question is None
 
     @property
     def mistake(self) -> str:
         """Once asked for, the hint for a goal follows the matrix."""
         goal = self.step.goal
-        return (goal(self.session.results) or "") if goal and self._mistake else self._mistake
+        return (goal(self.state.results) or "") if goal and self._mistake else self._mistake
 
     @property
     def asking(self) -> bool:
@@ -74,7 +74,7 @@ class Attempt:
             mistake = question.mistake(self.chosen)
             self.ruled_out |= {self.chosen} - {question.right}
         else:
-            mistake = goal(self.session.results) if goal else None
+            mistake = goal(self.state.results) if goal else None
         if mistake is None:
             self._mistake, self._answered = "", True
         else:

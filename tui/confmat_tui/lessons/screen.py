@@ -2,44 +2,43 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
 
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 
 from confmat.errors import InputError
 from confmat.text import visible
-from confmat_tui.explorer.state import Session
-from confmat_tui.keys import KeyOwner
+from confmat_tui.explorer.messages import ChangeState, Explore
+from confmat_tui.explorer.state import Session, ViewState
+from confmat_tui.explorer.stateful import Stateful
 from confmat_tui.lessons.panels import Words
 from confmat_tui.lessons.progress import Run, progress_of
 from confmat_tui.lessons.script import Script
 from confmat_tui.lessons.stage import Stage
-from confmat_tui.toolkit.bars import BRAND, Footer, TitleBar
-from confmat_tui.toolkit.lines import Line, Span, line_width, spread
+from confmat_tui.toolkit.bars import Footer, TitleBar
+from confmat_tui.toolkit.keys import KeyOwner
+from confmat_tui.toolkit.lines import Line, Span, spread
 from confmat_tui.toolkit.page import Page, resize
-
-if TYPE_CHECKING:
-    from confmat_tui.app import ConfmatApp
 
 WIDEST, TALLEST = 140, 38
 SIDE_BY_SIDE_FROM = 68
 MOST_DOTS = 12
 
 
-class LessonScreen(Page):
+class LessonScreen(Page, Stateful):
     DEFAULT_CLASSES = "lesson"
 
-    def __init__(self, app: ConfmatApp, run: Run) -> None:
+    def __init__(self, run: Run, closed: Callable[[Run], None]) -> None:
         super().__init__()
-        self._run = run
-        self._set_the_stage(app)
+        self._run, self._on_close = run, closed
+        self._set_the_stage()
         self._body = Container(*self._columns)
 
-    def _set_the_stage(self, app: ConfmatApp) -> None:
+    def _set_the_stage(self) -> None:
         attempt = self._run.attempt
-        self.script, self.stage, self._words = Script(attempt), Stage(app, attempt), Words(attempt)
+        self.state = attempt.state
+        self.script, self.stage, self._words = Script(attempt), Stage(self, attempt), Words(attempt)
         self._columns = Vertical(self.script, self._words), Vertical(*self.stage.panels.values())
 
     @property
@@ -48,17 +47,20 @@ class LessonScreen(Page):
         return ("lesson_solved" if attempt.solved else "lesson_question" if attempt.asking else "lesson_goal", "lesson")
 
     def key_owners(self) -> list[KeyOwner]:
-        return [self, self.script, *self.stage.key_owners(), self.confmat]
+        return [self, self.script, *self.stage.key_owners(), self.shell]
 
     def compose(self) -> ComposeResult:
         yield TitleBar(self._where)
         yield self._body
-        yield Footer(self.key_owners)
+        yield Footer()
 
     def on_mount(self) -> None:
         self.arrange_for(*self.app.size)
 
-    def _where(self) -> Line:
+    def on_change_state(self, message: ChangeState) -> None:
+        self.stage.hand_down(message.state)
+
+    def _where(self, width: int) -> Line:
         run = self._run
         answered = [each for each in run.attempts.values() if each.solved]
         marks: list[Span] = []
@@ -68,9 +70,7 @@ class LessonScreen(Page):
         elif run.lesson.length <= MOST_DOTS:
             marks = [self._dot(at) for at in range(run.lesson.length)] + [(" ", "")]
         title = [(visible(run.lesson.title), "strong")]
-        return spread(
-            title, [*marks, (f"{run.place} ", "muted")], max(0, self.app.size.width - line_width([BRAND]) - 1)
-        )
+        return spread(title, [*marks, (f"{run.place} ", "muted")], width)
 
     def _dot(self, at: int) -> Span:
         attempt = self._run.attempts.get(at)
@@ -105,8 +105,8 @@ class LessonScreen(Page):
 
     async def unbound_key(self, name: str, character: str | None) -> None:
         """A newcomer who is told to press Y may not hold Shift."""
-        if self._run.attempt.session.editing and character in ("y", "n", "r", "x"):
-            await self.confmat.press(character.upper(), character.upper())
+        if self._run.attempt.state.editing and character in ("y", "n", "r", "x"):
+            await self.shell.press(character.upper(), character.upper())
 
     def do_check(self) -> None:
         self._run.attempt.check(self.stage.grid.place)
@@ -128,7 +128,7 @@ class LessonScreen(Page):
         with self.app.batch_update():
             self.set_focus(None)
             await self._body.remove_children()
-            self._set_the_stage(self.confmat)
+            self._set_the_stage()
             await self._body.mount(*self._columns)
             self.arrange_for(*self.app.size)
 
@@ -137,16 +137,12 @@ class LessonScreen(Page):
 
     async def do_explore(self) -> None:
         self._remember_the_cursor()
-        app, session = self.confmat, self._run.attempt.session
-        lent = progress_of(app).lent = Session(session.results, session.request, session.before)
-        await app.explore(lent)
-        app.message = "L, then Enter, takes you back to where you were."
+        state = self.state
+        lent = progress_of(self.app).lent = Session(ViewState(state.results, state.request, state.before))
+        self.send(Explore(lent))
+        self.shell.status = "L, then Enter, takes you back to where you were."
 
     async def do_close(self) -> None:
-        from confmat_tui.lessons.menu import LessonMenu
-
         self._remember_the_cursor()
-        app = self.confmat
-        await app.pop_screen()
-        if isinstance(app.screen, LessonMenu):
-            app.screen.came_back_from(self._run)
+        await self.app.pop_screen()
+        self._on_close(self._run)

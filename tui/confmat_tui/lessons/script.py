@@ -8,8 +8,8 @@ from collections.abc import Iterable, Sequence
 from confmat.explain.questions import CellQuestion, ChoiceQuestion, NumberQuestion
 from confmat.text import visible
 from confmat_tui.lessons.progress import LONGEST_ANSWER, Attempt
-from confmat_tui.toolkit.dialogs import ScrollingText
 from confmat_tui.toolkit.lines import Line, Span, sentence, wrapped
+from confmat_tui.toolkit.scrolling import ScrollingText
 
 _KEY_TO_PRESS = r"(?<=\b[Pp]ress )(?:\S|Enter|Left|Right)(?=[\s,.:]|$)"
 # A no-break space holds a short sum together, so that a line does not end in the middle of a fraction.
@@ -54,7 +54,7 @@ class Script(ScrollingText, can_focus=False):
 
     def hint(self) -> Line:
         attempt, question = self.attempt, self.attempt.step.question
-        if self._length > self._page:
+        if self.overflows:
             return [("PgUp PgDn: more", "warning")]
         if attempt.solved:
             return [("Enter", "accent strong"), (" goes on", "muted")]
@@ -66,7 +66,7 @@ class Script(ScrollingText, can_focus=False):
     def draw(self, width: int, height: int) -> Sequence[Line]:
         verdict = (self.attempt.mistake, self.attempt.solved)
         if verdict != self._verdict:
-            self._verdict, self._top = verdict, len(self._script(width))
+            self._verdict, self.top = verdict, len(self._script(width))
         lines = super().draw(width, height)
         self._margin = int(len(lines) < height)
         return [*[()] * self._margin, *lines]
@@ -85,11 +85,11 @@ class Script(ScrollingText, can_focus=False):
         elif isinstance(step.question, NumberQuestion):
             caret = [(" ", "cursor"), (" " * max(0, 11 - len(attempt.typed)), "chosen")] if attempt.asking else []
             lines.append([("› ", "accent strong"), (attempt.typed, "chosen strong" if caret else "strong"), *caret])
-        if attempt.solved and (step.ask or step.then(attempt.session.results)):
+        if attempt.solved and (step.ask or step.then(attempt.state.results)):
             praise = (
                 "Here it is. " if attempt.given_up else "✓ Right. " if step.question else "✓ Done. " * bool(step.ask)
             )
-            text = step.then(attempt.session.results)
+            text = step.then(attempt.state.results)
             lines += [(), *prose(text, width, terms=step.words, lead=[(praise, "good strong")])]
         elif attempt.mistake:
             lines += [(), *prose(attempt.mistake, width, "bad", lead=[("× ", "bad strong")])]
@@ -109,8 +109,8 @@ class Script(ScrollingText, can_focus=False):
         assert isinstance(question, ChoiceQuestion)
         self.attempt.chosen = (self.attempt.chosen + step) % len(question.options)
 
-    def do_type_digit(self) -> None:
-        attempt, character = self.attempt, self.confmat.last_character or ""
+    def do_type_digit(self, character: str) -> None:
+        attempt = self.attempt
         if isinstance(question := attempt.step.question, ChoiceQuestion):
             attempt.chosen = min(int(character), len(question.options)) - 1
         else:
@@ -122,7 +122,7 @@ class Script(ScrollingText, can_focus=False):
         self.attempt.typed, self.attempt.refused = self.attempt.typed[:-1], False
 
     def clicked(self, x: int, y: int, twice: bool) -> None:
-        if self.attempt.asking and (at := self._option_at.get(self._top + y - self._margin)) is not None:
+        if self.attempt.asking and (at := self._option_at.get(self.top + y - self._margin)) is not None:
             self.attempt.chosen = at
             if twice:
-                self.app.call_later(self.confmat.press, "enter")
+                self.press("enter")

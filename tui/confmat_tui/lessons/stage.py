@@ -3,46 +3,45 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
-from typing import TYPE_CHECKING
 
 from confmat.explain.questions import CellQuestion
 from confmat_tui.explorer.flipping import Flipping
-from confmat_tui.explorer.state import Session
-from confmat_tui.explorer.threshold.commands import Thresholds
-from confmat_tui.explorer.threshold.plots import PlotPanel, Plots, PlotState
-from confmat_tui.keys import KeyOwner
+from confmat_tui.explorer.state import ViewState
+from confmat_tui.explorer.stateful import Stateful
+from confmat_tui.explorer.threshold.commands import ThresholdCommands
+from confmat_tui.explorer.threshold.plots import METRICS, SCORES, PlotPanel, ScorePlots
 from confmat_tui.lessons.f1_map import F1Map
 from confmat_tui.lessons.grid import LessonGrid
 from confmat_tui.lessons.panels import Art, ClassTable, Gauges, Intervals, Words
 from confmat_tui.lessons.progress import Attempt
+from confmat_tui.toolkit.keys import KeyOwner
 from confmat_tui.toolkit.lines import Line
 from confmat_tui.toolkit.page import resize
 from confmat_tui.toolkit.panel import Panel
 
-if TYPE_CHECKING:
-    from confmat_tui.app import ConfmatApp
-
 
 class _Plot(PlotPanel):
     def heading(self) -> Line:
-        state = self._state()
+        state = self.data
         value = None if isinstance(state, str) else state.threshold
-        return [(self._plot(), ""), ("" if value is None else f" · threshold {value:g}", "warning")]
+        return [(self.kind.name, ""), ("" if value is None else f" · threshold {value:g}", "warning")]
 
     def hint(self) -> Line:
         return [span for span in super().hint() if "√" not in span[0]]
 
 
 class Stage:
-    def __init__(self, app: ConfmatApp, attempt: Attempt) -> None:
-        self._app, self._attempt = app, attempt
-        step, session = attempt.step, attempt.session
-        self._plots_for = cache(lambda _positive: Plots.prepare(session.results))
-        self._thresholds = Thresholds(lambda: app, session, self._plots)
-        self.grid = LessonGrid(session, step.exhibit.title, attempt)
+    def __init__(self, owner: Stateful, attempt: Attempt) -> None:
+        self._owner, self._attempt = owner, attempt
+        step, state = attempt.step, attempt.state
+        self._plots_for = cache(lambda _positive: ScorePlots(attempt.state.results))
+        self._thresholds = ThresholdCommands(owner, self._plots)
+        self.grid = LessonGrid(state, step.exhibit.title, attempt)
+        self.grid.highlighted = step.light
         self.grid.go_to(*attempt.cursor)
-        self._map = F1Map(session)
+        self._map = F1Map(state)
         makers: dict[str, Callable[[], Panel]] = {
             "matrix": lambda: self.grid,
             "rival": self._rival,
@@ -50,8 +49,8 @@ class Stage:
             "intervals": lambda: Intervals(attempt),
             "classes": lambda: ClassTable(attempt),
             "map": lambda: self._map,
-            "scores": lambda: _Plot(self._plot_state, lambda: "Scores"),
-            "curves": lambda: _Plot(self._plot_state, lambda: "Metrics"),
+            "scores": lambda: _Plot(SCORES),
+            "curves": lambda: _Plot(METRICS),
             "art": lambda: Art(step),
             "words": lambda: Words(attempt),
         }
@@ -62,22 +61,23 @@ class Stage:
     def _rival(self) -> Panel:
         step = self._attempt.step
         assert step.rival is not None
-        return LessonGrid(Session(step.rival.results), step.rival.title, self._attempt)
+        return LessonGrid(ViewState(step.rival.results), step.rival.title, self._attempt)
 
-    def _plots(self) -> Plots:
-        return self._plots_for(self._attempt.session.results.positive)
+    def _plots(self) -> ScorePlots:
+        return self._plots_for(self._attempt.state.results.positive)
 
-    def _plot_state(self) -> PlotState:
-        plots, value = self._plots(), self._thresholds.value
-        outcomes = None if value is None else plots.curve.at(value, plots.flipped)
-        return PlotState(plots, value, outcomes, not self._app.ascii_only)
+    def hand_down(self, state: ViewState) -> None:
+        self._attempt.state = self._owner.state = self.grid.state = self._map.state = state
+        if isinstance(gauges := self.panels.get("metrics"), Gauges):
+            gauges.state = state
 
     def steered(self) -> Panel | None:
         """The panel that has the arrow keys."""
         attempt = self._attempt
-        attempt.session.editing = attempt.allows("edit")
+        if attempt.state.editing != attempt.allows("edit"):
+            self.hand_down(replace(attempt.state, editing=attempt.allows("edit")))
         self._map.can_focus = attempt.allows("map")
-        self.grid.can_focus = attempt.session.editing or (
+        self.grid.can_focus = attempt.state.editing or (
             isinstance(attempt.step.question, CellQuestion) and not self._map.can_focus
         )
         return self.grid if self.grid.can_focus else self._map if self._map.can_focus else None
@@ -85,7 +85,7 @@ class Stage:
     def key_owners(self) -> list[KeyOwner]:
         attempt, steered = self._attempt, self.steered()
         owners: list[KeyOwner] = [self.grid.editing]
-        owners += [Flipping(attempt.session)] if attempt.allows("flip") else []
+        owners += [Flipping(self._owner)] if attempt.allows("flip") else []
         owners += [self._thresholds] if attempt.allows("threshold") else []
         return [*owners, *([steered] if steered else ())]
 
@@ -120,4 +120,6 @@ class Stage:
                     heights[name] += heights[name] < want[level] and sum(heights.values()) < height
         heights[max(wants, key=lambda name: wants[name][2])] += height - sum(heights.values())
         for name, panel in self.panels.items():
+            if isinstance(panel, _Plot):
+                panel.data = self._thresholds.plot_data(braille=not self._owner.shell.ascii_only)
             resize(panel, height=heights.get(name), shown=name in heights)

@@ -13,15 +13,15 @@ from confmat.analysis.results import Results
 from confmat.errors import InputError
 from confmat.matrix import ConfusionMatrix
 from confmat.text import visible
-from confmat_tui.explorer.state import Session
+from confmat_tui.messages import OpenRequest, OpenResults, PickFile, ShowLessons
 from confmat_tui.samples import SAMPLES, sample_path
 from confmat_tui.toolkit.bars import Footer
+from confmat_tui.toolkit.choices import Choice
 from confmat_tui.toolkit.lines import Line, bar, fitted
+from confmat_tui.toolkit.menu import Menu
+from confmat_tui.toolkit.messages import AskText
 from confmat_tui.toolkit.page import Page, resize
 from confmat_tui.toolkit.panel import Panel
-from confmat_tui.toolkit.picker import Choice
-from confmat_tui.toolkit.prompt import Prompt
-from confmat_tui.toolkit.table import Column, TablePanel
 
 MOST_BLANK_CLASSES = 100
 
@@ -35,69 +35,36 @@ class Logo(Panel):
             return [(left.center(6), f"{styles[0]} strong"), (right.center(6), f"{styles[1]} strong"), ("   ", "")]
 
         lines: list[Line] = [
-            [*tiles("TP", "FN", True), ("confmat", "accent strong")],
-            [*tiles("", "", True), ("See what a classifier gets right and wrong.", "")],
-            [*tiles("FP", "TN", False), ("A single number misleads,", "muted")],
-            [*tiles("", "", False), ("so look at the matrix first.", "muted")],
+            [*tiles("TP", "FN", top=True), ("confmat", "accent strong")],
+            [*tiles("", "", top=True), ("See what a classifier gets right and wrong.", "")],
+            [*tiles("FP", "TN", top=False), ("A single number misleads,", "muted")],
+            [*tiles("", "", top=False), ("so look at the matrix first.", "muted")],
         ]
         return [fitted(fitted(line, min(width, 58)), width, "center") for line in lines]
-
-
-class Menu(TablePanel):
-    has_header = False
-
-    def __init__(self, title: str, choices: Sequence[Choice]) -> None:
-        super().__init__()
-        self._title, self.choices = title, choices
-
-    @property
-    def scopes(self) -> Sequence[str]:
-        return ("moving", "menu")
-
-    def heading(self) -> Line:
-        return [(self._title, "")]
-
-    def length(self) -> int:
-        return len(self.choices)
-
-    def columns(self) -> Sequence[Column]:
-        return [
-            Column("", max(len(choice.name) for choice in self.choices), "left"),
-            Column("", 10, "left", stretch=80),
-        ]
-
-    def cells(self, row: int) -> Sequence[Line | str]:
-        return [visible(self.choices[row].name), [(visible(self.choices[row].detail), "muted")]]
-
-    def do_choose(self) -> object:
-        return self.choices[self.cursor].choose()
 
 
 class StartScreen(Page):
     DEFAULT_CLASSES = "centred"
 
-    @property
-    def scopes(self) -> Sequence[str]:
-        return ("returning",) if len(self.app.screen_stack) > 2 else ("loading",) if self.confmat.jobs.slow else ()
-
-    def do_cancel(self) -> None:
-        self.confmat.jobs.cancel_all()
-
-    async def do_close(self) -> None:
-        if not self.confmat.jobs.cancel_all(labelled_only=True):
-            await super().do_close()
-
-    def compose(self) -> ComposeResult:
-        app = self.confmat
-        choices = [Choice("Open a file…", app.do_open, "CSV, JSON, Parquet, Excel, NumPy and more")]
-        choices += [Choice(f"Sample: {name}", partial(self._open_sample, name), text) for name, text in SAMPLES.items()]
-        choices += [
+    def __init__(self) -> None:
+        super().__init__()
+        choices = [
+            Choice("Open a file…", lambda: self.send(PickFile()), "CSV, JSON, Parquet, Excel, NumPy and more"),
+            *(Choice(f"Sample: {name}", partial(self._open_sample, name), text) for name, text in SAMPLES.items()),
             Choice("Blank matrix…", self._ask_for_classes, "Type counts of your own, and ask what if"),
-            Choice("Learn…", app.do_learn, "Short lessons, and practice questions"),
+            Choice("Learn…", lambda: self.send(ShowLessons()), "Short lessons, and practice questions"),
         ]
         self._logo, self._menu = Logo(), Menu("Start", choices)
+
+    @property
+    def scopes(self) -> Sequence[str]:
+        if self.shell.has_screen_beneath:
+            return ("returning",)
+        return ("loading",) if self.jobs.slow else ()
+
+    def compose(self) -> ComposeResult:
         yield Vertical(self._logo, self._menu)
-        yield Footer(self.key_owners)
+        yield Footer()
 
     def on_mount(self) -> None:
         self.set_focus(self._menu)
@@ -107,28 +74,36 @@ class StartScreen(Page):
         resize(self._logo, height=5, shown=height >= 17)
         resize(self._menu, height=min(height - 1, len(self._menu.choices) + 2))
 
+    def do_cancel(self) -> None:
+        self.jobs.cancel_all()
+
+    async def do_close(self) -> None:
+        if not self.jobs.cancel_all(labelled_only=True):
+            await super().do_close()
+
     def _open_sample(self, name: str) -> None:
-        self.confmat.opener.open(Request(files=(str(sample_path(name)),)))
+        self.send(OpenRequest(Request(files=(str(sample_path(name)),))))
 
-    def _ask_for_classes(self) -> object:
+    def _ask_for_classes(self) -> None:
         question = "Name the classes, with commas between them. The first is the positive one."
-        return self.app.push_screen(Prompt("Blank matrix", question, self._open_blank, "yes, no"))
+        self.send(AskText("Blank matrix", question, self._open_blank, "yes, no"))
 
-    async def _open_blank(self, text: str) -> None:
+    def _open_blank(self, text: str) -> None:
         labels = split_labels(text)
         if not 2 <= len(labels) <= MOST_BLANK_CLASSES:
             raise InputError(f"Name from 2 to {MOST_BLANK_CLASSES} classes, as in: spam, not spam")
         blank = Results.of_matrix(ConfusionMatrix.from_cells(labels, []), "blank matrix")
-        await self.confmat.explore(Session(blank.with_positive(labels[0]), editing=True))
+        self.send(OpenResults(blank.with_positive(labels[0]), editing=True))
 
 
 class _Progress(Panel):
     FRAMED = False
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
-        job = self.confmat.jobs.slow
-        done = job.task.progress() if job else None
-        lines = [[(f"{visible(job.label)}…", "strong")], bar(done or 0, min(width, 44), "accent")] if job else []
+        job = self.jobs.slow
+        if job is None:
+            return ()
+        lines = [[(f"{visible(job.label)}…", "strong")], bar(job.task.progress() or 0, min(width, 44), "accent")]
         return [fitted(line, width, "center") for line in lines]
 
 
@@ -144,8 +119,8 @@ class LoadingScreen(Page):
         resize(logo, height=6)
         resize(progress, height=2)
         yield Vertical(logo, progress)
-        yield Footer(self.key_owners)
+        yield Footer()
 
     async def do_cancel(self) -> None:
-        self.confmat.jobs.cancel_all()
-        await self.confmat.show(StartScreen())
+        self.jobs.cancel_all()
+        await self.shell.replace_screens(StartScreen())

@@ -3,16 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
 
-from confmat.fitting import cut
-from confmat.report.content import description
 from confmat.text import visible
-from confmat_tui.explorer.state import Session
-from confmat_tui.keys import Key, KeyOwner, active_keys
-from confmat_tui.toolkit.lines import Line, Span, bar, fitted, line_width, sentence, spread
+from confmat_tui.toolkit.jobs import Job
+from confmat_tui.toolkit.keys import Key, Rank
+from confmat_tui.toolkit.lines import (
+    Line,
+    Span,
+    backed,
+    bar,
+    blank_lines,
+    clickable,
+    fitted,
+    line_width,
+    sentence,
+    spread,
+)
 from confmat_tui.toolkit.panel import Panel
-
-BRAND: Span = (" confmat ", "badge strong")
+from confmat_tui.toolkit.shell import KeyedScreen, Node
 
 
 class Bar(Panel):
@@ -21,121 +31,70 @@ class Bar(Panel):
 
 
 class TitleBar(Bar):
-    def __init__(self, text: Callable[[], Line]) -> None:
+    def __init__(self, text: Callable[[int], Line]) -> None:
+        """`text` gives what follows the app's name, for the width that is left."""
         super().__init__()
         self._text = text
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
-        return [
-            fitted(
-                [BRAND, *((text, f"band {style}") for text, style in [(" ", ""), *self._text()])], width, style="band"
-            )
-        ]
-
-
-def what_is_open(session: Session, width: int) -> Line:
-    """Short of room, the file's name and the spelt-out roles give way, so that the filter and the columns show."""
-    results = session.results
-    phrases = description(results) + ["watching"] * session.request.options.watch
-    name, room = visible(results.name), width - 13
-    roles = [phrase for phrase in phrases if phrase.startswith(("actual: ", "predicted: ", "score"))]
-    if len(results.rivals) > 1:
-        phrases.insert(0, f"1 of {len(results.rivals)} files")
-    if len(name[:24]) + len(" · ".join(phrases)) > room and roles:
-        columns = {role: visible(column) for role, column in results.dataset.columns.items() if column}
-        brief = f"{columns.get('actual', '')} vs {columns.get('predicted') or columns.get('score', '')}"
-        phrases = [*(phrase for phrase in phrases if phrase not in roles), brief]
-    name = cut(name, max(14, room - len(" · ".join(phrases))))
-    line: list[Span] = [(name, "strong")]
-    for phrase in phrases:
-        notable = phrase.startswith(("where ", "threshold ", "classes merged"))
-        line += [
-            (" · ", "faint"),
-            (f" {phrase} ", "alert strong") if phrase == "EDITED" else (phrase, "warning" if notable else "muted"),
-        ]
-    return line
-
-
-class TabBar(Bar):
-    def __init__(self, session: Session, names: Sequence[str], state: Callable[[int], str]) -> None:
-        """`state` gives each tab's style."""
-        super().__init__()
-        self._session, self._names, self._state = session, names, state
-        self._ends: list[int] = []
-
-    def draw(self, width: int, height: int) -> Sequence[Line]:
-        tabs: list[Span] = []
-        self._ends = []
-        for place, name in enumerate(self._names):
-            style = self._state(place)
-            tabs += [(f" {place + 1} ", style if "cursor" in style else "faint"), (f"{name} ", style)]
-            self._ends.append(line_width(tabs))
-        positive = self._session.results.positive
-        label = cut("press p" if positive is None else visible(positive), max(8, width - line_width(tabs) - 13))
-        words = "Positive class: " if line_width([*tabs, (label, "")]) + 19 <= width else "Positive: "
-        return [
-            spread(
-                tabs, [(words, "muted"), (label, "muted" if positive is None else "accent strong"), (" ", "")], width
-            )
-        ]
-
-    def clicked(self, x: int, y: int, twice: bool) -> None:
-        place = sum(x >= end for end in self._ends)
-        self.app.call_later(self.confmat.press, str(place + 1) if place < len(self._ends) else "p")
-
-
-def key_hints(keys: Sequence[Key]) -> list[Span]:
-    return [span for key in keys for span in ((f" {key.short_name}", "accent strong"), (f" {key.footer} ", ""))]
-
-
-def footer_keys(owners: Sequence[KeyOwner]) -> list[Key]:
-    return [key for _, _, key in active_keys(owners) if key.footer]
+        badge = f" {self.app.TITLE} "
+        text = [(" ", ""), *self._text(max(0, width - len(badge) - 1))]
+        return [fitted([(badge, "badge strong"), *backed(text, "band")], width, style="band")]
 
 
 class Footer(Bar):
-    """The keys that work now; or a message; or the progress of something slow."""
+    """The progress of something slow; or else the status; or else the keys that work now."""
 
-    def __init__(self, owners: Callable[[], Sequence[KeyOwner]]) -> None:
-        super().__init__()
-        self._owners = owners
-        self._rows: list[list[Key]] = []
+    ALLOW_SELECT = False
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
-        app = self.confmat
-        if job := app.jobs.slow:
-            progress = job.task.progress()
-            gauge = [*bar(progress, 20, "accent"), (f" {progress:.0%}", "")] if progress else []
-            lines: list[Line] = [
-                spread([(f" {visible(job.label)}… ", ""), *gauge], [(" Esc", "accent strong"), (" Cancel ", "")], width)
-            ]
-        elif app.message:
-            lines = [[(" ", ""), *sentence(app.message, "warning")]]
+        lines: list[Line]
+        if job := self.jobs.slow:
+            lines = [_progress_line(job, width)]
+        elif self.shell.status:
+            lines = [[(" ", ""), *sentence(self.shell.status, "warning")]]
         else:
-            self._rows = self._arrange(footer_keys(self._owners()), width, height)
-            lines = [key_hints(row) for row in self._rows]
-        lines += [()] * (height - len(lines))
-        return [[(text, f"band {style}") for text, style in fitted(line, width)] for line in lines]
+            lines = [key_hints(row) for row in _in_rows(footer_keys(self), width, height)]
+        return [backed(fitted(line, width), "band") for line in (*lines, *blank_lines(height - len(lines)))]
 
-    @staticmethod
-    def _arrange(keys: list[Key], width: int, height: int) -> list[list[Key]]:
-        """The flip comes first, and help and quit always show."""
-        last = [key for key in keys if key.action in ("help", "quit")]
-        rest = sorted(
-            (key for key in keys if key not in last), key=lambda key: (key.action != "flip", key.action != "fold")
-        )
-        rows: list[list[Key]] = [[]]
-        for key in rest:
-            reserved = last if len(rows) == height else []
-            if line_width(key_hints([*rows[-1], key, *reserved])) <= width:
-                rows[-1].append(key)
-            elif len(rows) < height:
-                rows.append([key])
-        rows[-1] += last
-        return rows
 
-    def clicked(self, x: int, y: int, twice: bool) -> None:
-        row = self._rows[y] if y < len(self._rows) else []
-        for place, key in enumerate(row):
-            if x < line_width(key_hints(row[: place + 1])):
-                self.app.call_later(self.confmat.press, key.keys.split()[0])
-                return
+def key_hint(key: str, label: str, meaning: str) -> list[Span]:
+    """A key and what it does. A click on it presses the key."""
+    return clickable([(f" {label}", "accent strong"), (f" {meaning} ", "")], key)
+
+
+def key_hints(keys: Sequence[Key]) -> list[Span]:
+    return [span for key in keys for span in key_hint(key.names[0], key.short_label, key.footer)]
+
+
+def footer_keys(node: Node) -> list[Key]:
+    """The keys to show on the screen that holds this node, the most important first."""
+    page = node.screen
+    assert isinstance(page, KeyedScreen)
+    return sorted((key for _, _, key in node.shell.active_keys(page) if key.footer), key=lambda key: key.rank)
+
+
+def _in_rows(keys: Sequence[Key], width: int, height: int) -> list[list[Key]]:
+    """As many keys as fit, and always those that are ranked last."""
+    last = [key for key in keys if key.rank == Rank.LAST]
+    rows: list[list[Key]] = [[]]
+    for key in keys[: len(keys) - len(last)]:
+        reserved = last if len(rows) == height else []
+        if sum(map(_hint_width, [*rows[-1], key, *reserved])) <= width:
+            rows[-1].append(key)
+        elif len(rows) < height:
+            rows.append([key])
+    rows[-1] += last
+    return rows
+
+
+@cache
+def _hint_width(key: Key) -> int:
+    return line_width(key_hints([key]))
+
+
+def _progress_line(job: Job[Any], width: int) -> Line:
+    line = [(f" {visible(job.label)}… ", "")]
+    if progress := job.task.progress():
+        line += [*bar(progress, 20, "accent"), (f" {progress:.0%}", "")]
+    return spread(line, key_hint("escape", "Esc", "Cancel"), width)

@@ -5,41 +5,51 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from confmat.matrix import Floats
 from confmat.text import format_count
 from confmat_tui.toolkit.lines import Line, Span, fitted, spread
 
-Cell = Span
+Floats = NDArray[np.float64]
+Raster = list[list[Span]]
+"""Rows of characters, each with its style."""
+
+# The bit that each dot of a character sets, by the dot's row and column.
 _BRAILLE_BITS = np.array([[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]])
-_HALF_BITS = np.array([[1], [2]])
-_AXIS = 4
+_HALF_BLOCK_BITS = np.array([[1], [2]])
+_AXIS_WIDTH = 4
 
 
-@dataclass(frozen=True)
-class Series:
-    name: str
-    style: str
+class Trace(NamedTuple):
+    """One line of a chart."""
+
     x: Floats
     y: Floats
+    style: str
+    dotted: bool = False
+
+
+class Point(NamedTuple):
+    x: float
+    y: float
+    style: str
 
 
 @dataclass(frozen=True, eq=False)
 class Chart:
-    """The vertical axis runs from 0 to 1."""
+    """The vertical axis runs from 0 to 1. Later traces are drawn over earlier ones."""
 
     x_name: str
-    series: Sequence[Series]
+    traces: Sequence[Trace]
     x_range: tuple[float, float] = (0, 1)
-    _rasters: dict[tuple[int, int, bool], list[list[Cell]]] = field(default_factory=dict)
+    _rasters: dict[tuple[int, int, bool], Raster] = field(default_factory=dict)
 
-    def lines(
-        self, width: int, height: int, braille: bool, rule: float | None, points: Sequence[tuple[float, float, str]]
-    ) -> list[Line]:
-        """With a vertical rule, and marked points. The curves are drawn once, so moving the marks is cheap."""
-        width, height = width - _AXIS, height - 2
+    def lines(self, width: int, height: int, braille: bool, rule: float | None, points: Sequence[Point]) -> list[Line]:
+        """The chart with a vertical rule and marked points. The traces are drawn once, so moving the marks is cheap."""
+        width, height = width - _AXIS_WIDTH, height - 2
         if width < 4 or height < 2:
             return []
         key = (width, height, braille)
@@ -47,104 +57,134 @@ class Chart:
             self._rasters[key] = self._raster(*key)
         rows = [list(row) for row in self._rasters[key]]
         if rule is not None:
-            column = _place(rule, self.x_range, width)
-            for row in rows:
-                row[column] = ("┊", "warning") if row[column][0] == " " else row[column]
+            _draw_rule(rows, _position(rule, self.x_range, width))
         for x, y, style in points:
             if np.isfinite(x) and np.isfinite(y):
-                rows[height - 1 - _place(y, (0, 1), height)][_place(x, self.x_range, width)] = ("●", f"{style} strong")
-        ticks = {height // 2: "0.5", 0: "1", height - 1: "0"} if height % 2 else {0: "1", height - 1: "0"}
-        body: list[Line] = [
-            [(ticks.get(y, "").rjust(_AXIS - 1), "muted"), ("┤" if y in ticks else "│", "faint"), *_joined(row)]
-            for y, row in enumerate(rows)
-        ]
+                row = rows[height - 1 - _position(y, (0, 1), height)]
+                row[_position(x, self.x_range, width)] = ("●", f"{style} strong")
         return [
-            *body,
-            [(" " * (_AXIS - 1) + "└" + "─" * width, "faint")],
-            [(" " * _AXIS, ""), *_x_labels(self.x_range, self.x_name, width)],
+            *([*_y_axis(y, height), *_joined(row)] for y, row in enumerate(rows)),
+            [(" " * (_AXIS_WIDTH - 1) + "└" + "─" * width, "faint")],
+            [(" " * _AXIS_WIDTH, ""), *_x_labels(self.x_range, self.x_name, width)],
         ]
 
-    def _raster(self, width: int, height: int, braille: bool) -> list[list[Cell]]:
-        bits = _BRAILLE_BITS if braille else _HALF_BITS
-        down, across = bits.shape
-        rows: list[list[Cell]] = [[(" ", "")] * width for _ in range(height)]
-        for series in (each for each in self.series if len(each.x)):
-            low, high = self.x_range
-            x = np.clip((series.x - low) / (high - low or 1), 0, 1) * (width * across - 1)
-            y = (1 - np.clip(series.y, 0, 1)) * (height * down - 1)
-            travelled = np.append(0, np.cumsum(np.maximum(np.abs(np.diff(x)), np.abs(np.diff(y)))))
-            steps = np.linspace(0, travelled[-1], int(travelled[-1] * (2 if series.name else 0.4)) + 2)
-            x, y = (np.rint(np.interp(steps, travelled, each)).astype(int) for each in (x, y))
-            dots = np.zeros((height, width), dtype=int)
-            np.bitwise_or.at(dots, (y // down, x // across), bits[y % down, x % across])
+    def _raster(self, width: int, height: int, braille: bool) -> Raster:
+        rows: Raster = [[(" ", "")] * width for _ in range(height)]
+        for trace in self.traces:
+            if not len(trace.x):
+                continue
+            dots = self._dots(trace, width, height, _BRAILLE_BITS if braille else _HALF_BLOCK_BITS)
             for row, column in np.argwhere(dots).tolist():
-                glyph = (
-                    chr(0x2800 + dots[row, column]) if braille else " ▀▄█"[dots[row, column]] if series.name else "·"
-                )
-                rows[row][column] = (glyph, series.style)
+                if braille:
+                    glyph = chr(0x2800 + dots[row, column])
+                else:
+                    glyph = "·" if trace.dotted else " ▀▄█"[dots[row, column]]
+                rows[row][column] = (glyph, trace.style)
         return rows
+
+    def _dots(self, trace: Trace, width: int, height: int, bits: NDArray[np.int_]) -> NDArray[np.int_]:
+        """For each character, the bits of the dots that the trace passes through."""
+        (down, across), (low, high) = bits.shape, self.x_range
+        x = np.clip((trace.x - low) / (high - low or 1), 0, 1) * (width * across - 1)
+        y = (1 - np.clip(trace.y, 0, 1)) * (height * down - 1)
+        # Points are placed at even steps along the line, so that a steep part has no gaps.
+        distance = np.append(0, np.cumsum(np.maximum(np.abs(np.diff(x)), np.abs(np.diff(y)))))
+        steps = np.linspace(0, distance[-1], int(distance[-1] * (0.4 if trace.dotted else 2)) + 2)
+        xs, ys = (np.rint(np.interp(steps, distance, each)).astype(int) for each in (x, y))
+        dots = np.zeros((height, width), dtype=int)
+        np.bitwise_or.at(dots, (ys // down, xs // across), bits[ys % down, xs % across])
+        return dots
+
+
+class HistogramSide(NamedTuple):
+    name: str
+    counts: Floats
+    low_tag: str
+    high_tag: str
+    """What is written at its two ends."""
 
 
 def histogram_lines(
-    edges: Floats,
-    sides: Sequence[tuple[str, Floats]],
-    threshold: float | None,
-    tags: Sequence[str],
-    height: int,
-    x_name: str,
+    edges: Floats, above: HistogramSide, below: HistogramSide, cut: float | None, height: int, x_name: str
 ) -> list[Line]:
-    """One class above the axis and the other below, each on its own scale, coloured by the decision.
+    """Two histograms back to back, a column for each bin, each on its own square-root scale.
 
-    `tags` name the four corners: above and low, above and high, below and low, below and high.
+    The side above belongs at or beyond the cut, and the side below short of it. Bins on the wrong side look "bad".
     """
-    width, half = len(edges) - 1, (height - 4) // 2
+    width, half, limits = len(edges) - 1, (height - 4) // 2, (edges[0], edges[-1])
     if half < 1:
         return []
-    rule = None if threshold is None else _place(threshold, (edges[0], edges[-1]), width)
-    high = np.ones(width, dtype=bool) if threshold is None else (edges[:-1] + edges[1:]) / 2 >= threshold
-    blocks: list[list[Line]] = []
-    for below, (name, counts) in enumerate(sides):
-        sizes = np.ceil(np.sqrt(counts / (counts.max() or 1)) * half * 2).astype(int).tolist()
-        styles = ["bar" if threshold is None or is_high != below else "bad" for is_high in high.tolist()]
-        rows = [
-            [
-                ("█", style) if size >= 2 * level + 2 else ("▄▀"[below], style) if size > 2 * level else (" ", "")
-                for size, style in zip(sizes, styles, strict=True)
-            ]
-            for level in range(half)
-        ]
-        for row in rows if rule is not None else ():
-            row[rule or 0] = ("┊", "warning") if row[rule or 0][0] == " " else row[rule or 0]
-        corners = [[(tags[2 * below + side], "good" if side != below else "bad")] for side in (0, 1)]
-        middle = fitted(
-            [(name, "strong"), (f" ({format_count(counts.sum())})", "muted")],
-            max(0, width - 2 * max(map(len, tags))),
-            "center",
-        )
-        room = max(map(len, tags))
-        blocks.append([*map(_joined, rows), [*fitted(corners[0], room), *middle, *fitted(corners[1], room, "right")]])
-    axis = (
-        [("─" * width, "faint")]
-        if rule is None
-        else [("─" * rule, "faint"), ("●", "warning strong"), ("─" * (width - rule - 1), "faint")]
-    )
-    return [*blocks[0][::-1], axis, *blocks[1], _x_labels((edges[0], edges[-1]), x_name, width)]
+    upper, lower = (_bars(side.counts, _misplaced(edges, cut, side is above), half) for side in (above, below))
+    lower = [[("▀" if glyph == "▄" else glyph, style) for glyph, style in row] for row in lower]
+    axis = [("─", "faint")] * width
+    if cut is not None:
+        column = _position(cut, limits, width)
+        _draw_rule([*upper, *lower], column)
+        axis[column] = ("●", "warning strong")
+    tag_width = max(map(len, (above.low_tag, above.high_tag, below.low_tag, below.high_tag)))
+    return [
+        _caption(above, ("bad", "good"), tag_width, width),
+        *map(_joined, [*reversed(upper), axis, *lower]),
+        _caption(below, ("good", "bad"), tag_width, width),
+        _x_labels(limits, x_name, width),
+    ]
 
 
-def _place(value: float, limits: tuple[float, float], cells: int) -> int:
+def _misplaced(edges: Floats, cut: float | None, belongs_high: bool) -> list[bool]:
+    """For each bin, whether it lies on the wrong side of the cut."""
+    middles = (edges[:-1] + edges[1:]) / 2
+    return [cut is not None and (middle >= cut) != belongs_high for middle in middles.tolist()]
+
+
+def _bars(counts: Floats, misplaced: Sequence[bool], height: int) -> Raster:
+    """The rows of a histogram, from the axis outwards."""
+    halves = np.ceil(np.sqrt(counts / (counts.max() or 1)) * height * 2).astype(int).tolist()
+
+    def patch(halves_left: int, is_misplaced: bool) -> Span:
+        if halves_left <= 0:
+            return " ", ""
+        return "█" if halves_left > 1 else "▄", "bad" if is_misplaced else "bar"
+
+    return [
+        [patch(size - 2 * row, wrong) for size, wrong in zip(halves, misplaced, strict=True)] for row in range(height)
+    ]
+
+
+def _caption(side: HistogramSide, tag_styles: tuple[str, str], tag_width: int, width: int) -> Line:
+    name = [(side.name, "strong"), (f" ({format_count(side.counts.sum())})", "muted")]
+    return [
+        *fitted([(side.low_tag, tag_styles[0])], tag_width),
+        *fitted(name, max(0, width - 2 * tag_width), "center"),
+        *fitted([(side.high_tag, tag_styles[1])], tag_width, "right"),
+    ]
+
+
+def _draw_rule(rows: Raster, column: int) -> None:
+    for row in rows:
+        if row[column][0] == " ":
+            row[column] = ("┊", "warning")
+
+
+def _position(value: float, limits: tuple[float, float], size: int) -> int:
+    """Which of `size` characters a value falls in."""
     share = (value - limits[0]) / (limits[1] - limits[0] or 1)
-    return min(cells - 1, int(min(max(share, 0), 1) * cells))
+    return min(size - 1, int(min(max(share, 0), 1) * size))
 
 
-def _joined(cells: Sequence[Cell]) -> Line:
-    return [("".join(glyph for glyph, _ in run), style) for style, run in groupby(cells, key=lambda cell: cell[1])]
+def _joined(characters: Sequence[Span]) -> Line:
+    runs = groupby(characters, key=lambda character: character[1])
+    return [("".join(glyph for glyph, _ in run), style) for style, run in runs]
+
+
+def _y_axis(y: int, height: int) -> Line:
+    ticks = {0: "1", height - 1: "0"}
+    if height % 2:
+        ticks[height // 2] = "0.5"
+    return [(ticks.get(y, "").rjust(_AXIS_WIDTH - 1), "muted"), ("┤" if y in ticks else "│", "faint")]
 
 
 def _x_labels(limits: tuple[float, float], name: str, width: int) -> Line:
     digits = max(2, 2 - int(np.floor(np.log10(limits[1] - limits[0] or 1))))
     low, high = (f"{round(limit, digits):.10g}" for limit in limits)
-    return spread(
-        [(low, "muted"), *fitted([(name, "italic muted")], max(0, width - len(low) - len(high)), "center")],
-        [(high, "muted")],
-        width,
-    )
+    middle = fitted([(name, "italic muted")], max(0, width - len(low) - len(high)), "center")
+    return spread([(low, "muted"), *middle], [(high, "muted")], width)

@@ -9,10 +9,12 @@ from functools import cache
 from rich.style import Style
 from textual.theme import BUILTIN_THEMES, Theme
 
+from confmat_tui.toolkit.lines import style_names
+
 HEAT_LEVELS = 5
 
 
-def _on(*pairs: tuple[int, int]) -> list[str]:
+def _ink_on_paper(*pairs: tuple[int, int]) -> list[str]:
     return [f"color({ink}) on color({paper})" for ink, paper in pairs]
 
 
@@ -23,11 +25,13 @@ def _styles(roles: Mapping[str, str], correct: list[str], error: list[str]) -> d
         for kind, ramp in (("correct", correct), ("error", error))
         for level, style in enumerate(ramp)
     }
-    return {"strong": "bold", "cursor": "reverse bold", "italic": "italic", **roles, **ramps}
+    return {"strong": "bold", "cursor": "reverse bold", "selected": "reverse", "italic": "italic", **roles, **ramps}
 
 
 def _indexed(**roles: int | tuple[int, int]) -> dict[str, str]:
-    return {name: f"color({value})" if isinstance(value, int) else _on(value)[0] for name, value in roles.items()}
+    return {
+        name: f"color({value})" if isinstance(value, int) else _ink_on_paper(value)[0] for name, value in roles.items()
+    }
 
 
 _PLAIN = dict.fromkeys(("base", "good", "bad", "bar", "third", "chosen", "band", "cross"), "none")
@@ -56,8 +60,8 @@ STYLES: dict[str, dict[str, str]] = {
             numerator=(16, 183),
             denominator=(231, 60),
         ),
-        _on((117, 236), (231, 24), (231, 25), (231, 32), (16, 75)),
-        _on((216, 236), (231, 94), (231, 130), (16, 172), (16, 215)),
+        _ink_on_paper((117, 236), (231, 24), (231, 25), (231, 32), (16, 75)),
+        _ink_on_paper((216, 236), (231, 94), (231, 130), (16, 172), (16, 215)),
     ),
     "light": _styles(
         _indexed(
@@ -81,8 +85,8 @@ STYLES: dict[str, dict[str, str]] = {
             numerator=(231, 97),
             denominator=(16, 189),
         ),
-        _on((235, 195), (235, 153), (16, 117), (16, 75), (231, 26)),
-        _on((235, 230), (235, 223), (16, 222), (16, 215), (16, 208)),
+        _ink_on_paper((235, 195), (235, 153), (16, 117), (16, 75), (231, 26)),
+        _ink_on_paper((235, 230), (235, 223), (16, 222), (16, 215), (16, 208)),
     ),
     "ansi": _styles(
         _PLAIN
@@ -114,9 +118,13 @@ THEMES = {
 
 @cache
 def style_of(theme: str, names: str) -> Style:
-    """`names` are separated by spaces, and later ones win."""
-    styles = STYLES[theme]
-    return Style.combine(Style.parse(styles[name]) for name in ("base", *names.split()))
+    """The style of a span, on the theme's own background. Of its names, later ones win."""
+    return own_style(theme, f"base {names}")
+
+
+def own_style(theme: str, names: str) -> Style:
+    """The style of a span without the theme's background, for text in one of Textual's widgets."""
+    return Style.combine([Style.null(), *(Style.parse(STYLES[theme][name]) for name in style_names(names))])
 
 
 def default_theme(environment: Mapping[str, str], colour_system: str | None) -> str:
@@ -127,7 +135,11 @@ def default_theme(environment: Mapping[str, str], colour_system: str | None) -> 
     return "light" if environment.get("COLORFGBG", "").endswith((";7", ";15")) else "dark"
 
 
+def heat_level(share: float) -> int:
+    """How strong a colour a cell gets, from 0, if it holds this share of the largest of its kind."""
+    return min(HEAT_LEVELS - 1, int(share**0.6 * HEAT_LEVELS))
+
+
 def heat(correct: bool, share: float) -> str:
     """The style of a cell that holds this share of the largest of its kind."""
-    level = min(HEAT_LEVELS - 1, int(share**0.6 * HEAT_LEVELS))
-    return f"{'correct' if correct else 'error'}{level}" if share > 0 else "zero"
+    return f"{'correct' if correct else 'error'}{heat_level(share)}" if share > 0 else "zero"

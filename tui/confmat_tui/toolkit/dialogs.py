@@ -2,80 +2,50 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Sequence
 
 from textual.app import ComposeResult
+from textual.screen import ModalScreen
 
-from confmat.explain.notes import Note
-from confmat.text import visible
-from confmat_tui.keys import KeyOwner
 from confmat_tui.toolkit.bars import footer_keys, key_hints
-from confmat_tui.toolkit.lines import Line
+from confmat_tui.toolkit.keys import KeyOwner
+from confmat_tui.toolkit.lines import Line, clickable
+from confmat_tui.toolkit.messages import ShowText
 from confmat_tui.toolkit.page import Page, resize
-from confmat_tui.toolkit.panel import Panel
-from confmat_tui.widgets.notes import note_lines
+from confmat_tui.toolkit.scrolling import ScrollingText
 
 WIDEST = 92
 
 
-class Dialog(Page):
-    DEFAULT_CLASSES = "dialog"
+class Dialog(ModalScreen[None], Page, inherit_bindings=False):
+    """The keys that work everywhere else do not work here, and a click outside closes it."""
 
     def key_owners(self) -> list[KeyOwner]:
-        return super().key_owners()[:-1]
-
-    def hints(self) -> Line:
-        return key_hints(footer_keys(self.key_owners()))
+        return [owner for owner in super().key_owners() if owner is not self.shell]
 
     @property
-    def room(self) -> int:
+    def box_width(self) -> int:
         return min(WIDEST, max(10, self.app.size.width - 4))
 
+    def on_click(self) -> None:
+        # The dialog's panel keeps the clicks inside it.
+        self.press("escape")
 
-class ScrollingText(Panel, can_focus=True):
-    def __init__(self, title: str, lines: Callable[[int], Sequence[Line]]) -> None:
-        super().__init__()
-        self._title, self.lines = title, lines
-        self._top, self._page, self._length = 0, 1, 0
 
-    @property
-    def scopes(self) -> Sequence[str]:
-        return ("moving",)
-
-    def draw(self, width: int, height: int) -> Sequence[Line]:
-        lines = self.lines(width)
-        self._page, self._length = height, len(lines)
-        self._top = max(0, min(self._top, len(lines) - height))
-        return lines[self._top : self._top + height]
-
-    def heading(self) -> Line:
-        return [(visible(self._title), "")]
-
+class _DialogText(ScrollingText):
     def hint(self) -> Line:
-        more = [("↓ more ", "warning")] if self._top + self._page < self._length else []
-        return [*more, *(self.screen.hints() if isinstance(self.screen, Dialog) else ())]
-
-    def do_move(self, step: int) -> None:
-        self._top = max(0, self._top + step)
-
-    def do_page(self, step: int) -> None:
-        self.do_move(step * self._page)
-
-    do_move_sideways = do_page
-
-    def do_jump(self, step: int) -> None:
-        self.do_move(step * self._length)
+        line = key_hints(footer_keys(self))
+        if self.top + self.page_size < self.total_rows:
+            line[:0] = clickable([("↓ more ", "warning")], "pagedown")
+        if self.text_selection is not None:
+            line[:0] = [(f"{self.shell.status} ", "warning")]  # The footer, which would say so, is dimmed.
+        return line
 
 
 class Reader(Dialog):
-    def __init__(self, title: str, lines: Callable[[int], Sequence[Line]]) -> None:
+    def __init__(self, request: ShowText) -> None:
         super().__init__()
-        self._text = ScrollingText(title, lines)
-
-    @classmethod
-    def of(cls, note: Note, spaced: bool) -> Reader:
-        return cls(note.title, cache(lambda width: note_lines(note, width, spaced)))
+        self._text = _DialogText(request.title, request.lines)
 
     @property
     def scopes(self) -> Sequence[str]:
@@ -88,4 +58,5 @@ class Reader(Dialog):
         self.set_focus(self._text)
 
     def arrange_for(self, width: int, height: int) -> None:
-        resize(self._text, self.room, max(3, min(height - 2, len(self._text.lines(self.room - 4)) + 2)))
+        lines = self._text.lines(self.box_width - 4)
+        resize(self._text, self.box_width, max(3, min(height - 2, len(lines) + 2)))

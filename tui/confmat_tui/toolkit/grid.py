@@ -3,188 +3,286 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple, Protocol
 
 from confmat.fitting import padded, width_of
-from confmat.text import NO_PREDICTION, visible
-from confmat_tui.toolkit.grid_layout import HEADER_LINES, GridLayout
-from confmat_tui.toolkit.labels import short_labels
-from confmat_tui.toolkit.lines import Line, Span, fitted, line_width
-from confmat_tui.toolkit.panel import Panel, centred_message
-from confmat_tui.widgets.cells import Cells
+from confmat_tui.toolkit.grid_layout import HEADER_LINES, TOTAL, GridLayout, TextWidths
+from confmat_tui.toolkit.lines import Line, Span, blank_lines, centred_message, fitted, line_width
+from confmat_tui.toolkit.scrolling import ScrollingPanel, clamp, scrolled
 
 Place = tuple[int | None, int | None]
-"""A row and a column of the matrix. None is the totals."""
+"""One of the content's rows and one of its columns. None stands for the totals."""
 
 
-class GridPanel(Panel, can_focus=True):
-    PADDING = 0
+class Cell(NamedTuple):
+    number: str
+    tag: str
+    """A few letters, shown where there is room."""
+    caption: str
+    """The tag in words, shown where there is much room."""
+    style: str
 
-    def __init__(self, id: str | None = None) -> None:
-        super().__init__(id)
-        self.row = self.column = 0
-        self._top = self._left = 0
-        self._layout: GridLayout | None = None
+
+class GridContent(Protocol):
+    """What a grid shows. Rows and columns are known by numbers of the content's own choosing."""
 
     @property
-    def scopes(self) -> Sequence[str]:
-        return ("moving",)
+    def axes(self) -> tuple[str, str]:
+        """What the rows are, and what the columns are."""
 
-    def cells(self) -> Cells | None:
+    @property
+    def rows(self) -> Sequence[int]: ...
+
+    @property
+    def columns(self) -> Sequence[int]: ...
+
+    @property
+    def widths(self) -> TextWidths: ...
+
+    def cell(self, row: int, column: int) -> Cell: ...
+
+    def total(self, row: int | None, column: int | None) -> str: ...
+
+    def row_label(self, row: int, width: int) -> Span: ...
+
+    def column_label(self, column: int, width: int) -> Span: ...
+
+    def column_label_width(self, column: int) -> int:
+        """The width of the label before it is cut."""
+
+
+class GridPanel(ScrollingPanel, can_focus=True):
+    """A subclass gives `content`."""
+
+    PADDING = 0
+    ALLOW_SELECT = False  # A click that could begin a selection repaints the whole screen.
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.row = self.column = 0
+        """The cursor's position among the rows and columns. One past the last is the totals."""
+        self.left = 0
+        """The first column in view."""
+        self._fit: GridLayout | None = None
+
+    def content(self) -> GridContent | None:
+        """None while there is nothing to show."""
         raise NotImplementedError
+
+    def empty_message(self) -> str:
+        return "…"
 
     @property
     def place(self) -> Place:
-        cells = self.cells()
-        assert cells is not None
-        row = cells.rows[self.row] if self.row < len(cells.rows) else None
-        return row, self.column if self.column < cells.columns else None
-
-    def go_to(self, row: int, column: int) -> None:
-        """A jump out of view puts the cell in the middle."""
-        cells, layout = self.cells(), self._layout
-        assert cells is not None
-        self.row, self.column = cells.rows.index(row) if row in cells.rows else 0, column
-        if layout and not self._top <= self.row < self._top + layout.rows:
-            self._top = self.row - layout.rows // 2
-        if layout and not self._left <= column < self._left + layout.columns:
-            self._left = column - layout.columns // 2
-
-    def hint(self) -> Line:
-        cells, layout = self.cells(), self._layout
-        if cells is None or layout is None or (layout.rows >= len(cells.rows) and layout.columns >= cells.columns):
-            return ()
-        axes = (("row", self.row, layout.rows, len(cells.rows)), ("column", self.column, layout.columns, cells.columns))
-        places = [f"{name} {min(at + 1, size):,} of {size:,}" for name, at, shown, size in axes if shown < size]
-        return [(" · ".join(places if self.size.width > 50 else places[:1]), "muted")]
-
-    def draw(self, width: int, height: int) -> Sequence[Line]:
-        cells = self.cells()
-        if cells is None:
-            return centred_message("…", width, height)
-        count = len(cells.rows)
-        layout = self._layout = GridLayout.fit(width, height, count, cells.columns, *cells.widths)
-        self.row, self.column = min(self.row, count), min(self.column, cells.columns)
-        self._top = _scrolled(self._top, self.row, layout.rows, count)
-        self._left = _scrolled(self._left, self.column, layout.columns, cells.columns)
-        columns = range(self._left, self._left + layout.columns)
-        lines = self._headers(cells, layout, columns)
-        for at in range(self._top, self._top + layout.rows):
-            lines += self._row(cells, layout, at, columns)
-        below = "↓" if self._top + layout.rows < count else " "
-        totals = [(padded(f"{below}total ", layout.label_width, "right"), "muted")]
-        for column in columns:
-            totals += self._total(cells.total(None, column), layout.cell_width, (count, column), layout)
-        lines.append([*totals, *self._total(cells.total(None, None), layout.total_width, (count, cells.columns))])
-        return [*[()] * layout.top, *([(" " * layout.left, ""), *line] for line in lines)]
-
-    def _headers(self, cells: Cells, layout: GridLayout, columns: range) -> list[Line]:
-        gap, span = layout.column_gap, layout.cell_width * layout.columns
-        room = layout.cell_width - max(gap, 1)
-        names = short_labels(cells.matrix.labels, room)
-        more = "←" if columns.start else " ", "→" if columns.stop < cells.columns else " "
-        # The cursor's column is named in full where its heading is cut.
-        whole = visible(cells.matrix.column_label(self.column) or "") if self.can_focus else ""
-        named: Line = ()
-        if width_of(whole[:200]) > room and span > 16:
-            named = [(f"{short_labels(cells.matrix.labels, span - 11)[self.column]} ", "strong")]
-        name = [(more[0], "muted"), (" Predicted ", "italic muted"), *named, (more[1], "muted")]
-        axis = fitted(name, max(line_width(name), span - gap), "center")
-        header = [(padded(f"Actual{'↑' if self._top else ' '}", layout.label_width, "right"), "italic muted")]
-        for column in columns:
-            label = names[column] if column < len(names) else NO_PREDICTION if room >= len(NO_PREDICTION) else "(none)"
-            style = cells.label_style(column) + (" strong" if column == self.column and self.active else "")
-            header.append((_aligned(label, layout.cell_width, gap), style))
-        return [
-            [(" " * layout.label_width, ""), *axis],
-            [*header, (padded("total", layout.total_width, "right"), "muted")],
-        ]
-
-    def _row(self, cells: Cells, layout: GridLayout, at: int, columns: range) -> list[Line]:
-        row, gap = cells.rows[at], layout.column_gap
-        filled = layout.cell_height - layout.row_gap
-        texts = 1 if filled < 2 else 2 if filled < 5 or layout.cell_width < 22 else 3
-        middle, room = (filled - texts + (filled == 3)) // 2, layout.cell_width - gap
-        lines: list[list[Span]] = [[(" " * layout.label_width, "")] for _ in range(filled)]
-        mark = cells.label_mark(row)
-        name = mark + short_labels(cells.matrix.labels, layout.label_width - 1 - len(mark))[row]
-        style = cells.label_style(row) + (" strong" if at == self.row and self.active else "")
-        lines[middle] = [(padded(f"{name} ", layout.label_width, "right"), style)]
-        for column in columns:
-            number, tag, words, style = cells.cell(row, column)
-            if texts == 1 and tag and room >= cells.widths[1] + 3 + len(tag):
-                number = f"{tag} {number.rjust(cells.widths[1])}"
-            for y, line in enumerate(lines):
-                if y == middle:
-                    line += self._number(number, room, style, (at, column), centred=bool(gap))
-                else:
-                    text = (tag, words)[y - middle - 1] if middle < y < middle + texts else ""
-                    line.append((padded(text, room, "center"), style))
-                if gap:
-                    line.append((" " * gap, ""))
-        lines[middle] += self._total(cells.total(row, None), layout.total_width, (at, cells.columns))
-        return [*lines, *[()] * layout.row_gap]
-
-    def _number(self, text: str, room: int, style: str, at: tuple[int, int], centred: bool) -> list[Span]:
-        """The cursor is reverse video and a marker, so that it shows without colour too."""
-        if at != (self.row, self.column) or not self.can_focus:
-            return [
-                (
-                    padded(text, room, "center" if centred else "right"),
-                    f"{style} strong" if centred and style not in ("zero", "muted") else style,
-                )
-            ]
-        look = "cursor" if self.active else style
-        if not centred:
-            return [("▶" + padded(text, room - 1, "right"), look)]
-        pad = " " if room >= width_of(text) + 4 else ""
-        return fitted(
-            [(f"▶{pad}{text}{pad}◀" if room >= width_of(text) + 2 else f"▶{text}", look)], room, "center", style
+        """The cell under the cursor."""
+        content = self.content()
+        assert content is not None
+        return (
+            content.rows[self.row] if self.row < len(content.rows) else None,
+            content.columns[self.column] if self.column < len(content.columns) else None,
         )
 
-    def _total(self, text: str, width: int, at: tuple[int, int], layout: GridLayout | None = None) -> list[Span]:
-        """Of a column, given the layout, or else of a row."""
-        gap = layout.column_gap if layout else 0
-        return [*self._number(text, width - gap, "muted", at, centred=bool(layout and gap)), (" " * gap, "")]
+    def go_to(self, row: int, column: int) -> None:
+        """Move the cursor to a cell. One that is out of view is put in the middle."""
+        content, layout = self.content(), self._fit
+        assert content is not None
+        self.row = content.rows.index(row) if row in content.rows else 0
+        self.column = content.columns.index(column) if column in content.columns else 0
+        if layout and not self.top <= self.row < self.top + layout.rows:
+            self.top = self.row - layout.rows // 2
+        if layout and not self.left <= self.column < self.left + layout.columns:
+            self.left = self.column - layout.columns // 2
+
+    def hint(self) -> Line:
+        content, layout = self.content(), self._fit
+        if content is None or layout is None:
+            return ()
+        axes = (
+            ("row", self.row, layout.rows, len(content.rows)),
+            ("column", self.column, layout.columns, len(content.columns)),
+        )
+        places = [f"{name} {min(at + 1, size):,} of {size:,}" for name, at, shown, size in axes if shown < size]
+        return [(" · ".join(places if self.size.width > 50 else places[:1]), "muted")] if places else ()
+
+    def draw(self, width: int, height: int) -> Sequence[Line]:
+        content = self.content()
+        if content is None:
+            self.total_rows = 0
+            return centred_message(self.empty_message(), width, height)
+        row_count, column_count = len(content.rows), len(content.columns)
+        layout = self._fit = GridLayout.fit(width, height, row_count, column_count, content.widths)
+        self.row, self.column = min(self.row, row_count), min(self.column, column_count)
+        # The totals are always in view, so a cursor on them scrolls nothing.
+        rows = self.visible_rows(row_count, layout.rows, self.row if self.row < row_count else None)
+        self.left = scrolled(
+            self.left, layout.columns, column_count, self.column if self.column < column_count else None
+        )
+        cursor = (self.row, self.column) if self.can_focus else None
+        drawing = _Drawing(content, layout, rows, range(self.left, self.left + layout.columns), cursor, self.active)
+        margin = (" " * layout.left, "")
+        return [*blank_lines(layout.top), *([margin, *line] for line in drawing.lines())]
 
     def do_move(self, step: int) -> None:
-        if cells := self.cells():
-            self.row = max(0, min(self.row + step, len(cells.rows)))
+        if content := self.content():
+            self.row = clamp(self.row + step, 0, len(content.rows))
 
     def do_move_sideways(self, step: int) -> None:
-        if cells := self.cells():
-            self.column = max(0, min(self.column + step, cells.columns))
+        if content := self.content():
+            self.column = clamp(self.column + step, 0, len(content.columns))
 
     def do_page(self, step: int) -> None:
-        """Down the diagonal, where the counts are."""
-        if (cells := self.cells()) and self._layout:
-            distance = step * self._layout.rows
-            self._top, self._left = self._top + distance, self._left + distance
-            self.row = max(0, min(self.row + distance, len(cells.rows) - 1))
-            self.column = max(0, min(self.column + distance, cells.columns - 1))
+        """Move along the diagonal, where the large numbers are."""
+        if content := self.content():
+            distance = step * self.page_size
+            self.top, self.left = self.top + distance, self.left + distance
+            self.row = clamp(self.row + distance, 0, len(content.rows) - 1)
+            self.column = clamp(self.column + distance, 0, len(content.columns) - 1)
 
     def do_jump(self, step: int) -> None:
-        if cells := self.cells():
-            self.row = self.column = 0 if step < 0 else len(cells.rows) - 1
+        if content := self.content():
+            self.row = self.column = 0 if step < 0 else len(content.rows) - 1
+
+    def scroll_to_row(self, top: int) -> None:
+        super().scroll_to_row(top)
+        self.row = clamp(self.row, self.top, self.top + self.page_size - 1)
 
     def clicked(self, x: int, y: int, twice: bool) -> None:
-        cells, layout = self.cells(), self._layout
-        if cells is None or layout is None:
+        content, layout = self.content(), self._fit
+        if content is None or layout is None:
             return
         across = (x - layout.left - layout.label_width) // layout.cell_width
         down = (y - layout.top - HEADER_LINES) // layout.cell_height
         if across >= 0 and down >= 0:
-            self.column = self._left + across if across < layout.columns else cells.columns
-            self.row = self._top + down if down < layout.rows else len(cells.rows)
+            self.column = self.left + across if across < layout.columns else len(content.columns)
+            self.row = self.top + down if down < layout.rows else len(content.rows)
             if twice:
-                self.app.call_later(self.confmat.press, "enter")
+                self.press("enter")
 
 
-def _scrolled(first: int, cursor: int, shown: int, count: int) -> int:
-    """The totals are always in view, so a cursor on them scrolls nothing."""
-    if cursor < count:
-        first = max(min(first, cursor), cursor - shown + 1)
-    return max(0, min(first, count - shown))
+class _Drawing(NamedTuple):
+    """One frame of a grid. Here rows and columns are positions, as the cursor's are."""
 
+    content: GridContent
+    layout: GridLayout
+    rows: range
+    columns: range
+    cursor: tuple[int, int] | None
+    active: bool
 
-def _aligned(name: str, width: int, gap: int) -> str:
-    return padded(name, width - gap, "center" if gap else "right") + " " * gap
+    def lines(self) -> list[Line]:
+        lines = [self._axis_line(), self._header_line()]
+        for row in self.rows:
+            lines += self._row_lines(row)
+        return [*lines, self._totals_line()]
+
+    def _axis_line(self) -> Line:
+        content, layout = self.content, self.layout
+        span = layout.cell_width * layout.columns
+        name = [
+            ("←" if self.columns.start else " ", "muted"),
+            (f" {content.axes[1]} ", "italic muted"),
+            *self._cursors_column(span - len(content.axes[1]) - 2),
+            ("→" if self.columns.stop < len(content.columns) else " ", "muted"),
+        ]
+        return [
+            (" " * layout.label_width, ""),
+            *fitted(name, max(line_width(name), span - layout.column_gap), "center"),
+        ]
+
+    def _cursors_column(self, room: int) -> Line:
+        """The name of the cursor's column, if its heading is cut."""
+        if self.cursor is None or self.cursor[1] >= len(self.content.columns) or room <= 5:
+            return ()
+        column = self.content.columns[self.cursor[1]]
+        if self.content.column_label_width(column) <= self._heading_width:
+            return ()
+        return [(f"{self.content.column_label(column, room)[0]} ", "strong")]
+
+    @property
+    def _heading_width(self) -> int:
+        return self.layout.cell_width - max(self.layout.column_gap, 1)
+
+    def _header_line(self) -> Line:
+        content, layout, gap = self.content, self.layout, self.layout.column_gap
+        axis = content.axes[0] + ("↑" if self.rows.start else " ")
+        line = [(padded(axis, layout.label_width, "right"), "italic muted")]
+        for column in self.columns:
+            name, style = content.column_label(content.columns[column], self._heading_width)
+            if self.active and self.cursor and self.cursor[1] == column:
+                style += " strong"
+            line.append((padded(name, layout.cell_width - gap, "center" if gap else "right") + " " * gap, style))
+        return [*line, (padded(TOTAL, layout.total_width, "right"), "muted")]
+
+    def _row_lines(self, row: int) -> list[Line]:
+        """A row's label, cells and total. A tall cell has its tag, and then its caption, under its number."""
+        content, layout = self.content, self.layout
+        height, width = layout.cell_height - layout.row_gap, layout.cell_width - layout.column_gap
+        texts = self._texts_in_a_cell(height)
+        middle = 1 if height == 3 else (height - texts) // 2
+        cells = [content.cell(content.rows[row], column) for column in self._content_columns()]
+        gap = (" " * layout.column_gap, "")
+        lines: list[Line] = []
+        for y in range(height):
+            if y == middle:
+                lines.append(self._numbers_line(row, cells, with_tags=texts == 1))
+                continue
+            line = [(" " * layout.label_width, "")]
+            for cell in cells:
+                text = (cell.tag, cell.caption)[y - middle - 1] if middle < y < middle + texts else ""
+                line += [(padded(text, width, "center"), cell.style), gap]
+            lines.append(line)
+        return [*lines, *blank_lines(layout.row_gap)]
+
+    def _texts_in_a_cell(self, height: int) -> int:
+        if height < 2:
+            return 1
+        return 2 if height < 5 or self.layout.cell_width < 22 else 3
+
+    def _content_columns(self) -> Sequence[int]:
+        return self.content.columns[self.columns.start : self.columns.stop]
+
+    def _numbers_line(self, row: int, cells: Sequence[Cell], with_tags: bool) -> Line:
+        content, layout = self.content, self.layout
+        name, style = content.row_label(content.rows[row], layout.label_width - 1)
+        if self.active and self.cursor and self.cursor[0] == row:
+            style += " strong"
+        line = [(padded(f"{name} ", layout.label_width, "right"), style)]
+        number_width, room = content.widths.number, layout.cell_width - layout.column_gap
+        for column, (number, tag, _, style) in zip(self.columns, cells, strict=True):
+            if with_tags and tag and room >= number_width + 3 + len(tag):
+                number = f"{tag} {number.rjust(number_width)}"
+            line += self._number(number, style, (row, column), layout.cell_width, layout.column_gap)
+        total = content.total(content.rows[row], None)
+        return [*line, *self._number(total, "muted", (row, len(content.columns)), layout.total_width)]
+
+    def _totals_line(self) -> Line:
+        content, layout, row = self.content, self.layout, len(self.content.rows)
+        more = "↓" if self.rows.stop < row else " "
+        line = [(padded(f"{more}{TOTAL} ", layout.label_width, "right"), "muted")]
+        for column in self.columns:
+            total = content.total(None, content.columns[column])
+            line += self._number(total, "muted", (row, column), layout.cell_width, layout.column_gap)
+        return [
+            *line,
+            *self._number(content.total(None, None), "muted", (row, len(content.columns)), layout.total_width),
+        ]
+
+    def _number(self, text: str, style: str, position: tuple[int, int], width: int, gap: int = 0) -> list[Span]:
+        """A number and the gap after it. With a gap it is centred, and without one it is aligned to the right."""
+        room = width - gap
+        if position == self.cursor:
+            spans = self._under_cursor(text, style, room, centred=bool(gap))
+        elif not gap:
+            return [(padded(text, room, "right"), style)]
+        else:
+            spans = [(padded(text, room, "center"), style if style in ("zero", "muted") else f"{style} strong")]
+        return [*spans, (" " * gap, "")]
+
+    def _under_cursor(self, text: str, style: str, room: int, centred: bool) -> list[Span]:
+        """The cursor is reverse video and a marker, so that it shows without colour too."""
+        look, spare = "cursor" if self.active else style, room - width_of(text)
+        if not centred:
+            return [("▶" + padded(text, room - 1, "right"), look)]
+        if spare >= 4:
+            text = f" {text} "
+        return fitted([(f"▶{text}◀" if spare >= 2 else f"▶{text}", look)], room, "center", style)

@@ -1,14 +1,29 @@
-"""How large a matrix's cells can be in the room that it has."""
+"""How large a grid's cells can be in the room that it has."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 HEADER_LINES = 2
+TOTAL = "total"
+_FEW_COLUMNS = 3
 _WIDEST_CELL = 38
 _TALLEST_CELL = 14
-_NARROWEST_NAMED = 4
-_NARROWEST_LABELS = len("Actual ")
+_NARROWEST_NAMED_CELL = 4
+_NARROWEST_LABELS = 7  # The name of the rows' axis stands above them.
+
+
+class TextWidths(NamedTuple):
+    """The width of the longest text of each kind."""
+
+    label: int
+    number: int
+    total: int
+
+    @property
+    def total_column(self) -> int:
+        return max(self.total, len(TOTAL)) + 1
 
 
 @dataclass(frozen=True)
@@ -21,41 +36,65 @@ class GridLayout:
     total_width: int
     rows: int
     columns: int
-    """How many are in view."""
+    """How many rows and columns are in view."""
     left: int
     top: int
     """The margins that centre the grid."""
 
     @classmethod
-    def fit(cls, width: int, height: int, rows: int, columns: int, label: int, number: int, total: int) -> GridLayout:
-        """`label`, `number` and `total` are the widths of the longest of each."""
-        few = columns <= 3
-        total_width = max(total, len("total")) + 1
-        needed = number + 1
-        spare = width - total_width - columns * max(needed, min(label + 1, 6 if few else _NARROWEST_NAMED))
-        # Among many classes a label may carry a mark, and the grid scrolls anyway. A few columns must never scroll.
-        label_width = min(label + 1, spare) if few else min(label + 2, max(spare, width // 4))
-        label_width = max(_NARROWEST_LABELS, min(label_width, max(12, width // 3)))
-        room = width - label_width - total_width
-        cell_width = min((room - (room > columns * (max(needed, label) + 2))) // columns, _WIDEST_CELL)
-        if cell_width < (needed if few else max(needed, min(label + 1, _NARROWEST_NAMED))):
-            cell_width = max(needed, min(label + 1, 5 if width < 70 and label > 6 else 8))
+    def fit(cls, width: int, height: int, rows: int, columns: int, text: TextWidths) -> GridLayout:
+        label_width = _label_width(width, columns, text)
+        room = width - label_width - text.total_column
         lines = height - HEADER_LINES - 1
+        cell_width = _cell_width(width, room, columns, text)
+        # A cell stays near to square, and is no wider than its text needs unless it is tall too.
         cell_height = max(1, min(lines // rows, _TALLEST_CELL, (cell_width + 1) * 2 // 5))
-        cell_width = min(cell_width, max(needed + 2, label + 2, 12, cell_height * 4))
-        row_gap = int(cell_height >= 4)
-        column_gap = 2 if row_gap and cell_width >= number + 6 else int(few or cell_width >= max(6, number + 2))
-        shown_rows, shown_columns = max(1, min(rows, lines // cell_height)), max(1, min(columns, room // cell_width))
-        left = max(0, (room - shown_columns * cell_width) // 2)
-        top = max(0, (lines - shown_rows * cell_height) // 2)
+        cell_width = min(cell_width, max(text.number + 3, text.label + 2, 12, cell_height * 4))
+        row_gap = 1 if cell_height >= 4 else 0
+        if row_gap and cell_width >= text.number + 6:
+            column_gap = 2
+        else:
+            column_gap = 1 if columns <= _FEW_COLUMNS or cell_width >= max(6, text.number + 2) else 0
+        shown_rows = max(1, min(rows, lines // cell_height))
+        shown_columns = max(1, min(columns, room // cell_width))
         return cls(
-            label_width, cell_width, cell_height, column_gap, row_gap, total_width, shown_rows, shown_columns, left, top
+            label_width,
+            cell_width,
+            cell_height,
+            column_gap,
+            row_gap,
+            text.total_column,
+            shown_rows,
+            shown_columns,
+            left=max(0, (room - shown_columns * cell_width) // 2),
+            top=max(0, (lines - shown_rows * cell_height) // 2),
         )
 
 
-def natural_width(columns: int, label: int, number: int, total: int, tight: bool = False) -> int:
-    """Room for every label in full or, if `tight`, for every column under a short name."""
-    few = columns <= 3
-    cell = max(min(label, _NARROWEST_NAMED - 1) if tight else label, number + few) + 1
-    label = min(label, 10) if tight else label
-    return max(_NARROWEST_LABELS, label + 2 - few) + columns * cell + max(total, len("total")) + 1 + few
+def _label_width(width: int, columns: int, text: TextWidths) -> int:
+    few = columns <= _FEW_COLUMNS
+    narrowest_cell = max(text.number + 1, min(text.label + 1, 6 if few else _NARROWEST_NAMED_CELL))
+    spare = width - text.total_column - columns * narrowest_cell
+    # A few columns must never scroll. Many scroll anyway, and their labels may carry a mark.
+    wanted = min(text.label + 1, spare) if few else min(text.label + 2, max(spare, width // 4))
+    return max(_NARROWEST_LABELS, min(wanted, max(12, width // 3)))
+
+
+def _cell_width(width: int, room: int, columns: int, text: TextWidths) -> int:
+    """An equal share of the room or, if that is too narrow to read, a width at which the grid scrolls."""
+    needed = text.number + 1
+    margin = 1 if room > columns * (max(needed, text.label) + 2) else 0
+    share = min((room - margin) // columns, _WIDEST_CELL)
+    readable = needed if columns <= _FEW_COLUMNS else max(needed, min(text.label + 1, _NARROWEST_NAMED_CELL))
+    if share >= readable:
+        return share
+    return max(needed, min(text.label + 1, 5 if width < 70 and text.label > 6 else 8))
+
+
+def natural_width(columns: int, text: TextWidths, tight: bool = False) -> int:
+    """The width that shows every label in full or, if `tight`, every column under a short name."""
+    gap = 1 if columns <= _FEW_COLUMNS else 0
+    heading = min(text.label, _NARROWEST_NAMED_CELL - 1) if tight else text.label
+    label = min(text.label, 10) if tight else text.label
+    cell = max(heading, text.number + gap) + 1
+    return max(_NARROWEST_LABELS, label + 2 - gap) + columns * cell + text.total_column + gap

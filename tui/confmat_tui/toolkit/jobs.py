@@ -1,41 +1,44 @@
-"""Work off the UI thread, which can be followed, replaced or cancelled, and never holds up quitting."""
+"""Work off the UI thread, which can be followed, replaced or cancelled, and never holds up quitting.
+
+Textual's own workers deliver a cancelled thread's result late, and quitting waits for them.
+"""
 
 from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Awaitable, Callable, Hashable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
-from pathlib import Path
 from threading import Thread
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from confmat.errors import InputError
 from confmat.task import Task
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # The first job starts before Textual is imported.
+    from textual.app import App
     from textual.timer import Timer
-
-    from confmat_tui.app import ConfmatApp
 
 T = TypeVar("T")
 
 SHOW_PROGRESS_AFTER = 0.15
-PATIENCE_FOR_SAVING = 2.0
+CLEAN_UP_SECONDS = 2.0
 
 
 @dataclass(eq=False)
 class Job(Generic[T]):
     label: str = ""
     """What the footer says while it runs. A job with a label can be stopped with Esc."""
+    writes: bool = False
+    """True if it writes a file. Quitting then gives it time to remove what is half written."""
     task: Task = field(default_factory=Task)
     future: Future[T] = field(default_factory=Future)
     began: float = field(default_factory=time.monotonic)
 
     @classmethod
-    def start(cls, work: Callable[[], T], label: str = "", delay: float = 0) -> Job[T]:
-        job = cls(label)
+    def start(cls, work: Callable[[], T], label: str = "", delay: float = 0, writes: bool = False) -> Job[T]:
+        job = cls(label, writes)
 
         def run() -> None:
             try:
@@ -50,8 +53,10 @@ class Job(Generic[T]):
 
 
 class Jobs:
-    def __init__(self, app: ConfmatApp) -> None:
-        self._app = app
+    """The jobs that an app is waiting for. `attempt` runs a callback on the UI thread, and then redraws."""
+
+    def __init__(self, app: App[Any], attempt: Callable[[Callable[[], object]], Awaitable[None]]) -> None:
+        self._app, self._attempt = app, attempt
         self._running: dict[Hashable, Job[Any]] = {}
         self._ticker: Timer | None = None
 
@@ -66,83 +71,85 @@ class Jobs:
         self.cancel(name)
         self._running[name] = job
         if job.label and self._ticker is None:
-            self._ticker = self._app.set_interval(SHOW_PROGRESS_AFTER, self._tick)
+            self._ticker = self._app.set_interval(SHOW_PROGRESS_AFTER, self._show_progress)
+
+        def finish() -> object:
+            error = job.future.exception()
+            return failed(error) if failed and isinstance(error, InputError) else done(job.future.result())
 
         async def deliver() -> None:
-            if self._running.get(name) is not job:
-                return
-            del self._running[name]
-            await self._app.attempt(lambda: _finish(job, done, failed))
+            if self._running.get(name) is job:
+                del self._running[name]
+                await self._attempt(finish)
 
         job.future.add_done_callback(lambda _: self._app.call_later(deliver))
 
     def cancel(self, name: Hashable) -> bool:
+        """Stop a job, and return whether it was running."""
         if job := self._running.pop(name, None):
             job.task.cancel()
         return job is not None
 
     def cancel_all(self, labelled_only: bool = False) -> bool:
+        """Stop the jobs, and return whether there were any."""
         names = [name for name, job in self._running.items() if job.label or not labelled_only]
         for name in names:
             self.cancel(name)
         return bool(names)
 
-    def stop(self) -> None:
-        """Only a file that is being saved is waited for, so that no part of it is left behind."""
-        saving = [job.future for name, job in self._running.items() if isinstance(name, Path)]
+    def shut_down(self) -> None:
+        writing = [job.future for job in self._running.values() if job.writes]
         self.cancel_all()
-        wait(saving, PATIENCE_FOR_SAVING)
+        wait(writing, CLEAN_UP_SECONDS)
 
     def __contains__(self, name: Hashable) -> bool:
         return name in self._running
 
     @property
     def slow(self) -> Job[Any] | None:
-        """The job to show progress for."""
-        waited = time.monotonic() - SHOW_PROGRESS_AFTER
-        return next((job for job in self._running.values() if job.label and job.began < waited), None)
+        """The job to show progress for, if one has run for long enough."""
+        cutoff = time.monotonic() - SHOW_PROGRESS_AFTER
+        return next((job for job in self._running.values() if job.label and job.began < cutoff), None)
 
     async def settled(self) -> None:
+        """Wait until no job is running."""
         while self._running and self._app.is_running:
             await asyncio.sleep(0.002)
 
-    def _tick(self) -> None:
+    def _show_progress(self) -> None:
         if self._ticker and not any(job.label for job in self._running.values()):
             self._ticker.stop()
             self._ticker = None
-        self._app.redraw()
+        self._app.call_later(self._attempt, lambda: None)
 
 
-def _finish(job: Job[T], done: Callable[[T], object], failed: Callable[[InputError], object] | None) -> object:
-    error = job.future.exception()
-    return failed(error) if failed and isinstance(error, InputError) else done(job.future.result())
-
-
-class Later(Generic[T]):
-    """A value that a panel draws once it has been worked out."""
+class BackgroundValue(Generic[T]):
+    """A value that is worked out by a job, again whenever its key changes."""
 
     def __init__(self, label: str = "", delay: float = 0) -> None:
-        self.value: T | None = None
+        self.latest: T | None = None
+        """The last value that arrived, which may be for an earlier key."""
         self.error: InputError | None = None
         self._label, self._delay = label, delay
-        self._wanted: object = None
-        self._have: object = None
+        self._key: object = None
+        self._is_ready = False
 
     def get(self, jobs: Jobs, key: object, work: Callable[[], T]) -> T | None:
-        """The value for `key`, or None until it is there. `value` meanwhile keeps the last one."""
-        if key != self._wanted:
-            self._wanted, self._have, self.error = key, None, None
+        """The value for `key`, or None until it has arrived."""
+        if key != self._key:
+            self._key, self._is_ready, self.error = key, False, None
             jobs.run(self, Job.start(work, self._label, self._delay), self._done, self._failed)
-        elif self._have is None and self.error is None and self not in jobs:
+        elif not self._is_ready and self.error is None and self not in jobs:
             self.error = InputError("Stopped. Leave this view and come back to try again.")
-        return self.value if self._have is not None else None
+        return self.latest if self._is_ready else None
 
     def retry(self) -> None:
+        """Forget a failure, so that the next `get` starts the job again."""
         if self.error is not None:
-            self._wanted = None
+            self._key = None
 
     def _done(self, value: T) -> None:
-        self.value, self._have = value, self._wanted
+        self.latest, self._is_ready = value, True
 
     def _failed(self, error: InputError) -> None:
-        self.value, self.error = None, error
+        self.latest, self.error = None, error

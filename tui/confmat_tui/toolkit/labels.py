@@ -1,4 +1,4 @@
-"""A matrix's labels as they are drawn, worked out once for each width."""
+"""Long lists of labels as they are drawn, worked out once for each width."""
 
 from functools import lru_cache
 
@@ -20,15 +20,17 @@ class _Labels:
 
 
 def short_labels(labels: tuple[str, ...], width: int) -> list[str]:
-    return _kept(_Labels(labels), width)
+    """The labels, each cut to a width so that it keeps what tells it from the others."""
+    return _shortened(_Labels(labels), width)
 
 
 @lru_cache(16)
-def _kept(labels: _Labels, width: int) -> list[str]:
+def _shortened(labels: _Labels, width: int) -> list[str]:
     return shortened(labels.labels, width)
 
 
 def widest_label(labels: tuple[str, ...]) -> int:
+    """The width of the longest label, in terminal cells."""
     return _widest(_Labels(labels))
 
 

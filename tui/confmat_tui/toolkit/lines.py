@@ -11,7 +11,10 @@ from confmat.fitting import Align, cut, width_of
 from confmat.text import visible
 
 Span: TypeAlias = tuple[str, str]
+"""Text, and the names of its styles, separated by spaces."""
 Line: TypeAlias = Sequence[Span]
+
+_PRESSES = "presses:"
 
 _QUOTED = re.compile(r'("[^"]*")')
 
@@ -21,7 +24,7 @@ def line_width(line: Line) -> int:
 
 
 def fitted(line: Line, width: int, align: Align = "left", style: str = "") -> list[Span]:
-    """Exactly `width` cells."""
+    """The line padded or cut to exactly `width` cells. The padding takes `style`."""
     spare = width - line_width(line)
     if spare >= 0:
         before = {"left": 0, "center": spare // 2, "right": spare}[align]
@@ -37,13 +40,52 @@ def fitted(line: Line, width: int, align: Align = "left", style: str = "") -> li
 
 
 def spread(left: Line, right: Line, width: int, style: str = "") -> list[Span]:
-    """One at each end. The left gives way."""
+    """One line with `left` and `right` at its ends. Short of room, `left` is cut."""
     room = min(line_width(right), width)
     return [*fitted(left, width - room, style=style), *fitted(right, room, style=style)]
 
 
 def restyled(line: Line, style: str) -> list[Span]:
+    """The line with a style on top of its own."""
     return [(text, f"{own} {style}") for text, own in line]
+
+
+def backed(line: Line, style: str) -> list[Span]:
+    """The line with a style, such as a background, beneath its own."""
+    return [(text, f"{style} {own}") for text, own in line]
+
+
+def restyled_between(line: Line, start: int, end: int, style: str) -> list[Span]:
+    """The line with a style on top of its characters from `start` up to `end`."""
+    spans: list[Span] = []
+    for text, own in line:
+        first, last = max(start, 0), max(end, 0)
+        spans += [(text[:first], own), (text[first:last], f"{own} {style}"), (text[last:], own)]
+        start, end = start - len(text), end - len(text)
+    return spans
+
+
+def clickable(line: Line, key: str) -> list[Span]:
+    """The line, marked so that a click on it presses a key."""
+    return restyled(line, f"{_PRESSES}{key}")
+
+
+def key_at(line: Line, x: int) -> str | None:
+    """The key that a click in this column presses, if any."""
+    for text, style in line:
+        x -= width_of(text)
+        if x < 0:
+            return next((name.removeprefix(_PRESSES) for name in style.split() if name.startswith(_PRESSES)), None)
+    return None
+
+
+def style_names(style: str) -> list[str]:
+    """The names in a span's style, without the mark that makes it clickable."""
+    return [name for name in style.split() if not name.startswith(_PRESSES)]
+
+
+def blank_lines(count: int) -> list[Line]:
+    return [()] * max(0, count)
 
 
 def sentence(text: str, style: str = "") -> list[Span]:
@@ -53,35 +95,59 @@ def sentence(text: str, style: str = "") -> list[Span]:
     ]
 
 
+def paragraphs(text: str, width: int, style: str = "") -> list[Line]:
+    """Prose wrapped to a width, keeping its own line breaks."""
+    return [line for part in text.split("\n") for line in wrapped(sentence(part, style), width)]
+
+
+def centred_message(text: str, width: int, height: int) -> list[Line]:
+    """Prose in the middle of a panel that has nothing else to show."""
+    lines = paragraphs(text, min(width, 66), "muted")
+    return [*blank_lines((height - len(lines)) // 2), *(fitted(line, width, "center") for line in lines)]
+
+
 def wrapped(line: Iterable[Span], width: int, indent: int = 0) -> list[Line]:
+    """The line broken between words. Each line after the first is indented."""
     return list(_wrapped(tuple(line), max(width, 2), min(indent, width // 2)))
 
 
 @lru_cache(512)
 def _wrapped(line: tuple[Span, ...], width: int, indent: int) -> tuple[Line, ...]:
-    words: list[list[Span]] = [[]]
-    for text, style in line:
-        # No piece is wider than a line, so that a long label or URL breaks too.
-        for piece in re.findall(rf"[^ ]{{1,{max(1, (width - indent) // (1 if text.isascii() else 2))}}} *| +", text):
-            if line_width(words[-1]) + width_of(piece.rstrip()) > width - indent:
-                words.append([])
-            words[-1].append((piece, style))
-            words += [[]] if piece.endswith(" ") else []
     lines: list[list[Span]] = [[]]
     used = 0
-    for word in filter(None, words):
+    for word in _words(line, width - indent):
         text = "".join(piece for piece, _ in word)
         if used and used + width_of(text.rstrip()) > width:
             lines.append([(" " * indent, "")])
             used = indent
         for piece, style in word:
-            joins = lines[-1] and lines[-1][-1][1] == style
-            lines[-1].append((lines[-1].pop()[0] + piece if joins else piece, style))
+            _append(lines[-1], piece, style)
         used += width_of(text)
     return tuple([*spans[:-1], (spans[-1][0].rstrip(), spans[-1][1])] if spans else [] for spans in lines)
 
 
+def _words(line: Line, width: int) -> list[list[Span]]:
+    """Each word with the spaces after it. None is wider than `width`, so that a long label or URL breaks too."""
+    words: list[list[Span]] = [[]]
+    for text, style in line:
+        most_characters = max(1, width if text.isascii() else width // 2)
+        for piece in re.findall(rf"[^ ]{{1,{most_characters}}} *| +", text):
+            if line_width(words[-1]) + width_of(piece.rstrip()) > width:
+                words.append([])
+            words[-1].append((piece, style))
+            if piece.endswith(" "):
+                words.append([])
+    return [word for word in words if word]
+
+
+def _append(line: list[Span], text: str, style: str) -> None:
+    if line and line[-1][1] == style:
+        text = line.pop()[0] + text
+    line.append((text, style))
+
+
 def bar(share: float, width: int, style: str = "bar") -> list[Span]:
+    """A gauge that is filled to a share from 0 to 1."""
     halves = round(min(max(share, 0), 1) * width * 2)
     filled = "━" * (halves // 2) + "╸" * (halves % 2)
     return [(filled, style), ("─" * (width - len(filled)), "track")]
@@ -90,6 +156,8 @@ def bar(share: float, width: int, style: str = "bar") -> list[Span]:
 def framed(
     body: Sequence[Line], width: int, height: int, title: Line, hint: Line, style: str, padding: int
 ) -> list[Line]:
+    """The body inside a border, with the title in its top edge and the hint in its bottom edge."""
+
     def edge(left: str, words: Line, right: str, align: Align) -> Line:
         inner = fitted(words, min(line_width(words), width - 6)) if words and width > 8 else []
         inner = [(" ", ""), *inner, (" ", "")] if inner else []
@@ -98,6 +166,6 @@ def framed(
         return [(left + before, style), *inner, (after + right, style)]
 
     inner_width, margin = width - 2 - 2 * padding, " " * padding
-    rows = [*body[: height - 2], *[[]] * (height - 2 - len(body))]
+    rows = [*body[: height - 2], *blank_lines(height - 2 - len(body))]
     sides = [[(f"│{margin}", style), *fitted(row, inner_width), (f"{margin}│", style)] for row in rows]
     return [edge("╭", title, "╮", "left"), *sides, edge("╰", hint, "╯", "right")]

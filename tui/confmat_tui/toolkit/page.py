@@ -7,16 +7,15 @@ from collections.abc import Iterator
 from textual.screen import Screen
 from textual.widget import Widget
 
-from confmat_tui.keys import KeyOwner
-from confmat_tui.toolkit.panel import KeyNode, Panel
+from confmat_tui.toolkit.keys import KeyOwner
+from confmat_tui.toolkit.panel import Panel
+from confmat_tui.toolkit.shell import KeyedScreen
 
 
-class Page(Screen[None], KeyNode, inherit_bindings=False):
-    ALLOW_SELECT = False
-
+class Page(Screen[None], KeyedScreen, inherit_bindings=False):
     def key_owners(self) -> list[KeyOwner]:
-        """Whose keys work now, nearest the focus first."""
-        return [*([self.focused] if isinstance(self.focused, Panel) else ()), self, self.confmat]
+        focused = [self.focused] if isinstance(self.focused, Panel) else []
+        return [*focused, self, self.shell]
 
     def arrange_for(self, width: int, height: int) -> None:
         """Set the sizes that depend on the terminal or on what is shown. Called before each redraw."""
@@ -33,9 +32,6 @@ class Page(Screen[None], KeyNode, inherit_bindings=False):
     def on_screen_resume(self) -> None:
         self.redraw()
 
-    async def unbound_key(self, name: str, character: str | None) -> None:
-        """A key that is in none of the scopes."""
-
     def do_next_panel(self, step: int) -> None:
         if step > 0:
             self.focus_next()
@@ -48,12 +44,14 @@ class Page(Screen[None], KeyNode, inherit_bindings=False):
 
 def _shown_panels(widget: Widget) -> Iterator[Panel]:
     for child in widget.children:
-        if child.display:
-            yield from [child] if isinstance(child, Panel) else _shown_panels(child)
+        if child.display and isinstance(child, Panel):
+            yield child
+        elif child.display:
+            yield from _shown_panels(child)
 
 
 def resize(widget: Widget, width: int | None = None, height: int | None = None, shown: bool = True) -> None:
-    """Touches only what differs, because any change lays the screen out again."""
+    """Set a widget's size, touching only what differs, because any change lays the screen out again."""
     if widget.display != shown:
         widget.display = shown
     for name, size in (("width", width), ("height", height)):

@@ -2,118 +2,142 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
+from functools import cache
 
-from confmat.fitting import width_of
+from rich.segment import Segment
+from textual.content import Content
+from textual.reactive import reactive
+from textual.strip import Strip
+from textual.style import Style
+from textual.widgets import OptionList
+from textual.widgets.option_list import Option
+
+from confmat.fitting import cut, padded, width_of
 from confmat.text import visible
-from confmat_tui.toolkit.lines import Line, line_width
+from confmat_tui.toolkit.choices import Choice
+from confmat_tui.toolkit.colours import own_style
+from confmat_tui.toolkit.messages import AskChoice
 from confmat_tui.toolkit.page import resize
-from confmat_tui.toolkit.panel import Panel
-from confmat_tui.toolkit.prompt import Prompt
-from confmat_tui.toolkit.table import Column, TablePanel
+from confmat_tui.toolkit.prompt import InputDialog
+from confmat_tui.toolkit.scrolling import clamp
+
+TALLEST_LIST = 28
+WIDEST_NAME_BESIDE_A_DETAIL = 30
+# OptionList measures every option that it is given, so a long list is added in batches, as it is scrolled.
+BATCH = 100
 
 
-@dataclass(frozen=True)
-class Choice:
-    name: str
-    choose: Callable[[], Any]
-    detail: str = ""
-    key: str = ""
-    """A key or a value, shown before the detail."""
+class ChoiceList(OptionList, can_focus=False):
+    """The labels are `Content`, so that no name is read as markup."""
+
+    # By default the whole list is sent to the terminal for each move of the cursor.
+    highlighted: reactive[int | None] = reactive(None, repaint=False)
+
+    def __init__(self) -> None:
+        super().__init__(compact=True, markup=False)
+        self.choices: Sequence[Choice] = ()
+        self._name_width = self._value_width = self._line_width = 0
+
+    def show(self, choices: Sequence[Choice], width: int) -> None:
+        if choices is self.choices and width == self._line_width:
+            return
+        cursor = self.highlighted if choices is self.choices else 0
+        self.choices, self._line_width = choices, width
+        self._measure(choices[: 3 * BATCH])
+        self.clear_options()
+        if choices:
+            self.move_to(cursor or 0)
+        else:
+            self.add_option(Option(Content.assemble(("  Nothing matches.", self._style("muted"))), disabled=True))
+
+    def move_to(self, index: int) -> None:
+        self._load_past(index)
+        self.highlighted = clamp(index, 0, len(self.choices) - 1) if self.choices else None
+
+    def _measure(self, choices: Sequence[Choice]) -> None:
+        longest = max((width_of(visible(choice.name[:120])) for choice in choices), default=0)
+        self._value_width = max((width_of(choice.value) for choice in choices), default=0)
+        room = self._line_width - 3 - (self._value_width + 2 if self._value_width else 0)
+        if any(choice.detail for choice in choices):
+            room = min(room, WIDEST_NAME_BESIDE_A_DETAIL)
+        self._name_width = clamp(longest if len(choices) == len(self.choices) else room, 1, room)
+
+    def _load_past(self, index: int) -> None:
+        if index + TALLEST_LIST >= self.option_count:
+            self.add_options(map(self._label, self.choices[self.option_count : index + BATCH]))
+
+    def _label(self, choice: Choice) -> Content:
+        name = padded(visible(choice.name), self._name_width)
+        value = f"  {padded(choice.value, self._value_width, 'right')}" if self._value_width else ""
+        room = self._line_width - 3 - self._name_width - len(value)
+        detail = cut(f"  {visible(choice.detail[:200])}", room) if choice.detail and room > 2 else ""
+        return Content.assemble(f"  {name}", (value, self._style("accent")), (detail, self._style("muted")))
+
+    def _style(self, name: str) -> Style:
+        return _content_style(self.app.theme, name)
+
+    def watch_highlighted(self, old: int | None, new: int | None) -> None:  # type: ignore[override]
+        super().watch_highlighted(new)
+        for index in {old, new}:
+            if index is not None:
+                self.refresh_line(index)
+
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        super().watch_scroll_y(old_value, new_value)
+        self._load_past(round(new_value) + TALLEST_LIST)
+
+    def render_line(self, y: int) -> Strip:
+        # The cursor has a marker, so that it shows without colour too.
+        strip = super().render_line(y)
+        if self.scroll_offset.y + y != self.highlighted or not strip.cell_length:
+            return strip
+        marker = Strip([Segment("▶", own_style(self.app.theme, "accent"))], 1)
+        under = next(iter(strip)).style
+        return Strip.join([marker.apply_style(under) if under else marker, strip.crop(1)])
 
 
-def matching(choices: Sequence[Choice]) -> Callable[[str], Sequence[Choice]]:
-    """Those with every typed word in their name, then those with them in their detail."""
-
-    def search(text: str) -> list[Choice]:
-        words = text.casefold().split()
-        named = [choice for choice in choices if all(word in choice.name.casefold() for word in words)]
-        described = [
-            choice for choice in choices if all(word in f"{choice.name} {choice.detail}".casefold() for word in words)
-        ]
-        return [*named, *(choice for choice in described if choice not in named)]
-
-    return search
+@cache
+def _content_style(theme: str, name: str) -> Style:
+    return Style.from_rich_style(own_style(theme, name))
 
 
-class _Choices(TablePanel, can_focus=False):
-    has_header = False
-
-    def __init__(self, picker: Picker) -> None:
-        super().__init__()
-        self._picker = picker
-
-    @property
-    def active(self) -> bool:
-        return True
-
-    def length(self) -> int:
-        return len(self._picker.choices)
-
-    def columns(self) -> Sequence[Column]:
-        choices = self._picker.choices[:300]
-        name, key, detail = (
-            max(width_of(visible(getattr(choice, part)[:120])) for choice in choices)
-            for part in ("name", "key", "detail")
-        )
-        narrow = min(name, 30 if detail else 12)
-        return [
-            Column("", narrow, "left", stretch=0 if detail else name - narrow),
-            Column("", key),
-            Column("", min(detail, 1), "left", stretch=detail),
-        ]
-
-    def cells(self, row: int) -> Sequence[Line | str]:
-        choice = self._picker.choices[row]
-        return [visible(choice.name), [(choice.key, "accent")], [(visible(choice.detail), "muted")]]
-
-    def empty(self) -> str:
-        return "Nothing matches."
-
-    def hint(self) -> Line:
-        place = super().hint()
-        return [*place, *self._picker.hints()] if line_width(place) + 40 < self.size.width else self._picker.hints()
-
-
-class Picker(Prompt):
-    def __init__(
-        self, heading: str, search: Callable[[str], Sequence[Choice]], question: str = "", text: str = ""
-    ) -> None:
-        super().__init__(heading, question, lambda _: None, text)
-        self._search = search
-        self._found = text, search(text)
-        self._tallest = max(1, len(search("") if text else self._found[1]))
-        self._list = _Choices(self)
+class Picker(InputDialog):
+    def __init__(self, request: AskChoice) -> None:
+        self._list = ChoiceList()
+        super().__init__(request.title, request.question, "", self._list)
+        self._search = request.search
+        self._typed, self._found = "", request.search("")
+        self._most_found = 1
+        """The dialog does not shrink as the list narrows, so that the box stays where it is."""
 
     @property
     def scopes(self) -> Sequence[str]:
         return ("picker", "prompt")
 
-    @property
-    def choices(self) -> Sequence[Choice]:
-        if self._found[0] != self.input.value:
-            self._found, self._list.cursor = (self.input.value, self._search(self.input.value)), 0
-        return self._found[1]
-
-    def below(self) -> Sequence[Panel]:
-        return (self._list,)
-
     def arrange_for(self, width: int, height: int) -> None:
-        super().arrange_for(width, height)
-        self._tallest = max(self._tallest, len(self.choices))
-        room = height - 4 - len(self._frame.draw(self.room - 4, height))
-        resize(self._list, height=max(3, min(room, self._tallest + 2, 30)))
+        if self._typed != self.input.value:
+            self._typed, self._found = self.input.value, self._search(self.input.value)
+        self._most_found = max(self._most_found, len(self._found))
+        frame_height = self.arrange_frame([[("─" * (self.box_width - 4), "border")]])
+        rows = clamp(self._most_found, 1, min(TALLEST_LIST, height - 2 - frame_height))
+        resize(self.frame, self.box_width, frame_height + rows)
+        resize(self._list, height=rows)
+        self._list.show(self._found, self.box_width - 3)
+        position = f"{(self._list.highlighted or 0) + 1:,} of {len(self._found):,}"
+        self.frame.remark = [(position, "muted")] if len(self._found) > rows and self.box_width > 56 else ()
 
     def do_move(self, step: int) -> None:
-        self._list.do_move(step)
+        self._list.move_to((self._list.highlighted or 0) + step)
 
     def do_page(self, step: int) -> None:
-        self._list.do_page(step)
+        self.do_move(step * max(1, self._list.size.height))
+
+    def on_option_list_option_selected(self) -> None:
+        self.press("enter")
 
     async def do_accept(self) -> None:
-        if self.choices:
-            choice = self.choices[self._list.cursor]
+        if self._list.highlighted is not None and self._list.choices:
+            choice = self._list.choices[self._list.highlighted]
             await self.do_close()
-            await self.confmat.call(choice.choose)
+            await self.shell.call(choice.choose)

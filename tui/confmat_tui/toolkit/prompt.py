@@ -1,106 +1,121 @@
-"""A dialog that asks for a line of text."""
+"""Dialogs with a box to type in, and the one that asks for a line of text."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 
 from textual.app import ComposeResult
-from textual.containers import Vertical
+from textual.widget import Widget
 from textual.widgets import Input
 
 from confmat.errors import InputError
 from confmat.text import visible
+from confmat_tui.toolkit.bars import footer_keys, key_hints
 from confmat_tui.toolkit.dialogs import Dialog
-from confmat_tui.toolkit.lines import Line, sentence, wrapped
+from confmat_tui.toolkit.lines import Line, paragraphs
+from confmat_tui.toolkit.messages import AskText
 from confmat_tui.toolkit.page import resize
 from confmat_tui.toolkit.panel import Panel
 
+MOST_QUESTION_LINES = 8
 
-class _Question(Panel):
-    """The frame around a dialog's text box, with the question above the box and any error below."""
 
-    def __init__(self, dialog: Prompt) -> None:
-        super().__init__()
-        self._dialog = dialog
+class DialogFrame(Panel):
+    """The frame and the fixed text of a dialog. Textual's controls are its children, and are drawn over it."""
+
+    def __init__(self, title: str, *controls: Widget) -> None:
+        super().__init__(*controls)
+        self._title = title
+        self.body: Sequence[Line] = ()
+        self.remark: Line = ()
+        """Shown before the keys, in the bottom of the frame."""
 
     @property
     def active(self) -> bool:
         return True
 
-    def above(self, width: int) -> list[Line]:
-        return [
-            line for part in self._dialog.question.splitlines() for line in wrapped(sentence(part, "muted"), width)
-        ][:8]
-
     def draw(self, width: int, height: int) -> Sequence[Line]:
-        error = self._dialog.error
-        return [
-            *self.above(width),
-            [("›", "accent strong")],
-            *(wrapped(sentence(error, "warning"), width) if error else ()),
-        ]
+        return self.body
 
     def heading(self) -> Line:
-        return [(visible(self._dialog.heading), "")]
+        return [(visible(self._title), "")]
 
     def hint(self) -> Line:
-        return () if self._dialog.below() else self._dialog.hints()
+        return [*self.remark, *key_hints(footer_keys(self))]
 
 
-class Prompt(Dialog):
-    """`accept` may raise InputError, which is shown under the text so that it can be mended."""
+class InputDialog(Dialog):
+    """A question above a text box, with room below it for a message and for more controls."""
 
-    def __init__(
-        self, heading: str, question: str, accept: Callable[[str], Any], text: str = "", error: str = ""
-    ) -> None:
+    def __init__(self, title: str, question: str, text: str = "", *below: Widget) -> None:
         super().__init__()
-        self.heading, self.question, self.error, self._accept = heading, question, error, accept
+        self._question = question
         self.input = Input(visible(text), compact=True, select_on_focus=False)
-        self.input.cursor_blink = False
-        self._frame = _Question(self)
+        self.input.cursor_blink = False  # Each blink would be sent to the terminal.
+        self.frame = DialogFrame(title, self.input, *below)
 
     @property
     def scopes(self) -> Sequence[str]:
         return ("prompt",)
 
     def compose(self) -> ComposeResult:
-        yield Vertical(self._frame, self.input, *self.below())
-
-    def below(self) -> Sequence[Panel]:
-        return ()
+        yield self.frame
 
     def on_mount(self) -> None:
         self.set_focus(self.input)
-        # A suggestion is selected, so that typing replaces it. Text that was refused is there to be mended.
+        self.place_cursor()
+        self.arrange_for(*self.app.size)
+
+    def place_cursor(self) -> None:
         self.input.action_end()
-        if not self.error:
-            self.input.select_all()
 
     async def unbound_key(self, name: str, character: str | None) -> None:
+        # The box gets its keys from here, and not through its queue, so that they stay in order with Enter.
         if character:
             self.input.replace(character, *self.input.selection)
         elif (found := self.active_bindings.get(name)) and found.node is self.input:
             await self.app.run_action(found.binding.action, self.input)
 
+    def paste(self, text: str) -> None:
+        self.input.replace(visible(" ".join(text.strip("\r\n").splitlines())), *self.input.selection)
+
     def on_input_changed(self) -> None:
         if self.input.value != (shown := visible(self.input.value)):
-            self.input.value = shown  # Pasted control characters.
+            self.input.value = shown  # Ctrl-V pastes what the app last copied, which may hold control characters.
         self.redraw()
 
+    def arrange_frame(self, under_the_box: Sequence[Line]) -> int:
+        """Lay out the question, the box and the lines under it. Returns their height, with the frame's."""
+        question = paragraphs(self._question, self.box_width - 4, "muted") if self._question else []
+        question = question[:MOST_QUESTION_LINES]
+        self.frame.body = [*question, [("›", "accent strong")], *under_the_box]
+        margin = (1 + len(question), 2, len(under_the_box), 4)
+        if self.input.styles.margin != margin:
+            self.input.styles.margin = margin
+        return len(self.frame.body) + 2
+
+
+class Prompt(InputDialog):
+    def __init__(self, request: AskText) -> None:
+        super().__init__(request.title, request.question, request.text)
+        self._request = request
+
+    def place_cursor(self) -> None:
+        # A suggestion is selected, so that typing replaces it. Text that was refused is there to be mended.
+        super().place_cursor()
+        if not self._request.error:
+            self.input.select_all()
+
     def arrange_for(self, width: int, height: int) -> None:
-        lines = len(self._frame.draw(self.room - 4, height))
-        resize(self.query_one(Vertical), self.room)
-        resize(self._frame, height=lines + 2)
-        resize(self.input, self.room - 6)
-        offset = (4, 1 + len(self._frame.above(self.room - 4)))
-        if (self.input.styles.offset.x.value, self.input.styles.offset.y.value) != offset:
-            self.input.styles.offset = offset
+        error = paragraphs(self._request.error, self.box_width - 4, "warning") if self._request.error else []
+        resize(self.frame, self.box_width, self.arrange_frame(error))
 
     async def do_accept(self) -> None:
         text = self.input.value
         await self.do_close()
         try:
-            await self.confmat.call(lambda: self._accept(text))
+            await self.shell.call(partial(self._request.accept, text))
         except InputError as error:
-            await self.app.push_screen(Prompt(self.heading, self.question, self._accept, text, str(error)))
+            await self.app.push_screen(Prompt(replace(self._request, text=text, error=str(error))))

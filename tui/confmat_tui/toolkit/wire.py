@@ -10,7 +10,7 @@ _STYLE = re.compile(r"(?:\x1b\[0m)?\x1b\[([0-9;]+)m")
 _COLOURED = re.compile(r"((?:[1-9];)*)(38;5;\d+);(48;5;\d+)")
 
 
-def terse(frame: str) -> str:
+def shorten_styles(frame: str) -> str:
     """Textual resets and restates the whole style for each cell. Naming only the colour that changes is shorter."""
     current = "0"
 

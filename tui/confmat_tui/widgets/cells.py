@@ -1,119 +1,155 @@
-"""What each cell of a grid says, and how hot it is."""
+"""A confusion matrix as the content of a grid: what each cell says, and how strong its colour is."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, get_args
 
 import numpy as np
 
 from confmat.explain.notes import IN_WORDS, part_in
+from confmat.fitting import width_of
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Evidence, Metric
-from confmat.text import format_count, format_count_change, format_percent
-from confmat_tui.explorer.state import Normalisation
+from confmat.report.grid import Axes
+from confmat.text import NO_PREDICTION, format_count, format_count_change, format_percent, visible
 from confmat_tui.toolkit.colours import heat
-from confmat_tui.toolkit.labels import widest_label
+from confmat_tui.toolkit.grid import Cell
+from confmat_tui.toolkit.grid_layout import TextWidths
+from confmat_tui.toolkit.labels import short_labels, widest_label
+from confmat_tui.toolkit.lines import Span
+
+Normalisation = Literal["counts", "% of row", "% of column", "% of all"]
+NORMALISATIONS: tuple[Normalisation, ...] = get_args(Normalisation)
 
 PART_MARKS = {"numerator": "▲", "denominator": "▼"}
 CHANGED = "*"
-
-
-class Shown(NamedTuple):
-    number: str
-    tag: str
-    words: str
-    style: str
+_SMALL_MATRIX = 4
+"""Up to this many classes, zeros are written out and percentages have a decimal."""
 
 
 @dataclass(frozen=True, eq=False)
 class Cells:
+    """Rows and columns are known by their places in the matrix."""
+
     evidence: Evidence
     normalisation: Normalisation = "counts"
-    lit: Metric | None = None
+    highlighted: Metric | None = None
+    """The cells that this metric reads are marked, and the rest are dimmed."""
     marked: tuple[str, ...] = ()
     original: ConfusionMatrix | None = None
     """The cells that differ from this matrix are marked."""
     all_rows: bool = False
-    """Also the rows of classes that have no cases, which an edit may fill."""
+    """True to show also the rows of classes that have no cases, which an edit may fill."""
+    _row_cache: dict[int, Mapping[int, float]] = field(default_factory=dict, init=False)
+
+    axes = ("Actual", "Predicted")
 
     @property
     def matrix(self) -> ConfusionMatrix:
         return self.evidence.matrix
 
     @cached_property
+    def _shown(self) -> Axes:
+        return Axes.of(self.matrix, all_rows=self.all_rows)
+
+    @property
     def rows(self) -> Sequence[int]:
-        """An answer that the model invented has a column, and no row."""
-        matrix = self.matrix
-        if matrix.pair is not None:
-            return sorted(map(matrix.index, matrix.pair))
-        if self.all_rows or matrix.ordered or matrix.actual_totals.all() or not matrix.n:
-            return range(len(matrix))
-        return np.flatnonzero(matrix.actual_totals).tolist()
+        return self._shown.rows
+
+    @property
+    def columns(self) -> Sequence[int]:
+        return self._shown.columns
 
     @cached_property
-    def columns(self) -> int:
-        return len(self.matrix) + bool(self.matrix.unanswered)
-
-    @cached_property
-    def count_widths(self) -> tuple[int, int, int]:
-        """Of the longest label, of the longest count or column total, and of the grand total."""
+    def count_widths(self) -> TextWidths:
+        """The room that the plain counts need. Sizing a panel by it keeps the panel still when `n` is pressed."""
         matrix = self.matrix
         largest = float(matrix.column_totals.max())
-        number = max(len(self._count(largest if matrix.whole else largest // 1 + 0.4)), 2 if matrix.whole else 4)
-        return widest_label(matrix.labels), number, len(self._count(matrix.n))
+        if matrix.whole:
+            number = max(len(self._count_text(largest)), 2)
+        else:
+            number = max(len(self._count_text(largest // 1 + 0.4)), 4)  # Any cell may have a decimal.
+        return TextWidths(widest_label(matrix.labels), number, len(self._count_text(matrix.n)))
 
     @cached_property
-    def widths(self) -> tuple[int, int, int]:
-        """The same, with room for percentages and marks."""
+    def widths(self) -> TextWidths:
         label, number, total = self.count_widths
         if self.normalisation != "counts":
-            number, total = 6 if len(self.matrix) <= 4 else 4, 4
-        marked = len(self.matrix) > 2 and (self.lit is not None or self.original is not None)
-        return label, number + marked, total
+            number, total = 6 if len(self.matrix) <= _SMALL_MATRIX else 4, 4
+        if len(self.matrix) > 2 and (self.highlighted is not None or self.original is not None):
+            number += 1  # For a mark.
+        return TextWidths(label, number, total)
 
-    def cell(self, row: int, column: int) -> Shown:
-        matrix = self.matrix
-        count = self._row(row).get(column, 0.0)
-        value = count / self._divisor(row, column) if count else 0.0
-        number = self._text(value) if count or len(matrix) <= 4 else "·"
-        if self.normalisation != "counts" and not self._divisor(row, column):
+    def row_label(self, row: int, width: int) -> Span:
+        label, mark = self.matrix.labels[row], ""
+        if label in self.marked:
+            mark = "✓"
+        elif label == self.evidence.positive and self.matrix.pair is None:
+            mark = "+"
+        return mark + short_labels(self.matrix.labels, width - len(mark))[row], self._label_style(label)
+
+    def column_label(self, column: int, width: int) -> Span:
+        label = self.matrix.column_label(column)
+        if label is None:
+            return NO_PREDICTION if width >= len(NO_PREDICTION) else "(none)", ""
+        return short_labels(self.matrix.labels, width)[column], self._label_style(label)
+
+    def column_label_width(self, column: int) -> int:
+        return width_of(visible((self.matrix.column_label(column) or "")[:200]))
+
+    def _label_style(self, label: str) -> str:
+        if label in self.marked:
+            return "warning"
+        return "accent" if label == self.evidence.positive else ""
+
+    def cell(self, row: int, column: int) -> Cell:
+        count, divisor = self._count(row, column), self._divisor(row, column)
+        value = count / divisor if count else 0.0
+        number = self._value_text(value) if count or len(self.matrix) <= _SMALL_MATRIX else "·"
+        if not divisor:
             number = "–"
-        tag, words = self._outcome_words(row, column, bool(count))
-        style = heat(row == column, value / self._largest[row == column])
-        if not count and matrix.pair is None and matrix.indexes.get(self.evidence.positive or "") in (row, column):
+        if not count and self._positive_among_many in (row, column):
             style = "muted cross"
-        if self.original is not None and count != self._original_count(row, column):
-            tag, number = (f"{tag}{CHANGED}", number) if len(matrix) == 2 and tag else (tag, number + CHANGED)
-        if self.lit is not None:
-            part = part_in(self.lit, self.evidence, row, column) if count or tag else None
-            style, mark = part or "zero", PART_MARKS.get(part or "", "")
-            tag, number = (f"{tag} {mark}".strip(), number) if len(matrix) == 2 else (tag, mark + number)
-        return Shown(number, tag, words, style)
+        else:
+            style = heat(row == column, value / self._largest[row == column])
+        cell = Cell(number, *self._outcome(row, column, bool(count)), style)
+        if self.original is not None and count != _count_in(self.original, self.matrix, row, column):
+            cell = self._marked_as_changed(cell)
+        if self.highlighted is not None:
+            part = part_in(self.highlighted, self.evidence, row, column) if count or cell.tag else None
+            cell = self._marked_as_part(cell, part)
+        return cell
+
+    def _marked_as_changed(self, cell: Cell) -> Cell:
+        if len(self.matrix) == 2 and cell.tag:
+            return cell._replace(tag=cell.tag + CHANGED)
+        return cell._replace(number=cell.number + CHANGED)
+
+    def _marked_as_part(self, cell: Cell, part: str | None) -> Cell:
+        if part is None:
+            return cell._replace(style="zero")
+        if len(self.matrix) == 2:
+            return cell._replace(tag=f"{cell.tag} {PART_MARKS.get(part, '')}".strip(), style=part)
+        return cell._replace(number=PART_MARKS.get(part, "") + cell.number, style=part)
 
     def total(self, row: int | None, column: int | None) -> str:
-        matrix = self.matrix
-        count = matrix.n
-        if row is not None or column is not None:
-            count = matrix.actual_totals[row] if row is not None else matrix.column_totals[column or 0]
-        own_axis = {"% of row": row is not None, "% of column": column is not None}.get(self.normalisation)
+        count = _total_in(self.matrix, row, column)
         if self.normalisation == "counts" or not count:
-            return self._count(count)
-        return "100%" if own_axis else self._text(count / matrix.n)
+            return self._count_text(count)
+        is_the_whole = {"% of row": row is not None, "% of column": column is not None}.get(self.normalisation)
+        return "100%" if is_the_whole else self._value_text(count / self.matrix.n)
 
-    def label_style(self, place: int) -> str:
-        label = self.matrix.column_label(place)
-        return "warning" if label in self.marked else "accent" if label == self.evidence.positive is not None else ""
+    @cached_property
+    def _positive_among_many(self) -> int | None:
+        """The positive class's place, where its row and column are shaded to show its four outcomes."""
+        positive = self.evidence.positive
+        return self.matrix.indexes.get(positive) if positive is not None and self.matrix.pair is None else None
 
-    def label_mark(self, place: int) -> str:
-        label = self.matrix.labels[place]
-        return (
-            "✓" if label in self.marked else "+" if label == self.evidence.positive and self.matrix.pair is None else ""
-        )
-
-    def _outcome_words(self, row: int, column: int, filled: bool) -> tuple[str, str]:
+    def _outcome(self, row: int, column: int, filled: bool) -> tuple[str, str]:
+        """The cell's tag, such as FN, and the same in words."""
         positive = self.evidence.positive
         outcome = None if positive is None else self.matrix.outcome(row, column, positive)
         # Among many classes nearly every cell is a true negative, and saying so would bury the rest.
@@ -121,18 +157,26 @@ class Cells:
             return "", ""
         return outcome, IN_WORDS[outcome]
 
-    def _count(self, count: float) -> str:
-        """Weighted counts are rounded here, and the note gives them in full."""
-        return format_count(round(count, 1 if count < 100 or len(self.matrix) == 2 else 0) if count >= 1 else count)
+    def _count(self, row: int, column: int) -> float:
+        if row not in self._row_cache:
+            self._row_cache[row] = self.matrix.row(row)
+        return self._row_cache[row].get(column, 0.0)
 
-    def _text(self, value: float) -> str:
+    def _count_text(self, count: float) -> str:
+        """Weighted counts are rounded here, and the note gives them in full."""
+        decimals = 1 if count < 100 or len(self.matrix) == 2 else 0
+        return format_count(round(count, decimals) if count >= 1 else count)
+
+    def _value_text(self, value: float) -> str:
         if self.normalisation == "counts":
-            return self._count(value)
-        if len(self.matrix) <= 4:
-            text = format_percent(value)
-            return text if len(text) <= 6 else "<0.01%" if value < 0.5 else ">99.9%"
-        text = format_percent(value, 0)
-        return text if len(text) <= 4 else "<.1%" if value < 0.5 else ">99%"
+            return self._count_text(value)
+        if len(self.matrix) <= _SMALL_MATRIX:
+            text, width, tiny, nearly_all = format_percent(value), 6, "<0.01%", ">99.9%"
+        else:
+            text, width, tiny, nearly_all = format_percent(value, 0), 4, "<.1%", ">99%"
+        if len(text) <= width:
+            return text
+        return tiny if value < 0.5 else nearly_all
 
     def _divisor(self, row: int, column: int) -> float:
         matrix = self.matrix
@@ -144,65 +188,56 @@ class Cells:
 
     @cached_property
     def _largest(self) -> Mapping[bool, float]:
-        """Errors have a scale of their own, so that a heavy diagonal does not wash them out."""
+        """The largest correct value and the largest error. On one scale, the diagonal would drown the errors."""
         matrix = self.matrix
-        divisors = {"% of row": matrix.actual_totals[matrix.rows], "% of column": matrix.column_totals[matrix.columns]}
-        values = matrix.counts / divisors.get(self.normalisation, matrix.n if self.normalisation == "% of all" else 1.0)
+        if self.normalisation == "% of row":
+            values = matrix.counts / matrix.actual_totals[matrix.rows]
+        elif self.normalisation == "% of column":
+            values = matrix.counts / matrix.column_totals[matrix.columns]
+        else:
+            values = matrix.counts / (matrix.n if self.normalisation == "% of all" else 1.0)
         correct = matrix.rows == matrix.columns
         return {kind: float(np.max(values, where=correct == kind, initial=0.0)) or 1.0 for kind in (True, False)}
 
-    def _original_count(self, row: int, column: int) -> float:
-        original = self.original
-        assert original is not None
-        answer = self.matrix.column_label(column)
-        places = (
-            original.indexes.get(self.matrix.labels[row]),
-            len(original) if answer is None else original.indexes.get(answer),
-        )
-        return 0.0 if places[0] is None or places[1] is None else original.count(places[0], places[1])
 
-    def _row(self, row: int) -> Mapping[int, float]:
-        if row not in self._rows:
-            self._rows[row] = self.matrix.row(row)
-        return self._rows[row]
-
-    @cached_property
-    def _rows(self) -> dict[int, Mapping[int, float]]:
-        return {}
-
-
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class DifferenceCells(Cells):
-    """This matrix minus `original`. Blue is a change for the better, and orange for the worse."""
+    """This matrix minus `first`, which has the same labels. Blue is a change for the better, orange for the worse."""
+
+    first: ConfusionMatrix
 
     @cached_property
-    def rows(self) -> Sequence[int]:
-        assert self.original is not None
-        return np.flatnonzero(self.matrix.actual_totals + self.original.actual_totals).tolist() or [0]
+    def _shown(self) -> Axes:
+        return Axes.of(self.matrix, self.first)
 
     @cached_property
-    def columns(self) -> int:
-        assert self.original is not None
-        return len(self.matrix) + bool(self.matrix.unanswered or self.original.unanswered)
+    def widths(self) -> TextWidths:
+        return self.count_widths._replace(number=self.count_widths.number + 1)  # For the sign.
 
-    def cell(self, row: int, column: int) -> Shown:
-        change = self._row(row).get(column, 0.0) - self._original_count(row, column)
-        style = heat((change > 0) == (row == column), min(1.0, abs(change) / self._largest_change))
-        return Shown(
-            format_count_change(change) if change or len(self.matrix) <= 4 else "·",
-            *self._outcome_words(row, column, bool(change)),
-            style,
-        )
+    def cell(self, row: int, column: int) -> Cell:
+        change = self._count(row, column) - self.first.count(row, column)
+        number = format_count_change(change) if change or len(self.matrix) <= _SMALL_MATRIX else "·"
+        is_better = (change > 0) == (row == column)
+        style = heat(is_better, min(1.0, abs(change) / self._largest_change))
+        return Cell(number, *self._outcome(row, column, bool(change)), style)
 
     def total(self, row: int | None, column: int | None) -> str:
-        assert self.original is not None
-        after, before = (
-            each.actual_totals[row] if row is not None else each.column_totals[column] if column is not None else each.n
-            for each in (self.matrix, self.original)
-        )
-        return format_count_change(after - before)
+        return format_count_change(_total_in(self.matrix, row, column) - _total_in(self.first, row, column))
 
     @cached_property
     def _largest_change(self) -> float:
-        assert self.original is not None
-        return float(np.abs(self.matrix.diagonal - self.original.diagonal).max()) or 1.0
+        return float(np.abs(self.matrix.diagonal - self.first.diagonal).max()) or 1.0
+
+
+def _total_in(matrix: ConfusionMatrix, row: int | None, column: int | None) -> float:
+    if row is not None:
+        return float(matrix.actual_totals[row])
+    return matrix.n if column is None else float(matrix.column_totals[column])
+
+
+def _count_in(other: ConfusionMatrix, matrix: ConfusionMatrix, row: int, column: int) -> float:
+    """What another matrix has under the labels of this one's cell."""
+    answer = matrix.column_label(column)
+    other_row = other.indexes.get(matrix.labels[row])
+    other_column = len(other) if answer is None else other.indexes.get(answer)
+    return 0.0 if other_row is None or other_column is None else other.count(other_row, other_column)

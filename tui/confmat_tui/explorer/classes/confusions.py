@@ -3,72 +3,81 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from confmat.analysis.classes import confusions
 from confmat.explain.notes import Note, cell_note
 from confmat.matrix import Indexes
 from confmat.report.grid import column_name
 from confmat.text import format_count, format_percent
+from confmat_tui.explorer.messages import SwitchView
+from confmat_tui.explorer.state import ViewState
+from confmat_tui.explorer.stateful import Stateful
+from confmat_tui.explorer.view import Explained
 from confmat_tui.toolkit.labels import short_labels, widest_label
 from confmat_tui.toolkit.lines import Line, bar
-from confmat_tui.toolkit.table import Column, TablePanel
+from confmat_tui.toolkit.table import Column, Row, Sorting, TablePanel
 
-if TYPE_CHECKING:
-    from confmat_tui.explorer.screen import ExplorerScreen
+BY_ACTUAL, BY_PREDICTED = Sorting("actual"), Sorting("predicted")
+BY_COUNT, BY_RATE = Sorting("count", descending=True), Sorting("rate", descending=True)
 
 
-class ConfusionsPanel(TablePanel):
-    def __init__(self, explorer: ExplorerScreen) -> None:
+class ConfusionsPanel(TablePanel, Stateful, Explained):
+    def __init__(self, state: ViewState) -> None:
         super().__init__()
-        self._explorer, self._session = explorer, explorer.session
-        self._by_rate = False
-        self._ranked: tuple[object, Indexes] | None = None
+        self.state = state
+        self.sorting = BY_COUNT
+        self._cache: tuple[object, Indexes] | None = None
 
     @property
     def scopes(self) -> Sequence[str]:
         return ("confusions", "moving")
 
-    @property
-    def _places(self) -> Indexes:
-        key = (self._session.results.view, self._by_rate)
-        if self._ranked is None or self._ranked[0] != key:
-            self._ranked = key, confusions(self._session.results.matrix, self._by_rate)
-        return self._ranked[1]
+    def _ranked(self) -> Indexes:
+        """For each row, its index among the matrix's non-zero cells."""
+        matrix, sorting = self.results.matrix, self.sorting or BY_COUNT
+        key = (self.results.tabulation, sorting)
+        if self._cache is None or self._cache[0] != key:
+            ranked = confusions(matrix, sorting.key == "rate")
+            classes = {"actual": matrix.rows, "predicted": matrix.columns}.get(sorting.key)
+            if classes is not None:
+                ranked = ranked[sorting.order(classes[ranked])]
+            elif not sorting.descending:
+                ranked = ranked[::-1]
+            self._cache = key, ranked
+        return self._cache[1]
 
     def _cell(self, row: int) -> tuple[int, int]:
-        matrix, at = self._session.results.matrix, self._places[min(row, self.length() - 1)]
+        matrix, at = self.results.matrix, self._ranked()[min(row, self.row_count() - 1)]
         return int(matrix.rows[at]), int(matrix.columns[at])
 
-    def labels_at_cursor(self) -> list[str]:
-        matrix = self._session.results.matrix
-        return [matrix.labels[at] for at in self._cell(self.cursor) if at < len(matrix)] if self.length() else []
+    def classes_at_cursor(self) -> list[str]:
+        matrix = self.results.matrix
+        return [matrix.labels[at] for at in self._cell(self.cursor) if at < len(matrix)] if self.row_count() else []
 
     def heading(self) -> Line:
-        return [("Worst confusions", ""), (f" · by {'rate' if self._by_rate else 'count'}", "muted")]
+        return [("Worst confusions", ""), (f" · by {(self.sorting or BY_COUNT).key}", "muted")]
 
-    def empty(self) -> str:
+    def empty_message(self) -> str:
         return "There are no errors."
 
-    def length(self) -> int:
-        return len(self._places)
+    def row_count(self) -> int:
+        return len(self._ranked())
 
     def columns(self) -> Sequence[Column]:
-        matrix = self._session.results.matrix
-        label = min(
-            max(9 + 6 * bool(matrix.unanswered), widest_label(matrix.labels)), max(9, (self.size.width - 32) // 2)
-        )
-        count = max(4, len(format_count(round(matrix.actual_totals.max()))) + 3 * (not matrix.whole))
+        matrix = self.results.matrix
+        wanted = max(15 if matrix.unanswered else 9, widest_label(matrix.labels))
+        label = min(wanted, max(9, (self.size.width - 32) // 2))
+        count = len(format_count(round(matrix.actual_totals.max()))) + (0 if matrix.whole else 3)
         return [
-            Column("actual", label, "left"),
-            Column("predicted", label, "left"),
-            Column("rows", count),
-            Column("of class", 8),
-            Column("", 6, "left", 1, 14),
+            Column("actual", label, "left", sorting=BY_ACTUAL),
+            Column("predicted", label, "left", sorting=BY_PREDICTED),
+            Column("rows", max(4, count), sorting=BY_COUNT),
+            Column("of class", 8, sorting=BY_RATE),
+            Column("", 6, "left", drop_order=1, stretch=14),
         ]
 
-    def cells(self, row: int) -> Sequence[Line | str]:
-        matrix, (actual, answer) = self._session.results.matrix, self._cell(row)
+    def cells(self, row: int) -> Row:
+        matrix, (actual, answer) = self.results.matrix, self._cell(row)
         names, count = short_labels(matrix.labels, self.widths[0]), matrix.count(actual, answer)
         share = count / matrix.actual_totals[actual]
         predicted = names[answer] if answer < len(names) else column_name(matrix, answer)
@@ -81,11 +90,11 @@ class ConfusionsPanel(TablePanel):
         ]
 
     def note(self) -> Note | None:
-        return cell_note(self._session.results.counts_evidence, *self._cell(self.cursor)) if self.length() else None
+        return cell_note(self.results.counts_evidence, *self._cell(self.cursor)) if self.row_count() else None
 
     def do_sort(self) -> None:
-        self._by_rate, self.cursor = not self._by_rate, 0
+        self.sort_by(BY_RATE if self.sorting == BY_COUNT else BY_COUNT)
 
-    async def do_open(self) -> None:
-        if self.length():
-            await self._explorer.show_cell(*self._cell(self.cursor))
+    def do_open(self) -> None:
+        if self.row_count():
+            self.send(SwitchView("matrix", self._cell(self.cursor), returning=True))

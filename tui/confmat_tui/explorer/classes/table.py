@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,141 +12,135 @@ from confmat.explain.notes import Note, class_note
 from confmat.matrix import Indexes
 from confmat.report.grid import column_name
 from confmat.text import format_count, quoted
-from confmat_tui.explorer.matrix.commands import find_class
+from confmat_tui.explorer.matrix.ordering import ask_for_a_class
+from confmat_tui.explorer.messages import ShowRows
+from confmat_tui.explorer.state import ViewState
+from confmat_tui.explorer.stateful import Stateful
+from confmat_tui.explorer.view import Explained
 from confmat_tui.toolkit.labels import short_labels, widest_label
 from confmat_tui.toolkit.lines import Line, bar
-from confmat_tui.toolkit.table import Column, TablePanel
+from confmat_tui.toolkit.table import Column, Row, Sorting, TablePanel
 from confmat_tui.widgets.values import short_value
 
-if TYPE_CHECKING:
-    from confmat_tui.explorer.screen import ExplorerScreen
+BY_CLASS, BY_F1, BY_RECALL, BY_PRECISION = map(Sorting, ("class", "F1", "recall", "precision"))
+BY_SUPPORT = Sorting("support", descending=True)
+_SORTINGS = (BY_CLASS, BY_F1, BY_RECALL, BY_PRECISION, BY_SUPPORT)
+MOST_CLASSES_IN_NAME_ORDER = 20
 
-_SORTS = ("class", "F1", "recall", "precision", "support")
 
-
-class ClassesPanel(TablePanel):
-    def __init__(self, explorer: ExplorerScreen) -> None:
+class ClassesPanel(TablePanel, Stateful, Explained):
+    def __init__(self, state: ViewState) -> None:
         super().__init__()
-        self._explorer, self._session = explorer, explorer.session
-        self._sort = "F1" if len(self._session.results.labels) > 20 else "class"
-        self._sorted: tuple[object, ClassTable, Indexes] | None = None
+        self.state = state
+        self.sorting = BY_F1 if len(self.results.labels) > MOST_CLASSES_IN_NAME_ORDER else None
+        self._cache: tuple[object, ClassTable, Indexes] | None = None
 
     @property
     def scopes(self) -> Sequence[str]:
         return ("classes", "moving")
 
-    @property
-    def _table(self) -> tuple[ClassTable, Indexes]:
-        results = self._session.results
-        key = (results.whole_matrix, self._sort)
-        if self._sorted is None or self._sorted[0] != key:
-            table = ClassTable.of(results.counts_evidence)
-            by = {"class": np.zeros(len(table.labels)), "support": -table.support}.get(self._sort)
-            self._sorted = (
-                key,
-                table,
-                np.argsort(getattr(table, self._sort.lower()) if by is None else by, kind="stable"),
-            )
-        return self._sorted[1:]
+    def _sorted_table(self) -> tuple[ClassTable, Indexes]:
+        """The classes' numbers, and the class on each row."""
+        sorting = self.sorting or BY_CLASS
+        key = (self.results.whole_matrix, sorting)
+        if self._cache is None or self._cache[0] != key:
+            table = ClassTable.of(self.results.counts_evidence)
+            values = np.arange(len(table.labels)) if sorting.key == "class" else getattr(table, sorting.key.lower())
+            self._cache = key, table, sorting.order(values)
+        return self._cache[1:]
 
     @property
-    def place(self) -> int:
-        order = self._table[1]
+    def _place(self) -> int:
+        order = self._sorted_table()[1]
         return int(order[min(self.cursor, len(order) - 1)])
 
     @property
     def label(self) -> str:
-        return self._table[0].labels[self.place]
+        """The class under the cursor."""
+        return self._sorted_table()[0].labels[self._place]
 
     def heading(self) -> Line:
-        how = {"class": "", "support": " · largest first"}.get(self._sort, f" · lowest {self._sort} first")
-        return [("Labels" if self._session.results.is_multi_label else "Classes", ""), (how, "muted")]
+        key, descending = self.sorting or BY_CLASS
+        if key == "class":
+            order = ""
+        elif key == "support":
+            order = " · largest first" if descending else " · smallest first"
+        else:
+            order = f" · {'highest' if descending else 'lowest'} {key} first"
+        return [("Labels" if self.results.is_multi_label else "Classes", ""), (order, "muted")]
 
-    def length(self) -> int:
-        return len(self._table[1])
+    def row_count(self) -> int:
+        return len(self._sorted_table()[1])
 
     def columns(self) -> Sequence[Column]:
-        results = self._session.results
+        results = self.results
         label = max(8, widest_label(results.labels) + 1)
+        mistakes = "missed, false" if results.is_multi_label else "mostly taken for"
         return [
-            Column("class", min(label, 14), "left", stretch=min(label, 36) - min(label, 14)),
-            Column("support", max(7, len(format_count(results.n)))),
-            Column("precision", 9),
-            Column("recall", 6),
-            Column("F1", 6),
-            Column("", 8, "left", need=2, stretch=4),
-            Column(
-                "missed, false" if results.is_multi_label else "mostly taken for",
-                max(16, min(label + 5, 22)),
-                "left",
-                need=1,
-                stretch=30,
-            ),
+            Column("class", min(label, 14), "left", stretch=min(label, 36) - min(label, 14), sorting=BY_CLASS),
+            Column("support", max(7, len(format_count(results.n))), sorting=BY_SUPPORT),
+            Column("precision", 9, sorting=BY_PRECISION),
+            Column("recall", 6, sorting=BY_RECALL),
+            Column("F1", 6, sorting=BY_F1),
+            Column("", 8, "left", drop_order=2, stretch=4),
+            Column(mistakes, max(16, min(label + 5, 22)), "left", drop_order=1, stretch=30),
         ]
 
-    def cells(self, row: int) -> Sequence[Line | str]:
-        (table, order), results = self._table, self._session.results
+    def cells(self, row: int) -> Row:
+        table, order = self._sorted_table()
         at = int(order[row])
-        label, mistake = table.labels[at], int(table.mistake[at])
-        name: Line = [
-            (short_labels(table.labels, self.widths[0] - 1)[at], "accent" if label == results.positive else "")
-        ]
-        if label in self._session.marked:
-            name = [(f"✓{name[0][0]}", "warning")]
-        wrong: Line = ()
-        if results.is_multi_label:
-            wrong = [(f"{format_count(table.outcomes.fn[at])}, {format_count(table.outcomes.fp[at])}", "bad")]
-        elif mistake >= 0:
-            size = f" ({format_count(table.mistake_count[at])})"
-            names = short_labels(table.labels, max(4, self.widths[-1] - 6))
-            wrong = [
-                (names[mistake] if mistake < len(names) else column_name(results.matrix, mistake), "bad"),
-                (size, "muted"),
-            ]
-        values = [
-            short_value(float(each[at]), width)
-            for each, width in ((table.precision, 9), (table.recall, 6), (table.f1, 6))
-        ]
         return [
-            name,
+            self._class_name(table, at),
             format_count(table.support[at]),
-            *values,
+            short_value(float(table.precision[at]), 9),
+            short_value(float(table.recall[at]), 6),
+            short_value(float(table.f1[at]), 6),
             bar(float(np.nan_to_num(table.f1[at])), self.widths[5]),
-            wrong,
+            self._mistakes(table, at),
         ]
 
-    def summary(self) -> Sequence[Sequence[Line | str]]:
-        results = self._session.results
-        return [
-            [
-                [(kind, "muted")],
-                "",
-                *(short_value(results.measure(f"{kind}_{name}").value, 6) for name in ("precision", "recall", "f1")),
-                "",
-                "",
-            ]
-            for kind in ("macro", "weighted", "micro")
-        ]
+    def _class_name(self, table: ClassTable, at: int) -> Line:
+        name = short_labels(table.labels, self.widths[0] - 1)[at]
+        if table.labels[at] in self.state.marked:
+            return [(f"✓{name}", "warning")]
+        return [(name, "accent" if table.labels[at] == self.results.positive else "")]
+
+    def _mistakes(self, table: ClassTable, at: int) -> Line:
+        if self.results.is_multi_label:
+            return [(f"{format_count(table.outcomes.fn[at])}, {format_count(table.outcomes.fp[at])}", "bad")]
+        answer = int(table.mistake[at])
+        if answer < 0:
+            return ()
+        names = short_labels(table.labels, max(4, self.widths[-1] - 6))
+        name = names[answer] if answer < len(names) else column_name(self.results.matrix, answer)
+        return [(name, "bad"), (f" ({format_count(table.mistake_count[at])})", "muted")]
+
+    def summary(self) -> Sequence[Row]:
+        return [self._averages(kind) for kind in ("macro", "weighted", "micro")]
+
+    def _averages(self, kind: str) -> Row:
+        values = [self.results.measure(f"{kind}_{name}").value for name in ("precision", "recall", "f1")]
+        return [[(kind, "muted")], "", *(short_value(value, 6) for value in values), "", ""]
 
     def note(self) -> Note:
-        return class_note(self._session.results.counts_evidence, self.place)
+        return class_note(self.results.counts_evidence, self._place)
 
     def do_sort(self) -> None:
-        self._sort, self.cursor = _SORTS[(_SORTS.index(self._sort) + 1) % len(_SORTS)], 0
+        keys = [sorting.key for sorting in _SORTINGS]
+        following = _SORTINGS[(keys.index((self.sorting or BY_CLASS).key) + 1) % len(keys)]
+        self.sort_by(None if following == BY_CLASS else following)
 
     def do_make_positive(self) -> None:
-        self._session.make_positive(self.label)
+        self.change(self.state.with_positive(self.label))
 
-    async def do_find(self) -> None:
-        def go(place: int) -> None:
-            self.cursor = int(np.flatnonzero(self._table[1] == place)[0])
+    def do_find(self) -> None:
+        self.send(ask_for_a_class(self.results, self._go_to_class))
 
-        await find_class(self.confmat, self._session.results, go)
+    def _go_to_class(self, place: int) -> None:
+        self.cursor = int(np.flatnonzero(self._sorted_table()[1] == place)[0])
 
     def do_rows(self) -> None:
-        results = self._session.results
-        results = results.with_positive(self.label) if results.is_multi_label else results
+        results = self.results.with_positive(self.label) if self.results.is_multi_label else self.results
         place = results.matrix.index(self.label)
-        self._explorer.show_rows(
-            f"actual or predicted {quoted(self.label)}", RowSet.behind(results.view, place, place, either=True)
-        )
+        rows = RowSet.behind(results.tabulation, place, place, either=True)
+        self.send(ShowRows(f"actual or predicted {quoted(self.label)}", rows))

@@ -2,34 +2,29 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from textual.app import ComposeResult
 from textual.containers import Container
 
 from confmat_tui.explorer.classes.confusions import ConfusionsPanel
 from confmat_tui.explorer.classes.table import ClassesPanel
 from confmat_tui.explorer.matrix.grouping import Grouping
+from confmat_tui.explorer.state import ViewState
 from confmat_tui.explorer.view import View
-from confmat_tui.keys import KeyOwner
+from confmat_tui.toolkit.keys import KeyOwner
 from confmat_tui.toolkit.page import resize
 
-if TYPE_CHECKING:
-    from confmat_tui.explorer.screen import ExplorerScreen
-
-SIDE_BY_SIDE = 130
+SIDE_BY_SIDE_FROM = 130
 _FOLDED = 1
+_TABLE_OVERHEAD = 7
+"""The lines of a table that are not its rows."""
 
 
 class ClassesView(View):
-    def __init__(self, explorer: ExplorerScreen) -> None:
-        super().__init__(explorer)
-        self._class_table, self._confusions = ClassesPanel(explorer), ConfusionsPanel(explorer)
+    def __init__(self, state: ViewState) -> None:
+        super().__init__(state)
+        self._class_table, self._confusions = ClassesPanel(state), ConfusionsPanel(state)
         self._tables = Container(self._class_table, self._confusions)
-        self._grouping = Grouping(
-            explorer,
-            lambda: [self._class_table.label] if self._class_table.active else self._confusions.labels_at_cursor(),
-        )
+        self._grouping = Grouping(self, self._classes_at_cursor)
 
     def compose(self) -> ComposeResult:
         yield self._tables
@@ -38,20 +33,31 @@ class ClassesView(View):
     def key_owners(self) -> list[KeyOwner]:
         return [*super().key_owners(), self._grouping]
 
-    def enter(self) -> None:
-        self.explorer.set_focus(self._class_table)
-
-    def enter_confusions(self) -> None:
-        self._confusions.cursor = 0
-        self.explorer.set_focus(self._confusions)
+    def enter(self, target: object = None) -> None:
+        """The target "confusions" is the worst confusion."""
+        if target == "confusions":
+            self._confusions.cursor = 0
+        self.screen.set_focus(self._confusions if target == "confusions" else self._class_table)
 
     def arrange_for(self, width: int, height: int) -> None:
-        note = 4 if height < 24 else 6
-        resize(self.note_panel, height=note, shown=height >= 14)
-        beside, room = width >= SIDE_BY_SIDE, height - note * (height >= 14)
-        self._tables.set_class(beside, "beside")
-        wanted = self._class_table.length() + 7
-        # Short of room for both, the table in focus gets all but a hint of the other.
-        if wanted + 7 > room:
-            wanted = room * 3 // 5 if room > 26 else _FOLDED if self._confusions.active else room - _FOLDED
-        resize(self._class_table, width * 3 // 5 if beside else width, room if beside else max(_FOLDED, wanted))
+        note, shows_note = 4 if height < 24 else 6, height >= 14
+        resize(self.note_panel, height=note, shown=shows_note)
+        room = height - note if shows_note else height
+        self._tables.set_class(width >= SIDE_BY_SIDE_FROM, "beside")
+        if width >= SIDE_BY_SIDE_FROM:
+            resize(self._class_table, width * 3 // 5, room)
+        else:
+            resize(self._class_table, width, max(_FOLDED, self._stacked_height(room)))
+
+    def _stacked_height(self, room: int) -> int:
+        """The height of the table of classes above that of the confusions."""
+        whole = self._class_table.row_count() + _TABLE_OVERHEAD
+        if whole + _TABLE_OVERHEAD <= room:
+            return whole
+        if room > 26:
+            return room * 3 // 5
+        # Short of room for both, the table in focus gets all but the other's title.
+        return _FOLDED if self._confusions.active else room - _FOLDED
+
+    def _classes_at_cursor(self) -> list[str]:
+        return [self._class_table.label] if self._class_table.active else self._confusions.classes_at_cursor()

@@ -1,98 +1,64 @@
-"""Finding one's way in a matrix, and going from a cell to its rows."""
+"""The keys for finding one's way in the matrix, and for going from a cell to its rows."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
-from confmat.analysis.classes import ORDERS, find_classes, next_error
-from confmat.analysis.results import Results
+from confmat.analysis.classes import next_error
 from confmat.analysis.rows import RowSet
 from confmat.errors import InputError
-from confmat.text import NO_PREDICTION, counted, quoted
+from confmat.text import NO_PREDICTION, quoted
 from confmat_tui.explorer.matrix.grid import MatrixPanel
-from confmat_tui.opening import prepared
-from confmat_tui.toolkit.jobs import Job
+from confmat_tui.explorer.matrix.ordering import ask_for_a_class, take_next_order
+from confmat_tui.explorer.messages import PushScreen, ShowRows, SwitchView
+from confmat_tui.explorer.stateful import Commands
 
-if TYPE_CHECKING:
-    from confmat_tui.app import ConfmatApp
-    from confmat_tui.explorer.screen import ExplorerScreen
-    from confmat_tui.explorer.state import Session
-
-MOST_MATCHES = 500
+MOST_CLASSES_TO_SCAN_BY_EYE = 6
 
 
-class CellCommands:
-    def __init__(self, explorer: ExplorerScreen, grid: MatrixPanel) -> None:
-        self._explorer, self._grid, self._session = explorer, grid, explorer.session
+class CellCommands(Commands):
+    def __init__(self, grid: MatrixPanel) -> None:
+        super().__init__(grid)
+        self._grid = grid
 
     @property
     def scopes(self) -> Sequence[str]:
-        return ("cells", "many") if len(self._session.results.labels) > 6 else ("cells",)
+        return ("cells", "many") if len(self.results.labels) > MOST_CLASSES_TO_SCAN_BY_EYE else ("cells",)
 
     def do_rows(self) -> None:
-        results, (row, column) = self._session.results, self._grid.place
-        matrix = results.matrix
+        matrix, (row, column) = self.results.matrix, self._grid.place
         parts = [] if row is None else [f"actual {quoted(matrix.labels[row])}"]
         if column is not None:
             answer = matrix.column_label(column)
             parts.append(NO_PREDICTION if answer is None else f"predicted {quoted(answer)}")
-        self._explorer.show_rows(", ".join(parts) or "all rows", RowSet.behind(results.view, row, column))
+        self.send(ShowRows(", ".join(parts) or "all rows", RowSet.behind(self.results.tabulation, row, column)))
 
-    async def do_worst(self) -> None:
-        from confmat_tui.explorer.classes.view import ClassesView
-        from confmat_tui.explorer.screen import CLASSES
-
-        view = await self._explorer.switch_to(CLASSES, returning=True)
-        assert isinstance(view, ClassesView)
-        view.enter_confusions()
+    def do_worst(self) -> None:
+        self.send(SwitchView("classes", "confusions", returning=True))
 
     def do_next_error(self, step: int) -> None:
-        matrix, (row, column) = self._session.results.matrix, self._grid.place
-        found = next_error(
-            matrix, len(matrix) if row is None else row, len(matrix) + 1 if column is None else column, step
-        )
+        matrix, (row, column) = self.results.matrix, self._grid.place
+        # The totals come after the last row, and after the column of rows with no prediction.
+        start = len(matrix) if row is None else row, len(matrix) + 1 if column is None else column
+        found = next_error(matrix, *start, step)
         if found is None:
             raise InputError("There are no errors.")
         self._grid.go_to(*found)
 
-    async def do_find(self) -> None:
-        def go(place: int) -> None:
-            results = self._session.results
-            if results.is_multi_label:
-                self._session.make_positive(results.labels[place])
-            else:
-                self._grid.go_to(place, place)
+    def do_find(self) -> None:
+        self.send(ask_for_a_class(self.results, self._go_to_class))
 
-        await find_class(self._explorer.confmat, self._session.results, go)
+    def _go_to_class(self, place: int) -> None:
+        if self.results.is_multi_label:
+            self.change(self.state.with_positive(self.results.labels[place]))
+        else:
+            self._grid.go_to(place, place)
 
     def do_order(self) -> None:
-        reorder(self._explorer.confmat, self._session)
+        take_next_order(self.owner)
 
-    async def do_zoom(self) -> None:
+    def do_zoom(self) -> None:
         from confmat_tui.explorer.matrix.overview import OverviewScreen
 
-        await self._explorer.app.push_screen(OverviewScreen(self._session, self._grid))
-
-
-def reorder(app: ConfmatApp, session: Session) -> None:
-    results = session.results
-    if results.view.edit is not None or results.is_multi_label:
-        raise InputError(
-            "These counts keep their order." + " Undo the edit to sort them." * (not results.is_multi_label)
-        )
-    order = ORDERS[(ORDERS.index(results.view.order) + 1) % len(ORDERS)]
-    app.jobs.run("changing", Job.start(lambda: prepared(results.ordered(order)), "Ordering the classes"), session.show)
-
-
-async def find_class(app: ConfmatApp, results: Results, go: Callable[[int], object]) -> None:
-    from confmat_tui.toolkit.picker import Choice, Picker
-
-    labels, sizes = results.labels, results.counts_evidence.tally.classes.positives
-
-    def search(text: str) -> list[Choice]:
-        found = find_classes(labels, text)[:MOST_MATCHES]
-        return [Choice(labels[at], partial(go, at), key=counted(sizes[at], "row")) for at in found]
-
-    await app.push_screen(Picker("Find a class", search))
+        self.send(PushScreen(partial(OverviewScreen, cursor=lambda: self._grid.place, zoom_in=self._grid.go_to)))

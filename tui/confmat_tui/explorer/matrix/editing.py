@@ -2,113 +2,126 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from confmat.analysis import what_if
 from confmat.analysis.results import Results
 from confmat.errors import InputError
 from confmat.matrix import ConfusionMatrix
+from confmat.prevalence import next_prevalence, prevalence_of, with_prevalence
 from confmat.text import format_percent, quoted
-from confmat_tui.explorer.state import Session
-
-if TYPE_CHECKING:
-    from confmat_tui.explorer.matrix.grid import MatrixPanel
+from confmat_tui.explorer.stateful import Commands, Stateful
+from confmat_tui.toolkit.grid import Place
 
 BY_HAND = "edited by hand"
 
 
-class Editing:
-    def __init__(self, session: Session, grid: MatrixPanel) -> None:
-        self._session, self._grid = session, grid
-        self._typed: tuple[Results, tuple[int, int]] | None = None
+class Editing(Commands):
+    def __init__(self, owner: Stateful, cursor: Callable[[], Place]) -> None:
+        super().__init__(owner)
+        self._cursor = cursor
+        self._last_typed: tuple[Results, tuple[int, int]] | None = None
         """Where the last digit left things. Another digit there continues the number."""
         self._unedited: tuple[object, Results] | None = None
 
     @property
     def scopes(self) -> Sequence[str]:
-        return ("editing",) if self._session.editing else ()
+        return ("editing",) if self.state.editing else ()
 
     def start(self) -> None:
-        self._session.editing, self._session.normalisation, self._typed = True, "counts", None
+        self._last_typed = None
+        self.change(replace(self.state, editing=True, normalisation="counts"))
 
     def original(self) -> ConfusionMatrix | None:
-        """The counts before any edit, unless the matrix began blank."""
+        """The counts before any edit; None if the matrix began blank."""
         matrix = self._without_edits().matrix
         return matrix if matrix.n else None
 
-    def do_finish(self) -> None:
-        self._session.editing = False
+    def with_count(self, cell: tuple[int, int], count: float) -> ConfusionMatrix:
+        """The matrix after a count has been typed or nudged."""
+        return self.results.matrix.with_count(*cell, count)
 
-    def do_type_digit(self) -> None:
-        digit = int(self._grid.confmat.last_character or 0)
-        continuing = self._typed == (self._session.results, self._cell())
-        self._type(int(self._count()) * 10 * continuing + digit, continuing)
+    def do_finish(self) -> None:
+        self.change(replace(self.state, editing=False))
+
+    def do_type_digit(self, digit: str) -> None:
+        so_far = int(self._count()) if self._is_mid_number() else 0
+        self._type(so_far * 10 + int(digit))
 
     def do_erase(self) -> None:
-        self._type(self._count() // 10, self._typed == (self._session.results, self._cell()))
+        self._type(self._count() // 10)
 
     def do_nudge(self, step: int) -> None:
-        self._show(self._session.results.matrix.with_count(*self._cell(), max(0, self._count() + step)), BY_HAND)
+        self._show(self.with_count(self._cell(), max(0, self._count() + step)), BY_HAND)
 
     def do_always_positive(self) -> None:
-        self._always(self._positive())
+        self._always_answer(self._positive())
 
     def do_always_negative(self) -> None:
-        matrix, positive = self._session.results.matrix, self._positive()
+        matrix, positive = self.results.matrix, self._positive()
         others = (label for label in matrix.labels if label != positive)
         commonest = max(others, key=lambda label: matrix.actual_totals[matrix.index(label)], default=None)
         if commonest is None:
             raise InputError("There is only one class.")
-        self._always(matrix.negative_of(positive) or commonest)
+        self._always_answer(matrix.negative_of(positive) or commonest)
 
     def do_guess(self) -> None:
-        self._show(what_if.guessing(self._session.results.matrix), "replaced by what random guessing would average")
+        self._show(what_if.guessing(self.results.matrix), "replaced by what random guessing would average")
 
     def do_prevalence(self, step: int) -> None:
-        matrix, positive = self._session.results.matrix, self._positive()
-        share = what_if.next_prevalence(what_if.prevalence_of(matrix, positive), step)
+        matrix, positive = self.results.matrix, self._positive()
+        share = next_prevalence(prevalence_of(matrix, positive), step)
         how = f"rescaled so that {format_percent(share, 2)} of rows are {quoted(positive)}, at the same error rates"
-        self._show(what_if.with_prevalence(matrix, positive, share), how)
+        self._show(with_prevalence(matrix, positive, share), how)
 
     def do_undo(self) -> None:
-        if not self._session.undo():
-            raise InputError("There is nothing to undo.")
+        self.change(self.state.undone())
 
     def do_reset(self) -> None:
-        if self._session.results.view.edit is not None:
-            self._session.show(self._without_edits(), undoable=True)
+        if self.results.edit is not None:
+            self.change(self.state.showing(self._without_edits(), undoable=True))
 
-    def _always(self, label: str) -> None:
-        self._show(what_if.always(self._session.results.matrix, label), f"replaced by always answering {quoted(label)}")
+    def _always_answer(self, label: str) -> None:
+        self._show(what_if.always(self.results.matrix, label), f"replaced by always answering {quoted(label)}")
 
     def _positive(self) -> str:
-        if self._session.results.positive is None:
+        if self.results.positive is None:
             raise InputError("This needs a positive class. Space takes the cursor's.")
-        return self._session.results.positive
+        return self.results.positive
 
     def _cell(self) -> tuple[int, int]:
-        row, column = self._grid.place
+        row, column = self._cursor()
         if row is None or column is None:
             raise InputError("Totals follow from the cells. Move to a cell to edit it.")
         return row, column
 
     def _count(self) -> float:
-        return self._session.results.matrix.count(*self._cell())
+        return self.results.matrix.count(*self._cell())
 
-    def _type(self, count: float, continuing: bool) -> None:
+    def _is_mid_number(self) -> bool:
+        return self._last_typed == (self.results, self._cell())
+
+    def _type(self, count: float) -> None:
+        """All the digits of one number are a single step to undo."""
         cell = self._cell()
-        self._show(self._session.results.matrix.with_count(*cell, count), BY_HAND, undoable=not continuing)
-        self._typed = self._session.results, cell
+        self._show(self.with_count(cell, count), BY_HAND, undoable=not self._is_mid_number())
+        self._last_typed = self.results, cell
 
     def _show(self, matrix: ConfusionMatrix, how: str, undoable: bool = True) -> None:
-        against = self._without_edits()
-        self._session.show(self._session.results.edited(matrix, how), against if against.n else None, undoable)
+        unedited = self._without_edits()
+        self.change(self.state.showing(self.results.edited(matrix, how), unedited if unedited.n else None, undoable))
 
     def _without_edits(self) -> Results:
-        results = self._session.results
-        view = results.view
-        key = (view.selection, view.threshold, view.groups, view.order, view.label, results.positive)
+        results, tabulation = self.results, self.results.tabulation
+        key = (
+            results.selection,
+            tabulation.threshold,
+            results.groups,
+            results.order,
+            tabulation.label,
+            results.positive,
+        )
         if self._unedited is None or self._unedited[0] != key:
-            self._unedited = key, results if view.edit is None else results.unedited()
+            self._unedited = key, results if results.edit is None else results.unedited()
         return self._unedited[1]

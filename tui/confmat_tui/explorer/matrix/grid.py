@@ -1,83 +1,80 @@
-"""The confusion matrix of a session."""
+"""The confusion matrix of the state on show."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from confmat.explain.notes import OUTCOME_NAMES, Note, cell_note, total_note
+from confmat.matrix import ConfusionMatrix
+from confmat.metrics import Metric
 from confmat.text import format_count
 from confmat_tui.explorer.matrix.editing import Editing
-from confmat_tui.explorer.state import NORMALISATIONS, Session
+from confmat_tui.explorer.state import ViewState
+from confmat_tui.explorer.stateful import Stateful
+from confmat_tui.explorer.view import Explained
 from confmat_tui.toolkit.grid import GridPanel
 from confmat_tui.toolkit.lines import Line
-from confmat_tui.widgets.cells import CHANGED, PART_MARKS, Cells
+from confmat_tui.widgets.cells import CHANGED, NORMALISATIONS, PART_MARKS, Cells
 
 
-class MatrixPanel(GridPanel):
-    def __init__(self, session: Session) -> None:
+class MatrixPanel(GridPanel, Stateful, Explained):
+    def __init__(self, state: ViewState) -> None:
         super().__init__()
-        self.session = session
-        self.editing = Editing(session, self)
-        self._cells: tuple[object, Cells] | None = None
-        evidence = session.results.counts_evidence
+        self.state = state
+        self.highlighted: Metric | None = None
+        """The metric whose cells are marked."""
+        self.editing = Editing(self, lambda: self.place)
+        self._cells: Cells | None = None
+        self._cells_are_for: object = None
+        evidence = state.results.counts_evidence
         if evidence.positive is not None and evidence.negative is not None:
-            # The misses: where a classifier's story most often is.
+            # The cursor starts on the misses, which most often matter.
             self.go_to(evidence.matrix.index(evidence.positive), evidence.matrix.index(evidence.negative))
 
     @property
     def scopes(self) -> Sequence[str]:
         return ("moving", "matrix")
 
-    def cells(self) -> Cells:
-        session = self.session
-        key = (
-            session.results,
-            session.normalisation,
-            session.lit,
-            session.marked,
-            session.editing,
-            session.reloaded and session.before,
-        )
-        if self._cells is None or self._cells[0] != key:
-            original = self.editing.original() if session.results.view.edit else None
-            if session.reloaded and session.before is not None:
-                original = session.before.matrix
-            old = self._cells[1] if self._cells else None
-            cells = Cells(
-                session.results.counts_evidence,
-                session.normalisation,
-                session.lit,
-                session.marked,
-                original,
-                session.editing,
-            )
-            self._cells = key, cells
-            if old is not None and (old.matrix.labels is not cells.matrix.labels or old.rows != cells.rows):
-                self._follow(old, cells)
-        return self._cells[1]
+    def content(self) -> Cells:
+        state, old = self.state, self._cells
+        if old is not None and self._cells_are_for == (state, self.highlighted):
+            return old
+        evidence = self.results.counts_evidence
+        cells = Cells(evidence, state.normalisation, self.highlighted, state.marked, self._original(), state.editing)
+        self._cells, self._cells_are_for = cells, (state, self.highlighted)
+        if old is not None and (old.matrix.labels is not cells.matrix.labels or old.rows != cells.rows):
+            self._keep_cursor_on_its_labels(old, cells)
+        return cells
 
-    def _follow(self, old: Cells, new: Cells) -> None:
-        """When classes are reordered, merged or reloaded, the cursor stays with its labels."""
-        if self.row < len(old.rows) and self.column < len(old.matrix):
-            row, column = (new.matrix.indexes.get(old.matrix.labels[at]) for at in (old.rows[self.row], self.column))
-            if row is not None and column is not None:
-                self.go_to(row, column)
+    def _original(self) -> ConfusionMatrix | None:
+        """The counts before a reload or an edit."""
+        if self.state.reloaded and self.state.before is not None:
+            return self.state.before.matrix
+        return self.editing.original() if self.results.edit else None
 
-    @property
-    def label(self) -> str | None:
-        """The class under the cursor: its row's, or among the totals its column's."""
-        row, column = self.place
-        place = row if row is not None else column
-        return None if place is None else self.session.results.matrix.column_label(place)
+    def _keep_cursor_on_its_labels(self, old: Cells, new: Cells) -> None:
+        """For when classes are reordered, merged or reloaded."""
+        if self.row >= len(old.rows) or self.column >= len(old.columns):
+            return
+        labels = old.matrix.labels[old.rows[self.row]], old.matrix.column_label(old.columns[self.column])
+        row, column = (None if label is None else new.matrix.indexes.get(label) for label in labels)
+        if row is not None and column is not None:
+            self.go_to(row, column)
+
+    def classes_at_cursor(self) -> list[str]:
+        """The class of the cursor's row, and then that of its column if it is another."""
+        matrix = self.results.matrix
+        return list(dict.fromkeys(matrix.labels[at] for at in self.place if at is not None and at < len(matrix)))
 
     def heading(self) -> Line:
-        session, order = self.session, self.session.results.view.order
-        title = "Editing" if session.editing else "Confusion matrix"
-        return [(title, ""), (f" · {session.normalisation}{'' if order == 'name' else f' · by {order}'}", "muted")]
+        title = "Editing" if self.state.editing else "Confusion matrix"
+        order = "" if self.results.order == "name" else f" · by {self.results.order}"
+        return [(title, ""), (f" · {self.state.normalisation}{order}", "muted")]
 
     def hint(self) -> Line:
-        cells = self.cells()
-        if cells.lit is not None and cells.lit.numerator:
+        cells = self.content()
+        if self.highlighted is not None and self.highlighted.numerator:
             return [(f"{PART_MARKS['numerator']} numerator {PART_MARKS['denominator']} denominator", "third")]
         if cells.original is not None:
             return [(f"{CHANGED} changed", "warning")]
@@ -87,17 +84,17 @@ class MatrixPanel(GridPanel):
         return super().hint()
 
     def note(self) -> Note:
-        evidence, (row, column) = self.session.results.counts_evidence, self.place
+        evidence, (row, column) = self.results.counts_evidence, self.place
         return total_note(evidence, row, column) if row is None or column is None else cell_note(evidence, row, column)
 
     def do_normalise(self) -> None:
-        self.session.normalisation = NORMALISATIONS[
-            (NORMALISATIONS.index(self.session.normalisation) + 1) % len(NORMALISATIONS)
-        ]
+        following = NORMALISATIONS[(NORMALISATIONS.index(self.state.normalisation) + 1) % len(NORMALISATIONS)]
+        self.change(replace(self.state, normalisation=following))
 
     def do_make_positive(self) -> None:
-        if self.label is not None and self.label in self.session.results.labels:
-            self.session.make_positive(self.label)
+        classes = self.classes_at_cursor()
+        if classes and classes[0] in self.results.labels:
+            self.change(self.state.with_positive(classes[0]))
 
     def do_edit(self) -> None:
         self.editing.start()

@@ -21,23 +21,39 @@ def is_binary(results: Results) -> bool:
     return results.counts_evidence.negative is not None and not results.is_multi_label
 
 
-def chosen_metrics(results: Results, lines: int, only: Sequence[str], pinned: Metric | None) -> list[list[Metric]]:
-    """Those that depend on the positive class, and the others, to fit in so many lines with their headings."""
-    overall = _LABEL_SETS if results.is_multi_label else _BINARY if is_binary(results) else _MANY
-    names = only or [*(_OF_A_CLASS.split() if results.positive is not None else ()), *overall.split()]
-    kept = [pinned] if pinned and not only else []
-    candidates = dict.fromkeys([*(metric for metric in map(find_metric, names) if _applies(metric, results)), *kept])
-    parts = [[metric for metric in candidates if _of_the_class(metric, results) == first] for first in (True, False)]
-    room = lines - sum(map(bool, parts)) - (lines > 12 and all(parts))
-    first_size = min(len(parts[0]), max((room + 1) // 2, room - len(parts[1])))
-    chosen = []
-    for part, size in zip(parts, (first_size, room - first_size), strict=True):
-        late = [metric for metric in kept if metric in part[size:]]
-        chosen.append([*part[: max(0, size - len(late))], *late])
-    return chosen
+def chosen_metrics(
+    results: Results, height: int, only: Sequence[str], pinned: Metric | None
+) -> tuple[list[Metric], list[Metric]]:
+    """The metrics that depend on the positive class, and the others: as many as fit, with a heading for each group."""
+    if only:
+        pinned = None
+    candidates = [metric for metric in map(find_metric, only or _usual(results)) if _applies(metric, results)]
+    if pinned is not None and pinned not in candidates:
+        candidates.append(pinned)
+    of_class = [metric for metric in candidates if _is_of_the_class(metric, results)]
+    overall = [metric for metric in candidates if metric not in of_class]
+    room = height - bool(of_class) - bool(overall)
+    if of_class and overall and height > 12:
+        room -= 1  # For a blank line between them.
+    first_size = min(len(of_class), max((room + 1) // 2, room - len(overall)))
+    return _first(of_class, first_size, pinned), _first(overall, room - first_size, pinned)
 
 
-def _of_the_class(metric: Metric, results: Results) -> bool:
+def _usual(results: Results) -> list[str]:
+    overall = _BINARY if is_binary(results) else _MANY
+    if results.is_multi_label:
+        overall = _LABEL_SETS
+    return (overall if results.positive is None else f"{_OF_A_CLASS} {overall}").split()
+
+
+def _first(metrics: list[Metric], size: int, pinned: Metric | None) -> list[Metric]:
+    """The first few. A pinned metric that would be left out takes the last line."""
+    if pinned is not None and pinned in metrics[size:]:
+        return [*metrics[: max(0, size - 1)], pinned]
+    return metrics[: max(0, size)]
+
+
+def _is_of_the_class(metric: Metric, results: Results) -> bool:
     if not metric.needs_scores:
         return metric.depends_on_positive(results.counts_evidence)
     if results.positive is None or results.selection.has_only_confidence:
@@ -47,7 +63,7 @@ def _of_the_class(metric: Metric, results: Results) -> bool:
 
 
 def _applies(metric: Metric, results: Results) -> bool:
-    """Judged without the scores themselves, which may still be loading."""
+    """True if the metric has a value here. It does not read the scores, which may still be loading."""
     if not metric.needs_scores:
         return metric.lacks(results.counts_evidence) is None
     if metric.id in results.saved_metrics:

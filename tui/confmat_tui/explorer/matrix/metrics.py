@@ -4,32 +4,50 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from confmat.analysis.results import Results
 from confmat.explain.notes import Note, metric_note
 from confmat.fitting import padded
 from confmat.metrics import Metric
+from confmat.records.reported import Reported
 from confmat.text import visible
+from confmat_tui.explorer.matrix.metric_cache import MetricFiller, cached_metric
 from confmat_tui.explorer.matrix.metric_choice import chosen_metrics, is_binary
-from confmat_tui.explorer.state import Session
-from confmat_tui.toolkit.lines import Line, Span, bar, fitted, spread
+from confmat_tui.explorer.state import ViewState
+from confmat_tui.explorer.stateful import Stateful
+from confmat_tui.explorer.view import Explained
+from confmat_tui.toolkit.lines import Line, Span, backed, bar, fitted, spread
 from confmat_tui.toolkit.panel import Panel
-from confmat_tui.widgets.values import SlowReadings, reading_of, short_interval, short_value
+from confmat_tui.toolkit.scrolling import clamp
+from confmat_tui.widgets.notes import plain_note, show_note
+from confmat_tui.widgets.values import short_interval, short_value
 
-_NAME = 12
+NAME_WIDTH = 12
 
 
-class MetricsPanel(Panel, can_focus=True):
+class MetricWidths(NamedTuple):
+    """The width of each column after the name, or 0 where it is left out."""
+
+    bar: int = 0
+    value: int = 0
+    was: int = 0
+    interval: int = 0
+    base: int = 0
+
+
+class MetricsPanel(Panel, Stateful, Explained, can_focus=True):
     PADDING = 0
 
-    def __init__(self, session: Session, only: Sequence[str] = ()) -> None:
-        """`only` names the metrics to show, in place of the usual ones."""
+    def __init__(self, state: ViewState) -> None:
         super().__init__()
-        self.session, self.only = session, only
+        self.state = state
+        self.only: Sequence[str] = ()
+        """The metrics to show, in place of the usual ones."""
         self.current: Metric | None = None
         self._prefers_intervals = False
-        self._rows: list[Metric | None] = []
-        self._slow = SlowReadings()
+        self._metric_on_line: list[Metric | None] = []
+        self._filler = MetricFiller()
 
     @property
     def scopes(self) -> Sequence[str]:
@@ -39,13 +57,10 @@ class MetricsPanel(Panel, can_focus=True):
         return [("Metrics", "")]
 
     def hint(self) -> Line:
-        before, now = self.session.before, self.session.results
-        same_classes = before is not None and (before.labels == now.labels or before.view.is_one_against_rest)
-        if before and same_classes and before.positive not in (now.positive, None):
-            return [("was: with ", "muted"), (visible(before.positive or ""), "strong"), (" positive", "muted")]
+        before, now = self.state.before, self.results
         if before is not None:
-            return [(f"was: {_what_changed(before, now, self.session.reloaded)}", "muted")]
-        if not now.n or not self._widths(self.size.width - 4)["base"]:
+            return _what_was(before, now, self.state.reloaded)
+        if not now.n or not self._widths(self.size.width - 4).base:
             return ()
         if now.is_multi_label:
             return [("base: the commonest answer", "muted")]
@@ -53,163 +68,167 @@ class MetricsPanel(Panel, can_focus=True):
         return [("base: always ", "muted"), (visible(commonest), "strong")]
 
     def note(self) -> Note | None:
-        if self.current is None:
+        metric = self.current
+        if metric is None:
             return None
-        results, reading = self.session.results, reading_of(self.session.results, self.current)
-        if reading is None:
-            return Note(self.current.name, (("", "Reading the scores…"),))
-        if self.current.id in results.saved_metrics:
-            return Note(self.current.name, (("", self.current.meaning), ("", "This value is from the saved report.")))
-        evidence = results.evidence if self.current.needs_scores else results.counts_evidence
-        return metric_note(self.current, evidence, reading.interval)
+        reported = cached_metric(self.results, metric)
+        if reported is None:
+            return plain_note(metric.name, "Reading the scores…")
+        if metric.id in self.results.saved_metrics:
+            return plain_note(metric.name, metric.meaning, "This value is from the saved report.")
+        return metric_note(metric, self.results.evidence_for(metric), reported.interval)
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
-        results = self.session.results
-        groups = self._groups(results, height)
+        groups = self._groups(height)
         shown = [metric for _, metrics in groups for metric in metrics]
-        self._slow.want(self.confmat.jobs, results, shown)
+        self._filler.request(self.jobs, self.results, shown)
         if self.current not in shown:
             self.current = shown[0] if shown else None
         widths = self._widths(width - 2)
-        spaced = len(shown) + 2 * len(groups) - 1 <= height
-        lines: list[Line] = []
-        self._rows = []
+        headings = {"was": widths.was, "95% interval": widths.interval, "base": widths.base}
+        names = [(padded(name, room, "right"), "muted") for name, room in headings.items() if room]
+        has_room_for_gaps = len(shown) + 2 * len(groups) - 1 <= height
+        rows: list[tuple[Metric | None, Line]] = []
         for title, metrics in groups:
-            gap = [()] if lines and spaced else []
-            names = [
-                (padded(name, widths[name], "right"), "muted")
-                for name in ("was", "95% interval", "base")
-                if widths[name]
-            ]
-            lines += [
-                *gap,
-                [(" ", ""), *spread(title, names, width - 2)],
-                *(self._line(metric, widths) for metric in metrics),
-            ]
-            self._rows += [*[None] * (len(gap) + 1), *metrics]
-        return lines
+            if rows and has_room_for_gaps:
+                rows.append((None, ()))
+            rows.append((None, [(" ", ""), *spread(title, names, width - 2)]))
+            rows += [(metric, self.metric_line(metric, widths)) for metric in metrics]
+        self._metric_on_line = [metric for metric, _ in rows]
+        return [line for _, line in rows]
 
-    def _groups(self, results: Results, height: int) -> list[tuple[Line, list[Metric]]]:
-        others = "Over all labels" if results.is_multi_label else "Over all classes"
+    def _groups(self, height: int) -> list[tuple[Line, list[Metric]]]:
+        """Each group's title and its metrics."""
+        results = self.results
+        if is_binary(results):
+            overall = "Same either way"
+        else:
+            overall = "Over all labels" if results.is_multi_label else "Over all classes"
         titles: list[Line] = [
             [("Positive: ", "muted"), (visible(results.positive or ""), "accent strong")],
-            [("Same either way" if is_binary(results) else others, "muted")],
+            [(overall, "muted")],
         ]
-        parts = chosen_metrics(results, height, self.only, self.session.pinned)
-        return [(title, part) for title, part in zip(titles, parts, strict=True) if part]
+        groups = chosen_metrics(results, height, self.only, self.state.pinned)
+        return [(title, metrics) for title, metrics in zip(titles, groups, strict=True) if metrics]
 
-    def _widths(self, room: int) -> dict[str, int]:
-        """The columns that fit, the most useful first."""
-        wanted = {"value": 7, "was": 8 * (self.session.before is not None), "base": 7, "bar": 6, "95% interval": 14}
-        order = (
-            ["value", "was", "95% interval", "base", "bar"]
-            if self._prefers_intervals
-            else ["value", "was", "base", "bar", "95% interval"]
-        )
-        widths, room = dict.fromkeys(wanted, 0), room - _NAME
-        for name in order:
-            if wanted[name] <= room:
-                widths[name], room = wanted[name], room - wanted[name]
+    def _widths(self, room: int) -> MetricWidths:
+        """The columns that fit, the most useful first. The bar, or else the value, takes what is left."""
+        wanted = {"value": 7, "was": 0 if self.state.before is None else 8}
+        if self._prefers_intervals:
+            wanted["interval"] = 14
+        wanted |= {"base": 7, "bar": 6, "interval": 14}
+        widths, room = dict.fromkeys(wanted, 0), room - NAME_WIDTH
+        for name, width in wanted.items():
+            if width <= room:
+                widths[name], room = width, room - width
         if room >= 9:
             widths["value"], room = 10, room - 3
         widths["bar" if widths["bar"] else "value"] += room
-        return widths
+        return MetricWidths(**widths)
 
-    def _line(self, metric: Metric, widths: dict[str, int]) -> Line:
-        reading = reading_of(self.session.results, metric)
-        value, sets = reading.measurement.value if reading else None, self.session.results.is_multi_label
-        line: list[Span] = [
-            (padded("Exact match" if sets and metric.id == "accuracy" else metric.short_name, _NAME), "")
-        ]
-        if widths["bar"]:
-            bounded = value is not None and math.isfinite(metric.high)
-            share = max(value or 0, 0) / metric.high if bounded else 0
-            bad = metric.higher_is_better is False
-            line += fitted(
-                [(" ", ""), *bar(share, widths["bar"] - 1, "bad" if bad else "bar")] if bounded else (), widths["bar"]
+    def metric_line(self, metric: Metric, widths: MetricWidths) -> Line:
+        is_exact_match = self.results.is_multi_label and metric.id == "accuracy"
+        line = [(padded("Exact match" if is_exact_match else metric.short_name, NAME_WIDTH), "")]
+        if reported := cached_metric(self.results, metric):
+            line += self._columns_of(reported, widths)
+        else:
+            line.append((padded("…", widths.bar + widths.value, "right"), "muted"))
+            line.append(
+                (padded("–" if widths.base else "", widths.was + widths.interval + widths.base, "right"), "muted")
             )
-        text = short_value(value, widths["value"] - 1) if reading else "…"
-        line.append(
-            (
-                padded(text, widths["value"], "right"),
-                "strong" if value is not None else "warning" if reading else "muted",
-            )
-        )
-        line += fitted(self._old_value(metric, value) if reading else (), widths["was"], "right")
-        line.append(
-            (padded(short_interval(reading.interval if reading else None), widths["95% interval"], "right"), "muted")
-        )
-        lazy = reading.baseline if reading and metric.higher_is_better is not None else None
-        line.append((padded("–" if lazy is None else short_value(lazy, 6), widths["base"], "right"), "muted"))
         if metric is self.current and self.active:
-            return [("▶", "accent chosen"), *((text, f"chosen {style}") for text, style in line), (" ", "chosen")]
+            return [("▶", "accent chosen"), *backed([*line, (" ", "")], "chosen")]
         return [(" ", ""), *line]
 
-    def _old_value(self, metric: Metric, value: float | None) -> Line:
-        before = self.session.before
-        reading = (
-            reading_of(before, metric)
-            if before is not None and (before.positive or not metric.needs_positive)
-            else None
-        )
-        if reading is None or (metric.needs_scores and before and not before.has_scores):
+    def _columns_of(self, reported: Reported, widths: MetricWidths) -> list[Span]:
+        metric, value = reported.metric, reported.value
+        baseline = None if metric.higher_is_better is None else reported.baseline
+        value_text = padded(short_value(value, widths.value - 1), widths.value, "right")
+        return [
+            *fitted(_gauge(metric, value, widths.bar), widths.bar),
+            (value_text, "warning" if value is None else "strong"),
+            *fitted(self._earlier_value(metric, value), widths.was, "right"),
+            (padded(short_interval(reported.interval), widths.interval, "right"), "muted"),
+            (padded("–" if baseline is None else short_value(baseline, 6), widths.base, "right"), "muted"),
+        ]
+
+    def _earlier_value(self, metric: Metric, value: float | None) -> Line:
+        before = self.state.before
+        if before is None or not _is_comparable(metric, before, self.results):
             return ()
-        # An edited label's 2×2 has overall metrics of its own, which are not those of all labels.
-        if not (metric.needs_positive or _same_kind(before, self.session.results)):
-            return ()
-        old = reading.measurement.value
-        text = short_value(old, 6).rjust(6)
-        if old == value or (old is not None and value is not None and math.isclose(old, value, abs_tol=1e-12)):
-            return [(f"={text}", "faint")]
-        if old is None or value is None:
-            return [(text, "warning")]
-        style = (
-            "warning"
-            if metric.higher_is_better is None
-            else "good"
-            if (value > old) == metric.higher_is_better
-            else "bad"
-        )
-        return [(f"{'▲' if value > old else '▼'}{text}", style)]
+        earlier = cached_metric(before, metric)
+        return [_change_from(earlier.value, value, metric.higher_is_better)] if earlier else ()
 
     def do_move(self, step: int) -> None:
-        if metrics := [metric for metric in self._rows if metric]:
+        if metrics := [metric for metric in self._metric_on_line if metric]:
             at = metrics.index(self.current) if self.current in metrics else 0
-            self.current = metrics[max(0, min(at + step, len(metrics) - 1))]
+            self.current = metrics[clamp(at + step, 0, len(metrics) - 1)]
 
     def do_move_sideways(self, step: int) -> None:
         if step < 0:
             self.screen.focus_previous()
 
     def do_page(self, step: int) -> None:
-        self.do_move(step * len(self._rows))
+        self.do_move(step * len(self._metric_on_line))
 
-    do_jump = do_page
+    def do_jump(self, step: int) -> None:
+        self.do_page(step)
 
     def do_intervals(self) -> None:
         self._prefers_intervals = not self._prefers_intervals
 
-    async def do_explain(self) -> None:
+    def do_explain(self) -> None:
         if note := self.note():
-            await self.confmat.read(note)
+            self.send(show_note(note))
 
     def clicked(self, x: int, y: int, twice: bool) -> None:
-        if 0 <= y < len(self._rows):
-            self.current = self._rows[y] or self.current
+        if 0 <= y < len(self._metric_on_line):
+            self.current = self._metric_on_line[y] or self.current
 
 
-def _same_kind(before: Results | None, now: Results) -> bool:
-    return before is not None and before.is_multi_label == now.is_multi_label
+def _gauge(metric: Metric, value: float | None, width: int) -> Line:
+    if not width or value is None or not math.isfinite(metric.high):
+        return ()
+    return [(" ", ""), *bar(value / metric.high, width - 1, "bad" if metric.higher_is_better is False else "bar")]
 
 
-def _what_changed(before: Results, now: Results, reloaded: bool) -> str:
-    if reloaded:
-        return "before the reload"
-    if before.view.edit is not now.view.edit:
-        return "before the edit" if before.view.edit is None else "before the undo"
+def _is_comparable(metric: Metric, before: Results, now: Results) -> bool:
+    """True if the earlier results have a value of this metric that means the same."""
+    if metric.needs_scores and not before.has_scores:
+        return False
+    if metric.needs_positive:
+        return before.positive is not None
+    # An edited label's 2×2 has overall metrics of its own, which are not those of all labels.
+    return before.is_multi_label == now.is_multi_label
+
+
+def _change_from(old: float | None, new: float | None, higher_is_better: bool | None) -> Span:
+    """The old value, marked with the way that the new one has gone from it."""
+    text = short_value(old, 6).rjust(6)
+    if old is None or new is None:
+        return (f"={text}", "faint") if old is new else (text, "warning")
+    if math.isclose(old, new, abs_tol=1e-12):
+        return f"={text}", "faint"
+    text = ("▲" if new > old else "▼") + text
+    if higher_is_better is None:
+        return text, "warning"
+    return text, "good" if (new > old) == higher_is_better else "bad"
+
+
+def _what_was(before: Results, now: Results, reloaded: bool) -> Line:
+    """Says what the column of old values is of."""
+    same_classes = before.labels == now.labels or before.is_one_against_rest
+    if same_classes and before.positive is not None and before.positive != now.positive:
+        return [("was: with ", "muted"), (visible(before.positive), "strong"), (" positive", "muted")]
+    return [(f"was: {'before the reload' if reloaded else _what_changed(before, now)}", "muted")]
+
+
+def _what_changed(before: Results, now: Results) -> str:
+    if before.edit is not now.edit:
+        return "before the edit" if before.edit is None else "before the undo"
     if before.condition != now.condition:
         return "all rows" if before.condition is None else "the last filter"
-    if before.view.threshold != now.view.threshold:
+    if before.tabulation.threshold != now.tabulation.threshold:
         decided = "the file's decisions" if now.dataset.columns.get("predicted") else "as opened"
         return decided if before.threshold is None else "the last threshold"
     return "the classes as they were" if before.dataset is now.dataset else "the last model"

@@ -2,79 +2,80 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from confmat.analysis.results import Results
-from confmat.matrix import ConfusionMatrix, Floats
+from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Curve, Evidence, Outcomes, find_metric
+from confmat.report.plots import Plot, calibration_plot, precision_recall_plot, roc_plot, threshold_plot
 from confmat.text import format_count, format_value, visible
-from confmat_tui.toolkit.charts import Chart, Series, histogram_lines
-from confmat_tui.toolkit.lines import Line
-from confmat_tui.toolkit.panel import Panel, centred_message
-
-PLOTS = ("Scores", "Metrics", "ROC", "Precision-recall", "Calibration")
-_TRACED = {"precision": "third", "recall": "bad", "f1": "good"}
+from confmat_tui.toolkit.charts import Chart, HistogramSide, Point, Trace, histogram_lines
+from confmat_tui.toolkit.lines import Line, Span, centred_message
+from confmat_tui.toolkit.panel import Panel
 
 
-@dataclass(frozen=True, eq=False)
-class Plots:
-    """All that does not depend on the threshold. `prepare` works it out, off the UI thread."""
+class PlotKind(NamedTuple):
+    name: str
+    title: str
+    x_name: str
+    reference: str = ""
+    """What its dotted line stands for."""
 
-    curve: Curve
-    judged: Curve
-    """The positive class's curve: the same, or mirrored after a flip."""
-    owner: str
-    other: str
-    flipped: bool
-    own_threshold: float | None
-    """A round threshold that gives the file's own decisions, if there is one."""
 
-    @classmethod
-    def prepare(cls, results: Results) -> Plots:
-        scores, owner = results.selection.scores, results.threshold_owner
+SCORES = PlotKind("Scores", "Scores by true class", "score")
+METRICS = PlotKind("Metrics", "Metrics by threshold", "threshold")
+ROC = PlotKind("ROC", "ROC", "false positive rate", "chance")
+PRECISION_RECALL = PlotKind("Precision-recall", "Precision-recall", "recall", "chance")
+CALIBRATION = PlotKind("Calibration", "Calibration", "score", "ideal")
+PLOTS = (SCORES, METRICS, ROC, PRECISION_RECALL, CALIBRATION)
+
+_METRIC_STYLES = {"precision": "third", "recall": "bad", "f1": "good"}
+
+
+class ScorePlots:
+    """All that does not depend on the threshold. Making one sorts the scores, so it is made off the UI thread."""
+
+    def __init__(self, results: Results) -> None:
+        scores = results.selection.scores
         assert scores is not None
-        other = scores.labels[scores.labels[0] == owner] if len(scores.labels) == 2 else f"not {owner}"
-        flipped = results.positive == other and not scores.confidence
-        curve = scores.curve(owner)
-        judged = scores.curve(other) if flipped and scores.has_curve(other) else curve.mirrored(1) if flipped else curve
-        plots = cls(curve, judged, owner, other, flipped, _own_threshold(curve, results.selection.matrix, owner))
-        _ = plots.charts
-        return plots
-
-    @cached_property
-    def charts(self) -> dict[str, Chart]:
-        curve, judged = self.curve, self.judged
-        ends, share = np.array([0.0, 1.0]), judged.positive.total / (judged.positive.total + judged.negative.total or 1)
-        diagonal = Series("", "faint", ends, ends)
-        traced = [
-            Series(name, style, *curve.against_threshold(find_metric(name), self.flipped))
-            for name, style in _TRACED.items()
-        ]
-        return {
-            "Metrics": Chart("threshold", traced, (curve.low, curve.high)),
-            "ROC": Chart("false positive rate", [diagonal, Series("recall", "good", *judged.roc())]),
-            "Precision-recall": Chart(
-                "recall",
-                [Series("", "faint", ends, np.full(2, share)), Series("precision", "good", *judged.precision_recall())],
-            ),
-            "Calibration": Chart("score", [diagonal, Series("true share", "good", *curve.calibration())]),
+        self.owner = results.threshold_owner
+        """The class that a high score means."""
+        others = [label for label in scores.labels if label != self.owner]
+        self.other = others[0] if len(scores.labels) == 2 else f"not {self.owner}"
+        self.flipped = results.positive == self.other and not scores.confidence
+        """True if the positive class is the one with the low scores."""
+        self.curve = positives = scores.curve(self.owner)
+        if self.flipped:
+            positives = scores.curve(self.other) if scores.has_curve(self.other) else self.curve.mirrored(1)
+        self.own_threshold = _own_threshold(self.curve, results.selection.matrix, self.owner)
+        self.plots = {
+            METRICS: threshold_plot(self.curve, list(_METRIC_STYLES), self.flipped),
+            ROC: roc_plot([("recall", positives)]),
+            PRECISION_RECALL: precision_recall_plot([("precision", positives)]),
+            CALIBRATION: calibration_plot("true share", self.curve),
         }
+        self.charts = {kind: _chart(kind, plot) for kind, plot in self.plots.items()}
+        self.histogram = cache(self.curve.histogram)
 
-    def histogram(self, bins: int) -> tuple[Floats, Floats, Floats]:
-        if bins not in self._histograms:
-            self._histograms[bins] = self.curve.histogram(bins)
-        return self._histograms[bins]
 
-    @cached_property
-    def _histograms(self) -> dict[int, tuple[Floats, Floats, Floats]]:
-        return {}
+def _series_style(kind: PlotKind, name: str) -> str:
+    return _METRIC_STYLES[name] if kind == METRICS else "good"
+
+
+def _chart(kind: PlotKind, plot: Plot) -> Chart:
+    traces = [Trace(series.x, series.y, _series_style(kind, series.name)) for series in plot.series]
+    if plot.reference is not None:
+        traces.insert(0, Trace(np.array(plot.x_range, float), np.array(plot.reference, float), "faint", dotted=True))
+    return Chart(kind.x_name, traces, plot.x_range)
 
 
 def _own_threshold(curve: Curve, matrix: ConfusionMatrix, owner: str) -> float | None:
+    """The roundest threshold that gives the file's own decisions, if any does."""
     if matrix.negative_of(owner) is None:
         return None
     own = Evidence(matrix, owner).outcomes
@@ -85,83 +86,86 @@ def _own_threshold(curve: Curve, matrix: ConfusionMatrix, owner: str) -> float |
 
 
 @dataclass(frozen=True)
-class PlotState:
-    plots: Plots
+class PlotData:
+    """What a plot panel draws."""
+
+    plots: ScorePlots
     threshold: float | None
     outcomes: Outcomes | None
     """At the threshold or, without one, of the file's own decisions."""
     braille: bool
-    confidence: bool = False
+    is_confidence: bool = False
 
 
 class PlotPanel(Panel):
-    def __init__(self, state: Callable[[], PlotState | str], name: Callable[[], str]) -> None:
-        """`state` gives a message where there is nothing to plot."""
+    ALLOW_SELECT = False
+
+    def __init__(self, kind: PlotKind = SCORES) -> None:
         super().__init__()
-        self._state, self._plot = state, name
-        self._legend: Line = ()
+        self.kind = kind
+        self.data: PlotData | str = ""
+        """A message, where there is nothing to plot."""
 
     def heading(self) -> Line:
-        name = self._plot()
-        title = {"Scores": "Scores by true class", "Metrics": "Metrics by threshold"}.get(name, name)
-        return [(title, ""), (f" · ↑↓ {PLOTS.index(name) + 1} of {len(PLOTS)}", "muted")] if self._legend else ()
+        if isinstance(self.data, str):
+            return ()
+        return [(self.kind.title, ""), (f" · ↑↓ {PLOTS.index(self.kind) + 1} of {len(PLOTS)}", "muted")]
 
     def hint(self) -> Line:
-        return self._legend
+        if isinstance(self.data, str):
+            return ()
+        if self.kind == SCORES:
+            return [("right", "good"), (" or ", "muted"), ("wrong", "bad"), (" calls · √ scale", "muted")]
+        plot, legend = self.data.plots.plots[self.kind], list[Span]()
+        for series in plot.series:
+            legend += [("━ ", _series_style(self.kind, series.name)), (f"{series.name} ", "muted")]
+        if self.kind.reference:
+            legend.append((f"··· {self.kind.reference}", "faint"))
+        if point := plot.point(self.data.outcomes):
+            legend.append((f" ● {format_value(point[0], 2)}, {format_value(point[1], 2)}", "warning"))
+        return legend
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
-        state, name = self._state(), self._plot()
-        self._legend = ()
-        if isinstance(state, str):
-            return centred_message(state, width, height)
-        if name == "Scores":
-            self._legend = [("right", "good"), (" or ", "muted"), ("wrong", "bad"), (" calls · √ scale", "muted")]
-            return _histogram(state, width, height)
-        chart = state.plots.charts[name]
-        self._legend = [
-            span
-            for series in chart.series
-            if series.name
-            for span in (("━ ", series.style), (f"{series.name} ", "muted"))
+        data, kind = self.data, self.kind
+        if isinstance(data, str):
+            return centred_message(data, width, height)
+        if kind == SCORES:
+            return _histogram(data, width, height)
+        if kind == CALIBRATION and not data.plots.curve.probabilities:
+            message = "Calibration needs probabilities, and these scores are on another scale."
+            return centred_message(message, width, height)
+        rule = data.threshold if kind in (METRICS, CALIBRATION) else None
+        return data.plots.charts[kind].lines(width, height, data.braille, rule, _points(kind, data))
+
+
+def _points(kind: PlotKind, data: PlotData) -> list[Point]:
+    """Where the current decisions lie in a plot."""
+    if kind == METRICS and data.threshold is not None and data.outcomes is not None:
+        return [
+            Point(data.threshold, float(find_metric(name).of_outcomes(data.outcomes)), style)
+            for name, style in _METRIC_STYLES.items()
         ]
-        self._legend += [("··· " + {"Calibration": "ideal"}.get(name, "chance"), "faint")] if name != "Metrics" else []
-        if name == "Calibration" and not state.plots.curve.probabilities:
-            return centred_message(
-                "Calibration needs probabilities, and these scores are on another scale.", width, height
-            )
-        points = _points(name, state)
-        if name in ("ROC", "Precision-recall") and points:
-            self._legend += [(f" ● {format_value(points[0][0], 2)}, {format_value(points[0][1], 2)}", "warning")]
-        return chart.lines(
-            width, height, state.braille, state.threshold if name in ("Metrics", "Calibration") else None, points
-        )
+    point = data.plots.plots[kind].point(data.outcomes)
+    return [Point(*point, "warning")] if point else []
 
 
-def _points(name: str, state: PlotState) -> list[tuple[float, float, str]]:
-    def value(metric: str) -> float:
-        return float(find_metric(metric).of_outcomes(state.outcomes)) if state.outcomes else np.nan
-
-    if name == "Metrics":
-        return (
-            []
-            if state.threshold is None
-            else [(state.threshold, value(metric), style) for metric, style in _TRACED.items()]
-        )
-    axes = {"ROC": ("fpr", "recall"), "Precision-recall": ("recall", "precision")}.get(name)
-    return [(value(axes[0]), value(axes[1]), "warning")] if axes and state.outcomes else []
+def _histogram(data: PlotData, width: int, height: int) -> list[Line]:
+    plots = data.plots
+    edges, owners, others = plots.histogram(width)
+    tags = _corner_tags(data)
+    above = HistogramSide(visible(plots.owner), owners, tags[0], tags[1])
+    below = HistogramSide(visible(plots.other), others, tags[2], tags[3])
+    return histogram_lines(edges, above, below, data.threshold, height, SCORES.x_name)
 
 
-def _histogram(state: PlotState, width: int, height: int) -> list[Line]:
-    plots = state.plots
-    edges, above, below = plots.histogram(width)
-    tags = [""] * 4
-    if state.threshold is not None:
-        counts = plots.curve.at(state.threshold)
-        names = ("FP", "TN", "TP", "FN") if plots.flipped else ("FN", "TP", "TN", "FP")
-        names = ("held", "kept", "held", "kept") if state.confidence else names
-        tags = [
-            f"{name} {format_count(count)}"
-            for name, count in zip(names, (counts.fn, counts.tp, counts.tn, counts.fp), strict=True)
-        ]
-    sides = [(visible(plots.owner), above), (visible(plots.other), below)]
-    return histogram_lines(edges, sides, state.threshold, tags, height, "score")
+def _corner_tags(data: PlotData) -> list[str]:
+    """The owner's rows below and above the threshold, and then the other rows', each with its name."""
+    if data.threshold is None:
+        return [""] * 4
+    if data.is_confidence:
+        names = ("held", "kept", "held", "kept")
+    else:
+        names = ("FP", "TN", "TP", "FN") if data.plots.flipped else ("FN", "TP", "TN", "FP")
+    counts = data.plots.curve.at(data.threshold)
+    sizes = (counts.fn, counts.tp, counts.tn, counts.fp)
+    return [f"{name} {format_count(size)}" for name, size in zip(names, sizes, strict=True)]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
@@ -12,37 +11,38 @@ from textual.containers import Horizontal, Vertical
 from confmat.explain.notes import Note, threshold_note
 from confmat_tui.explorer.matrix.grid import MatrixPanel
 from confmat_tui.explorer.matrix.metrics import MetricsPanel
-from confmat_tui.explorer.threshold.commands import Thresholds
-from confmat_tui.explorer.threshold.plots import PLOTS, PlotPanel, Plots, PlotState
+from confmat_tui.explorer.state import ViewState
+from confmat_tui.explorer.threshold.commands import ThresholdCommands
+from confmat_tui.explorer.threshold.plots import PLOTS, PlotData, PlotPanel, ScorePlots
 from confmat_tui.explorer.view import View
-from confmat_tui.keys import KeyOwner
-from confmat_tui.toolkit.jobs import Later
+from confmat_tui.toolkit.jobs import BackgroundValue
+from confmat_tui.toolkit.keys import KeyOwner
 from confmat_tui.toolkit.page import resize
-
-if TYPE_CHECKING:
-    from confmat_tui.explorer.screen import ExplorerScreen
 
 NO_SCORES = (
     "A threshold needs scores, and there are none.\n\n"
     "Add a column such as score or probability, or one for each class (prob_cat, prob_dog). "
     "If it is there under another name, press c, or use --score."
 )
-_OF_A_CLASS = (
+_METRICS_OF_A_CLASS = (
     "precision recall f1 specificity accuracy mcc roc_auc average_precision brier log_loss calibration_error".split()
 )
-_OF_CONFIDENCE = "accuracy macro_precision macro_recall calibration_error".split()
+_METRICS_OF_CONFIDENCE = "accuracy macro_precision macro_recall calibration_error".split()
 
 
 class ThresholdView(View):
-    def __init__(self, explorer: ExplorerScreen) -> None:
-        super().__init__(explorer)
-        self._later: Later[Plots] = Later("Sorting the scores")
-        self._thresholds = Thresholds(lambda: explorer.confmat, self.session, self._plots)
-        self._first_plot, self._braille = 0, not explorer.confmat.ascii_only
-        self._grid, self._metrics = MatrixPanel(self.session), MetricsPanel(self.session)
+    TAB_MOVES_THE_FOCUS = False
+
+    def __init__(self, state: ViewState) -> None:
+        super().__init__(state)
+        self._sorted: BackgroundValue[ScorePlots] = BackgroundValue("Sorting the scores")
+        self._commands = ThresholdCommands(self, self._plots)
+        self._first_plot, self._braille = 0, not self.shell.ascii_only
+        self._grid, self._metrics = MatrixPanel(state), MetricsPanel(state)
         self._grid.can_focus = self._metrics.can_focus = False
         self._left = Vertical(self._grid, self._metrics)
-        self._panels = [PlotPanel(self._state, partial(self._plot_name, place)) for place in range(4)]
+        self._panels = [PlotPanel() for _ in range(4)]
+        """Down the first column, and then down the second."""
         self._upper, self._lower = Horizontal(*self._panels[::2]), Horizontal(*self._panels[1::2])
 
     @property
@@ -54,31 +54,32 @@ class ThresholdView(View):
         yield self.note_panel
 
     def key_owners(self) -> list[KeyOwner]:
-        return [self._thresholds, self]
+        return [self._commands, self]
 
-    def enter(self) -> None:
-        self._later.retry()
-        self.explorer.set_focus(None)
+    def enter(self, target: object = None) -> None:
+        self._sorted.retry()
+        self.screen.set_focus(None)
 
     def arrange_for(self, width: int, height: int) -> None:
-        results = self.session.results
-        scored, note = bool(results.selection.score_owners), 4 if height < 24 else 5
-        self._metrics.only = _OF_CONFIDENCE if results.selection.has_only_confidence else _OF_A_CLASS
-        resize(self.note_panel, height=note, shown=scored and height >= 14)
-        resize(self._left, max(36, min(62, width * 9 // 25)), shown=scored and width >= 60)
-        resize(self._grid, height=max(5 + min(3, len(self._grid.cells().rows)), (height - note) * 2 // 5))
-        resize(self._lower, shown=scored and height >= 30)
+        selection = self.results.selection
+        has_scores, note = bool(selection.score_owners), 4 if height < 24 else 5
+        self._metrics.only = _METRICS_OF_CONFIDENCE if selection.has_only_confidence else _METRICS_OF_A_CLASS
+        resize(self.note_panel, height=note, shown=has_scores and height >= 14)
+        resize(self._left, max(36, min(62, width * 9 // 25)), shown=has_scores and width >= 60)
+        resize(self._grid, height=max(5 + min(3, len(self._grid.content().rows)), (height - note) * 2 // 5))
+        resize(self._lower, shown=has_scores and height >= 30)
         for panel in self._panels[2:]:
-            resize(panel, shown=scored and width >= 140)
+            resize(panel, shown=has_scores and width >= 140)
+        data = self._plot_data()
+        for offset, panel in enumerate(self._panels if self._lower.display else self._panels[::2]):
+            panel.kind, panel.data = PLOTS[(self._first_plot + offset) % len(PLOTS)], data
 
     def note(self) -> Note | None:
-        plots, thresholds = self._plots(), self._thresholds
+        plots, commands = self._plots(), self._commands
         if plots is None:
             return None
-        results, tuned = self.session.results, thresholds.tuned
-        goal = tuned[1] if tuned and tuned[0] is results else None
-        confidence = results.selection.has_only_confidence
-        return threshold_note(plots.curve, plots.owner, thresholds.value, results.threshold is None, confidence, goal)
+        as_opened, is_confidence = self.results.threshold is None, self.results.selection.has_only_confidence
+        return threshold_note(plots.curve, plots.owner, commands.threshold, as_opened, is_confidence, commands.goal)
 
     def do_plot(self, step: int) -> None:
         self._first_plot = (self._first_plot + step) % len(PLOTS)
@@ -86,24 +87,18 @@ class ThresholdView(View):
     def do_braille(self) -> None:
         self._braille = not self._braille
 
-    def _plot_name(self, place: int) -> str:
-        skipped = place // 2 * (not self._lower.display)
-        return PLOTS[(self._first_plot + place - skipped) % len(PLOTS)]
-
-    def _plots(self) -> Plots | None:
-        results = self.session.results
+    def _plots(self) -> ScorePlots | None:
+        """None where there are no scores, and while they are being sorted."""
+        results = self.results
         if not results.selection.score_owners:
             return None
         owner = results.threshold_owner
         key = (results.selection, owner, results.positive in (None, owner))
-        return self._later.get(self.explorer.confmat.jobs, key, lambda: Plots.prepare(results))
+        return self._sorted.get(self.jobs, key, partial(ScorePlots, results))
 
-    def _state(self) -> PlotState | str:
-        results, plots = self.session.results, self._plots()
-        if plots is None:
-            return NO_SCORES if not results.selection.score_owners else str(self._later.error or "Sorting the scores…")
-        value = self._thresholds.value
-        outcomes = plots.curve.at(value, plots.flipped) if value is not None else None
-        if value is None and results.positive in (plots.owner, plots.other) and results.has_scores:
-            outcomes = results.counts_evidence.outcomes
-        return PlotState(plots, value, outcomes, self._braille, results.selection.has_only_confidence)
+    def _plot_data(self) -> PlotData | str:
+        if not self.results.selection.score_owners:
+            return NO_SCORES
+        if self._plots() is None:
+            return str(self._sorted.error or "Sorting the scores…")
+        return self._commands.plot_data(self._braille)

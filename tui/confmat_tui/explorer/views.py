@@ -1,0 +1,64 @@
+"""The explorer's views. An entry here gives a view its tab, its number key and its line of help."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from confmat.analysis.results import Results
+from confmat_tui.explorer.matrix.view import MatrixView
+from confmat_tui.explorer.state import ViewState
+from confmat_tui.explorer.view import View
+
+
+@dataclass(frozen=True)
+class ViewEntry:
+    name: str
+    """What a `SwitchView` message calls it."""
+    caption: str
+    help: str
+    build: Callable[[ViewState], View]
+    is_supported: Callable[[Results], bool] = lambda _: True
+    """False makes its tab faint. The view itself then says what it needs."""
+
+
+# Only the first view is imported for the first frame.
+
+
+def _classes(state: ViewState) -> View:
+    from confmat_tui.explorer.classes.view import ClassesView
+
+    return ClassesView(state)
+
+
+def _threshold(state: ViewState) -> View:
+    from confmat_tui.explorer.threshold.view import ThresholdView
+
+    return ThresholdView(state)
+
+
+def _slices(state: ViewState) -> View:
+    from confmat_tui.explorer.slices.view import SlicesView
+
+    return SlicesView(state)
+
+
+def _compare(state: ViewState) -> View:
+    from confmat_tui.explorer.compare.view import CompareView
+
+    return CompareView(state)
+
+
+VIEWS = (
+    ViewEntry("matrix", "Matrix", "the matrix", MatrixView),
+    ViewEntry("classes", "Classes", "each class, and the worst confusions", _classes),
+    ViewEntry(
+        "threshold",
+        "Threshold",
+        "the threshold and its curves",
+        _threshold,
+        lambda results: bool(results.selection.score_owners),
+    ),
+    ViewEntry("slices", "Slices", "slices by a column", _slices, lambda results: results.dataset.rows is not None),
+    ViewEntry("compare", "Compare", "compare models", _compare, lambda results: results.has_rivals),
+)

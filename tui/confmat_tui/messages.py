@@ -1,0 +1,42 @@
+"""What any screen can ask of the app."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from textual.message import Message
+
+from confmat.analysis.request import Request
+from confmat.analysis.results import Results
+
+
+@dataclass
+class OpenRequest(Message):
+    """Read the request's files, and then explore them."""
+
+    request: Request
+
+
+@dataclass
+class OpenResults(Message):
+    """Explore results that have been counted already."""
+
+    results: Results
+    request: Request = field(default_factory=Request)
+    editing: bool = False
+
+
+class Reload(Message):
+    """Read the explorer's files again."""
+
+
+class ShowAdvice(Message):
+    """Help to choose a metric for what the explorer has open."""
+
+
+class PickFile(Message):
+    """Show the file picker."""
+
+
+class ShowLessons(Message):
+    """Show the list of lessons."""
