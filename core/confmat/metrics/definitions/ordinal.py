@@ -16,6 +16,7 @@ from confmat.metrics.evidence import Evidence
 from confmat.text import counted, format_value, listed
 
 _LARGEST = 1e100  # Squares of larger labels could overflow.
+_NEARLY = 1.3  # A class a little beyond a distance still counts as at it.
 
 
 def _number(label: str) -> float:
@@ -92,17 +93,19 @@ class WeightedKappa(CellMetric):
         return np.asarray(1 - ratio((n * observed + added * own) * (n + added), by_chance))
 
     def plausible_errors(self, evidence: Evidence, true: Indexes) -> list[Indexes] | None:
-        """A miss from one end of the scale to the other would swamp all else, so these go only as far as the errors
-        that were seen typically do, and at least to the next class.
+        """Misses from one end of the scale to the other would swamp all else. These go as far as the costly errors
+        that were seen, or twice that where a random guess would, and at least to the next class.
         """
         matrix, at = evidence.matrix, _positions(evidence.matrix)
         distances = np.abs(at[matrix.rows] - at[matrix.columns])
         costs = matrix.counts * distances**self.power
-        typical = float(ratio_or_zero(costs @ distances, costs.sum()))
+        seen = float(ratio_or_zero(costs @ distances, costs.sum()))
+        by_chance = _distances(matrix, self.power)[1] ** (1 / self.power)
+        furthest = max(seen, min(2 * seen, by_chance)) * _NEARLY
         order = np.argsort(at)
         scale, place = at[order], np.argsort(order)[true]
-        below = np.minimum(np.searchsorted(scale, at[true] - typical, "right") - 1, place - 1)
-        above = np.maximum(np.searchsorted(scale, at[true] + typical), place + 1)
+        below = np.minimum(np.searchsorted(scale, at[true] - furthest), place - 1)
+        above = np.maximum(np.searchsorted(scale, at[true] + furthest, "right") - 1, place + 1)
         return [order[np.clip(places, 0, len(order) - 1)] for places in (below, above)]
 
 

@@ -50,9 +50,9 @@ def changes(metric: Metric, evidence: Evidence, rows: Indexes, columns: Indexes,
 def _changes_by_own_amounts(
     metric: Metric, evidence: Evidence, rows: Indexes, columns: Indexes, added: Floats
 ) -> Floats | None:
-    """A metric can add only one amount to all cells at once, so amounts within a factor of two share one, in scale."""
+    """A metric adds one amount to all cells at once, so amounts within a factor of three share one, and are scaled."""
     moves, sizes = np.zeros(len(rows)), np.abs(added)
-    bands = np.round(np.log2(sizes / sizes.max(initial=0.0)))
+    bands = np.floor(np.log(sizes.max(initial=0.0) / sizes) / math.log(3))
     for band in np.unique(bands):
         cells = np.flatnonzero(bands == band)
         least = added[cells[sizes[cells].argmin()]]
@@ -79,10 +79,14 @@ def unseen_weights(evidence: Evidence, rows: Indexes, columns: Indexes) -> Numbe
 
 def surprises(metric: Metric, evidence: Evidence, true: Indexes, design_effect: float = 1.0) -> tuple[Floats, Floats]:
     """For each of these classes, the move from a few more rows: answered rightly, and as wrongly as is plausible."""
+    return _right_and_wrong(metric, evidence, true, lambda *cells: design_effect * unseen_weights(evidence, *cells))
 
+
+def _right_and_wrong(
+    metric: Metric, evidence: Evidence, true: Indexes, row_weights: Callable[[Indexes, Indexes], Numbers]
+) -> tuple[Floats, Floats]:
     def moves(rows: Indexes, columns: Indexes) -> Floats:
-        added = SURPRISE * design_effect * unseen_weights(evidence, rows, columns)
-        found = changes(metric, evidence, rows, columns, added)
+        found = changes(metric, evidence, rows, columns, SURPRISE * row_weights(rows, columns))
         assert found is not None
         return found
 
@@ -106,27 +110,40 @@ def _harmful_answers(
 
 
 def class_reach(metric: Metric, evidence: Evidence) -> Floats:
-    """By class: how much it matters to the metric, for each unit of weight, whether a row is answered rightly."""
-    classes = np.arange(len(evidence.counted))
-    right, wrong = surprises(metric, evidence, classes)
-    reach: Floats = np.abs(right - wrong) / unseen_weights(evidence, classes, classes)
-    return reach
+    """By class: how much it matters to the metric whether a row is answered rightly. Only clusters need to know."""
+    design, classes = evidence.design, np.arange(len(evidence.counted))
+    if design is None or design.clusters is None:
+        return np.ones(len(classes))
+    right, wrong = _right_and_wrong(metric, evidence, classes, lambda *_: design.cell_row_weights.min())
+    return np.abs(right - wrong)
 
 
-def plain_spread(left_out: Floats, rows: Floats) -> Spread:
-    """`left_out` is the move from dropping one row of each kind, and `rows` is how many there are of that kind."""
+def left_out(
+    metric: Metric, evidence: Evidence, rows: Indexes, columns: Indexes, design: Design | None
+) -> Floats | None:
+    """How the metric would move without one row of each of these cells, which are those of the design."""
+    if design is None:
+        return changes(metric, evidence, rows, columns, -1.0)
+    # A cell of a saved report can be worth less than one row, and cannot lose more than it has.
+    removed = np.minimum(design.cell_row_weights, design.cell_weights)
+    moves = changes(metric, evidence, rows, columns, -removed)
+    return None if moves is None else moves * design.cell_row_weights / removed
+
+
+def plain_spread(moves: Floats, rows: Floats) -> Spread:
+    """`moves` is the move from dropping one row of each kind, and `rows` is how many there are of that kind."""
     n = float(rows.sum())
-    weighted = rows * left_out
+    weighted = rows * moves
     drift = float(weighted.sum())
-    variance = max(float((weighted * left_out).sum()) - drift**2 / n, 0.0) * (n - 1) / n
+    variance = max(float((weighted * moves).sum()) - drift**2 / n, 0.0) * (n - 1) / n
     return Spread(max(variance, 0.0), drift * (n - 1) / n if n < _MOST_ROWS_FOR_BIAS else 0.0)
 
 
-def spread_under_design(design: Design, left_out: Floats, typical: Floats, reach: Floats) -> Spread:
+def spread_under_design(design: Design, moves: Floats, typical: Floats, reach: Floats) -> Spread:
     """The same where each cell loses a row of its own weight. `typical` is what its rows would be expected to weigh."""
     own = design.cell_row_weights
-    independent = plain_spread(left_out, design.cell_weights / own)
-    influence = design.centred(left_out / own)
+    independent = plain_spread(moves, design.cell_weights / own)
+    influence = design.centred(moves / own)
     # Errors that happen to have fallen on light rows must not narrow the interval.
     lightness = ratio((design.cell_weights * typical) @ influence**2, design.cell_squares @ influence**2)
     effect = design.design_effect(influence, reach)
@@ -136,14 +153,13 @@ def spread_under_design(design: Design, left_out: Floats, typical: Floats, reach
 def jackknife(metric: Metric, evidence: Evidence, value: float) -> Interval | None:
     """None for a metric that cannot say quickly what one row does to it."""
     matrix, design = evidence.counted, evidence.design
-    one_row = 1.0 if design is None else design.cell_row_weights
-    left_out = changes(metric, evidence, matrix.rows, matrix.columns, -one_row)
-    if left_out is None:
+    without_one = left_out(metric, evidence, matrix.rows, matrix.columns, design)
+    if without_one is None:
         return None
     if design is None:
-        spread = plain_spread(left_out, matrix.counts)
+        spread = plain_spread(without_one, matrix.counts)
     else:
         typical = unseen_weights(evidence, matrix.rows, matrix.columns)
-        spread = spread_under_design(design, left_out, typical, class_reach(metric, evidence)[matrix.rows])
+        spread = spread_under_design(design, without_one, typical, class_reach(metric, evidence)[matrix.rows])
     moves = surprises(metric, evidence, possible_truths(evidence), spread.design_effect)
     return spread.around(value, np.concatenate(moves))

@@ -19,8 +19,8 @@ from confmat.metrics.design import Design, Proportions
 from confmat.metrics.evidence import Evidence
 from confmat.metrics.uncertainty.jackknife import (
     Spread,
-    changes,
     class_reach,
+    left_out,
     plain_spread,
     possible_truths,
     spread_under_design,
@@ -161,8 +161,7 @@ class _Model(NamedTuple):
 
 def _spread_of_change(metric: Metric, paired: PairedCounts, old: _Model, new: _Model) -> Spread | None:
     design = paired.design
-    one_row = 1.0 if design is None else design.cell_row_weights
-    before, after = (changes(metric, *model, -one_row) for model in (old, new))
+    before, after = (left_out(metric, *model, design) for model in (old, new))
     if before is None or after is None:
         return None
     if design is None:

@@ -5,46 +5,57 @@ from __future__ import annotations
 import numpy as np
 
 from confmat.matrix import Floats
+from confmat.metrics.arithmetic import ratio_or_zero
 from confmat.metrics.definitions.averages import Average
 from confmat.metrics.definitions.class_metric import ClassMetric
 from confmat.metrics.definitions.metric import Metric
 from confmat.metrics.definitions.overall import BALANCED_ACCURACY
-from confmat.metrics.definitions.rates import JACCARD, RECALL
+from confmat.metrics.definitions.rates import JACCARD, PRECISION, RECALL
 from confmat.metrics.evidence import Evidence
 from confmat.metrics.uncertainty.effective import effective_trials_by_class
+
+_FEW_ROWS = 2.5
+_MOST_BIAS_OF_ONE_ROW = 0.17
+"""F1 is a curved function of a proportion, so from a single row it is too low on average, by up to this much."""
 
 
 def unseen_classes(rows: Floats) -> float:
     """Chao's estimate of how many classes have no row, from how many have one row and how many two."""
-    once, twice = int(np.count_nonzero((rows > 0) & (rows < 1.5))), int(np.count_nonzero((rows >= 1.5) & (rows < 2.5)))
-    return once * (once - 1) / (2 * (twice + 1))
+    once, twice = np.count_nonzero((rows > 0) & (rows < 1.5)), np.count_nonzero((rows >= 1.5) & (rows < _FEW_ROWS))
+    return float(once * (once - 1) / (2 * (twice + 1)))
 
 
 def rare_class_margins(metric: Metric, evidence: Evidence) -> tuple[float, float]:
-    """How much further down and up the interval must go. Both are 0 for a metric that is no mean over classes.
-
-    A class that the sample lacks is left out of the mean, and could be as low as 0. A class that is there but has no
-    value, such as a precision without predictions, counts as 0, and could be as good as the others.
-    """
-    base = _averaged_metric(metric)
-    if base is None:
-        return 0.0, 0.0
+    """How much further down and up the interval must go. Both are 0 for a metric that is no mean over classes."""
     classes = evidence.averaged.classes
-    in_mean = classes.positives > 0 if metric is BALANCED_ACCURACY else classes.occurring
-    values = base.of_outcomes(classes)[in_mean]
+    if metric is BALANCED_ACCURACY:
+        return _margins_of_mean(RECALL, evidence, classes.positives > 0)
+    if not isinstance(metric, Average) or "TN" in metric.base.formula:
+        return 0.0, 0.0
+    if metric.kind == "macro":
+        return _margins_of_mean(metric.base, evidence, classes.occurring)
+    if metric.kind == "weighted" and metric.base is PRECISION:
+        # A rare class's lucky hit raises both its precision and its weight.
+        is_rare = effective_trials_by_class(PRECISION, evidence) < _FEW_ROWS
+        return _MOST_BIAS_OF_ONE_ROW * float(ratio_or_zero(classes.tp[is_rare].sum(), classes.positives.sum())), 0.0
+    return 0.0, 0.0
+
+
+def _margins_of_mean(base: ClassMetric, evidence: Evidence, in_mean: np.ndarray) -> tuple[float, float]:
+    """A class that the sample lacks is left out of the mean, and could be as low as 0. A class that is there but has
+    no value, such as a precision without predictions, counts as 0, and could be as good as the others.
+    """
+    values = base.of_outcomes(evidence.averaged.classes)[in_mean]
     defined = values[~np.isnan(values)]
     if not len(defined):
         return 0.0, 0.0
-    # Every metric of TP, FP and FN that is no proportion has the rows of Jaccard's index behind it.
+    # F1 and its kin read the same rows as Jaccard's index.
     rows = effective_trials_by_class(base if base.proportion else JACCARD, evidence)[in_mean]
     unseen, zeroed = unseen_classes(rows), len(values) - len(defined)
     absent = max(unseen - zeroed, 0.0)
-    mean = float(defined.sum()) / len(values)
-    return mean * absent / (len(values) + absent), float(defined.mean()) * min(zeroed, 2 * unseen) / len(values)
-
-
-def _averaged_metric(metric: Metric) -> ClassMetric | None:
-    if metric is BALANCED_ACCURACY:
-        return RECALL
-    is_macro = isinstance(metric, Average) and metric.kind == "macro" and "TN" not in metric.base.formula
-    return metric.base if is_macro and isinstance(metric, Average) else None
+    down = float(defined.sum()) / len(values) * absent / (len(values) + absent)
+    # Chao's estimate is a lower bound, so up to twice as many of the zeroed classes may just have been unlucky.
+    up = float(defined.mean()) * min(zeroed, 2 * unseen)
+    if not base.proportion:
+        up += _MOST_BIAS_OF_ONE_ROW * float((1 / np.maximum(rows[rows < _FEW_ROWS], 1)).sum())
+    return down, up / len(values)
