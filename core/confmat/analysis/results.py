@@ -175,9 +175,10 @@ class Results:
 
     @property
     def has_rivals(self) -> bool:
-        """Whether there are other files, prediction columns or stacked runs to compare with."""
+        """Whether there are other files, matrices, prediction columns or stacked runs to compare with."""
         rows = self.dataset.rows
-        return bool(self.rivals) or (rows is not None and (rows.runs is not None or rows.is_one_of_several))
+        has_several = rows is not None and (rows.runs is not None or rows.is_one_of_several)
+        return bool(self.rivals or self.dataset.matrices) or has_several
 
     def measure(self, metric: str) -> Measurement:
         found = find_metric(metric)

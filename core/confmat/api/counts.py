@@ -1,59 +1,82 @@
-"""A matrix that the caller has already counted."""
+"""Matrices that the caller has already counted."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from confmat.api.coding import library_of
 from confmat.errors import InputError
-from confmat.reading.crosstab.counted import CountedMatrix, from_outcomes, parse_counts, tally_of_grid
-from confmat.reading.table.frames import as_text
-from confmat.reading.vocabulary import names_prediction, says_truth
-
-_MARGINS = ("All", "Total", "total")
+from confmat.reading.crosstab.axes import Axis, matched, rows_are_truth
+from confmat.reading.crosstab.captions import Candidate, counted_and_captioned
+from confmat.reading.crosstab.counted import CountedMatrix, bundled, from_outcomes, parse_counts
+from confmat.reading.crosstab.margins import from_crosstab
+from confmat.reading.crosstab.squares import squares_of_array
+from confmat.reading.table.frames import as_array, as_text
+from confmat.reading.vocabulary import outcome_name
 
 
 def counted_from(counts: Any) -> CountedMatrix:
-    """From tp, fn, fp and tn; or from an array, a crosstab or nested dicts, whose rows are the truth unless named."""
+    """The matrices that counts= holds. Their rows are the truth, unless the names of the axes say otherwise."""
+    return bundled([matrix.with_axes(True) for matrix in counted_and_captioned(_candidates(counts, ""))])
+
+
+def _candidates(counts: Any, name: str) -> list[Candidate]:
     if isinstance(counts, str):
-        return parse_counts(counts)
+        return [Candidate(partial(parse_counts, counts), [name])]
     if isinstance(counts, Mapping):
-        if not any(isinstance(row, Mapping) for row in counts.values()):
-            return from_outcomes([(str(name), as_text(count)) for name, count in counts.items()])
-        if not all(isinstance(row, Mapping) for row in counts.values()):
-            raise InputError("counts= must map each true class to a dict of predicted classes and their counts.")
-        answers = list(dict.fromkeys(label for row in counts.values() for label in row))
-        return _named(list(counts), answers, [[row.get(label, 0) for label in answers] for row in counts.values()])
+        if counts and all(map(_is_matrix, counts.values())):
+            return [each for key, matrix in counts.items() for each in _candidates(matrix, as_text(key))]
+        return [Candidate(partial(_of_mapping, counts), [name])]
     if library_of(counts) == "pandas" and counts.ndim == 2:
-        actual, predicted, grid = list(counts.index), list(counts.columns), _grid(counts.fillna(0))
-        if actual and actual[-1] in _MARGINS and np.allclose(grid[:-1].sum(axis=0), grid[-1]):
-            actual, grid = actual[:-1], grid[:-1]
-        if predicted and predicted[-1] in _MARGINS and np.allclose(grid[:, :-1].sum(axis=1), grid[:, -1]):
-            predicted, grid = predicted[:-1], grid[:, :-1]
-        down, across = (str(axis.name or "") for axis in (counts.index, counts.columns))
-        if (names_prediction(down) or says_truth(across)) and not (says_truth(down) or names_prediction(across)):
-            return _named(predicted, actual, grid.T)
-        return _named(actual, predicted, grid)
-    grid = _grid(counts)
-    if grid.shape[0] != grid.shape[1]:
+        return [Candidate(partial(_of_frame, counts), [name])]
+    array = _numbers(counts)
+    if array.shape[-1] != array.shape[-2]:
         raise InputError(
-            f"counts= has the shape {grid.shape}. Without names for its rows and columns it must be square."
+            f"counts= has the shape {array.shape}. Without names for its rows and columns it must be square."
         )
-    places = tuple(str(place) for place in range(len(grid)))
-    return CountedMatrix(tally_of_grid(places, places, grid), places, named=False)
+    return squares_of_array(array, name)
 
 
-def _named(actual: Sequence[Any], predicted: Sequence[Any], grid: Any) -> CountedMatrix:
-    truths, answers = [as_text(label) for label in actual], [as_text(label) for label in predicted]
-    return CountedMatrix(tally_of_grid(truths, answers, _grid(grid)), tuple(filter(None, truths)))
+def _is_matrix(value: Any) -> bool:
+    """As against one count, or one class's row of counts."""
+    if isinstance(value, Mapping):
+        return bool(value) and all(outcome_name(str(key)) or isinstance(row, Mapping) for key, row in value.items())
+    return isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 1
 
 
-def _grid(counts: Any) -> Any:
+def _of_mapping(counts: Mapping[Any, Any]) -> CountedMatrix:
+    if not any(isinstance(row, Mapping) for row in counts.values()):
+        return from_outcomes([(str(name), as_text(count)) for name, count in counts.items()])
+    if not all(isinstance(row, Mapping) for row in counts.values()):
+        raise InputError("counts= must map each true class to a dict of predicted classes and their counts.")
+    answers = list(dict.fromkeys(label for row in counts.values() for label in row))
+    return _of_crosstab(list(counts), answers, [[row.get(label, 0) for label in answers] for row in counts.values()])
+
+
+def _of_frame(frame: Any) -> CountedMatrix:
+    down_name, across_name = (str(axis.name or "") for axis in (frame.index, frame.columns))
+    return _of_crosstab(list(frame.index), list(frame.columns), frame.fillna(0), down_name, across_name)
+
+
+def _of_crosstab(
+    rows: Sequence[Any], columns: Sequence[Any], values: Any, down_name: str = "", across_name: str = ""
+) -> CountedMatrix:
+    written = tuple(map(as_text, rows)), tuple(map(as_text, columns))
+    down, across = matched(*written) or map(Axis, written)
+    matrix = from_crosstab(down.labels, across.labels, _numbers(values))
+    matrix = matrix.with_axes(rows_are_truth(f"{down.affix} {down_name}", f"{across.affix} {across_name}"))
+    # An answer that is no true class stays an invented one.
+    return replace(matrix, labels=tuple(filter(None, matrix.tally.actual)))
+
+
+def _numbers(counts: Any) -> Any:
     try:
-        grid = np.asarray(counts, dtype=np.float64)
+        array = np.asarray(as_array(counts), dtype=np.float64)
     except (TypeError, ValueError):
-        grid = np.empty(0)
-    if grid.ndim != 2 or not grid.size or not np.isfinite(grid).all():
+        array = np.empty(0)
+    if array.ndim not in (2, 3) or not array.size or not np.isfinite(array).all():
         raise InputError("counts= must be a table of numbers, or a dict of tp, fn, fp and tn.")
-    return grid
+    return array

@@ -5,7 +5,7 @@ from tests.core.reading.cases import Refused, case, each
 AB = "a>a:50 a>b:3 b>a:7 b>b:40"
 PLACES = AB.replace("a", "0").replace("b", "1")
 OUTCOMES = AB.replace("a", "positive").replace("b", "negative")
-RATES, SEVERAL = Refused("rates", "counts"), Refused("several")
+RATES = Refused("rates", "counts")
 
 
 def said(text, expected=AB, **options):
@@ -102,11 +102,6 @@ CROSSTABS = {
     "percentages": case(",a,b\na,94%,6%\nb,15%,85%\n", RATES),
     "rows that add up to 100": case(",a,b\na,94.3,5.7\nb,14.9,85.1\n", RATES),
     "weighted counts": assumed(",a,b\na,50.5,3\nb,7,40\n", AB.replace("50", "50.5")),
-    "two, one below the other": case(",a,b\na,50,3\nb,7,40\n\n,a,b\na,5,3\nb,7,4\n", SEVERAL),
-    "two with numbered classes": case(",0,1\n0,50,3\n1,7,40\n" * 2, SEVERAL),
-    "two with titles": case("tree\n,a,b\na,50,3\nb,7,40\nforest\n,a,b\na,5,3\nb,7,4\n", SEVERAL),
-    "two side by side": case(",a,b,,,a,b\na,50,3,,a,5,3\nb,7,40,,b,7,4\n", SEVERAL),
-    "two under a model column": case("model,actual,a,b\nx,a,50,3\nx,b,7,40\ny,a,5,3\ny,b,7,4\n", SEVERAL),
     "a classification report": case(
         ",precision,recall,f1-score,support\na,0.9,0.8,0.85,53\nb,0.7,0.9,0.8,47\n", Refused("metrics")
     ),
@@ -139,9 +134,6 @@ SQUARES = {
     "one class": assumed("[[7]]", "0>0:7"),
     "json of objects": assumed('{"a": {"a": 50, "b": 3}, "b": {"a": 7, "b": 40}}'),
     "npy": assumed(saved([[50, 3], [7, 40]]), PLACES, name="m.npy"),
-    "npy of several": case(saved([[[50, 3], [7, 40]]] * 3), SEVERAL, name="m.npy"),
-    "printed twice": case("[[50  3]\n [ 7 40]]\n" * 2, SEVERAL),
-    "several with a gap": case("50 3\n7 40\n\n45 8\n9 38\n", SEVERAL),
     "printed rates": case("[[0.94 0.06]\n [0.15 0.85]]\n", RATES),
     "printed in part": case("[[5 0 ... 0]\n ...\n [0 0 ... 4]]\n", Refused("...")),
     "not square": case("[[50  3  1]\n [ 7 40  2]]\n", Refused("square")),
@@ -161,8 +153,6 @@ NAMED_CELLS = {
     "json": said('{"tp": 50, "fn": 3, "fp": 7, "tn": 40, "f1": 0.91}', OUTCOMES),
     "json record": said('[{"tp": 50, "fn": 3, "fp": 7, "tn": 40}]', OUTCOMES),
     "named classes": said("tp,fn,fp,tn\n50,3,7,40\n", labels=("a", "b")),
-    "a row for each model": case("model,tp,fn,fp,tn\nx,50,3,7,40\ny,5,3,7,4\n", SEVERAL),
-    "json lines for each epoch": case('{"tp": 50, "fn": 3, "fp": 7, "tn": 40}\n' * 2, SEVERAL),
     "rates": case("tp,fn,fp,tn\n0.5,0.03,0.07,0.4\n", RATES),
     "flags beside the rows": case("label,pred,tp,fn,fp,tn\n1,1,1,0,0,0\n0,1,0,0,1,0\n", "1>1 0>1"),
 }

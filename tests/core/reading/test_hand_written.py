@@ -40,7 +40,6 @@ CAPTIONS = {
 PRINTED = {
     "a legend": case(f"{ARRAY}\nLayout:\n[[TN, FP],\n [FN, TP]]\n", PLACES),
     "a normalised copy": case(f"{ARRAY}As rates:\n[[0.67 0.33]\n [0.   1.  ]]\n", PLACES),
-    "two of counts": case(f"{ARRAY}Test:\n[[2.5e+01 3.0e+00]\n [0.0e+00 1.0e+00]]\n", Refused("several")),
     "a bar": case("Predicted   cat  dog\n---------\nActual cat |  2    1\nActual dog |  0    1\n", PETS),
     "axis in the first row": case("      Actual\n      cat  dog\nPredicted cat  2  0\n   dog  1  1\n", PETS),
     "axis in the last row": case("      cat  dog\n   cat  2  0\nPredicted  dog  1  1\n", PETS, finds=STATED),
@@ -56,7 +55,6 @@ CROSSTABS = {
     "a class only predicted": case("actual,y,n\ny,2,1\n", "y>y:2 y>n"),
     "sides named differently": case(",Pred No,Pred Yes\nActual 0,2,1\nActual 1,0,1\n", Refused("share no label")),
     "square by chance": case("zone,a,b,c\n1,9,8,7\n2,6,5,9\n3,8,8,6\n4,7,5,5\n", Refused("--actual")),
-    "several with empty notes": case("TP,FN,FP,TN,note\n2,1,0,1,\n5,1,1,3,\n", Refused("several")),
 }
 COLUMNS = {
     "runners-up": case(

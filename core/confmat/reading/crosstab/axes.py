@@ -5,17 +5,20 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import takewhile
 
 from confmat.reading import vocabulary
 from confmat.reading.values import class_key, match_key
 
 TOTALS = frozenset("all total totals sum grandtotal rowtotal columntotal coltotal margin support".split())
-SUMMARIES = frozenset(
-    "precision recall accuracy f1 f1score classerror classprecision classrecall error rate sensitivity"
-    " kappa mcc".split()
+_SUMMARY_WORDS = frozenset(
+    "precision recall accuracy acc sensitivity specificity kappa mcc f1 fscore ppv npv tpr tnr fpr fnr iou percent"
+    " percentage pct avg average mean producer producers user users omission commission overall".split()
 )
+_SUMMARIES = frozenset("f1 f1score error errors classerror errorrate rate".split())
+_AXIS_WORDS = frozenset("label labels class classes value values truth condition data y as".split())
+_INITIALS = {("a", "p"): True, ("t", "p"): True, ("p", "a"): False, ("p", "t"): False}
 _END_OF_A_WORD = re.compile(r"(?<=[^\W_])[\s:=_.]+|(?<=[a-z])-(?!\d)|(?<=[A-Za-z])(?=-?\d)|(?<=[a-z])(?=[A-Z])")
 
 
@@ -54,8 +57,28 @@ def _shared_length(texts: Sequence[str]) -> int:
     return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(min(texts), max(texts), strict=False))))
 
 
+@lru_cache(maxsize=2**16)
+def is_total(label: str) -> bool:
+    return not label or vocabulary.squashed(label) in TOTALS
+
+
+@lru_cache(maxsize=2**16)
+def is_summary(label: str) -> bool:
+    """True for the name of a rate, such as "recall" or "Producer's accuracy". "user" alone may be a class."""
+    words = [word for word in vocabulary.words(label) if word not in ("s", "class", "macro", "micro", "weighted")]
+    is_plain_word = label.lower() in ("user", "producer", "average", "mean", "commission", "omission")
+    is_named = bool(words) and _SUMMARY_WORDS.issuperset(words) and not is_plain_word
+    return is_named or vocabulary.squashed(label) in _SUMMARIES or label == "%" or label.endswith("(%)")
+
+
 def is_margin(label: str) -> bool:
-    return not label or vocabulary.squashed(label) in TOTALS | SUMMARIES
+    return is_total(label) or is_summary(label)
+
+
+def is_axis_name(text: str) -> bool:
+    """True for "Actual" or "Predicted label", and not for a title that has such a word, such as "Gold set"."""
+    words = [word for word in vocabulary.words(text[:40]) if word not in _AXIS_WORDS] or vocabulary.words(text[:40])
+    return len(words) == 1 and (vocabulary.says_truth(words[0]) or vocabulary.names_prediction(words[0]))
 
 
 def matched(down: Sequence[str], across: Sequence[str]) -> tuple[Axis, Axis] | None:
@@ -95,6 +118,10 @@ def corner_names(corner: str) -> tuple[str, str]:
 
 
 def rows_are_truth(down_name: str, across_name: str) -> bool | None:
+    """Whether the rows are the truth, by the names of the axes. None if they do not say, or contradict each other."""
+    initials = (vocabulary.squashed(down_name), vocabulary.squashed(across_name))
+    if initials in _INITIALS:
+        return _INITIALS[initials]
     truth = vocabulary.says_truth(down_name) or vocabulary.names_prediction(across_name)
     predictions = vocabulary.names_prediction(down_name) or vocabulary.says_truth(across_name)
     return None if truth == predictions else truth

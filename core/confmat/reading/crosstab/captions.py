@@ -1,48 +1,121 @@
-"""What the prose around a matrix says of it: which axis is the truth, and the names of its classes."""
+"""What the prose around a matrix says of it: which axis is the truth, its classes, and which matrix it is."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 
-from confmat.reading.crosstab.counted import CountedMatrix
+from confmat.reading.crosstab.counted import CountedMatrix, HoldsRates
 from confmat.reading.values import list_members
 
 _AXIS = r"(?P<down>rows?|vertical)|(?P<across>col(?:umn)?s?|horizontal)"
 _ROLE = r"(?P<truth>actuals?|true|truth|reference|gold|real)|(?P<answers>pred(?:s|icted|ictions?)?)"
 _TERM = re.compile(rf"(?i)(?<![a-z])(?:{_AXIS}|{_ROLE})(?![a-z])")
 _LINK = re.compile(r"[=:(]|->| (are|is|shows?|represents?) ")
-_CLASS_NAMES = re.compile(r"(?im)^\W*(?:labels|classes|class[ _]names|(?:class|label) order) *[:=] *(.+)$")
-_LONGEST_CAPTION = 200
+_CLASS_NAMES = re.compile(r"(?i)\W*(?:labels|classes|class[ _]names|(?:class|label) order) *[:=] *(.+)")
+_LONGEST_CAPTION = 400
+_SAYS_MATRIX = re.compile(
+    r"(?i)(?<![^\W_])(?:conf(?:usion)?[ _-]?mat(?:rix|rices)?|matri(?:x|ces)|cms?)(?![^\W_])( (for|of|on)\b)?"
+    r"|(?:array|tensor)\($"
+)
+_DECORATION = " \t\r\n#*=-_:|~>+\"'`,;."
+_STATES_A_METRIC = re.compile(
+    r"(?i)(accuracy|\bacc\b|precision|recall|f1|auc|loss|kappa|mcc|time|score|error|instances|avg)"
+    r"[^:=\d]{0,20}[:= ] *-?\d|\d\.\d+ +\S*\d|^\W*precision +recall|^TP Rate|(?:dtype|shape)="
+)
+_MOST_LEVELS = 3
+_LONGEST_NAME = 100
 
 
-def is_caption(line: str) -> bool:
-    """Such as "rows = actual" or "Predicted (columns)"."""
+@dataclass(frozen=True)
+class Candidate:
+    """A matrix that was found among others, and is yet to be counted."""
+
+    count: Callable[[], CountedMatrix]
+    titles: Sequence[str] = ()
+    """The lines, keys or cells that introduce it, the nearest last."""
+
+
+def counted_and_captioned(candidates: Sequence[Candidate]) -> list[CountedMatrix]:
+    """Each matrix of counts, with a caption that no other has. Normalised copies beside them are left out."""
+    matrices, titles = [], []
+    skipped: list[str] = []
+    for candidate in candidates:
+        try:
+            matrices.append(candidate.count())
+        except HoldsRates:
+            skipped = [] if matrices else list(candidate.titles[:-1])
+        else:
+            titles.append([*skipped, *candidate.titles])
+            skipped = []
+    if candidates and not matrices:
+        raise HoldsRates
+    if len(matrices) < 2:
+        return matrices
+    return [replace(matrix, caption=name) for matrix, name in zip(matrices, distinct_names(titles), strict=True)]
+
+
+def distinct_names(titles: Sequence[Sequence[str]]) -> list[str]:
+    """A name for each matrix: the nearest titles that tell it from the others, or else its place from 1."""
+    cleaned = [list(dict.fromkeys(filter(None, map(_as_name, each[-200:])))) for each in titles]
+    common = set.intersection(*map(set, cleaned))
+    levels = [[title for title in reversed(each) if title not in common] for each in cleaned]
+    names = [""] * len(titles)
+    for depth in range(_MOST_LEVELS):
+        if depth >= len(levels[0]) or len(set(names)) == len(names):
+            break
+        # A heading above several matrices holds for all of them, until the next one.
+        level = [levels[0][depth]]
+        for own in levels[1:]:
+            level.append(own[depth] if depth < len(own) else level[-1])
+        if len(set(zip(level, names, strict=True))) > len(set(names)):
+            names = [f"{title} / {name}" if name else title for title, name in zip(level, names, strict=True)]
+    uses = Counter(names)
+    return [name if name and uses[name] == 1 else f"{name or 'matrix'} #{at}" for at, name in enumerate(names, 1)]
+
+
+def _as_name(title: str) -> str:
+    """A title without its decoration. Empty for a line that states a metric, or that says only "Confusion matrix"."""
+    if len(title) > _LONGEST_NAME or _STATES_A_METRIC.search(title) or _CLASS_NAMES.fullmatch(title.strip()):
+        return ""
+    if names_axes(title):
+        title = title.partition("(")[0] if "(" in title else ""
+    name = " ".join(_SAYS_MATRIX.sub(" ", title.strip()).split()).strip(_DECORATION)
+    name = re.sub(r"(?i)^(model|classifier|method) ?[:=] *|^[(\[]([^()\[\]]*)[)\]]$", r"\2", name)
+    return name if any(map(str.isalnum, name)) else ""
+
+
+def names_axes(line: str) -> bool:
+    """True for a line such as "rows = actual" or "Predicted (columns)"."""
     if len(line) > _LONGEST_CAPTION or not _LINK.search(line):
         return False
     terms = set(_terms(line))
     return bool(terms & {"down", "across"}) and bool(terms & {"truth", "answers"})
 
 
-def oriented_by(found: CountedMatrix, lines: Iterable[str]) -> CountedMatrix:
-    """Only a caption that accounts for both axes is believed."""
-    terms = [term for line in lines if is_caption(line) for term in _terms(line)]
-    pairs = {frozenset(pair) for pair in zip(terms[::2], terms[1::2], strict=False)}
-    if found.oriented or len(terms) % 2:
-        return found
+def described_by(matrices: Sequence[CountedMatrix], prose: Iterable[str]) -> list[CountedMatrix]:
+    """The matrices with the axes that the prose names, and with classes from a line such as "Classes: cat, dog"."""
+    lines = [line for line in prose if len(line) < 100_000]
+    rows_are_truth = _rows_are_truth(lines)
+    listings = {found[1].strip() for line in lines if (found := _CLASS_NAMES.fullmatch(line.strip()))}
+    names = [[name.strip() for name in list_members(listing) or listing.split(",")] for listing in listings]
+
+    def described(matrix: CountedMatrix) -> CountedMatrix:
+        fitting = [each for each in names if len(each) == len(matrix.labels)]
+        return (matrix.with_labels(fitting[0]) if len(fitting) == 1 else matrix).with_axes(rows_are_truth)
+
+    return [described(matrix) for matrix in matrices]
+
+
+def _rows_are_truth(lines: Iterable[str]) -> bool | None:
+    """Only prose that accounts for both axes is believed."""
+    terms = [term for line in lines if names_axes(line) for term in _terms(line)]
+    if len(terms) % 2:
+        return None
+    pairs = {frozenset(pair) for pair in zip(terms[::2], terms[1::2], strict=True)}
     if pairs == {frozenset({"down", "truth"}), frozenset({"across", "answers"})}:
-        return replace(found, oriented=True)
-    if pairs == {frozenset({"down", "answers"}), frozenset({"across", "truth"})}:
-        return replace(found, tally=found.tally.transposed(), oriented=True)
-    return found
-
-
-def named_by(found: CountedMatrix, prose: str) -> CountedMatrix:
-    """For a square of bare counts, near a line such as "Classes: cat, dog"."""
-    for listing in _CLASS_NAMES.findall(prose) if not found.named else ():
-        names = tuple(name.strip() for name in list_members(listing) or listing.split(","))
-        if len(set(names)) == len(names) == len(found.labels) and all(names):
-            return replace(found, tally=replace(found.tally, actual=names, predicted=names), labels=names, named=True)
-    return found
+        return True
+    return False if pairs == {frozenset({"down", "answers"}), frozenset({"across", "truth"})} else None
 
 
 def _terms(line: str) -> list[str]:

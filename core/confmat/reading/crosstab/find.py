@@ -1,142 +1,171 @@
-"""Recognises a counted matrix in a grid of cells, as people and programs lay one out."""
+"""Finds the blocks of counts in a grid of cells, whatever captions, margins and metrics stand around them."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby, islice
+from itertools import islice
 
 from confmat.errors import InputError
 from confmat.reading import vocabulary
-from confmat.reading.crosstab.axes import Axis
-from confmat.reading.crosstab.counted import (
-    CountedMatrix,
-    from_outcomes,
-    rates_error,
-    several_matrices_error,
-    square_of_counts,
-)
-from confmat.reading.crosstab.labelled import MOST_TITLE_ROWS, Grid, find_labelled
-from confmat.reading.table.header import Row, is_blank
-from confmat.reading.table.limits import MAX_COLUMNS
-from confmat.reading.values import are_indexes, as_count
+from confmat.reading.crosstab.axes import Axis, is_margin
+from confmat.reading.crosstab.captions import Candidate, counted_and_captioned
+from confmat.reading.crosstab.counted import CountedMatrix, MatricesUnclear
+from confmat.reading.crosstab.grid import Block, Grid, are_numbers, are_whole, as_line
+from confmat.reading.crosstab.labelled import crosstabs_at
+from confmat.reading.crosstab.outcomes import outcomes_across, outcomes_down, outcomes_in_prose
+from confmat.reading.crosstab.squares import square_at, without_names_above
+from confmat.reading.table.header import HEAD_ROWS, Row
+from confmat.reading.values import as_count, class_key, looks_missing
+from confmat.text import quoted
 
-_HEAD_ROWS = 300
+_MOST_ROWS = 100_000
 _MOST_ROWS_OF_METRICS = 40
-_FEWEST_NUMBERED_ROWS = 4
-_TITLE_WORDS = frozenset("confusion matrix result results test validation model".split())
-_NAMED_CELL = re.compile(
-    r"(?i)\b(tp|fn|fp|tn|(?:true|false)[ _-]?(?:posi|nega)tives?)\b(?: ?\(\w\w\))?[\s:=]+([\d.,]*\d%?)( \d)?"
-)
+"""More rows of one width than this, and no matrix among them, are a table of cases."""
 
 
-def find_matrix(head: Iterable[Row], whole: Iterable[Row]) -> CountedMatrix | None:
-    """The matrix that a grid holds, or None for an ordinary table, which its `head` is enough to show."""
-    rows = list(islice(head, _HEAD_ROWS))
-    top = _trimmed(rows)
-    if cells := _named_cells(top):
-        return cells
-    if _is_squares(rows):
-        raise several_matrices_error()
-    if find_labelled(top) is None and _bare_start(top) is None:
+def find_matrices(head: Iterable[Row], whole: Iterable[Row]) -> list[CountedMatrix]:
+    """The matrices that a grid holds. None for a table of cases, which its `head` is enough to show."""
+    top = Grid.of(islice(head, HEAD_ROWS))
+    if not _may_hold_a_matrix(top):
+        return []
+    rows = iter(whole)
+    candidates = _candidates(Grid.of(islice(rows, _MOST_ROWS)))
+    if candidates and next(rows, None) is not None:
+        raise MatricesUnclear(f"in more than the limit of {_MOST_ROWS:,} lines")
+    return counted_and_captioned(candidates)
+
+
+def _may_hold_a_matrix(top: Grid) -> bool:
+    if not top.rows or (_is_table_of_cases(top, 0) and _block_at(top, 0, 0, True) is None):
+        return False
+    return any(next(_blocks(panel, is_cut_short=True), None) for panel in top.panels()) or bool(_in_prose(top))
+
+
+def _candidates(grid: Grid) -> list[Candidate]:
+    found = [candidate for panel in grid.panels() for candidate in _candidates_in_panel(panel)]
+    return found or _in_prose(grid)
+
+
+def _in_prose(grid: Grid) -> list[Candidate]:
+    is_table = any(
+        vocabulary.name_both_sides(row[:100]) and len(row) > 1 for row in grid.rows[:12] if not _has_counts(row)
+    )
+    return [] if is_table else outcomes_in_prose(grid)
+
+
+def _has_counts(row: Row) -> bool:
+    return any(cell[-1:].isdigit() and ("=" in cell or ":" in cell or as_count(cell) is not None) for cell in row[:20])
+
+
+def _candidates_in_panel(grid: Grid) -> list[Candidate]:
+    blocks = list(_blocks(grid))
+    if len({block.classes for block in blocks if block.bare and block.classes}) > 1:
+        blocks = [without_names_above(block, grid) for block in blocks]
+    # Four counts listed beside a matrix say the same again.
+    matrices = [block for block in blocks if block.classes or block.bare]
+    if not blocks or not _account_for_every_count(grid, blocks):
+        return []
+    candidates, end = [], 0
+    for block in blocks:
+        if block in matrices or not matrices:
+            prose = [as_line(row) for row in grid.rows[end : block.start] if not are_numbers(row[1:])]
+            # Lines above a header that several matrices share tell none of them from another.
+            prose = prose if len(block.candidates) == 1 or len(blocks) > 1 else []
+            candidates += [replace(each, titles=[*prose, *each.titles]) for each in block.candidates]
+        end = block.end
+    return candidates
+
+
+def _blocks(grid: Grid, is_cut_short: bool = False) -> Iterator[Block]:
+    at = end = alike = 0
+    while at < len(grid.rows):
+        if block := _block_at(grid, at, end, is_cut_short):
+            yield block
+            at = end = block.end
+            continue
+        alike = alike + 1 if at and len(grid.rows[at]) == len(grid.rows[at - 1]) else 0
+        if not end and (alike > _MOST_ROWS_OF_METRICS or _is_table_of_cases(grid, at)):
+            return
+        at += 1
+
+
+def _block_at(grid: Grid, at: int, end: int, is_cut_short: bool) -> Block | None:
+    """The block that starts at this row. `end` is where the one before it ended."""
+    above = grid.rows[at - 1] if at > end else []
+    if block := outcomes_across(grid, at) or outcomes_down(grid, at):
+        return None if vocabulary.name_both_sides(grid.rows[at][:100]) else block
+    if _continues(above, grid.rows[at]) and at not in grid.after_gap:
         return None
-    grid = _trimmed(islice(whole, 4 * MAX_COLUMNS))
-    labelled = find_labelled(grid)
-    return labelled.counted() if labelled else _bare(grid)
+    return crosstabs_at(grid, at) or square_at(grid, at, above, is_cut_short)
 
 
-def square(rows: Sequence[Row], labels: Sequence[str] | None = None) -> CountedMatrix:
-    if not rows or any(len(row) != len(rows) or not _is_numbers(row) for row in rows):
-        raise InputError("It is not a square of counts, with one row and one column for each class.")
-    if any(cell.endswith("%") for row in rows for cell in row):
-        raise rates_error()
-    return square_of_counts([[as_count(cell) or 0.0 for cell in row] for row in rows], labels)
+def _continues(above: Row, row: Row) -> bool:
+    """Whether two rows belong to one table of numbers, so that the second cannot start a block."""
+    is_numbered = len(row) > 1 and are_numbers(row[-1:]) and are_numbers(above[-1:])
+    return is_numbered and len(above) == len(row) and not _is_remark(above)
 
 
-def _trimmed(rows: Iterable[Row]) -> Grid:
-    """Without empty rows, empty margins and Markdown's bold."""
-    grid = [[_plain(cell.strip()) for cell in row] for row in rows if not is_blank(row)]
-    for row in grid:
-        while not row[-1]:
-            row.pop()
-    indent = min((next(place for place, cell in enumerate(row) if cell) for row in grid), default=0)
-    return [row[indent:] for row in grid]
+def _is_remark(row: Row) -> bool:
+    """Such as "Accuracy: 85" or "Fold 2"."""
+    first = row[0]
+    is_named = vocabulary.names_fold(first) or vocabulary.names_run(first) or vocabulary.names_count(first)
+    return bool(first) and (first.endswith((":", "=")) or is_margin(first) or is_named or first == "#")
 
 
-def _plain(cell: str) -> str:
-    return cell[2:-2] if len(cell) > 4 and cell[:2] == "**" == cell[-2:] else cell
+def _is_table_of_cases(grid: Grid, at: int) -> bool:
+    """Whether this row is the header of an ordinary table, as against a title or the name of an axis."""
+    row, below = grid.rows[at], grid.rows[at + 1 : at + 2]
+    if len(row) < 2 or len(row) != len(grid.rows[-1]) or [len(row)] != [len(each) for each in below]:
+        return False
+    if _has_counts(row) or not below[0][0] or Axis.readings(row[:100])[-1].named:
+        return False
+    if sum(map(vocabulary.names_metric, row[:100])) > 1:
+        return False
+    all_named = all(row) and len(set(row)) == len(row)
+    return vocabulary.name_both_sides(row[:100]) or (all_named and any(map(vocabulary.names_role, row[:100])))
 
 
-def _named_cells(grid: Grid) -> CountedMatrix | None:
-    """TP, FN, FP and TN as a header over one row, or each before its count."""
-    if any(vocabulary.name_both_sides(row[:100]) for row in grid[:MOST_TITLE_ROWS]):
-        return None
-    for place, row in enumerate(grid[:MOST_TITLE_ROWS]):
-        below = grid[place + 1 :]
-        pairs = [pair for pair in zip(row[:100], *below[:1], strict=False) if vocabulary.outcome_name(pair[0])]
-        if below and len(pairs) == 4 and all(as_count(count) is not None for _, count in pairs):
-            if any(len(other) in (len(row), len(below[0])) for other in below[1:]):
-                raise several_matrices_error()
-            return from_outcomes(pairs)
-    if len(grid) > _MOST_ROWS_OF_METRICS:
-        return None
-    found = _NAMED_CELL.findall("\n".join(" ".join(row[:20]) for row in grid))
-    if len({vocabulary.outcome_name(name) for name, *_ in found}) < 4:
-        return None
-    if len(found) > 4 or any(more for *_, more in found):
-        raise several_matrices_error()
-    return from_outcomes([(name, count) for name, count, _ in found])
+def _account_for_every_count(grid: Grid, blocks: Sequence[Block]) -> bool:
+    """False if the blocks are only a few rows of a table of labels. Counts that belong to no matrix are refused."""
+    stray = next(_stray_counts(grid, blocks), None)
+    if all(block.bare for block in blocks):
+        rows = [row for block in blocks for row in grid.rows[block.start : block.end]]
+        # Labels repeat, and are few. Counts are neither.
+        are_labels = len(set().union(*rows)) <= len(rows[0]) + 2 and not any(block.start for block in blocks[:1])
+        if (stray is not None and len(blocks) == 1) or (len(blocks) > 1 and are_labels):
+            return False
+        if stray is not None and not blocks[0].start:
+            return False
+    if stray is None:
+        return True
+    if len(blocks) == 1 and class_key(stray[0]) in blocks[0].classes and not are_numbers(stray[1:]):
+        word = next(cell for cell in stray[1:] if as_count(cell) is None)
+        raise InputError(f"It looks like a matrix, but {quoted(word)} is not a count.")
+    raise MatricesUnclear(f"that cannot be told apart with certainty, at {quoted(as_line(stray))}")
 
 
-def _is_numbers(cells: Row) -> bool:
-    return len(cells) > 1 and all(as_count(cell) is not None for cell in cells)
+def _stray_counts(grid: Grid, blocks: Sequence[Block]) -> Iterator[Row]:
+    """The rows outside the blocks that look like part of a matrix, and stand under no header of metrics."""
+    inside = {at for block in blocks for at in range(block.start, block.end)}
+    classes = frozenset().union(*(block.classes for block in blocks))
+    widths = {len(grid.rows[block.end - 1]) for block in blocks}
+    is_bare = all(block.bare for block in blocks)
+    under_metrics = False
+    for at, cells in enumerate(grid.rows):
+        # Under the wrong separator, several counts are one cell.
+        row = cells if at in inside or not all(cells) else " ".join(cells).split()
+        if at in inside:
+            under_metrics = False
+        elif not any(as_count(cell) is not None for cell in row[1:]) and len(row) > 1:
+            under_metrics = any(map(is_margin, filter(None, row))) or any(map(vocabulary.outcome_name, row))
+            if not under_metrics and at - 1 in inside and len(row) in widths and class_key(row[0]) in classes:
+                yield row
+        elif not under_metrics and not _is_remark(row) and _looks_counted(row, widths, is_bare):
+            yield row
 
 
-def _is_squares(rows: Sequence[Row]) -> bool:
-    """Squares of numbers with empty lines between them, and with more different values than labels would have."""
-    blocks = [list(block) for blank, block in groupby(rows, is_blank) if not blank]
-    squares = all(len(row) == len(block) and _is_numbers(row) for block in blocks for row in block)
-    return len(blocks) > 1 and squares and len({cell for row in rows for cell in row}) > len(blocks[0]) + 2
-
-
-def _bare_start(grid: Grid) -> int | None:
-    """Where rows of counts begin, if they are no more than a square and a row of names."""
-    start = next((place for place, row in enumerate(grid[:MOST_TITLE_ROWS]) if _is_numbers(row[-2:])), None)
-    if start is None or any(_heads_a_table(row) for row in grid[:start]):
-        return None
-    width, body = len(grid[start]), grid[start:]
-    fits = len(body) <= width + 1 and all(len(row) == width and _is_numbers(row[width > 2 : 100]) for row in body)
-    return start if fits else None
-
-
-def _heads_a_table(row: Row) -> bool:
-    named = len(row) > 1 and any(map(vocabulary.names_role, row[:100]))
-    return named and not Axis.readings(row)[-1].named
-
-
-def _bare(grid: Grid) -> CountedMatrix | None:
-    """A square of numbers, perhaps with class names above it or beside it."""
-    start = _bare_start(grid)
-    if start is None:
-        return None
-    body, size = grid[start:], len(grid[start])
-    if start == 0 and len(body) == size - 1 and all(as_count(row[0]) is None for row in body):
-        names, counts = [row[0] for row in body], [row[1:] for row in body]
-        looks_counted = len(set(names)) == len(names) and any(cell not in ("0", "1") for row in counts for cell in row)
-        return square(counts, names) if looks_counted else None
-    places = [str(place) for place in range(size)]
-    if len(body) == size + 1 and body[0] == places and any(cell not in places for row in body for cell in row):
-        body = body[1:]  # pandas' default column names
-    if len(body) != size or not all(map(_is_numbers, body)):
-        return None
-    above = grid[start - 1] if start else []
-    is_title = not _TITLE_WORDS.isdisjoint(vocabulary.words(" ".join(above))) or " ".join(above).endswith(":")
-    if len(set(above)) != size or is_title:
-        return square(body)
-    across = Axis.readings(above)[-1]
-    if size >= _FEWEST_NUMBERED_ROWS and are_indexes([row[0] for row in body]):
-        return None  # A table that happens to be square.
-    if not across.named:
-        return square(body, above)
-    found = square(body, across.labels)
-    rows_are_truth = vocabulary.names_prediction(across.affix)
-    return replace(found, tally=found.tally if rows_are_truth else found.tally.transposed(), oriented=True)
+def _looks_counted(row: Row, widths: set[int], among_bare_squares: bool) -> bool:
+    if among_bare_squares:
+        cells = [cell for cell in row if cell and not looks_missing(cell)]
+        is_headed_by_a_number = are_numbers(row[:1]) or row[0] not in cells
+        return are_whole(cells) or (len(row) in widths and (is_headed_by_a_number or are_whole(row[1:])))
+    return len(row) > 2 and are_whole(row[1:])

@@ -1,169 +1,138 @@
-"""A crosstab: class names along the top and down the side, perhaps with margins and the names of its axes."""
+"""Crosstabs: class names along the top and down the side. One header may serve several, stacked or side by side."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache
-from itertools import takewhile
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 import numpy as np
 
 from confmat.errors import InputError
-from confmat.matrix import Floats
 from confmat.reading import vocabulary
-from confmat.reading.crosstab.axes import SUMMARIES, TOTALS, Axis, corner_names, is_margin, matched, rows_are_truth
-from confmat.reading.crosstab.counted import CountedMatrix, rates_error, several_matrices_error, tally_of_grid
+from confmat.reading.crosstab.axes import (
+    Axis,
+    corner_names,
+    is_axis_name,
+    is_margin,
+    is_summary,
+    matched,
+    rows_are_truth,
+)
+from confmat.reading.crosstab.captions import Candidate
+from confmat.reading.crosstab.counted import CountedMatrix, HoldsRates, MatricesUnclear
+from confmat.reading.crosstab.grid import Block, Grid, are_numbers, are_whole, as_line, cell_count
+from confmat.reading.crosstab.margins import class_places, from_crosstab
 from confmat.reading.table.header import Row
-from confmat.reading.values import DOT_GROUPED, as_count, class_key
+from confmat.reading.values import DOT_GROUPED, are_indexes, as_count, class_key
 from confmat.text import listed, quoted
 
-Grid = list[list[str]]
-
-MOST_TITLE_ROWS = 12
-_BESIDE_ITS_SHARE = re.compile(r"\s*\([\d.,]+ ?%\)$")
+_MOST_COLUMNS_BEFORE_THE_LABELS = 3
+_MOST_CELLS_LOOKED_AT = 200
 
 
 @dataclass(frozen=True)
-class Crosstab:
+class _Crosstab:
     down: Axis
     across: Axis
-    cells: Grid
+    cells: Sequence[Row]
     rows_are_truth: bool | None
-    below: Grid
-    """The lines that follow it."""
 
-    def counted(self) -> CountedMatrix:
-        self._check_alone()
-        rows, columns = self._places(self.down, self.across), self._places(self.across, self.down)
-        columns = [at for at in columns if not self._is_notes(at)]
-        counts = np.array([[_count(cell) or 0.0 for cell in row] for row in self.cells])
-        columns = self._without_derived(columns, counts[rows])
-        plain_rows, plain_columns = _without_totals(self.down, rows), _without_totals(self.across, columns)
-        self._check_counts([self.cells[row][column] for row in plain_rows for column in plain_columns])
-        rows = _classes(self.down, rows, counts[:, plain_columns])
-        columns = _classes(self.across, columns, counts[plain_rows].T)
-        down, across = [self.down.labels[at] for at in rows], [self.across.labels[at] for at in columns]
-        tally = tally_of_grid(down, across, counts[np.ix_(rows, columns)])
-        tally = tally.transposed() if self.rows_are_truth is False else tally
-        return CountedMatrix(
-            tally, tuple(filter(None, dict.fromkeys(down + across))), oriented=self.rows_are_truth is not None
-        )
-
-    def _is_notes(self, column: int) -> bool:
-        has_words = any(_count(row[column]) is None for row in self.cells)
-        return has_words and class_key(self.across.labels[column]) not in self.down.classes
-
-    def _without_derived(self, columns: list[int], counts: Floats) -> list[int]:
-        """A column that no row is named for may hold each row's size, or a rate beside whole counts."""
-        names = self.across.labels
-        own = [at for at in columns if class_key(names[at]) in self.down.classes]
-
-        def is_derived(at: int) -> bool:
-            says_size = vocabulary.names_count(names[at]) or "total" in vocabulary.words(names[at])
-            is_size = says_size and np.array_equal(counts[:, at], counts[:, own].sum(axis=1))
-            return bool(is_size or ((counts[:, at] % 1).any() and not (counts[:, own] % 1).any()))
-
-        return [at for at in columns if at in own or _is_total(names[at]) or not is_derived(at)]
-
-    @staticmethod
-    def _places(axis: Axis, other: Axis) -> list[int]:
-        """Without precision and its like. A name such as "error" is a class where both sides have it."""
-        others = set(other.labels)
-        return [
-            at for at, label in enumerate(axis.labels) if vocabulary.squashed(label) not in SUMMARIES or label in others
-        ]
-
-    def _check_alone(self) -> None:
-        across = [label for label in self.across.labels if not is_margin(label)]
-        more_counts = any(len(row) > 2 and all(_count(cell) is not None for cell in row[1:]) for row in self.below)
-        if more_counts or len(set(across)) < len(across):
-            raise several_matrices_error()
-        for row in self.below:
-            if len(row) > len(across) and class_key(row[0].removeprefix(self.down.affix)) in self.across.classes:
-                self._check_counts(row[1:])
-
-    @staticmethod
-    def _check_counts(cells: Sequence[str]) -> None:
-        distinct = list(dict.fromkeys(cells))
-        if any(cell.endswith("%") for cell in distinct):
-            raise rates_error()
-        if words := [cell for cell in distinct if _count(cell) is None]:
-            raise InputError(f"It looks like a matrix, but {quoted(words[0])} is not a count.")
-        dotted = [cell for cell in distinct if "." in cell]
-        if dotted and all(re.fullmatch(DOT_GROUPED, cell) for cell in dotted):
-            raise InputError(f"The count {quoted(dotted[0])} could be a fraction or thousands. Write plain digits.")
+    def count(self) -> CountedMatrix:
+        numbers = [[None if cell.endswith("%") else cell_count(cell) for cell in row] for row in self.cells]
+        values = np.array(numbers, dtype=np.float64)
+        rows, columns = class_places(self.down.labels, self.across.labels, values)
+        _check_are_counts(list(dict.fromkeys(self.cells[row][column] for row in rows for column in columns)))
+        return from_crosstab(self.down.labels, self.across.labels, values).with_axes(self.rows_are_truth)
 
 
-def find_labelled(grid: Grid) -> Crosstab | None:
-    for place in range(min(len(grid) - 1, MOST_TITLE_ROWS)):
-        if found := _under(grid[place], grid[place + 1 :], grid[place - 1] if place else []):
-            return found
-        if _is_side_by_side(grid[place:]):
-            raise several_matrices_error()
-        if _heads_rows(grid[place], grid[-1]):
-            break
+@dataclass
+class _Group:
+    """The rows of one matrix."""
+
+    titles: list[str]
+    rows: list[Row] = field(default_factory=list)
+    labels: set[str] = field(default_factory=set)
+    end: int = 0
+    """How many rows below the header it ends."""
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """A header and the rows below it, with the column that names the rows."""
+
+    above: Row
+    header: Row
+    body: Sequence[Row]
+    label_column: int
+    side_name: str
+    first_gap: int
+    """How many rows of the body come before the first empty row."""
+
+    @property
+    def across(self) -> Row:
+        """The first matrix's column names."""
+        return self.header[slice(*self.spans[0])]
+
+    @property
+    def spans(self) -> list[tuple[int, int]]:
+        """The columns of each matrix. Where the first class's name comes again, another matrix starts."""
+        first = self.label_column + 1
+        starts = [at for at in range(first, len(self.header)) if self.header[at] == self.header[first]]
+        return list(pairwise([*starts, len(self.header)])) if self.header[first] else [(first, len(self.header))]
+
+
+def crosstabs_at(grid: Grid, at: int) -> Block | None:
+    """The crosstabs whose header is the row at this place."""
+    header, body = grid.rows[at], _rows_of_counts(grid, at)
+    side_name, body = _without_side_name(body, header)
+    if len(header) < 2 or not body:
+        return None
+    width = max(map(len, body[: len(header)]))
+    if width == len(header) + 1:
+        header = ["", *header] if header[0] else [*header, ""]
+    elif width > len(header) or not _may_be_a_corner(header, body):
+        return None
+    above = grid.rows[at - 1] if at else []
+    first_gap = next((place for place in range(1, len(body)) if at + 1 + place in grid.after_gap), len(body))
+    for label_column in range(min(_MOST_COLUMNS_BEFORE_THE_LABELS + 1, len(header) - 1)):
+        layout = _Layout(above, header, body, label_column, side_name, first_gap)
+        # An index of numbers matches numbered classes, but a column that is called "actual" is the labels.
+        if not _names_the_labels(header[label_column + 1], body, label_column + 1) and (block := _block(layout, at)):
+            return block
     return None
 
 
-def _heads_rows(row: Row, last: Row) -> bool:
-    """The header of an ordinary table, as against a title or the name of an axis."""
-    if len(row) != len(last):
+def _rows_of_counts(grid: Grid, at: int) -> list[Row]:
+    """The rows below a header, as far as they are counts, or single names between rows of counts."""
+    header = grid.rows[at]
+    body: list[Row] = []
+    for row in grid.rows[at + 1 :]:
+        is_next_header = row == header or (row[1:] == header[1:] and len(body) >= len(header) - 1)
+        is_name = len(row) == 1 and not (body and len(body[-1]) == 1)
+        if is_next_header or not (is_name or _is_counts(row, header)):
+            break
+        body.append(row)
+    return body[:-1] if body and len(body[-1]) == 1 else body
+
+
+def _is_counts(row: Row, header: Row) -> bool:
+    """Also with a few words among them: names before the counts, notes to leave out, or faults to name."""
+    if row[0].endswith(":") or row[1:2] == [":"]:
         return False
-    all_named = all(row) and len(set(row)) == len(row)
-    return vocabulary.name_both_sides(row[:100]) or (
-        all_named and (len(row) > 4 or any(map(vocabulary.names_role, row)))
-    )
+    cells = [cell for cell in row[1:_MOST_CELLS_LOOKED_AT] if cell]
+    counts = sum(cell_count(cell) is not None for cell in cells)
+    words = len(cells) - counts
+    if not words or not counts:
+        return counts > 0
+    return words <= counts + 1 and (len(row) >= len(header) - 1)
 
 
-def _is_side_by_side(grid: Grid) -> bool:
-    header = grid[0]
-    gap = header.index("", 1) if "" in header[1:] else 0
-    repeats = gap > 2 and header[1] in header[gap:]
-    return repeats and _under(header[:gap], [row[:gap] for row in grid[1:]], []) is not None
-
-
-def _under(header: Row, body: Grid, above: Row) -> Crosstab | None:
-    # pandas prints the name of the rows on a line of its own, under the name of the columns.
-    stacked = len(body[0]) == 1 and len(body) > 1
-    side_name, body = (body[0][0], body[1:]) if stacked else ("", body)
-    if _names_the_side(body, header):
-        side_name, header, body = "".join({row[0] for row in body}), header[1:], [row[1:] for row in body]
-    elif not stacked:
-        side_name, body = _side_name_in_a_row(body, header)
-    if len(header) < 2 or (as_count(header[0]) is not None and len(body[0]) <= len(header)):
-        return None
-    block = list(takewhile(lambda row: row != header and _is_counts(row, header), body))
-    width = max(map(len, block), default=0)
-    if width == len(header) + 1:
-        header = [*header, ""] if not header[0] else ["", *header]
-    names = [row[0] for row in block]
-    if not block or width > len(header) or len(set(names)) < len(names):
-        return None
-    axes = matched(names, header[1:])
-    cells = [[*row[1:], *[""] * (len(header) - len(row))] for row in block]
-    if axes is None and len(names) == len(header) - 1 > 1:
-        _check_same_names(names, header[1:], cells)
-    if axes is None or _is_rows_of_cases(header, *axes, cells):
-        return None
-    down_name, across_name = (side_name, header[0]) if stacked else corner_names(header[0])
-    title = set(above) - {""}
-    over = " ".join(title) if len(" ".join(title).split()) <= 2 else ""
-    truth = rows_are_truth(f"{axes[0].affix} {side_name} {down_name}", f"{axes[1].affix} {across_name} {over}")
-    return Crosstab(*axes, cells, truth, body[len(block) :])
-
-
-def _names_the_side(body: Grid, header: Row) -> bool:
-    """A first column that only says "Actual" or "Predicted", in one merged cell or in every row."""
-    names = {row[0] for row in body} - {""}
-    return len(names) == 1 and len(body) > 1 and not header[0] and Axis((), *names).named and min(map(len, body)) > 1
-
-
-def _side_name_in_a_row(body: Grid, header: Row) -> tuple[str, Grid]:
+def _without_side_name(body: list[Row], header: Row) -> tuple[str, list[Row]]:
     """In print, "Actual" often stands before the class of just one row."""
     firsts = [row[0].partition(" ") for row in body[: len(header)]]
-    naming = [at for at, (name, _, _) in enumerate(firsts) if Axis((), name).named]
+    naming = [at for at, (name, _, _) in enumerate(firsts) if is_axis_name(name)]
     if len(naming) == 1 < len(firsts):
         (at,) = naming
         name, _, label = firsts[at]
@@ -173,62 +142,196 @@ def _side_name_in_a_row(body: Grid, header: Row) -> tuple[str, Grid]:
     return "", body
 
 
-def _check_same_names(rows: Row, columns: Row, cells: Grid) -> None:
-    down, across = Axis.readings(rows)[-1], Axis.readings(columns)[-1]
-    if down.named and across.named and all(cell.isdecimal() for row in cells for cell in row):
+def _may_be_a_corner(header: Row, body: Sequence[Row]) -> bool:
+    """A number may fill the corner, as NumPy's 0 does, unless the rows could as well be pairs of labels."""
+    if as_count(header[0]) is None or not any(as_count(name) is not None for name in header[1:]):
+        return True
+    names = [row[0] for row in body]
+    is_framed = as_count(header[0]) in (0, -1) and names == list(header[1:]) and are_indexes(names)
+    return is_framed and not set().union(*body) <= set(names)
+
+
+def _names_the_labels(heading: str, body: Sequence[Row], column: int) -> bool:
+    labels = [row[column] for row in body[:2] if column < len(row)]
+    return (is_axis_name(heading) or heading.lower() in ("label", "class")) and are_indexes(labels) and len(labels) > 1
+
+
+def _block(layout: _Layout, at: int) -> Block | None:
+    groups = _groups(layout)
+    if not groups:
+        return None
+    column = layout.label_column
+    axes = matched([row[column] for row in groups[0].rows], layout.across)
+    if axes is None:
+        _check_sides_share_labels(layout, groups[0])
+        return None
+    groups = [group for group in (_without_remarks(group, layout, *axes) for group in groups) if group.rows]
+    if not groups or _is_rows_of_cases(layout, groups, *axes):
+        return None
+    _check_are_apart(layout, groups)
+    candidates = [_candidate(layout, group, span) for group in groups for span in layout.spans]
+    return Block(at, at + 1 + max(group.end for group in groups), candidates, frozenset(axes[1].classes))
+
+
+def _groups(layout: _Layout) -> list[_Group]:
+    """The rows of each matrix. A row goes to the last one with its captions, unless that already has its class."""
+    column, naming = layout.label_column, _caption_columns(layout)
+    groups: list[_Group] = []
+    latest: dict[tuple[str, ...], _Group] = {}
+    heading, captions = "", [""] * len(naming)
+    for place, row in enumerate(layout.body, 1):
+        if len(row) <= column + 1:
+            heading = as_line(row) if _comes_again(layout, place, groups) else heading
+            continue
+        # A merged cell holds for the rows below it.
+        captions = [(row[at] if at < len(row) else "") or last for at, last in zip(naming, captions, strict=True)]
+        key = (heading, *captions)
+        if key not in latest or row[column] in latest[key].labels:
+            latest[key] = _Group(list(filter(None, key)))
+            groups.append(latest[key])
+        latest[key].rows.append(row)
+        latest[key].labels.add(row[column])
+        latest[key].end = place
+    return groups
+
+
+def _comes_again(layout: _Layout, place: int, groups: Sequence[_Group]) -> bool:
+    """Whether the row at this place of the body starts a matrix: it is the first, or repeats the first's class."""
+    following = [row[layout.label_column : layout.label_column + 1] for row in layout.body[place : place + 1]]
+    return not groups or following == [groups[0].rows[0][layout.label_column : layout.label_column + 1]]
+
+
+def _caption_columns(layout: _Layout) -> list[int]:
+    """The columns before the labels, and those of words after the counts, that do not differ in every row."""
+    rows = [row for row in layout.body if len(row) > layout.label_column + 1]
+    labels = [row[layout.label_column] for row in rows]
+    if len(set(labels)) == len(labels):
+        return []
+    last = len(layout.header) - 1
+    trailing = [last] if all(len(row) == last + 1 and cell_count(row[last]) is None for row in rows) else []
+    return [at for at in (*range(layout.label_column), *trailing) if len({row[at] for row in rows}) < len(rows)]
+
+
+def _without_remarks(group: _Group, layout: _Layout, down: Axis, across: Axis) -> _Group:
+    """Without the last rows that are neither a class, nor a margin, nor as full as the rows of the classes."""
+    column, rows = layout.label_column, list(group.rows)
+
+    def is_known(row: Row) -> bool:
+        label = row[column].removeprefix(down.affix).removesuffix(down.affix)
+        return (
+            class_key(label) in across.classes or label in across.labels or (is_margin(label) and not is_summary(label))
+        )
+
+    narrowest = min((len(row) for row in rows if is_known(row)), default=0)
+    after_gap = rows[layout.first_gap :] if group.end == len(rows) else []
+    if not any(map(is_known, after_gap)) and layout.first_gap >= len(across.classes):
+        del rows[len(rows) - len(after_gap) :]  # What follows a whole matrix and an empty row is something else.
+    while rows and not is_known(rows[-1]):
+        if len(rows[-1]) >= min(narrowest, column + 1 + len(across.classes)) and not is_summary(rows[-1][column]):
+            break
+        rows.pop()
+    return replace(group, rows=rows, end=group.end - len(group.rows) + len(rows))
+
+
+def _is_rows_of_cases(layout: _Layout, groups: Sequence[_Group], down: Axis, across: Axis) -> bool:
+    """A table can have a crosstab's shape: a truth beside its scores, or an index beside two numbered columns."""
+    corner, rows = layout.header[layout.label_column], groups[0].rows
+    if as_count(corner) is None and corner and class_key(corner.removeprefix(down.affix)) in down.classes:
+        return True
+    if not across.classes <= down.classes and vocabulary.name_both_sides(layout.across[:100]):
+        return True
+    if are_indexes(down.labels) and len(rows) > 2 * len(across.labels):
+        return True
+    if vocabulary.names_score(across.affix) and not down.affix:
+        return True
+    is_plain_table = len(groups) > 1 or layout.label_column > 0
+    if is_plain_table or (corner and across.affix and not down.affix):
+        return not _hold_counts(layout, groups, down, across)
+    return False
+
+
+def _hold_counts(layout: _Layout, groups: Sequence[_Group], down: Axis, across: Axis) -> bool:
+    """False if the columns of the classes could be scores, votes, flags or labels."""
+    first = layout.label_column + 1
+    columns = [first + at for at, label in enumerate(across.labels) if class_key(label) in across.classes]
+    columns = [at for at in columns if class_key(across.labels[at - first]) in down.classes or len(groups) > 1]
+    extra = [name for at, name in enumerate(layout.across, first) if at not in columns]
+    if any(vocabulary.names_prediction(name) and not (across.affix and across.affix in name) for name in extra):
+        return False
+    rows = [row for group in groups for row in group.rows if not is_margin(row[first - 1])]
+    lines = [[row[at] for at in columns if at < len(row) and as_count(row[at]) is not None] for row in rows]
+    cells = {cell for line in lines for cell in line}
+    if not are_whole(list(cells)) or cells <= {*down.labels, "0", "1"}:
+        return False
+    has_captions = all(group.titles for group in groups)
+    sizes = {sum(as_count(cell) or 0 for cell in line) for line in lines}
+    return len(groups) == 1 or (len(groups[0].rows) > 1 and (has_captions or len(sizes) > 1) and _are_alike(groups))
+
+
+def _are_alike(groups: Sequence[_Group]) -> bool:
+    return 2 * sum(group.labels == groups[0].labels for group in groups) > len(groups) or (
+        all(group.titles and len(group.labels) > 1 for group in groups)
+    )
+
+
+def _check_are_apart(layout: _Layout, groups: Sequence[_Group]) -> None:
+    names = [name for name in layout.across if not is_margin(name)]
+    has_captions = len({tuple(group.titles) for group in groups}) == len(groups)
+    if len(set(names)) < len(names) or not has_captions:
+        raise MatricesUnclear
+
+
+def _candidate(layout: _Layout, group: _Group, span: tuple[int, int]) -> Candidate:
+    (start, end), column = span, layout.label_column
+    if end < len(layout.header) and all(row[end - 1 : end] == row[column : column + 1] for row in group.rows):
+        end -= 1  # The next matrix names its rows again.
+    axes = matched([row[column] for row in group.rows], layout.header[start:end])
+    if axes is None:
+        raise MatricesUnclear
+    cells = [[*row[start:end], *[""] * (end - max(start, len(row)))] for row in group.rows]
+    crosstab = _Crosstab(*axes, cells, _orientation(layout, group, *axes))
+    over = [*filter(None, layout.above[start:end]), *layout.above[start - 1 : start]] if len(layout.spans) > 1 else []
+    titles = [*over[:1], layout.header[column], *group.titles]
+    return Candidate(crosstab.count, [title for title in titles if not is_axis_name(title)])
+
+
+def _orientation(layout: _Layout, group: _Group, down: Axis, across: Axis) -> bool | None:
+    """Whether the rows are the truth, by the corner, the cells around it, and what the classes' names share."""
+    column, above = layout.label_column, layout.above
+    beside = [layout.side_name, *group.titles, *(cell for row in group.rows for cell in row[:column])]
+    side_names = [name for name in dict.fromkeys(beside) if is_axis_name(name)]
+    # pandas prints the name of the rows on a line of its own, under the name of the columns.
+    is_stacked = len(layout.body[0]) <= column + 1 and bool(side_names)
+    down_name, across_name = ("", layout.header[column]) if is_stacked else corner_names(layout.header[column])
+    over = [cell for cell in dict.fromkeys(above[column + 1 :]) if cell]
+    if over and column < len(above) and is_axis_name(above[column]) and all(map(is_axis_name, over)):
+        side_names.append(above[column])
+    else:
+        over = [" ".join(dict.fromkeys(filter(None, above)))]
+    by_rows = rows_are_truth(" ".join([down.affix, *side_names]), "")
+    if by_rows is not None and not across_name and rows_are_truth(down_name, "") == (not by_rows):
+        down_name, across_name = "", down_name  # The rows say what they are, so the corner speaks of the columns.
+    across_names = [across.affix, across_name, *filter(is_axis_name, over)]
+    return rows_are_truth(" ".join([down.affix, down_name, *side_names]), " ".join(across_names))
+
+
+def _check_sides_share_labels(layout: _Layout, group: _Group) -> None:
+    first = layout.label_column + 1
+    if not len(group.rows) == len(layout.across) > 1 or not all(are_numbers(row[first:]) for row in group.rows):
+        return
+    down, across = Axis.readings([row[first - 1] for row in group.rows])[-1], Axis.readings(layout.across)[-1]
+    if down.named and across.named and all(are_whole(row[first:]) for row in group.rows):
         raise InputError(
             f"It is a matrix whose rows ({listed(down.labels, 4)}) and columns ({listed(across.labels, 4)}) share no"
             " label. Give each class the same name on both sides."
         )
 
 
-@lru_cache(maxsize=4096)
-def _count(cell: str) -> float | None:
-    return 0.0 if cell in ("", "-", ".") else as_count(_BESIDE_ITS_SHARE.sub("", cell))
-
-
-def _is_counts(row: Row, header: Row) -> bool:
-    """Also with a few words among them, which are either notes to leave out or faults to name."""
-    is_a_remark = row[0].endswith(":") or row[1:2] == [":"]
-    cells = row[1:200]
-    counts = sum(_count(cell) is not None for cell in cells)
-    words = len(cells) - counts
-    return counts > 0 and not is_a_remark and (not words or (words <= counts and len(row) == len(header)))
-
-
-def _is_rows_of_cases(header: Row, down: Axis, across: Axis, cells: Grid) -> bool:
-    """A short table can have a crosstab's shape: a truth beside its scores, or an index beside two numbered columns."""
-    corner = header[0]
-    if corner and class_key(corner.removeprefix(down.affix)) in down.classes:
-        return True
-    if not across.classes <= down.classes and vocabulary.name_both_sides(header[1:100]):
-        return True
-    if list(down.labels) == [str(place) for place in range(len(cells))] and len(cells) > 2 * len(across.labels):
-        return True
-    values = {cell for row in cells for cell in row}
-    only_columns_are_marked = bool(corner and across.affix and not down.affix)
-    fractions = any((_count(cell) or 0) % 1 for cell in values)
-    return vocabulary.names_score(across.affix) or (only_columns_are_marked and (fractions or values <= {*down.labels}))
-
-
-def _is_total(label: str) -> bool:
-    return not label or vocabulary.squashed(label) in TOTALS
-
-
-def _without_totals(axis: Axis, places: Sequence[int]) -> list[int]:
-    return [at for at in places if not _is_total(axis.labels[at])]
-
-
-def _classes(axis: Axis, places: list[int], lines: Floats) -> list[int]:
-    """The places that are left when each margin is found to be the sum of the rest."""
-    for at in [at for at in reversed(places) if _is_total(axis.labels[at])]:
-        rest = [place for place in places if place != at]
-        name = vocabulary.squashed(axis.labels[at])
-        could_be_a_class = name in ("all", "support", "margin", "")
-        if np.allclose(lines[at], lines[rest].sum(axis=0), rtol=0, atol=0.01) and (at > 0 or not could_be_a_class):
-            places = rest
-        elif not could_be_a_class:
-            raise InputError(
-                f"The margin {quoted(axis.labels[at])} is not the sum of its counts. Mend it or remove it."
-            )
-    return places
+def _check_are_counts(cells: Sequence[str]) -> None:
+    if any(cell.endswith("%") for cell in cells):
+        raise HoldsRates
+    if words := [cell for cell in cells if cell_count(cell) is None]:
+        raise InputError(f"It looks like a matrix, but {quoted(words[0])} is not a count.")
+    dotted = [cell for cell in cells if "." in cell]
+    if dotted and all(re.fullmatch(DOT_GROUPED, cell) for cell in dotted):
+        raise InputError(f"The count {quoted(dotted[0])} could be a fraction or thousands. Write plain digits.")

@@ -187,6 +187,10 @@ def _decided(
 
 
 def count_matrix(name: str, found: CountedMatrix, options: ReadOptions, names: Mapping[str, str]) -> Dataset:
+    if found.others:
+        from confmat.reading.dataset.matrices import count_several
+
+        return count_several(found, options.run, lambda one: count_matrix(name, one, options, names))
     tally = found.tally.transposed() if options.transpose else found.tally
     labels, positive = found.labels, found.positive
     if options.labels and not found.named and set(options.labels) != set(labels):

@@ -122,6 +122,8 @@ class Dataset:
     """Why each of `columns` was chosen."""
     run: str | None = None
     """The caption of this matrix, where a file holds several. Runs among rows are in `rows`."""
+    matrices: Mapping[str, Callable[[], Dataset]] = field(default_factory=dict)
+    """Where a file holds several matrices, a function that gives each one, by its caption."""
 
     @property
     def cluster(self) -> str | None:

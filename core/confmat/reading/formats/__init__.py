@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from importlib import import_module
 
-from confmat.errors import InputError
+from confmat.errors import InputError, Option
 from confmat.reading.crosstab.counted import CountedMatrix
 from confmat.reading.formats.conll import is_conll
 from confmat.reading.formats.logged import is_log
@@ -18,6 +18,7 @@ _BY_MAGIC = {
     b"ARROW1\0": "arrow",
     b"\xff\xff\xff\xff": "arrow",
     b"FEA1\0": "arrow",
+    b"SQLite format 3\0": "databases",
     b"\x93NUMPY": "arrays",
     b"\xd0\xcf\x11\xe0": "spreadsheet",
 }
@@ -25,11 +26,12 @@ _BY_TEXT = {
     r"(?i)\A(\s*+%[^\r\n]*+)*+\s*+@relation\s": "arff",
     r"(?m)^ *inst# +actual +predicted +error|<-- classified as\s*$": "weka",
     r'\A\s*+\{\s*"version": ?\d,\s*"status": ?"\w+",\s*"eval": ?\{': "inspect_log",
+    r"\A\s*+\[\[\[ *[\d.]+ +\d": "printed",
     r'\A\s*+(\{\s*["\'}]|\[\s*[\[{]\s*["\'\[{}])': "json_text",
     r'\A(#|//|```)[^\n]*\n(\[\s*)?\{\s*"': "json_text",
-    # A printed array, perhaps under some lines of prose.
-    r'\A([^\n,\t"]{0,200}+\n){0,40}?[^\n,\t"\[{]{0,60}+\[\[ *-?[\d.][\d.e+-]*[\s,\]]': "printed",
-    r'\A(?:[^"\[]++|\[(?!\[)){0,40}+(?<=[\r\n])\[\[ *\d[\d\s.,\[\]e+-]*\]\] *([\r\n]|\Z)': "printed",
+    # A printed array, perhaps among lines of prose.
+    r'\A([^\n,\t"]{0,200}+\n){0,40}?[^\n,\t"\[{]{0,60}+\[{2,3} *-?[\d.][\d.e+-]*[\s,\]]': "printed",
+    r'(?m)(?:^|\r)[^\r\n,\t"\[{]{0,60}+\[{2,3} *\d[\d\s.,\[\]e+-]*\]\]\)? *(\r|$)': "printed",
     # A list, unless more follows it on its line: then it is the first cell of a row.
     r"""\A\s*+(?!\[[^\[\]\n]*+\] *[^ \r\n])\[\s*([\["'\]\d-]|true|false|null)""": "json_text",
 }
@@ -51,6 +53,8 @@ def _format(source: Source) -> str:
     for magic, name in _BY_MAGIC.items():
         if source.start.startswith(magic):
             return name
+    if source.start[8:12] == b"DUCK" and b"\0" in source.start[12:]:
+        return "databases"
     if source.start.startswith(_PICKLE):
         raise InputError("It is a pickle, which can run code when opened. Save it as CSV, Parquet or npy instead.")
     if source.start.startswith(b"PK\x03\x04"):
@@ -59,7 +63,11 @@ def _format(source: Source) -> str:
         return format_inside(source)
     text = source.glimpse()
     if "\0" in text[:100]:
-        raise InputError("It is not UTF-8 text or a format that confmat knows. If it is UTF-16, add --encoding utf-16.")
+        raise InputError(
+            "It is not UTF-8 text or a format that confmat knows. If it is UTF-16, add ",
+            Option(source.encoding_option, "utf-16"),
+            ".",
+        )
     if text.startswith(_LFS_POINTER):
         raise InputError("It is a Git LFS pointer, not the file itself. Fetch that with git lfs pull.")
     if re.match(r'\s*\[?\s*\{\s*"doc_id":', text) and _has_harness_fields(source):

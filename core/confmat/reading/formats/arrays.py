@@ -8,9 +8,11 @@ import numpy as np
 
 from confmat.errors import InputError
 from confmat.reading import vocabulary
-from confmat.reading.crosstab.counted import CountedMatrix, several_matrices_error, square_of_counts
+from confmat.reading.crosstab.captions import counted_and_captioned
+from confmat.reading.crosstab.counted import CountedMatrix, bundled
+from confmat.reading.crosstab.squares import squares_of_array
 from confmat.reading.formats.archive import damaged_unless_read
-from confmat.reading.formats.columns import per_row_names
+from confmat.reading.formats.named_lists import per_row_names
 from confmat.reading.table.frames import columns_of, table_of_columns
 from confmat.reading.table.limits import check_columns, check_whole_size
 from confmat.reading.table.source import Source
@@ -23,20 +25,30 @@ def read(source: Source) -> Table | CountedMatrix:
     arrays = {name: array for name, array in _load(source).items() if array.ndim and array.size}
     if not arrays:
         raise InputError("It is empty: it holds no array of labels.")
-    if not source.one_side and not any(map(vocabulary.names_output, arrays)) and (matrix := _matrix(arrays)):
-        return matrix
-    if list(arrays) == [""] and arrays[""].dtype.names:
-        arrays = {name: arrays[""][name] for name in arrays[""].dtype.names}
-    elif list(arrays) == [""] and arrays[""].ndim == 2 and not source.one_side:
-        # A row for each case, or the truths above the predictions.
-        sides = arrays[""] if len(arrays[""]) == 2 else arrays[""].T
-        check_columns(len(sides))
-        arrays = {f"column{place}": side for place, side in enumerate(sides, 1)}
-        return replace(table_of_columns(source.workspace, arrays), has_header=False)
+    if not source.one_side and not any(map(vocabulary.names_output, arrays)) and (matrices := _matrices(arrays)):
+        return bundled(matrices)
+    only = arrays.get("")
+    if only is not None and only.dtype.names:
+        return _named_arrays(source, {name: only[name] for name in only.dtype.names})
+    if only is not None and only.ndim == 2 and not source.one_side:
+        return _both_sides(source, only)
+    return _named_arrays(source, arrays)
+
+
+def _both_sides(source: Source, array: Any) -> Table:
+    """The table of an array that has a row for each case, or the truths above the predictions."""
+    sides = array if len(array) == 2 else array.T
+    check_columns(len(sides))
+    columns = {f"column{place}": side for place, side in enumerate(sides, 1)}
+    return replace(table_of_columns(source.workspace, columns), has_header=False)
+
+
+def _named_arrays(source: Source, arrays: Mapping[str, Any]) -> Table:
     columns: dict[str, Any] = {}
     for name in per_row_names({name: len(array) for name, array in arrays.items()}, source.one_side):
         is_features = arrays[name].ndim > 1 and len(arrays) > 2 and not _could_have_a_role(name, source)
-        columns |= {} if is_features else columns_of(name, arrays[name])
+        if not is_features:
+            columns |= columns_of(name, arrays[name])
     if not columns:
         raise InputError(f"None of the arrays {listed(arrays)} holds one label a row.")
     return table_of_columns(source.workspace, columns)
@@ -59,12 +71,22 @@ def _load(source: Source) -> dict[str, Any]:
             ) from None
 
 
-def _matrix(arrays: Mapping[str, Any]) -> CountedMatrix | None:
-    squares = [array for array in arrays.values() if array.ndim > 1 and array.shape[-1] == array.shape[-2] > 1]
-    if not squares or squares[0].dtype.kind not in "iuf":
-        return None
-    check_columns(squares[0].shape[-1])
-    if len(squares) > 1 or squares[0].ndim > 2:
-        raise several_matrices_error()
-    names = [array for array in arrays.values() if array.shape == squares[0].shape[:1]]
-    return square_of_counts(squares[0], names[0].astype(str).tolist() if names else None)
+def _matrices(arrays: Mapping[str, Any]) -> list[CountedMatrix]:
+    """The square arrays, and stacks of them. A list beside them may name their classes, or each one of a stack."""
+    lists = {len(array): array for array in reversed(list(arrays.values())) if array.ndim == 1}
+    candidates = []
+    for name, array in arrays.items():
+        if array.ndim not in (2, 3) or array.dtype.kind not in "iuf" or not array.shape[-1] == array.shape[-2] > 1:
+            continue
+        check_columns(array.shape[-1])
+        classes, captions = lists.get(array.shape[-1]), lists.get(len(array))
+        if array.ndim == 3 and captions is not None and len(np.unique(captions)) < len(captions):
+            return []  # Pictures, with a label for each.
+        if captions is classes:
+            captions = None
+        candidates += squares_of_array(array, name, _as_names(classes), _as_names(captions))
+    return counted_and_captioned(candidates)
+
+
+def _as_names(array: Any) -> list[str]:
+    return [] if array is None else array.astype(str).tolist()

@@ -4,6 +4,7 @@ import pyarrow
 import pyarrow.feather
 
 from confmat.reading.formats.archive import damaged_unless_read
+from confmat.reading.table.frames import table_of_arrow
 from confmat.reading.table.limits import check_whole_size
 from confmat.reading.table.source import Source
 from confmat.reading.table.table import Table
@@ -27,4 +28,4 @@ def read(source: Source) -> Table:
                 kept.append(batch)
             frame = pyarrow.Table.from_batches(kept, reader.schema)
         frame.validate(full=True)
-        return Table.of(source.workspace, source.workspace.register(frame))
+        return table_of_arrow(source.workspace, frame.column_names, frame.columns)

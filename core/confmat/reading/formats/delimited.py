@@ -4,26 +4,57 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 
 from confmat.errors import InputError
 from confmat.reading import vocabulary
-from confmat.reading.crosstab.captions import is_caption, oriented_by
-from confmat.reading.crosstab.counted import CountedMatrix
-from confmat.reading.crosstab.find import find_matrix
-from confmat.reading.crosstab.labelled import MOST_TITLE_ROWS
+from confmat.reading.crosstab.captions import described_by, names_axes
+from confmat.reading.crosstab.counted import CountedMatrix, MatricesUnclear, bundled
+from confmat.reading.crosstab.find import find_matrices
 from confmat.reading.formats.aligned import aligned_rows, unwrapped
-from confmat.reading.formats.dialect import HEAD_ROWS, SPACES, WHOLE_LINE, Dialect, Record, dialects_of
-from confmat.reading.table.header import Row, Start, filler_condition, find_start, is_blank, usual_width
+from confmat.reading.formats.dialect import SPACES, WHOLE_LINE, Dialect, Record, dialects_of
+from confmat.reading.formats.quotes import RowShape
+from confmat.reading.table.header import HEAD_ROWS, Row, Start, filler_condition, find_start, is_blank, usual_width
 from confmat.reading.table.limits import check_columns
 from confmat.reading.table.source import BadRows, MalformedRow, Source
 from confmat.reading.table.sql import literal
 from confmat.reading.table.table import Table
 from confmat.text import counted
 
+_MOST_LINES_OF_CAPTIONS = 12
+_MOST_LINES_OF_A_FOOTER = 20
 _OPEN_QUOTE = "has a quote that is not closed where it should be"
 _ELLIPSIS = re.compile(r"(?m)^\s*\.{2,3}(\s+\.\.\.)+\s*$|^only showing top \d+ row")
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """How a file is laid out, as its first lines show."""
+
+    lines: Sequence[str]
+    dialect: Dialect
+    records: Sequence[Record]
+    start: Start
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return [record.cells or [] for record in self.records]
+
+    @cached_property
+    def header(self) -> Row | None:
+        return _header(self.rows[self.start.row], self.rows[self.start.row + 1 :]) if self.start.has_header else None
+
+    @property
+    def names(self) -> Row:
+        return self.header or [""] * usual_width(self.rows)
+
+    @cached_property
+    def shape(self) -> RowShape:
+        width, body = len(self.names), self.records[self.start.row + self.start.has_header :]
+        rows = [record.cells for record in body if record.cells and len(record.cells) == width]
+        return RowShape.of(self.dialect.separator, width, rows)
 
 
 def read(source: Source) -> Table | CountedMatrix:
@@ -32,51 +63,64 @@ def read(source: Source) -> Table | CountedMatrix:
     if is_blank(head):
         raise InputError("It is empty.")
     dialect, *others = dialects_of(head, source)
+    layout = _layout(source, head, dialect)
+    filled = [row for row in layout.rows if not is_blank(row)]
+    if source.one_side and _is_one_line_of_labels(filled, layout.start):
+        return Table.of_labels(source.workspace, [cell for cell in filled[0] if cell.strip()])
+    if source.may_be_counted and (matrices := _matrices(source, layout, others)):
+        return bundled(matrices)
+    if dialect == Dialect(WHOLE_LINE) and _is_quoted_whole(head, filled[0][0]):
+        return read(source.rewritten(_unquoted_lines(source, dialect)))
+    if dialect.separator in "| " and _ELLIPSIS.search("".join(head)):
+        raise InputError('It is a printed table that leaves rows out ("..."). Save all of it, as CSV or Parquet.')
+    return _table(source, replace(layout, start=Start(0, False)) if source.headless else layout)
+
+
+def _layout(source: Source, head: Sequence[str], dialect: Dialect) -> _Layout:
     unfinished = source.options.watch or not source.is_all(head)
     records = list(islice(dialect.records(head, unfinished), HEAD_ROWS))
     rows = [record.cells or [] for record in records]
-    filled = [row for row in rows if not is_blank(row)]
-    if not filled:
+    if all(map(is_blank, rows)):
         raise MalformedRow(f"Line 1 {_OPEN_QUOTE}.") if '"' in "".join(head) else InputError("It is empty.")
-    start = find_start(rows, source.options.named_columns)
-    if source.one_side and len(filled) == 1 and not (start.recognised and len(set(filled[0])) == len(filled[0])):
-        return Table.of_labels(source.workspace, [cell for cell in filled[0] if cell.strip()])
     check_columns(max(map(len, rows)))
-    if source.may_be_counted and (matrix := _matrix(source, head, dialect, others, rows[start.row])):
-        return matrix
-    if dialect == Dialect(WHOLE_LINE) and _is_quoted_whole(head, filled[0][0]):
-        return read(source.rewritten(f"{row[0]}\n" for row in dialect.rows(source.lines()) if row))
-    if dialect.separator in "| " and _ELLIPSIS.search("".join(head)):
-        raise InputError('It is a printed table that leaves rows out ("..."). Save all of it, as CSV or Parquet.')
-    if source.headless:
-        start = Start(0, False)
-    header = _header(rows, start)
-    names = header or [""] * usual_width(rows)
-    if _duckdb_can_scan(source, dialect, records, start, len(names)):
-        quote = literal('"' if dialect.quotes else "")
-        stated = f"header = {start.has_header}, delim = {literal(dialect.separator)}, quote = {quote}, escape = {quote}"
-        table = Table.of_csv(source.workspace, source.without(head[: records[start.row].line - 1]).path, names, stated)
-    else:
-        table = _mended(source, dialect, start, names, rows[: start.row])
-    filler = filler_condition(table, header, source.one_side)
-    return replace(table, has_header=start.has_header, filler=filler, separator=dialect.separator)
+    return _Layout(head, dialect, records, find_start(rows, source.options.named_columns))
 
 
-def _matrix(
-    source: Source, head: Sequence[str], best: Dialect, others: Sequence[Dialect], first: Row
-) -> CountedMatrix | None:
-    """A small matrix among lines of prose can lose the vote on the separator, so the others are tried too."""
-    is_short = len(head) < HEAD_ROWS and source.is_all(head)
-    captions = list(filter(is_caption, head if is_short else head[:MOST_TITLE_ROWS]))
-    if vocabulary.name_both_sides(first) and not captions:
+def _is_one_line_of_labels(rows: Sequence[Row], start: Start) -> bool:
+    return len(rows) == 1 and not (start.recognised and len(set(rows[0])) == len(rows[0]))
+
+
+def _matrices(source: Source, layout: _Layout, others: Sequence[Dialect]) -> list[CountedMatrix]:
+    """Matrices among lines of prose can lose the vote on the separator, so the one that finds the most is taken."""
+    head = layout.lines
+    is_whole = source.is_all(head)
+    axes = set(filter(names_axes, head if len(head) < HEAD_ROWS else head[:_MOST_LINES_OF_CAPTIONS]))
+    if vocabulary.name_both_sides(layout.rows[layout.start.row]) and not axes:
         others = ()
-    top = [line for line in (unwrapped(head) if is_short else head) if line not in captions]
-    splitters: list[Callable[[Iterable[str]], Iterator[Row]]] = [dialect.rows for dialect in (best, *others)]
-    for split in [*splitters, aligned_rows] if Dialect(SPACES) in (best, *others) else splitters:
-        whole = top if is_short else (line for line in source.lines() if line not in captions)
-        if matrix := find_matrix(split(top), split(whole)):
-            return oriented_by(matrix, captions)
-    return None
+    top = [line for line in (unwrapped(head) if is_whole else head) if line not in axes]
+    found: list[CountedMatrix] = []
+    refusals = []
+    for split, is_spaced in _splitters([layout.dialect, *others]):
+        whole = top if is_whole else (line for line in source.lines() if line not in axes)
+        try:
+            found = max(found, find_matrices(split(top), split(whole)), key=len)
+        except InputError as error:
+            if not (found or is_spaced or isinstance(error, MatricesUnclear)):
+                raise
+            refusals.append(error)  # A name with a space in it comes apart under the wrong separator.
+        if found and not is_spaced:
+            break
+    if refusals and not found:
+        raise refusals[0]
+    return described_by(found, head)
+
+
+def _splitters(dialects: Sequence[Dialect]) -> Iterator[tuple[Callable[[Iterable[str]], Iterator[Row]], bool]]:
+    """Each way to split lines into cells, and whether it goes by spaces."""
+    for dialect in dialects:
+        yield dialect.rows, dialect.separator == SPACES
+    if Dialect(SPACES) in dialects:
+        yield aligned_rows, True
 
 
 def _is_quoted_whole(head: Sequence[str], first: str) -> bool:
@@ -84,11 +128,14 @@ def _is_quoted_whole(head: Sequence[str], first: str) -> bool:
     return head[0].startswith('"') and vocabulary.name_both_sides(re.split("[,;\t]", first))
 
 
-def _header(rows: Sequence[Row], start: Start) -> Row | None:
-    if not start.has_header:
-        return None
-    header = rows[start.row]
-    body = [row for row in rows[start.row + 1 :] if not is_blank(row)]
+def _unquoted_lines(source: Source, dialect: Dialect) -> Iterator[str]:
+    """Each line without the quotes around it. One that has no such pair stays as it is."""
+    for line in source.lines():
+        yield ("".join(next(dialect.rows([line]), [])) or line.rstrip("\r\n")) + "\n"
+
+
+def _header(header: Row, below: Sequence[Row]) -> Row:
+    body = [row for row in below if not is_blank(row)]
     width = usual_width(body)
     if header[0] == "#" and len(header) == width + 1:
         return header[1:]  # As numpy.savetxt writes it.
@@ -108,44 +155,118 @@ def _are_row_names(body: Sequence[Row]) -> bool:
     )
 
 
-def _duckdb_can_scan(source: Source, dialect: Dialect, records: Sequence[Record], start: Start, width: int) -> bool:
-    """DuckDB gets only what it reads as `_mended` does. Whatever else it meets further down, it fails on."""
-    if source.careful or dialect.separator == SPACES or dialect.padded:
+def _table(source: Source, layout: _Layout) -> Table:
+    is_from_r = layout.dialect.quotes_all_text(layout.lines[layout.records[layout.start.row].line - 1 :])
+    if is_from_r and source.contains(b"NA"):
+        layout = replace(layout, dialect=replace(layout.dialect, bare_na=True))
+    table = _scanned(source, layout) if _duckdb_can_scan(source, layout) else _parsed(source, layout)
+    # A row of R's missing values is a case with no truth, and not an empty row.
+    has_missing_rows = layout.dialect.bare_na and source.contains(f"NA{layout.dialect.separator}NA".encode())
+    filler = filler_condition(table, layout.header, keep_blanks=source.one_side or has_missing_rows)
+    return replace(table, has_header=layout.start.has_header, filler=filler)
+
+
+def _duckdb_can_scan(source: Source, layout: _Layout) -> bool:
+    """DuckDB gets only what it reads as `_parsed` does. Whatever else it meets further down, it fails on."""
+    if source.careful or layout.dialect.separator == SPACES or layout.dialect.padded:
         return False
+    width, start = len(layout.names), layout.start.row
     # A title could come again further down, where DuckDB would take it for a row.
-    titles_stand_out = all(len(record.cells or ()) != width for record in records[: start.row])
-    table = [record.cells for record in records[start.row :] if record.cells != []]
-    return titles_stand_out and all(cells is not None and len(cells) == width for cells in table)
+    if any(len(row) == width for row in layout.rows[:start]):
+        return False
+    table = [record for record in layout.records[start:] if record.cells != []]
+    if any(record.lines > 1 and layout.shape.is_broken(record.cells or ()) for record in table):
+        return False
+    return all(record.cells is not None and len(record.cells) == width for record in table)
 
 
-def _mended(source: Source, dialect: Dialect, start: Start, names: Row, titles: Sequence[Row]) -> Table:
-    bad_rows = BadRows(source.options)
-    width = len(names)
-    titles = [title for title in titles if not is_blank(title)]
-
-    def rows() -> Iterator[Row]:
-        for record in islice(dialect.records(source.lines(), source.options.watch), start.row + start.has_header, None):
-            cells = record.cells
-            if cells is None:
-                if dialect.separator == "\t":
-                    raise _Unquoted
-                bad_rows.add(record.line, _OPEN_QUOTE)
-            elif titles and cells in titles:
-                continue
-            elif len(cells) == width or (len(cells) > width and is_blank(cells[width:])):
-                yield cells[:width]
-            elif not is_blank(cells):
-                cause = ". A value that holds the separator needs quotes" if len(cells) > width else ""
-                fault = f"has {counted(len(cells), 'field')} where the table has {width}{cause}"
-                bad_rows.add(record.line, fault, record.lines)
-            elif width == 1:
-                yield [""]  # In a list of labels, an empty line is a missing one.
-
-    try:
-        table = Table.of_rows(source.workspace, names, rows())
-    except _Unquoted:
-        return _mended(source, Dialect("\t", quotes=False), start, names, titles)
+def _scanned(source: Source, layout: _Layout) -> Table:
+    dialect, bad_rows = layout.dialect, BadRows(source.options)
+    is_all_seen = len(layout.records) < HEAD_ROWS and source.is_all(layout.lines)
+    footer = [] if is_all_seen else _footer(source, layout, bad_rows)
+    body = source.without(layout.lines[: layout.records[layout.start.row].line - 1], footer)
+    quote = literal('"' if dialect.quotes else "")
+    stated = (
+        f"header = {layout.start.has_header}, delim = {literal(dialect.separator)}, quote = {quote}, escape = {quote}"
+    )
+    if dialect.bare_na:
+        stated += ", nullstr = ['NA', ''], allow_quoted_nulls = false"
+    table = Table.of_csv(source.workspace, body.path, layout.names, stated)
+    if dialect.quotes and not is_all_seen and source.contains(b'"'):
+        table = _failing_on_stray_quotes(table, layout.shape, source.is_small)
     return replace(table, findings=bad_rows.findings())
+
+
+def _failing_on_stray_quotes(table: Table, shape: RowShape, is_small: bool) -> Table:
+    """The scan, made to fail where a quote may have swallowed rows, so that Python reads the file instead."""
+    # To look at a large file's columns of numbers would double the time, and numbers hold no quotes.
+    places = [place for place in range(len(table.columns)) if is_small or not shape.is_numeric(place)]
+    if not places:
+        return table
+    suspicious = shape.suspicion_sql(table.columns, places)
+    return replace(table, sql=f"(SELECT * FROM {table.sql} WHERE if({suspicious}, error('a stray quote'), true))")
+
+
+def _footer(source: Source, layout: _Layout, bad_rows: BadRows) -> list[str]:
+    """The last lines, if they are no rows. With those cut off, DuckDB can scan the rest."""
+    width = len(layout.names)
+    footer: list[str] = []
+    faults: list[tuple[int, Row]] = []
+    for line in reversed(source.last_lines(_MOST_LINES_OF_A_FOOTER)):
+        cells = next(layout.dialect.rows([line]), [])
+        # A line with a quote may end a cell that began further up.
+        if '"' in line or width == 1 or _is_a_row(cells, width):
+            break
+        footer.insert(0, line)
+        if not is_blank(cells):
+            faults.insert(0, (len(footer), cells))
+    if is_blank(footer):
+        return []
+    after_last = source.count_lines() + 1 if faults else 0
+    for from_the_end, cells in faults:
+        bad_rows.add(after_last - from_the_end, _wrong_width(cells, width))
+    return footer
+
+
+def _is_a_row(cells: Row, width: int) -> bool:
+    return len(cells) == width or (len(cells) > width and is_blank(cells[width:]))
+
+
+def _wrong_width(cells: Row, width: int) -> str:
+    cause = ". A value that holds the separator needs quotes" if len(cells) > width else ""
+    return f"has {counted(len(cells), 'field')} where the table has {width}{cause}"
+
+
+def _parsed(source: Source, layout: _Layout) -> Table:
+    """The table as Python reads it, a line at a time: slower, but it mends what is harmless and names what is not."""
+    bad_rows = BadRows(source.options)
+    try:
+        table = Table.of_rows(source.workspace, layout.names, _parsed_rows(source, layout, bad_rows))
+    except _Unquoted:
+        return _parsed(source, replace(layout, dialect=Dialect("\t", quotes=False)))
+    return replace(table, findings=bad_rows.findings())
+
+
+def _parsed_rows(source: Source, layout: _Layout, bad_rows: BadRows) -> Iterator[Row]:
+    dialect, start, width = layout.dialect, layout.start, len(layout.names)
+    titles = [title for title in layout.rows[: start.row] if not is_blank(title)]
+    first = layout.records[start.row]
+    skipped = first.line - 1 + (first.lines if start.has_header else 0)
+    lines = islice(source.lines(), skipped, None)
+    for record in dialect.records(lines, source.options.watch, layout.shape.is_broken):
+        cells = record.cells
+        if cells is None:
+            if dialect.separator == "\t":
+                raise _Unquoted
+            bad_rows.add(skipped + record.line, _OPEN_QUOTE)
+        elif titles and cells in titles:
+            continue
+        elif _is_a_row(cells, width):
+            yield cells[:width]
+        elif not is_blank(cells):
+            bad_rows.add(skipped + record.line, _wrong_width(cells, width))
+        elif width == 1:
+            yield [""]  # In a list of labels, an empty line is a missing one.
 
 
 class _Unquoted(Exception):

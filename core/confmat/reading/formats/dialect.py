@@ -5,21 +5,22 @@ from __future__ import annotations
 import csv
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
-from confmat.reading.table.header import Row, Start, find_start, usual_width
+from confmat.reading.table.header import HEAD_ROWS, Row, Start, find_start, usual_width
 from confmat.reading.table.limits import MAX_LINE_BYTES
 from confmat.reading.table.source import Source
 
 SPACES = " "
 WHOLE_LINE = "\x1f"
-HEAD_ROWS = 300
 
 _RULE = re.compile(r"[\s|+:=-]*(---|===|:--|--:)[\s|+:=-]*")
 _FOOTER = re.compile(r"\(\d+ rows?( affected)?\)|\[\d+ rows x \d+ columns\]|\x1a|```\w*")
+_IN_QUOTES = r'"(?:[^"]|"")*+"'
+_BARE_IN_R = frozenset({"", "NA", "NaN", "Inf", "TRUE", "FALSE"})
 _MOST_LINES_OF_AN_UNFINISHED_ROW = 100
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
@@ -38,9 +39,16 @@ class Dialect:
     quotes: bool = True
     padded: bool = False
     """Spaces follow the separator, and are no part of the value."""
+    bare_na: bool = False
+    """NA without quotes is a missing value."""
 
-    def records(self, lines: Iterable[str], unfinished: bool = False) -> Iterator[Record]:
-        """With `unfinished`, the lines may stop inside a row, which is then left out."""
+    def records(
+        self, lines: Iterable[str], unfinished: bool = False, is_broken: Callable[[Row], bool] | None = None
+    ) -> Iterator[Record]:
+        """With `unfinished`, the lines may stop inside a row, which is then left out.
+
+        `is_broken` is asked about each record of several lines. If it is, its first quote is taken to be a stray one.
+        """
         rest, again, taken = iter(lines), deque[str](), list[str]()
 
         def feed() -> Iterator[str]:
@@ -58,14 +66,38 @@ class Dialect:
             except csv.Error as error:
                 if unfinished and "end of data" in str(error) and len(taken) < _MOST_LINES_OF_AN_UNFINISHED_ROW:
                     return
+                cells = None
+            if cells is None or (len(taken) > 1 and is_broken and is_broken(cells)):
                 # An open quote costs only its own line: those that it swallowed are read again.
                 again.extendleft(reversed(taken[1:]))
                 del taken[1:]
                 cells, reader = self._loosely_quoted(taken[0]), self._reader(feed())
-            if cells and taken[0][0] in "([`\x1a+-=:| " and self._is_decoration(cells, taken[0]):
-                cells = [""]
-            yield Record(number, len(taken), cells)
+            yield Record(number, len(taken), self._cleaned(cells, taken) if cells else cells)
             number += len(taken)
+
+    def _cleaned(self, cells: list[str], lines: Sequence[str]) -> list[str]:
+        """The cells, or none for a rule or a row count, and with R's missing values blank."""
+        if lines[0][0] in "([`\x1a+-=:| " and self._is_decoration(cells, lines[0]):
+            return [""]
+        if self.bare_na and "NA" in cells:
+            written = self._as_written("".join(lines))
+            if len(written) == len(cells):
+                return ["" if each == "NA" else cell for each, cell in zip(written, cells, strict=True)]
+        return cells
+
+    def quotes_all_text(self, lines: Sequence[str]) -> bool:
+        """Whether every word in these lines is in quotes, as R writes. A bare NA is then a missing value."""
+        if not self.quotes or '"' not in lines[0]:
+            return False
+        bare = re.sub(_IN_QUOTES, "", "".join(lines[:HEAD_ROWS])).partition('"')[0]
+        cells = {cell.strip() for cell in re.split(f"[{re.escape(self.separator)}\r\n]", bare)}
+        return all(cell in _BARE_IN_R or cell[0] in "0123456789-+." for cell in cells) and '"' in "".join(lines[1:])
+
+    def _as_written(self, text: str) -> list[str]:
+        """A record's cells, each with its quotes."""
+        end = re.escape(self.separator)
+        cell = rf"(?:^|{end}) *({_IN_QUOTES}|[^{end}]*)"
+        return re.findall(cell, text.strip("\r\n "))
 
     def rows(self, lines: Iterable[str], unfinished: bool = False) -> Iterator[Row]:
         return (record.cells or [] for record in self.records(lines, unfinished))
@@ -77,7 +109,7 @@ class Dialect:
         return csv.reader(lines, delimiter=self.separator, skipinitialspace=padded, strict=True)
 
     def _loosely_quoted(self, line: str) -> list[str] | None:
-        """Allows spaces around the quotes, and Spark's \\" inside them."""
+        """Allows spaces around the quotes, and Spark's \\" inside them. A cell that is one quote is a token."""
         end = re.escape(self.separator)
         cell = re.compile(rf'(?: *+"((?:\\.|""|[^"\\])*+)" *?|(?! *")([^{end}]*+))({end}|\Z)')
         cells, at, line = [], 0, line.rstrip("\r\n")
@@ -86,7 +118,8 @@ class Dialect:
             if not found[3]:
                 return cells
             at = found.end()
-        return None
+        cells = line.split(self.separator)
+        return cells if all(cell == '"' or '"' not in cell for cell in cells) else None
 
     def _is_decoration(self, cells: Row, line: str) -> bool:
         """The rules and the row count that Markdown, SQL shells and pandas print around a table."""

@@ -1,14 +1,17 @@
-"""A folder of part files, as Spark and Dask write them."""
+"""A folder of part files, as Spark, Dask and Delta Lake write them, or of files that are runs."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from urllib.parse import unquote
 
 from confmat.errors import InputError
 from confmat.reading import formats
-from confmat.reading.crosstab.counted import CountedMatrix, several_matrices_error
+from confmat.reading.crosstab.captions import Candidate, counted_and_captioned
+from confmat.reading.crosstab.counted import CountedMatrix, bundled
+from confmat.reading.formats import delta
 from confmat.reading.table.source import Source
 from confmat.reading.table.sql import identifier, literal
 from confmat.reading.table.table import Table
@@ -16,57 +19,130 @@ from confmat.reading.values import natural_order
 from confmat.text import listed, quoted
 
 _DATA_SUFFIX = re.compile(r"(?i)\.(csv|tsv|txt|jsonl?|ndjson|parquet|pq|arrow|feather|part)(\.gz|\.zst)?$|^part[^.]*$")
-_PART = re.compile(r"(?i)part|chunk|shard|^\d+\b|^(export|data)[_-]\d|-of-\d")
+_PART = re.compile(r"(?i)(?<![a-z])part(?![a-z])|chunk|shard|^\d+\b|^(export|data)[_-]\d|-of-\d")
+_FROM_THE_PART_ON = re.compile(
+    r"(?is)[-_. ]*(?:\d+-of-\d|(?<![a-z])part(?![a-z])|chunk|shard|^\d+\b|(?<=\D)[_-]\d+\.).*"
+)
 
 
 def part_files(folder: Path) -> list[Path]:
-    def visible_in(parent: Path) -> list[Path]:
-        return [path for path in parent.iterdir() if not path.name.startswith((".", "_"))]
-
-    found, pending = [], [folder]
-    while pending:
-        for path in visible_in(pending.pop()):
-            if path.is_dir():
-                pending += [path] if "=" in path.name and not path.is_symlink() else []
-            elif _DATA_SUFFIX.search(path.name) and path.stat().st_size:
-                found.append(path)
+    """The files that hold a folder's rows, in order."""
+    _check_is_no_other_table(folder)
+    if (folder / delta.LOG).is_dir():
+        return sorted(delta.latest_snapshot(folder).partitions)
+    found = _data_files(folder)
     parts = [path for path in found if _PART.search(path.name)]
     # Hugging Face and others keep notes about the data beside its parts.
     notes = {path for path in found if parts and path.suffix in (".json", ".txt") and path.suffix != parts[0].suffix}
     return sorted(set(found) - (notes - set(parts)), key=lambda path: natural_order(str(path)))
 
 
-def read_folder(folder: Path, sources: Mapping[Path, Source]) -> Table:
+def _check_is_no_other_table(folder: Path) -> None:
+    """These folders also keep files that are no longer part of their table."""
+    top = folder.resolve()
+    while "=" in top.name:
+        top = top.parent
+    if top != folder.resolve() and (top / delta.LOG).is_dir():
+        raise InputError(f"It is one partition of a Delta table. Open {quoted(str(top), 200)}, and filter its rows.")
+    metadata = (top.parent if top.name == "data" else top) / "metadata"
+    is_iceberg = any(metadata.glob("*.metadata.json"))
+    if (top / ".hoodie").is_dir() or is_iceberg:
+        raise InputError("It is a Hudi or Iceberg table, which keeps old rows. Write it to Parquet, and open that.")
+
+
+def _data_files(folder: Path) -> list[Path]:
+    found = []
+    for path in folder.iterdir():
+        if path.name.startswith((".", "_")):
+            continue
+        if path.is_dir():
+            found += _data_files(path) if "=" in path.name and not path.is_symlink() else []
+        elif _DATA_SUFFIX.search(path.name) and path.stat().st_size:
+            found.append(path)
+    return found
+
+
+def read_folder(folder: Path, sources: Mapping[Path, Source]) -> Table | CountedMatrix:
+    is_delta = (folder / delta.LOG).is_dir()
     if not sources:
-        raise InputError("The folder holds no CSV, JSON Lines, Parquet or Arrow files.")
-    # Files that are not parts of one table may be several runs, so each row keeps its file's name.
-    separate = not all(_PART.search(path.name) for path in sources)
-    selects, parts = [], list[Table]()
+        raise InputError("It is empty." if is_delta else "The folder holds no CSV, JSON Lines, Parquet or Arrow files.")
+    if is_delta:
+        return _delta_table(folder, sources)
+    names = {path: path.relative_to(folder) for path in sources}
+    are_parts = all(_PART.search(path.name) for path in sources)
+    tables: list[Table] = []
+    matrices: list[Candidate] = []
     for path, source in sources.items():
-        name = path.relative_to(folder)
-        source = replace(source, part=not separate, headless=bool(parts) and not parts[0].has_header)
-        try:
-            part = formats.read(source)
-            if isinstance(part, CountedMatrix):
-                raise several_matrices_error()
-            part = _like_the_first(part, parts[0]) if parts else part
-        except InputError as error:
-            error.args = (f"In {quoted(str(name))}: {error}",)
-            raise
-        parts.append(part)
-        added = dict(level.split("=", 1) for level in name.parts[:-1]) | (
-            {"source_file": str(name)} if separate else {}
+        headless = bool(tables) and not tables[0].has_header
+        found = _read_part(names[path], replace(source, part=are_parts, headless=headless), tables)
+        if isinstance(found, Table):
+            tables.append(found)
+        else:
+            title = str(names[path].with_suffix(""))
+            matrices += [Candidate(partial(replace, each), [title, each.caption]) for each in found.each]
+    if matrices and tables:
+        raise InputError("The folder holds both counted matrices and tables of rows. Name the files to open.")
+    if matrices:
+        return bundled(counted_and_captioned(matrices))
+    runs = _runs(list(names.values()), are_parts)
+    return _stacked(tables, (_partition(name) | run for name, run in zip(names.values(), runs, strict=True)))
+
+
+def _read_part(name: Path, source: Source, earlier: Sequence[Table]) -> Table | CountedMatrix:
+    try:
+        found = formats.read(source)
+        return _like_the_first(found, earlier[0]) if earlier and isinstance(found, Table) else found
+    except InputError as error:
+        error.add_prefix(f"In {quoted(str(name))}: ")
+        raise
+
+
+def _partition(name: Path) -> dict[str, str]:
+    """The values in the names of a file's folders, such as label=cat."""
+    pairs = (level.split("=", 1) for level in name.parts[:-1])
+    return {key: unquote(value).replace("__HIVE_DEFAULT_PARTITION__", "") for key, value in pairs if key}
+
+
+def _runs(names: Sequence[Path], are_parts: bool) -> list[dict[str, str]]:
+    """A column that says which file a row is from, unless all are parts of one table.
+
+    train-00000-of-00002 and test-00000-of-00001 are parts of two.
+    """
+    if not are_parts:
+        return [{"source_file": str(name)} for name in names]
+    stems = [_FROM_THE_PART_ON.sub("", name.name) for name in names]
+    are_runs = len(set(stems)) > 1 and not any(re.search(r"[\da-f]{8}", stem) for stem in stems)
+    return [{"source_file": stem} if are_runs else {} for stem in stems]
+
+
+def _delta_table(folder: Path, sources: Mapping[Path, Source]) -> Table:
+    snapshot = delta.latest_snapshot(folder)
+    if snapshot.partitions.keys() != sources.keys():
+        raise InputError("It was changed while it was being opened. Try again.")
+    parts = [_read_part(path.relative_to(folder), source, ()) for path, source in sources.items()]
+    tables = [part for part in parts if isinstance(part, Table)]
+    table = _stacked(tables, (snapshot.partitions[path] for path in sources))
+    if not snapshot.names:
+        return table
+    # A column that was dropped is still in the older files, and has no name.
+    named = {snapshot.names[column]: identifier(column) for column in table.columns if column in snapshot.names}
+    if not named:
+        raise InputError("Its files lack the columns that its Delta log names. Write it to Parquet, and open that.")
+    return table.selecting(named)
+
+
+def _stacked(parts: Sequence[Table], constants: Iterable[Mapping[str, str]]) -> Table:
+    """The parts one below the other, each with further columns that have one value for all its rows."""
+    selects = []
+    for part, added in zip(parts, constants, strict=True):
+        more = "".join(
+            f", {literal(value)} AS {identifier(key)}" for key, value in added.items() if key not in part.types
         )
-        constants = "".join(
-            f", {literal(unquote(value).replace('__HIVE_DEFAULT_PARTITION__', ''))} AS {identifier(key)}"
-            for key, value in added.items()
-            if key and key not in part.types
-        )
-        selects.append(f"SELECT *{constants} FROM {part.sql}")
+        selects.append(f"SELECT *{more} FROM {part.sql}")
     whole = Table.of(parts[0].workspace, f"({_union(selects)})")
     widest = max(parts, key=lambda part: len(part.columns))
     findings = tuple(finding for part in parts for finding in part.findings)
-    return replace(whole, has_header=parts[0].has_header, filler=widest.filler, findings=findings)
+    return replace(whole, has_header=parts[0].has_header, filler=widest.filler, findings=tuple(dict.fromkeys(findings)))
 
 
 def _like_the_first(part: Table, first: Table) -> Table:

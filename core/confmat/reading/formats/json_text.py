@@ -10,17 +10,16 @@ from typing import Any
 
 from confmat.errors import InputError
 from confmat.reading import vocabulary
-from confmat.reading.crosstab.captions import oriented_by
-from confmat.reading.crosstab.counted import CountedMatrix, from_outcomes, several_matrices_error
-from confmat.reading.crosstab.find import square
-from confmat.reading.formats.columns import per_row_names
-from confmat.reading.formats.grid import read_lists
+from confmat.reading.crosstab.counted import CountedMatrix, bundled
+from confmat.reading.formats.cells import read_lists
 from confmat.reading.formats.json_lines import (
     DECODER,
     as_cell,
     read_lines,
     table_of_records,
 )
+from confmat.reading.formats.json_matrices import MATRIX_KEY, matrices_in
+from confmat.reading.formats.named_lists import per_row_names
 from confmat.reading.table.limits import MAX_LINE_BYTES
 from confmat.reading.table.nested import KeyPath, Record, flattened
 from confmat.reading.table.source import Source
@@ -33,7 +32,7 @@ _FEWEST_CASES_BY_ID = 20
 
 def read(source: Source) -> Table | CountedMatrix:
     try:
-        if _has_a_record_a_line(source):
+        if _has_a_record_a_line(source) and not _has_a_matrix_a_line(source):
             return read_lines(source.as_utf8())
         text = source.read_text()
         try:
@@ -56,6 +55,11 @@ def _has_a_record_a_line(source: Source) -> bool:
     first, *rest = re.split(r"\s*[\r\n]\s*", text, maxsplit=1)
     # A document that goes on has its first line end where a value or a key must follow.
     return "".join(rest).startswith("{") and not first.endswith(("[", "{", ",", ":"))
+
+
+def _has_a_matrix_a_line(source: Source) -> bool:
+    keys = re.findall(r'"(\w{1,40})": ?\[\[', source.glimpse(2**12))
+    return source.is_small and source.may_be_counted and any(map(MATRIX_KEY.search, keys))
 
 
 def _values(text: str) -> Iterator[Any]:
@@ -82,69 +86,36 @@ def _document(source: Source, document: Any) -> Table | CountedMatrix:
         from confmat.reading.formats.stored_report import read_report
 
         return read_report(document)
-    names, rows = document.get("columns"), document.get("data")
-    if isinstance(names, list) and isinstance(rows, list) and all(isinstance(row, list) for row in rows):
-        index = document.get("index")  # pandas' "split"
-        records = [dict(zip(map(as_cell, names), row, strict=False)) for row in rows]
-        if isinstance(index, list) and len(index) == len(rows):
-            records = [{"": key, **record} for key, record in zip(index, records, strict=True)]
+    if records := _split_records(document):
         return table_of_records(source, records)
-    fields = dict(flattened(document))
-    nested = [value for key, value in document.items() if "matrix" in key.lower() and isinstance(value, dict)]
-    if len(nested) == 1 and not any(isinstance(value, list) for value in fields.values()):
-        return _document(source, nested[0])
-    return _counted(fields) or table_of_records(source, _records_within(source, document, fields))
+    if source.may_be_counted and (matrices := matrices_in(document)):
+        return bundled(matrices)
+    return table_of_records(source, _records_within(source, document))
+
+
+def _split_records(document: Record) -> list[Record]:
+    """The rows of pandas' "split" layout. Empty for any other."""
+    names, rows, index = document.get("columns"), document.get("data"), document.get("index")
+    if not (isinstance(names, list) and isinstance(rows, list) and all(isinstance(row, list) for row in rows)):
+        return []
+    records: list[Record] = [dict(zip(map(as_cell, names), row, strict=False)) for row in rows]
+    if isinstance(index, list) and len(index) == len(rows):
+        return [{"": key, **record} for key, record in zip(index, records, strict=True)]
+    return records
 
 
 def _list(source: Source, values: list[Any]) -> Table | CountedMatrix:
-    if all(isinstance(value, dict) or value is None for value in values):
+    is_nested = isinstance(values[0], dict) or (isinstance(values[0], list) and list in map(type, values[0]))
+    if is_nested and source.may_be_counted and (matrices := matrices_in(values)):
+        return bundled(matrices)
+    kinds = set(map(type, values))
+    if kinds <= {dict, type(None)}:
         return table_of_records(source, [value or {} for value in values])
-    if source.one_side or not any(isinstance(value, list | dict) for value in values):
+    if source.one_side or kinds.isdisjoint({list, dict}):
         return Table.of_labels(source.workspace, map(as_cell, values))
-    if not all(isinstance(value, list) for value in values):
+    if kinds != {list}:
         raise InputError("Its JSON list mixes records, lists and plain values, so it is no table.")
-    if all(map(_is_square, values)):
-        raise several_matrices_error()
-    return read_lists(source, _cells(values))
-
-
-def _cells(rows: Sequence[Sequence[Any]]) -> list[list[str]]:
-    return [[as_cell(cell) for cell in row] for row in rows]
-
-
-def _is_square(value: Any) -> bool:
-    return (
-        isinstance(value, list)
-        and len(value) > 1
-        and all(isinstance(row, list) and len(row) == len(value) for row in value)
-        and all(isinstance(cell, int | float) for row in value for cell in row)
-    )
-
-
-def _counted(fields: Mapping[KeyPath, Any]) -> CountedMatrix | None:
-    """A matrix among a run's metrics, unless its rows are there too."""
-    lists = {path: value for path, value in fields.items() if isinstance(value, list) and value}
-    squares = [value for path, value in lists.items() if _is_square(value) and not vocabulary.names_output(path[-1])]
-    per_class = {len(rows) for rows in squares}
-    outputs = [value for path, value in lists.items() if vocabulary.names_output(path[-1])]
-    if any(len(value) not in per_class for value in outputs) or any(map(_are_cases, lists.values())):
-        return None
-    outcomes = [(path[-1], as_cell(value)) for path, value in fields.items() if vocabulary.outcome_name(path[-1])]
-    whole = [rows for rows in squares if all(cell % 1 == 0 for row in rows for cell in row)] or squares
-    if len(whole) > 1 or any(all(map(_is_square, value)) for value in lists.values()):
-        raise several_matrices_error()
-    if whole:
-        names = (
-            [as_cell(name) for name in value]
-            for path, value in lists.items()
-            if len(value) == len(whole[0])
-            and (all(isinstance(name, str) for name in value) or vocabulary.truth_strength(path[-1]))
-        )
-        notes = (f"{path[-1]}: {value}" for path, value in fields.items() if isinstance(value, str))
-        return oriented_by(square(_cells(whole[0]), next(names, None)), notes)
-    if len(outcomes) > 4:
-        raise several_matrices_error()
-    return from_outcomes(outcomes) if len(outcomes) == 4 else None
+    return read_lists(source, [[as_cell(cell) for cell in row] for row in values])
 
 
 def _are_cases(values: Sequence[Any]) -> bool:
@@ -155,32 +126,47 @@ def _names(record: Record) -> list[str]:
     return [".".join(path) for path, _ in flattened(record)]
 
 
-def _records_within(source: Source, document: Record, fields: Mapping[KeyPath, Any]) -> list[Record]:
+def _records_within(source: Source, document: Record) -> list[Record]:
+    """The rows of an object: a list of records in it, its arrays side by side, or its objects."""
+    fields = dict(flattened(document))
     lists = {path: value for path, value in fields.items() if isinstance(value, list) and value}
-    all_objects = all(isinstance(value, dict) for value in document.values())
-    keyed_by_id = all_objects and len(document) > _FEWEST_CASES_BY_ID
-    is_one_case = vocabulary.name_both_sides(".".join(path) for path in fields if path not in lists)
-    tables = {
-        ".".join(path): values
-        for path, values in lists.items()
-        if all(isinstance(value, dict) for value in values) and path != ("schema", "fields")
-    }
-    if cases := {name: values for name, values in tables.items() if _are_cases(values)}:
+    tables = _lists_of_records(lists)
+    if cases := {name: records for name, records in tables.items() if _are_cases(records)}:
         return _stacked(cases)
-    if lists and not keyed_by_id and (runs := _runs_of_arrays(source, lists)):
+    has_only_objects = set(map(type, document.values())) == {dict}
+    is_keyed_by_id = has_only_objects and len(document) > _FEWEST_CASES_BY_ID
+    if not is_keyed_by_id and (runs := _runs_of_arrays(source, lists)):
         return _stacked(runs)
+    is_one_case = vocabulary.name_both_sides(".".join(path) for path in fields if path not in lists)
     if tables and not is_one_case:
         return max(tables.values(), key=len)
-    if all_objects and (keyed_by_id or is_one_case or not lists):
-        if not any(map(vocabulary.names_role, document)):
-            return [{"id": key, **record} for key, record in document.items()]
-        index = dict.fromkeys(key for column in document.values() for key in column)  # pandas' default
-        return [{"": key, **{name: document[name].get(key) for name in document}} for key in index]
+    if has_only_objects and (is_keyed_by_id or is_one_case or not lists):
+        return _records_of_objects(document)
+    return _records_of_values(source, document, {} if is_one_case else lists)
+
+
+def _lists_of_records(lists: Mapping[KeyPath, list[Any]]) -> dict[str, list[Record]]:
+    # ("schema", "fields") describes the columns in pandas' "table" layout.
+    return {
+        ".".join(path): values
+        for path, values in lists.items()
+        if set(map(type, values)) == {dict} and path != ("schema", "fields")
+    }
+
+
+def _records_of_objects(document: Record) -> list[Record]:
+    """From an object for each case, or for each column as pandas writes by default."""
+    if not any(map(vocabulary.names_role, document)):
+        return [{"id": key, **record} for key, record in document.items()]
+    index = dict.fromkeys(key for column in document.values() for key in column)
+    return [{"": key, **{name: document[name].get(key) for name in document}} for key in index]
+
+
+def _records_of_values(source: Source, document: Record, lists: Mapping[KeyPath, list[Any]]) -> list[Record]:
+    """From a label for each id, from arrays side by side, or from one case."""
     if source.one_side and not any(map(vocabulary.names_role, document)) and len(lists) != 1:
         return [{"id": key, "label": label} for key, label in document.items()]
-    if lists and not is_one_case:
-        return _zipped(source, {".".join(path): values for path, values in lists.items()})
-    return [document]
+    return _zipped(source, {".".join(path): values for path, values in lists.items()}) if lists else [document]
 
 
 def _runs_of_arrays(source: Source, lists: Mapping[KeyPath, list[Any]]) -> dict[str, list[Record]]:

@@ -1,33 +1,49 @@
-"""A matrix as NumPy, PyTorch or Python prints it, perhaps among lines of prose."""
+"""Matrices as NumPy, PyTorch or Python prints them, perhaps among lines of prose."""
 
 import re
+from collections.abc import Iterator
+from functools import partial
 
 from confmat.errors import InputError
-from confmat.reading.crosstab.captions import named_by, oriented_by
-from confmat.reading.crosstab.counted import CountedMatrix, several_matrices_error
-from confmat.reading.formats.grid import read_lists
+from confmat.reading.crosstab.captions import Candidate, counted_and_captioned, described_by
+from confmat.reading.crosstab.counted import CountedMatrix, bundled, from_square
+from confmat.reading.crosstab.squares import count_square
+from confmat.reading.formats.cells import read_lists
+from confmat.reading.table.header import Row
 from confmat.reading.table.source import Source
 from confmat.reading.table.table import Table
 
 _OPENING = re.compile(r"\[\s*\[\s*-?[\d.]")  # Not that of a legend such as [[TN, FP], [FN, TP]].
 _CLOSING = re.compile(r"\]\s*\]")
-_FRACTION = re.compile(r"(?<!\d)\d+\.\d*[1-9]\d*(?![\de])|e-")
 
 
 def read(source: Source) -> Table | CountedMatrix:
     text = source.read_text()
-    arrays = [_array(part) for part in re.split(f"(?={_OPENING.pattern})", text)[1:]]
-    counts = [array for array in arrays if not _FRACTION.search(array)] or arrays  # Not its normalised copy.
-    if len(counts) != 1 or "[[[" in text:
-        raise several_matrices_error()
-    if "..." in counts[0]:
-        raise InputError('The printed array leaves values out with "...". Save it with numpy.save or numpy.savetxt.')
-    found = read_lists(source, [row.replace(",", " ").split() for row in re.findall(r"\[([^\[\]]*)\]", counts[0])])
-    return oriented_by(named_by(found, text), text.splitlines()) if isinstance(found, CountedMatrix) else found
+    arrays = list(_arrays(text))
+    if len(arrays) > 1:
+        candidates = [Candidate(partial(_count, rows), prose.splitlines()) for prose, rows in arrays]
+        return bundled(described_by(counted_and_captioned(candidates), text.splitlines()))
+    found = read_lists(source, arrays[0][1])
+    return found if isinstance(found, Table) else bundled(described_by(found.each, text.splitlines()))
 
 
-def _array(text: str) -> str:
-    closing = _CLOSING.search(text)
-    if closing is None:
-        raise InputError("It starts like a printed array, which is never closed with ]].")
-    return text[: closing.end()]
+def _arrays(text: str) -> Iterator[tuple[str, list[Row]]]:
+    """The rows of each array of two dimensions, with the text before it."""
+    end = 0
+    while opening := _OPENING.search(text, end):
+        closing = _CLOSING.search(text, opening.start())
+        if closing is None:
+            raise InputError("It starts like a printed array, which is never closed with ]].")
+        array = text[opening.start() : closing.end()]
+        if "..." in array or text[end : opening.start()].strip(", \r\n") == "...":
+            raise InputError(
+                'The printed array leaves values out with "...". Save it with numpy.save or numpy.savetxt.'
+            )
+        rows = re.findall(r"\[([^\[\]]*)\]", array)
+        yield text[end : opening.start()], [row.replace(",", " ").split() for row in rows]
+        end = closing.end()
+
+
+def _count(rows: list[Row]) -> CountedMatrix:
+    is_one_class = len(rows) == len(rows[0]) == 1 and rows[0][0].isdecimal()
+    return from_square([[float(rows[0][0])]]) if is_one_class else count_square(rows)

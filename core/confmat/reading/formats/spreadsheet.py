@@ -1,77 +1,120 @@
-"""xlsx, xls and ods, through pandas and calamine."""
+"""xlsx, xls and ods, through calamine."""
 
-import warnings
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
-import pandas as pd
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from confmat.errors import InputError, did_you_mean
-from confmat.finding import Finding
-from confmat.reading import vocabulary
-from confmat.reading.crosstab.counted import CountedMatrix
-from confmat.reading.crosstab.find import find_matrix
+from confmat.errors import InputError
+from confmat.reading.crosstab.captions import Candidate, counted_and_captioned, described_by, names_axes
+from confmat.reading.crosstab.counted import CountedMatrix, bundled
+from confmat.reading.crosstab.find import find_matrices
+from confmat.reading.crosstab.grid import as_line
 from confmat.reading.formats.archive import damaged_unless_read
-from confmat.reading.formats.dialect import HEAD_ROWS
-from confmat.reading.formats.grid import read_grid
-from confmat.reading.formats.sheet_extent import check_extents
-from confmat.reading.table.header import find_start, is_blank
+from confmat.reading.formats.cells import table_of_cells
+from confmat.reading.formats.sheet_layout import Merge, WorkbookLayout, survey
+from confmat.reading.formats.sheets import (
+    HAS_MATRICES,
+    likeliest_sheets,
+    named_sheet,
+    rank_by_header,
+    sheet_findings,
+)
+from confmat.reading.table.header import HEAD_ROWS, is_blank
 from confmat.reading.table.limits import check_columns, check_whole_size
 from confmat.reading.table.source import Source
 from confmat.reading.table.table import Table
-from confmat.text import listed, quoted
 
-Grid = list[list[str]]
+Cells = list[list[str]]
 
 
 def read(source: Source) -> Table | CountedMatrix:
     check_whole_size(source.size)
-    with damaged_unless_read("spreadsheet"), source.path.open("rb") as file:
-        check_extents(source.path)
-        with pd.ExcelFile(file, "calamine") as book:
-            names = [str(name) for name in book.sheet_names]
-            wanted = names if source.options.sheet is None else [_named(source.options.sheet, names)]
-            sheets = {name: rows for name in wanted if (rows := _cells(book, name))}
-    if not sheets:
-        raise InputError("It is empty.")
-    if len(sheets) == 1:
-        return read_grid(source, *sheets.values())
-    promise = {name: _promise(source, rows) for name, rows in sheets.items()}
-    if not max(promise.values()):
-        raise InputError(f"It has the sheets {listed(sheets, 12)}. Choose one with --sheet.")
-    name, *others = (name for name in sheets if promise[name] == max(promise.values()))
-    result = read_grid(source, sheets[name])
-    text = f"This is the sheet {quoted(name)}. --sheet opens {listed(others, last='or')}."
-    return replace(result, findings=(Finding("several-sheets", text),)) if others else result
+    with damaged_unless_read("spreadsheet"):
+        layout = survey(source)
+        with layout.path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+            wanted = _wanted(book, source.options.sheet)
+            unread = [name for name in wanted if name in layout.refusals]
+            sheets = {name: rows for name in wanted if name not in unread and (rows := _cells(book, name, layout))}
+    ranks = (
+        {name: _rank(source, rows) for name, rows in sheets.items()} if len(wanted) > 1 else dict.fromkeys(sheets, 0)
+    )
+    if unread and not any(ranks.values()):
+        raise layout.refusals[unread[0]]
+    name, *others = likeliest_sheets(ranks, "sheet")
+    if others and ranks[name] == HAS_MATRICES:
+        return _matrices_of_sheets({each: _matrices(source, sheets[each]) for each in (name, *others)})
+    matrices = _matrices(source, sheets[name])
+    found = bundled(matrices) if matrices else table_of_cells(source, _without_empty_columns(sheets[name]))
+    return replace(found, findings=sheet_findings(name, [*others, *unread], "sheet"))
 
 
-def _promise(source: Source, rows: Grid) -> int:
-    """Rows of results come before a counted matrix, and that before a sheet with only one known heading."""
-    start = find_start(rows[:HEAD_ROWS], source.options.named_columns)
+def _wanted(book: CalamineWorkbook, asked: str | None) -> list[str]:
+    """The sheet that was asked for, or else all that can be seen. Hidden ones hold lookups and old results."""
+    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    if asked is not None:
+        return [named_sheet(asked, [sheet.name for sheet in sheets], "sheet")]
+    return [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+
+
+def _rank(source: Source, rows: Cells) -> int:
     try:
-        if find_matrix(rows, rows):
-            return 2
+        if _matrices(source, rows):
+            return HAS_MATRICES
     except InputError:
         return 0
-    return 3 if start.recognised and vocabulary.name_both_sides(rows[start.row]) else int(start.recognised)
+    return rank_by_header(rows[:HEAD_ROWS], source.options.named_columns)
 
 
-def _named(wanted: str, names: list[str]) -> str:
-    for name in sorted(names, key=lambda name: name != wanted):
-        if name.strip().casefold() == wanted.strip().casefold():
-            return name
-    raise InputError(f"There is no sheet {quoted(wanted)}.{did_you_mean(wanted, names)} It has {listed(names, 12)}.")
+def _matrices(source: Source, rows: Cells) -> list[CountedMatrix]:
+    if not source.may_be_counted:
+        return []
+    lines = [as_line(row) for row in rows[:HEAD_ROWS]]
+    axes = {at: line for at, line in enumerate(lines) if names_axes(line)}
+    others = [row for at, row in enumerate(rows) if at not in axes] if axes else rows
+    return described_by(find_matrices(others, others), lines)
 
 
-def _cells(book: pd.ExcelFile, sheet: str) -> Grid:
-    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-        # Left to its defaults, pandas would take the labels "NA" and "None" for missing values.
-        frame = pd.read_excel(book, sheet, header=None, dtype=object, na_filter=False)
-    check_columns(frame.shape[1])
-    rows = [[_text(value) for value in row] for row in frame.to_numpy().tolist()]
-    used = [place for place in range(frame.shape[1]) if any(row[place].strip() for row in rows)]
-    rows = [[row[place] for place in used] for row in rows]
-    return [] if all(map(is_blank, rows)) else rows
+def _matrices_of_sheets(sheets: Mapping[str, Sequence[CountedMatrix]]) -> CountedMatrix:
+    candidates = [
+        Candidate(partial(replace, matrix), [name, matrix.caption])
+        for name, matrices in sheets.items()
+        for matrix in matrices
+    ]
+    return bundled(counted_and_captioned(candidates))
+
+
+def _cells(book: CalamineWorkbook, name: str, layout: WorkbookLayout) -> Cells:
+    """A sheet's cells as text, from A1. Empty if it has none."""
+    sheet = book.get_sheet_by_name(name, load_merged_cells=not layout.is_ods)
+    check_columns(sheet.width)
+    rows = [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+    if all(map(is_blank, rows)):
+        return []
+    _fill_merged_cells(rows, layout.merges[name] if layout.is_ods else sheet.merged_cell_ranges or ())
+    return rows
 
 
 def _text(value: object) -> str:
-    return "" if value is None or value != value else str(value)
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return str(value)
+
+
+def _fill_merged_cells(rows: Cells, merges: Iterable[Merge]) -> None:
+    """Give every cell of a merged range its value, except in titles, which would then pass for a header."""
+    first_of_table = next((at for at, row in enumerate(rows) if sum(map(bool, row)) > 1), 0)
+    height, width = len(rows), len(rows[0])
+    for (top, left), (bottom, right) in merges:
+        if top >= height or left >= width or bottom < first_of_table:
+            continue
+        span = min(right + 1, width) - left
+        is_caption = top == bottom and span > 2 and sum(map(bool, rows[top])) == 1
+        for row in rows[top : bottom + 1] if not is_caption else ():
+            row[left : left + span] = [rows[top][left]] * span
+
+
+def _without_empty_columns(rows: Cells) -> Cells:
+    used = [place for place in range(len(rows[0])) if any(row[place].strip() for row in rows)]
+    return rows if len(used) == len(rows[0]) else [[row[place] for place in used] for row in rows]

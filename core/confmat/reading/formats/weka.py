@@ -1,11 +1,13 @@
-"""What Weka prints: its predictions as plain text, or its confusion matrix."""
+"""What Weka prints: its predictions as plain text, or its confusion matrices."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
-from confmat.reading.crosstab.counted import CountedMatrix, several_matrices_error
-from confmat.reading.crosstab.find import square
+from confmat.reading.crosstab.captions import Candidate, counted_and_captioned
+from confmat.reading.crosstab.counted import CountedMatrix, bundled
+from confmat.reading.crosstab.squares import count_square
 from confmat.reading.table.source import BadRows, Source
 from confmat.reading.table.table import Table
 
@@ -17,11 +19,14 @@ _MATRIX_ROW = re.compile(r"(?m)^([ \d.]+)\| +[a-z]+ = (.*?)\s*$")
 def read(source: Source) -> Table | CountedMatrix:
     if any(map(_HEADER.match, source.head())):
         return _predictions(source)
-    _, matrix, *more = source.read_text().split("<-- classified as")
-    if more:
-        raise several_matrices_error()
-    rows = _MATRIX_ROW.findall(matrix)
-    return replace(square([counts.split() for counts, _ in rows], [label for _, label in rows]), oriented=True)
+    candidates = []
+    prose, *matrices = source.read_text().split("<-- classified as")
+    for text in matrices:
+        rows = _MATRIX_ROW.findall(text)
+        count = partial(count_square, [counts.split() for counts, _ in rows], [label for _, label in rows])
+        candidates.append(Candidate(count, [line for line in prose.splitlines() if line.startswith("===")]))
+        prose = text
+    return bundled([matrix.with_axes(True) for matrix in counted_and_captioned(candidates)])
 
 
 def _predictions(source: Source) -> Table:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from confmat.errors import InputError
 from confmat.reading import vocabulary
 from confmat.reading.table.limits import check_columns
+from confmat.reading.table.nested import with_nested_fields
 from confmat.reading.table.sql import unique_names
 from confmat.reading.table.table import Table
 from confmat.reading.table.workspace import Workspace
@@ -18,6 +19,7 @@ from confmat.text import quoted
 
 def columns_of(name: str, array: Any) -> dict[str, Any]:
     """One column for a list of labels or one-hot rows; one for each class for an n×k array of scores."""
+    array = as_array(array) if array.dtype.kind == "V" else array
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
     if array.ndim == 1:
@@ -38,35 +40,93 @@ def columns_of(name: str, array: Any) -> dict[str, Any]:
     return {name: np.array([str(row.tolist()) for row in distinct])[which.ravel()]}
 
 
-def table_of_columns(workspace: Workspace, columns: Mapping[str, Any]) -> Table:
+def as_array(values: Any) -> Any:
+    """A NumPy array of a tensor, also of one that needs a gradient, is on a GPU, or holds bfloat16."""
+    if hasattr(values, "detach") and hasattr(values, "cpu"):
+        values = values.detach().cpu()
+        if str(values.dtype).rpartition(".")[2].startswith(("bfloat", "float8")):
+            values = values.float()
+    array = np.asarray(values)
+    return array.astype(np.float32) if array.dtype.name.startswith(("bfloat", "float8")) else array
+
+
+def table_of_columns(workspace: Workspace, columns: Mapping[str, Any], named: Sequence[str] = ()) -> Table:
+    """`named` are the columns that the user asked for, which may be fields within these."""
+    arrays = [_as_arrow(values) for values in columns.values()]
+    return with_nested_fields(table_of_arrow(workspace, list(columns), arrays), named)
+
+
+def table_of_arrow(workspace: Workspace, names: Sequence[str], arrays: Sequence[Any]) -> Table:
     import pyarrow
 
-    arrays = [_arrow(values) for values in columns.values()]
-    return Table.of(workspace, workspace.register(pyarrow.table(arrays, names=unique_names(columns))))
+    frame = pyarrow.table([_scannable(array) for array in arrays], names=unique_names(names))
+    return Table.of(workspace, workspace.register(frame))
 
 
-def _arrow(values: Any) -> Any:
+def _as_arrow(values: Any) -> Any:
     import pyarrow
 
     if isinstance(values, pyarrow.Array | pyarrow.ChunkedArray):
         return values
-    if isinstance(values, np.ma.MaskedArray):
-        values = values.tolist()
-    if isinstance(values, np.ndarray):
-        if values.dtype.kind == "S":
-            values = np.char.decode(values, "utf-8", "backslashreplace")
-        wider = np.float32 if values.dtype == np.float16 else values.dtype.newbyteorder("=")
-        values = np.ascontiguousarray(values, dtype=wider)
     try:
-        array = pyarrow.array(values, from_pandas=True)
-        if not isinstance(array.type, pyarrow.BaseExtensionType) and not (
-            pyarrow.types.is_dictionary(array.type) and isinstance(array.type.value_type, pyarrow.BaseExtensionType)
-        ):
+        array = pyarrow.array(_in_types_of_arrow(values), from_pandas=True)
+        kind = array.type.value_type if pyarrow.types.is_dictionary(array.type) else array.type
+        if not isinstance(kind, pyarrow.BaseExtensionType):
             return array
-    except (pyarrow.ArrowException, OverflowError, ValueError, TypeError):
+    except (pyarrow.ArrowException, OverflowError, ValueError, TypeError, RuntimeError):
         pass
     # Mixed types, such as numbers with an "unsure" among them, are labels all the same.
-    return pyarrow.array([as_text(value) for value in values], pyarrow.string())
+    return _arrow_of_text(values)
+
+
+def _in_types_of_arrow(values: Any) -> Any:
+    if not isinstance(values, np.ndarray):
+        return values
+    if isinstance(values, np.ma.MaskedArray) or values.dtype.kind == "T":
+        return values.tolist()
+    if values.dtype.kind == "S":
+        return np.char.decode(values, "utf-8", "backslashreplace")
+    values = as_array(values)
+    return np.ascontiguousarray(values, dtype=values.dtype.newbyteorder("="))
+
+
+def _arrow_of_text(values: Iterable[Any]) -> Any:
+    import pyarrow
+
+    return pyarrow.array([as_text(value) for value in values], pyarrow.large_string())
+
+
+def _scannable(array: Any) -> Any:
+    """An Arrow array in a type that DuckDB reads: its own, a wider one, or else text."""
+    import pyarrow
+
+    try:
+        kind = _scannable_type(array.type)
+        return array if kind == array.type else array.cast(kind)
+    except (pyarrow.ArrowException, TypeError):
+        return _arrow_of_text(array.to_pylist())
+
+
+def _scannable_type(kind: Any) -> Any:
+    """Raises TypeError where there is none."""
+    import pyarrow
+    from pyarrow import types
+
+    if isinstance(kind, pyarrow.BaseExtensionType):
+        return _scannable_type(kind.storage_type)
+    if types.is_float16(kind):
+        return pyarrow.float32()
+    if types.is_struct(kind) and 0 < kind.num_fields == len({field.name.lower() for field in kind} - {""}):
+        return pyarrow.struct([field.with_type(_scannable_type(field.type)) for field in kind])
+    if types.is_list(kind) or types.is_large_list(kind) or types.is_fixed_size_list(kind):
+        members = _scannable_type(kind.value_type)
+        return kind if members == kind.value_type else pyarrow.large_list(members)
+    if types.is_dictionary(kind):
+        values = _scannable_type(kind.value_type)
+        return kind if values == kind.value_type else values
+    if types.is_nested(kind) or types.is_decimal256(kind) or types.is_run_end_encoded(kind):
+        raise TypeError(kind)
+    return kind
 
 
 def as_text(value: Any) -> str:
@@ -74,7 +134,7 @@ def as_text(value: Any) -> str:
     if isinstance(value, str):
         return value.encode("utf-8", "backslashreplace").decode()
     if hasattr(value, "__array__") and not isinstance(value, np.generic) and value is not np.ma.masked:
-        value = np.asarray(value)[()]  # A tensor, which may hold one number.
+        value = as_array(value)[()]  # A tensor, which may hold one number.
     if isinstance(value, bytes):
         return value.decode("utf-8", "backslashreplace")
     if isinstance(value, list | tuple | set | frozenset | np.ndarray):

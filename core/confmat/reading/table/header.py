@@ -12,6 +12,9 @@ from confmat.reading.values import as_number, looks_missing, match_key
 
 Row = Sequence[str]
 
+HEAD_ROWS = 300
+"""How many rows are looked at to tell what a file holds."""
+
 _MOST_TITLE_ROWS = 60
 _CELLS_AT_EACH_END = 150
 _LABELS_TOO = frozenset({"true", "y", "p", "real", "correct", "gold", "human", "expert", "manual"})

@@ -1,6 +1,6 @@
 """The most that confmat reads. Each is refused at once and by name."""
 
-from confmat.errors import InputError
+from confmat.errors import InputError, Option
 
 MAX_CLASSES = 50_000
 MAX_COLUMNS = 10_000
@@ -16,7 +16,11 @@ def check_classes(count: int, what: str) -> None:
     if count > MAX_CLASSES:
         raise OverLimit(
             f"{what} has more different values than the limit of {MAX_CLASSES:,} classes."
-            " If it holds ids or free text, name the label columns with --actual and --predicted."
+            " If it holds ids or free text, name the label columns with ",
+            Option("actual"),
+            " and ",
+            Option("predicted"),
+            ".",
         )
 
 

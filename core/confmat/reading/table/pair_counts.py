@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from confmat.errors import InputError
+from confmat.errors import InputError, Option
 from confmat.matrix import Floats, Indexes
 from confmat.reading.table.sql import identifier
 from confmat.reading.table.table import Table
@@ -66,7 +66,9 @@ def count_pairs(
         if bad:
             raise InputError(
                 f"The weight column {quoted(weight[0])} holds {quoted(bad[0]) if bad[0] else 'a blank'}. Weights"
-                " must be numbers of 0 or more, written without thousands separators. --weight none ignores them."
+                " must be numbers of 0 or more, written without thousands separators. ",
+                Option("weight", "none"),
+                " ignores them.",
             )
     varying = tuple(
         column for place, column in enumerate(watched) if len({*rest[2 * place], *rest[2 * place + 1]} - {""}) > 1

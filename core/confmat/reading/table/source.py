@@ -13,13 +13,13 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import IO
 
-from confmat.errors import InputError
+from confmat.errors import InputError, Option
 from confmat.finding import Finding
 from confmat.reading.options import ReadOptions
 from confmat.reading.table.limits import MAX_LINE_BYTES, check_whole_size, long_line
 from confmat.reading.table.workspace import Workspace
 from confmat.task import current_task
-from confmat.text import counted, quoted
+from confmat.text import counted
 
 STANDARD_INPUT = "-"
 HEAD_CHARACTERS = 64 * 1024
@@ -43,6 +43,8 @@ class Source:
     """The file is one of a folder's parts."""
     headless: bool = False
     """The first part had no header, so neither has this one."""
+    encoding_option: str = "encoding"
+    """The option that names this file's encoding, for messages."""
 
     @classmethod
     def open(cls, name: str, workspace: Workspace, options: ReadOptions) -> Source:
@@ -65,7 +67,7 @@ class Source:
     @cached_property
     def start(self) -> bytes:
         with self.path.open("rb") as file:
-            return file.read(8)
+            return file.read(16)
 
     @property
     def size(self) -> int:
@@ -93,14 +95,29 @@ class Source:
             file.writelines(text)
         return replace(self, path=path, options=replace(self.options, encoding=None))
 
-    def without(self, first_lines: Sequence[str]) -> Source:
-        if not first_lines:
+    def without(self, first_lines: Sequence[str], last_lines: Sequence[str] = ()) -> Source:
+        if not first_lines and not last_lines:
             return self
         path = self.workspace.temporary_path()
+        start = self._bytes_of(first_lines) if first_lines else 0
         with self.path.open("rb") as file, path.open("wb") as copy:
-            file.seek(self._bytes_of(first_lines))
-            shutil.copyfileobj(file, copy)
+            file.seek(start)
+            shutil.copyfileobj(file, copy, _CHUNK)
+            copy.truncate(self.size - start - len("".join(last_lines).encode(errors="surrogateescape")))
         return replace(self, path=path)
+
+    def last_lines(self, most: int) -> list[str]:
+        """The last few lines of UTF-8 text, as far as they are short."""
+        with self.path.open("rb") as file:
+            file.seek(max(0, self.size - 2**13))
+            return [line.decode(errors="surrogateescape") for line in file.read().splitlines(keepends=True)[1:][-most:]]
+
+    def count_lines(self) -> int:
+        end = b"\n" if self.contains(b"\n") else b"\r"
+        breaks, last = 0, end
+        for chunk in self._chunks():
+            breaks, last = breaks + chunk.count(end), chunk[-1:]
+        return breaks + (last != end)
 
     def is_all(self, first_lines: Sequence[str]) -> bool:
         return self._bytes_of(first_lines) >= self.size
@@ -192,12 +209,15 @@ class Source:
             codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
             return self.path.open(encoding=codec, errors=errors, newline="")
         except (LookupError, ValueError):
-            raise InputError(f"--encoding {quoted(encoding)} is not known. Try cp1252, utf-16 or shift_jis.") from None
+            raise InputError(
+                Option(self.encoding_option, encoding), " is not known. Try cp1252, utf-16 or shift_jis."
+            ) from None
 
     def _undecodable(self) -> InputError:
         return InputError(
-            f"It is not {self.options.encoding or 'UTF-8'} text. Name its encoding with --encoding"
-            " (cp1252 and utf-16 are common on Windows), or save it as UTF-8."
+            f"It is not {self.options.encoding or 'UTF-8'} text. Name its encoding with ",
+            Option(self.encoding_option),
+            " (cp1252 and utf-16 are common on Windows), or save it as UTF-8.",
         )
 
 
@@ -209,10 +229,12 @@ class BadRows:
         self._count = 0
         self._first = ""
 
-    def add(self, line: int, fault: str, lines: int = 1) -> None:
+    def add(self, line: int, fault: str) -> None:
         if not self._skip:
-            raise MalformedRow(f"Line {line} {fault}. Mend it, or leave such rows out with --skip-bad-rows.")
-        self._count += lines
+            raise MalformedRow(
+                f"Line {line} {fault}. Mend it, or leave such rows out with ", Option("skip_bad_rows", True), "."
+            )
+        self._count += 1
         self._first = self._first or f"line {line} {fault}"
 
     def findings(self) -> tuple[Finding, ...]:

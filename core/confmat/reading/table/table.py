@@ -77,7 +77,7 @@ class Table:
         return cls(workspace, sql, dict.fromkeys(columns, "VARCHAR"))
 
     @classmethod
-    def of_rows(cls, workspace: Workspace, names: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
+    def of_rows(cls, workspace: Workspace, names: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
         """Rows that Python parsed, streamed through a temporary file so that memory stays flat."""
         check_columns(len(names))
         path, task = workspace.temporary_path(), current_task()

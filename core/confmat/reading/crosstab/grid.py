@@ -1,0 +1,83 @@
+"""A grid of cells, and the blocks of counts within it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby
+
+from confmat.reading.crosstab.captions import Candidate
+from confmat.reading.table.header import Row, is_blank
+from confmat.reading.values import as_count
+
+_BESIDE_ITS_SHARE = re.compile(r"\s*\([\d.,]+ ?%\)$")
+
+
+@dataclass(frozen=True)
+class Grid:
+    rows: list[list[str]]
+    """Without empty rows, empty cells at the ends of rows, empty columns on the left, and Markdown's bold."""
+    after_gap: frozenset[int]
+    """The places of the rows that came after an empty one."""
+
+    @classmethod
+    def of(cls, given: Iterable[Row]) -> Grid:
+        rows: list[list[str]] = []
+        after_gap = set()
+        for row in given:
+            if is_blank(row):
+                after_gap.add(len(rows))
+                continue
+            cells = [_without_bold(cell.strip()) for cell in row]
+            while not cells[-1]:
+                cells.pop()
+            rows.append(cells)
+        indent = min((next(place for place, cell in enumerate(row) if cell) for row in rows), default=0)
+        return cls([row[indent:] for row in rows] if indent else rows, frozenset(after_gap))
+
+    def panels(self) -> list[Grid]:
+        """The parts that stand side by side, with an empty column between them."""
+        width = max(map(len, self.rows), default=0)
+        used = (any(at < len(row) and row[at] for row in self.rows) for at in range(width))
+        spans = [[at for at, _ in span] for filled, span in groupby(enumerate(used), lambda pair: pair[1]) if filled]
+        if len(spans) < 2:
+            return [self]
+        spaced = [each for at, row in enumerate(self.rows) for each in ([[], row] if at in self.after_gap else [row])]
+        return [Grid.of(row[span[0] : span[-1] + 1] for row in spaced) for span in spans]
+
+
+@dataclass(frozen=True)
+class Block:
+    """Rows of a grid that hold one matrix, or several under one header."""
+
+    start: int
+    end: int
+    candidates: Sequence[Candidate]
+    classes: frozenset[str] = frozenset()
+    """Keys of the classes that it names."""
+    bare: bool = False
+    """It is only a square of numbers, as a few rows of labels may also be."""
+
+
+@lru_cache(maxsize=4096)
+def cell_count(cell: str) -> float | None:
+    """The number in a cell of a matrix, where a blank or a dash is 0. None for a word."""
+    return 0.0 if cell in ("", "-", ".") else as_count(_BESIDE_ITS_SHARE.sub("", cell))
+
+
+def are_numbers(cells: Row) -> bool:
+    return bool(cells) and all(as_count(cell) is not None for cell in cells)
+
+
+def are_whole(cells: Row) -> bool:
+    return are_numbers(cells) and not any(cell.endswith("%") or (as_count(cell) or 0) % 1 for cell in cells)
+
+
+def as_line(row: Row) -> str:
+    return " ".join(filter(None, row[:40]))
+
+
+def _without_bold(cell: str) -> str:
+    return cell[2:-2] if len(cell) > 4 and cell[:2] == "**" == cell[-2:] else cell

@@ -1,0 +1,130 @@
+"""Squares of numbers, with class names above them, beside them, or nowhere."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from confmat.errors import InputError
+from confmat.reading import vocabulary
+from confmat.reading.crosstab.axes import Axis, rows_are_truth
+from confmat.reading.crosstab.captions import Candidate
+from confmat.reading.crosstab.counted import CountedMatrix, HoldsRates, from_square
+from confmat.reading.crosstab.grid import Block, Grid, are_numbers
+from confmat.reading.crosstab.margins import ends_with_totals
+from confmat.reading.table.header import Row
+from confmat.reading.values import are_indexes, as_count
+
+_FEWEST_NUMBERED_ROWS = 4
+_FEWEST_CASES_WITH_TOTALS = 20
+_TITLE_WORDS = frozenset("confusion matrix result results test train validation model fold epoch".split())
+
+
+def count_square(rows: Sequence[Row], labels: Sequence[str] | None = None) -> CountedMatrix:
+    """The matrix of a square of cells. A last row and column that are the sums of the others are left out."""
+    if not rows or any(len(row) != len(rows) or not are_numbers(row) for row in rows):
+        raise InputError("It is not a square of counts, with one row and one column for each class.")
+    if any(cell.endswith("%") for row in rows for cell in row):
+        raise HoldsRates
+    values = np.array([[as_count(cell) for cell in row] for row in rows], dtype=np.float64)
+    if values[-1, -1] >= _FEWEST_CASES_WITH_TOTALS and ends_with_totals(values):
+        return from_square(values[:-1, :-1], labels and labels[:-1])
+    return from_square(values, labels)
+
+
+def squares_of_array(
+    array: Any, name: str, classes: Sequence[str] = (), captions: Sequence[str] = ()
+) -> list[Candidate]:
+    """The matrix of a square array, or those of a stack of squares."""
+
+    def count(square: Any) -> CountedMatrix:
+        return from_square(square).with_labels(classes)
+
+    if array.ndim == 2:
+        return [Candidate(partial(count, array), [name])]
+    return [Candidate(partial(count, square), [name, *captions[at : at + 1]]) for at, square in enumerate(array)]
+
+
+def square_at(grid: Grid, at: int, above: Row, is_cut_short: bool) -> Block | None:
+    """The square whose first row is at this place. `above` is the line before it, unless that is another matrix's."""
+    width = len(grid.rows[at])
+    if width < 2 or not are_numbers(grid.rows[at][-2:]) or _heads_a_table(above):
+        return None
+    body = _rows_of_one_width(grid, at)
+    if not body:
+        return None
+    if is_cut_short and at + len(body) == len(grid.rows) and len(body) < width - 1:
+        return Block(at, len(grid.rows), [])
+    if not are_numbers([row[0] for row in body]):
+        return _with_names_beside(at, body) if len(above) != width else None
+    places = [str(place) for place in range(width)]
+    has_places_above = len(body) == width + 1 and body[0] == places and not set().union(*body) <= set(places)
+    square = body[1:] if has_places_above else body
+    if len(square) != width:
+        return None
+    if not _are_class_names(above, width):
+        return Block(at, at + len(body), [Candidate(partial(count_square, square))], bare=True)
+    if width >= _FEWEST_NUMBERED_ROWS and are_indexes([row[0] for row in square]):
+        return None  # A table that happens to be square.
+    candidate = Candidate(partial(_count_under_names, square, above))
+    return Block(at - 1, at + len(body), [candidate], frozenset(above), bare=True)
+
+
+def without_names_above(block: Block, grid: Grid) -> Block:
+    """The same square, for when the words above it turn out to be its caption."""
+    if not (block.bare and block.classes):
+        return block
+    candidate = Candidate(partial(count_square, grid.rows[block.end - len(block.classes) : block.end]))
+    return replace(block, start=block.start + 1, candidates=[candidate], classes=frozenset())
+
+
+def _rows_of_one_width(grid: Grid, at: int) -> list[Row]:
+    """Rows of numbers, each perhaps after a name. An empty row ends them once they make a square."""
+    width = len(grid.rows[at])
+    is_named = not are_numbers(grid.rows[at][:1]) and width > 2
+    body: list[Row] = []
+    for place in range(at, min(at + width + 2, len(grid.rows))):
+        row = grid.rows[place]
+        is_square = len(body) >= width - is_named
+        if len(row) != width or not are_numbers(row[is_named:100]) or (is_square and place in grid.after_gap):
+            break
+        body.append(row)
+    return body
+
+
+def _with_names_beside(at: int, body: Sequence[Row]) -> Block | None:
+    names, counts = [row[0] for row in body], [row[1:] for row in body]
+    if len(set(names)) != len(names) or len(names) != len(counts[0]) or any(map(vocabulary.names_metric, names)):
+        return None
+    if any(as_count(name) is not None or not name for name in names) or set().union(*counts) <= {"0", "1"}:
+        return None
+    down = Axis.readings(names)[-1]
+
+    def count() -> CountedMatrix:
+        return count_square(counts, down.labels if down.named else names).with_axes(rows_are_truth(down.affix, ""))
+
+    return Block(at, at + len(body), [Candidate(count)], bare=True)
+
+
+def _heads_a_table(row: Row) -> bool:
+    named = len(row) > 1 and any(map(vocabulary.names_role, row[:100]))
+    return named and not Axis.readings(row)[-1].named and not _is_title(row)
+
+
+def _is_title(row: Row) -> bool:
+    line = " ".join(row[:100])
+    has_title_word = not _TITLE_WORDS.isdisjoint(vocabulary.words(line)) and not vocabulary.name_both_sides(row[:100])
+    return has_title_word or line.endswith(":")
+
+
+def _are_class_names(row: Row, width: int) -> bool:
+    return len(set(row)) == len(row) == width and all(row) and not _is_title(row)
+
+
+def _count_under_names(square: Sequence[Row], names: Row) -> CountedMatrix:
+    across = Axis.readings(names)[-1]
+    if not across.named:
+        return count_square(square, names)
+    return count_square(square, across.labels).with_axes(rows_are_truth("", across.affix))
