@@ -1,8 +1,10 @@
 """Something worth saying, unasked, about the model, the labels or the file."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+BY_COST = ("no-prediction", "unknown-predictions", "errors-gather", "weak-classes", "confused-pair")
+"""These each account for some of the errors, and the one that accounts for most comes first."""
 MOST_SERIOUS_FIRST = (
     "edited",
     "several-runs",
@@ -17,16 +19,15 @@ MOST_SERIOUS_FIRST = (
     "partial-credit",
     "disagrees-with-file",
     "assumed-orientation",
-    "no-prediction",
-    "unknown-predictions",
+    *BY_COST,
     "skipped-rows",
     "missing-scores",
     "similar-labels",
     "missing-like-label",
     "miscalibrated",
-    "depends-on-positive",
     "imbalanced",
     "small-sample",
+    "depends-on-positive",
     "repeated-cases",
     "extracted-answers",
     "merged-spellings",
@@ -42,7 +43,12 @@ MOST_SERIOUS_FIRST = (
 class Finding:
     id: str
     text: str
+    cost: float = field(default=0, compare=False, repr=False)
+    """The errors that it accounts for."""
 
 
 def by_seriousness(findings: Iterable[Finding]) -> tuple[Finding, ...]:
-    return tuple(sorted(findings, key=lambda finding: MOST_SERIOUS_FIRST.index(finding.id)))
+    def rank(finding: Finding) -> tuple[int, float]:
+        return MOST_SERIOUS_FIRST.index(BY_COST[0] if finding.id in BY_COST else finding.id), -finding.cost
+
+    return tuple(sorted(findings, key=rank))

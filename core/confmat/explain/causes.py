@@ -160,7 +160,7 @@ class Causes(Sequence[Cause]):
         first = self.found[0]
         rate, expected = format_rate(first.rate), format_rate(first.expected_rate)
         text = f"{first.topic.title} gather where {first.description}: {rate} wrong, against {expected} expected."
-        return Finding("errors-gather", text)
+        return Finding("errors-gather", text, first.extra_errors)
 
     @property
     def _rows(self) -> str:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from confmat.explain.classes import confused_pairs, weak_classes
 from confmat.finding import Finding
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Evidence, effective_rows, find_metric, interval, measure
@@ -22,9 +23,9 @@ MISCALIBRATION_LEVEL = 0.05
 def model_findings(evidence: Evidence) -> list[Finding]:
     if not evidence.matrix.n:
         return []
-    checks = [_never_predicted, _small_sample]
+    checks = [_never_predicted, _small_sample, weak_classes]
     if evidence.label_sets is None:
-        checks += [_worse_than_chance, _no_better_than_baseline, _depends_on_positive, _imbalanced]
+        checks += [_worse_than_chance, _no_better_than_baseline, _depends_on_positive, _imbalanced, confused_pairs]
     return [finding for check in checks for finding in check(evidence)]
 
 
@@ -64,7 +65,9 @@ def row_findings(
         effect = ". Each counts as an error, in a column of its own."
         if sets:
             effect = ": no label, and never an exact match."
-        yield Finding("no-prediction", f"No prediction for {counted(matrix.unanswered, 'row')}{effect}")
+        yield Finding(
+            "no-prediction", f"No prediction for {counted(matrix.unanswered, 'row')}{effect}", matrix.unanswered
+        )
     yield from _unknown_predictions(matrix, invented)
 
 
@@ -81,7 +84,7 @@ def _unknown_predictions(matrix: ConfusionMatrix, invented: Sequence[str]) -> It
             f" and {format_value(without)} over the true classes alone."
         )
     named = f"{counted(sum(sizes.values()), 'prediction')} named no true class: {listed(commonest, 3)}."
-    yield Finding("unknown-predictions", f"{named} {effect}")
+    yield Finding("unknown-predictions", f"{named} {effect}", float(sum(sizes.values())))
 
 
 def _value(metric: str, evidence: Evidence) -> float | None:

@@ -80,7 +80,7 @@ class _Reader:
     def _read_typed(self, name: str) -> bool:
         """False if the column is text."""
         table = self.table
-        stray_words = _mostly_plain_numbers(self.examples[name]) and len(set(self.examples[name])) > _EXAMPLES / 4
+        stray_words = _mostly_plain_numbers(self.examples[name]) and len(set(self.examples[name])) > FEWEST_TEXTS
         if not stray_words and kind_in_sample(table, name, self.examples[name]) not in ("number", "time"):
             return False
         found = column_type(table, name)

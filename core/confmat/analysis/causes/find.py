@@ -163,14 +163,14 @@ def _causes(source: Source, candidates: Sequence[Candidate]) -> tuple[list[Cause
     for place in _distinct(groups, candidates):
         candidate, inside = candidates[place], members[place]
         narrower = question if candidate.label is None else within_class(results, question, candidate.label)
-        scope = _and(results.condition, _in_classes(source, table, narrower.classes))
+        in_classes = _in_classes(source, table, narrower.classes)
         rows, errors = (float(total.sum()) for total in groups.by_stratum(inside))
         extra = groups.extra(inside)
         causes.append(
             Cause(
                 topic=narrower.topic,
                 conditions=candidate.conditions,
-                where=_and(scope, filters[place]),
+                where=_all_of(results.condition, in_classes, filters[place]),
                 filter=filters[place],
                 rows=rows,
                 errors=errors,
@@ -183,11 +183,11 @@ def _causes(source: Source, candidates: Sequence[Candidate]) -> tuple[list[Cause
     return causes, groups
 
 
-def _and(first: str | None, second: str | None) -> str:
-    """Both conditions. The first may be the user's own, and so need brackets."""
-    if not first or not second:
-        return first or second or ""
-    return f"({first}) AND {second}" if re.search(r"(?i)\bor\b", first) else f"{first} AND {second}"
+def _all_of(users: str | None, *ours: str | None) -> str:
+    """All the conditions that there are. Only the user's own can need brackets."""
+    if users and re.search(r"(?i)\bor\b", users):
+        users = f"({users})"
+    return " AND ".join(filter(None, (users, *ours)))
 
 
 def _remark(source: Source, question: Question, groups: Groups, inside: Flags) -> str:

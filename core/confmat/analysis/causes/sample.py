@@ -52,8 +52,8 @@ class Source:
         self.results, self.question = results, question
         selection = results.selection
         self.loaded = selection.rows.loaded
-        needs_copy = selection.relation or results.threshold is not None or question.fixed or self.loaded.table.widened
-        self.in_place = not (needs_copy or self.loaded.is_materialized)
+        is_plain = not (selection.relation or question.fixed or results.dataset.cluster) and results.threshold is None
+        self.in_place = is_plain and not (self.loaded.is_materialized or self.loaded.table.widened)
         self.table = self.loaded.table if self.in_place else selection.table
         self.by_sets = results.is_multi_label and not question.is_about_labels_on_show
         self.matrix = results.whole_matrix if self.by_sets else results.matrix
@@ -97,7 +97,7 @@ class Source:
         # A column called "rowid" would hide DuckDB's own, so the columns are stored by place.
         stored = table.workspace.store(
             f"SELECT {_CELL}, {ACTUAL}, {PREDICTED}, {WEIGHT}, coalesce({SCORE}, 'nan') AS {SCORE},"
-            f" {share}::DOUBLE AS {_SHARE}, {self._cluster(table)} AS {_CLUSTER}"
+            f" {share}::DOUBLE AS {_SHARE}, {self.results.selection.cluster_sql or 0} AS {_CLUSTER}"
             + "".join(f", {identifier(name)} AS c{place}" for place, name in enumerate(columns))
             + f" FROM {rows} WHERE hash({ROW}) % 1000000007 < {share} * 1000000007"
         )
@@ -125,13 +125,6 @@ class Source:
             separator=self.table.separator,
         )
         return Sample(table, stored, outcomes, actual.astype(int), predicted.astype(int), confidence, 1 / shares)
-
-    def _cluster(self, table: Table) -> str:
-        column = self.results.dataset.cluster
-        if column is None:
-            return "0"
-        value = f"trim({table.text(column)})"
-        return f"if({value} = '', hash({ROW}, 0), hash({value}))"
 
     def _budget(self, columns: Sequence[str]) -> int:
         """How many rows can be searched, which is fewer where they are wide or hold long texts."""

@@ -74,13 +74,16 @@ class Candidate:
 def search(outcomes: Outcomes, features: Sequence[Feature], two_classes: bool = False) -> Iterator[Candidate]:
     """Significant sets of rows, the clearest first. Each holds up once the ones before it are allowed for."""
     costs = _feature_costs(features)
+    first_round = this_round = _Round(outcomes, costs)
     for _ in range(MOST_ROUNDS):
-        this_round = _Round(outcomes, costs)
         found = this_round.best()
         if found is None:
             return
-        yield this_round.in_both_classes(found) if two_classes else found
-        outcomes = outcomes.split_by(found.rows)
+        if found.label is None:
+            yield first_round.in_one_class(found)
+        else:
+            yield first_round.in_both_classes(found) if two_classes else found
+        this_round = _Round(this_round.outcomes.split_by(found.rows), costs)
 
 
 def _is_truth(feature: Feature) -> bool:
@@ -107,6 +110,7 @@ class _Round:
             feature: 1.0 if outcomes.clusters is None else outcomes.design_effect(feature.halves()) for feature in costs
         }
         self.everything = np.arange(len(outcomes))
+        self.truth = next((each for each in costs if isinstance(each, Categories) and each.is_truth), None)
         self.shortlist = list(costs)
         self.tested: dict[frozenset[Choice], Candidate] = {}
 
@@ -136,14 +140,22 @@ class _Round:
         keeps_its_errors = residuals[wider.rows].sum() >= 0.8 * residuals[candidate.rows].sum()
         return wider if wider.is_significant and keeps_its_errors else candidate
 
+    def in_one_class(self, candidate: Candidate) -> Candidate:
+        """With a condition on the true class, if the other classes cancel most of that one's errors out."""
+        if self.truth is None or len(candidate.choices) == MOST_CONDITIONS:
+            return candidate
+        extra = np.bincount(self.truth.codes[candidate.rows], self.outcomes.residuals[candidate.rows])
+        if extra.sum() >= extra.max() / 2:
+            return candidate
+        narrower = self._test((*candidate.choices, self.truth.only(int(extra.argmax()))))
+        return narrower if narrower.is_significant else candidate
+
     def _classes(self) -> list[Candidate]:
         """The classes with the most errors. A column may matter in opposite ways in two, and so not at all overall."""
-        found = []
-        for truth in self.costs:
-            if isinstance(truth, Categories) and truth.is_truth:
-                errors = np.bincount(truth.codes, self.outcomes.errors, len(truth.values) + 1)[:-1]
-                found += [self._test((truth.only(code),)) for code in np.argsort(-errors)[: BEAM // 2].tolist()]
-        return found
+        if self.truth is None:
+            return []
+        errors = np.bincount(self.truth.codes, self.outcomes.errors)
+        return [self._test((self.truth.only(code),)) for code in np.argsort(-errors)[: BEAM // 2].tolist()]
 
     def _polished(self, candidate: Candidate) -> Candidate:
         """Each condition is dropped or chosen again in the light of the others, until that gains nothing."""

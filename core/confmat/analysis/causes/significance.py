@@ -93,8 +93,10 @@ class Outcomes:
         if self.clusters is not None:
             scores = np.bincount(self.clusters, scores).astype(np.float64)
             units = int(np.count_nonzero(np.bincount(self.clusters[rows])))
-        # The bound keeps a unit from telling more than one row that is wrong against the same odds.
-        most = min(units / max(self.expected[rows].sum(), _TINY), 0.999 / max(-scores.min(), _TINY))
+        # Either side may have been spared bad luck by chance: inside a unit with no errors, outside the worst one.
+        share = self.sizes[rows].sum() / self.sizes.sum()
+        unluckiest = max(self.expected[rows].sum() / units * (1 - share), share * self._worst_unit, -scores.min())
+        most = 0.999 / max(unluckiest, _TINY)
         low, high, tilt = 0.0, most, 0.0
         for _ in range(_MOST_STEPS):
             shares = scores / (1 + tilt * scores)
@@ -105,6 +107,11 @@ class Outcomes:
             step = tilt + slope / curvature
             tilt = step if low < step < high else (low + high) / 2
         return max(0.0, float(np.log1p(tilt * scores).sum()))
+
+    @cached_property
+    def _worst_unit(self) -> float:
+        """The most extra errors that one cluster, or one row, has."""
+        return float((self.residuals if self.clusters is None else np.bincount(self.clusters, self.residuals)).max())
 
     def _sums(self, rows: Indexes) -> tuple[Floats, Floats]:
         weights = None if self.weights is None else self.sizes[rows]

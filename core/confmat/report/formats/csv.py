@@ -2,9 +2,11 @@
 
 import csv
 import io
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import fields
 from typing import NamedTuple
 
+from confmat.records.causes import CauseRow
 from confmat.records.models import Change, ClassChange, ComparisonSummary
 from confmat.records.reported import Reported
 from confmat.report.content import Report
@@ -27,9 +29,15 @@ class Line(NamedTuple):
 
 
 def render(report: Report) -> str:
+    """The answer to `confmat why` is a table of its own, with a line for each cause."""
     file = io.StringIO()
     writer = csv.writer(file, lineterminator="\n")
-    for line in (Line._fields, *_about(report), *_results(report), *_breakdowns(report)):
+    lines: Iterable[Sequence[object]]
+    if report.why:
+        lines = ([each.name for each in fields(CauseRow)], *(list(row.to_json().values()) for row in report.why.rows))
+    else:
+        lines = (Line._fields, *_about(report), *_results(report), *_breakdowns(report))
+    for line in lines:
         writer.writerow([inert_cell(visible(cell)) if isinstance(cell, str) else cell for cell in line])
     return file.getvalue()
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from html import escape
 
+from confmat.records.causes import CauseRow
+from confmat.report.causes import CauseSection
 from confmat.report.content import Report
 from confmat.report.drawing import BLUE, EMPTY, FONT, INK, MUTED, ORANGE, PAPER, RULE, picture, shade
 from confmat.report.figures import figures
@@ -39,6 +41,12 @@ _STYLE = f"""
 .confmat .worse {{ background: {shade(ORANGE, 0.25)}; }}
 .confmat ul {{ list-style: none; margin: 0; padding: 0; }}
 .confmat li {{ background: {EMPTY}; border-left: 4px solid {ORANGE}; padding: 7px 12px; margin-top: 6px; }}
+.confmat .causes {{ margin: 0; padding: 0; }}
+.confmat .causes li {{ display: flex; align-items: center; justify-content: space-between; gap: 24px; }}
+.confmat .causes code {{ display: block; color: {MUTED}; background: none; font-size: 13px; margin-top: 2px; }}
+.confmat .rate {{ display: flex; flex: 0 0 20%; height: 14px; background: {PAPER}; border: 1px solid {RULE}; }}
+.confmat .rate i {{ background: {MUTED}; }}
+.confmat .rate b {{ background: {ORANGE}; }}
 """
 
 
@@ -48,18 +56,18 @@ def render(report: Report) -> str:
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">\n"""
         f"<title>{escape(visible(report.results.name))} · confmat</title>\n</head>\n"
-        f"<body>\n{fragment(report)}\n</body>\n</html>\n"
+        f"<body>\n{fragment(report, search=True)}\n</body>\n</html>\n"
     )
 
 
-def fragment(report: Report) -> str:
+def fragment(report: Report, search: bool = False) -> str:
     """The page's content, for a notebook. Its other classes keep MathJax from reading a label as a formula."""
     results = report.results
     phrases = (f"<mark>{text}</mark>" if kind == "edited" else escape(text) for kind, text in header_facts(results))
     heat = Heat(Grid.of(results), _HEAT_WIDTH, 640 if len(results.labels) > 4 else 420)
     drawn = picture((_HEAT_WIDTH, heat.bottom), "Confusion matrix", heat.drawn())
     blocks = [f'<section class="wide heat">{drawn}</section>']
-    blocks += ["\n".join(_section(section)) for section in sections(report) if section.kind != "matrix"]
+    blocks += ["\n".join(_section(section)) for section in sections(report, search) if section.kind != "matrix"]
     if plots := "\n".join(figure.drawn() for figure in figures(report)):
         blocks.append(f'<section class="wide"><h2>Scores</h2><div class="plots">{plots}</div></section>')
     return "\n".join(
@@ -81,11 +89,21 @@ def _section(section: Section) -> Iterator[str]:
         yield f"<table><thead>{_row(section, section.header, 'th')}</thead><tbody>"
         yield from (_row(section, row, "td", place) for place, row in enumerate(section.rows, 1))
         yield "</tbody></table>"
+    if isinstance(section, CauseSection) and section.causes:
+        yield '<ol class="causes">' + "".join(map(_cause, section.causes)) + "</ol>"
     if section.kind == "findings":
         yield "<ul>" + "".join(f"<li>{escape(note)}</li>" for note in section.notes) + "</ul>"
     else:
         yield from (f"<p>{escape(note)}</p>" for note in section.notes)
     yield "</section>"
+
+
+def _cause(cause: CauseRow) -> str:
+    """The sentence and its SQL, beside a bar of the error rate in which the expected part is grey."""
+    expected, extra = cause.expected_errors / cause.rows, (cause.errors - cause.expected_errors) / cause.rows
+    bar = f'<i style="width: {expected:.1%}"></i><b style="width: {extra:.1%}"></b>'
+    words = f"{escape(cause.text)}<code>{escape(cause.where)}</code>"
+    return f'<li><div>{words}</div><div class="rate" aria-hidden="true">{bar}</div></li>'
 
 
 def _row(section: Section, cells: Sequence[str], tag: str, diagonal: int | None = None) -> str:

@@ -72,7 +72,8 @@ def _breakdowns(report: Report) -> dict[str, Any]:
         "models": [row.to_json() for row in report.models()],
         "comparisons": [each.to_json() for each in report.comparisons],
     }
-    return {key: value for key, value in parts.items() if value}
+    causes = report.causes()
+    return {key: value for key, value in parts.items() if value} | (causes.to_json() if causes else {})
 
 
 def _classes(report: Report) -> dict[str, Any]:

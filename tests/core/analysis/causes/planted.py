@@ -73,7 +73,7 @@ CAUSES = {
     "blank and count": lambda f, rng: [f.credit_score.isna() & (f.replies >= 2)],
     "week": lambda f, rng: [between(f.opened, low := rng.uniform(0.2, 0.7), low + 0.06)],
     "night": lambda f, rng: [(f.opened.dt.hour >= 22) | (f.opened.dt.hour < 2)],
-    "weekend": lambda f, rng: [(f.opened.dt.dayofweek >= 5) & (f.plan == "company")],
+    "weekend": lambda f, rng: [(f.opened.dt.day_of_week >= 5) & (f.plan == "company")],
     "short text": lambda f, rng: [f.body.str.len() < rng.integers(18, 24)],
     "long text": lambda f, rng: [f.body.str.len() > rng.integers(95, 115)],
     "word": lambda f, rng: [has(f.body, LATIN[rng.integers(12, 25)])],
