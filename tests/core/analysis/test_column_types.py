@@ -14,6 +14,7 @@ from pyarrow import parquet
 from confmat import InputError, evaluate
 from confmat.analysis.column_types import column_type
 from confmat.analysis.filtering import equals_condition
+from confmat.analysis.rows import RowSet
 from confmat.analysis.slices import slice_by
 
 
@@ -102,3 +103,23 @@ def test_slices_are_the_same_in_every_time_zone(tmp_path):
     elsewhere = os.environ | {"TZ": "Asia/Tokyo"}
     report = subprocess.check_output([sys.executable, "-c", code, tmp_path / "a.parquet"], env=elsewhere)
     assert [part["value"] for part in json.loads(report)["slices"]["values"]] == ["2026-03-01", "2026-03-05"]
+
+
+@pytest.mark.parametrize(
+    ("truths", "predictions"),
+    [
+        (["1.1", "1.10", "01", "1"], ["1.0", "01", "1.10", "1.1"]),
+        (["2026-03-01T12:00:00Z", "2026-03-01T07:00:00Z"], ["2026-03-01 07:00:00", "2026-03-01T07:00:00-05:00"]),
+    ],
+)
+def test_ids_keep_their_meaning_in_a_join(tmp_path, truths, predictions):
+    labels = "abcd"[: len(truths)]
+    for name, rows in (("t", zip(truths, labels, strict=True)), ("p", zip(predictions, labels[::-1], strict=True))):
+        (tmp_path / name).write_text("id,label\n" + "".join(f"{key},{label}\n" for key, label in rows))
+    results = evaluate(tmp_path / "p", truth=tmp_path / "t")
+    assert (results.n, results.value("accuracy")) == (len(truths), 1)
+
+
+def test_numerals_that_stay_text_sort_by_size(tmp_path):
+    rows = RowSet(opened(tmp_path, ["100", "9.50", "9.5", "20"]).tabulation, "true").sorted_by("x")
+    assert [row[-1] for row in rows] == ["9.5", "9.50", "20", "100"]

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 from confmat.errors import InputError, Option
 from confmat.reading import vocabulary
 from confmat.reading.columns.profile import Column
 from confmat.reading.table.header import blank_condition
-from confmat.reading.table.sql import ROW, identifier
+from confmat.reading.table.sql import ROW, identifier, literal
 from confmat.reading.table.table import Table
 from confmat.reading.values import as_number
 from confmat.text import counted, listed, quoted
@@ -21,11 +22,18 @@ _SUBJECTS = frozenset(
     "x species sentiment polarity emotion intent topic genre diagnosis survived churn quality digit type name".split()
 )
 _MOST_SHARED_COLUMNS = 20
+_VALUES_LOOKED_AT = 20
+# Nanoseconds are left as text, since a timestamp would round them away.
+_INSTANT = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?(Z|[-+][\d:]+)?"
 
 
 def key_sql(table: Table, column: str) -> str:
-    """An id as text, the same whether a program wrote 7 or 7.0."""
-    return f"nullif(regexp_replace(trim({table.text(column)}), '^([0-9]+)\\.0+$', '\\1'), '')"
+    """An id as text, the same whether a program wrote 7 or 7.0, and an instant the same in any time zone."""
+    text = f"trim({table.text(column)})"
+    if any(re.fullmatch(_INSTANT, value.strip()) for value in table.sample[column][:_VALUES_LOOKED_AT]):
+        instant = f"if(regexp_full_match({text}, {literal(_INSTANT)}), TRY_CAST({text} AS TIMESTAMPTZ), NULL)"
+        return f"nullif(coalesce({instant}::TIMESTAMP::VARCHAR, {text}), '')"
+    return f"nullif(regexp_replace({text}, '^([0-9]+)\\.0+$', '\\1'), '')"
 
 
 def without_blanks(table: Table) -> Table:
