@@ -122,9 +122,19 @@ async def test_two_models_are_compared_down_to_the_rows():
     async with running(sample("tumours")) as user:
         await user.press("5")
         assert user.words_after("Rows fixed") == ["27"]
-        assert '"forest_pred" is right more often' in user.prose
+        assert 'Beyond chance, "forest_pred" is better' in user.prose
         await user.press("tab", "down", "enter")
         assert '11 rows: broken by "forest_pred"' in user.text
+
+
+async def test_a_class_that_collapsed_leads_the_comparison_and_opens_its_rows(tmp_path):
+    rows = ["cat,cat,cat"] * 60 + ["dog,cat,dog"] * 20 + ["dog,dog,cat"] * 3 + ["owl,owl,cat"] * 17
+    async with running(written(tmp_path, "\n".join(["actual,old_pred,new_pred", *rows, ""]))) as user:
+        await user.press("5")
+        assert 'the class "owl" collapsed' in user.prose
+        assert user.words_after("Recall owl")[0] == "-1.000*"
+        await user.press("tab", "down", "down", "enter")
+        assert '17 rows: actual "owl", broken by "new_pred"' in user.text
 
 
 async def test_merging_focusing_and_folding_change_the_metrics_and_can_be_undone(tmp_path):

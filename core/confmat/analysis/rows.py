@@ -51,10 +51,9 @@ class RowSet:
         tests = [f"{name} = {place}" for name, place in ((ACTUAL, row), (PREDICTED, column)) if place is not None]
         return cls(tabulation, (" OR " if either else " AND ").join(tests) or "true")
 
-    @property
-    def view(self) -> Tabulation:
-        """The former name of `tabulation`, until its last callers have moved."""
-        return self.tabulation
+    def of_class(self, label: str) -> RowSet:
+        """Only those of the rows whose true class is `label`."""
+        return replace(self, condition=f"({self.condition}) AND {ACTUAL} = {self.tabulation.matrix.index(label)}")
 
     @property
     def table(self) -> Table:

@@ -4,9 +4,6 @@ import numpy as np
 
 from confmat.errors import InputError
 from confmat.matrix import ConfusionMatrix
-from confmat.prevalence import next_prevalence, prevalence_of, with_prevalence
-
-__all__ = ["always", "guessing", "next_prevalence", "prevalence_of", "with_prevalence"]
 
 MOST_CLASSES_TO_GUESS = 1_000
 

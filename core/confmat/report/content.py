@@ -11,7 +11,6 @@ from confmat.analysis.classes import ClassTable
 from confmat.analysis.results import Results
 from confmat.metrics import Evidence, Metric, always_reported, available, find_metric
 from confmat.records.reported import Reported
-from confmat.report.header import header_facts
 
 if TYPE_CHECKING:
     from confmat.analysis.comparison import Contender
@@ -103,8 +102,3 @@ def key_metrics(evidence: Evidence) -> list[Metric]:
     else:
         names = ["accuracy", "balanced_accuracy", "macro_f1", "mcc"]
     return [find_metric(name) for name in names]
-
-
-def description(results: Results) -> list[str]:
-    """The header's facts as plain phrases, until the app draws them from `header_facts`."""
-    return [fact.text for fact in header_facts(results)]

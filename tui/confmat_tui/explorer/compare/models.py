@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -9,7 +10,7 @@ from confmat.analysis.comparison import Contender, compared_metrics, contenders
 from confmat.analysis.results import Results
 from confmat.errors import InputError
 from confmat.fitting import shortened, width_of
-from confmat.metrics import Metric
+from confmat.metrics import Metric, find_metric
 from confmat.records.models import ModelRow
 from confmat.text import format_count, visible
 from confmat_tui.explorer.messages import DrillDown
@@ -32,6 +33,8 @@ class Models:
     contenders: Sequence[Contender] = ()
     metrics: Sequence[Metric] = ()
     rows: Sequence[ModelRow] = ()
+    partly_scored: bool = False
+    """Some model has rows with no score, so the models' score metrics may be of different rows."""
 
     @classmethod
     def of(cls, results: Results) -> Models:
@@ -39,13 +42,22 @@ class Models:
         if len(found) < 2:
             raise InputError(ONE_MODEL)
         metrics = compared_metrics([each.results for each in found])
-        return cls(found, metrics, [each.row(metrics) for each in found])
+        partly_scored = any(metric.needs_scores for metric in metrics) and any(map(_lacks_some_scores, found))
+        return cls(found, metrics, [each.row(metrics) for each in found], partly_scored)
 
     def values(self, metric: str) -> list[float | None]:
         return [row.metrics[metric].value for row in self.rows]
 
     def best(self, metric: str) -> float | None:
+        """The highest value, where the models' values can be ranked."""
+        if self.partly_scored and find_metric(metric).needs_scores:
+            return None
         return max((value for value in self.values(metric) if value is not None), default=None)
+
+
+def _lacks_some_scores(model: Contender) -> bool:
+    scores = model.results.evidence.scores
+    return scores is not None and not math.isclose(scores.n, model.results.n)
 
 
 def _named_with_its_threshold(model: Contender) -> Contender:
@@ -93,6 +105,9 @@ class ModelsPanel(TablePanel):
     def heading(self) -> Line:
         return [("Models", ""), (" · the cursor picks B" if self.row_count() else "", "muted")]
 
+    def hint(self) -> Line:
+        return [("scores are missing for some rows", "warning")] if self.models.partly_scored else super().hint()
+
     def empty_message(self) -> str:
         return self.status
 
@@ -121,7 +136,9 @@ class ModelsPanel(TablePanel):
         cells: list[Line | str] = [[(letter, "accent strong")], name, format_count(models.rows[at].n)]
         for metric in models.metrics:
             value = models.rows[at].metrics[metric.id].value
-            cells.append([(short_value(value, 6), "good" if value == models.best(metric.id) else "")])
+            cells.append(
+                [(short_value(value, 6), "good" if value is not None and value == models.best(metric.id) else "")]
+            )
         return cells
 
     def do_first(self) -> None:

@@ -49,9 +49,9 @@ class CompareView(View):
         resize(self._table, height=min(count + 3, max(5, height // 3)) if count else max(1, height))
         resize(self._pair, shown=count > 0)
         if width >= 110:
-            resize(self._changes, 64)
+            resize(self._changes, 64 + min(self._changes.room_wanted(), width // 8))
         else:
-            resize(self._changes, 30 if self._difference.active else 49)
+            resize(self._changes, 30 if self._difference.active else 49 + min(self._changes.room_wanted(), 6))
         resize(self._difference, shown=width >= 70)
         verdict = len(note_lines(self._verdict(), width - 4))
         resize(self.note_panel, height=max(5, min(verdict + 2, height // 3)), shown=count > 0 and height >= 14)
@@ -61,7 +61,7 @@ class CompareView(View):
         self._table.models, self._table.status = self._models.latest or Models(), str(self._models.error or "…")
         pair = self._table.picked()
         comparison = self._comparison.get(self.jobs, pair, partial(_compare, *pair)) if pair else None
-        self._changes.comparison = comparison
+        self._changes.show(comparison)
         self._difference.show(comparison)
 
 
