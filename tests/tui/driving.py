@@ -1,9 +1,11 @@
-"""Drives the app by keyboard, and reads the screen as a person would."""
+"""Drives the app by keyboard and mouse, and reads the screen as a person would."""
 
 import re
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
+from rich.cells import cell_len
+from textual import events
 from textual.pilot import Pilot
 
 from confmat.analysis.request import Request
@@ -45,9 +47,39 @@ class User:
         await self.settle()
 
     @property
-    def lines(self):
+    def strips(self):
+        """The screen's lines with their styles. Textual's own export gives only SVG."""
         self.app.screen._refresh_layout()
-        return [strip.text for strip in self.app.screen._compositor.render_strips()]
+        return self.app.screen._compositor.render_strips()
+
+    @property
+    def lines(self):
+        return [strip.text for strip in self.strips]
+
+    def find(self, text):
+        """The column and the line where a text first stands."""
+        for y, line in enumerate(self.lines):
+            if text in line:
+                return cell_len(line[: line.index(text)]), y
+        raise AssertionError(f"No {text!r} in\n{self.text}")
+
+    async def send(self, *events):
+        """Deliver events as the terminal's driver does, all at once."""
+        for event in events:
+            self.app.post_message(event)
+        for _ in range(3):  # A mouse event passes through the app, the screen and a widget, and back.
+            await self.pilot.pause(0)
+        await self.settle()
+
+    async def click(self, where, times=1):
+        """Click on a text, or at a column and a line."""
+        place = self.find(where) if isinstance(where, str) else where
+        for _ in range(times):
+            await self.send(mouse(events.MouseDown, place), mouse(events.MouseUp, place))
+
+    async def drag(self, start, end):
+        for kind, place in ((events.MouseDown, start), (events.MouseMove, end), (events.MouseUp, end)):
+            await self.send(mouse(kind, place))
 
     @property
     def text(self):
@@ -65,6 +97,11 @@ class User:
                 if part.strip().startswith(f"{name} "):
                     return [word for word in part.strip()[len(name) :].split() if word.strip("━╸─")]
         raise AssertionError(f"No row {name!r} in\n{self.text}")
+
+
+def mouse(kind, place):
+    x, y = place
+    return kind(None, x, y, 0, 0, 1, False, False, False, screen_x=x, screen_y=y)
 
 
 @asynccontextmanager

@@ -124,7 +124,7 @@ class Picker(InputDialog):
         resize(self.frame, self.box_width, frame_height + rows)
         resize(self._list, height=rows)
         self._list.show(self._found, self.box_width - 3)
-        position = f"{(self._list.highlighted or 0) + 1:,} of {len(self._found):,}"
+        position = f"{(self._list.highlighted or 0) + 1:,} of {len(self._found):,} "
         self.frame.remark = [(position, "muted")] if len(self._found) > rows and self.box_width > 56 else ()
 
     def do_move(self, step: int) -> None:

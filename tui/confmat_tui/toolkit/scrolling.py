@@ -29,6 +29,8 @@ class BorderScrollBar(ScrollBar):
         """Repaint only if the thumb has moved by a whole line."""
         length = max(1, min(height - 1, round(height * page_size / total)))
         start = round((height - length) * top / (total - page_size))
+        if self.window_size != height:
+            self.styles.height = height
         self.set_reactive(ScrollBar.window_virtual_size, total)
         self.set_reactive(ScrollBar.window_size, height)
         self.set_reactive(ScrollBar.position, top)
