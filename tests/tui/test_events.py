@@ -1,8 +1,11 @@
 """The app through Textual's own key, mouse and paste events."""
 
+import threading
+
 import pytest
 from textual import events
 
+from confmat.analysis.results import Results
 from confmat_tui.toolkit.choices import Choice, matching
 from tests.tui.driving import mouse, pairs, running, sample, written
 
@@ -32,6 +35,19 @@ async def test_keys_and_a_paste_that_are_typed_ahead_reach_the_dialog_in_order()
     async with running(sample("cats"), (100, 30)) as user:
         await user.send(*keys("f", *"light"), events.Paste(" =\n'dim'\n"), *keys("enter"))
         assert "where light = 'dim'" in user.lines[0]
+
+
+async def test_an_enter_typed_ahead_of_a_filter_does_not_open_the_unfiltered_rows(monkeypatch):
+    may_filter, narrow = threading.Event(), Results.filter
+    monkeypatch.setattr(Results, "filter", lambda *arguments: may_filter.wait(20) and narrow(*arguments))
+    async with running(sample("cats"), (100, 30)) as user:
+        await user.press("f")
+        await user.type("light = 'dim'")
+        await user.app.press("enter")
+        await user.app.press("enter")
+        may_filter.set()
+        await user.settle()
+        assert "Confusion matrix" in user.text and "where light = 'dim'" in user.lines[0]
 
 
 async def test_pasted_text_stays_text_and_is_no_command_outside_a_dialog():

@@ -11,13 +11,14 @@ from textual.widget import Widget
 
 from confmat.analysis.filtering import cache_column_kinds
 from confmat.analysis.results import Results
+from confmat.errors import InputError
 from confmat_tui.explorer.commands import ExplorerCommands
 from confmat_tui.explorer.file_commands import FileCommands
 from confmat_tui.explorer.flipping import Flipping
 from confmat_tui.explorer.matrix.grid import MatrixPanel
 from confmat_tui.explorer.messages import DrillDown, PushScreen, ShowRows, SwitchView
 from confmat_tui.explorer.state import Session
-from confmat_tui.explorer.stateful import SessionScreen
+from confmat_tui.explorer.stateful import CHANGING, SessionScreen
 from confmat_tui.explorer.tabs import TabBar
 from confmat_tui.explorer.view import View
 from confmat_tui.explorer.views import VIEWS
@@ -112,6 +113,8 @@ class ExplorerScreen(SessionScreen):
     def on_show_rows(self, message: ShowRows) -> None:
         from confmat_tui.screens.rows import RowsScreen, find_rows
 
+        if CHANGING in self.jobs:  # These rows are of counts that are about to be replaced.
+            raise InputError("The counts were still changing. Press Enter again for their rows.")
         make = partial(RowsScreen, self.results, self.state.request, message.title)
         find_rows(self.jobs, message.rows, lambda paged: self.app.push_screen(make(paged)))
 
