@@ -10,7 +10,6 @@ from functools import cached_property
 import numpy as np
 
 from confmat.analysis.changes import class_changes, metric_changes
-from confmat.analysis.filtering import column_in_condition, column_kind, combine_conditions
 from confmat.analysis.pairing import Pairing, Unpaired, pair_rows
 from confmat.analysis.results import Results
 from confmat.errors import InputError
@@ -23,7 +22,7 @@ from confmat.metrics import (
     find_metric,
 )
 from confmat.reading.dataset.counting import count_model
-from confmat.reading.table.sql import literal
+from confmat.reading.dataset.runs import Runs
 from confmat.records.models import CellChange, ClassChange, ComparisonSummary, ModelRow
 from confmat.records.models import Change as Change
 from confmat.text import counted, format_count, listed, quoted
@@ -57,22 +56,21 @@ def contenders(results: Results) -> list[Contender]:
         models = rows.roles.models[:MOST_MODELS]
         datasets = [dataset if model == rows.model else count_model(rows.loaded, model) for model in models]
         return [Contender(model.name, results.applied_to(other)) for model, other in zip(models, datasets, strict=True)]
+    return [] if rows is None or rows.runs is None else _runs(results, rows.runs)
+
+
+def _runs(results: Results, runs: Runs) -> list[Contender]:
+    """The runs that differ from the one on show in one column: its model, else its step, else its split."""
+    compared, selection = runs.compared.name, results.selection
+    # A filter that picks one run would leave nothing to compare it with.
+    unpicked = results.filter(None) if compared in selection.filtered_run_columns else results
     found = []
-    if rows is not None and rows.runs is not None:
-        name = column_in_condition(rows.runs.column)
-        textual = column_kind(results.selection.table, rows.runs.column) == "text"
-        # A filter that picks one run would leave nothing to compare it with.
-        outer = None if results.picks_a_run else results.condition
-        for value in rows.runs.values[:MOST_MODELS]:
-            try:
-                run = results.filter(
-                    combine_conditions(
-                        outer, f"{name} = {literal(value.strip() if textual else value.replace(',', '.'))}"
-                    )
-                )
-            except InputError:
-                continue  # The filter leaves no row of this run.
-            found.append(Contender(value, run))
+    for run in runs.alternatives(selection.run)[:MOST_MODELS]:
+        try:
+            is_shown = run == selection.shown_run
+            found.append(Contender(run.values[compared], results if is_shown else unpicked.with_run(run)))
+        except InputError:
+            continue  # The filter leaves no row of this run.
     return found
 
 

@@ -109,7 +109,7 @@ def _in_matching_order(first: Results, second: Results, labels: tuple[str, ...])
     """Both models' rows in an order in which they should match, and what that order goes by."""
     if any(side.dataset.rows is None or side.edit is not None for side in (first, second)):
         raise Unpaired("a counted matrix has no rows")
-    if first.selection.table is second.selection.table and first.condition == second.condition:
+    if first.selection.table is second.selection.table and first.selection.relation == second.selection.relation:
         return _side(first, None, labels), _side(second, None, labels), BY_SAME_ROWS
     roles = first.selection.rows.roles, second.selection.rows.roles
     if not all(each.key for each in roles):

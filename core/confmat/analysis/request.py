@@ -69,6 +69,8 @@ class Request:
         names = class_names(self.options) if self.positive or self.options.score_class else {}
         if self.options.transpose is False:
             results = replace(results, axes_confirmed=True)
+        if self.by:
+            results = results.across_runs(self.by)
         if self.where:
             results = results.filter(self.where)
         if self.options.threshold is not None:
@@ -161,6 +163,9 @@ def _restoring(options: ReadOptions, results: Results) -> ReadOptions:
     rows, threshold = results.dataset.rows, results.tabulation.threshold
     if rows is None:
         return options
+    run = results.selection.run
+    if rows.runs is not None and run != rows.opening_run:
+        options = replace(options, run=run.name)
     model, models = rows.model, rows.roles.models
     if threshold is not None or model.predicted is not None:
         options = replace(options, threshold=results.threshold)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -22,6 +21,7 @@ from confmat.matrix import ConfusionMatrix, Floats
 from confmat.metrics import Evidence, Measurement, Metric, class_intervals, find_metric, measure
 from confmat.positive import conventional_positive, default_positive
 from confmat.reading.dataset.dataset import Dataset
+from confmat.reading.dataset.runs import Run, check_no_run_is_asked
 from confmat.reading.labels.spellings import find_label
 from confmat.reading.table.frames import as_text
 from confmat.records.provenance import Provenance
@@ -160,9 +160,12 @@ class Results:
         return bool(self.selection.score_owners) and not self.groups and self.edit is None
 
     @property
-    def picks_a_run(self) -> bool:
-        runs = self.dataset.rows.runs if self.dataset.rows else None
-        return runs is not None and self._filter_names(runs.column)
+    def run(self) -> str | None:
+        """The run on show, or "all" if they are pooled. None if there is only one, or if the filter chooses."""
+        selection = self.selection
+        if selection.runs is None:
+            return self.dataset.run
+        return None if selection.filtered_run_columns and not selection.shown_run.values else selection.shown_run.name
 
     @cached_property
     def evidence(self) -> Evidence:
@@ -247,6 +250,7 @@ class Results:
             threshold=self.threshold,
             threshold_class=threshold.owner if threshold and len(self.selection.score_owners) > 1 else None,
             merged=dict(self.groups) or None,
+            run=self.run,
         )
         return own if self.dataset.saved is None else own.over(self.dataset.saved.provenance)
 
@@ -266,11 +270,12 @@ class Results:
         outdated = {
             "assumed-orientation": self.axes_confirmed,
             "worse-than-chance": self._filters_on_the_answers,
-            "several-runs": self.picks_a_run,
             "decided-by-score": self.threshold is not None,
             "similar-labels": bool(self.groups) and not merging.similar_spellings(self.matrix),
         }
         found = list(self.dataset.findings)
+        if self.selection.runs is not None and self.run is not None:
+            found.append(self.selection.runs.finding(self.selection.shown_run))
         if self.edit is not None:
             found = [Finding("edited", f"These counts were {self.edit.how}. The file is unchanged.")]
         else:
@@ -284,10 +289,7 @@ class Results:
         if self.condition is None:
             return False
         named = filter(None, (self.dataset.columns.get(role) for role in ("actual", "predicted")))
-        return not self.matrix.diagonal.any() or all(map(self._filter_names, named))
-
-    def _filter_names(self, column: str) -> bool:
-        return bool(re.search(rf"(?i)(?<![\w']){re.escape(column)}(?![\w'])", self.condition or ""))
+        return not self.matrix.diagonal.any() or all(map(self.selection.filter_names, named))
 
     @property
     def _invented(self) -> list[str]:
@@ -326,7 +328,28 @@ class Results:
 
     def filter(self, condition: str | None) -> Self:
         """Only the rows that meet an SQL condition on the file's columns. It replaces any earlier filter."""
-        results = self._retabulated(selection=Selection.of(self.dataset, condition), edit=None)
+        return self._with_selection(Selection.of(self.dataset, condition, self.selection.run))
+
+    def with_run(self, run: object) -> Self:
+        """Another of the splits, steps or models stacked in the input, by its name; or "all" of them pooled."""
+        if not isinstance(run, Run):
+            name, runs = as_text(run), self.selection.runs
+            if runs is None:
+                check_no_run_is_asked(name)
+                return self
+            run = runs.named(name)
+        return self._with_selection(Selection.of(self.dataset, self.condition, run))
+
+    def across_runs(self, column: str) -> Self:
+        """With the rows of every run that this column tells apart, as slicing by it needs. Else unchanged."""
+        selection = self.selection
+        if not selection.run.values:
+            return self
+        run = selection.run.without([selection.table.column(column)])
+        return self if run == selection.run else self.with_run(run)
+
+    def _with_selection(self, selection: Selection) -> Self:
+        results = self._retabulated(selection=selection, edit=None)
         if results.threshold is not None and not results._has_scored_rows:
             return results.at_threshold(None)
         return results
@@ -409,7 +432,7 @@ class Results:
         """Another model, or a reloaded file, seen the same way as far as it allows."""
         if dataset is self.dataset:
             return self
-        selection = Selection.of(dataset, self.condition if dataset.rows else None)
+        selection = Selection.of(dataset, self.condition if dataset.rows else None, self._same_run_in(dataset))
         other = replace(self, tabulation=Tabulation(selection, order=self.order))
         if (threshold := self.tabulation.threshold) is not None:
             other = other._at_borrowed_threshold(threshold, self.is_one_against_rest)
@@ -432,6 +455,14 @@ class Results:
         if one_against_rest and not self.is_multi_label:
             return self.grouped({label: f"not {owner}" for label in self.labels if label != owner})
         return self
+
+    def _same_run_in(self, dataset: Dataset) -> Run | None:
+        """The run that was chosen here, if the other dataset has it. A default stays one, and so follows new steps."""
+        own, other = self.dataset.rows, dataset.rows
+        run = self.selection.run
+        if own is None or other is None or other.runs is None or run == own.opening_run:
+            return None
+        return run if other.runs.completed(run.values) else None
 
     def _retabulated(self, **changes: object) -> Self:
         return replace(self, tabulation=replace(self.tabulation, **changes))  # type: ignore[arg-type]

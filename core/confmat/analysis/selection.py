@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from confmat.metrics import Design, LabelSets, Scores
 from confmat.metrics.curves.scores import RIGHT, WRONG
 from confmat.positive import default_positive
 from confmat.reading.dataset.dataset import Dataset, Rows
+from confmat.reading.dataset.runs import POOLED, Run, Runs
 from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, WEIGHT
 from confmat.reading.table.table import Table
 from confmat.reading.table.workspace import QueryError
@@ -56,14 +58,22 @@ class Selection:
     skipped: float
     condition: str | None = None
     relation: str | None = None
+    run: Run = POOLED
+    """The run that was chosen. `shown_run` is what the condition leaves of that choice."""
 
     @classmethod
-    def of(cls, dataset: Dataset, condition: str | None = None) -> Selection:
-        whole = cls(dataset, dataset.matrix, dataset.skipped)
-        if not condition or not condition.strip():
+    def of(cls, dataset: Dataset, condition: str | None = None, run: Run | None = None) -> Selection:
+        """The rows of a run that meet a condition. Without `run`, it is the run on which the dataset opens."""
+        condition = (condition or "").strip() or None
+        if run is None:
+            run = dataset.rows.opening_run if dataset.rows else POOLED
+        whole = cls(dataset, dataset.matrix, dataset.skipped, condition, run=run)
+        if condition is None and not run.values:
             return whole
         table = whole.table
-        relation = filtered_rows(table, condition)
+        relation = filtered_rows(table, condition) if condition else table.sql
+        if whole.shown_run.values:
+            relation = f"(SELECT * FROM {relation} WHERE {whole.shown_run.condition(table)})"
         try:
             rows, columns, counts = table.workspace.arrays(
                 f"SELECT {ACTUAL}, {PREDICTED}, fsum({WEIGHT}) AS n FROM {whole.rows.coded(table, relation)}"
@@ -73,9 +83,33 @@ class Selection:
             raise filter_error(table.columns, error) from None
         known = rows >= 0
         if not known.any():
-            raise InputError(f"No row with a true label meets the filter {quoted(condition, 200)}.")
+            raise InputError(
+                f"No row with a true label meets the filter {quoted(condition or '', 200)}{whole._in_run}."
+            )
         matrix = dataset.matrix.with_counts(rows[known], columns[known], counts[known])
-        return cls(dataset, matrix, float(counts[~known].sum()), condition.strip(), relation)
+        return cls(dataset, matrix, float(counts[~known].sum()), condition, relation, run)
+
+    @property
+    def runs(self) -> Runs | None:
+        return self.dataset.rows.runs if self.dataset.rows else None
+
+    def filter_names(self, column: str) -> bool:
+        """Whether the condition mentions the column, other than in quoted text."""
+        words = re.sub(r"'[^']*'", "", self.condition or "")
+        return re.search(rf"(?i)(?<!\w){re.escape(column)}(?!\w)", words) is not None
+
+    @property
+    def filtered_run_columns(self) -> list[str]:
+        """The columns of runs that the condition names, and so chooses among for itself."""
+        return list(filter(self.filter_names, self.runs.names)) if self.runs else []
+
+    @property
+    def shown_run(self) -> Run:
+        return self.run.without(self.filtered_run_columns)
+
+    @property
+    def _in_run(self) -> str:
+        return f" in the run {quoted(self.shown_run.name)}" if self.shown_run.values else ""
 
     @property
     def rows(self) -> Rows:
@@ -103,20 +137,29 @@ class Selection:
     @property
     def table_for_scores(self) -> Table:
         """The smallest table at hand that has these rows' labels, scores, weights and clusters."""
-        return self.table if self.relation or self.dataset.cluster or self.rows.scored is None else self.rows.scored
+        return self.table if self.relation or self.cluster or self.rows.scored is None else self.rows.scored
+
+    @property
+    def cluster(self) -> str | None:
+        """The dataset's column of clusters or, where runs over the same cases are pooled, the id of those cases."""
+        runs = self.runs
+        if self.dataset.cluster or runs is None or self.rows.loaded.options.cluster is not None:
+            return self.dataset.cluster
+        is_pooled = any(each.kind != "split" and each.name not in self.run.values for each in runs.columns)
+        return runs.key if is_pooled else None
 
     @property
     def has_design(self) -> bool:
         """True if there are rows, and they have sampling weights or come in clusters."""
-        return self.dataset.rows is not None and (self.dataset.sampling_weights or self.dataset.cluster is not None)
+        return self.dataset.rows is not None and (self.dataset.sampling_weights or self.cluster is not None)
 
     @property
     def cluster_sql(self) -> str | None:
         """SQL over `coded` for a number that the rows of one cluster share. None without clusters."""
-        if self.dataset.cluster is None:
+        if self.cluster is None:
             return None
         table = self.table
-        name = f"nullif(trim({table.text(self.dataset.cluster)}), '')"
+        name = f"nullif(trim({table.text(self.cluster)}), '')"
         number = f"if({name} IS NULL, hash({ROW}), hash({name}))"
         return f"({number} % {2**62 if (table.size or 0) <= _MOST_ROWS_UNFOLDED else _CLUSTER_GROUPS})::BIGINT"
 

@@ -112,14 +112,15 @@ def sliceable_columns(results: Results) -> list[str]:
             and (measured or distinct <= max(20, len(values) / 2))
         )
 
-    first = rows.runs.column if rows.runs else None
+    first = rows.runs.compared.name if rows.runs else None
     return sorted(filter(describes, table.columns), key=lambda name: (name != first, not vocabulary.names_fold(name)))
 
 
 def slice_by(results: Results, column: str) -> Slices:
-    tabulation, selection = results.tabulation, results.selection
-    if tabulation.edit is not None:
+    if results.edit is not None:
         raise InputError("Edited counts have no rows to slice. Undo the edit first.")
+    results = results.across_runs(column)
+    tabulation, selection = results.tabulation, results.selection
     table = selection.table
     column = table.column(column)
     # A multi-label file is sliced by whole sets, so that exact match and the averages follow.

@@ -34,7 +34,8 @@ class Word(Enum):
         " detected classified parsed extracted ai auto machine system baseline forest tree"
     )
     PLAIN = (
-        "value values clf test val name names id ids idx index of the is num int str encoded option choice letter 值"
+        "value values clf test val name names id ids idx index of the is was has num int str encoded option"
+        " choice letter flag 值"
     )
     """Words that say how a label is written, and not what it is about."""
     RAW = "raw"
@@ -86,7 +87,9 @@ _PLAIN = _any_of(Word.TRUTH, Word.OFTEN_TRUTH, Word.LABEL, Word.KIND, Word.PLAIN
 _OF_A_ROLE = _any_of(Word.TRUTH, Word.LABEL, Word.PREDICTION, Word.SCORE, Word.CONFIDENCE, Word.PLAIN, Word.TOP) | {
     *"logit logits margin decision function model ground positive pos raw 1".split()
 }
-_ID_ALONE = {*"index row file image img sample instance example item name imagename rowid passengerid imageid".split()}
+_ID_ALONE = {
+    *"index row rowindex file image img sample instance example item name imagename rowid passengerid imageid".split()
+}
 _COUNT_ALONE = {*"nrows numrows rowcount rows len size f0 count1 countstar".split()}
 _METRICS = {*"precision recall f1 f1score fscore accuracy support auc rocauc sensitivity specificity mcc kappa".split()}
 _OUTCOMES = {"truepositive": "tp", "falsenegative": "fn", "falsepositive": "fp", "truenegative": "tn"}

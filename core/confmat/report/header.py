@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from confmat.analysis.results import Results
+from confmat.reading.dataset.runs import ALL
 from confmat.records.provenance import Provenance
 from confmat.text import counted, quoted, visible
 
@@ -25,9 +26,19 @@ def header_facts(results: Results) -> list[Fact]:
     if cluster := columns.pop("cluster", None):
         size += f", clustered by {visible(cluster)}"
     facts.append(Fact("size", size))
+    if provenance.run is not None:
+        facts.append(Fact("change", _run(results, provenance.run)))
     facts += [Fact("change", text) for text in _changes(provenance)]
     facts += [Fact("column", _role(role, name)) for role, name in columns.items() if name]
     return facts
+
+
+def _run(results: Results, name: str) -> str:
+    """Such as "split: test", or "run: test" where no column of the user's own names it."""
+    values = results.selection.shown_run.values
+    if values and "source_file" not in values:
+        return ", ".join(f"{visible(column)}: {visible(value)}" for column, value in values.items())
+    return "all runs pooled" if name == ALL else f"run: {visible(name)}"
 
 
 def _changes(provenance: Provenance) -> Iterator[str]:

@@ -152,20 +152,6 @@ CHOICES = {
         "0.5 1.5 0.5 0.5 2.5 2.5",
         expected="0.5>0.5:2 1.5>1.5 1.5>0.5 2.5>2.5:2",
     ),
-    "train and test pooled": table("split,label,pred", "train train test test", TRUTH, GUESS, finds="several-runs"),
-    "a car's model": table("model_name,label,pred", "a a b b", TRUTH, GUESS, finds="-several-runs"),
-    "one model": table("model,label,pred", "a a a a", TRUTH, GUESS, finds="-several-runs"),
-    "is_train": table("is_train,label,pred", "1 1 0 0", TRUTH, GUESS, finds="several-runs"),
-    "prompts pooled": table(
-        "id,prompt,label,pred",
-        "1 2 1 2",
-        "a a b b",
-        "cat dog cat dog",
-        GUESS,
-        expected="cat>cat dog>cat cat>dog dog>dog",
-        finds="several-runs",
-    ),
-    "folds are one run": table("fold,label,pred", "0 0 1 1", TRUTH, GUESS, finds="-several-runs"),
     "weka's text output": case(
         "=== Predictions on test data ===\n\n    inst#     actual  predicted error prediction\n"
         "        1      1:cat      1:cat       0.9\n        2      1:cat      2:dog   +   0.6\n"

@@ -67,12 +67,12 @@ JSON = {
     "indented objects end to end": case("".join(json.dumps(record, indent=2) + "\n" for record in RECORDS), PETS),
     "records under a key": case(json.dumps({"config": {"labels": ["cat", "dog"]}, "results": RECORDS}), PETS),
     "records beside other records": case(json.dumps({"history": [{"loss": 1}], "results": RECORDS}), PETS),
-    "records for each model": case(json.dumps({"old": RECORDS, "new": RECORDS}), TWICE, finds="several-runs"),
+    "records for each model": case(json.dumps({"old": RECORDS, "new": RECORDS}), PETS, finds="several-runs"),
     "arrays beside their matrix": case(
         json.dumps({"y_true": Y.tolist(), "y_pred": HAT.tolist(), "cm": [[1, 0], [1, 2]], "loss": [1] * 9}), BITS
     ),
     "arrays for each split": case(
-        json.dumps({split: FRAME.to_dict("list") for split in ("train", "test")}), TWICE, finds="several-runs"
+        json.dumps({split: FRAME.to_dict("list") for split in ("train", "test")}), PETS, finds="several-runs"
     ),
     "a trainer's output": case(json.dumps({"predictions": PROBABILITIES.tolist(), "label_ids": Y.tolist()}), BITS),
     "arrays of unequal length": case('{"y_true": [1, 0, 1], "y_pred": [1, 0]}', Refused("3", "2")),
@@ -233,7 +233,7 @@ FOLDERS = {
     "a saved hugging face data set": case(
         {"data-00000-of-00001.arrow": binary(stream), "state.json": "{}", "dataset_info.json": "{}"}, PETS
     ),
-    "separate runs": case({"old.csv": PLAIN, "new.csv": PLAIN}, TWICE, finds="several-runs"),
+    "separate runs": case({"old.csv": PLAIN, "new.csv": PLAIN}, PETS, finds="several-runs"),
     "parts that disagree": case({"part-0.csv": PLAIN, "part-1.csv": "label,score\n1,0.5\n"}, Refused("part-1.csv")),
     "a bad row": case({"part-0.csv": PLAIN, "part-1.csv": PLAIN + "a,b,c\n"}, Refused("part-1.csv", "line 6")),
     "no data": case({"_SUCCESS": ""}, Refused("no CSV")),

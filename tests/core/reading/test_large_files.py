@@ -107,17 +107,15 @@ SORTED = {
     ),
     "by score": case("label,score\n" + "1,1.0\n" * MANY + "0,0.4\n" * MANY, f"1>1:{MANY} 0>0:{MANY}"),
     "by model": case(
-        "model,label,pred\n" + "old,a,a\n" * MANY + "new,a,b\n" * MANY, f"a>a:{MANY} a>b:{MANY}", finds="several-runs"
+        "model,label,pred\n" + "old,a,a\n" * MANY + "new,a,b\n" * MANY, f"a>a:{MANY}", finds="several-runs"
     ),
     "by a run of any name": case(
-        "id,prompt,label,pred\n" + numbered("{},short,a,a\n") + numbered("{},long,a,b\n"),
-        f"a>a:{MANY} a>b:{MANY}",
+        "id,wording,label,pred\n" + numbered("{},short,a,a\n") + numbered("{},long,a,b\n"),
+        f"a>a:{MANY}",
         finds="several-runs",
     ),
     "by id, with runs interleaved": case(
-        "id,prompt,label,pred\n" + numbered("{0},short,a,a\n{0},long,a,b\n"),
-        f"a>a:{MANY} a>b:{MANY}",
-        finds="several-runs",
+        "id,wording,label,pred\n" + numbered("{0},short,a,a\n{0},long,a,b\n"), f"a>a:{MANY}", finds="several-runs"
     ),
     "groups with counts": case(
         "day,actual,predicted,n\n" + numbered("{0},a,a,2\n{0},b,a,1\n"), f"a>a:{2 * MANY} b>a:{MANY}"

@@ -25,6 +25,7 @@ _OPTIONS: list[tuple[str, str | None, str, dict[str, Any]]] = [
     ("--weight", "COL", "The column of weights, or 'none'.", {}),
     ("--count", "COL", "The column that says how many cases each row stands for.", {}),
     ("--cluster", "COL", "Rows that share this value are not independent; or 'none'.", {}),
+    ("--run", "NAME", "Which of the splits, steps or models in the file; or 'all'.", {}),
     ("--truth", "FILE", "A separate file of true labels.", {"type": _PATH}),
     ("--on", "COL", "The id that joins the two files, or 'position'.", {}),
     ("--names", "FILE", "Class names: one a line, or value-name pairs.", {"type": _PATH}),

@@ -87,7 +87,7 @@ def _columns_by_name(source: Source) -> tuple[list[str], dict[str, Reason]]:
     """The columns to read, and those that their role or name rules out."""
     roles = source.loaded.roles
     left_out: dict[str, Reason] = {}
-    if cluster := source.results.dataset.cluster:
+    if cluster := source.results.selection.cluster:
         left_out[cluster] = "cluster"
     # The column that identifies a case is read all the same: if it holds paths, their folders may matter.
     taken = roles.used - {roles.key}

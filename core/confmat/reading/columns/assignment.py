@@ -221,7 +221,10 @@ def _rival_truths(leader: Assignment, others: Sequence[Assignment]) -> list[Colu
         truth = other.best.truth
         is_close = other.weight > leader.weight - CLEAR_LEAD or _is_namesake(truth, best.truth)
         gives_the_same = truth.mirrors(best.truth) and truth is not best.answer
-        if is_close and other.best.weight(ACTUAL) >= 0 and not gives_the_same:
+        # Against a truth that no name speaks for, a column such as "response" is not ruled out by its name.
+        is_open = best.weight(ACTUAL) <= CLEAR_LEAD and truth.parsed.has(Word.ANSWER) and truth is not best.answer
+        is_rival = (is_close and other.best.weight(ACTUAL) >= 0) or (is_open and other.best.shares_labels)
+        if is_rival and not gives_the_same:
             rivals.append(truth)
     return rivals
 

@@ -117,7 +117,11 @@ def _subject(column: Column) -> frozenset[str]:
 
 def _predicts_it(pair: Pair) -> bool:
     is_prediction = vocabulary.names_prediction(pair.answer.name) or (pair.is_named_output and not pair.scores)
-    return is_prediction and bool(_subject(pair.truth)) and _subject(pair.truth) == _subject(pair.answer)
+    if is_prediction and _subject(pair.truth):
+        return _subject(pair.truth) == _subject(pair.answer)
+    # What is predicted may be called "response" or "decision".
+    rest = tuple(word for word in pair.answer.parsed.words if word not in Word.PREDICTION.words)
+    return is_prediction and pair.truth.parsed.has(Word.ANSWER) and rest == pair.truth.parsed.words
 
 
 def _mentions_it(pair: Pair) -> bool:

@@ -23,7 +23,7 @@ from confmat.reading.dataset.clusters import find_cluster, repeated_cases_findin
 from confmat.reading.dataset.dataset import Dataset, LoadedTable, Rows
 from confmat.reading.dataset.findings import assumed_finding, findings_about, weighted_finding
 from confmat.reading.dataset.run_detection import find_runs, watched_columns
-from confmat.reading.dataset.runs import POOLED, check_no_run_is_asked
+from confmat.reading.dataset.runs import check_no_run_is_asked
 from confmat.reading.dataset.score_meaning import read_scoring
 from confmat.reading.dataset.scoring import Scoring
 from confmat.reading.labels.answers import may_be_extracted
@@ -66,8 +66,6 @@ def count_model(loaded: LoadedTable, model: Model) -> Dataset:
     sampling_weights = roles.weight is not None and not _weights_count_rows(loaded, model, matrix)
     if roles.weight:
         findings.append(weighted_finding(roles.weight, sampling_weights))
-    if rows.runs:
-        findings.append(rows.runs.finding(POOLED))
     if cluster:
         findings.append(repeated_cases_finding(cluster))
     score = ", ".join(rows.scoring.columns) if rows.scoring else None

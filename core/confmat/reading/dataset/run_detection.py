@@ -98,8 +98,10 @@ def _key_repeats(table: Table, key: str | None, may_be_stacked: bool) -> bool:
     if key is None:
         return False
     values = table.sample[key]
-    if len(values) == table.size or (table.size is None and not may_be_stacked):
+    if len(values) == table.size:
         return len(set(values)) < 0.7 * len(values)
+    if table.size is None and not may_be_stacked and len(set(values)) == len(values):
+        return False
     column = identifier(key)
     return bool(
         table.workspace.value(f"SELECT approx_count_distinct({column}) < 0.8 * count({column}) FROM {table.sql}")

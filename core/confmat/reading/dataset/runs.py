@@ -84,14 +84,6 @@ class Runs:
         """The column along which runs are compared: models, else steps, else splits."""
         return min(self.columns, key=lambda column: ("model", "step", "split").index(column.kind))
 
-    @property
-    def column(self) -> str:
-        return self.compared.name
-
-    @property
-    def values(self) -> tuple[str, ...]:
-        return self.compared.values
-
     def completed(self, wanted: Mapping[str, str]) -> Run | None:
         """The run with these values that would be shown first. None if no run has them."""
         runs = [run for run in self.runs if wanted.items() <= run.values.items()]

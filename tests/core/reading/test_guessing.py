@@ -1,0 +1,315 @@
+"""Guessing the columns of synthetic files that are named and ordered as real ones are."""
+
+import csv
+import random
+import shlex
+
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from confmat import InputError, evaluate
+from confmat.reading.columns.clues import CLUES
+from confmat.reading.columns.layouts import LAYOUTS, find_layout
+from confmat.reading.columns.roles import assign_roles
+from confmat.reading.columns.unclear import ColumnsUnclear
+from confmat.reading.options import ReadOptions
+from confmat.reading.table.table import Table
+from confmat.reading.table.workspace import Workspace
+from tests.core.reading.cases import cells_of, finding_ids, open_file, write
+
+ROWS = 60
+PETS = ("cat", "dog", "eel")
+WORKSPACE = Workspace()
+
+
+def kinds_of_values(seed=0):
+    """By kind: T and P are a truth and its predictions as 0 and 1, and t and p as words."""
+    chance = random.Random(seed)
+
+    def each(make):
+        return [make() for _ in range(ROWS)]
+
+    bits, pets = each(lambda: chance.randint(0, 1)), each(lambda: chance.choice(PETS))
+    scores = [round(0.3 * bit + 0.7 * chance.random(), 3) for bit in bits]
+    decisions = [int(score >= 0.5) for score in scores]
+    guesses, others = ([pet if chance.random() < 0.6 else chance.choice(PETS) for pet in pets] for _ in range(2))
+    return {
+        "T": bits,
+        "P": decisions,
+        "Q": [bit if chance.random() < 0.7 else 1 - bit for bit in bits],
+        "S": scores,
+        "N": [round(1 - score, 3) for score in scores],
+        "C": [round(max(score, 1 - score), 3) for score in scores],
+        "M": [bit == decision for bit, decision in zip(bits, decisions, strict=True)],
+        "t": pets,
+        "p": guesses,
+        "q": others,
+        "m": [pet == guess for pet, guess in zip(pets, guesses, strict=True)],
+        "ti": [PETS.index(pet) for pet in pets],
+        "pi": [PETS.index(guess) for guess in guesses],
+        "prose": [f"I think it is a {guess}." for guess in guesses],
+        "bold": [f"**{guess}**" for guess in guesses],
+        "id": list(range(ROWS)),
+        "flag": each(lambda: chance.randint(0, 1)),
+        "flag2": each(lambda: chance.randint(0, 1)),
+        "small": each(lambda: chance.randint(0, 5)),
+        "age": each(lambda: chance.randint(18, 90)),
+        "share": each(lambda: round(chance.random(), 3)),
+        "town": each(lambda: chance.choice(["Ayr", "Bray", "Cork", "Derry"])),
+        "text": [f"some words about case {row}" for row in range(ROWS)],
+        "same": ["run one"] * ROWS,
+    }
+
+
+VALUES = kinds_of_values()
+
+
+def columns_of(header, values=VALUES):
+    """From "name:kind name:kind", where "~" is a space."""
+    return {name.replace("~", " "): values[kind] for name, _, kind in (each.rpartition(":") for each in header.split())}
+
+
+def roles_of(columns):
+    rows = zip(*(map(str, values) for values in columns.values()), strict=True)
+    table = Table.of_rows(WORKSPACE, list(columns), rows).materialize()
+    return assign_roles(table, ReadOptions(), layout=find_layout(table))
+
+
+def reading(columns):
+    """The truth and the first model's column, or None for a question."""
+    try:
+        roles = roles_of(columns)
+    except ColumnsUnclear:
+        return None
+    model = roles.models[0]
+    return roles.actual, model.predicted or max(model.scores.columns)
+
+
+def meant(header):
+    """The first column of the kind T or t, and the first of P, p or else S."""
+    named = [each.replace("~", " ").rpartition(":") for each in header.split()]
+    first = {kind: name for name, _, kind in reversed(named)}
+    answer = next(first[kind] for kind in ("P", "p", "bold", "prose", "S") if kind in first)
+    return first.get("T") or first["t"], answer
+
+
+CLEAR = """
+    actual_on_time:T predicted_on_time:P auto_pay:flag
+    actual:T predicted_on_time:P auto_pay:flag prob:S
+    true_reason:t predicted_reason:p
+    true_rank:T pred_rank:P prediction_time:age
+    actualclasses:T predictedclasses:P
+    ActualChurn:T PredictedChurn:P SeniorCitizen:flag
+    label:same right_option:t predicted:p correct:m
+    a:share b:share biopsy:T svm_prediction:P
+    loc_x:age loc_y:small goal_flag:T predict_score:S __index_level_0__:id
+    PassengerId:id Survived:T SibSp:small Sex:flag Age:age prediction:P
+    customerID:text gender:flag SeniorCitizen:flag2 Churn:T Churn_Prediction:P Churn_Probability:S
+    Churned:T Label:P Probability:C
+    smoker:flag outcome:T y_pred:P y_prob:S
+    smoker:flag label:T prob:S
+    y_true:T prob:S flagged:P
+    y_true:T auto_renew:flag probability:S
+    true_label:T label:T prob:S
+    diabetic:flag stroke:T pred:P is_correct:M
+    gold:t label:q pred:p correct:m
+    question:text category:town correct_answer:t answer:p
+    question:text answer:t model_answer:p
+    question:text answer:t response:bold
+    prompt:text expected:t output_text:prose confidence:share
+    prompt:text gold:t raw_response:prose parsed_label:p
+    id:id gold:T gpt_4o_mini:P bert_base:Q
+    text:text sentiment:t predicted_sentiment:p label:ti
+    filename:text true_label_idx:ti true_label:t predicted_label_idx:pi predicted_label:p
+    image:text class_id:ti class_name:t pred_id:pi pred_name:p
+    is_fraud:T amount:age is_foreign:flag fraud_probability:S
+    Class:T Time:age V1:share Predicted:P
+    default:T pred_without_sex:P sex:flag label:T
+    target:T oof:S
+    y:T x:share y_hat:S
+    Real:T Prediccion:P
+    kelas:t prediksi:p
+    human_label:t llm_label:p annotator:town
+    ground_truth:t top1:p top2:q top1_conf:share
+    species:t island:town .pred_class:p
+    label:T pred_correct:M pred:P
+    label:T prob_0:N prob_1:S
+    was_late:T predicted_late:P weekend:flag
+    left:T predicted_left:P promoted:flag
+    response:T pred_response:P treatment:flag
+    decision:T predicted_decision:P
+    result:t predicted_result:p
+    error:T predicted_error:P
+    valid:T pred_valid:P
+    model:same version:small label:t prediction:p
+    ticket_id:id category:t predicted_category:p priority:town
+    label:T text:text text_pred:P image_pred:Q
+""".strip().splitlines()
+
+UNCLEAR = """
+    left:t right:p
+    label:t target:p
+    expected:t actual:p
+    diabetic:flag stroke:T pred:P
+    id:id sex:flag prediction:P
+    children:small prediction:P
+    prediction:P decision_made:P
+    Churned:T Label:P Probability:S
+    gold:t truth:q pred:p
+    label:T smoker:flag male:flag2
+    label:T auto_pay:flag age:age
+    true_a:T pred_a:P true_b:flag pred_b:flag2
+    true_label:ti prediction:p home:q
+    pred:P correct:M
+    response:T treatment:flag prediction:P
+""".strip().splitlines()
+
+
+@pytest.mark.parametrize("header", CLEAR, ids=str.strip)
+def test_a_clear_file_is_read_as_meant(header):
+    columns = columns_of(header)
+    found, (truth, answer) = reading(columns), meant(header)
+    assert found is not None
+    assert (columns[found[0]], found[1]) == (columns[truth], answer)
+
+
+@pytest.mark.parametrize("header", UNCLEAR, ids=str.strip)
+def test_an_unclear_file_is_asked_about_and_each_suggestion_works(header, tmp_path):
+    path = tmp_path / "a.csv"
+    pd.DataFrame(columns_of(header)).to_csv(path, index=False)
+    with pytest.raises(ColumnsUnclear) as unclear:
+        open_file(path)
+    lines = str(unclear.value).splitlines()[1:]
+    assert len(lines) == len(unclear.value.suggestions)
+    for line in lines:
+        _, actual, _, predicted = shlex.split(line)
+        results = open_file(path, actual=actual, predicted=(predicted,))
+        assert (results.n, results.dataset.columns["actual"]) == (ROWS, actual)
+
+
+def test_a_suggestion_stays_text_in_a_shell(tmp_path):
+    names = ["$(touch x) `a`", 'say "b"']
+    with (tmp_path / "a.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([names, *zip(VALUES["t"], VALUES["p"], strict=True)])
+    with pytest.raises(ColumnsUnclear) as unclear:
+        open_file(tmp_path / "a.csv")
+    assert str(unclear.value).splitlines()[1] == f"  --actual '{names[0]}' --predicted '{names[1]}'"
+
+
+KNOWN = {
+    "OpenML": ("repeat:same fold:small row_id:id prediction:P correct:T", "correct", "prediction"),
+    "Weka": ("inst#:id actual:T predicted:P error:flag prediction:flag2", "actual", "predicted"),
+    "PyCaret 3": ("paid:flag left:T prediction_label:P prediction_score:C", "left", "prediction_label"),
+    "PyCaret 2": ("paid:flag left:T Label:P Score:C", "left", "Label"),
+    "Spark ML": ("label:T rawPrediction:flag probability:S prediction:P", "label", "prediction"),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS, ids=lambda layout: layout.tool)
+def test_a_known_layout(layout):
+    header, actual, predicted = KNOWN[layout.tool]
+    roles = roles_of(columns_of(header))
+    assert (roles.layout, roles.actual, [model.predicted for model in roles.models]) == (layout, actual, [predicted])
+
+
+def test_a_label_with_one_classes_score_is_not_pycarets():
+    assert reading(columns_of("id:id Label:T Score:S")) == ("Label", "Score")
+
+
+def test_each_role_has_its_reason_and_the_runners_up_are_kept():
+    results = evaluate(pd.DataFrame(columns_of("label:Q y_true:T pred:P prob:S")))
+    assert results.dataset.reasons["actual"] == "its name says that it is the truth"
+    assert results.dataset.reasons.keys() == {"actual", "predicted", "score"}
+    second = results.dataset.rows.roles.runners_up[0]
+    assert [str(option) for option in second.options] == ["--actual label", "--predicted pred"]
+    named = evaluate(pd.DataFrame(columns_of("a:T b:P")), actual="a", predicted="b")
+    assert set(named.dataset.reasons.values()) == {"you named it"}
+
+
+def test_every_clue_has_a_weight_and_a_reason():
+    assert all(clue.weight and clue.reason for clue in CLUES)
+
+
+MARKED = "gold,prediction,{}\n" + "oak,oak,{}\n" * 5 + "ash,fraxinus,{}\n" * 3 + "oak,ash,{}\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "right", "wrong"),
+    [("is_correct", "True", "False"), ("misclassified", "0", "1"), ("Correct", "correct", "incorrect")],
+)
+def test_the_files_own_marks_are_checked(name, right, wrong, tmp_path):
+    agreeing = open_file(write(tmp_path / "a.csv", MARKED.format(name, *[right] * 5, *[wrong] * 4)))
+    assert "disagrees-with-file" not in finding_ids(agreeing)
+    other = open_file(write(tmp_path / "b.csv", MARKED.format(name, *[right] * 8, wrong)))
+    assert any(each.id == "disagrees-with-file" and "3 rows right" in each.text for each in other.findings)
+    assert cells_of(other) == cells_of(agreeing)
+
+
+@pytest.mark.parametrize("header", ["top5_correct:flag", "error:flag", "rf_correct:flag", "right_handed:flag"])
+def test_other_flags_are_not_this_models_marks(header):
+    assert "disagrees-with-file" not in finding_ids(evaluate(pd.DataFrame(columns_of(f"label:T svm_pred:P {header}"))))
+
+
+NAMED = [header for header in CLEAR if "Label:" not in header]
+EXTRA = """
+    weekend:flag member:flag2 auto_pay:flag system_load:share response_time:age town:town notes:text visits:small
+    model_year:age true_north:share tree_height:age reference_no:text class_size:age target_price:share
+""".split()
+SUBJECTS = "time reason count version correctness rank match error churn system model_type answer date input".split()
+quick = settings(max_examples=40, deadline=None, derandomize=True)
+
+
+def assert_same_or_asked(columns, expected):
+    found = reading(columns)
+    if found is not None and len(roles_of(columns).models) == 1:
+        assert [columns[name] for name in found] == expected
+
+
+@quick
+@given(st.sampled_from(NAMED), st.randoms())
+def test_reordering_named_columns_never_silently_changes_the_roles(header, chance):
+    columns = columns_of(header)
+    shuffled = dict(chance.sample(list(columns.items()), len(columns)))
+    assert_same_or_asked(shuffled, [columns[name] for name in meant(header)])
+
+
+@quick
+@given(st.sampled_from(NAMED), st.lists(st.sampled_from(EXTRA), min_size=1, max_size=4), st.booleans())
+def test_unrelated_columns_never_silently_change_the_roles(header, extra, in_front):
+    columns, added = columns_of(header), columns_of(" ".join(extra), kinds_of_values(seed=1))
+    wider = added | columns if in_front else columns | added | columns
+    assert_same_or_asked(wider, [columns[name] for name in meant(header)])
+
+
+@quick
+@given(st.sampled_from(SUBJECTS), st.sampled_from(["actual_{} predicted_{}", "{}_true {}_pred", "true_{} pred_{}"]))
+def test_what_is_predicted_may_have_any_name(subject, form):
+    truth, answer = form.format(subject, subject).split()
+    assert reading(columns_of(f"auto_pay:flag {truth}:T {answer}:P")) == (truth, answer)
+
+
+@quick
+@given(st.sampled_from([header for header in NAMED if not {"M", "m", "S"} & {each[-1] for each in header.split()}]))
+def test_a_models_accuracy_plays_no_part(header):
+    truth, answer = meant(header)
+    columns = columns_of(header)
+    useless = columns | {answer: random.Random(1).sample(columns[answer], ROWS)}
+    assert_same_or_asked(useless, [columns[truth], useless[answer]])
+
+
+def outcome(data):
+    try:
+        results = evaluate(data)
+    except InputError as error:
+        return type(error)
+    return dict(results.dataset.columns), cells_of(results), finding_ids(results)
+
+
+@settings(quick, max_examples=15)
+@given(header=st.sampled_from(CLEAR + UNCLEAR))
+def test_a_frame_and_its_csv_agree(header, tmp_path_factory):
+    frame, path = pd.DataFrame(columns_of(header)), tmp_path_factory.mktemp("frame") / "a.csv"
+    frame.to_csv(path, index=False)
+    assert outcome(frame) == outcome(path)

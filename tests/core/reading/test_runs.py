@@ -1,0 +1,253 @@
+"""Runs stacked in one table, repeated cases and weights. All inputs are synthetic."""
+
+import json
+import random
+
+import pandas as pd
+import pytest
+
+from confmat import InputError, evaluate
+from confmat.analysis.comparison import contenders
+from confmat.analysis.request import Request
+from confmat.reading.dataset.runs import opening_name
+from confmat.reading.options import ReadOptions
+from confmat.reading.table import source, table
+from confmat.report.header import header_facts
+from tests.core.reading.cases import finding_ids
+
+CASES = 40
+TRUTH = random.Random(0).choices(["yes", "no"], k=CASES)
+
+
+def run(errors=0, ids="id", first=0, **columns):
+    """The same cases each time, of which the first few are predicted wrongly."""
+    wrong = {"yes": "no", "no": "yes"}
+    predicted = [wrong[truth] if row < errors else truth for row, truth in enumerate(TRUTH)]
+    numbered = {ids: range(first, first + CASES)} if ids else {}
+    return pd.DataFrame({**numbered, "actual": TRUTH, "predicted": predicted}).assign(**columns)
+
+
+def stack(*runs):
+    return pd.concat(runs, ignore_index=True)
+
+
+def errors_of(results):
+    return round(results.n * (1 - results.value("accuracy")))
+
+
+@pytest.fixture(params=["frame", "small file", "large file"])
+def opened(request, tmp_path, monkeypatch):
+    if request.param == "large file":
+        monkeypatch.setattr(source, "KEEP_BELOW_BYTES", 0)
+        monkeypatch.setattr(table, "SAMPLE_ROWS", 20)
+        monkeypatch.setattr(table, "SAMPLE_CELLS", 20)
+
+    def open_it(frame, **options):
+        if request.param == "frame":
+            return evaluate(frame, **options)
+        frame.to_csv(tmp_path / "a.csv", index=False)
+        return evaluate(tmp_path / "a.csv", **options)
+
+    return open_it
+
+
+EPOCHS = stack(run(9, epoch=1), run(5, epoch=10), run(7, epoch=2))
+SPLITS = stack(run(0, split="train"), run(5, first=100, split="test"), run(3, first=200, split="val"))
+SEPARATE = {
+    "test before validation": (SPLITS, "test"),
+    "validation without test": (stack(run(5, set="Dev"), run(0, first=50, set="Training")), "Dev"),
+    "splits under any name": (stack(run(0, type="train"), run(5, first=50, type="test")), "test"),
+    "a flag for training": (stack(run(0, is_train=True), run(5, first=50, is_train=False)), "False"),
+    "letter case": (stack(run(0, split="train"), run(5, first=50, split=["Test", "test "] * 20)), "Test"),
+    "the last epoch": (EPOCHS, "10"),
+    "checkpoints": (stack(run(5, model="ckpt-1000"), run(1, model="ckpt-900")), "ckpt-1000"),
+    "the first model": (stack(run(5, model="svm"), run(1, model="knn")), "svm"),
+    "models without ids": (stack(run(5, None, model="svm"), run(1, None, model="knn")), "svm"),
+    "a model's id": (stack(run(5, None, model_id="b"), run(1, None, model_id="a")), "b"),
+    "an id for each request": (stack(run(5, model="b"), run(1, first=50, model="a")), "b"),
+    "a model that stopped early": (stack(run(5, model="b"), run(1, model="a")[:30]), "b"),
+    "any name, by its ids": (stack(run(5, wording="short"), run(1, wording="long")), "short"),
+    "an epoch and its step": (stack(run(1, epoch=1, step=50), run(5, epoch=2, step=100)), "2"),
+    "a feature beside the runs": (stack(run(5, model="b"), run(1, model="a")).assign(version=[1, 2] * 40), "b"),
+    "three kinds at once": (
+        stack(
+            *(
+                run(5 if (split, model, epoch) == ("test", "b", 2) else 0, split=split, model=model, epoch=epoch)
+                for split in ("train", "test")
+                for model, epochs in (("b", (1, 2)), ("a", (1, 2, 3)))
+                for epoch in epochs
+            )
+        ),
+        "test / b / 2",
+    ),
+}
+
+
+@pytest.mark.parametrize(("frame", "name"), SEPARATE.values(), ids=SEPARATE)
+def test_runs_are_not_pooled(frame, name, opened):
+    results = opened(frame)
+    assert (results.run.casefold(), results.n, errors_of(results)) == (name.casefold(), CASES, 5)
+    assert "several-runs" in finding_ids(results)
+    assert results.with_run("all").n == len(frame)
+
+
+POOLED = {
+    "a car's model": run(model=["van"] * 15 + ["coupe"] * 25),
+    "a car's model without ids": run(ids=None, model=["van"] * 15 + ["coupe"] * 25),
+    "a balanced sample of cars": pd.DataFrame(
+        {"id": range(80), "model": ["van"] * 40 + ["coupe"] * 40, "actual": [0, 1] * 40, "predicted": [0] * 80}
+    ),
+    "a way to travel": run(mode=["train", "bus"] * 20),
+    "a topic": run(topic=["train", "test", "golf", "tea"] * 10),
+    "a data set's name": run(dataset=["north", "south"] * 20),
+    "folds": run(fold=[0, 1] * 20),
+    "seeds": stack(run(1, seed=1), run(2, seed=2)),
+    "seeds under another name": stack(run(1, run="seed_1"), run(2, run="seed_2")),
+    "a patient's scans": stack(run(1, "patient_id", view="front"), run(2, "patient_id", view="side")),
+    "numbered visits": stack(run(1, visit=1), run(2, visit=2)),
+}
+
+
+@pytest.mark.parametrize("frame", POOLED.values(), ids=POOLED)
+def test_a_feature_a_fold_or_a_seed_hides_no_rows(frame, opened):
+    results = opened(frame)
+    assert (results.run, results.n) == (None, len(frame))
+
+
+def test_a_test_split_without_labels_is_no_run():
+    results = evaluate(stack(run(5, split="train"), run(first=50, split="test", actual=None)))
+    assert (results.run, results.n, results.selection.skipped) == (None, CASES, CASES)
+
+
+def test_seeds_are_pooled_within_a_model_and_their_cases_are_clusters():
+    results = evaluate(stack(*(run(seed, model=model, seed=seed) for model in "ba" for seed in (1, 2))))
+    assert (results.run, results.n, results.dataset.cluster) == ("b", 2 * CASES, "id")
+
+
+def test_a_run_is_chosen_by_name():
+    assert errors_of(evaluate(EPOCHS, run=2)) == errors_of(evaluate(EPOCHS).with_run("2")) == 7
+    assert evaluate(SEPARATE["three kinds at once"][0], run="a").run == "test / a / 3"
+    assert evaluate(SEPARATE["three kinds at once"][0], run="train / a / 1").run == "train / a / 1"
+    with pytest.raises(InputError, match=r'no run "tset".*Did you mean "test"'):
+        evaluate(SPLITS, run="tset")
+    with pytest.raises(InputError, match="one run only"):
+        evaluate(run(), run="test")
+    assert evaluate(run(), run="all").n == CASES
+
+
+def test_pooled_runs_of_the_same_cases_add_no_certainty():
+    same = stack(run(8, model="a"), run(8, model="b"), run(8, model="c"))
+    alone = evaluate(same).interval("accuracy")
+    for pooled in (evaluate(same, run="all"), evaluate(same).with_run("all")):
+        assert pooled.interval("accuracy") == pytest.approx(alone, abs=0.02)
+
+
+def test_a_filter_stays_within_the_run_unless_it_names_the_runs_column():
+    results = evaluate(EPOCHS)
+    assert results.filter("id < 10").n == 10
+    assert (results.filter("epoch < 3").n, results.filter("epoch < 3").run) == (2 * CASES, None)
+    assert results.filter("actual <> 'epoch'").n == CASES
+    assert results.filter("epoch = 1").filter(None).run == "10"
+
+
+def test_slices_by_the_runs_column_see_every_run():
+    results = evaluate(EPOCHS.assign(half=["a", "b"] * 60))
+    assert len(results.slices("epoch")) == 3
+    assert results.slices("half")["n"].sum() == CASES
+
+
+def test_compare_has_the_runs_in_their_natural_order():
+    assert [(each.name, errors_of(each.results)) for each in contenders(evaluate(EPOCHS))] == [
+        ("1", 9),
+        ("2", 7),
+        ("10", 5),
+    ]
+    assert [each.name for each in contenders(evaluate(SPLITS))] == ["train", "val", "test"]
+    models = contenders(evaluate(SEPARATE["three kinds at once"][0]))
+    assert [each.results.run for each in models] == ["test / b / 2", "test / a / 3"]
+    pairing = evaluate(EPOCHS).compare("1").pairing
+    assert (pairing.counts.fixed, pairing.counts.broken) == (0, 4)
+
+
+def test_a_gate_the_header_and_the_report_see_the_run(tmp_path):
+    results = evaluate(SPLITS)
+    assert results.failures("accuracy>=0.9")
+    assert "split: test" in [fact.text for fact in header_facts(results)]
+    results.save(tmp_path / "saved.json")
+    assert json.loads((tmp_path / "saved.json").read_text())["run"] == "test"
+    assert "run: test" in [fact.text for fact in header_facts(evaluate(tmp_path / "saved.json"))]
+
+
+def test_the_command_line_restores_a_chosen_run(tmp_path):
+    EPOCHS.to_csv(tmp_path / "a.csv", index=False)
+    request = Request((str(tmp_path / "a.csv"),))
+    assert request.showing(request.open()).options == ReadOptions()
+    assert errors_of(request.showing(request.open().with_run("2")).open()) == 7
+
+
+@pytest.mark.parametrize(
+    ("names", "first"),
+    [(["Train", "Test"], "Test"), (["step_200", "step_1000", "step_30"], "step_1000"), (["svm", "knn"], "svm")],
+)
+def test_files_in_a_folder_are_runs_by_their_names(names, first, tmp_path):
+    assert opening_name(names) == first
+    for name in names:
+        run(5 if name == min(names) or name == first else 0, None).to_csv(tmp_path / f"{name}.csv", index=False)
+    assert (evaluate(tmp_path).n, errors_of(evaluate(tmp_path))) == (CASES, 5)
+    assert evaluate(tmp_path, run=names[1]).run.startswith(names[1])
+
+
+def test_files_of_folds_are_pooled(tmp_path):
+    for fold in range(3):
+        run(fold, None).to_csv(tmp_path / f"fold_{fold}.csv", index=False)
+    assert evaluate(tmp_path).n == 3 * CASES
+
+
+THRICE = stack(run(), run(), run())
+CLUSTERS = {
+    "an id that repeats": (THRICE, "id"),
+    "a patient": (THRICE.rename(columns={"id": "patient"}), "patient"),
+    "the outer of two ids": (stack(run(), run()).assign(scan_id=range(80), site_id=[*range(20)] * 4), "site_id"),
+    "distinct ids": (run(), None),
+    "too few ids": (run(store_id=[*range(10)] * 4), None),
+    "one stray duplicate": (stack(run(), run(first=50), run()[:1]), None),
+    "an index that starts again": (stack(run(ids="index"), run(ids="index", actual=TRUTH[::-1])), None),
+    "a class's id": (pd.DataFrame({"kind_id": [*range(30)] * 3}).eval("actual = kind_id\npredicted = kind_id"), None),
+}
+
+
+@pytest.mark.parametrize(("frame", "column"), CLUSTERS.values(), ids=CLUSTERS)
+def test_repeated_cases_are_found(frame, column, opened):
+    results = opened(frame)
+    assert results.dataset.cluster == column
+    assert ("repeated-cases" in finding_ids(results)) == (column is not None)
+
+
+def test_clusters_are_named_or_turned_off():
+    assert evaluate(THRICE, cluster="none").dataset.cluster is None
+    results = evaluate(run(ward=["a", "b"] * 20), cluster="Ward")
+    assert "40 rows, clustered by ward" in [fact.text for fact in header_facts(results)]
+
+
+GROUPED = pd.DataFrame({"actual": list("aabb"), "predicted": list("abab")})
+TWO_STORES = stack(GROUPED.assign(store_id=1), GROUPED.assign(store_id=2))
+WEIGHTS = {
+    "a count beside a grouping id": (TWO_STORES.assign(n=10), {}, 80, False),
+    "a count under any name": (TWO_STORES.assign(pixels=10), {"count": "pixels"}, 80, False),
+    "one row for each pair": (GROUPED.assign(pixels=10), {"weight": "pixels"}, 40, False),
+    "several rows for each pair": (TWO_STORES.assign(w=10), {"weight": "w"}, 80, True),
+    "sample weights": (TWO_STORES.assign(sample_weight=10), {}, 80, True),
+    "fractions": (GROUPED.assign(w=0.5), {"weight": "w"}, 2, True),
+    "a count beside a unique id": (TWO_STORES.assign(store_id=range(8), n=10), {}, 8, False),
+}
+
+
+@pytest.mark.parametrize(("frame", "options", "n", "sampling"), WEIGHTS.values(), ids=WEIGHTS)
+def test_weights_count_rows_or_are_sampling_weights(frame, options, n, sampling, opened):
+    results = opened(frame, **options)
+    assert (results.n, results.dataset.sampling_weights) == (n, sampling)
+
+
+def test_a_grouped_table_has_runs_too():
+    results = evaluate(stack(GROUPED.assign(model="b", n=[9, 1, 2, 8]), GROUPED.assign(model="a", n=[5, 5, 5, 5])))
+    assert (results.run, results.n, errors_of(results)) == ("b", 20, 3)
