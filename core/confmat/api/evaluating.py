@@ -40,10 +40,11 @@ class Options(TypedDict, total=False):
     on: str
     sheet: str
     encoding: str
+    truth_encoding: str
     skip_bad_rows: bool
 
 
-_FOR_FILES = ("truth", "on", "sheet", "skip_bad_rows")
+_FOR_FILES = ("truth", "on", "sheet", "truth_encoding", "skip_bad_rows")
 _KEYWORDS = {*Options.__annotations__, *"actual predicted score weight counts labels positive threshold".split()}
 
 

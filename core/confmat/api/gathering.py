@@ -12,10 +12,10 @@ import numpy as np
 from confmat.api.coding import Coded, library_of
 from confmat.errors import InputError
 from confmat.reading import vocabulary
-from confmat.reading.table.frames import as_text, columns_of
+from confmat.reading.table.frames import as_array, as_text, columns_of
 from confmat.reading.table.sql import unique_names
 from confmat.reading.values import match_key
-from confmat.text import quoted
+from confmat.text import quoted, visible
 
 _LISTS = (list, tuple)
 
@@ -37,7 +37,7 @@ class Gathered:
         if library_of(frame) == "pandas":
             self._check_index("the frame", frame)
         for name, values in _named_columns(frame):
-            self._add(name, self._plain(name, values))
+            self._add(name, _one_value_a_row(self._plain(name, values)))
 
     def add_index(self) -> None:
         """An index of the caller's own says which case a row is, so it is kept as a column."""
@@ -66,6 +66,8 @@ class Gathered:
     @staticmethod
     def holds_scores(given: Any) -> bool:
         """Whether each row is a list of scores, as from `predict_proba`."""
+        if hasattr(given, "detach"):
+            given = _readable("predicted", given)
         return _holds_fractions(given.to_numpy() if library_of(given) == "pandas" and is_frame(given) else given)
 
     def scores(self, role: str, given: Any, classes: Iterable[str]) -> tuple[str, ...]:
@@ -126,13 +128,13 @@ class Gathered:
             return values.to_numpy() if is_frame(values) else sys.modules["pandas"].Series(values, copy=False)
         if library == "polars" and not is_frame(values):
             return values.to_arrow()
-        if isinstance(values, list) and values and isinstance(values[0], np.ndarray):
-            return [row.tolist() if isinstance(row, np.ndarray) else row for row in values]
+        if isinstance(values, list | tuple) and values and _is_array(values[0]):
+            return [as_array(row).tolist() if _is_array(row) else row for row in values]
         if isinstance(values, list | np.ma.MaskedArray) or (library == "pyarrow" and not is_frame(values)):
             return values
         if hasattr(values, "toarray"):
             return values.toarray()
-        return np.atleast_1d(np.asarray(values)) if hasattr(values, "__array__") else list(values)
+        return np.atleast_1d(_readable(role, values)) if hasattr(values, "__array__") else list(values)
 
     def _check_index(self, role: str, values: Any) -> None:
         index = getattr(values, "index", None)
@@ -165,6 +167,25 @@ def _named_columns(frame: Any) -> list[tuple[str, Any]]:
 
         frame = narwhals.from_native(frame, eager_only=True).to_arrow()
     return list(zip(frame.column_names, frame.columns, strict=True))
+
+
+def _one_value_a_row(values: Any) -> Any:
+    """An n×k array as a list for each row. Of anything deeper, such as pictures, only the shape is kept."""
+    if not isinstance(values, np.ndarray) or values.ndim < 2:
+        return values
+    return values.tolist() if values.ndim == 2 else [f"array of shape {values.shape[1:]}"] * len(values)
+
+
+def _is_array(value: Any) -> bool:
+    """True for a NumPy array or a tensor."""
+    return isinstance(value, np.ndarray) or hasattr(value, "detach")
+
+
+def _readable(role: str, values: Any) -> Any:
+    try:
+        return as_array(values)
+    except (TypeError, ValueError, RuntimeError) as error:
+        raise InputError(f"{role} cannot be read as an array ({visible(str(error))[:200]}).") from None
 
 
 def _holds_fractions(values: Any) -> bool:

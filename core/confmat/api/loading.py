@@ -62,7 +62,8 @@ def _read_whole(name: str, columns: Mapping[str, Any], options: ReadOptions) -> 
     is_large = len(next(iter(columns.values()))) > _LARGE_ROWS
     held = {column: copied(values) if is_large else values for column, values in columns.items()}
     labels = (options.actual, *options.predicted)
-    table = table_of_columns(Workspace(), {column: _for_duckdb(held[column], column in labels) for column in held})
+    prepared = {column: _for_duckdb(held[column], column in labels) for column in held}
+    table = table_of_columns(Workspace(), prepared, options.named_columns)
     table.workspace.register(held)  # pandas copies on write only while another reference is alive.
     return load_table(name, table if is_large else table.materialize(), options)
 

@@ -27,6 +27,7 @@ class InputFile:
     def __init__(self, name: str, workspace: Workspace, options: ReadOptions, piped: Path | None = None) -> None:
         location = str(piped) if piped and name == STANDARD_INPUT else name
         self._name, self._path = name, Path(location)
+        self._is_truth = name == options.truth
         with errors_about(name):
             self._is_folder = location != STANDARD_INPUT and self._path.is_dir()
             locations = map(str, _files_of(self._path)) if self._is_folder else [location]
@@ -47,6 +48,8 @@ class InputFile:
 
     def _content(self, careful: bool, one_side: bool) -> Table | CountedMatrix:
         sources = {path: replace(each, careful=careful, one_side=one_side) for path, each in self._sources.items()}
+        if self._is_truth:
+            sources = {path: each.as_truth() for path, each in sources.items()}
         if not self._is_folder:
             return formats.read(sources[self._path])
         from confmat.reading.formats.folder import read_folder

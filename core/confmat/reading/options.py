@@ -24,6 +24,8 @@ class ReadOptions:
     names: str | None = None
     sheet: str | None = None
     encoding: str | None = None
+    truth_encoding: str | None = None
+    """That of the `truth` file, where it differs."""
     transpose: bool | None = None
     """False confirms that the truth and the predictions are the way round that was assumed."""
     exact_labels: bool = False

@@ -23,7 +23,7 @@ _MOST_ROWS_OF_METRICS = 40
 
 
 def find_matrices(head: Iterable[Row], whole: Iterable[Row]) -> list[CountedMatrix]:
-    """The matrices that a grid holds. None for a table of cases, which its `head` is enough to show."""
+    """The matrices that a grid holds. Empty for a table of cases, which its `head` is enough to show."""
     top = Grid.of(islice(head, HEAD_ROWS))
     if not _may_hold_a_matrix(top):
         return []
@@ -145,7 +145,7 @@ def _account_for_every_count(grid: Grid, blocks: Sequence[Block]) -> bool:
 
 def _stray_counts(grid: Grid, blocks: Sequence[Block]) -> Iterator[Row]:
     """The rows outside the blocks that look like part of a matrix, and stand under no header of metrics."""
-    inside = {at for block in blocks for at in range(block.start, block.end)}
+    inside = set[int]().union(*(range(block.start, block.end) for block in blocks))
     classes = frozenset().union(*(block.classes for block in blocks))
     widths = {len(grid.rows[block.end - 1]) for block in blocks}
     is_bare = all(block.bare for block in blocks)
@@ -155,12 +155,16 @@ def _stray_counts(grid: Grid, blocks: Sequence[Block]) -> Iterator[Row]:
         row = cells if at in inside or not all(cells) else " ".join(cells).split()
         if at in inside:
             under_metrics = False
-        elif not any(as_count(cell) is not None for cell in row[1:]) and len(row) > 1:
-            under_metrics = any(map(is_margin, filter(None, row))) or any(map(vocabulary.outcome_name, row))
+        elif _is_all_words(row):
+            under_metrics = any(is_margin(cell) or vocabulary.outcome_name(cell) for cell in filter(None, row))
             if not under_metrics and at - 1 in inside and len(row) in widths and class_key(row[0]) in classes:
                 yield row
         elif not under_metrics and not _is_remark(row) and _looks_counted(row, widths, is_bare):
             yield row
+
+
+def _is_all_words(row: Row) -> bool:
+    return len(row) > 1 and all(as_count(cell) is None for cell in row[1:])
 
 
 def _looks_counted(row: Row, widths: set[int], among_bare_squares: bool) -> bool:

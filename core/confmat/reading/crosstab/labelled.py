@@ -253,25 +253,29 @@ def _is_rows_of_cases(layout: _Layout, groups: Sequence[_Group], down: Axis, acr
 def _hold_counts(layout: _Layout, groups: Sequence[_Group], down: Axis, across: Axis) -> bool:
     """False if the columns of the classes could be scores, votes, flags or labels."""
     first = layout.label_column + 1
-    columns = [first + at for at, label in enumerate(across.labels) if class_key(label) in across.classes]
-    columns = [at for at in columns if class_key(across.labels[at - first]) in down.classes or len(groups) > 1]
-    extra = [name for at, name in enumerate(layout.across, first) if at not in columns]
-    if any(vocabulary.names_prediction(name) and not (across.affix and across.affix in name) for name in extra):
+    classes = across.classes if len(groups) > 1 else across.classes & down.classes
+    columns = [at for at, label in enumerate(across.labels, first) if class_key(label) in classes]
+    others = [name for at, name in enumerate(layout.across, first) if at not in columns]
+    if any(vocabulary.names_prediction(name) and not (across.affix and across.affix in name) for name in others):
         return False
-    rows = [row for group in groups for row in group.rows if not is_margin(row[first - 1])]
-    lines = [[row[at] for at in columns if at < len(row) and as_count(row[at]) is not None] for row in rows]
-    cells = {cell for line in lines for cell in line}
+    lines = [_numbers_at(row, columns) for group in groups for row in group.rows if not is_margin(row[first - 1])]
+    cells = set[str]().union(*lines)
     if not are_whole(list(cells)) or cells <= {*down.labels, "0", "1"}:
         return False
-    has_captions = all(group.titles for group in groups)
+    return len(groups) == 1 or _are_several_matrices(groups, lines)
+
+
+def _numbers_at(row: Row, columns: Sequence[int]) -> list[str]:
+    return [row[at] for at in columns if at < len(row) and as_count(row[at]) is not None]
+
+
+def _are_several_matrices(groups: Sequence[_Group], lines: Sequence[Row]) -> bool:
+    """As against cases whose labels happen to come in turn, with scores in percent or a fixed number of votes."""
+    if all(group.titles for group in groups):
+        return all(len(group.labels) > 1 for group in groups)
     sizes = {sum(as_count(cell) or 0 for cell in line) for line in lines}
-    return len(groups) == 1 or (len(groups[0].rows) > 1 and (has_captions or len(sizes) > 1) and _are_alike(groups))
-
-
-def _are_alike(groups: Sequence[_Group]) -> bool:
-    return 2 * sum(group.labels == groups[0].labels for group in groups) > len(groups) or (
-        all(group.titles and len(group.labels) > 1 for group in groups)
-    )
+    are_alike = 2 * sum(group.labels == groups[0].labels for group in groups) > len(groups)
+    return are_alike and len(groups[0].labels) > 1 and len(sizes) > 1
 
 
 def _check_are_apart(layout: _Layout, groups: Sequence[_Group]) -> None:

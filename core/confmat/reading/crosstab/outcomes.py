@@ -21,28 +21,37 @@ _NAMED_COUNT = re.compile(
 def outcomes_across(grid: Grid, at: int) -> Block | None:
     """A header that names the four counts, with a row below it for each matrix."""
     header = grid.rows[at]
-    columns = [place for place, name in enumerate(header[:_MOST_COLUMNS]) if vocabulary.outcome_name(name)]
-    if len({vocabulary.outcome_name(header[place]) for place in columns}) != 4 or len(columns) != 4:
+    if not _outcome_columns(header):
         return None
     below = grid.rows[at + 1 :]
     if below and len(below[0]) == len(header) + 1 and header[0]:
-        header, columns = ["", *header], [place + 1 for place in columns]  # An index with no heading.
+        header = ["", *header]  # An index with no heading.
+    columns = _outcome_columns(header)
     body = list(takewhile(lambda row: len(row) > columns[-1] and are_numbers([row[each] for each in columns]), below))
-    if not body:
+    if not body or _are_flags(body, columns):
         return None
-    if len(body) > 1 and all(sum(as_count(row[place]) or 0 for place in columns) == 1 for row in body):
-        return None  # A flag for each case.
-    if any(len(row) == len(body[0]) and row != header and row[0] != header[0] for row in below[len(body) :][:1]):
+    following = below[len(body)] if len(below) > len(body) else header
+    if len(following) == len(body[0]) and following[0] != header[0]:
         raise MatricesUnclear("of which some lack a count")
     naming = [place for place in range(len(header)) if place not in columns and _names_rows(place, header, body)]
-    candidates = [
-        Candidate(
-            partial(from_outcomes, [(header[place], row[place]) for place in columns]),
-            [_title(header[place], row[place]) for place in naming if place < len(row)],
-        )
-        for row in body
-    ]
-    return Block(at, at + 1 + len(body), candidates)
+    return Block(at, at + 1 + len(body), [_candidate(header, row, columns, naming) for row in body])
+
+
+def _outcome_columns(header: Row) -> list[int]:
+    """The places of TP, FN, FP and TN. Empty unless each is there once."""
+    outcomes = list(map(vocabulary.outcome_name, header[:_MOST_COLUMNS]))
+    columns = [place for place, outcome in enumerate(outcomes) if outcome]
+    return columns if len(columns) == len(set(outcomes) - {None}) == 4 else []
+
+
+def _are_flags(body: Sequence[Row], columns: Sequence[int]) -> bool:
+    """Whether each row is one case, marked as one of the four."""
+    return len(body) > 1 and all(sum(as_count(row[place]) or 0 for place in columns) == 1 for row in body)
+
+
+def _candidate(header: Row, row: Row, columns: Sequence[int], naming: Sequence[int]) -> Candidate:
+    titles = [_title(header[place], row[place]) for place in naming if place < len(row)]
+    return Candidate(partial(from_outcomes, [(header[place], row[place]) for place in columns]), titles)
 
 
 def _names_rows(place: int, header: Row, body: Sequence[Row]) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
@@ -118,22 +118,28 @@ def _split(line: str, separator: str) -> list[str] | None:
 def _layout(text: str) -> _Layout | None:
     """None unless nearly all lines have the same number of fields."""
     lines = re.split(r"\r*\n|\r", text, maxsplit=_LINES_LOOKED_AT)[:_LINES_LOOKED_AT]
-    filled = [line for line in lines if line.strip()]
-    separator = "\t" if 2 * sum("\t" in line for line in filled) > len(filled) else " "
+    separator = _separator(lines)
     rows = [cells for line in lines if (cells := _split(line, separator)) is not None]
     width = usual_width(rows)
     tokens = [row for row in rows if len(row) == width]
-    if (
-        not width
-        or (width == 1 and not _are_entity_tags({row[0] for row in tokens}))
-        or len(tokens) < 0.8 * sum(map(bool, rows))
-    ):
+    if not width or len(tokens) < 0.8 * sum(map(bool, rows)):
+        return None
+    if width == 1 and not _are_entity_tags({row[0] for row in tokens}):
         return None
     start = find_start(tokens[:_ROWS_UNDER_A_HEADER])
     header = tokens[0] if start.recognised and start.row == 0 else None
-    blocks = ([row for row in block if len(row) == width and row != header] for _, block in groupby(rows, bool))
-    sentences: list[list[Row]] = [list(block) for block in blocks if block]
+    sentences = _sentences(rows, width, header)
     return _Layout(separator, header, sentences) if sentences else None
+
+
+def _separator(lines: Sequence[str]) -> str:
+    filled = [line for line in lines if line.strip()]
+    return "\t" if 2 * sum("\t" in line for line in filled) > len(filled) else " "
+
+
+def _sentences(rows: Iterable[Row], width: int, header: Row | None) -> list[list[Row]]:
+    blocks = ([row for row in block if len(row) == width and row != header] for _, block in groupby(rows, bool))
+    return [block for block in blocks if block]
 
 
 def _are_tags(values: set[str]) -> bool:

@@ -1,4 +1,4 @@
-"""JSON Lines, scanned by DuckDB, and the flattening of records into columns that all JSON shares."""
+"""JSON Lines and large lists, scanned by DuckDB, and records as a table."""
 
 from __future__ import annotations
 
@@ -27,6 +27,16 @@ def read_lines(source: Source) -> Table:
         return _parsed(source, _paths(records_of(source.lines(), ignored)))
     if source.is_all(head):
         return _scanned(source, paths)
+    return _scanned_in_full(source, paths)
+
+
+def read_list(source: Source, first_records: Sequence[Record]) -> Table:
+    """A list of records that is too large for Python to parse quickly."""
+    return _scanned_in_full(source, _paths(first_records))
+
+
+def _scanned_in_full(source: Source, paths: Sequence[KeyPath]) -> Table:
+    """With the keys that only later records have. A large file is searched for those only when they are needed."""
     if source.is_small or not _names_its_roles(source, paths):
         return _scanned(source, _every_path(source, paths))
 
@@ -71,8 +81,9 @@ def _nested(path: KeyPath) -> Record:
 
 
 def _scan_of(source: Source) -> str:
+    layout = "array" if source.glimpse().lstrip().startswith("[") else "newline_delimited"
     return (
-        f"{file_literal(source.path)}, format = 'newline_delimited', hive_partitioning = false,"
+        f"{file_literal(source.path)}, format = '{layout}', hive_partitioning = false,"
         f" compression = 'uncompressed', maximum_object_size = {MAX_LINE_BYTES}"
     )
 

@@ -42,7 +42,7 @@ class _HasCases(Exception):
 
 
 def matrices_in(document: Any) -> list[CountedMatrix]:
-    """Each matrix, captioned by the keys that lead to it. None if the document has the cases themselves."""
+    """Each matrix, captioned by the keys that lead to it. Empty if the document has the cases themselves."""
     try:
         found = list(_search(document, _Place()))
     except _HasCases:

@@ -16,6 +16,7 @@ from confmat.reading.formats.json_lines import (
     DECODER,
     as_cell,
     read_lines,
+    read_list,
     table_of_records,
 )
 from confmat.reading.formats.json_matrices import MATRIX_KEY, matrices_in
@@ -27,6 +28,7 @@ from confmat.reading.table.table import Table
 from confmat.reading.values import list_members
 
 _WHITE_SPACE = re.compile(r"\s*")
+_BETWEEN_RECORDS = re.compile(r"\s*,\s*(?=\{)")
 _FEWEST_CASES_BY_ID = 20
 
 
@@ -34,6 +36,8 @@ def read(source: Source) -> Table | CountedMatrix:
     try:
         if _has_a_record_a_line(source) and not _has_a_matrix_a_line(source):
             return read_lines(source.as_utf8())
+        if records := _first_of_many_cases(source):
+            return read_list(source.as_utf8(), records)
         text = source.read_text()
         try:
             values = list(_values(text))
@@ -55,6 +59,22 @@ def _has_a_record_a_line(source: Source) -> bool:
     first, *rest = re.split(r"\s*[\r\n]\s*", text, maxsplit=1)
     # A document that goes on has its first line end where a value or a key must follow.
     return "".join(rest).startswith("{") and not first.endswith(("[", "{", ",", ":"))
+
+
+def _first_of_many_cases(source: Source) -> list[Record]:
+    """The first records of a large list of cases, which DuckDB can scan. Empty for anything else."""
+    if source.is_small or source.careful or source.options.watch:
+        return []
+    text, records = source.glimpse(), list[Record]()
+    gap = re.match(r"\s*\[\s*(?=\{)", text)
+    while gap:
+        try:
+            record, end = DECODER.raw_decode(text, gap.end())
+        except ValueError:
+            break
+        records.append(record)
+        gap = _BETWEEN_RECORDS.match(text, end)
+    return records if any(records) and not (source.may_be_counted and matrices_in(records)) else []
 
 
 def _has_a_matrix_a_line(source: Source) -> bool:

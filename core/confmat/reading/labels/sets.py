@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -43,6 +44,8 @@ def settle_sets(tally: PairCounts, options: ReadOptions, names: Mapping[str, str
     if separator and not options.multi_label:
         text = f"Values are read as sets of labels joined by {quoted(separator)}."
         findings.append(Finding("multi-label", f"{text} --multi-label {NONE} keeps them whole."))
+    if not options.multi_label and truths:
+        findings += _indicator_findings(tally, truths[0], truth)
     members = _settle_members(truth, prediction, replace(options, extract=None), names)
     return _sets_as_classes(
         _settled_sets(tally.actual, truth, members.truth),
@@ -161,6 +164,36 @@ def _are_indicators(parts: Parts) -> bool:
     if lengths == {2} and not all(parts.values()):
         return False  # [] and [0, 1] are sets of class numbers.
     return set(map(match_key, {member for members in parts.values() for member in members})) <= {"0", "1"}
+
+
+def _indicator_findings(tally: PairCounts, example: str, truth: Parts) -> list[Finding]:
+    """Rows of 0 and 1 look just like batches of one size. They are refused where that is likelier, and else named."""
+    flags = list_members(example) or []
+    if len(flags) < 2 or flags == truth.get(example) or all(len(labels) == 1 for labels in truth.values()):
+        return []
+    width = len(flags)
+    is_a_batch_size = width >= 16 and (width.bit_count() == 1 or width % 50 == 0)
+    if is_a_batch_size and _are_equally_common(truth, tally.actual_sizes(), width):
+        raise InputError(
+            f"Each row holds {width} zeros and ones, with about as many ones in every place, as batches have. Join"
+            " the batches, as with numpy.concatenate, or add ",
+            Option("multi_label", ","),
+            " to count each place as a label.",
+        )
+    text = f"Each row of {width} zeros and ones is read as {width} labels. If they are batches, join them first."
+    return [Finding("multi-label", text)]
+
+
+def _are_equally_common(truth: Parts, sizes: Mapping[str, float], width: int) -> bool:
+    """Whether chance explains how the places differ in their number of ones. Real labels differ far more."""
+    ones = dict.fromkeys(map(str, range(width)), 0.0)
+    for value, places in truth.items():
+        for place in places:
+            ones[place] += sizes[value]
+    rows, mean = sum(sizes[value] for value in truth), sum(ones.values()) / width
+    squares = sum((count - mean) ** 2 for count in ones.values())
+    # Up to four standard deviations above the mean of a chi-square.
+    return rows > 0 and squares <= mean * (1 - mean / rows) * (width + 4 * math.sqrt(2 * width))
 
 
 def _without_indicators(parts: Parts) -> Parts:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from confmat.reading import vocabulary
@@ -27,6 +27,7 @@ class Start:
     """The place of the header, or of the first row of data where there is none."""
     has_header: bool
     recognised: bool = False
+    """The header has a name that says what its column holds."""
 
 
 def is_blank(row: Row) -> bool:
@@ -39,24 +40,38 @@ def usual_width(rows: Sequence[Row]) -> int:
 
 
 def find_start(rows: Sequence[Row], asked: Sequence[str] = ()) -> Start:
-    """`asked` are the columns that the user named."""
+    """Where the table starts, below any titles. `asked` are the columns that the user named."""
     filled = [place for place, row in enumerate(rows) if not is_blank(row)]
     if not filled:
         return Start(0, False)
-    top, width = filled[:_MOST_TITLE_ROWS], usual_width(rows)
-    several_columns = sum(_filled_cells(rows[place]) > 1 for place in filled) > len(filled) / 2
-    first = next((place for place in top if not (several_columns and _is_title(rows[place], width))), top[0])
+    top = filled[:_MOST_TITLE_ROWS]
+    roles = {place: min(2, _role_names(rows, place, asked)) for place in top}
+    if (header := _header_of_roles(rows, roles)) is not None:
+        return Start(header, True, True)
+    first = _first_below_titles(rows, filled)
     body = [rows[place] for place in filled if place > first]
-    hints = {place: min(2, _role_names(rows, place, asked)) for place in top}
-    # Lines of notes may be as wide as the table, so the best row of names wins unless data came before it.
-    best = max(top, key=lambda place: (hints[place], len(rows[place]) == width))
-    if hints[best] == 2 and not any(_recurs(rows[place], rows[best + 1 : best + 50]) for place in top if place < best):
-        return Start(best, True, True)
     named_by_place = bool(asked) and all(map(vocabulary.is_nameless, asked)) and all(rows[first])
-    if hints[first] or (not named_by_place and _reads_as_names(rows[first], body)):
-        return Start(first, True, bool(hints[first]))
+    if roles[first] or (not named_by_place and _reads_as_names(rows[first], body)):
+        return Start(first, True, bool(roles[first]))
     # With no header, a narrow row of labels at the top is data, not a title.
     return Start(next((place for place in top if place < first and _recurs(rows[place], body)), first), False)
+
+
+def _header_of_roles(rows: Sequence[Row], roles: Mapping[int, int]) -> int | None:
+    """The place of a row that names two roles, unless data came before it. Notes above it may be just as wide."""
+    width = usual_width(rows)
+    best = max(roles, key=lambda place: (roles[place], len(rows[place]) == width))
+    below = rows[best + 1 : best + 50]
+    return (
+        best if roles[best] == 2 and not any(_recurs(rows[place], below) for place in roles if place < best) else None
+    )
+
+
+def _first_below_titles(rows: Sequence[Row], filled: Sequence[int]) -> int:
+    if sum(_filled_cells(rows[place]) > 1 for place in filled) <= len(filled) / 2:
+        return filled[0]  # In a single column, a title looks like any other row.
+    width = usual_width(rows)
+    return next((place for place in filled[:_MOST_TITLE_ROWS] if not _is_title(rows[place], width)), filled[0])
 
 
 def blank_condition(table: Table) -> str:
@@ -99,18 +114,22 @@ def _keys(row: Row) -> list[str]:
 
 def _role_names(rows: Sequence[Row], place: int, asked: Sequence[str]) -> int:
     """How many of a row's cells name a role. One that comes again further down, such as "target", is a label."""
-    wanted = {vocabulary.squashed(name) for name in asked if as_number(name) is None} - {""}
-    cells = {cell for cell in _keys(rows[place]) if 0 < len(cell) < 80 and not cell[0].isdigit()}
-    named = {cell for cell in cells if vocabulary.squashed(cell) in wanted or vocabulary.names_role(cell)}
-    if {cell.casefold() for cell in named} <= _LABELS_TOO:
-        return 0
     own = sorted(_keys(rows[place]))
-    below = [keys for keys in map(_keys, rows[place + 1 :]) if not named.isdisjoint(keys)]
-    is_pair_of_labels = len(own) > 1 and len(cells) == 1 and own.count(*cells) > 1 and own in map(sorted, below)
-    labels = {key for keys in below if sorted(keys) != own for key in keys}
-    if named & labels and any(map(vocabulary.names_answer, cells - labels)):
+    words = {cell for cell in own if 0 < len(cell) < 80 and not cell[0].isdigit()}
+    named = _naming_roles(words, asked)
+    if set(map(str.casefold, named)) <= _LABELS_TOO:
+        return 0
+    below = [sorted(keys) for keys in map(_keys, rows[place + 1 :]) if not named.isdisjoint(keys)]
+    labels = {key for keys in below if keys != own for key in keys}
+    if named & labels and any(map(vocabulary.names_answer, words - labels)):
         return 1
-    return 0 if is_pair_of_labels else len(named - labels)
+    is_one_label_twice = len(words) == 1 and own.count(*words) > 1 and own in below
+    return 0 if is_one_label_twice else len(named - labels)
+
+
+def _naming_roles(words: set[str], asked: Sequence[str]) -> set[str]:
+    wanted = {vocabulary.squashed(name) for name in asked if as_number(name) is None} - {""}
+    return {word for word in words if vocabulary.squashed(word) in wanted or vocabulary.names_role(word)}
 
 
 def _recurs(row: Row, body: Sequence[Row]) -> bool:
@@ -123,26 +142,49 @@ def _shape(cell: str) -> str:
 
 
 def _reads_as_names(row: Row, body: Sequence[Row]) -> bool:
-    """For a first row with no name that confmat knows: is it unlike the rows below it?"""
+    """For a first row with no name that confmat knows: whether it is unlike the rows below it."""
     if not body:
         return False
     cells = _keys(row)
-    rows = [_keys(other) for other in body]
-    below = [[other[at] for other in rows if at < len(other) and other[at]] for at in range(len(cells))]
-    numeric = [bool(values) and all(as_number(value) is not None for value in values) for values in below]
-    if list(row) == [str(place) for place in range(len(row))]:  # pandas' default names, unless they could be data
-        whole = all(value.lstrip("-").isdigit() for values in below for value in values)
-        return not whole and not (len(row) == 2 and cells[1] in below[1]) and (len(row) > 1 or "0" not in below[0])
-    if len(cells) > 1 and not cells[0] and len(set(below[0])) == len(body) and all(cells[1:]):
-        return True  # Over an index.
-    worded = [bool(cell) and as_number(cell) is None and not looks_missing(cell) for cell in cells]
-    words = [cell for cell, is_word in zip(cells, worded, strict=True) if is_word]
-    seen = Counter(match_key(value) for values in below[:50] for value in values)
-    shapes = {_shape(value) for values in below[:50] for value in values[:20]}
-    if len(set(words)) < len(words) or any(match_key(word) in seen or _shape(word) in shapes for word in words):
-        return False
-    if any(word and number for word, number in zip(worded, numeric, strict=True)):
+    columns = _columns(body, len(cells))
+    if list(row) == list(map(str, range(len(row)))):
+        return _are_default_names(columns)
+    is_over_an_index = len(cells) > 1 and not cells[0] and len(set(columns[0])) == len(body) and all(cells[1:])
+    if is_over_an_index:
         return True
-    if len(cells) == 1:
-        return worded[0] and len(body) >= 20 and min(seen.values()) > 1
+    words = list(filter(_is_word, cells))
+    if _are_like_values(words, columns):
+        return False
+    if any(_is_word(cell) and _are_numbers(values) for cell, values in zip(cells, columns, strict=True)):
+        return True
+    if len(cells) == 1:  # A label that comes only once is a heading, if no other is as rare.
+        return bool(words) and len(body) >= 20 and min(Counter(map(match_key, columns[0])).values()) > 1
     return len(words) == _filled_cells(cells)
+
+
+def _columns(body: Sequence[Row], width: int) -> list[list[str]]:
+    """The cells of each column that are not empty."""
+    rows = list(map(_keys, body))
+    return [[row[at] for row in rows if at < len(row) and row[at]] for at in range(width)]
+
+
+def _is_word(cell: str) -> bool:
+    return bool(cell) and as_number(cell) is None and not looks_missing(cell)
+
+
+def _are_numbers(values: Sequence[str]) -> bool:
+    return bool(values) and all(as_number(value) is not None for value in values)
+
+
+def _are_default_names(columns: Sequence[Sequence[str]]) -> bool:
+    """Whether a first row of 0, 1, 2… is pandas' names for the columns, and cannot be data."""
+    if all(value.lstrip("-").isdigit() for values in columns for value in values):
+        return False
+    return len(columns) > 2 or str(len(columns) - 1) not in columns[-1]
+
+
+def _are_like_values(words: Sequence[str], columns: Sequence[Sequence[str]]) -> bool:
+    """Whether any of the words comes twice, comes again below, or differs from a value only by its digits."""
+    seen = {match_key(value) for values in columns[:50] for value in values}
+    shapes = {_shape(value) for values in columns[:50] for value in values[:20]}
+    return len(set(words)) < len(words) or any(match_key(word) in seen or _shape(word) in shapes for word in words)

@@ -83,6 +83,11 @@ class Source:
         """Whether the file could be a matrix, and need not have a row for each case."""
         return not (self.one_side or self.part or self.options.named_columns)
 
+    def as_truth(self) -> Source:
+        """The file that --truth names, which may have an encoding of its own."""
+        options = replace(self.options, encoding=self.options.truth_encoding or self.options.encoding)
+        return replace(self, options=options, encoding_option="truth_encoding")
+
     def as_utf8(self) -> Source:
         """The text as DuckDB wants it: UTF-8 and, under --watch, held still and ending with a whole line."""
         if self.options.encoding is None and not self.options.watch:

@@ -1,0 +1,112 @@
+"""No line of delimited text is lost uncounted, whatever quotation marks it has."""
+
+import csv
+import io
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from confmat.errors import InputError
+from confmat.reading import formats
+from confmat.reading.options import ReadOptions
+from confmat.reading.table import source
+from confmat.reading.table.source import Source
+from confmat.reading.table.table import Table
+from confmat.reading.table.workspace import Workspace
+from tests.core.reading.cases import PETS, Refused, case, cells, cells_of, each, open_file, write
+
+LABELS = st.sampled_from(["cat", "dog"])
+TEXTS = st.sampled_from(["plain", "two words", '"', '"opens', 'closes"', '5" nail', '"both"', '""', 'a "b" c'])
+FEW = settings(max_examples=40, deadline=None, derandomize=True, database=None)
+
+
+def left_out(results):
+    texts = [finding.text for finding in results.findings if finding.id == "malformed-rows"]
+    return int(re.search(r"\d+", texts[0])[0]) if texts else 0
+
+
+@FEW
+@given(
+    rows=st.lists(st.tuples(TEXTS, LABELS, LABELS, st.integers(0, 12)), min_size=1, max_size=10),
+    separator=st.sampled_from(",;\t"),
+    text_place=st.integers(0, 2),
+    clean_rows=st.sampled_from([4, 400]),
+    skip=st.booleans(),
+)
+def test_every_line_is_counted_or_reported(tmp_path_factory, rows, separator, text_place, clean_rows, skip):
+    def line(text, *labels):
+        return separator.join([*labels[:text_place], text, *labels[text_place:]]) + "\n"
+
+    lines = [
+        line("text", "actual", "predicted"),
+        *[line("x", "cat", "dog"), line("y", "dog", "cat")] * (clean_rows // 2),
+    ]
+    lines += [line(text, truth, guess, *["extra"] * (fault == 0)) for text, truth, guess, fault in rows]
+    path = write(tmp_path_factory.mktemp("quotes") / "input", "".join(lines))
+    try:
+        results = open_file(path, skip_bad_rows=skip)
+    except InputError as error:
+        assert not skip and "--skip-bad-rows" in str(error)
+    else:
+        assert results.n + results.dataset.skipped + left_out(results) == len(lines) - 1
+
+
+@FEW
+@given(
+    texts=st.lists(st.lists(st.sampled_from(["so", ", ", ",", "\n", '"', "1,000", " cat "]), max_size=6), max_size=6),
+    text_place=st.integers(0, 2),
+)
+def test_text_that_is_quoted_properly_stays_one_row(tmp_path_factory, texts, text_place):
+    rows = [
+        ["text", "actual", "predicted"],
+        ["x", "yes", "no"],
+        ["y", "no", "no"],
+        *(["".join(text), "no", "no"] for text in texts),
+    ]
+    file = io.StringIO()
+    csv.writer(file).writerows([*labels[:text_place], text, *labels[text_place:]] for text, *labels in rows)
+    path = write(tmp_path_factory.mktemp("quotes") / "input", file.getvalue())
+    assert open_file(path).n == len(rows) - 1
+
+
+CASES = {
+    "a token that is a quote": case('word,actual,predicted\n",cat,cat\na,cat,cat\n",cat,dog\nb,dog,dog\n', PETS),
+    "two that would pair": case(
+        'text,actual,predicted\n"so,cat,cat\na,cat,cat\nend",cat,dog\nb,dog,dog\n', Refused("line 2", "quote")
+    ),
+    "in a list of labels": case('cat\n"cat\ndog\ndog"\n', Refused("line 2"), truth="cat\ncat\ncat\ndog\n"),
+    "bare NA as R writes it": case(
+        '"obs","pred"\nNA,NA\n"NA","NA"\n"EU",NA\nNA,"EU"\n"EU","EU"\n', "NA>NA EU> EU>EU", skipped=2
+    ),
+    "bare NA in write.table": case('"obs" "pred"\n"1" "NA" "NA"\n"2" "EU" NA\n"3" NA "EU"\n', "NA>NA EU>", skipped=1),
+    "bare NA among other bare text": case('"obs","pred"\nNA,NA\nEU,"EU"\n', "NA>NA EU>EU"),
+}
+
+
+@each(quotes=CASES)
+def test_quotes(example, tmp_path):
+    example.check(tmp_path)
+
+
+MANY = "text,actual,predicted\n" + "a,cat,cat\nb,dog,cat\n" * 5_000
+
+
+def test_quotes_that_pair_far_down_a_large_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(source, "KEEP_BELOW_BYTES", 0)
+    path = write(tmp_path / "input", MANY + '",dog,dog\nc,dog,dog\n",dog,dog\n')
+    assert cells_of(open_file(path)) == cells("cat>cat:5000 dog>cat:5000 dog>dog:3")
+
+
+@pytest.mark.parametrize(
+    ("footer", "bad_lines"), [("(10000 rows)\n\n", 0), ("\nAccuracy: 0.5", 1), ("a,b\r\nc,d,e,f\r\n", 2)]
+)
+def test_a_footer_leaves_the_scan_to_duckdb(footer, bad_lines, tmp_path, monkeypatch):
+    monkeypatch.setattr(Table, "of_rows", None)
+    path = write(tmp_path / "input", MANY + footer)
+    results = open_file(path, skip_bad_rows=True)
+    assert (results.n, left_out(results)) == (10_000, bad_lines)
+    if bad_lines:
+        with pytest.raises(InputError, match=f"Line {10_002 + footer.startswith(chr(10))} has"):
+            formats.read(Source.open(path, Workspace(), ReadOptions()))
