@@ -48,10 +48,12 @@ class Contender:
 
 
 def contenders(results: Results) -> list[Contender]:
-    """One for each file, else for each column of predictions, else for each run stacked in the file."""
+    """One for each file, else for each matrix or column of predictions in it, else for each run stacked in it."""
     dataset, rows = results.dataset, results.dataset.rows
     if results.rivals:
         return [Contender(other.name, results.applied_to(other)) for other in results.rivals]
+    if dataset.captions:
+        return [Contender(caption, results.with_run(caption)) for caption in dataset.captions[:MOST_MODELS]]
     if rows is not None and rows.is_one_of_several:
         models = rows.roles.models[:MOST_MODELS]
         datasets = [dataset if model == rows.model else count_model(rows.loaded, model) for model in models]

@@ -162,7 +162,7 @@ def _restoring(options: ReadOptions, results: Results) -> ReadOptions:
     """The options, changed so that they open the model and the threshold that are on show."""
     rows, threshold = results.dataset.rows, results.tabulation.threshold
     if rows is None:
-        return options
+        return replace(options, run=results.dataset.run) if results.dataset.captions else options
     run = results.selection.run
     if rows.runs is not None and run != rows.opening_run:
         options = replace(options, run=run.name)

@@ -181,7 +181,7 @@ class Results:
         """Whether there are other files, matrices, prediction columns or stacked runs to compare with."""
         rows = self.dataset.rows
         has_several = rows is not None and (rows.runs is not None or rows.is_one_of_several)
-        return bool(self.rivals or self.dataset.matrices) or has_several
+        return bool(self.rivals or self.dataset.captions) or has_several
 
     def measure(self, metric: str) -> Measurement:
         found = find_metric(metric)
@@ -331,9 +331,11 @@ class Results:
         return self._with_selection(Selection.of(self.dataset, condition, self.selection.run))
 
     def with_run(self, run: object) -> Self:
-        """Another of the splits, steps or models stacked in the input, by its name; or "all" of them pooled."""
+        """Another of the splits, steps, models or matrices in the input, by its name; or "all" of them pooled."""
         if not isinstance(run, Run):
             name, runs = as_text(run), self.selection.runs
+            if self.dataset.open_matrix is not None:
+                return self.applied_to(self.dataset.open_matrix(name))
             if runs is None:
                 check_no_run_is_asked(name)
                 return self

@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 
 import confmat
+from confmat.analysis.comparison import contenders
+from confmat.analysis.request import Request
 from tests.core.reading.cases import Refused, case, cells, cells_of, each, open_file, write
 from tests.core.reading.test_formats import book, npy, npz
 
@@ -94,7 +96,7 @@ UNNAMED = {
 
 def matrices_of(content, folder, **options):
     results = case(content, None, **options).open(folder)
-    return {name: cells_of(results.applied_to(count())) for name, count in results.dataset.matrices.items()}
+    return {each.name: cells_of(each.results) for each in contenders(results)}
 
 
 @pytest.mark.parametrize("content", NAMED.values(), ids=NAMED)
@@ -115,7 +117,7 @@ def test_matrices_without_captions_are_numbered(content, tmp_path):
 def test_a_heading_holds_for_the_matrices_below_it(tmp_path):
     text = "".join(f"Model: {name}\nTrain\n{TWO}Test\n{ONE}" for name in ("tree", "forest"))
     dataset = open_file(write(tmp_path / "m.csv", text)).dataset
-    assert list(dataset.matrices) == ["tree / Train", "tree / Test", "forest / Train", "forest / Test"]
+    assert list(dataset.captions) == ["tree / Train", "tree / Test", "forest / Train", "forest / Test"]
     assert dataset.run == "tree / Test"
     assert open_file(tmp_path / "m.csv", run="forest").dataset.run == "forest / Test"
 
@@ -185,4 +187,10 @@ def test_a_frame_and_its_file_lose_the_same_margins(name, tmp_path):
 def test_counts_takes_a_matrix_for_each_model():
     evaluation = confmat.evaluate(counts={"tree": frame(TREE), "forest": FOREST}, labels=["a", "b"], run="forest")
     assert cells_of(evaluation) == cells(OTHER_AB)
-    assert list(evaluation.dataset.matrices) == ["tree", "forest"]
+    assert cells_of(evaluation.with_run("tree")) == cells(AB)
+    assert evaluation.with_run("all").n == 200
+
+
+def test_the_command_line_restores_the_matrix_on_show(tmp_path):
+    request = Request((write(tmp_path / "m.csv", NAMED["captions"]),))
+    assert request.showing(request.open().with_run("forest")).command_line().endswith("m.csv --run forest")

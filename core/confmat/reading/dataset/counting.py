@@ -188,7 +188,9 @@ def count_matrix(name: str, found: CountedMatrix, options: ReadOptions, names: M
     if found.others:
         from confmat.reading.dataset.matrices import count_several
 
-        return count_several(found, options.run, lambda one: count_matrix(name, one, options, names))
+        return count_several(found, options.run, lambda one: count_matrix(name, one, replace(options, run=None), names))
+    if found.saved is None:
+        check_no_run_is_asked(options.run)
     tally = found.tally.transposed() if options.transpose else found.tally
     labels, positive = found.labels, found.positive
     if options.labels and not found.named and set(options.labels) != set(labels):

@@ -122,8 +122,10 @@ class Dataset:
     """Why each of `columns` was chosen."""
     run: str | None = None
     """The caption of this matrix, where a file holds several. Runs among rows are in `rows`."""
-    matrices: Mapping[str, Callable[[], Dataset]] = field(default_factory=dict)
-    """Where a file holds several matrices, a function that gives each one, by its caption."""
+    captions: tuple[str, ...] = ()
+    """Those of all the matrices, where a file holds several."""
+    open_matrix: Callable[[str], Dataset] | None = None
+    """Gives the dataset of one of those, or of "all" added up."""
 
     @property
     def cluster(self) -> str | None:

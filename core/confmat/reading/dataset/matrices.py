@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 
 from confmat.errors import InputError, Option, did_you_mean
 from confmat.finding import Finding
@@ -18,18 +18,22 @@ from confmat.text import listed, quoted
 def count_several(found: CountedMatrix, asked: str | None, count: Callable[[CountedMatrix], Dataset]) -> Dataset:
     """The dataset of the matrix that is `asked` for, or else of the one to open on. It leads to the others."""
     matrices = {each.caption: each for each in found.each if each.tally.counts.any()} or {found.caption: found.each[0]}
-    captions = list(matrices)
+    captions = tuple(matrices)
 
-    def counted(matrix: CountedMatrix) -> Dataset:
+    @cache
+    def counted(caption: str) -> Dataset:
+        matrix = matrices.get(caption) or _pooled(list(matrices.values()))
         dataset = count(replace(matrix, findings=found.findings))
-        findings = (_finding(matrix.caption, captions), *dataset.findings)
-        return replace(dataset, findings=findings, run=matrix.caption, matrices=counters)
+        findings = (_finding(caption, captions), *dataset.findings)
+        return replace(dataset, findings=findings, run=caption, captions=captions, open_matrix=open_matrix)
 
-    counters = {caption: cache(partial(counted, matrix)) for caption, matrix in matrices.items()}
+    def open_matrix(name: str) -> Dataset:
+        return counted(_named(name, captions))
+
+    if asked is not None:
+        return open_matrix(asked)
     are_folds = kind_of_names(captions) is None and _have_the_same_classes(found.each)
-    default = ALL if are_folds else opening_name(captions)
-    caption = default if asked is None else _named(asked, captions)
-    return counters[caption]() if caption in counters else counted(_pooled(list(matrices.values())))
+    return counted(ALL if are_folds else opening_name(captions))
 
 
 def _named(asked: str, captions: Sequence[str]) -> str:
@@ -64,7 +68,7 @@ def _pooled(matrices: Sequence[CountedMatrix]) -> CountedMatrix:
     )
     labels = tuple(dict.fromkeys(label for each in matrices for label in each.labels))
     oriented = all(each.oriented for each in matrices)
-    return replace(matrices[0], tally=tally, labels=labels, oriented=oriented, caption=ALL)
+    return replace(matrices[0], tally=tally, labels=labels, oriented=oriented)
 
 
 def _finding(shown: str, captions: Sequence[str]) -> Finding:
