@@ -1,17 +1,24 @@
 """Measure how often a verdict is a false alarm, and how often it finds a class that dies, on synthetic models.
 
 python scripts/verdicts.py [RUNS]
+
+The rows are made in pairs, so they go straight to the tests, without being read and matched.
 """
 
 from __future__ import annotations
 
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-import confmat
-from confmat.api.comparison import Comparison
+from confmat.analysis.changes import class_changes, metric_changes
+from confmat.analysis.comparison import _LOSSES, _RANKING_METRICS
+from confmat.analysis.results import Results
+from confmat.explain.verdict import verdict
+from confmat.matrix import ConfusionMatrix
+from confmat.metrics import Design, Evidence, PairedCounts, Scores, available
 
 
 @dataclass(frozen=True)
@@ -48,7 +55,7 @@ def draw_truth(scenario: Scenario, random: np.random.Generator) -> np.ndarray:
 def draw_models(truth: np.ndarray, scenario: Scenario, random: np.random.Generator) -> list[np.ndarray]:
     """The probabilities of two equally good models, which find many of the same cases hard."""
     shape = len(truth), scenario.classes
-    shared = (1.5 + np.log(scenario.classes) / 2) * np.eye(scenario.classes)[truth] + 0.8 * random.normal(size=shape)
+    shared = (1.2 + 0.55 * np.log(scenario.classes)) * np.eye(scenario.classes)[truth] + 0.8 * random.normal(size=shape)
     models = []
     for _ in range(2):
         logits = np.repeat(shared + 0.6 * random.normal(size=shape), scenario.repeats, axis=0)
@@ -57,34 +64,46 @@ def draw_models(truth: np.ndarray, scenario: Scenario, random: np.random.Generat
     return models
 
 
-def equally_good(scenario: Scenario, random: np.random.Generator) -> Comparison:
-    truth = draw_truth(scenario, random)
-    old, new = draw_models(truth, scenario, random)
-    weights = np.repeat(random.lognormal(3, 1, len(truth)), scenario.repeats) if scenario.weights else None
-    first = evaluated(truth, old, weights, scenario)
-    if not scenario.paired:
-        truth = draw_truth(scenario, random)
-        new, _ = draw_models(truth, scenario, random)
-    return first.compare(evaluated(truth, new, weights, scenario))
+class PairedRows(NamedTuple):
+    counts: PairedCounts
+    scored: tuple[Evidence, Evidence] | None
 
 
-def evaluated(
-    truth: np.ndarray, probabilities: np.ndarray, weights: np.ndarray | None, scenario: Scenario
-) -> confmat.Evaluation:
-    columns = {
-        "case_id": np.repeat(np.arange(len(truth)) + 1000, scenario.repeats),
-        "actual": np.repeat(truth, scenario.repeats),
-        "predicted": probabilities.argmax(axis=1),
-    }
-    if scenario.scores:
-        columns |= {f"prob_{label}": column for label, column in enumerate(probabilities.T)}
-    if weights is not None:
-        columns["sample_weight"] = weights
-    return confmat.evaluate(columns)
+def counted(labels: tuple[str, ...], truth: np.ndarray, model: np.ndarray, weights: np.ndarray) -> Results:
+    return Results.of_matrix(ConfusionMatrix.from_indexes(labels, truth, model.argmax(axis=1), weights))
+
+
+def verdict_on(
+    scenario: Scenario, truths: list[np.ndarray], models: list[np.ndarray], weights: np.ndarray | None = None
+) -> str:
+    labels, truth = tuple(map(str, range(scenario.classes))), truths[0]
+    sizes = np.ones(len(truth)) if weights is None else weights
+    first, second = (counted(labels, own, model, sizes) for own, model in zip(truths, models, strict=True))
+    pairing, evidence = None, first.evidence
+    if scenario.paired:
+        clusters = np.arange(len(truth)) // scenario.repeats if scenario.repeats > 1 else None
+        design, scored = Design.of_rows(weights, weights is not None, clusters), None
+        if scenario.scores:
+            old, new = (Scores(labels, truth, labels, model, weights, True, design=design) for model in models)
+            scored = replace(first.evidence, scores=old), replace(second.evidence, scores=new)
+            evidence = scored[0]
+        answers = [model.argmax(axis=1) for model in models]
+        pairing = PairedRows(PairedCounts.of_rows(labels, truth, *answers, weights, design), scored)
+    metrics = [metric for metric in available(evidence) if metric.id in (*_RANKING_METRICS, *_LOSSES)]
+    classes = class_changes(first, second, pairing)
+    changes = metric_changes(metrics, (first, second), (first.matrix, second.matrix), pairing, classes)
+    return verdict("new", changes, classes, "")
 
 
 def false_alarm(scenario: Scenario, random: np.random.Generator) -> bool:
-    return not equally_good(scenario, random).verdict.startswith("No clear difference")
+    truths = [draw_truth(scenario, random)] * 2
+    models = draw_models(truths[0], scenario, random)
+    if not scenario.paired:
+        truths[1] = draw_truth(scenario, random)
+        models[1] = draw_models(truths[1], scenario, random)[0]
+    weights = np.repeat(random.lognormal(3, 1, len(truths[0])), scenario.repeats) if scenario.weights else None
+    found = verdict_on(scenario, [np.repeat(truth, scenario.repeats) for truth in truths], models, weights)
+    return not found.startswith("No clear difference")
 
 
 def class_that_dies(rows_a_class: int, random: np.random.Generator) -> bool:
@@ -93,8 +112,7 @@ def class_that_dies(rows_a_class: int, random: np.random.Generator) -> bool:
     truth, dead = np.repeat(np.arange(77), rows_a_class), int(random.integers(77))
     old, new = draw_models(truth, scenario, random)
     new[:, dead] = 0
-    verdict = confmat.evaluate(truth, {"old": old.argmax(axis=1), "new": new.argmax(axis=1)}).compare().verdict
-    return f'the class "{dead}" collapsed' in verdict
+    return f'the class "{dead}" collapsed' in verdict_on(scenario, [truth, truth], [old, new])
 
 
 def main(runs: int) -> None:

@@ -263,3 +263,23 @@ def test_findings_that_qualify_a_passing_gate_reach_standard_error(tmp_path):
     assert result.status == 0
     assert "confmat: note: Skipped 90 rows" in result.err
     assert report(path, "-o", tmp_path / "out.html").err == ""
+
+
+@pytest.mark.parametrize(
+    ("counts", "test", "status"),
+    [
+        ("tp=45,fn=5,fp=0,tn=50", "lr_positive>=1000", 0),
+        ("tp=45,fn=5,fp=0,tn=50", "lr_positive<=1000", 1),
+        ("tp=45,fn=5,fp=0,tn=50", "lr_positive.low>=5", 0),
+        ("tp=45,fn=5,fp=0,tn=50", "lr_positive.low>=50", 1),
+        ("tp=45,fn=5,fp=0,tn=50", "lr_positive>=baseline", 0),
+        ("tp=45,fn=5,fp=1,tn=49", "lr_positive>=baseline", 1),
+        ("tp=0,fn=50,fp=0,tn=50", "lr_positive>=1", 1),
+    ],
+)
+def test_no_false_alarms_make_an_infinite_ratio(counts, test, status, tmp_path):
+    report("--counts", "tp=40,fn=10,fp=0,tn=50", "-o", saved := tmp_path / "saved.json")
+    baseline = ["--baseline", saved] if "baseline" in test else []
+    result = report("--counts", counts, *baseline, "--require", test, "--format", "json")
+    assert result.status == status
+    assert "Infinity" not in result.out

@@ -9,18 +9,36 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from confmat.analysis.pairing import Pairing
 from confmat.analysis.results import Results
 from confmat.matrix import ConfusionMatrix, Floats
-from confmat.metrics import Difference, Evidence, Metric, measure, paired_change, recall_changes, score_change
+from confmat.metrics import (
+    Difference,
+    Evidence,
+    Metric,
+    PairedCounts,
+    measure,
+    paired_change,
+    recall_changes,
+    score_change,
+)
 from confmat.metrics.uncertainty.unpaired import unpaired_change, unpaired_recall_changes
 from confmat.records.models import Change, ClassChange
 
 LEVEL_FOR_ACCURACY, LEVEL_FOR_METRICS, LEVEL_FOR_CLASSES = 0.02, 0.015, 0.015
+
+
+class PairedRows(Protocol):
+    """What the tests need to know of rows that were matched."""
+
+    @property
+    def counts(self) -> PairedCounts: ...
+
+    @property
+    def scored(self) -> tuple[Evidence, Evidence] | None: ...
 
 
 class _Tested(NamedTuple):
@@ -29,11 +47,11 @@ class _Tested(NamedTuple):
     """NaN where there is no test."""
 
 
-def class_changes(first: Results, second: Results, pairing: Pairing | None) -> list[ClassChange]:
+def class_changes(first: Results, second: Results, pairing: PairedRows | None) -> list[ClassChange]:
     """The change in the recall of each class that has rows under both models, the largest drop first."""
     if pairing is not None and not first.is_multi_label:
         labels, found = pairing.counts.labels, recall_changes(pairing.counts)
-        smallest = pairing.smallest_p_values()
+        smallest = _smallest_p_values(pairing.counts)
     else:
         labels, smallest = first.labels, None
         found = unpaired_recall_changes(first.counts_evidence, second.counts_evidence, labels)
@@ -47,11 +65,18 @@ def class_changes(first: Results, second: Results, pairing: Pairing | None) -> l
     return sorted(changes, key=lambda each: each.change)
 
 
+def _smallest_p_values(counts: PairedCounts) -> Floats:
+    """By class, the p-value that McNemar's test would give if every row that changed had gone the same way."""
+    size = len(counts.labels)
+    changed = np.bincount(counts.actual, counts.counts * np.abs(counts.gains), size)
+    return np.asarray(np.exp2(np.minimum(1 - changed / counts.disagreement_weights(counts.actual, size), 0)))
+
+
 def metric_changes(
     metrics: Sequence[Metric],
     models: tuple[Results, Results],
     matrices: tuple[ConfusionMatrix, ConfusionMatrix],
-    pairing: Pairing | None,
+    pairing: PairedRows | None,
     classes: Sequence[ClassChange],
 ) -> list[Change]:
     """The change in each metric. `matrices` are the models' own, over the same labels."""
@@ -77,7 +102,7 @@ def _tested(
     metric: Metric,
     models: tuple[Results, Results],
     matrices: tuple[ConfusionMatrix, ConfusionMatrix],
-    pairing: Pairing | None,
+    pairing: PairedRows | None,
 ) -> _Tested:
     first, second = models
     if metric.needs_scores and pairing is not None and pairing.scored is not None:

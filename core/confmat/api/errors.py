@@ -1,6 +1,5 @@
 """Errors reworded for Python, where options are keyword arguments."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -14,8 +13,6 @@ _IN_PYTHON = {
     "groups": "the command line's --groups",
     "require": "The test",
 }
-_UNCONVERTED = """actual predicted score weight counts labels positive threshold score_class missing exact_labels
-multi_label transpose names truth on sheet encoding skip_bad_rows""".split()
 
 
 @contextmanager
@@ -29,13 +26,6 @@ def options_as_keywords() -> Iterator[None]:
 
 
 def _in_python(part: MessagePart) -> str:
-    if not isinstance(part, Option):
-        return re.sub(r"(?<![\w\"-])--([a-z][a-z-]+)( none\b)?", _keyword, part)
-    if part.name in _IN_PYTHON:
-        return _IN_PYTHON[part.name]
-    return part.as_keyword()
-
-
-def _keyword(option: re.Match[str]) -> str:
-    word = option[1].replace("-", "_")
-    return Option(word, "none" if option[2] else None).as_keyword() if word in _UNCONVERTED else option[0]
+    if isinstance(part, Option):
+        return _IN_PYTHON.get(part.name) or part.as_keyword()
+    return part

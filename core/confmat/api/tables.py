@@ -29,7 +29,7 @@ def matrix_table(results: Results, normalise: Literal["row", "column", "all"] | 
         raise InputError(
             f"A table of {len(matrix):,} classes would be nearly all zeros. Use confusions_table() or classes_table()."
         )
-    names = [*matrix.labels, *[NO_PREDICTION] * bool(matrix.unanswered)]
+    names = [*matrix.labels, NO_PREDICTION] if matrix.unanswered else list(matrix.labels)
     counts = np.zeros((len(matrix), len(names)), dtype=np.int64 if matrix.whole else np.float64)
     counts[matrix.rows, matrix.columns] = matrix.counts
     table = pd.DataFrame(counts, pd.Index(matrix.labels, name="actual"), pd.Index(names, name="predicted"))

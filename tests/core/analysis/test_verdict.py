@@ -184,5 +184,5 @@ def test_tests_that_could_never_pass_do_not_count():
 def test_equally_good_models_seldom_differ_and_a_class_that_dies_is_found():
     """scripts/verdicts.py measures these rates properly."""
     random = np.random.default_rng(0)
-    assert sum(false_alarm(scenario, random) for scenario in SCENARIOS.values() for _ in range(3)) <= 3
+    assert sum(false_alarm(scenario, random) for scenario in SCENARIOS.values() for _ in range(10)) <= 6
     assert all(class_that_dies(40, random) for _ in range(3))

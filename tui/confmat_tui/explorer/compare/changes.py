@@ -87,8 +87,7 @@ class ChangesPanel(TablePanel):
     def columns(self) -> Sequence[Column]:
         return [
             Column("", _NAME_WIDTH, "left", stretch=self.room_wanted()),
-            Column("A", 6, drop_order=2),
-            Column("B", 6, drop_order=2),
+            Column(_side_by_side("A", "B"), 14, drop_order=2),
             Column("change ", 9),
             Column("95% interval", 17, drop_order=1),
         ]
@@ -97,7 +96,7 @@ class ChangesPanel(TablePanel):
         entry = self._entries[row]
         if isinstance(entry, MovedRows):
             count = [(f"{format_count(entry.size)} ", "good" if entry.fixed else "bad")]
-            return ["Rows fixed" if entry.fixed else "Rows broken", "", "", count, ""]
+            return ["Rows fixed" if entry.fixed else "Rows broken", "", count, ""]
         if isinstance(entry, Change):
             return [entry.metric.short_name, *_numbers(entry)]
         labels = [each.label for each in self._entries if isinstance(each, ClassChange)]
@@ -119,6 +118,11 @@ class ChangesPanel(TablePanel):
         self.send(ShowRows(title, rows))
 
 
+def _side_by_side(first: str, second: str) -> str:
+    """The two models' values share a column, so that a narrow table shows both or neither."""
+    return f"{first:>6}  {second:>6}"
+
+
 def _numbers(entry: Change | ClassChange) -> Row:
     """Only a change that is beyond chance is coloured, so that noise does not look like news."""
     change = "" if entry.change is None else format_change(entry.change)
@@ -127,8 +131,7 @@ def _numbers(entry: Change | ClassChange) -> Row:
         marked = (change + BEYOND_CHANCE, "good strong" if entry.is_better else "bad strong")
     bounds = " to ".join(f"{bound:+.3f}" for bound in entry.interval or ())
     return [
-        short_value(entry.first, 6),
-        short_value(entry.second, 6),
+        _side_by_side(short_value(entry.first, 6), short_value(entry.second, 6)),
         [marked],
         [(bounds, "" if entry.beyond_chance else "muted")],
     ]
