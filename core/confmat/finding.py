@@ -11,6 +11,8 @@ MOST_SERIOUS_FIRST = (
     "prose-answers",
     "worse-than-chance",
     "no-better-than-baseline",
+    "entities-never-found",
+    "token-accuracy",
     "never-predicted",
     "malformed-rows",
     "unmatched-predictions",

@@ -9,8 +9,10 @@ from functools import cached_property
 import numpy as np
 
 from confmat.analysis.classes import Order, ordered_labels
+from confmat.analysis.entities import TaggedRows, tagged_rows
 from confmat.analysis.selection import Selection
 from confmat.matrix import ConfusionMatrix
+from confmat.metrics.entities import Entities
 from confmat.reading.table.sql import ACTUAL, PREDICTED, SCORE, double
 from confmat.reading.table.table import Table
 
@@ -61,6 +63,20 @@ class Tabulation:
         if self.threshold is None or selection.has_only_confidence:
             return False
         return selection.matrix.negative_of(self.threshold.owner) is None
+
+    @property
+    def tagged_rows(self) -> TaggedRows | None:
+        """The entities that the rows mark, where they are tagged tokens. An edit or a threshold sets them aside."""
+        is_plain = self.edit is None and self.threshold is None
+        return tagged_rows(self.selection.dataset, self.groups) if is_plain else None
+
+    @cached_property
+    def entities(self) -> Entities | None:
+        saved = self.selection.dataset.saved
+        if saved is not None and self.edit is None and not self.groups:
+            return saved.entities
+        tagged = self.tagged_rows
+        return None if tagged is None else tagged.count(self.selection)
 
     def coded(self, table: Table | None = None) -> str:
         """A relation of the rows, with ACTUAL and PREDICTED as places in `matrix`, and SCORE as confidence.

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 
 from confmat.errors import InputError
 from confmat.finding import Finding
+from confmat.metrics.entities import Entities
 from confmat.records import SCHEMA
 from confmat.records.causes import CauseTable
+from confmat.records.entities import entities_from_json
 from confmat.records.fields import DAMAGE, JsonObject, interval_of, number, objects, optional, required
 from confmat.records.models import ComparisonSummary, ModelRow
 from confmat.records.provenance import Provenance
@@ -58,6 +60,7 @@ class SavedReport:
     slices: SliceTable | None
     models: Sequence[ModelRow]
     comparisons: Sequence[ComparisonSummary]
+    entities: Entities | None
     causes: CauseTable | None
     row_weights: Mapping[tuple[str, str | None], float]
     """By the labels of a cell, how much of its count is worth one independent row. Empty for plain rows."""
@@ -97,6 +100,7 @@ def read_saved_report(report: JsonObject) -> tuple[SavedCells, SavedReport]:
             slices=slices,
             models=models,
             comparisons=comparisons,
+            entities=entities_from_json(report["entities"]) if report.get("entities") else None,
             causes=causes,
             row_weights=_row_weights(report["cells"]),
             class_intervals=_class_intervals(report),

@@ -8,6 +8,7 @@ from typing import Any
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Design
 from confmat.records import SCHEMA
+from confmat.records.entities import entity_entries
 from confmat.records.fields import finite
 from confmat.report.content import Report
 from confmat.report.gates import Check
@@ -24,7 +25,7 @@ def render(report: Report) -> str:
 def document(report: Report) -> dict[str, Any]:
     """All but the cells, which may be a million and are written straight from the matrix."""
     results = report.results
-    matrix = results.matrix
+    matrix, entities = results.matrix, results.counts_evidence.entities
     always = {
         "schema": SCHEMA,
         "columns": {
@@ -47,6 +48,7 @@ def document(report: Report) -> dict[str, Any]:
     optional = {
         "positive_guessed": results.positive_is_a_guess,
         "multi_label": results.is_multi_label,
+        "entities": entities and entity_entries(entities),
         "order": matrix.ordered,
         "requirements": [_requirement(check) for check in report.checks],
     }
