@@ -66,6 +66,27 @@ async def test_a_toss_up_opens_the_column_chooser_with_a_preview(tmp_path):
         assert "actual: beta · predicted: gamma" in user.lines[0]
 
 
+async def test_the_chooser_offers_the_likeliest_readings_first_with_their_reasons(tmp_path):
+    async with running(written(tmp_path, "gold,truth,pred\nx,y,x\ny,y,x\nx,x,y\n")) as user:
+        assert "2 actual: truth · predicted: pred truth: its name says" in user.prose
+        await user.press("2", "down")
+        assert "actual: you named it" in user.text
+        await user.press("enter")
+        assert "actual: truth · predicted: pred" in user.lines[0]
+    async with running(written(tmp_path, "label,y_true,pred\nx,y,x\ny,y,x\nx,x,y\n")) as user:
+        await user.press("c", "down")
+        assert "actual: its name says that it is the truth" in user.text
+        await user.click("actual: label")
+        await user.press("enter")
+        assert "actual: label · predicted: pred" in user.lines[0]
+
+
+async def test_the_app_asks_whether_a_column_counts_cases(tmp_path):
+    async with running(written(tmp_path, "actual,predicted,count\n" + "a,a,5\na,b,2\n" * 2)) as user:
+        await user.press("enter")
+        assert "14 rows" in user.lines[0]
+
+
 async def test_the_app_asks_what_a_report_would_refuse(tmp_path):
     async with running(written(tmp_path, "truth,score\napple,0.9\napple,0.6\npear,0.4\n")) as user:
         await user.answer("apple")

@@ -163,6 +163,11 @@ SCOPES: dict[str, Scope] = {
     "menu": _scope("The menu", Key("enter", "choose", "Open it", "Open")),
     "returning": _scope("Returning", Key("escape backspace", "close", "Back to what was open", "Back")),
     "loading": _scope("Loading", Key("escape", "cancel", "Stop loading", "Cancel")),
+    "readings": _scope(
+        "The likeliest readings",
+        Key("1 2 3 4", "reading", "Take that reading of the columns", "Reading", shown="1-4", types=True),
+        in_palette=False,
+    ),
     "columns": _scope(
         "Choosing columns",
         Key("a", "role", "This column is the truth", "Actual", "actual"),

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from confmat.analysis.request import Request
 from confmat.analysis.results import Results
 from confmat.errors import InputError
-from confmat.reading.load import signature
+from confmat.reading.files import signature
 from confmat.reading.table.source import STANDARD_INPUT, Source
 from confmat.reading.table.workspace import Workspace
 from confmat_tui import process

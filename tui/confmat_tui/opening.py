@@ -11,9 +11,9 @@ from textual.timer import Timer
 from confmat.analysis.request import Request
 from confmat.analysis.results import Results
 from confmat.errors import InputError
-from confmat.reading.columns.unclear import ColumnsUnclear
+from confmat.reading.columns.unclear import ColumnsUnclear, WeightUnclear
 from confmat.reading.dataset.scoring import ScoreUnclear
-from confmat.reading.load import signature
+from confmat.reading.files import signature
 from confmat.reading.table.source import MalformedRow
 from confmat.text import counted, format_count
 from confmat_tui.explorer.screen import ExplorerScreen
@@ -96,8 +96,16 @@ class Opener:
             self.open(replace(request, options=replace(request.options, **options)))
 
         send = self._shell.send
-        if isinstance(error, ColumnsUnclear):
-            await self._shell.push_screen(ColumnsScreen(request, error.table, error.cause))
+        if isinstance(error, WeightUnclear):
+            choices = [
+                Choice(each.reason, partial(self.open, replace(request, options=each.applied_to(request.options))))
+                for each in error.suggestions
+            ]
+            send(AskChoice("Does it count cases?", matching(choices), error.cause))
+        elif isinstance(error, ColumnsUnclear):
+            await self._shell.push_screen(
+                ColumnsScreen(request, error.table, error.cause, suggestions=error.suggestions)
+            )
         elif isinstance(error, ScoreUnclear) and error.classes:
             choices = [Choice(label, partial(open_with, score_class=label)) for label in error.classes]
             send(AskChoice("Whose score is it?", matching(choices), str(error)))

@@ -17,7 +17,6 @@ from confmat.reading.dataset.counting import count_matrix, count_model
 from confmat.reading.dataset.dataset import Dataset, LoadedTable
 from confmat.reading.dataset.scoring import ScoreUnclear
 from confmat.reading.files import InputFile, change_check, errors_about, title_of
-from confmat.reading.files import signature as signature
 from confmat.reading.labels.sequences import with_a_row_a_token
 from confmat.reading.options import ReadOptions
 from confmat.reading.table import source

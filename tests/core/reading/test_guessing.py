@@ -222,7 +222,7 @@ def test_each_role_has_its_reason_and_the_runners_up_are_kept():
     results = evaluate(pd.DataFrame(columns_of("label:Q y_true:T pred:P prob:S")))
     assert results.dataset.reasons["actual"] == "its name says that it is the truth"
     assert results.dataset.reasons.keys() == {"actual", "predicted", "score"}
-    second = results.dataset.rows.roles.runners_up[0]
+    second = results.dataset.rows.roles.suggestions[1]
     assert [str(option) for option in second.options] == ["--actual label", "--predicted pred"]
     named = evaluate(pd.DataFrame(columns_of("a:T b:P")), actual="a", predicted="b")
     assert set(named.dataset.reasons.values()) == {"you named it"}

@@ -1,4 +1,4 @@
-"""The column chooser, with a preview of each column's values and of the matrix that a choice gives."""
+"""The column chooser, with the likeliest readings, each column's values, and the matrix that a choice gives."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from confmat.analysis.request import Request
 from confmat.analysis.results import Results
 from confmat.errors import InputError
 from confmat.fitting import width_of
+from confmat.reading.columns.unclear import Suggestion
 from confmat.reading.dataset.dataset import Dataset
 from confmat.reading.load import load_table
 from confmat.reading.options import NONE
@@ -21,8 +22,9 @@ from confmat_tui.messages import OpenRequest, OpenResults
 from confmat_tui.toolkit.bars import Footer, TitleBar
 from confmat_tui.toolkit.grid import GridPanel
 from confmat_tui.toolkit.jobs import BackgroundValue
-from confmat_tui.toolkit.lines import Line, sentence
+from confmat_tui.toolkit.lines import Line, Span, clickable, fitted, sentence
 from confmat_tui.toolkit.page import Page, resize
+from confmat_tui.toolkit.panel import Panel
 from confmat_tui.toolkit.table import Column, Row, TablePanel
 from confmat_tui.widgets.cells import Cells
 
@@ -30,12 +32,56 @@ _ONE_COLUMN_ONLY = ("actual", "weight")
 _INSTRUCTION = "Which column is which? A key gives a role, and takes it away again."
 
 
+class SuggestionsPanel(Panel):
+    """The likeliest readings, each under the number key that chooses it."""
+
+    def __init__(self, suggestions: Sequence[Suggestion]) -> None:
+        super().__init__()
+        self._suggestions = suggestions
+        self.chosen: Suggestion | None = None
+
+    def heading(self) -> Line:
+        return [("Likeliest readings", "")]
+
+    def draw(self, width: int, height: int) -> Sequence[Line]:
+        choices = [_as_line(suggestion) for suggestion in self._suggestions]
+        widest = min(width * 2 // 3, max(sum(width_of(text) for text, _ in line) for line in choices))
+        lines = []
+        for number, (suggestion, choice) in enumerate(zip(self._suggestions, choices, strict=True), 1):
+            marker = "▶ " if suggestion == self.chosen else "  "
+            line = [(f"{marker}{number}  ", "accent"), *fitted(choice, widest), (f"   {suggestion.reason}", "muted")]
+            lines.append(clickable(fitted(line, width), str(number)))
+        return lines
+
+
+def _as_line(suggestion: Suggestion) -> Line:
+    line: list[Span] = []
+    for option in suggestion.options:
+        line += [(f"{' · ' if line else ''}{option.name}: ", "muted"), (visible(str(option.value)), "strong")]
+    return line
+
+
 class ColumnsPanel(TablePanel):
-    def __init__(self, table: Table, roles: dict[str, str]) -> None:
+    def __init__(self, table: Table) -> None:
         super().__init__()
         self._table = table
-        self.roles = roles
+        self.roles: dict[str, str] = {}
         """The role of each column that has one."""
+        self._reasons: dict[str, str] = {}
+
+    def show_roles_of(self, dataset: Dataset | None) -> None:
+        if dataset is None or dataset.rows is None:
+            return
+        scoring = dataset.rows.scoring
+        self.roles = dict.fromkeys(scoring.columns if scoring else (), "score")
+        self.roles |= {name: role for role, name in dataset.columns.items() if name and role != "score"}
+        self._reasons = {name: dataset.reasons.get(role, "") for name, role in self.roles.items()}
+
+    def hint(self) -> Line:
+        """Why the cursor's column has its role."""
+        name = self._table.columns[self.cursor]
+        reason = self._reasons.get(name)
+        return [(f"{self.roles[name]}: {reason}", "muted")] if reason else super().hint()
 
     def heading(self) -> Line:
         return [("Columns", "")]
@@ -63,6 +109,7 @@ class ColumnsPanel(TablePanel):
     def toggle_role(self, role: str) -> None:
         """Give the role to the cursor's column, or take it away if the column has it."""
         name = self._table.columns[self.cursor]
+        self._reasons = {}
         if self.roles.pop(name, None) == role:
             return
         if role in _ONE_COLUMN_ONLY:
@@ -96,19 +143,31 @@ class PreviewPanel(GridPanel, can_focus=False):
 
 
 class ColumnsScreen(Page):
-    def __init__(self, request: Request, table: Table, question: str = "", dataset: Dataset | None = None) -> None:
+    def __init__(
+        self,
+        request: Request,
+        table: Table,
+        question: str = "",
+        dataset: Dataset | None = None,
+        suggestions: Sequence[Suggestion] = (),
+    ) -> None:
         """`dataset` is what is open now, if anything, and gives the roles to start from."""
         super().__init__()
         self._request, self._table, self._question, self._dataset = request, table, question, dataset
-        self._columns, self._preview = ColumnsPanel(table, _roles_of(dataset)), PreviewPanel()
+        self._columns, self._preview = ColumnsPanel(table), PreviewPanel()
+        self._columns.show_roles_of(dataset)
+        self._suggestions = dataset.rows.roles.suggestions if dataset and dataset.rows else suggestions
+        self._readings = SuggestionsPanel(self._suggestions)
         self._counted: BackgroundValue[Results] = BackgroundValue()
 
     @property
     def scopes(self) -> Sequence[str]:
-        return ("columns",)
+        return ("readings", "columns") if self._suggestions else ("columns",)
 
     def compose(self) -> ComposeResult:
         yield TitleBar(lambda _: sentence(self._question or _INSTRUCTION))
+        if self._suggestions:
+            yield self._readings
         yield self._columns
         yield self._preview
         yield Footer()
@@ -118,11 +177,21 @@ class ColumnsScreen(Page):
         self.arrange_for(*self.app.size)
 
     def arrange_for(self, width: int, height: int) -> None:
-        self._preview.show(self._results(), self._status())
-        resize(self._columns, height=max(3, min(len(self._table.columns) + 3, height - max(12, height * 2 // 5))))
+        results = self._results()
+        self._preview.show(results, self._status())
+        if results is not None and self._readings.chosen:
+            self._columns.show_roles_of(results.dataset)
+        above = len(self._suggestions) + 2 if self._suggestions else 0
+        resize(self._readings, height=above)
+        room = height - above - max(10, height * 2 // 5)
+        resize(self._columns, height=max(5, min(len(self._table.columns) + 3, room)))
 
     def _chosen_request(self) -> Request | None:
         """The request with the chosen columns; None until the choice is complete."""
+        if suggestion := self._readings.chosen:
+            return Request(
+                self._request.files, options=suggestion.applied_to(self._request.options), piped=self._request.piped
+            )
         actual, predicted, score, weight = map(self._columns.with_role, ("actual", "predicted", "score", "weight"))
         if not actual or not (predicted or score):
             return None
@@ -132,8 +201,12 @@ class ColumnsScreen(Page):
             predicted=predicted,
             score=score or (NONE,),
             weight=weight[0] if weight else NONE,
+            count=None,
             transpose=None,
         )
+        dataset = self._dataset
+        if dataset and weight == (dataset.columns.get("weight"),) and not dataset.sampling_weights:
+            options = replace(options, weight=None, count=weight[0])
         if not score:
             options = replace(options, threshold=None, score_class=None)
         return Request(self._request.files, options=options, piped=self._request.piped)
@@ -158,13 +231,19 @@ class ColumnsScreen(Page):
         return self._counted.get(self.jobs, request, count)
 
     def _status(self) -> str:
-        if not self._columns.with_role("actual"):
-            return "Move to the column that holds the true labels, and press a."
-        if self._chosen_request() is None:
+        if self._chosen_request() is not None:
+            return str(self._counted.error or "Counting…")
+        if self._columns.with_role("actual"):
             return "Now move to the predictions and press p, or to a score and press s."
-        return str(self._counted.error or "Counting…")
+        start = "Press a reading's number, or move" if self._suggestions else "Move"
+        return f"{start} to the column that holds the true labels, and press a."
+
+    def do_reading(self, number: str) -> None:
+        if int(number) <= len(self._suggestions):
+            self._readings.chosen = self._suggestions[int(number) - 1]
 
     def do_role(self, role: str) -> None:
+        self._readings.chosen = None
         self._columns.toggle_role(role)
 
     def do_accept(self) -> None:
@@ -175,11 +254,3 @@ class ColumnsScreen(Page):
             self.send(OpenResults(results, request))
         elif request.files:
             self.send(OpenRequest(request))
-
-
-def _roles_of(dataset: Dataset | None) -> dict[str, str]:
-    if dataset is None or dataset.rows is None:
-        return {}
-    scoring = dataset.rows.scoring
-    roles = dict.fromkeys(scoring.columns if scoring else (), "score")
-    return roles | {name: role for role, name in dataset.columns.items() if name and role != "score"}

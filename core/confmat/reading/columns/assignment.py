@@ -173,7 +173,7 @@ def _is_score(column: Column, truth: Column) -> bool:
 def clear_leader(table: Table, given: Given, ranked: Sequence[Assignment]) -> Assignment:
     """The first of the assignments. Raises ColumnsUnclear unless it is likely in itself, and well ahead."""
     if doubt := _doubt_about_the_truth(table, given, ranked) or _doubt_about_the_answer(given, ranked):
-        raise ColumnsUnclear(table, *doubt, suggest(given, ranked))
+        raise ColumnsUnclear(table, *doubt, suggest(ranked))
     return ranked[0]
 
 
@@ -238,15 +238,16 @@ def _rival_answers(leader: Assignment) -> list[Column]:
     return [pair.answer for pair in close if not is_parsed and not pair.answer.mirrors(best.answer)]
 
 
-def suggest(given: Given, ranked: Sequence[Assignment]) -> list[Suggestion]:
+def suggest(ranked: Sequence[Assignment], first: Pair | None = None) -> list[Suggestion]:
     """The likeliest pairs of columns that can be counted against each other."""
-    pairs = [pair for each in ranked for pair in (*each.labels[:_MOST_SUGGESTIONS], *each.scores[:1])]
+    pairs = [pair for each in ranked for pair in each.labels[:_MOST_SUGGESTIONS]]
+    pairs += [each.best for each in ranked if each.best.scores]
     usable = [pair for pair in pairs if pair.weight() > 0 and pair.weight(ACTUAL) > -8 and _can_be_counted(pair)]
     found = []
-    for pair in sorted(usable, key=lambda pair: -pair.weight())[:_MOST_SUGGESTIONS]:
+    for pair in sorted(usable, key=lambda pair: (pair is not first, -pair.weight()))[:_MOST_SUGGESTIONS]:
         options = [] if pair.among.joined else [Option("actual", pair.truth.name)]
         options.append(Option("predicted", pair.answer.name))
-        found.append(Suggestion(tuple(options), pair.reason(ACTUAL if given.truth is None else PREDICTED)))
+        found.append(Suggestion(tuple(options), pair.summary))
     return found
 
 

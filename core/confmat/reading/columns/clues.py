@@ -13,6 +13,7 @@ from confmat.reading.columns.profile import Column
 from confmat.reading.columns.score_columns import ScoreColumns, splits
 from confmat.reading.values import class_key
 from confmat.reading.vocabulary import Truth, Word
+from confmat.text import visible
 
 ENOUGH_ROWS = 20
 """In fewer, two columns may be alike by chance."""
@@ -70,6 +71,12 @@ class Pair:
 
     def reason(self, role: str) -> str:
         return ", and ".join([clue.reason for clue in self.clues if clue.role == role and clue.weight > 0][:2])
+
+    @property
+    def summary(self) -> str:
+        """The weightiest clue for it, with the name of the column that it is about."""
+        clue = max(self.clues, key=lambda clue: (clue.role == ACTUAL and clue.weight > 0, clue.weight))
+        return f"{visible((self.truth if clue.role == ACTUAL else self.answer).name)}: {clue.reason}"
 
     @property
     def strength(self) -> Truth:

@@ -47,7 +47,8 @@ class Roles:
     """The names do not say which of the two columns is the truth."""
     marks: tuple[Marks, ...] = ()
     layout: Layout | None = None
-    runners_up: tuple[Suggestion, ...] = ()
+    suggestions: tuple[Suggestion, ...] = ()
+    """This reading, and then the runners-up."""
 
     @property
     def used(self) -> set[str]:
@@ -62,7 +63,7 @@ class Roles:
                 Option("transpose", True), " swaps the truth and the predictions, and this file has only scores."
             )
         model = Model(self.actual, self.actual, None, dict.fromkeys((ACTUAL, PREDICTED), "you swapped the two"))
-        return replace(self, actual=predicted, models=(model,), assumed=False, runners_up=())
+        return replace(self, actual=predicted, models=(model,), assumed=False, suggestions=())
 
 
 def assign_roles(
@@ -91,9 +92,8 @@ def assign_roles(
     is_stated = given.truth or given.predicted or best.scores or best.is_named_output
     assumed = not is_stated and not vocabulary.says_truth(best.truth.name)
     marks = tuple(each for each in among.marks if each.column not in used)
-    chosen = {Option("actual", best.truth.name), Option("predicted", best.answer.name)}
-    runners_up = tuple(each for each in suggest(given, ranked) if not chosen.issuperset(each.options))
-    return Roles(best.truth.name, models, weight, key.name if key else None, assumed, marks, layout, runners_up)
+    suggestions = tuple(suggest(ranked, first=best))
+    return Roles(best.truth.name, models, weight, key.name if key else None, assumed, marks, layout, suggestions)
 
 
 def _given(columns: Mapping[str, Column], options: ReadOptions, layout: Layout | None, known: Sequence[str]) -> Given:

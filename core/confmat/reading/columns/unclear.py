@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from confmat.errors import InputError, MessagePart, Option
+from confmat.reading.options import ReadOptions
 from confmat.reading.table.table import Table
 from confmat.text import listed
 
@@ -16,6 +18,12 @@ class Suggestion:
 
     options: tuple[Option, ...]
     reason: str = ""
+
+    def applied_to(self, options: ReadOptions) -> ReadOptions:
+        values: dict[str, Any] = {option.name: option.value for option in self.options}
+        if "predicted" in values:
+            values |= {"predicted": (values["predicted"],), "transpose": None}
+        return replace(options, **values)
 
 
 class ColumnsUnclear(InputError):
@@ -39,3 +47,7 @@ class ColumnsUnclear(InputError):
     @property
     def columns(self) -> tuple[str, ...]:
         return self.table.columns
+
+
+class WeightUnclear(ColumnsUnclear):
+    """A column may count the cases of each row, or only describe it."""

@@ -7,7 +7,7 @@ from typing import NoReturn
 from confmat.errors import InputError, Option
 from confmat.reading import vocabulary
 from confmat.reading.columns.profile import Column
-from confmat.reading.columns.unclear import ColumnsUnclear, Suggestion
+from confmat.reading.columns.unclear import Suggestion, WeightUnclear
 from confmat.reading.crosstab.counted import rates_error
 from confmat.reading.options import NONE, ReadOptions
 from confmat.reading.table.sql import identifier, literal
@@ -83,13 +83,13 @@ def _is_grouped(table: Table, count: Column, in_roles: Sequence[Column], further
 
 
 def _ask(table: Table, count: Column) -> NoReturn:
-    raise ColumnsUnclear(
+    raise WeightUnclear(
         table,
         f"{quoted(count.name)} may say how many cases each row stands for, or only describe the row.",
         ["Choose with ", Option("count"), " or ", Option("weight"), "."],
         [
-            Suggestion((Option("count", count.name),), "each row stands for that many cases"),
-            Suggestion((Option("weight", NONE),), "each row is one case"),
+            Suggestion((Option("count", count.name),), "Each row stands for that many cases"),
+            Suggestion((Option("weight", NONE),), "Each row is one case"),
         ],
     )
 
