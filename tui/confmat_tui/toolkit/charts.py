@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from confmat.text import format_count
-from confmat_tui.toolkit.lines import Line, Span, fitted, spread
+from confmat_tui.toolkit.lines import Line, Span, fitted, merged, spread
 
 Floats = NDArray[np.float64]
 Raster = list[list[Span]]
@@ -63,7 +62,7 @@ class Chart:
                 row = rows[height - 1 - _position(y, (0, 1), height)]
                 row[_position(x, self.x_range, width)] = ("●", f"{style} strong")
         return [
-            *([*_y_axis(y, height), *_joined(row)] for y, row in enumerate(rows)),
+            *([*_y_axis(y, height), *merged(row)] for y, row in enumerate(rows)),
             [(" " * (_AXIS_WIDTH - 1) + "└" + "─" * width, "faint")],
             [(" " * _AXIS_WIDTH, ""), *_x_labels(self.x_range, self.x_name, width)],
         ]
@@ -124,7 +123,7 @@ def histogram_lines(
     tag_width = max(map(len, (above.low_tag, above.high_tag, below.low_tag, below.high_tag)))
     return [
         _caption(above, ("bad", "good"), tag_width, width),
-        *map(_joined, [*reversed(upper), axis, *lower]),
+        *map(merged, [*reversed(upper), axis, *lower]),
         _caption(below, ("good", "bad"), tag_width, width),
         _x_labels(limits, x_name, width),
     ]
@@ -169,11 +168,6 @@ def _position(value: float, limits: tuple[float, float], size: int) -> int:
     """Which of `size` characters a value falls in."""
     share = (value - limits[0]) / (limits[1] - limits[0] or 1)
     return min(size - 1, int(min(max(share, 0), 1) * size))
-
-
-def _joined(characters: Sequence[Span]) -> Line:
-    runs = groupby(characters, key=lambda character: character[1])
-    return [("".join(glyph for glyph, _ in run), style) for style, run in runs]
 
 
 def _y_axis(y: int, height: int) -> Line:

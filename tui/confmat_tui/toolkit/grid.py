@@ -24,7 +24,7 @@ class Cell(NamedTuple):
 
 
 class GridContent(Protocol):
-    """What a grid shows. Rows and columns are known by numbers of the content's own choosing."""
+    """What a grid shows, which never changes. Rows and columns are known by numbers of the content's own choosing."""
 
     @property
     def axes(self) -> tuple[str, str]:
@@ -64,6 +64,7 @@ class GridPanel(ScrollingPanel, can_focus=True):
         self.left = 0
         """The first column in view."""
         self._fit: GridLayout | None = None
+        self._last_drawn: tuple[_Drawing, list[Line]] | None = None
 
     def content(self) -> GridContent | None:
         """None while there is nothing to show."""
@@ -119,8 +120,11 @@ class GridPanel(ScrollingPanel, can_focus=True):
         )
         cursor = (self.row, self.column) if self.can_focus else None
         drawing = _Drawing(content, layout, rows, range(self.left, self.left + layout.columns), cursor, self.active)
-        margin = (" " * layout.left, "")
-        return [*blank_lines(layout.top), *([margin, *line] for line in drawing.lines())]
+        # Many redraws are for another panel, as when the metrics' intervals arrive.
+        if self._last_drawn is None or self._last_drawn[0] != drawing:
+            margin = (" " * layout.left, "")
+            self._last_drawn = drawing, [*blank_lines(layout.top), *([margin, *line] for line in drawing.lines())]
+        return self._last_drawn[1]
 
     def do_move(self, step: int) -> None:
         if content := self.content():

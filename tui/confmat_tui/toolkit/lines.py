@@ -84,6 +84,17 @@ def style_names(style: str) -> list[str]:
     return [name for name in style.split() if not name.startswith(_PRESSES)]
 
 
+def merged(line: Line) -> list[Span]:
+    """The line without empty spans, and with neighbours of one style joined."""
+    spans: list[Span] = []
+    for text, style in line:
+        if spans and spans[-1][1] == style:
+            spans[-1] = spans[-1][0] + text, style
+        elif text:
+            spans.append((text, style))
+    return spans
+
+
 def blank_lines(count: int) -> list[Line]:
     return [()] * max(0, count)
 
@@ -120,10 +131,9 @@ def _wrapped(line: tuple[Span, ...], width: int, indent: int) -> tuple[Line, ...
         if used and used + width_of(text.rstrip()) > width:
             lines.append([(" " * indent, "")])
             used = indent
-        for piece, style in word:
-            _append(lines[-1], piece, style)
+        lines[-1] += word
         used += width_of(text)
-    return tuple([*spans[:-1], (spans[-1][0].rstrip(), spans[-1][1])] if spans else [] for spans in lines)
+    return tuple([*spans[:-1], (spans[-1][0].rstrip(), spans[-1][1])] if spans else [] for spans in map(merged, lines))
 
 
 def _words(line: Line, width: int) -> list[list[Span]]:
@@ -138,12 +148,6 @@ def _words(line: Line, width: int) -> list[list[Span]]:
             if piece.endswith(" "):
                 words.append([])
     return [word for word in words if word]
-
-
-def _append(line: list[Span], text: str, style: str) -> None:
-    if line and line[-1][1] == style:
-        text = line.pop()[0] + text
-    line.append((text, style))
 
 
 def bar(share: float, width: int, style: str = "bar") -> list[Span]:

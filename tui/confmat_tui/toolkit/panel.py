@@ -14,7 +14,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from confmat_tui.toolkit.colours import style_of
-from confmat_tui.toolkit.lines import Line, blank_lines, fitted, framed, key_at, restyled_between
+from confmat_tui.toolkit.lines import Line, blank_lines, fitted, framed, key_at, merged, restyled_between
 from confmat_tui.toolkit.shell import Node
 
 
@@ -29,6 +29,7 @@ class Panel(Widget, Node):
         self._lines: list[Line] = []
         self._strips: dict[int, Strip] = {}
         self._drawn_for: tuple[Size, str] | None = None
+        self._selection: Selection | None = None
 
     @property
     def active(self) -> bool:
@@ -103,11 +104,11 @@ class Panel(Widget, Node):
     def _strip_at(self, y: int) -> Strip:
         if y not in self._strips:
             line = self._lines[y] if y < len(self._lines) else fitted((), self.size.width)
-            if selected := self._selected_span(y, self.text_selection):
+            if selected := self._selected_span(y, self._selection):
                 line = restyled_between(line, *selected, "selected")
             theme = self.app.theme
-            segments = [Segment(text, style_of(theme, style)) for text, style in line if text]
-            self._strips[y] = Strip(Segment.simplify(segments), self.size.width)
+            segments = [Segment(text, style_of(theme, style)) for text, style in merged(line)]
+            self._strips[y] = Strip(segments, self.size.width)
         return self._strips[y]
 
     # Selecting text
@@ -117,7 +118,7 @@ class Panel(Widget, Node):
         return self._strip_at(y).apply_offsets(0, y)
 
     def selection_updated(self, selection: Selection | None) -> None:
-        self._strips = {}
+        self._selection, self._strips = selection, {}
         self.refresh()
 
     def get_selection(self, selection: Selection) -> tuple[str, str]:

@@ -40,9 +40,14 @@ class ChoiceList(OptionList, can_focus=False):
         self._name_width = self._value_width = self._line_width = 0
 
     def show(self, choices: Sequence[Choice], width: int) -> None:
-        if choices is self.choices and width == self._line_width:
-            return
+        """List these choices. The cursor goes to the first, unless only the width has changed."""
         cursor = self.highlighted if choices is self.choices else 0
+        if width == self._line_width and (choices is self.choices or choices == self.choices):
+            # Setting the options again would send the whole list to the terminal.
+            if choices is not self.choices:
+                self.choices = choices
+                self.move_to(0)
+            return
         self.choices, self._line_width = choices, width
         self._measure(choices[: 3 * BATCH])
         self.clear_options()
