@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ import numpy as np
 from confmat.analysis.filtering import filter_error, filtered_rows
 from confmat.errors import InputError
 from confmat.matrix import ConfusionMatrix, Floats, Indexes
-from confmat.metrics import Design, LabelSets, Scores
+from confmat.metrics import Design, LabelSets, Outcomes, Scores
 from confmat.metrics.curves.scores import RIGHT, WRONG
 from confmat.positive import default_positive
 from confmat.reading.dataset.dataset import Dataset, Rows
@@ -172,6 +172,9 @@ class Selection:
         members = self.dataset.members
         if members is None:
             return None
+        if counts := self.dataset.label_counts:
+            outcomes = Outcomes(*np.array(list(counts.values()), dtype=np.float64).T)
+            return replace(LabelSets.from_matrix(self.matrix, members, list(counts)), label_counts=outcomes)
         labels = sorted({label for labels in members.values() for label in labels}, key=natural_order)
         return LabelSets.from_matrix(self.matrix, members, labels)
 

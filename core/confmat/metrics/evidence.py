@@ -39,6 +39,11 @@ class Evidence:
         return self.find_design() if self.find_design else None
 
     @property
+    def has_cells(self) -> bool:
+        """False where there is only a 2×2 for each label, so that `counted` gives only the number of rows."""
+        return self.label_sets is None or self.label_sets.has_rows
+
+    @property
     def has_row_counts(self) -> bool:
         """False for fractional counts with no rows behind them, which say nothing of the sample's size."""
         return self.design is not None or self.counted.whole

@@ -40,6 +40,13 @@ class LabelSets:
     """Counts whole label sets as if they were classes."""
     memberships: Indexes
     """`set * len(labels) + label` for each label of each set, sorted."""
+    label_counts: Outcomes | None = None
+    """Each label's counts, where they are all that is known. `matrix` then gives only the number of rows."""
+
+    @property
+    def has_rows(self) -> bool:
+        """Whether it is known which labels came together in a row."""
+        return self.label_counts is None
 
     @classmethod
     def from_matrix(
@@ -59,6 +66,8 @@ class LabelSets:
     @cached_property
     def outcomes(self) -> Outcomes:
         """Arrays by label."""
+        if self.label_counts is not None:
+            return self.label_counts
         counts, size = self.matrix.counts, len(self.labels)
         tp, fn, fp = (sums_by(labels, counts[cells], size) for cells, labels in self.overlaps.entries)
         return Outcomes(tp, fn, fp, self.n - (tp + fn + fp) if self.matrix.whole else difference(self.n, tp + fn + fp))
@@ -78,7 +87,11 @@ class LabelSets:
 
     @cached_property
     def baseline(self) -> LabelSets:
-        """Always answering the commonest set."""
+        """Always answering the commonest set; or without rows, the labels that most rows have."""
+        if (each := self.label_counts) is not None:
+            given = np.asarray(each.positives > each.negatives, dtype=np.float64)
+            tp, fp = each.positives * given, each.negatives * given
+            return replace(self, label_counts=Outcomes(tp, each.positives - tp, fp, each.negatives - fp))
         return replace(self, matrix=always_commonest(self.matrix))
 
     def matrix_of(self, label: str) -> ConfusionMatrix:

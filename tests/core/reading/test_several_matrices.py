@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn import metrics
 
 import confmat
 from confmat.analysis.comparison import contenders
@@ -185,7 +186,7 @@ def test_a_frame_and_its_file_lose_the_same_margins(name, tmp_path):
 
 
 def test_counts_takes_a_matrix_for_each_model():
-    evaluation = confmat.evaluate(counts={"tree": frame(TREE), "forest": FOREST}, labels=["a", "b"], run="forest")
+    evaluation = confmat.evaluate(counts={"tree": frame(TREE), "forest": frame(FOREST)}, run="forest")
     assert cells_of(evaluation) == cells(OTHER_AB)
     assert cells_of(evaluation.with_run("tree")) == cells(AB)
     assert evaluation.with_run("all").n == 200
@@ -193,4 +194,49 @@ def test_counts_takes_a_matrix_for_each_model():
 
 def test_the_command_line_restores_the_matrix_on_show(tmp_path):
     request = Request((write(tmp_path / "m.csv", NAMED["captions"]),))
-    assert request.showing(request.open().with_run("forest")).command_line().endswith("m.csv --run forest")
+    assert "m.csv --run forest" in request.showing(request.open().with_run("forest")).command_line()
+
+
+RNG = np.random.default_rng(0)
+TRUE_SETS = RNG.random((200, 3)) < [0.2, 0.4, 0.7]
+PREDICTED_SETS = TRUE_SETS ^ (RNG.random((200, 3)) < 0.15)
+STACK = metrics.multilabel_confusion_matrix(TRUE_SETS, PREDICTED_SETS)
+LABEL_STACKS = {
+    "npy": case(npy(STACK), None, labels=("x", "y", "z")),
+    "printed": case(str(STACK), None, labels=("x", "y", "z")),
+    "json": case(json.dumps({"labels": list("xyz"), "confusion_matrix": STACK.tolist()}), None),
+    "a row for each": case(
+        pd.DataFrame(STACK.reshape(3, 4), list("xyz"), ["tn", "fp", "fn", "tp"]).rename_axis("label").to_csv(), None
+    ),
+}
+
+
+@pytest.mark.parametrize("example", LABEL_STACKS.values(), ids=LABEL_STACKS)
+def test_a_matrix_for_each_label_opens_as_labels(example, tmp_path):
+    results = example.open(tmp_path)
+    assert (results.labels, results.n) == (("x", "y", "z"), 200)
+    for average in ("micro", "macro", "weighted"):
+        expected = metrics.f1_score(TRUE_SETS, PREDICTED_SETS, average=average)
+        assert results.value(f"{average}_f1") == pytest.approx(expected)
+    assert results.value("hamming_loss") == pytest.approx(metrics.hamming_loss(TRUE_SETS, PREDICTED_SETS))
+    assert results.with_positive("y").value("recall") == metrics.recall_score(TRUE_SETS[:, 1], PREDICTED_SETS[:, 1])
+    for needs_rows in ("accuracy", "samples_f1"):
+        assert "which labels came together" in results.measure(needs_rows).undefined
+
+
+def test_labels_are_saved_with_no_made_up_cells(tmp_path):
+    evaluation = confmat.evaluate(counts=STACK, labels=list("xyz"), positive="y")
+    evaluation.save(tmp_path / "report.json")
+    assert json.loads((tmp_path / "report.json").read_text())["cells"] == []
+    reopened = confmat.evaluate(tmp_path / "report.json")
+    assert (reopened.labels, reopened.positive) == (("x", "y", "z"), "y")
+    assert reopened.value("macro_f1") == evaluation.value("macro_f1")
+
+
+def test_labels_are_told_from_models():
+    one_against_the_rest = metrics.multilabel_confusion_matrix([0, 0, 1, 1, 2, 2], [0, 1, 1, 1, 2, 0])
+    assert confmat.evaluate(counts=one_against_the_rest).is_multi_label
+    assert not confmat.evaluate(counts=[TREE, FOREST]).is_multi_label
+    assert not confmat.evaluate(counts={"tree": TREE, "forest": [[47, 3], [3, 47]]}).is_multi_label
+    assert not confmat.evaluate(counts=STACK, multi_label="none").is_multi_label
+    assert not confmat.evaluate(counts={"train": STACK[0], "test": STACK[1]}).is_multi_label

@@ -24,7 +24,7 @@ class MatchRate(TallyMetric):
     for_sets: RowMean
 
     def lacks(self, evidence: Evidence) -> str | None:
-        return None
+        return None if evidence.label_sets is None else self.for_sets.lacks(evidence)
 
     def compute(self, evidence: Evidence) -> float:
         return super().compute(evidence) if evidence.label_sets is None else self.for_sets.compute(evidence)

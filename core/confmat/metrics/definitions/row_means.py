@@ -34,10 +34,14 @@ class RowMean(Metric):
     def lacks(self, evidence: Evidence) -> str | None:
         if evidence.label_sets is None:
             return f"{self.name} is for multi-label files, where a row has a set of labels."
+        if not evidence.has_cells and self is not HAMMING_LOSS:
+            return "A matrix for each label does not say which labels came together in a row."
         return None
 
     def sums(self, evidence: Evidence) -> tuple[float, float, float]:
         assert evidence.label_sets is not None
+        if (each := evidence.label_sets.label_counts) is not None:  # Only the Hamming loss follows from these.
+            return float(np.mean(each.fn + each.fp)), evidence.label_sets.n, 0.0
         return _sums(evidence.label_sets, self.of_rows)
 
     def compute(self, evidence: Evidence) -> float:

@@ -111,6 +111,8 @@ def _of_proportion(metric: ClassMetric, evidence: Evidence) -> Interval:
 
 
 def _of_whole_matrix(metric: Metric, evidence: Evidence, value: float) -> Interval | None:
+    if not evidence.has_cells:
+        return None  # It would depend on which errors share a row.
     if isinstance(metric, TallyMetric) and (label := _first_of_two_classes(evidence)) is not None:
         return score_region(metric, replace(evidence, positive=label))
     found = jackknife(metric, evidence, value)

@@ -69,9 +69,16 @@ def distinct_names(titles: Sequence[Sequence[str]]) -> list[str]:
         for own in levels[1:]:
             level.append(own[depth] if depth < len(own) else level[-1])
         if len(set(zip(level, names, strict=True))) > len(set(names)):
+            level = _without_shared_key(level)
             names = [f"{title} / {name}" if name else title for title, name in zip(level, names, strict=True)]
     uses = Counter(names)
     return [name if name and uses[name] == 1 else f"{name or 'matrix'} #{at}" for at, name in enumerate(names, 1)]
+
+
+def _without_shared_key(titles: list[str]) -> list[str]:
+    """The "a" and "b" of "Prompt: a" and "Prompt: b". A number keeps its key, which says what it counts."""
+    keys, values = zip(*(title.partition(": ")[::2] for title in titles), strict=True)
+    return list(values) if len(set(keys)) == 1 and all(value[:1].isalpha() for value in values) else titles
 
 
 def _as_name(title: str) -> str:

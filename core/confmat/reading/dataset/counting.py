@@ -186,8 +186,11 @@ def _decided(
 
 def count_matrix(name: str, found: CountedMatrix, options: ReadOptions, names: Mapping[str, str]) -> Dataset:
     if found.others:
-        from confmat.reading.dataset.matrices import count_several
+        from confmat.reading.dataset.matrices import are_labels, count_labels, count_several
 
+        if are_labels(found, options):
+            dataset = count_labels(name, found, options, names)
+            return dataset if found.saved is None else _as_saved(dataset, found.saved)
         return count_several(found, options.run, lambda one: count_matrix(name, one, replace(options, run=None), names))
     if found.saved is None:
         check_no_run_is_asked(options.run)

@@ -124,8 +124,10 @@ class Dataset:
     """The caption of this matrix, where a file holds several. Runs among rows are in `rows`."""
     captions: tuple[str, ...] = ()
     """Those of all the matrices, where a file holds several."""
+    label_counts: Mapping[str, tuple[float, float, float, float]] = field(default_factory=dict)
+    """TP, FN, FP and TN by label, where the source has only those. `matrix` then gives only the number of rows."""
     open_matrix: Callable[[str], Dataset] | None = None
-    """Gives the dataset of one of those, or of "all" added up."""
+    """Gives the dataset of one of the `captions`, or of "all" added up."""
 
     @property
     def cluster(self) -> str | None:

@@ -1,18 +1,89 @@
-"""Several counted matrices in one file. Like runs stacked in a table, they are shown one at a time."""
+"""Several counted matrices in one file: runs, which are shown one at a time, or one for each label."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
+import numpy as np
+
 from confmat.errors import InputError, Option, did_you_mean
 from confmat.finding import Finding
+from confmat.matrix import ConfusionMatrix
 from confmat.reading.crosstab.counted import CountedMatrix
 from confmat.reading.dataset.dataset import Dataset
-from confmat.reading.dataset.runs import ALL, kind_of_names, opening_name
+from confmat.reading.dataset.findings import assumed_finding
+from confmat.reading.dataset.runs import ALL, check_no_run_is_asked, kind_of_names, opening_name
+from confmat.reading.options import NONE, ReadOptions
 from confmat.reading.table.pair_counts import PairCounts
 from confmat.text import listed, quoted
+
+_ROWS = "(rows)"
+_UNNAMED_PAIRS = (("0", "1"), ("positive", "negative"))
+
+
+def are_labels(found: CountedMatrix, options: ReadOptions) -> bool:
+    """Whether these are a 2×2 matrix for each label, as scikit-learn's multilabel_confusion_matrix gives.
+
+    Those count the same rows, as models do. But models agree on how many rows are positive, and labels do not.
+    """
+    matrices = found.each
+    if found.saved is not None:
+        return True
+    if options.multi_label == NONE or any(each.labels not in _UNNAMED_PAIRS for each in matrices):
+        return False
+    tp, fn, fp, tn = np.array([_outcomes(each) for each in matrices]).T
+    rows = tp + fn + fp + tn
+    if np.ptp(rows) or not rows[0] or kind_of_names([each.caption for each in matrices]) != "model":
+        return False
+    # Models with names of their own may each have had another random split, so theirs must differ beyond chance.
+    share = (tp + fn).mean() / rows[0]
+    by_chance = 0 if _are_numbered(matrices) else 3 * np.sqrt(rows[0] * share * (1 - share))
+    if options.multi_label or min(np.std(tp + fn), np.std(tp + fp)) > by_chance:
+        return True
+    # Each class against the rest, where the classes are of one size.
+    return bool(len(matrices) > 2 and (tp + fn).sum() == rows[0] and fn.sum() == fp.sum())
+
+
+def count_labels(name: str, found: CountedMatrix, options: ReadOptions, names: Mapping[str, str]) -> Dataset:
+    """The multi-label dataset of a 2×2 matrix for each label."""
+    check_no_run_is_asked(options.run)
+    matrices = found.each
+    is_numbered = _are_numbered(matrices)
+    own = [str(place) if is_numbered else each.caption for place, each in enumerate(matrices)]
+    labels = options.labels if is_numbered and options.labels else [names.get(label, label) for label in own]
+    if len(set(labels)) != len(matrices):
+        raise InputError(Option("labels"), f" must name {len(matrices)} different labels, one for each matrix.")
+    counts = {label: _outcomes(each, bool(options.transpose)) for label, each in zip(labels, matrices, strict=True)}
+    text = (
+        f"Its {len(labels):,} matrices are read as one for each label. They do not say which labels came together,"
+        f" so there is no exact match, and averages have no interval. --multi-label {NONE} opens them as models."
+    )
+    findings = [*found.findings, Finding("multi-label", text)]
+    if not found.oriented and options.transpose is None:
+        findings.append(assumed_finding("Each was taken as [[TN, FP], [FN, TP]], as scikit-learn has it"))
+    matrix = ConfusionMatrix.from_dense([_ROWS], [[sum(counts[labels[0]])]])
+    members = {_ROWS: frozenset(labels)}
+    positive = found.saved.positive if found.saved else None
+    return Dataset(name, matrix, 0, tuple(findings), {}, positive, members, label_counts=counts)
+
+
+def _are_numbered(matrices: Sequence[CountedMatrix]) -> bool:
+    """Whether they had no captions of their own."""
+    return all(each.caption.endswith(f"#{place}") for place, each in enumerate(matrices, 1))
+
+
+def _outcomes(matrix: CountedMatrix, transposed: bool = False) -> tuple[float, float, float, float]:
+    """TP, FN, FP and TN."""
+    tally = matrix.tally.transposed() if transposed else matrix.tally
+    positive = matrix.positive or "1"
+    cells = {
+        (tally.actual[row] == positive, tally.predicted[column] == positive): float(count)
+        for row, column, count in zip(tally.rows, tally.columns, tally.counts, strict=True)
+    }
+    tp, fn, fp, tn = (cells.get((truth, answer), 0.0) for truth in (True, False) for answer in (True, False))
+    return tp, fn, fp, tn
 
 
 def count_several(found: CountedMatrix, asked: str | None, count: Callable[[CountedMatrix], Dataset]) -> Dataset:

@@ -18,7 +18,11 @@ from confmat.text import plain_count
 def render(report: Report) -> str:
     """A key on each line, and a line for each cell, class or metric, so that two reports diff well."""
     parts = {key: _block(value) for key, value in document(report).items()}
-    parts["cells"] = _cells(report.results.whole_matrix, report.results.counts_evidence.design)
+    results = report.results
+    # Of a matrix for each label, there are only the counts under "classes".
+    parts["cells"] = (
+        _cells(results.whole_matrix, results.counts_evidence.design) if results.counts_evidence.has_cells else "[]"
+    )
     return "{\n" + ",\n".join(f"  {json.dumps(key)}: {text}" for key, text in parts.items()) + "\n}\n"
 
 
