@@ -16,6 +16,7 @@ cleanups: list[Callable[[], object]] = []
 
 
 def run_to_the_end(run: Callable[[], int]) -> NoReturn:
+    """Run the program, and exit with its status or with that of whatever ended it."""
     # Nothing here multiplies large matrices, and starting those threads slows the import of NumPy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)
@@ -43,7 +44,7 @@ def run_to_the_end(run: Callable[[], int]) -> NoReturn:
 
 
 def crash_message(error: BaseException) -> str:
-    """Where it happened, without the error's own text or any variable: either could quote a row."""
+    """Says where a bug happened, without the error's own text or any variable: either could quote a row."""
     import traceback
 
     places = [

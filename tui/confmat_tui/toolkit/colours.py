@@ -15,11 +15,12 @@ HEAT_LEVELS = 5
 
 
 def _ink_on_paper(*pairs: tuple[int, int]) -> list[str]:
+    """A style for each pair of a foreground and a background, given by their numbers among the 256 colours."""
     return [f"color({ink}) on color({paper})" for ink, paper in pairs]
 
 
 def _styles(roles: Mapping[str, str], correct: list[str], error: list[str]) -> dict[str, str]:
-    """Blue and orange stay apart for colour-blind readers."""
+    """A theme's styles by name. The two ramps are blue and orange, which stay apart for colour-blind readers."""
     ramps = {
         f"{kind}{level}": style
         for kind, ramp in (("correct", correct), ("error", error))

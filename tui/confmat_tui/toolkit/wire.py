@@ -7,6 +7,7 @@ from functools import cache
 from confmat.fitting import width_of
 
 _STYLE = re.compile(r"(?:\x1b\[0m)?\x1b\[([0-9;]+)m")
+# Attributes such as bold, then the foreground and the background among the 256 colours.
 _COLOURED = re.compile(r"((?:[1-9];)*)(38;5;\d+);(48;5;\d+)")
 
 
@@ -24,6 +25,7 @@ def shorten_styles(frame: str) -> str:
 
 @cache
 def _restyle(old: str, new: str) -> str | None:
+    """The escape code that changes one style to the next; None unless they differ only in their colours."""
     before, after = _COLOURED.fullmatch(old), _COLOURED.fullmatch(new)
     if before is None or after is None or before[1] != after[1]:
         return None
@@ -31,6 +33,8 @@ def _restyle(old: str, new: str) -> str | None:
 
 
 class _ToAscii(dict[int, str]):
+    """A table for `str.translate`. A character without a look-alike loses its accent, or becomes question marks."""
+
     def __missing__(self, code: int) -> str:
         plain = unicodedata.normalize("NFKD", chr(code)).encode("ascii", "ignore").decode()
         width = width_of(chr(code))
