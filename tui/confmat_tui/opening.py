@@ -14,8 +14,10 @@ from confmat.errors import InputError
 from confmat.reading.columns.unclear import ColumnsUnclear, WeightUnclear
 from confmat.reading.dataset.scoring import ScoreUnclear
 from confmat.reading.files import signature
+from confmat.reading.labels.answers import AnswersUnclear
+from confmat.reading.options import BY_CLASS
 from confmat.reading.table.source import MalformedRow
-from confmat.text import counted, format_count
+from confmat.text import counted, format_count, quoted
 from confmat_tui.explorer.screen import ExplorerScreen
 from confmat_tui.explorer.state import Session, ViewState
 from confmat_tui.loading import start_counting, start_loading
@@ -59,6 +61,9 @@ class Opener:
             self._watcher.stop()
         if request.options.watch:
             self._watcher = self._shell.set_interval(WATCH_SECONDS, partial(self._reload_if_changed, session))
+        is_prose = any(finding.id == "prose-answers" for finding in results.dataset.findings)
+        if is_prose and request.files and results.dataset.rows is not None:
+            self._offer_extraction(request, "Some predictions name a class inside a sentence.", can_decline=True)
 
     async def explore(self, session: Session) -> None:
         self._shell.jobs.cancel_all()
@@ -73,7 +78,7 @@ class Opener:
         from confmat_tui.screens.start import StartScreen
 
         shell = self._shell
-        if isinstance(error, ColumnsUnclear | ScoreUnclear | MalformedRow):
+        if isinstance(error, ColumnsUnclear | ScoreUnclear | MalformedRow | AnswersUnclear):
             await shell.replace_screens(StartScreen())
             await self._ask_about(request, error)
         elif request.options.watch and request.inputs:  # A run that has only just begun has no rows yet.
@@ -111,6 +116,9 @@ class Opener:
             send(AskChoice("Whose score is it?", matching(choices), str(error)))
         elif isinstance(error, ScoreUnclear):
             send(AskText("Threshold", str(error), lambda text: open_with(threshold=typed_number(text))))
+        elif isinstance(error, AnswersUnclear):
+            tried = "Nothing could be extracted in that way. " if request.options.extract else ""
+            self._offer_extraction(request, f"{tried}One answer is {quoted(error.example, 200)}.")
         elif isinstance(error, MalformedRow):
             choices = [
                 Choice("Stop here", lambda: None),
@@ -119,6 +127,24 @@ class Opener:
             send(AskChoice("A row is malformed", matching(choices), str(error)))
         else:
             send(show_note(plain_note("It cannot be opened", str(error))))
+
+    def _offer_extraction(self, request: Request, question: str, can_decline: bool = False) -> None:
+        from confmat.reading.labels.extraction import compile_pattern
+
+        def extract(how: str) -> None:
+            compile_pattern(how)  # A mistake in a pattern is shown in its dialog, to be mended there.
+            self.open(replace(request, options=replace(request.options, extract=how)))
+
+        hint = f"{question} Write a regular expression whose group holds the answer, such as: final: (\\w+)"
+        tried = "" if request.options.extract == BY_CLASS else request.options.extract or ""
+        ask_for_pattern = partial(self._shell.send, AskText("Extract by a pattern", hint, extract, tried))
+        choices = [
+            Choice("Take the class that each names", partial(extract, BY_CLASS), "none or several: no prediction"),
+            Choice("Take what a pattern finds", ask_for_pattern, "a regular expression"),
+        ]
+        if can_decline:
+            choices.append(Choice("Leave them as they are", lambda: None, "each sentence is an error"))
+        self._shell.send(AskChoice("The answers are sentences", matching(choices), question))
 
     # Reloading
 

@@ -49,6 +49,12 @@ class Evaluation(Results):
 
         return classes_table(self)
 
+    def entities_table(self) -> DataFrame:
+        """For tagged text, each type of entity: how many were found whole, were true and were predicted."""
+        from confmat.api.tables import entities_table
+
+        return entities_table(self)
+
     def confusions_table(self) -> DataFrame:
         """The errors' cells, largest first."""
         from confmat.api.tables import confusions_table
@@ -131,7 +137,8 @@ class Evaluation(Results):
         facts = [counted(self.n, "row"), classes]
         if self.positive is not None:
             facts.append(f"positive {quoted(self.positive)}")
-        return f"<Evaluation {quoted(self.name)}: {', '.join(facts)}, accuracy {format_value(self.value('accuracy'))}>"
+        lead = "accuracy" if self.counts_evidence.entities is None else "entity_f1"
+        return f"<Evaluation {quoted(self.name)}: {', '.join(facts)}, {lead} {format_value(self.value(lead))}>"
 
     def _repr_html_(self) -> str:
         from confmat.report.content import Report

@@ -17,6 +17,7 @@ from confmat.metrics import find_metric, measure
 from confmat.reading.labels.spellings import find_label
 from confmat.reading.table.frames import as_text
 from confmat.reading.table.sql import identifier
+from confmat.records.entities import entity_entries
 from confmat.report.content import Report, key_metrics
 from confmat.text import NO_PREDICTION
 
@@ -57,6 +58,13 @@ def classes_table(results: Results) -> pd.DataFrame:
     for name, (low, high) in results.class_intervals.items():
         columns |= {f"{name}_low": low, f"{name}_high": high}
     return pd.DataFrame(columns, pd.Index(table.labels, name="class"))
+
+
+def entities_table(results: Results) -> pd.DataFrame:
+    entities = results.counts_evidence.entities
+    if entities is None:
+        raise InputError("There are no entities. They need a row for each token, with tags such as B-PER, I-PER and O.")
+    return pd.DataFrame.from_dict(entity_entries(entities), orient="index").rename_axis("type")
 
 
 def confusions_table(results: Results) -> pd.DataFrame:

@@ -97,6 +97,8 @@ def key_metrics(evidence: Evidence) -> list[Metric]:
     """The few metrics that stand in a table of slices or of models."""
     if evidence.label_sets is not None:
         names = ["accuracy", "micro_f1", "macro_f1"]
+    elif evidence.entities is not None:
+        names = ["entity_f1", "entity_precision", "entity_recall", "accuracy"]
     elif evidence.positive is not None:
         names = ["accuracy", "precision", "recall", "f1", "mcc"]
     else:

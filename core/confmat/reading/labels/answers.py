@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from confmat.errors import InputError, Option
+from confmat.errors import InputError, MessagePart, Option
 from confmat.finding import Finding
 from confmat.reading.options import BY_CLASS, ReadOptions
 from confmat.reading.values import folded
@@ -20,17 +20,13 @@ _MOST_ANSWERS_SEARCHED = 2_000
 _FEWEST_WORDS_OF_PROSE = 3
 
 
-class AnswersAreProse(InputError):
-    """No answer is a class as it stands, but the answers are sentences, from which one could be extracted."""
+class AnswersUnclear(InputError):
+    """The answers cannot be counted until the user says how to take the label out of them."""
 
-    def __init__(self, example: str) -> None:
-        super().__init__(
-            f"The predictions are sentences, such as {quoted(example, 80)}. Add ",
-            Option("extract", BY_CLASS),
-            " to take the one class that each names, or give ",
-            Option("extract"),
-            " a regular expression whose group holds the answer.",
-        )
+    def __init__(self, example: str, *parts: MessagePart) -> None:
+        super().__init__(*parts)
+        self.example = example
+        """One of the answers."""
 
 
 class AnswerReader:
@@ -73,7 +69,7 @@ class AnswerReader:
             )
 
     def check_not_prose(self, answers: Collection[str]) -> None:
-        """For answers that cannot be counted as they are: raises AnswersAreProse if extraction is the way out."""
+        """For answers that cannot be counted as they are: raises AnswersUnclear if extraction is the way out."""
         if self._options.extract is not None:
             return
         sentences = list(filter(is_prose, answers))
@@ -81,7 +77,14 @@ class AnswerReader:
         if example is None and 2 * len(sentences) > len(answers) and not any(map(is_prose, self._classes)):
             example = sentences[0]
         if example is not None:
-            raise AnswersAreProse(example)
+            raise AnswersUnclear(
+                example,
+                f"The predictions are sentences, such as {quoted(example, 80)}. Add ",
+                Option("extract", BY_CLASS),
+                " to take the one class that each names, or give ",
+                Option("extract"),
+                " a regular expression whose group holds the answer.",
+            )
 
     def _unwrapped(self, answer: str) -> str:
         """The one class that differs from the answer only by letter case, width or wrapping; else the answer."""
@@ -140,8 +143,10 @@ def extraction_finding(extract: str, sizes: Mapping[str, float], extracted: Coll
         raise InputError(Option("extract"), " needs a column of answers. Name it with ", Option("predicted"), ".")
     if not extracted:
         cause = "names exactly one class" if extract == BY_CLASS else f"has exactly one match for {quoted(extract)}"
-        raise InputError(
-            f"No prediction {cause}. One of them is {quoted(next(iter(sizes)), 120)}. Give ",
+        example = max(sizes, key=sizes.__getitem__)
+        raise AnswersUnclear(
+            example,
+            f"No prediction {cause}. One of them is {quoted(example, 120)}. Give ",
             Option("extract"),
             " a regular expression whose group holds the answer.",
         )

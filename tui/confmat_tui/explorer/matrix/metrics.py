@@ -10,6 +10,7 @@ from confmat.analysis.results import Results
 from confmat.explain.notes import Note, metric_note
 from confmat.fitting import padded
 from confmat.metrics import Metric
+from confmat.metrics.definitions.entity_metrics import ENTITY_METRICS
 from confmat.records.reported import Reported
 from confmat.text import visible
 from confmat_tui.explorer.matrix.metric_cache import MetricFiller, cached_metric
@@ -108,8 +109,14 @@ class MetricsPanel(Panel, Stateful, Explained, can_focus=True):
             [("Positive: ", "muted"), (visible(results.positive or ""), "accent strong")],
             [(overall, "muted")],
         ]
-        groups = chosen_metrics(results, height, self.only, self.state.pinned)
-        return [(title, metrics) for title, metrics in zip(titles, groups, strict=True) if metrics]
+        leading: list[tuple[Line, list[Metric]]] = []
+        if results.counts_evidence.entities is not None and not self.only:
+            leading = [([("Whole entities", "muted")], list(ENTITY_METRICS))]
+            titles[1] = [("Single tokens", "muted")]
+            height -= len(ENTITY_METRICS) + (2 if height > 12 else 1)
+        pinned = None if leading and self.state.pinned in ENTITY_METRICS else self.state.pinned
+        groups = chosen_metrics(results, height, self.only, pinned)
+        return leading + [(title, metrics) for title, metrics in zip(titles, groups, strict=True) if metrics]
 
     def _widths(self, room: int) -> MetricWidths:
         """The columns that fit, the most useful first. The bar, or else the value, takes what is left."""

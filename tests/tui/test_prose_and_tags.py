@@ -1,0 +1,31 @@
+"""Answers in prose and tagged text, in the app."""
+
+from tests.tui.driving import running, written
+
+PROSE = "gold,output\ncat,It is a cat. final: cat\ncat,A dog or cat? final: dog\ndog,Surely a dog. final: dog\n"
+
+
+async def test_prose_is_offered_extraction_and_rows_show_both(tmp_path):
+    async with running(written(tmp_path, PROSE)) as user:
+        assert "The answers are sentences" in user.text
+        await user.press("enter")
+        assert user.words_after("total") == ["1", "1", "1", "3"]
+        await user.press("enter")
+        assert "extracted" in user.text
+        assert "It is a cat." in user.text
+
+
+async def test_a_pattern_can_be_mended(tmp_path):
+    async with running(written(tmp_path, PROSE)) as user:
+        await user.press("down", "enter")
+        await user.answer(r"final: (\w+")
+        assert "is neither" in user.prose
+        await user.answer(")")
+        assert user.words_after("total") == ["1", "2", "3"]
+
+
+async def test_some_prose_can_be_left_as_it_is(tmp_path):
+    async with running(written(tmp_path, f"{PROSE}dog,dog\n")) as user:
+        assert "Leave them as they are" in user.text
+        await user.press("escape")
+        assert "Confusion matrix" in user.text
