@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -23,6 +24,8 @@ class Task:
     def __init__(self) -> None:
         self.cancelled = False
         self.watched = False
+        self.gives_way: Callable[[], bool] = lambda: False
+        """True while work that nobody asked for should leave the processor to other work."""
         self._query: Query | None = None
 
     def run(self, work: Callable[[], T]) -> T:
@@ -47,6 +50,12 @@ class Task:
     def check(self) -> None:
         if self.cancelled:
             raise Cancelled
+
+    def pause(self) -> None:
+        """Like `check`, but first wait while the task gives way. Call it only where no lock is held."""
+        while self.gives_way() and not self.cancelled:
+            time.sleep(0.02)
+        self.check()
 
     @contextmanager
     def following(self, query: Query) -> Iterator[None]:

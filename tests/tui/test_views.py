@@ -114,8 +114,7 @@ async def test_a_slice_opens_its_matrix_and_esc_returns():
         await user.press("escape")
         assert user.words_after("all rows")[0] == "1,000"
         await user.press("w")
-        assert user.words_after("light: dim")[0] == size
-        assert "place:" not in user.text
+        assert f"37% of {size} rows" in user.prose
 
 
 async def test_two_models_are_compared_down_to_the_rows():

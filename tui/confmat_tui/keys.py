@@ -108,9 +108,15 @@ SCOPES: dict[str, Scope] = {
         "The slices",
         Key("enter", "open", "Open this slice's matrix", "Open"),
         *opposites("left h", "right l", "column", "Slice by the previous or next column", "Column", "←→ h l"),
-        Key("w", "search", "Search all columns for where the model is reliably worst", "Weak spots"),
+        Key("w", "search", "Search all columns for where the errors gather", "Why"),
         Key("/", "choose", "Choose the column to slice by"),
         Key("s", "sort", "Sort by value, or worst first", "Sort"),
+    ),
+    "causes": _scope(
+        "The causes",
+        Key("enter", "open", "Open the matrix of this cause's rows", "Open"),
+        *opposites("left h", "right l", "question", "Ask the previous or next question", "Question", "←→ h l"),
+        Key("/", "choose", "Choose a cell to explain", "Cell"),
     ),
     "models": _scope(
         "The models",

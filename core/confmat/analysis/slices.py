@@ -1,4 +1,4 @@
-"""The same counts for each value of a column, and a search for where the model is reliably worst."""
+"""The same counts for each value of a column."""
 
 from __future__ import annotations
 
@@ -16,14 +16,13 @@ from confmat.analysis.filtering import column_in_condition, column_kind, sampled
 from confmat.analysis.results import Results
 from confmat.errors import InputError
 from confmat.matrix import ConfusionMatrix
-from confmat.metrics import Design, Evidence, LabelSets, Metric, find_metric, measure
+from confmat.metrics import Design, Evidence, LabelSets, Metric, measure
 from confmat.reading import vocabulary
 from confmat.reading.table.sql import ACTUAL, PREDICTED, WEIGHT, identifier
 from confmat.reading.values import natural_order
 from confmat.records.reported import Reported
 from confmat.records.slices import SliceRow, SliceTable
 
-MOST_COLUMNS_SEARCHED = 100
 BLANK = "(blank)"
 
 
@@ -81,14 +80,6 @@ def row_of_all(whole: Evidence, metrics: Sequence[Metric], name: str) -> SliceRo
     return SliceRow(
         name, "true", whole.matrix.n, {each.id: Reported.of(each, whole, each is metrics[0]) for each in metrics}
     )
-
-
-@dataclass(frozen=True)
-class WeakSpots:
-    found: tuple[tuple[Slice, float], ...]
-    """Each slice with its p-value, adjusted for how many were tried."""
-    tried: int
-    whole: Evidence
 
 
 def sliceable_columns(results: Results) -> list[str]:
@@ -160,30 +151,3 @@ def slice_by(results: Results, column: str) -> Slices:
     if column_kind(table, column) == "text":
         slices.sort(key=lambda part: (part.name in (BLANK, OTHERS), natural_order(part.name)))
     return Slices(column, tuple(slices), results.counts_evidence)
-
-
-def weak_spots(results: Results) -> WeakSpots:
-    """Slices with more errors than the rest, by Fisher's exact test with Holm's correction."""
-    from scipy.stats import hypergeom
-
-    whole, error_rate = results.counts_evidence, find_metric("error_rate")
-    if not results.selection.matrix.whole:
-        raise InputError("The search tests counts of rows, so it cannot run with fractional weights.")
-
-    def errors(evidence: Evidence) -> int:
-        return round((measure(error_rate, evidence).value or 0) * evidence.matrix.n)
-
-    columns = sliceable_columns(results)[:MOST_COLUMNS_SEARCHED]
-    tried = [part for column in columns for part in slice_by(results, column).slices if part.n < whole.matrix.n]
-    if not tried:
-        return WeakSpots((), 0, whole)
-    p_values = hypergeom.sf(
-        [errors(part.evidence) - 1 for part in tried],
-        int(whole.matrix.n),
-        errors(whole),
-        [int(part.n) for part in tried],
-    )
-    order = np.argsort(p_values, kind="stable")
-    adjusted = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(tried), 0, -1))
-    found = tuple((tried[at], float(p)) for at, p in zip(order.tolist(), adjusted, strict=True) if p < 0.05)
-    return WeakSpots(found, len(tried), whole)

@@ -57,6 +57,8 @@ class Cause:
     """Errors beyond those expected, less the part that the search is likely to owe to luck."""
     matrix: ConfusionMatrix = field(repr=False)
     """The counts of all the rows that meet the conditions."""
+    cell: tuple[str, str | None] = field(repr=False)
+    """The true and the predicted class with most of its errors."""
     remark: str = field(default="", repr=False)
     """What else is worth knowing of these errors, such as "mostly misses"."""
 
@@ -84,10 +86,9 @@ class Cause:
         return found
 
     @property
-    def rates(self) -> str:
-        """Such as "34% of 880 rows, against 10% expected"."""
-        rate, expected = format_rate(self.rate), format_rate(self.expected_rate)
-        return f"{rate} of {format_count(_rounded(self.rows))} {self.topic.rows}, against {expected} expected"
+    def context(self) -> str:
+        """What follows the rate, such as "of 880 rows, against 10% expected"."""
+        return f"of {format_count(_rounded(self.rows))} {self.topic.rows}, against {format_rate(self.expected_rate)} expected"
 
     @property
     def cost(self) -> str:
@@ -98,7 +99,8 @@ class Cause:
 
     @property
     def text(self) -> str:
-        return f"{self.topic.title} gather where {self.description}: {self.rates}. {self.cost}."
+        figures = f"{format_rate(self.rate)} {self.context}. {self.cost}."
+        return f"{self.topic.title} gather where {self.description}: {figures}"
 
     def __str__(self) -> str:
         return self.text

@@ -7,12 +7,11 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 from pyarrow import parquet
-from scipy.stats import fisher_exact
 
 from confmat import InputError, evaluate
-from confmat.analysis.slices import slice_by, sliceable_columns, weak_spots
+from confmat.analysis.slices import slice_by, sliceable_columns
 from confmat.metrics import find_metric
-from tests.core.report.running import CATS, cells, write_csv
+from tests.core.report.running import CATS, write_csv
 
 SIZE = 420
 START = datetime.datetime(2024, 1, 30, 22)
@@ -121,27 +120,10 @@ def test_folds_get_a_mean_and_a_spread():
     assert "over 15 folds" in results.report(by="fold")
 
 
-def noisy(seed, planted):
-    random = np.random.default_rng(seed)
+def test_ids_and_right_or_wrong_flags_are_not_offered_as_slices():
+    random = np.random.default_rng(0)
     frame = pd.DataFrame({name: random.choice(list("uvwxyz"), 1500) for name in ("shop", "city", "phone")})
     frame = frame.assign(id=range(1500), age=random.normal(40, 9, 1500), actual=random.integers(2, size=1500))
-    wrong = random.random(1500) < np.where(planted & (frame.city == "x"), 0.3, 0.1)
-    return frame.assign(predicted=frame.actual ^ wrong, correct=~wrong)
-
-
-def test_the_search_finds_a_planted_slice():
-    frame = noisy(0, planted=True)
-    results = evaluate(frame)
+    wrong = random.random(1500) < 0.1
+    results = evaluate(frame.assign(predicted=frame.actual ^ wrong, correct=~wrong))
     assert sliceable_columns(results) == ["shop", "city", "phone", "age"]
-    spots = weak_spots(results)
-    ((part, p_value),) = spots.found
-    assert part.condition == "city = 'x'"
-    expected = fisher_exact(pd.crosstab(frame.city == "x", ~frame.correct), alternative="greater").pvalue
-    assert p_value == pytest.approx(expected * spots.tried, rel=1e-6, abs=0)
-    assert cells(results.filter(part.condition)) == cells(part.evidence.matrix)
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_the_search_finds_nothing_in_noise(seed):
-    spots = weak_spots(evaluate(noisy(seed, planted=False)))
-    assert (spots.found, spots.tried) == ((), 24)

@@ -29,9 +29,11 @@ class SwitchView(Message):
 
 @dataclass
 class DrillDown(Message):
-    """Show the matrix of a slice or of another model, until Esc."""
+    """Show the matrix of a slice, of a cause or of another model, until Esc."""
 
     results: Results
+    cell: tuple[int, int] | None = None
+    """The row and the column to put the cursor on."""
 
 
 @dataclass

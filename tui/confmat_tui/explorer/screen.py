@@ -107,7 +107,7 @@ class ExplorerScreen(SessionScreen):
     async def on_drill_down(self, message: DrillDown) -> None:
         self.change(self.state.changed_to(message.results))
         self._drilled_into = message.results
-        await self.on_switch_view(SwitchView("matrix", returning=True))
+        await self.on_switch_view(SwitchView("matrix", message.cell, returning=True))
         self.tell("Esc goes back.")
 
     def on_show_rows(self, message: ShowRows) -> None:
@@ -122,7 +122,7 @@ class ExplorerScreen(SessionScreen):
         await self.app.push_screen(message.make(self.session))
 
     async def do_view(self, name: str) -> None:
-        await self.on_switch_view(SwitchView(name))
+        await self.on_switch_view(SwitchView(name, self.view.target_in(name)))
 
     def do_note(self) -> None:
         if note := self.view.note():
@@ -146,5 +146,5 @@ class ExplorerScreen(SessionScreen):
         if self._drilled_into is self.results and self.state.history:
             self.change(replace(self.state.undone(), before=None))
         with self.app.batch_update():
-            await self.do_view(name)
+            await self.on_switch_view(SwitchView(name))
             self.set_focus(self._last_focus[name])

@@ -48,6 +48,10 @@ class View(Vertical, Stateful):
         """Take the focus, and put the cursor on the target if there is one."""
         raise NotImplementedError
 
+    def target_in(self, view: str) -> object:
+        """What another view is to begin on, when the user goes there from this one by its key."""
+        return None
+
     def arrange_for(self, width: int, height: int) -> None:
         """Give the panels their data and their sizes. Called before each redraw."""
         raise NotImplementedError

@@ -49,6 +49,12 @@ def _compare(state: ViewState) -> View:
     return CompareView(state)
 
 
+def _why(state: ViewState) -> View:
+    from confmat_tui.explorer.why.view import WhyView
+
+    return WhyView(state)
+
+
 VIEWS = (
     ViewEntry("matrix", "Matrix", "the matrix", MatrixView),
     ViewEntry("classes", "Classes", "each class, and the worst confusions", _classes),
@@ -61,4 +67,5 @@ VIEWS = (
     ),
     ViewEntry("slices", "Slices", "slices by a column", _slices, lambda results: results.dataset.rows is not None),
     ViewEntry("compare", "Compare", "compare models", _compare, lambda results: results.has_rivals),
+    ViewEntry("why", "Why", "where the errors gather", _why, lambda results: results.dataset.rows is not None),
 )

@@ -24,6 +24,7 @@ T = TypeVar("T")
 
 SHOW_PROGRESS_AFTER = 0.15
 CLEAN_UP_SECONDS = 2.0
+BUSY_AFTER_A_KEY = 0.2
 
 
 @dataclass(eq=False)
@@ -59,6 +60,15 @@ class Jobs:
         self._app, self._attempt = app, attempt
         self._running: dict[Hashable, Job[Any]] = {}
         self._ticker: Timer | None = None
+        self._busy_until = 0.0
+
+    def key_was_pressed(self) -> None:
+        self._busy_until = time.monotonic() + BUSY_AFTER_A_KEY
+
+    @property
+    def is_busy(self) -> bool:
+        """True while the user is pressing keys or waiting for a job. Any thread may ask."""
+        return time.monotonic() < self._busy_until or any(job.label for job in list(self._running.values()))
 
     def run(
         self,
@@ -113,6 +123,7 @@ class Jobs:
 
     async def settled(self) -> None:
         """Wait until no job is running."""
+        self._busy_until = 0.0
         while self._running and self._app.is_running:
             await asyncio.sleep(0.002)
 

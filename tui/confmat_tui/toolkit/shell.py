@@ -111,6 +111,7 @@ class Shell(BaseApp):
             await self.do_quit()
         elif page := self.page:
             self.status = ""
+            self.jobs.key_was_pressed()
             if self.screen.selections:
                 self.screen.clear_selection()
             if found := find_key(self.KEY_TABLE, page.key_owners(), name, character):

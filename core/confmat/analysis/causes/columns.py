@@ -67,7 +67,7 @@ class _Reader:
         ]
         arrays = self.table.workspace.arrays(f"SELECT {', '.join(selected)} FROM {self.table.sql}")
         for name, values in zip(names, arrays, strict=True):
-            current_task().check()
+            current_task().pause()
             if not np.isneginf(values).any() and not self._may_be_versions(name):
                 self._add_numbers(name, values)
                 yield name
@@ -79,6 +79,7 @@ class _Reader:
 
     def _read_typed(self, name: str) -> bool:
         """False if the column is text."""
+        current_task().pause()
         table = self.table
         stray_words = _mostly_plain_numbers(self.examples[name]) and len(set(self.examples[name])) > FEWEST_TEXTS
         if not stray_words and kind_in_sample(table, name, self.examples[name]) not in ("number", "time"):
@@ -120,6 +121,7 @@ class _Reader:
             for hashes in table.workspace.arrays(f"SELECT {selected} FROM {table.sql}")
         ]
         for name, value, (firsts, codes, counts) in zip(names, values, groups, strict=True):
+            current_task().pause()
             common = np.argsort(-counts, kind="stable")[:MOST_CATEGORIES]
             common = common[counts[common] >= (1 if self.weighted and len(counts) <= MOST_CATEGORIES else FEWEST_ROWS)]
             wanted = ", ".join(map(str, firsts[common].tolist())) or "-1"

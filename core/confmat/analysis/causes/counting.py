@@ -88,6 +88,11 @@ class Groups:
     def matrix_of(self, inside: Flags) -> ConfusionMatrix:
         return self.matrix.with_counts(self.actual[inside], self.predicted[inside], self.weights[inside])
 
+    def worst_cell(self, inside: Flags) -> tuple[str, str | None]:
+        errors = self.matrix_of(inside & self.is_error)
+        at = errors.counts.argmax()
+        return errors.labels[errors.rows[at]], errors.column_label(int(errors.columns[at]))
+
     def fixed_remark(self, inside: Flags) -> str:
         fixed = float(self.weights[inside & self.is_fixed].sum())
         return f"while {counted(round(fixed), 'row')} there {'was' if round(fixed) == 1 else 'were'} fixed"

@@ -17,14 +17,14 @@ from confmat.analysis.causes.sample import Sample, Source
 from confmat.analysis.causes.search import Candidate, search
 from confmat.analysis.causes.significance import Flags
 from confmat.analysis.causes.where import Writer
-from confmat.analysis.column_types import column_type
 from confmat.analysis.filtering import filtered_rows
 from confmat.analysis.results import Results
 from confmat.errors import InputError
 from confmat.explain.causes import Cause, Causes, Reason
-from confmat.explain.conditions import OneOf, Subject
+from confmat.explain.conditions import Subject
 from confmat.reading.table.sql import ACTUAL
 from confmat.reading.table.table import Table
+from confmat.task import current_task
 
 MOST_CAUSES = 5
 LEAST_FACTOR, LEAST_LATER_FACTOR = 1.1, 1.25
@@ -63,6 +63,7 @@ def _search(source: Source) -> _Search:
     columns, left_out = _columns_by_name(source)
     if not columns:
         return _Search([], (), left_out, None)
+    current_task().pause()
     sample = source.sample(columns)
     try:
         if not sample.outcomes.wrong.any():
@@ -114,18 +115,8 @@ def _in_classes(source: Source, table: Table, places: Collection[int] | None) ->
         if not source.results.selection.skipped:
             return None
         places = range(len(source.matrix))
-    column = source.loaded.roles.actual
-    found = column_type(table, column)
-    value = found.sql if found.kind == "number" else f"({found.sql})::VARCHAR"
-    chosen = f"{source.coded(table)} WHERE {ACTUAL} IN ({', '.join(map(str, places))})"
-    inside, everything = (
-        [each for (each,) in table.workspace.rows(f"SELECT DISTINCT {value} FROM {rows} ORDER BY ALL")]
-        for rows in (chosen, table.sql)
-    )
-    outside = sorted(set(everything) - {*inside, None})
-    if len(inside) <= len(outside):
-        return Writer(table).sql(OneOf(Subject(column), tuple(inside)))
-    return Writer(table).sql(OneOf(Subject(column), tuple(outside) or (None,), negated=True))
+    rows = f"{source.coded(table)} WHERE {ACTUAL} IN ({', '.join(map(str, places))})"
+    return Writer(table).having_values_of(source.loaded.roles.actual, rows)
 
 
 def _distinct(groups: Groups, candidates: Sequence[Candidate]) -> Iterator[int]:
@@ -148,6 +139,7 @@ def _causes(source: Source, candidates: Sequence[Candidate]) -> tuple[list[Cause
     """The candidates as they hold over all of the file's rows."""
     if not candidates:
         return [], Groups.count(source, source.cells(), [])
+    current_task().pause()
     results, question = source.results, source.question
     table = source.with_columns([each.subject.column for found in candidates for each in found.conditions])
     writer = Writer(table)
@@ -159,6 +151,7 @@ def _causes(source: Source, candidates: Sequence[Candidate]) -> tuple[list[Cause
         rows if only is None else rows & (groups.actual == only) for rows, only in zip(meeting, classes, strict=True)
     ]
     groups = replace(groups, members=members)
+    in_run = [writer.having_values_of(name, source.coded(table)) for name in results.selection.shown_run.values]
     causes = []
     for place in _distinct(groups, candidates):
         candidate, inside = candidates[place], members[place]
@@ -170,13 +163,14 @@ def _causes(source: Source, candidates: Sequence[Candidate]) -> tuple[list[Cause
             Cause(
                 topic=narrower.topic,
                 conditions=candidate.conditions,
-                where=_all_of(results.condition, in_classes, filters[place]),
+                where=_all_of(results.condition, *in_run, in_classes, filters[place]),
                 filter=filters[place],
                 rows=rows,
                 errors=errors,
                 expected_errors=max(0, errors - extra),
                 extra_errors=extra * candidate.share_not_luck,
                 matrix=groups.matrix_of(meeting[place]),
+                cell=groups.worst_cell(inside),
                 remark=_remark(source, narrower, groups, inside),
             )
         )

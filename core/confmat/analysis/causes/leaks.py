@@ -16,6 +16,7 @@ from confmat.matrix import Floats, Indexes
 from confmat.reading import vocabulary
 from confmat.reading.table.sql import ROW
 from confmat.reading.values import match_key
+from confmat.task import current_task
 
 _OUTPUT = frozenset(
     "loss losses nll logloss ce xent bce entropy uncertainty margin residual residuals brier confidence conf certainty"
@@ -59,6 +60,7 @@ class Leaks:
     labels: Sequence[str]
 
     def reason(self, name: str, features: Sequence[Feature]) -> Reason | None:
+        current_task().pause()
         wrong = self._wrong
         if min(wrong.sum(), (~wrong).sum()) < _FEWEST:
             return None

@@ -52,7 +52,7 @@ class Source:
         self.results, self.question = results, question
         selection = results.selection
         self.loaded = selection.rows.loaded
-        is_plain = not (selection.relation or question.fixed or results.dataset.cluster) and results.threshold is None
+        is_plain = not (selection.relation or question.fixed or selection.cluster) and results.threshold is None
         self.in_place = is_plain and not (self.loaded.is_materialized or self.loaded.table.widened)
         self.table = self.loaded.table if self.in_place else selection.table
         self.by_sets = results.is_multi_label and not question.is_about_labels_on_show
@@ -114,7 +114,7 @@ class Source:
             weights if self.loaded.roles.weight else None,
             # A sample takes or leaves all the cases that a row counts at once, so they are no longer independent.
             not dataset.sampling_weights and (not self.loaded.roles.weight or bool((shares == 1).all())),
-            np.unique(clusters, return_inverse=True)[1] if dataset.cluster else None,
+            np.unique(clusters, return_inverse=True)[1] if self.results.selection.cluster else None,
         )
         named = "".join(f", c{place} AS {identifier(name)}" for place, name in enumerate(columns))
         table = Table(

@@ -182,7 +182,6 @@ class _Round:
         self, parent: Choices, features: Iterable[Feature], thorough: bool = False
     ) -> list[tuple[float, Choices]]:
         """The parent with each feature's best conditions, by rough merit."""
-        current_task().check()
         in_class = tuple(choice for choice in parent if _is_truth(choice.feature))
         scope = Scope(self.outcomes, self._rows(parent), sums_of(self.outcomes, self._rows(in_class)))
         # Two words can be asked of one text. Two conditions on any other feature are one.
@@ -190,7 +189,9 @@ class _Round:
         paid = sum(choice.cost + self.costs[choice.feature] for choice in parent)
         widest = max((self.spreads[choice.feature] for choice in parent), default=1)
         found = []
+        task = current_task()
         for feature in features:
+            task.pause()
             if feature in used or (_is_truth(feature) and not parent):
                 continue
             for score, choice in feature.best(scope, max(self.spreads[feature], math.sqrt(widest)), thorough):
@@ -217,6 +218,7 @@ class _Round:
     def _test(self, choices: Choices) -> Candidate:
         key = frozenset(choices)
         if key not in self.tested:
+            current_task().pause()
             rows, length = self._rows(choices), len(choices)
             # The same conditions can be drawn in any order.
             share = FALSE_ALARMS * SHARES_BY_LENGTH[length - 1] * math.factorial(length)

@@ -33,6 +33,18 @@ class Writer:
             return self._between(condition)
         return self._one_of(condition)
 
+    def having_values_of(self, column: str, rows: str) -> str:
+        """SQL for having, in a column, any of the values that a relation of some rows has there."""
+        found = column_type(self.table, column)
+        value = found.sql if found.kind == "number" else f"({found.sql})::VARCHAR"
+        inside, everything = (
+            {each for (each,) in self.table.workspace.rows(f"SELECT DISTINCT {value} FROM {relation}")} - {None}
+            for relation in (rows, self.table.sql)
+        )
+        if len(inside) <= max(1, len(everything - inside)):
+            return self._one_of(OneOf(Subject(column), tuple(sorted(inside)) or (None,)))
+        return self._one_of(OneOf(Subject(column), tuple(sorted(everything - inside)) or (None,), negated=True))
+
     def _one_of(self, condition: OneOf) -> str:
         values = [value for value in condition.values if value is not None]
         subject = self._subject(condition.subject, values[0] if values else None)

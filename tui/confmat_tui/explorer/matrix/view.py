@@ -48,6 +48,13 @@ class MatrixView(View):
             self._grid.go_to(*target)
         self.screen.set_focus(self._metrics if isinstance(target, Metric) else self._grid)
 
+    def target_in(self, view: str) -> object:
+        """The Why view offers to explain the cell at the cursor, if that is one of errors."""
+        matrix, (row, column) = self.results.matrix, self._grid.place
+        if view != "why" or row is None or column is None or row == column:
+            return None
+        return matrix.labels[row], matrix.column_label(column)
+
     def back(self) -> bool:
         if self._grid.active:
             return False

@@ -10,8 +10,8 @@ from confmat.explain.notes import Note, in_sentence
 from confmat.fitting import width_of
 from confmat.records.slices import SliceRow
 from confmat.text import counted, format_change, format_count, format_percent, format_value, quoted, visible
-from confmat_tui.explorer.messages import DrillDown
-from confmat_tui.explorer.slices.listing import Listing, list_slices, list_weak_spots
+from confmat_tui.explorer.messages import DrillDown, SwitchView
+from confmat_tui.explorer.slices.listing import Listing, list_slices
 from confmat_tui.explorer.state import ViewState
 from confmat_tui.explorer.stateful import Stateful
 from confmat_tui.explorer.view import Explained
@@ -32,7 +32,6 @@ class SlicesPanel(TablePanel, Stateful, Explained):
         super().__init__()
         self.state = state
         self.listing: BackgroundValue[Listing] = BackgroundValue("Slicing")
-        self._shows_weak_spots = False
         self._sorted: tuple[object, Sequence[SliceRow]] = (None, ())
 
     @property
@@ -42,8 +41,7 @@ class SlicesPanel(TablePanel, Stateful, Explained):
     def _listing(self) -> Listing | None:
         """The last listing stays on show while the next is counted."""
         results, column = self.results, self.state.request.by
-        work = partial(list_weak_spots, results) if self._shows_weak_spots else partial(list_slices, results, column)
-        self.listing.get(self.jobs, (results, column, self._shows_weak_spots), work)
+        self.listing.get(self.jobs, (results, column), partial(list_slices, results, column))
         return self.listing.latest
 
     def _rows(self) -> Sequence[SliceRow]:
@@ -61,8 +59,8 @@ class SlicesPanel(TablePanel, Stateful, Explained):
 
     def heading(self) -> Line:
         listing = self._listing()
-        if listing is None or listing.column is None:
-            return [("Weak spots" if self._shows_weak_spots else "Slices", "")]
+        if listing is None:
+            return [("Slices", "")]
         remark = " · worst first" if self.sorting == WORST_FIRST else ""
         if others := [visible(name) for name in listing.columns if name != listing.column]:
             remark += f" · ←→ {', '.join(others[:6])}"
@@ -82,7 +80,7 @@ class SlicesPanel(TablePanel, Stateful, Explained):
         longest = max(8, *(width_of(visible(row.name[:80])) for row in listing.rows))
         name_width = min(longest, _WIDEST_NAME)
         columns = [
-            Column(visible(listing.column or "slice"), name_width, "left", 0, longest - name_width, BY_VALUE),
+            Column(visible(listing.column), name_width, "left", 0, longest - name_width, BY_VALUE),
             Column("rows", max(4, len(format_count(listing.whole.n))), sorting=BY_SIZE),
             Column("", 8, "left", drop_order=2, stretch=22),
             Column(lead.short_name, 8, sorting=Sorting(lead.id)),
@@ -126,16 +124,14 @@ class SlicesPanel(TablePanel, Stateful, Explained):
             f"{counted(row.n, 'row')} ({format_percent(row.n / listing.whole.n)}): {in_sentence(metric)}"
             f" {format_value(lead.value)}, against {format_value(overall.value)} for all."
         )
-        if row.condition in listing.p_values:
-            text += f" Adjusted p = {listing.p_values[row.condition]:.2g}."
-        elif lead.interval and row.gaps.get(metric.id):
+        if lead.interval and row.gaps.get(metric.id):
             text += (
                 " That gap is beyond its interval." if row.gap_is_clear(metric) else " Chance could explain that gap."
             )
         return plain_note(row.condition, text, listing.remark)
 
     def _slice_by(self, column: str) -> None:
-        self._shows_weak_spots, self.cursor = False, 0
+        self.cursor = 0
         self.change(replace(self.state, request=replace(self.state.request, by=column)))
 
     def do_column(self, step: int) -> None:
@@ -143,10 +139,8 @@ class SlicesPanel(TablePanel, Stateful, Explained):
         if listing is None or not listing.columns:
             return
         columns, current = listing.columns, self.state.request.by or listing.column
-        if current is None or current not in columns:
+        if current not in columns:
             self._slice_by(columns[0])
-        elif self._shows_weak_spots:
-            self._slice_by(current)
         else:
             self._slice_by(columns[(columns.index(current) + step) % len(columns)])
 
@@ -158,7 +152,7 @@ class SlicesPanel(TablePanel, Stateful, Explained):
         self.send(AskChoice("Slice by", matching(choices)))
 
     def do_search(self) -> None:
-        self._shows_weak_spots, self.cursor = not self._shows_weak_spots, 0
+        self.send(SwitchView("why", returning=True))
 
     def do_sort(self) -> None:
         self.sort_by(None if self.sorting == WORST_FIRST else WORST_FIRST)

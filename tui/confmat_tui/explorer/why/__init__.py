@@ -1,0 +1,1 @@
+"""The Why view: the conditions under which the errors gather."""
