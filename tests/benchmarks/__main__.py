@@ -1,14 +1,20 @@
-"""The benchmark: python -m tests.benchmarks [report] [api] [app] [scale]. It prints Markdown tables."""
+"""The benchmark: python -m tests.benchmarks [report] [api] [app] [scale] [why]. It prints Markdown tables."""
 
 import compileall
 import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import api, app, report
+from tests.benchmarks import api, app, report, why
 from tests.benchmarks.files import Files
 
-PARTS = {"report": report.against_peers, "api": api.against_peers, "app": app.in_a_terminal, "scale": report.at_scale}
+PARTS = {
+    "report": report.against_peers,
+    "api": api.against_peers,
+    "app": app.in_a_terminal,
+    "scale": report.at_scale,
+    "why": why.against_a_tree,
+}
 
 if __name__ == "__main__":
     wanted = sys.argv[1:] or list(PARTS)

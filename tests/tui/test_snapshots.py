@@ -30,6 +30,7 @@ SCREENS = {
     "threshold": ("tumours", (100, 32), "dark", "3 right"),
     "slices": ("cats", (80, 24), "dark", "4"),
     "compare": ("tumours", (100, 30), "dark", "5"),
+    "why": ("cats", (80, 24), "dark", "6"),
     "rows": ("cats", (80, 24), "dark", "enter down"),
     "picker": ("cats", (80, 24), "dark", "x down"),
     "prompt": ("cats", (80, 24), "light", "f"),

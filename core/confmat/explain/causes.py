@@ -88,7 +88,8 @@ class Cause:
     @property
     def context(self) -> str:
         """What follows the rate, such as "of 880 rows, against 10% expected"."""
-        return f"of {format_count(_rounded(self.rows))} {self.topic.rows}, against {format_rate(self.expected_rate)} expected"
+        rows = f"{format_count(_rounded(self.rows))} {self.topic.rows}"
+        return f"of {rows}, against {format_rate(self.expected_rate)} expected"
 
     @property
     def cost(self) -> str:
