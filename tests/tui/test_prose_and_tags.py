@@ -10,7 +10,7 @@ async def test_prose_is_offered_extraction_and_rows_show_both(tmp_path):
         assert "The answers are sentences" in user.text
         await user.press("enter")
         assert user.words_after("total") == ["1", "1", "1", "3"]
-        await user.press("enter")
+        await user.press("g", "enter")
         assert "extracted" in user.text
         assert "It is a cat." in user.text
 
@@ -20,7 +20,7 @@ async def test_a_pattern_can_be_mended(tmp_path):
         await user.press("down", "enter")
         await user.answer(r"final: (\w+")
         assert "is neither" in user.prose
-        await user.answer(")")
+        await user.answer(r"final: (\w+)")
         assert user.words_after("total") == ["1", "2", "3"]
 
 
