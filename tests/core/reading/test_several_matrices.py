@@ -136,6 +136,11 @@ CHOSEN = {
         AB,
     ),
     "the last epoch": case(f"Epoch 9\n{TWO}Epoch 10\n{ONE}", AB),
+    "their total is not counted twice": case(
+        f"north\n{TWO}south\n{ONE}Overall\n,a,b\na,102,4\nb,9,85\n", BOTH, run="all"
+    ),
+    "their total is shown": case(f"north\n{TWO}south\n{ONE}Overall\n,a,b\na,102,4\nb,9,85\n", BOTH),
+    "a row of totals below them": case(NAMED["a column of models"] + "Total,,111,89\n", AB),
     "folds are added up": case(f"Fold 1\n{TWO}Fold 2\n{ONE}", BOTH),
 }
 NOT_CERTAIN = {
@@ -145,6 +150,9 @@ NOT_CERTAIN = {
     "a count that is missing": case("model,tp,fn,fp,tn\nx,5,3,7,4\ny,5,,7,4\n", UNCLEAR),
     "pairs of labels with gaps": case("1 1\n0 1\n\n1 0\n0 0\n\n1 1\n1 1\n", "1>1:3 0>1 1>0 0>0"),
     "a word among pairs of labels": case("1,1\n0,1\n2,unsure\n2,2\n0,0\n", "1>1 0>1 2>unsure 2>2 0>0"),
+    "a table with an empty cell": case(
+        "actual,predicted,age\ncat,cat,\ncat,dog,10\ndog,cat,5\ndog,dog,45\n", "cat>cat cat>dog dog>cat dog>dog"
+    ),
     "scores in percent": case("label,a,b\na,90,10\nb,20,80\na,40,60\nb,30,70\n", Refused("--predicted")),
 }
 AMONG_OTHER_THINGS = {
@@ -160,6 +168,9 @@ AMONG_OTHER_THINGS = {
     "its four counts again": f"{ONE}\nTP,FN,FP,TN\n50,3,7,40\n",
     "a long report above": "".join(f"setting {name} is on\n" for name in "abcdefghijklmnopqrst") + f"{frame(TREE)}\n",
     "empty rows within": ",a,b\n\na,50,3\n\nb,7,40\n",
+    "an empty column within": ",,a,b\na,,50,3\nb,,7,40\n",
+    "a header in capitals": ",A,B\na,50,3\nb,7,40\n",
+    "two rows of totals": f"{ONE}Total,57,43\nTotal,114,86\n",
     "a number in the corner": "0" + ONE,
     "initials": ",P_a,P_b,\nA_a,50,3,\nA_b,7,40,\n",
     "initials the other way": ",T_a,T_b\nP_a,50,7\nP_b,3,40\n",

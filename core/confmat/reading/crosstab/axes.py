@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from itertools import takewhile
 
 from confmat.reading import vocabulary
-from confmat.reading.values import class_key, match_key
+from confmat.reading.values import class_key
 
 TOTALS = frozenset("all total totals sum grandtotal rowtotal columntotal coltotal margin support".split())
 _SUMMARY_WORDS = frozenset(
@@ -97,10 +97,10 @@ def matched(down: Sequence[str], across: Sequence[str]) -> tuple[Axis, Axis] | N
 
 
 def _spelt_like(across: Sequence[str], down: Sequence[str]) -> tuple[str, ...]:
-    """R makes column names of the classes, so "Iris-setosa" down the side is "Iris.setosa" along the top."""
-    known = set(map(match_key, down))
-    by_key = {class_key(label): label for label in down if label not in across}
-    return tuple(label if match_key(label) in known else by_key.get(class_key(label), label) for label in across)
+    """The columns' names as the rows spell them. R turns "Iris-setosa" into "Iris.setosa" along the top."""
+    rows, columns = set(down), set(across)
+    by_key = {class_key(label): label for label in down if label not in columns}
+    return tuple(label if label in rows else by_key.get(class_key(label), label) for label in across)
 
 
 def corner_names(corner: str) -> tuple[str, str]:

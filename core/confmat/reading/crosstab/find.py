@@ -37,12 +37,15 @@ def find_matrices(head: Iterable[Row], whole: Iterable[Row]) -> list[CountedMatr
 def _may_hold_a_matrix(top: Grid) -> bool:
     if not top.rows or (_is_table_of_cases(top, 0) and _block_at(top, 0, 0, True) is None):
         return False
-    return any(next(_blocks(panel, is_cut_short=True), None) for panel in top.panels()) or bool(_in_prose(top))
+    layouts = [*top.panels(), *top.without_empty_columns()]
+    return any(next(_blocks(layout, is_cut_short=True), None) for layout in layouts) or bool(_in_prose(top))
 
 
 def _candidates(grid: Grid) -> list[Candidate]:
-    found = [candidate for panel in grid.panels() for candidate in _candidates_in_panel(panel)]
-    return found or _in_prose(grid)
+    for panels in (grid.panels(), grid.without_empty_columns()):
+        if found := [candidate for panel in panels for candidate in _candidates_in_panel(panel)]:
+            return found
+    return _in_prose(grid)
 
 
 def _in_prose(grid: Grid) -> list[Candidate]:
@@ -113,10 +116,12 @@ def _is_remark(row: Row) -> bool:
 
 def _is_table_of_cases(grid: Grid, at: int) -> bool:
     """Whether this row is the header of an ordinary table, as against a title or the name of an axis."""
-    row, below = grid.rows[at], grid.rows[at + 1 : at + 2]
-    if len(row) < 2 or len(row) != len(grid.rows[-1]) or [len(row)] != [len(each) for each in below]:
+    row, below = grid.rows[at], grid.rows[at + 1 : at + 11]
+    # Rows end at their last filled cell, so only some need be as wide as the header.
+    if len(row) < 2 or len(row) not in map(len, below) or len(row) not in map(len, grid.rows[-3:]):
         return False
-    if _has_counts(row) or not below[0][0] or Axis.readings(row[:100])[-1].named:
+    is_above_classes = not below[0][0] and (not _has_counts(below[0]) or not "".join(below[0][:2]))
+    if _has_counts(row) or is_above_classes or Axis.readings(row[:100])[-1].named:
         return False
     if sum(map(vocabulary.names_metric, row[:100])) > 1:
         return False

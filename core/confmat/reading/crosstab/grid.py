@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import groupby
 
 from confmat.reading.crosstab.captions import Candidate
@@ -38,14 +38,34 @@ class Grid:
         return cls([row[indent:] for row in rows] if indent else rows, frozenset(after_gap))
 
     def panels(self) -> list[Grid]:
-        """The parts that stand side by side, with an empty column between them."""
+        """The parts that stand side by side, with an empty column between them. A lone column joins the next part."""
+        parts: list[list[int]] = []
+        for span in self._filled_columns:
+            if parts and len(parts[-1]) == 1:
+                parts[-1] += span
+            else:
+                parts.append(list(span))
+        return [self] if len(self._filled_columns) < 2 else [self._columns(part) for part in parts]
+
+    def without_empty_columns(self) -> list[Grid]:
+        """The grid as one part. Empty if that is the grid as it stands."""
+        spans = self._filled_columns
+        return [self._columns([at for span in spans for at in span])] if len(spans) > 1 else []
+
+    @cached_property
+    def _filled_columns(self) -> list[list[int]]:
+        """The places of each run of columns that are not empty."""
         width = max(map(len, self.rows), default=0)
-        used = (any(at < len(row) and row[at] for row in self.rows) for at in range(width))
-        spans = [[at for at, _ in span] for filled, span in groupby(enumerate(used), lambda pair: pair[1]) if filled]
-        if len(spans) < 2:
-            return [self]
-        spaced = [each for at, row in enumerate(self.rows) for each in ([[], row] if at in self.after_gap else [row])]
-        return [Grid.of(row[span[0] : span[-1] + 1] for row in spaced) for span in spans]
+        runs = groupby(range(width), lambda at: any(at < len(row) and row[at] for row in self.rows))
+        return [list(run) for is_filled, run in runs if is_filled]
+
+    def _columns(self, places: Sequence[int]) -> Grid:
+        rows: list[Row] = []
+        for at, row in enumerate(self.rows):
+            if at in self.after_gap:
+                rows.append([])
+            rows.append([row[place] for place in places if place < len(row)])
+        return Grid.of(rows)
 
 
 @dataclass(frozen=True)

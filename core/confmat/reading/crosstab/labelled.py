@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
@@ -17,6 +17,7 @@ from confmat.reading.crosstab.axes import (
     is_axis_name,
     is_margin,
     is_summary,
+    is_total,
     matched,
     rows_are_truth,
 )
@@ -42,6 +43,7 @@ class _Crosstab:
     def count(self) -> CountedMatrix:
         numbers = [[None if cell.endswith("%") else cell_count(cell) for cell in row] for row in self.cells]
         values = np.array(numbers, dtype=np.float64)
+        _check_no_dots_group_digits(set[str]().union(*self.cells))
         rows, columns = class_places(self.down.labels, self.across.labels, values)
         _check_are_counts(list(dict.fromkeys(self.cells[row][column] for row in rows for column in columns)))
         return from_crosstab(self.down.labels, self.across.labels, values).with_axes(self.rows_are_truth)
@@ -165,7 +167,8 @@ def _block(layout: _Layout, at: int) -> Block | None:
     if axes is None:
         _check_sides_share_labels(layout, groups[0])
         return None
-    groups = [group for group in (_without_remarks(group, layout, *axes) for group in groups) if group.rows]
+    trimmed = (_without_remarks(group, layout, *axes) for group in groups)
+    groups = [group for group in trimmed if group.rows and not all(map(is_total, group.labels))]
     if not groups or _is_rows_of_cases(layout, groups, *axes):
         return None
     _check_are_apart(layout, groups)
@@ -186,7 +189,7 @@ def _groups(layout: _Layout) -> list[_Group]:
         # A merged cell holds for the rows below it.
         captions = [(row[at] if at < len(row) else "") or last for at, last in zip(naming, captions, strict=True)]
         key = (heading, *captions)
-        if key not in latest or row[column] in latest[key].labels:
+        if key not in latest or (row[column] in latest[key].labels and not is_total(row[column])):
             latest[key] = _Group(list(filter(None, key)))
             groups.append(latest[key])
         latest[key].rows.append(row)
@@ -336,6 +339,10 @@ def _check_are_counts(cells: Sequence[str]) -> None:
         raise HoldsRates
     if words := [cell for cell in cells if cell_count(cell) is None]:
         raise InputError(f"It looks like a matrix, but {quoted(words[0])} is not a count.")
-    dotted = [cell for cell in cells if "." in cell]
+    _check_no_dots_group_digits(cells)
+
+
+def _check_no_dots_group_digits(cells: Iterable[str]) -> None:
+    dotted = sorted(cell for cell in cells if "." in cell)
     if dotted and all(re.fullmatch(DOT_GROUPED, cell) for cell in dotted):
         raise InputError(f"The count {quoted(dotted[0])} could be a fraction or thousands. Write plain digits.")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
@@ -89,22 +90,40 @@ def _outcomes(matrix: CountedMatrix, transposed: bool = False) -> tuple[float, f
 def count_several(found: CountedMatrix, asked: str | None, count: Callable[[CountedMatrix], Dataset]) -> Dataset:
     """The dataset of the matrix that is `asked` for, or else of the one to open on. It leads to the others."""
     matrices = {each.caption: each for each in found.each if each.tally.counts.any()} or {found.caption: found.each[0]}
-    captions = tuple(matrices)
+    total = _caption_of_the_total(matrices)
+    captions = tuple(caption for caption in matrices if caption != total)
 
     @cache
     def counted(caption: str) -> Dataset:
-        matrix = matrices.get(caption) or _pooled(list(matrices.values()))
+        matrix = matrices.get(caption) or _pooled([matrices[each] for each in captions])
         dataset = count(replace(matrix, findings=found.findings))
         findings = (_finding(caption, captions), *dataset.findings)
         return replace(dataset, findings=findings, run=caption, captions=captions, open_matrix=open_matrix)
 
     def open_matrix(name: str) -> Dataset:
-        return counted(_named(name, captions))
+        return counted(ALL if name == total else _named(name, captions))
 
     if asked is not None:
         return open_matrix(asked)
     are_folds = kind_of_names(captions) is None and _have_the_same_classes(found.each)
-    return counted(ALL if are_folds else opening_name(captions))
+    return counted(ALL if are_folds or total else opening_name(captions))
+
+
+def _caption_of_the_total(matrices: Mapping[str, CountedMatrix]) -> str | None:
+    """That of a matrix which is the sum of all the others."""
+    largest = max(matrices, key=lambda caption: matrices[caption].tally.counts.sum())
+    others = [matrix for caption, matrix in matrices.items() if caption != largest]
+    if len(others) < 2 or sum(each.tally.counts.sum() for each in others) != matrices[largest].tally.counts.sum():
+        return None
+    return largest if sum(map(_cells, others), Counter()) == _cells(matrices[largest]) else None
+
+
+def _cells(matrix: CountedMatrix) -> Counter[tuple[str, str]]:
+    tally = matrix.tally
+    pairs = (
+        (tally.actual[row], tally.predicted[column]) for row, column in zip(tally.rows, tally.columns, strict=True)
+    )
+    return Counter(dict(zip(pairs, tally.counts.tolist(), strict=True)))
 
 
 def _named(asked: str, captions: Sequence[str]) -> str:
