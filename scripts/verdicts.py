@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from confmat.analysis.changes import class_changes, metric_changes
-from confmat.analysis.comparison import _LOSSES, _RANKING_METRICS
+from confmat.analysis.comparison import TESTED_METRICS
 from confmat.analysis.results import Results
 from confmat.explain.verdict import verdict
 from confmat.matrix import ConfusionMatrix
@@ -89,7 +89,7 @@ def verdict_on(
             evidence = scored[0]
         answers = [model.argmax(axis=1) for model in models]
         pairing = PairedRows(PairedCounts.of_rows(labels, truth, *answers, weights, design), scored)
-    metrics = [metric for metric in available(evidence) if metric.id in (*_RANKING_METRICS, *_LOSSES)]
+    metrics = [metric for metric in available(evidence) if metric.id in TESTED_METRICS]
     classes = class_changes(first, second, pairing)
     changes = metric_changes(metrics, (first, second), (first.matrix, second.matrix), pairing, classes)
     return verdict("new", changes, classes, "")

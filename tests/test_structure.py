@@ -14,7 +14,7 @@ MOST_MODULES_IN_A_CIRCLE = 4
 MOST_BRANCHES = 20
 
 # What is still being rebuilt, and is not yet held to the limits.
-PATHS_STILL_BRANCHY = ("core/confmat/reading/", "core/confmat/api/counts.py", "core/confmat/api/loading.py")
+PATHS_STILL_BRANCHY = ("core/confmat/reading/columns/", "core/confmat/reading/dataset/")
 
 STATEMENTS = (ast.If, ast.IfExp, ast.For, ast.AsyncFor, ast.While, ast.ExceptHandler, ast.match_case, ast.Assert)
 

@@ -246,6 +246,14 @@ def test_a_filtered_baseline_needs_the_same_filter(tmp_path):
     assert report(CATS, "--where", " light  = 'dim'", *gate).status == 0
 
 
+def test_a_baseline_of_another_split_is_refused(tmp_path):
+    columns = {"split": ["train"] * 20 + ["test"] * 20, "actual": list("ab") * 20, "predicted": list("abba") * 10}
+    report(path := write_csv(tmp_path / "splits.csv", columns), "-o", saved := tmp_path / "saved.json")
+    gate = (path, "--baseline", saved, "--require", "accuracy>=baseline")
+    assert report(*gate).status == 0
+    assert "the same --run" in report(*gate, "--run", "train").err
+
+
 def test_another_threshold_than_the_baselines_is_said(forest, tmp_path):
     gate = (TUMOURS, "--positive", "malignant", "--baseline", forest, "--require", "recall>=baseline-1")
     result = report(*gate, "--threshold", "0.2", "-o", tmp_path / "out.json")

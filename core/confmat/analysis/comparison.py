@@ -23,15 +23,14 @@ from confmat.metrics import (
 )
 from confmat.reading.dataset.counting import count_model
 from confmat.reading.dataset.runs import Runs
-from confmat.records.models import CellChange, ClassChange, ComparisonSummary, ModelRow
-from confmat.records.models import Change as Change
+from confmat.records.models import CellChange, Change, ClassChange, ComparisonSummary, ModelRow
 from confmat.text import counted, format_count, listed, quoted
 
 MOST_MODELS = 50
-_RANKING_METRICS = tuple(
+_TABLE_METRICS = tuple(
     "accuracy balanced_accuracy mcc macro_f1 precision recall f1 specificity roc_auc average_precision".split()
 )
-_LOSSES = ("brier", "log_loss")
+TESTED_METRICS = (*_TABLE_METRICS, "brier", "log_loss")
 
 
 @dataclass(frozen=True)
@@ -93,7 +92,7 @@ def pair_to_compare(results: Results, other: Results | str | None) -> tuple[Cont
     return Contender(names[0], results), Contender(names[1], other)
 
 
-def compared_metrics(models: Sequence[Results], names: Sequence[str] = _RANKING_METRICS) -> list[Metric]:
+def compared_metrics(models: Sequence[Results], names: Sequence[str] = _TABLE_METRICS) -> list[Metric]:
     """Those of the named metrics that every model has."""
     known = ({metric.id for metric in available(each.evidence)} | {*each.saved_metrics} for each in models)
     shared = set.intersection(*known)
@@ -159,7 +158,7 @@ class Comparison:
     def changes(self) -> tuple[Change, ...]:
         """The change in each metric. Score metrics are taken on the rows for which both models have a score."""
         models = self.first.results, self.second.results
-        metrics = compared_metrics(models, (*_RANKING_METRICS, *_LOSSES))
+        metrics = compared_metrics(models, TESTED_METRICS)
         return tuple(metric_changes(metrics, models, self.matrices, self.pairing, self.classes))
 
     @cached_property

@@ -77,12 +77,6 @@ class Pairing:
             replace(self.models[1].counts_evidence, scores=two.taking(in_two[both])),
         )
 
-    def smallest_p_values(self) -> Floats:
-        """By class, the p-value that McNemar's test would give if every row that changed had gone the same way."""
-        counts, size = self.counts, len(self.counts.labels)
-        changed = np.bincount(counts.actual, counts.counts * np.abs(counts.gains), size)
-        return np.asarray(np.exp2(np.minimum(1 - changed / counts.disagreement_weights(counts.actual, size), 0)))
-
 
 def _scores_by_case(model: Results, numbers: Indexes) -> tuple[Scores, Indexes]:
     """The model's scores, and the place among them of each of these rows; -1 for a row with no score."""

@@ -79,11 +79,6 @@ class Results:
         return self.tabulation.matrix
 
     @property
-    def view(self) -> Tabulation:
-        """The former name of `tabulation`, until its last callers have moved."""
-        return self.tabulation
-
-    @property
     def edit(self) -> Edit | None:
         """The counts that were put in place of the file's own, if any."""
         return self.tabulation.edit

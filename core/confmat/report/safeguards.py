@@ -87,6 +87,14 @@ def refuse_other_baseline(results: Results, baseline: Results, metric: Metric) -
         raise InputError(
             name, f" is of {_rows_of(then)}, and this run of {_rows_of(now)}. Give both the same ", Option("where"), "."
         )
+    run, saved_run = results.provenance.run, baseline.provenance.run
+    if saved_run not in (None, run) and _is_a_split(results):
+        raise InputError(
+            name,
+            f" is of {quoted(saved_run or '')}, and this run of {quoted(run or '')}. Give both the same ",
+            Option("run"),
+            ".",
+        )
     if shortfall := _shortfall(results, baseline):
         raise InputError(
             name, f" {shortfall}. The input may be cut short. If it is meant to be so, save a new baseline from it."
@@ -102,6 +110,12 @@ def refuse_other_baseline(results: Results, baseline: Results, metric: Metric) -
             Option("transpose", True),
             ".",
         )
+
+
+def _is_a_split(results: Results) -> bool:
+    """True if the run on show is a split of the data. Another step or model is what a baseline is there to judge."""
+    runs = results.selection.runs
+    return results.run is not None and runs is not None and all(column.kind == "split" for column in runs.columns)
 
 
 def _rows_of(condition: str | None) -> str:
