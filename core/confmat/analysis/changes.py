@@ -25,6 +25,8 @@ from confmat.metrics import (
     recall_changes,
     score_change,
 )
+from confmat.metrics.definitions.entity_metrics import EntityMetric
+from confmat.metrics.uncertainty.paired_entities import entity_change
 from confmat.metrics.uncertainty.unpaired import unpaired_change, unpaired_recall_changes
 from confmat.records.models import Change, ClassChange
 
@@ -112,6 +114,9 @@ def _tested(
         before, after = first.value(metric.id), second.value(metric.id)
         if metric.needs_scores or pairing is None or first.is_multi_label:
             difference = _unpaired(metric, first, second)
+        elif isinstance(metric, EntityMetric):
+            paired = entity_change(metric, first.counts_evidence, second.counts_evidence)
+            difference = paired or _unpaired(metric, first, second)
         else:
             difference = paired_change(metric, pairing.counts, *(Evidence(each, first.positive) for each in matrices))
     if difference is None:

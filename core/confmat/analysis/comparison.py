@@ -28,7 +28,8 @@ from confmat.text import counted, format_count, listed, quoted
 
 MOST_MODELS = 50
 _TABLE_METRICS = tuple(
-    "accuracy balanced_accuracy mcc macro_f1 precision recall f1 specificity roc_auc average_precision".split()
+    "entity_f1 entity_precision entity_recall"
+    " accuracy balanced_accuracy mcc macro_f1 precision recall f1 specificity roc_auc average_precision".split()
 )
 TESTED_METRICS = (*_TABLE_METRICS, "brier", "log_loss")
 

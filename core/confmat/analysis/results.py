@@ -15,10 +15,12 @@ from confmat.analysis.filtering import combine_conditions
 from confmat.analysis.selection import Selection
 from confmat.analysis.tabulation import Edit, Tabulation, Threshold
 from confmat.errors import InputError, Option
+from confmat.explain.entities import entity_findings
 from confmat.explain.findings import model_findings, row_findings, score_findings
 from confmat.finding import Finding, by_seriousness
 from confmat.matrix import ConfusionMatrix, Floats
 from confmat.metrics import Evidence, Measurement, Metric, class_intervals, find_metric, measure
+from confmat.metrics.definitions.entity_metrics import ENTITY_METRICS
 from confmat.positive import conventional_positive, default_positive
 from confmat.reading.dataset.dataset import Dataset
 from confmat.reading.dataset.runs import Run, check_no_run_is_asked
@@ -147,7 +149,13 @@ class Results:
     def counts_evidence(self) -> Evidence:
         """What the metrics of counts read. It leaves out the scores, so it never waits for them."""
         sets = self.selection.label_sets if self.is_multi_label else None
-        return Evidence(self.matrix, self.positive, label_sets=sets, find_design=partial(design_of, self.tabulation))
+        return Evidence(
+            self.matrix,
+            self.positive,
+            label_sets=sets,
+            find_design=partial(design_of, self.tabulation),
+            entities=self.tabulation.entities,
+        )
 
     @property
     def has_scores(self) -> bool:
@@ -224,7 +232,7 @@ class Results:
 
     @cached_property
     def saved_metrics(self) -> dict[str, Reported]:
-        """The score metrics of an opened JSON report that still hold. `measure` and `reported` give them too."""
+        """The score and entity metrics of an opened JSON report that still hold. `reported` gives them too."""
         saved, evidence = self._report_of_these_counts, self.counts_evidence
         if saved is None:
             return {}
@@ -233,7 +241,9 @@ class Results:
             same_for_both_classes = each.positive is None and not each.metric.depends_on_positive(evidence)
             return saved.positive == self.positive or (same_for_both_classes and evidence.negative is not None)
 
-        return {name: each for name, each in saved.metrics.items() if each.metric.needs_scores and holds(each)}
+        of_scores = {name: each for name, each in saved.metrics.items() if each.metric.needs_scores and holds(each)}
+        # The intervals of entity metrics need the sentences, which a report does not keep.
+        return of_scores | {name: each for name, each in saved.metrics.items() if each.metric in ENTITY_METRICS}
 
     @property
     def provenance(self) -> Provenance:
@@ -276,6 +286,7 @@ class Results:
         else:
             found += row_findings(self.whole_matrix, self.selection.skipped, self._invented, self.is_multi_label)
         found += model_findings(self.counts_evidence)
+        found += entity_findings(self.counts_evidence)
         return by_seriousness(finding for finding in found if not outdated.get(finding.id))
 
     @property

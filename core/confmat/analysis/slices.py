@@ -139,10 +139,14 @@ def slice_by(results: Results, column: str) -> Slices:
     def find_design(place: int, matrix: ConfusionMatrix) -> Design | None:
         return entries()[place].design_of(matrix) if selection.has_design else None
 
+    tagged = tabulation.tagged_rows
+    entities = None if tagged is None else tagged.count_slices(selection, grouping.key)
     slices, spans = [], pairwise(np.searchsorted(places, np.arange(len(keys) + 1)))
     for place, (key, (start, stop)) in enumerate(zip(keys, spans, strict=True)):
         matrix = base.with_counts(rows[start:stop], columns[start:stop], sizes[start:stop])
         evidence = Evidence(matrix, results.positive, find_design=partial(find_design, place, matrix), is_slice=True)
+        if entities is not None:
+            evidence = replace(evidence, entities=entities[place])
         if (sets := selection.label_sets) is not None:
             part = LabelSets(sets.labels, matrix, sets.memberships)
             evidence = replace(evidence, matrix=part.matrix_of(tabulation.matrix.labels[0]), label_sets=part)

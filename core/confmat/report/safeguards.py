@@ -9,6 +9,7 @@ from confmat.errors import InputError, MessagePart, Option
 from confmat.finding import Finding
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Evidence, Metric, measure
+from confmat.metrics.definitions.entity_metrics import ENTITY_F1, ENTITY_METRICS
 from confmat.reading.values import looks_missing
 from confmat.text import counted, format_count, format_percent, listed, quoted
 
@@ -56,6 +57,8 @@ def _rests_on_assumed_axes(results: Results, metric: Metric) -> bool:
     # A blank prediction is an error and a blank truth is skipped, so with either, every metric depends on the axes.
     if metric.needs_scores or results.whole_matrix.unanswered or results.selection.skipped:
         return True
+    if metric in ENTITY_METRICS:
+        return metric is not ENTITY_F1
     # The metric is tried on a fixed matrix, so that a gate is not accepted one day and refused the next.
     size = 2 if results.whole_matrix.pair else 3
     matrix = ConfusionMatrix.from_dense([str(place) for place in range(size)], _LOPSIDED[:size, :size])
