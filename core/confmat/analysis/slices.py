@@ -71,9 +71,6 @@ class Slices:
         folds = {metric.id: spread for metric in metrics if self.are_folds and (spread := self.spread(metric))}
         return SliceTable(self.column, rows, folds)
 
-    def fold_summary(self, metrics: Sequence[Metric]) -> str:
-        return self.table(metrics).fold_summary(metrics)
-
 
 def row_of_all(whole: Evidence, metrics: Sequence[Metric], name: str) -> SliceRow:
     """The line for all rows, which stands under the slices. It has no gaps."""

@@ -78,7 +78,7 @@ def evaluate(
     roles = {"actual": actual, "predicted": predicted, "score": score, "weight": weight}
     with options_as_keywords():
         if isinstance(data, str | os.PathLike) and counts is None:
-            request = Request((os.fspath(data),), options=_naming(read, **roles), positive=chosen)
+            request = Request((os.fspath(data),), options=_with_column_names(read, **roles), positive=chosen)
             (dataset,) = request.datasets()
             evaluation = Evaluation.of(replace(dataset, name=name or dataset.name))
             return request.applied(replace(evaluation, inputs=request.inputs))
@@ -91,7 +91,7 @@ def evaluate(
                 raise InputError("Give counts=, or the rows, not both.")
             dataset = count_matrix(name or "counts", counted_from(counts), read, class_names(read))
         elif is_lazy(data):
-            dataset = _from_afar(name or "predictions", data, _naming(read, **roles), _texts(by))
+            dataset = _from_lazy_frame(name or "predictions", data, _with_column_names(read, **roles), _texts(by))
         else:
             try:
                 dataset = _from_memory(name or "predictions", data, read, **roles)
@@ -125,8 +125,8 @@ def _texts(values: Any) -> tuple[str, ...]:
     return tuple(map(as_text, values if isinstance(values, Iterable) and not isinstance(values, str) else [values]))
 
 
-def _naming(options: ReadOptions, **roles: Any) -> ReadOptions:
-    """For a file or a lazy frame, whose rows cannot be paired with an array."""
+def _with_column_names(options: ReadOptions, **roles: Any) -> ReadOptions:
+    """The options with each role's column. The rows of a file or a lazy frame cannot be paired with an array."""
     for role, given in roles.items():
         several = role in ("predicted", "score") and isinstance(given, list | tuple)
         if not all(isinstance(each, str | None) for each in (given if several else [given])):
@@ -161,7 +161,7 @@ def _from_memory(
     return load_columns(name, gathered.columns, replace(options, weight=next(iter(weights), None)))
 
 
-def _from_afar(name: str, frame: Any, options: ReadOptions, by: Sequence[str]) -> Dataset:
+def _from_lazy_frame(name: str, frame: Any, options: ReadOptions, by: Sequence[str]) -> Dataset:
     if options.score:
         raise InputError(
             "Only counts come back from a lazy frame, and scores need every row. Make the decision a column of the"

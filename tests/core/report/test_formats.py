@@ -110,7 +110,8 @@ def test_edits_filters_and_weights_are_marked(name, tmp_path):
     marked = confmat.evaluate(frame, actual="y", predicted="pred", weight="mass").filter("age = 1 OR age = 4")
     marked = marked.edited(always(marked.matrix, "a"))
     marked.save(tmp_path / "saved.json")
-    for mark in ("edited", "age = 1 or age = 4", "mass"):
+    weight = '"weight": "mass"' if name == "json" else "weighted by mass"
+    for mark in ("edited", "age = 1 or age = 4", weight):
         assert mark not in plain.report(name).lower()
         assert mark in marked.report(name).lower()
         assert mark in confmat.evaluate(tmp_path / "saved.json").report(name).lower()
