@@ -8,7 +8,7 @@ Each scenario is a synthetic population whose metrics are known. docs/uncertaint
 import argparse
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 
@@ -21,6 +21,7 @@ from confmat.metrics import (
     PairedCounts,
     Scores,
     always_reported,
+    find_metric,
     interval,
     measure,
     paired_change,
@@ -60,6 +61,17 @@ def joint(sizes, recalls, blank=0.0):
     recalls = np.broadcast_to(recalls, classes)
     answers = np.diag(recalls) + (1 - recalls)[:, None] * wrong / wrong.sum(axis=1, keepdims=True)
     return sizes[:, None] * np.column_stack([answers * (1 - blank), np.full(classes, blank)])
+
+
+def zipf(classes, power):
+    sizes = np.arange(classes, 0, -1.0) ** -power
+    return sizes / sizes.sum()
+
+
+def towards_the_common(sizes, recalls):
+    """The chance of each cell, where errors go to the other classes in proportion to their size."""
+    wrong, recalls = (1 - np.eye(len(sizes))) * sizes, np.broadcast_to(recalls, len(sizes))
+    return sizes[:, None] * (np.diag(recalls) + (1 - recalls)[:, None] * wrong / wrong.sum(axis=1, keepdims=True))
 
 
 def evidence_of(counts):
@@ -105,6 +117,25 @@ def multiclass() -> Iterator[Scenario]:
     yield of_counts("a tenth unanswered", joint(shares(4, 2), 0.8, blank=0.1))
     for skew in (1, 10):
         yield of_counts(f"100 classes, skew {skew}", joint(shares(100, skew), 0.75), sizes=(200, 1000, 5000))
+
+
+def long_tail() -> Iterator[Scenario]:
+    for (classes, power), errors, rarest_recall in product(
+        ((30, 1.8), (100, 1), (200, 1.2)), (joint, towards_the_common), (0.3, 0.8)
+    ):
+        chances = errors(zipf(classes, power), np.linspace(rarest_recall, 0.85, classes))
+        name = f"{classes} classes, power {power}, {errors.__name__}, rarest recall {rarest_recall}"
+        yield of_counts(name, chances, sizes=(300, 1000, 5000))
+
+
+def ordinal() -> Iterator[Scenario]:
+    metrics = [find_metric(f"{kind}_kappa") for kind in ("linear", "quadratic")]
+    for classes, spread, guessed in product((4, 7), (0.5, 1.0), (0.0, 0.05)):
+        near = np.exp(-(np.subtract.outer(np.arange(classes), np.arange(classes)) ** 2) / (2 * spread**2))
+        chances = (1 - guessed) * near / near.sum(axis=1, keepdims=True) + guessed / classes
+        chances *= shares(classes, 3)[:, None]
+        truths = {metric: measure(metric, evidence_of(chances)).value for metric in metrics}
+        yield replace(of_counts(f"{classes} grades, spread {spread}, {guessed} guessed", chances), truths=truths.copy)
 
 
 def multilabel() -> Iterator[Scenario]:
@@ -184,7 +215,10 @@ def paired() -> Iterator[Scenario]:
         yield of_pair(name, shares(classes, skew), old, new, copied)
 
 
-FAMILIES = {family.__name__: family for family in (binary, multiclass, multilabel, scores, class_scores, paired)}
+FAMILIES = {
+    family.__name__: family
+    for family in (binary, multiclass, long_tail, ordinal, multilabel, scores, class_scores, paired)
+}
 
 
 def coverage(scenario: Scenario, rows: int, samples: int, truths: dict) -> dict[str, float]:
@@ -210,7 +244,11 @@ def report(family: str, samples: int, under: float) -> None:
                     short.append(f"- {name} {share:.1%}: {scenario.name}, {rows} rows{' (sparse)' * sparse}")
     print(f"\n### {family}\n\n| Metric | Lowest | Mean | Lowest when sparse |\n|---|---|---|---|")
     for name, (ample, sparse) in results.items():
-        print(f"| `{name}` | {min(ample):.1%} | {np.mean(ample):.1%} | {min(sparse):.1%} |")
+        cells = (
+            f"{summary(found):.1%}" if found else "–"
+            for summary, found in ((min, ample), (np.mean, ample), (min, sparse))
+        )
+        print(f"| `{name}` | {' | '.join(cells)} |")
     print("", *sorted(short), sep="\n", flush=True)
 
 

@@ -19,6 +19,6 @@ def start_counting(count: Callable[[], Results], label: str) -> Job[Results]:
 
 
 def ready_to_draw(results: Results) -> Results:
-    """The same results, with their findings worked out, so that drawing them will not have to wait."""
-    _ = results.findings
+    """The same results, with the findings of their counts worked out, so that drawing them will not have to wait."""
+    _ = results.counts_findings
     return results

@@ -38,7 +38,7 @@ def score_findings(evidence: Evidence) -> Iterator[Finding]:
         scores = scores.top_answer
     label = evidence.positive if evidence.positive and scores.has_curve(evidence.positive) else scores.owners[0]
     label = scores.owners[0] if scores.confidence else label
-    misfit = scores.calibration(label).worst_misfit()
+    misfit = scores.calibration(label).worst_misfit
     if misfit is None or misfit.p_value >= MISCALIBRATION_LEVEL:
         return
     rows, stated, observed = counted(misfit.rows, "row"), _chance(misfit.stated), _chance(misfit.observed)

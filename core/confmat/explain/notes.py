@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from confmat.matrix import ConfusionMatrix, Outcome
@@ -190,15 +191,20 @@ def part_in(metric: Metric, evidence: Evidence, row: int, column: int) -> str | 
     return "numerator" if kinds & metric.numerator else "denominator" if kinds & metric.denominator else None
 
 
-def class_note(evidence: Evidence, place: int) -> Note:
-    """For one class against the rest, or one label of a multi-label file."""
+def class_note(evidence: Evidence, place: int, intervals: Mapping[str, tuple[float, float]]) -> Note:
+    """For one class against the rest, or one label of a multi-label file, with its intervals by metric."""
     label, counts = evidence.members[place], evidence.tally.classes.of(place)
-    recall, precision = (format_value(float(find_metric(name).of_outcomes(counts))) for name in ("recall", "precision"))
+
+    def shown(name: str) -> str:
+        value = format_value(float(find_metric(name).of_outcomes(counts)))
+        return f"{value} ({' to '.join(map(format_value, intervals[name]))})" if name in intervals else value
+
     found, said = (format_count(count) for count in (counts.tp, counts.predicted_positives))
     return _plain_note(
-        f"Class {quoted(label)}",
-        f"The model found {found} of {counted(counts.positives, 'row')} of {quoted(label, 200)}: recall {recall}.",
-        f"Of {said} that it called so, {found} were right: precision {precision}.",
+        f"Class {quoted(label)}{' · with 95% intervals' if intervals else ''}",
+        f"Recall {shown('recall')}: it found {found} of {counted(counts.positives, 'row')} of {quoted(label, 200)}.",
+        f"Precision {shown('precision')}: of {said} that it called so, {found} were right.",
+        f"F1 {shown('f1')} joins the two.",
     )
 
 

@@ -13,6 +13,8 @@ from confmat.metrics.arithmetic import Numbers, ratio
 Interval: TypeAlias = tuple[float, float]
 
 Z = 1.959963984540054
+SURPRISE = Z**2
+"""How many rows of a kind a sample can miss by bad luck: Wilson's upper bound for a count of zero."""
 _PRIOR_ROWS = 1.0
 
 

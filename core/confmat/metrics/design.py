@@ -131,7 +131,7 @@ class Design:
             return 1.0
         reaches = 1.0 if reach is None else reach[self.cells]
         sums = _ClusterSums.of(self.clusters, self.weights, self.squares, influence[self.cells], reaches)
-        return float(sums.design_effects(np.zeros(len(sums.moves), dtype=np.int64), 1)[0])
+        return float(sums.design_effects(np.zeros(len(sums.moves), dtype=np.int64), 1, self._rows_per_cluster)[0])
 
     def correlations(self, influences: Floats) -> Floats:
         """Of several statistics, given a row of centred influences for each."""
@@ -179,7 +179,13 @@ class Design:
         pair_owners, _, pairs = _distinct_pairs(owners, self.clusters[entries])
         influence = proportions.is_hit[listed] - shares[owners]
         sums = _ClusterSums.of(pairs, self.weights[entries], self.squares[entries], influence, 1.0)
-        return sums.design_effects(pair_owners, proportions.size)
+        return sums.design_effects(pair_owners, proportions.size, self._rows_per_cluster)
+
+    @cached_property
+    def _rows_per_cluster(self) -> float:
+        """The design effect of a mean over all rows, if the rows of a cluster always went the same way."""
+        assert self.clusters is not None
+        return float(ratio_or_zero((np.bincount(self.clusters, self.weights) ** 2).sum(), self.squares.sum()))
 
     def _entries_of(self, cells: Indexes) -> tuple[Indexes, Indexes]:
         """Each entry of each of these cells: the cell's place in `cells`, and the entry."""
@@ -223,7 +229,7 @@ class _ClusterSums(NamedTuple):
         terms = weights * influence, squares * influence**2, weights * reach, squares * reach**2
         return cls(*(sums_by(clusters, term, 0) for term in terms))
 
-    def design_effects(self, owners: Indexes, size: int) -> Floats:
+    def design_effects(self, owners: Indexes, size: int, rows_per_cluster: float) -> Floats:
         """For each of `size` statistics, where `owners` says which one each cluster's sums are for."""
 
         def total(values: Floats) -> Floats:
@@ -231,12 +237,14 @@ class _ClusterSums(NamedTuple):
 
         independent = total(self.squared_moves)
         seen = np.fmax(ratio(total(self.moves**2), independent), 1.0)
-        # The effect if the rows of a cluster always went the same way. It needs no estimate, and so no margin.
+        # The effect if the rows of a cluster always went the same way.
         most = np.fmax(ratio(total(self.reaches**2), total(self.squared_reaches)), seen)
         # One or two clusters with errors do not show how errors bunch. The fewer there are, the nearer to `most`.
         informative = ratio_or_zero(independent**2, total(self.squared_moves**2))
         estimate = seen * (most / seen) ** (1 / (1 + informative**2))
         clusters = ratio_or_zero(total(self.reaches) ** 2, total(self.reaches**2))
-        freedom = np.maximum(clusters - 1, 1e-3)
-        effects: Floats = np.minimum(estimate * (1 + 1 / freedom) * (student_quantile(freedom) / Z) ** 2, most)
+        freedom = np.maximum(np.minimum(clusters - 1, np.where(informative > 0, 2 * informative, np.inf)), 1e-3)
+        with_margin = estimate * (1 + 1 / freedom) * (student_quantile(freedom) / Z) ** 2
+        # No margin is needed beyond whole clusters, though a rare class may not have met one of full size.
+        effects: Floats = np.minimum(with_margin, np.maximum(most, rows_per_cluster))
         return effects

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from confmat.analysis.results import Results
 from confmat.fitting import shortened
 from confmat.metrics import Scores
 from confmat.report.content import Report
 from confmat.report.drawing import BLUE, FAINT, INK, MUTED, ORANGE, PAPER, box, element, line, picture, text, turned
 from confmat.report.plots import Plot, calibration_plot, histogram_plot, precision_recall_plot, roc_plot
-from confmat.text import format_count, quoted
+from confmat.text import format_count, format_value, quoted
 
 WIDTH, HEIGHT = 440, 350
 LEFT, RIGHT, TOP, BOTTOM = 64, 420, 40, 270
@@ -42,6 +43,10 @@ class Figure:
             yield line(LEFT, y, RIGHT, y)
             yield text(LEFT - 8, y, format_count(height) if height < 1e4 else f"{height:.2g}", 11, MUTED, "end")
             yield text(x, BOTTOM + 14, f"{value:.{digits}g}", 11, MUTED, "middle")
+        for tenth, count in self.plot.tenth_counts.items():
+            yield text(LEFT + (RIGHT - LEFT) * (tenth + 0.5) / 10, TOP - 8, count, 10, MUTED, "middle")
+        if self.plot.tenth_counts:
+            yield text(RIGHT, 14, "rows in each tenth", 10, MUTED, "end")
         yield text((LEFT + RIGHT) / 2, BOTTOM + 34, self.plot.axes[0], 12, MUTED, "middle")
         yield turned(10, (TOP + BOTTOM) / 2, -90, text(0, 0, self.plot.axes[1], 12, MUTED, "middle"))
 
@@ -64,6 +69,8 @@ class Figure:
         for at, (name, colour) in enumerate(zip(names, _COLOURS, strict=False)):
             x, y = LEFT + step * (at % 3), BOTTOM + 54 + 17 * (at // 3)
             yield box(x, y - 2, 12, 4, colour) + text(x + 17, y, name, 12)
+        if self.plot.caption:
+            yield text(LEFT, BOTTOM + 71, self.plot.caption, 10, MUTED)
         if self.point:
             yield _dot(LEFT + step + 6, BOTTOM + 54) + text(LEFT + step + 17, BOTTOM + 54, "the matrix above", 12)
 
@@ -83,20 +90,30 @@ def figures(report: Report) -> list[Figure]:
         curve = scores.curve(scores.owners[0])
         plots = [
             histogram_plot(curve, "Confidence", ("right", "wrong"), _BINS),
-            calibration_plot("right answers", curve),
+            _calibration("right answers", scores, scores.owners[0], results),
         ]
     elif positive is not None and scores.has_curve(positive):
         curve, outcomes = scores.curve(positive), results.counts_evidence.outcomes
         names = positive, results.counts_evidence.negative or "the rest"
         plots = [
             histogram_plot(curve, f"Score for {quoted(positive, 30)}", names, _BINS),
-            calibration_plot(positive, curve),
+            _calibration(positive, scores, positive, results),
             roc_plot([(positive, curve)]),
             precision_recall_plot([(positive, curve)]),
         ]
     else:
         plots = _of_the_worst_classes(report, scores)
+        if scores.probabilities and len(scores.owners) > 1 and positive is None:
+            top = scores.top_answer
+            plots.insert(0, _calibration("right top answers", top, top.owners[0], results))
     return [Figure(plot, plot.point(outcomes)) for plot in plots if any(len(series.x) for series in plot.series)]
+
+
+def _calibration(name: str, scores: Scores, label: str, results: Results) -> Plot:
+    plot = calibration_plot(name, scores, label)
+    metrics = {"slope": "calibration_slope", "observed over expected": "observed_over_expected"}
+    values = (f"{word} {format_value(value, 2)}" for word, each in metrics.items() if (value := results.value(each)))
+    return replace(plot, caption=" · ".join([plot.caption, *values]))
 
 
 def _of_the_worst_classes(report: Report, scores: Scores) -> list[Plot]:

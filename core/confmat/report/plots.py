@@ -1,14 +1,15 @@
 """What each plot of a model's scores shows. The app draws these in characters, and the reports as SVG."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from confmat.matrix import Floats
-from confmat.metrics import Curve, Outcomes, find_metric
+from confmat.metrics import Curve, Outcomes, Scores, find_metric
+from confmat.text import format_value
 
 NamedCurves = Sequence[tuple[str, Curve]]
 
@@ -31,6 +32,9 @@ class Plot:
     x_range: tuple[float, float] = (0, 1)
     highest: float = 1
     filled: bool = False
+    tenth_counts: Mapping[int, str] = field(default_factory=dict)
+    """How many rows are behind the point in each tenth of the horizontal axis."""
+    caption: str = ""
 
     def point(self, outcomes: Outcomes | None) -> tuple[float, float] | None:
         """Where these decisions lie in the plot; None if they have no place in it."""
@@ -56,8 +60,27 @@ def precision_recall_plot(curves: NamedCurves) -> Plot:
     return Plot("Precision and recall", ("Recall", "Precision"), series, chance, ("recall", "precision"))
 
 
-def calibration_plot(name: str, curve: Curve) -> Plot:
-    return Plot("Calibration", ("Mean score", "Share of the rows"), [Series(name, *curve.calibration())], (0, 1))
+def calibration_plot(name: str, scores: Scores, label: str) -> Plot:
+    """One class's probabilities, by tenths. It has no points for scores on another scale."""
+    plot = Plot("Calibration", ("Mean score", "Share of the rows"), [Series(name, np.zeros(0), np.zeros(0))], (0, 1))
+    if not scores.probabilities:
+        return plot
+    calibration = scores.calibration(label)
+    rows, stated, observed = calibration.tenths
+    caption = f"error {format_value(calibration.error)}"
+    if scores.has_row_counts:
+        caption += f", by chance {format_value(calibration.error_by_chance)}"
+    counts = [(min(int(x * 10 + 1e-9), 9), _short_count(size)) for x, size in zip(stated, rows, strict=True)]
+    return replace(plot, series=[Series(name, stated, observed)], tenth_counts=dict(counts), caption=caption)
+
+
+def _short_count(count: float) -> str:
+    """In at most four characters, such as 812, 1.2k or 35M."""
+    for unit in ("", "k", "M", "G", "T"):
+        if count < 999.5:
+            return f"{count:.1f}".removesuffix(".0") + unit if count < 9.95 else f"{count:.0f}{unit}"
+        count /= 1000
+    return "1P"
 
 
 def threshold_plot(curve: Curve, metrics: Sequence[str], flipped: bool) -> Plot:

@@ -3,7 +3,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics as sk
-from sklearn.calibration import calibration_curve
 
 from confmat.errors import InputError
 from confmat.metrics import Outcomes, find_metric
@@ -84,7 +83,6 @@ def test_large_plots_are_thinned_without_losing_their_shape(weighted):
     plots = (curve.roc(), curve.precision_recall(), curve.against_threshold(find_metric("mcc")))
     assert all(200 < len(x) == len(y) <= 300 for x, y in plots)
     assert np.trapezoid(*curve.roc()[::-1]) == pytest.approx(sk.roc_auc_score(actual, chances), abs=0.002)
-    assert np.array(curve.calibration()) == pytest.approx(np.array(calibration_curve(actual, chances, n_bins=10))[::-1])
 
 
 def test_steps_are_round_and_reach_both_ends():
@@ -116,7 +114,7 @@ def test_awkward_scores(values):
     assert walk(curve, top, -1)[-1] <= curve.low
     assert sum(map(np.sum, curve.histogram(10)[1:])) == len(values)
     assert np.isfinite(curve.best(find_metric("f1")))
-    assert len(curve.calibration()[0]) == 0
+    assert not curve.probabilities
 
 
 def test_the_best_threshold_is_a_short_number():

@@ -139,3 +139,22 @@ def test_intervals_cover_the_truth_at_fifty_rows(scenario):
     shares = coverage.coverage(scenario, 50, 250, scenario.truths())
     assert len(shares) >= 4
     assert min(shares.values()) >= 0.92, shares
+
+
+def test_a_ratio_with_nothing_below_the_line_has_a_lower_end():
+    low, high = bounds("lr_positive", table(45, 5, 0, 50))
+    assert (low, high) == (pytest.approx(0.9 / wilson(0, 50)[1], rel=0.03), np.inf)
+    assert bounds("lr_positive", table(0, 5, 0, 50)) is None
+
+
+def test_macro_intervals_cover_the_truth_with_a_long_tail_of_classes():
+    scenario = coverage.of_counts("long tail", coverage.towards_the_common(coverage.zipf(100, 1), 0.7))
+    shares = coverage.coverage(scenario, 1000, 100, scenario.truths())
+    assert min(shares[f"macro_{name}"] for name in ("precision", "recall", "f1")) >= 0.92, shares
+
+
+def test_quadratic_kappa_gets_about_the_textbook_interval_when_misses_are_near():
+    counts = 60 * np.eye(5) + 10 * (np.eye(5, k=1) + np.eye(5, k=-1))
+    expected = inter_rater.cohens_kappa(counts, wt="quadratic")
+    low, high = bounds("quadratic_kappa", Evidence(ConfusionMatrix.from_dense("12345", counts)))
+    assert 1 <= (high - low) / (expected.kappa_upp - expected.kappa_low) < 1.25

@@ -44,11 +44,16 @@ class Chart:
     x_name: str
     traces: Sequence[Trace]
     x_range: tuple[float, float] = (0, 1)
+    bin_labels: Sequence[str] = ()
+    """A text for each of some equal parts of the horizontal axis, written above the chart after `bin_name`."""
+    bin_name: str = ""
     _rasters: dict[tuple[int, int, bool], Raster] = field(default_factory=dict)
 
     def lines(self, width: int, height: int, braille: bool, rule: float | None, points: Sequence[Point]) -> list[Line]:
         """The chart with a vertical rule and marked points. The traces are drawn once, so moving the marks is cheap."""
-        width, height = width - _AXIS_WIDTH, height - 2
+        width = width - _AXIS_WIDTH
+        above = self._bin_lines(width) if height > 7 else []
+        height -= 2 + len(above)
         if width < 4 or height < 2:
             return []
         key = (width, height, braille)
@@ -62,10 +67,23 @@ class Chart:
                 row = rows[height - 1 - _position(y, (0, 1), height)]
                 row[_position(x, self.x_range, width)] = ("●", f"{style} strong")
         return [
+            *above,
             *([*_y_axis(y, height), *merged(row)] for y, row in enumerate(rows)),
             [(" " * (_AXIS_WIDTH - 1) + "└" + "─" * width, "faint")],
             [(" " * _AXIS_WIDTH, ""), *_x_labels(self.x_range, self.x_name, width)],
         ]
+
+    def _bin_lines(self, width: int) -> list[Line]:
+        """The labels on one line or, where they would touch, in turn on two."""
+        if not any(self.bin_labels):
+            return []
+        step, widest = width / len(self.bin_labels), max(map(len, self.bin_labels))
+        texts = [""] * (1 if widest < int(step) else 2)
+        for place, label in enumerate(self.bin_labels):
+            start = min(round((place + 0.5) * step - len(label) / 2), width - len(label))
+            texts[place % len(texts)] = texts[place % len(texts)].ljust(start) + label
+        names = [self.bin_name, ""]
+        return [[(f"{name:>{_AXIS_WIDTH}}{text}", "muted")] for name, text in zip(names, texts, strict=False)]
 
     def _raster(self, width: int, height: int, braille: bool) -> Raster:
         rows: Raster = [[(" ", "")] * width for _ in range(height)]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from confmat.matrix import Floats, Indexes
-from confmat.metrics.arithmetic import Numbers, ratio
+from confmat.metrics.arithmetic import Numbers, ratio, ratio_or_zero
 from confmat.metrics.bounds import two_sided_p
 from confmat.metrics.design import Design, Proportions
 
@@ -22,6 +22,7 @@ _TENTH_STARTS = np.searchsorted(EDGES, np.arange(10) / 10)
 _ROUNDING_ERROR = 1e-12
 _LEAST_EXPECTED = 0.5
 """Rows. A probability of exactly 0 or 1 is often a rounded one, so a single exception to it proves nothing."""
+_FEW_ROWS = 3
 _LARGE_GAP = 0.05
 _LARGE_ODDS_RATIO = 1.5
 
@@ -81,6 +82,7 @@ class Calibration:
         """How many independent rows the overall share of positives rests on."""
         return float(self._independent_rows(np.array([0]), np.array([BINS]))[0])
 
+    @cached_property
     def worst_misfit(self) -> Misfit | None:
         """Of the bands that are off by enough to matter, the one that chance explains least; None if there is none.
 
@@ -118,8 +120,19 @@ class Calibration:
             return within @ self.rows
         bands, cells = np.nonzero(np.repeat(within, 2, axis=1))
         negative, positive = self.design.row_weights(np.arange(2 * BINS) % 2, 2)
+        if null_shares is not None:
+            negative = positive = self._cautious_row_weights(self.design, within)
         proportions = Proportions(cells, bands, cells % 2 == 1, len(starts))
         return self.design.effective_trials_of(proportions, positive, negative, null_shares)
+
+    def _cautious_row_weights(self, design: Design, within: Floats) -> Floats:
+        """By band, for the test. Where a bin has few rows of a kind, they may weigh as much as the heaviest."""
+        seen = design.cell_row_weights
+        weights = np.where(design.cell_weights >= _FEW_ROWS * seen, seen, seen[design.cell_weights > 0].max())
+        stated = np.clip(ratio_or_zero(self.expected, self.rows), 1e-9, 1 - 1e-9)
+        variances = self.rows * stated * (1 - stated)
+        by_bin = stated * weights[::2] + (1 - stated) * weights[1::2]
+        return ratio_or_zero(within @ (variances * by_bin), within @ variances)
 
 
 def bin_of(probabilities: Floats) -> Indexes:

@@ -19,7 +19,6 @@ from confmat.metrics.outcomes import Outcomes
 Points: TypeAlias = "tuple[Floats, Floats]"
 
 MOST_POINTS = 300
-CALIBRATION_EDGES = np.arange(11) / 10
 _TAIL = 0.05
 _SLACK = 1e-12
 
@@ -85,11 +84,6 @@ class Curve:
         """Threshold, rising, and the metric, wherever that is defined."""
         return _against_threshold(self, metric, flipped)
 
-    def calibration(self) -> Points:
-        """The mean score and the share of positives in each tenth that has rows. Empty unless probabilities."""
-        rows, sums, positives = self._calibration_bins
-        return _defined(ratio(sums, rows * self.probabilities), ratio(positives, rows))
-
     def histogram(self, bins: int) -> tuple[Floats, Floats, Floats]:
         """Edges, positive counts and negative counts."""
         margin = 0.0 if self.high > self.low else self._steps.size(self.low, fine=False)
@@ -147,12 +141,6 @@ class Curve:
     def _samples(self, each: int) -> Floats:
         both = np.sort(np.concatenate([self.positive.sample(each), self.negative.sample(each)]))
         return _distinct(both)
-
-    @cached_property
-    def _calibration_bins(self) -> tuple[Floats, Floats, Floats]:
-        positives, negatives = (side.binned(CALIBRATION_EDGES) for side in (self.positive, self.negative))
-        sums = self.positive.binned_sums(CALIBRATION_EDGES) + self.negative.binned_sums(CALIBRATION_EDGES)
-        return positives + negatives, sums, positives
 
     @cached_property
     def _steps(self) -> ThresholdSteps:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from confmat.matrix import Floats
-from confmat.metrics.bounds import Interval, Z, student_quantile, wilson
+from confmat.metrics.bounds import Interval, student_quantile, wilson
 from confmat.metrics.curves.scores import RIGHT, Scores
 from confmat.metrics.definitions.averages import mean_in_full
 from confmat.metrics.definitions.score_metric import RowAverage, ScoreMetric, ScoreResult, averaged_classes, undefined
@@ -69,6 +69,7 @@ class ClasswiseCalibrationError(ScoreMetric):
         calibrations = [scores.calibration(each) for each in labels]
         errors = np.array([each.error for each in calibrations])
         chance = float(np.mean([each.error_by_chance for each in calibrations])) if scores.has_row_counts else np.nan
+        note += "" if math.isnan(chance) else f" {_by_chance(chance)}"
         return ScoreResult(float(errors.mean()), chance, mean_in_full(errors), note)
 
 
@@ -98,18 +99,34 @@ class CalibrationSlope(CalibrationMetric):
             return undefined("All rows turned out the same way, so there is no slope to fit.")
         if sides[0].min() >= sides[1].max() or sides[1].min() >= sides[0].max():
             return undefined("The scores of the two kinds of row do not overlap, so no slope fits them.")
-        slope, influence = _logistic_slope(log_odds, positive, weights)
+        slope, fitted, leverage = _logistic_slope(log_odds, positive, weights)
 
         def bounds() -> Interval:
             rows = min(scores.independent_rows(chosen) for chosen in (positive, ~positive))
-            margin = max(float(student_quantile(max(rows / 2, 1.0))), Z) * math.sqrt(scores.variance(influence))
+            seen = scores.variance((positive - fitted) * leverage)
+            variance = max(seen, _expected_variance(scores, label, fitted, leverage))
+            margin = float(student_quantile(max(rows / 2, 1.0))) * math.sqrt(variance)
             return slope - margin, slope + margin
 
         return ScoreResult(slope, bounds=bounds)
 
 
-def _logistic_slope(x: Floats, y: np.ndarray, weights: Floats) -> tuple[float, Floats]:
-    """The slope of a logistic regression, by Newton's method, and each row's influence on it. NaN if it has none."""
+def _expected_variance(scores: Scores, label: str, fitted: Floats, leverage: Floats) -> float:
+    """The slope's variance if the fit is right. Unlike the residuals, it knows of surprises that were not met."""
+    terms = fitted * (1 - fitted) * leverage**2
+    if scores.design is None:
+        return float(terms.sum() if scores.weights is None else scores.weights @ terms)
+    # A row that had turned out the other way would weigh less, if its class were the one sampled more densely.
+    positive, weights = scores.rows_of(label), scores.design.cell_row_weights
+    lighter = weights[positive].min() / weights[~positive].min()
+    as_positive, as_negative = np.where(positive, 1, min(lighter, 1)), np.where(positive, min(1 / lighter, 1), 1)
+    return float(scores.design.squares @ (terms * ((1 - fitted) * as_positive + fitted * as_negative)))
+
+
+def _logistic_slope(x: Floats, y: np.ndarray, weights: Floats) -> tuple[float, Floats, Floats]:
+    """A logistic regression by Newton's method: its slope, or NaN, its fitted chances, and how far each row's
+    residual moves the slope.
+    """
     shares = weights / weights.sum()
     x = x - shares @ x
     prevalence = float(shares @ y)
@@ -123,15 +140,15 @@ def _logistic_slope(x: Floats, y: np.ndarray, weights: Floats) -> tuple[float, F
         spread = float(curvature @ (x - middle) ** 2)
         if spread < 1e-200:
             break
-        influence = residuals * (x - middle) / spread
-        slope_step = float(shares @ influence)
+        leverage = (x - middle) / spread
+        slope_step = float(shares @ (residuals * leverage))
         level_step = float(shares @ residuals) / total - middle * slope_step
-        if max(abs(slope_step), abs(level_step)) < 1e-10 * max(abs(slope), 1):
-            return slope + slope_step, influence / weights.sum()
+        if max(abs(slope_step), abs(level_step)) < 1e-7 * max(abs(slope), 1):
+            return slope + slope_step, fitted, leverage / weights.sum()
         # A step is cut to a few units of log-odds where the rows still count, or rare positives could send it astray.
         damping = min(1.0, 2 / math.hypot(level_step + middle * slope_step, slope_step * math.sqrt(spread / total)))
         level, slope = level + damping * level_step, slope + damping * slope_step
-    return math.nan, np.zeros(len(x))
+    return math.nan, fitted, np.zeros(len(x))
 
 
 CALIBRATION_ERROR = CalibrationError(

@@ -10,7 +10,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from confmat.matrix import Floats
-from confmat.metrics.arithmetic import cached_on_owner
+from confmat.metrics.arithmetic import cached_on_owner, ratio_or_zero
 from confmat.metrics.bounds import Interval
 from confmat.metrics.curves.scores import Scores
 from confmat.metrics.definitions.metric import Metric
@@ -142,7 +142,11 @@ class RowAverage(NamedTuple):
     def influence(self, scores: Scores, values: Floats, unseen: Callable[[float], float]) -> Influence:
         """`unseen` gives the value of a surprising row, from the number of independent rows."""
         by_row = (values - self.mean) / self.n
-        rows = scores.independent_rows() / (scores.design.design_effect(by_row) if scores.design else 1.0)
+        rows, design = self.n, scores.design
+        if design is not None:
+            # Where the large losses fall on heavy rows, it is their weight that counts.
+            row_weight = max(design.row_weight, float(ratio_or_zero(design.squares @ values, design.weights @ values)))
+            rows /= row_weight * design.design_effect(by_row)
         return Influence(by_row, None, rows, unseen(rows) / rows)
 
     @property

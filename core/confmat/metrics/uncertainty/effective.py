@@ -8,7 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from confmat.matrix import ConfusionMatrix, Floats, Indexes
-from confmat.metrics.arithmetic import Numbers, cached_on_owner, ratio, sums_by
+from confmat.metrics.arithmetic import Numbers, cached_on_owner, ratio, ratio_or_zero, sums_by
+from confmat.metrics.bounds import SURPRISE
 from confmat.metrics.definitions.class_metric import ClassMetric
 from confmat.metrics.design import Design, Proportions
 from confmat.metrics.evidence import Evidence
@@ -20,51 +21,62 @@ class TypicalWeights:
     """What a row that the sample has not met would weigh.
 
     Rows are often sampled by their true class, or by the model's answer. An unseen row is taken to weigh what the
-    others of its true class do, or of its answer where the weights follow that more closely.
+    others of its true class do, or of its answer where the weights follow that more closely, and more if it is an
+    error and errors are heavy.
     """
 
-    matrix: ConfusionMatrix
+    rows: Indexes
+    columns: Indexes
+    """The true class and the answer of each of the design's cells."""
+    size: int
+    """The number of classes, which is also the column for no prediction."""
     design: Design
 
     @cached_property
     def follow_answers(self) -> bool:
-        return self._misfit(self.matrix.columns) < self._misfit(self.matrix.rows) / 2 - 1e-9
-
-    @cached_property
-    def by_class(self) -> Floats:
-        """One for each label, then one for no prediction."""
-        return self.design.row_weights(self._classes, len(self.matrix) + 1)
+        return self._misfit(self.columns) < self._misfit(self.rows) / 2 - 1e-9
 
     def of_cells(self, rows: Indexes, columns: Indexes) -> Floats:
-        return self.by_class[columns if self.follow_answers else rows]
+        by_class = self._by_class[columns if self.follow_answers else rows]
+        return np.where(rows == columns, by_class, by_class * self._error_factor)
 
     @cached_property
     def of_outcomes(self) -> Outcomes:
         """For each class against the rest."""
-        design, size = self.design, len(self.matrix)
+        design, size = self.design, self.size
         squares, weights = (
             each.sum() - sums_by(self._classes, each, size + 1)[:size]
             for each in (design.cell_squares, design.cell_weights)
         )
-        own = self.by_class[:size]
-        rest = np.where((weights > 1e-9 * self.matrix.n) & (squares > 0), ratio(squares, weights), own)
-        return Outcomes(own, rest, own, rest) if self.follow_answers else Outcomes(own, own, rest, rest)
+        own = self._by_class[:size]
+        rest = np.where((weights > 1e-9 * design.cell_weights.sum()) & (squares > 0), ratio(squares, weights), own)
+        fn, fp = (rest, own) if self.follow_answers else (own, rest)
+        return Outcomes(own, fn * self._error_factor, fp * self._error_factor, rest)
 
     @property
     def _classes(self) -> Indexes:
-        return self.matrix.columns if self.follow_answers else self.matrix.rows
+        return self.columns if self.follow_answers else self.rows
+
+    @cached_property
+    def _by_class(self) -> Floats:
+        return self.design.row_weights(self._classes, self.size + 1)
+
+    @cached_property
+    def _error_factor(self) -> float:
+        """How much heavier the errors are than the other rows of their classes, if they are."""
+        wrong = self.rows != self.columns
+        expected = self.design.cell_weights[wrong] @ self._by_class[self._classes[wrong]]
+        return max(float(ratio_or_zero(self.design.cell_squares[wrong].sum(), expected)), 1.0)
 
     def _misfit(self, classes: Indexes) -> float:
         """How badly one weight for each class fits the cells' own weights, on a log scale."""
-        design = self.design
-        own = design.cell_row_weights
-        fitted = design.row_weights(classes, len(self.matrix) + 1)[classes]
-        return float(np.average(np.log(own / fitted) ** 2, weights=design.cell_weights / own))
+        own, fitted = self.design.cell_row_weights, self.design.row_weights(classes, self.size + 1)[classes]
+        return float(np.average(np.log(own / fitted) ** 2, weights=self.design.cell_weights / own))
 
 
 @cached_on_owner
 def typical_weights(design: Design, matrix: ConfusionMatrix) -> TypicalWeights:
-    return TypicalWeights(matrix, design)
+    return TypicalWeights(matrix.rows, matrix.columns, len(matrix), design)
 
 
 def effective_trials(metric: ClassMetric, evidence: Evidence) -> float:
@@ -118,12 +130,17 @@ def _tp_fn_and_fp_cells(evidence: Evidence) -> tuple[tuple[Indexes, Indexes], ..
 
 
 def _typical_hit_and_miss(metric: ClassMetric, evidence: Evidence) -> tuple[Numbers, Numbers]:
-    """By class: the heaviest typical row among the proportion's hits, and among the rest of its denominator."""
+    """By class: what a typical row weighs among the proportion's hits, and among the rest of its denominator."""
     design = evidence.design
     assert design is not None
     if evidence.label_sets is not None:
-        return (np.full(len(evidence.members) + 1, design.row_weight),) * 2
-    typical = typical_weights(design, evidence.matrix).of_outcomes
-    weights = np.column_stack([typical.tp, typical.fn, typical.fp, typical.tn])
+        return (np.full(len(evidence.members), design.row_weight),) * 2
+    typical, counts = (
+        np.column_stack([each.tp, each.fn, each.fp, each.spared])
+        for each in (typical_weights(design, evidence.matrix).of_outcomes, evidence.tally.classes)
+    )
+    # Each outcome counts by its weight, and by a few rows more, since the heaviest may not have been met.
+    shares = counts + SURPRISE * typical
     in_hits, in_trials = metric.parts(Outcomes(*np.eye(4)))
-    return (weights * in_hits).max(axis=1), (weights * (in_trials - in_hits)).max(axis=1)
+    hit, miss = (ratio_or_zero((shares * typical) @ part, shares @ part) for part in (in_hits, in_trials - in_hits))
+    return hit, miss

@@ -10,14 +10,12 @@ import numpy as np
 
 from confmat.matrix import Floats, Indexes
 from confmat.metrics.arithmetic import Numbers, ratio
-from confmat.metrics.bounds import Interval, Z
+from confmat.metrics.bounds import SURPRISE, Interval, Z
 from confmat.metrics.definitions.metric import Metric
 from confmat.metrics.design import Design
 from confmat.metrics.evidence import Evidence
 from confmat.metrics.uncertainty.effective import typical_weights
 
-SURPRISE = Z**2
-"""How many rows of a kind a sample can miss by bad luck: Wilson's upper bound for a count of zero."""
 _MOST_ROWS_FOR_BIAS = 1e8  # Beyond this, rounding error is larger than the bias.
 
 

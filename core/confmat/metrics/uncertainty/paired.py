@@ -17,6 +17,7 @@ from confmat.metrics.definitions.score_metric import ScoreMetric
 from confmat.metrics.definitions.significance import mcnemar_exact
 from confmat.metrics.design import Design, Proportions
 from confmat.metrics.evidence import Evidence
+from confmat.metrics.uncertainty.effective import TypicalWeights
 from confmat.metrics.uncertainty.jackknife import (
     Spread,
     class_reach,
@@ -111,8 +112,11 @@ class PairedCounts:
         """For each group of combinations, how much fixed or broken weight is worth one independent row."""
         if self.design is None:
             return np.ones(size)
+        classes = len(self.labels)
+        models = (TypicalWeights(self.actual, each, classes, self.design) for each in (self.first, self.second))
+        of_a_miss = np.maximum(*(model.of_outcomes.fn for model in models))[self.actual]
+        typical: Floats = ratio(sums_by(groups, self.counts * of_a_miss, size), sums_by(groups, self.counts, size))
         cells = np.flatnonzero(self.gains)
-        typical = self.design.row_weights(groups, size)
         proportions = Proportions(cells, groups[cells], self.gains[cells] > 0, size)
         rows = self.design.effective_trials_of(proportions, typical, typical, null_share=0.5)
         return np.where(rows > 0, ratio(sums_by(groups[cells], self.counts[cells], size), rows), typical)

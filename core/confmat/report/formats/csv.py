@@ -7,6 +7,7 @@ from dataclasses import fields
 from typing import NamedTuple
 
 from confmat.records.causes import CauseRow
+from confmat.records.fields import finite
 from confmat.records.models import Change, ClassChange, ComparisonSummary
 from confmat.records.reported import Reported
 from confmat.report.content import Report
@@ -54,8 +55,11 @@ def _results(report: Report) -> Iterator[Line]:
     for cell in report.results.whole_matrix.cells():
         yield Line("matrix", cell.actual, cell.predicted or NO_PREDICTION, cell.size)
     yield from _metrics("metrics", None, report.metrics)
-    for label, entry in class_entries(report).items():
-        yield from (Line("classes", label, name, value) for name, value in entry.items())
+    intervals = report.results.class_intervals
+    for place, (label, entry) in enumerate(class_entries(report).items()):
+        for name, value in entry.items():
+            low, high = (finite(ends[place]) for ends in intervals[name]) if name in intervals else (None, None)
+            yield Line("classes", label, name, value, low, high)
     for finding in report.results.findings:
         yield Line("findings", finding.id, note=finding.text)
     for check in report.checks:
@@ -67,7 +71,7 @@ def _results(report: Report) -> Iterator[Line]:
 def _metrics(table: str, row: str | None, metrics: Mapping[str, Reported]) -> Iterator[Line]:
     for name, each in metrics.items():
         low, high = each.interval or (None, None)
-        yield Line(table, row, name, each.value, low, high, each.remark)
+        yield Line(table, row, name, each.value, low, finite(high), each.remark)
 
 
 def _breakdowns(report: Report) -> Iterator[Line]:

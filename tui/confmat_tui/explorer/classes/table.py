@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from confmat.analysis.classes import ClassTable
 from confmat.analysis.rows import RowSet
 from confmat.explain.notes import Note, class_note
-from confmat.matrix import Indexes
+from confmat.matrix import Floats, Indexes
 from confmat.report.grid import column_name
 from confmat.text import format_count, quoted
 from confmat_tui.explorer.matrix.ordering import ask_for_a_class
@@ -17,15 +17,17 @@ from confmat_tui.explorer.messages import ShowRows
 from confmat_tui.explorer.state import ViewState
 from confmat_tui.explorer.stateful import Stateful
 from confmat_tui.explorer.view import Explained
+from confmat_tui.toolkit.jobs import BackgroundValue
 from confmat_tui.toolkit.labels import short_labels, widest_label
 from confmat_tui.toolkit.lines import Line, bar
 from confmat_tui.toolkit.table import Column, Row, Sorting, TablePanel
-from confmat_tui.widgets.values import short_value
+from confmat_tui.widgets.values import short_interval, short_value
 
 BY_CLASS, BY_F1, BY_RECALL, BY_PRECISION = map(Sorting, ("class", "F1", "recall", "precision"))
 BY_SUPPORT = Sorting("support", descending=True)
 _SORTINGS = (BY_CLASS, BY_F1, BY_RECALL, BY_PRECISION, BY_SUPPORT)
 MOST_CLASSES_IN_NAME_ORDER = 20
+_INTERVAL_WIDTH = 11
 
 
 class ClassesPanel(TablePanel, Stateful, Explained):
@@ -34,6 +36,7 @@ class ClassesPanel(TablePanel, Stateful, Explained):
         self.state = state
         self.sorting = BY_F1 if len(self.results.labels) > MOST_CLASSES_IN_NAME_ORDER else None
         self._cache: tuple[object, ClassTable, Indexes] | None = None
+        self._intervals_job: BackgroundValue[Mapping[str, tuple[Floats, Floats]]] = BackgroundValue()
 
     @property
     def scopes(self) -> Sequence[str]:
@@ -80,24 +83,40 @@ class ClassesPanel(TablePanel, Stateful, Explained):
             Column("class", min(label, 14), "left", stretch=min(label, 36) - min(label, 14), sorting=BY_CLASS),
             Column("support", max(7, len(format_count(results.n))), sorting=BY_SUPPORT),
             Column("precision", 9, sorting=BY_PRECISION),
+            Column("95%", _INTERVAL_WIDTH, drop_order=4),
             Column("recall", 6, sorting=BY_RECALL),
+            Column("95%", _INTERVAL_WIDTH, drop_order=2),
             Column("F1", 6, sorting=BY_F1),
-            Column("", 8, "left", drop_order=2, stretch=4),
+            Column("95%", _INTERVAL_WIDTH, drop_order=5),
+            Column("", 8, "left", drop_order=3, stretch=4),
             Column(mistakes, max(16, min(label + 5, 22)), "left", drop_order=1, stretch=30),
         ]
 
     def cells(self, row: int) -> Row:
         table, order = self._sorted_table()
         at = int(order[row])
+        intervals = self._intervals(at)
         return [
             self._class_name(table, at),
             format_count(table.support[at]),
             short_value(float(table.precision[at]), 9),
+            [(short_interval(intervals.get("precision")), "muted")],
             short_value(float(table.recall[at]), 6),
+            [(short_interval(intervals.get("recall")), "muted")],
             short_value(float(table.f1[at]), 6),
-            bar(float(np.nan_to_num(table.f1[at])), self.widths[5]),
+            [(short_interval(intervals.get("f1")), "muted")],
+            bar(float(np.nan_to_num(table.f1[at])), self.widths[-2]),
             self._mistakes(table, at),
         ]
+
+    def _intervals(self, at: int) -> dict[str, tuple[float, float]]:
+        """Those that the class has. With clusters they take a while, and there are none until then."""
+        results = self.results
+        if results.selection.cluster is None:
+            by_metric = results.class_intervals
+        else:
+            by_metric = self._intervals_job.get(self.jobs, results.tabulation, lambda: results.class_intervals) or {}
+        return {name: (float(low[at]), float(high[at])) for name, (low, high) in by_metric.items() if low[at] >= 0}
 
     def _class_name(self, table: ClassTable, at: int) -> Line:
         name = short_labels(table.labels, self.widths[0] - 1)[at]
@@ -120,10 +139,11 @@ class ClassesPanel(TablePanel, Stateful, Explained):
 
     def _averages(self, kind: str) -> Row:
         values = [self.results.measure(f"{kind}_{name}").value for name in ("precision", "recall", "f1")]
-        return [[(kind, "muted")], "", *(short_value(value, 6) for value in values), "", ""]
+        precision, recall, f1 = (short_value(value, 6) for value in values)
+        return [[(kind, "muted")], "", precision, "", recall, "", f1, "", "", ""]
 
     def note(self) -> Note:
-        return class_note(self.results.counts_evidence, self._place)
+        return class_note(self.results.counts_evidence, self._place, self._intervals(self._place))
 
     def do_sort(self) -> None:
         keys = [sorting.key for sorting in _SORTINGS]

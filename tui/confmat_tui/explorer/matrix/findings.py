@@ -3,10 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
+from weakref import WeakKeyDictionary
 
-from confmat.finding import Finding
+from confmat.analysis.results import Results
+from confmat.analysis.selection import Selection
+from confmat.explain.findings import score_findings
+from confmat.finding import Finding, by_seriousness
 from confmat_tui.explorer.state import ViewState
 from confmat_tui.explorer.stateful import Stateful
+from confmat_tui.toolkit.jobs import BackgroundValue
 from confmat_tui.toolkit.lines import Line, sentence, spread, wrapped
 from confmat_tui.toolkit.panel import Panel
 
@@ -19,6 +25,22 @@ _KEY_HINTS = {
     "several-models": " Press 5 to compare.",
     "several-runs": " Press 5 to compare.",
 }
+_of_scores: WeakKeyDictionary[Selection, dict[str | None, list[Finding]]] = WeakKeyDictionary()
+"""By positive class. They outlive a change of threshold."""
+
+
+def known_findings(results: Results) -> Sequence[Finding]:
+    """The findings of the counts, with those of the scores once they have been worked out."""
+    of_scores = _of_scores.get(results.selection, {}).get(results.positive) if results.has_scores else None
+    return by_seriousness([*results.counts_findings, *of_scores]) if of_scores else results.counts_findings
+
+
+def _awaits_scores(results: Results) -> bool:
+    return results.has_scores and results.positive not in _of_scores.get(results.selection, {})
+
+
+def _read_scores(results: Results) -> None:
+    _of_scores.setdefault(results.selection, {})[results.positive] = list(score_findings(results.evidence))
 
 
 def finding_line(finding: Finding) -> Line:
@@ -41,10 +63,14 @@ class FindingsPanel(Panel, Stateful):
         super().__init__()
         self.state = state
         self.hidden_count = 0
+        self._scores_job: BackgroundValue[None] = BackgroundValue(delay=0.04)
 
     def blocks(self, width: int) -> list[list[Line]]:
         """The lines of each finding."""
-        return [wrapped(finding_line(finding), width, 2) for finding in self.results.findings]
+        results = self.results
+        if _awaits_scores(results):
+            self._scores_job.get(self.jobs, (results.selection, results.positive), partial(_read_scores, results))
+        return [wrapped(finding_line(finding), width, 2) for finding in known_findings(self.results)]
 
     def heading(self) -> Line:
         return [("Findings", "")]
@@ -62,7 +88,7 @@ class FindingsPanel(Panel, Stateful):
             lines += block
             if len(block) <= height:  # A first finding that is cut short still counts as hidden.
                 self.hidden_count -= 1
-        return lines or [[("Nothing stands out.", "muted")]]
+        return lines or [[("Reading the scores…" if _awaits_scores(self.results) else "Nothing stands out.", "muted")]]
 
     def clicked(self, x: int, y: int, twice: bool) -> None:
         self.press("!")
@@ -75,6 +101,7 @@ class FindingsStrip(FindingsPanel):
         lines = list(super().draw(width, height))[:height]
         if self.hidden_count:
             # If a line is free, the next finding starts on it, and is cut short there.
-            last = finding_line(self.results.findings[-self.hidden_count]) if len(lines) < height else lines.pop()
+            following = known_findings(self.results)[-self.hidden_count]
+            last = finding_line(following) if len(lines) < height else lines.pop()
             lines.append(spread(last, [("  press ", "muted"), ("!", "accent strong"), (" for all", "muted")], width))
         return lines

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from confmat.analysis.results import Results
-from confmat.metrics import Metric, interval
+from confmat.metrics import Metric
 from confmat.records.reported import Reported
 from confmat.task import current_task
 from confmat_tui.toolkit.jobs import BackgroundValue, Jobs
@@ -80,6 +80,4 @@ def _complete(results: Results, metrics: Sequence[Metric]) -> None:
         _entry(results, metric, wait=True)  # The value can be shown while its interval is worked out.
         cache, key = _slot(results, metric)
         reported = cache[key].reported
-        cache[key] = _Entry(
-            replace(reported, interval=interval(metric, results.evidence_for(metric))), is_complete=True
-        )
+        cache[key] = _Entry(replace(reported, interval=results.interval(metric.id)), is_complete=True)

@@ -14,6 +14,7 @@ _MANY = (
     "accuracy balanced_accuracy macro_f1 mcc kappa macro_precision macro_recall weighted_f1 roc_auc top_2_accuracy"
     " log_loss calibration_error average_precision brier error_rate micro_f1 weighted_precision"
 )
+_OF_CALIBRATION = ("calibration_error", "calibration_slope", "observed_over_expected")
 _LABEL_SETS = "accuracy hamming_loss micro_f1 macro_f1 samples_f1 weighted_f1 micro_precision micro_recall"
 
 
@@ -59,7 +60,9 @@ def _is_of_the_class(metric: Metric, results: Results) -> bool:
     if results.positive is None or results.selection.has_only_confidence:
         return False
     # Among many classes a score metric is of the positive class against the rest, unless it ranks them all.
-    return metric.id == "average_precision" if is_binary(results) else not metric.id.startswith("top_")
+    if is_binary(results):
+        return metric.id in ("average_precision", "observed_over_expected")
+    return not metric.id.startswith(("top_", "classwise_"))
 
 
 def _applies(metric: Metric, results: Results) -> bool:
@@ -69,6 +72,6 @@ def _applies(metric: Metric, results: Results) -> bool:
     if metric.id in results.saved_metrics:
         return True
     if not results.has_scores or results.selection.has_only_confidence:
-        return results.has_scores and metric.id == "calibration_error"
+        return results.has_scores and metric.id in _OF_CALIBRATION
     scoring = results.selection.rows.scoring
-    return metric.id not in ("brier", "log_loss", "calibration_error") or bool(scoring and scoring.probabilities)
+    return metric.id not in ("brier", "log_loss", *_OF_CALIBRATION) or bool(scoring and scoring.probabilities)

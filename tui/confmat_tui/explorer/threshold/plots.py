@@ -31,7 +31,7 @@ SCORES = PlotKind("Scores", "Scores by true class", "score")
 METRICS = PlotKind("Metrics", "Metrics by threshold", "threshold")
 ROC = PlotKind("ROC", "ROC", "false positive rate", "chance")
 PRECISION_RECALL = PlotKind("Precision-recall", "Precision-recall", "recall", "chance")
-CALIBRATION = PlotKind("Calibration", "Calibration", "score", "ideal")
+CALIBRATION = PlotKind("Calibration", "Calibration", "score")
 PLOTS = (SCORES, METRICS, ROC, PRECISION_RECALL, CALIBRATION)
 
 _METRIC_STYLES = {"precision": "third", "recall": "bad", "f1": "good"}
@@ -57,7 +57,7 @@ class ScorePlots:
             METRICS: threshold_plot(self.curve, list(_METRIC_STYLES), self.flipped),
             ROC: roc_plot([("recall", positives)]),
             PRECISION_RECALL: precision_recall_plot([("precision", positives)]),
-            CALIBRATION: calibration_plot("true share", self.curve),
+            CALIBRATION: calibration_plot("true share", scores, self.owner),
         }
         self.charts = {kind: _chart(kind, plot) for kind, plot in self.plots.items()}
         self.histogram = cache(self.curve.histogram)
@@ -71,7 +71,8 @@ def _chart(kind: PlotKind, plot: Plot) -> Chart:
     traces = [Trace(series.x, series.y, _series_style(kind, series.name)) for series in plot.series]
     if plot.reference is not None:
         traces.insert(0, Trace(np.array(plot.x_range, float), np.array(plot.reference, float), "faint", dotted=True))
-    return Chart(kind.x_name, traces, plot.x_range)
+    counts = [plot.tenth_counts.get(tenth, "") for tenth in range(10)]
+    return Chart(kind.x_name, traces, plot.x_range, counts, "n  ")
 
 
 def _own_threshold(curve: Curve, matrix: ConfusionMatrix, owner: str) -> float | None:
@@ -117,6 +118,8 @@ class PlotPanel(Panel):
         if self.kind == SCORES:
             return [("right", "good"), (" or ", "muted"), ("wrong", "bad"), (" calls · √ scale", "muted")]
         plot, legend = self.data.plots.plots[self.kind], list[Span]()
+        if plot.caption:
+            return [(plot.caption, "muted"), (" ··· ideal", "faint")]
         for series in plot.series:
             legend += [("━ ", _series_style(self.kind, series.name)), (f"{series.name} ", "muted")]
         if self.kind.reference:

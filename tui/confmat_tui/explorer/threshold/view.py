@@ -25,9 +25,10 @@ NO_SCORES = (
     "If it is there under another name, press c, or use --score."
 )
 _METRICS_OF_A_CLASS = (
-    "precision recall f1 specificity accuracy mcc roc_auc average_precision brier log_loss calibration_error".split()
-)
-_METRICS_OF_CONFIDENCE = "accuracy macro_precision macro_recall calibration_error".split()
+    "precision recall f1 specificity accuracy mcc roc_auc average_precision brier log_loss calibration_error"
+    " calibration_slope observed_over_expected"
+).split()
+_METRICS_OF_CONFIDENCE = "accuracy macro_precision macro_recall calibration_error calibration_slope".split()
 
 
 class ThresholdView(View):
