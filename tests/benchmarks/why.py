@@ -24,15 +24,16 @@ CASES = [(10_000, 25, True), (1_000_000, 25, True), (10_000_000, 25, False), (10
 
 def write(path, rows, columns):
     """Errors are 10%, and 35% where the region is 2 and the age is 70 or more."""
-    word = "'w' || floor(pow(hash(i, 7, k) % 1000 / 1000, 3) * 500)::INTEGER"
-    numbers = "".join(f", hash(i, {100 + place}) % 100000 / 1000 AS x{place}" for place in range(columns - 8))
-    wrong = "hash(id, 9) % 100 < if(region = 'region 2' AND age >= 70, 35, 10)"
+    word = "'w' || floor(pow(hash(2000 * i + 10 + k) % 1000 / 1000, 3) * 500)::INTEGER"
+    numbers = "".join(f", hash(2000 * i + {100 + place}) % 100000 / 1000 AS x{place}" for place in range(columns - 8))
+    wrong = "hash(2000 * id + 9) % 100 < if(region = 'region 2' AND age >= 70, 35, 10)"
     select = (
         f"SELECT *, if({wrong}, (actual + 1) % 5, actual) AS predicted FROM (SELECT i AS id,"
-        " DATE '2026-01-01' + (hash(i, 1) % 180)::INTEGER AS day, 'region ' || hash(i, 2) % 4 AS region,"
-        " 'shop ' || hash(i, 3) % 30 AS shop, 18 + hash(i, 4) % 72 AS age,"
+        " DATE '2026-01-01' + (hash(2000 * i + 1) % 180)::INTEGER AS day,"
+        " 'region ' || hash(2000 * i + 2) % 4 AS region,"
+        " 'shop ' || hash(2000 * i + 3) % 30 AS shop, 18 + hash(2000 * i + 4) % 72 AS age,"
         f" array_to_string(list_transform(range(8), lambda k: {word}), ' ') AS comment{numbers},"
-        f" hash(i, 5) % 5 AS actual FROM range({rows}) AS t(i))"
+        f" hash(2000 * i + 5) % 5 AS actual FROM range({rows}) AS t(i))"
     )
     program = "import duckdb, sys; duckdb.sql('SET enable_progress_bar = false'); duckdb.sql(sys.stdin.read())"
     subprocess.run([sys.executable, "-c", program], input=f"COPY ({select}) TO '{path}'", text=True, check=True)

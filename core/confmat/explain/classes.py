@@ -1,12 +1,15 @@
 """What stands out among the classes: those far weaker than the rest, and pairs that are taken for each other."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeAlias
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from confmat.finding import Finding
 from confmat.matrix import Floats
 from confmat.metrics import Evidence, effective_rows
+from confmat.metrics.outcomes import Tally
 from confmat.text import counted, format_percent, quoted
 
 FALSE_ALARMS = 0.05
@@ -19,7 +22,23 @@ PAIR_SHARE, PAIR_FACTOR = 0.05, 1.5
 """A confused pair swaps this share of its rows, and this many times what its classes' errors would give by chance."""
 _NAMED = 3
 
+Check: TypeAlias = Callable[[Evidence], Iterable[Finding]]
 
+
+def _once_for_each_matrix(check: Check) -> Check:
+    """These findings do not depend on the positive class, so a flip need not wait for them."""
+    known: WeakKeyDictionary[Tally, dict[bool, list[Finding]]] = WeakKeyDictionary()
+
+    def cached(evidence: Evidence) -> list[Finding]:
+        found, has_design = known.setdefault(evidence.tally, {}), evidence.find_design is not None
+        if has_design not in found:
+            found[has_design] = list(check(evidence))
+        return found[has_design]
+
+    return cached
+
+
+@_once_for_each_matrix
 def weak_classes(evidence: Evidence) -> Iterator[Finding]:
     tally = evidence.tally.classes
     present = np.flatnonzero(tally.positives > 0)
@@ -54,6 +73,7 @@ def weak_classes(evidence: Evidence) -> Iterator[Finding]:
     yield Finding("weak-classes", text, float((others * sizes[weak] - found[weak]).sum()))
 
 
+@_once_for_each_matrix
 def confused_pairs(evidence: Evidence) -> Iterator[Finding]:
     matrix = evidence.matrix
     sizes, count = matrix.actual_totals, len(matrix)

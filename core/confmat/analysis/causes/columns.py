@@ -30,6 +30,7 @@ _EXAMPLES = 200
 _DAY = 86_400
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _PLAIN_NUMBER = re.compile(r"[-+]?(0|[1-9]\d{0,14})?(\.\d+)?([eE][-+]?\d+)?(?<=\d)")
+_PLAIN_NUMBERS = re.compile(rf"(?:{_PLAIN_NUMBER.pattern}(?:\n|$))++")
 _CODE_OR_FILE = re.compile(r"[\w.:#-]*\d[\w.:#-]*|[\w-]+\.\w{2,4}", re.ASCII)
 
 
@@ -42,6 +43,8 @@ class Features:
 @dataclass(frozen=True)
 class _Reader:
     table: Table
+    typed: Table
+    """The table in which the columns' types are looked up."""
     examples: Mapping[str, Sequence[str]]
     rows_in_file: float
     weighted: bool
@@ -74,8 +77,9 @@ class _Reader:
 
     def _may_be_versions(self, name: str) -> bool:
         """True if the column has both of a pair such as 1.1 and 1.10, and few values besides."""
-        written = set(filter(_PLAIN_NUMBER.fullmatch, self.examples[name]))
-        return len(written) < _EXAMPLES / 4 and len(set(map(float, written))) < len(written)
+        written = set(self.examples[name])
+        numbers = list(filter(_PLAIN_NUMBER.fullmatch, written)) if len(written) < _EXAMPLES / 4 else []
+        return len(set(map(float, numbers))) < len(numbers)
 
     def _read_typed(self, name: str) -> bool:
         """False if the column is text."""
@@ -84,7 +88,7 @@ class _Reader:
         stray_words = _mostly_plain_numbers(self.examples[name]) and len(set(self.examples[name])) > FEWEST_TEXTS
         if not stray_words and kind_in_sample(table, name, self.examples[name]) not in ("number", "time"):
             return False
-        found = column_type(table, name)
+        found = column_type(self.typed, name)
         if found.kind == "text" and not stray_words:
             return False
         sql = {"number": found.sql, "time": f"floor(epoch({found.sql}))"}.get(found.kind, table.number(name))
@@ -134,7 +138,7 @@ class _Reader:
 
     def _as_text(self, name: str) -> str:
         is_flag = kind_in_sample(self.table, name, self.examples[name]) == "boolean"
-        found = column_type(self.table, name) if is_flag else text_type(self.table, name)
+        found = column_type(self.typed, name) if is_flag else text_type(self.table, name)
         return f"({found.sql})::VARCHAR"
 
     def _add_text(self, name: str, listed: list[Value], codes: np.ndarray, distinct: int) -> None:
@@ -168,15 +172,18 @@ class _Reader:
         return [Categories(Subject(name), codes.astype(np.min_scalar_type(len(values))), values)]
 
 
-def read_features(table: Table, rows_in_file: float, weighted: bool) -> Features:
-    """The features of each column that varies, and the columns that turn out to be ids."""
+def read_features(table: Table, whole: Table, rows_in_file: float, weighted: bool) -> Features:
+    """The features of each column that varies, and the columns that turn out to be ids.
+
+    `table` is a sample of `whole`.
+    """
     step = max(1, (table.size or 0) // _EXAMPLES)
     places = ", ".join(str(place * step + place * 7919 % step) for place in range(_EXAMPLES))
     rows = table.workspace.rows(
         f"SELECT {', '.join(map(table.text, table.columns))} FROM {table.sql} WHERE {ROW} IN ({places})"
     )
     examples = dict(zip(table.columns, zip(*rows, strict=True), strict=True))
-    return _Reader(table, examples, rows_in_file, weighted).read()
+    return _Reader(table, table if whole.size is None else whole, examples, rows_in_file, weighted).read()
 
 
 def _batches(names: Sequence[str], size: int) -> Iterator[Sequence[str]]:
@@ -189,6 +196,8 @@ def _share(flags: Sequence[bool]) -> float:
 
 def _mostly_plain_numbers(examples: Sequence[str]) -> bool:
     filled = [value for value in examples if value]
+    if filled and _PLAIN_NUMBERS.fullmatch("\n".join(filled)):
+        return True
     odd = [value for value in filled if not _PLAIN_NUMBER.fullmatch(value)]
     return bool(filled) and len(odd) <= 0.1 * len(filled) and not any(value[0].isdigit() for value in odd)
 

@@ -13,6 +13,8 @@ from confmat.matrix import Floats
 MOST_BINS = 255
 _ROUNDEST = 3.0
 """The most that a round cut is favoured, as the log of a factor."""
+_TAIL = 0.01 * 0.7 ** np.arange(12)
+_QUANTILES = np.concatenate([_TAIL, np.linspace(0, 1, MOST_BINS - 2 * len(_TAIL)), 1 - _TAIL])
 _DAY = 86_400
 _TIME_STEPS = (_DAY, 6 * 3600, 3600, 900, 60, 1)
 
@@ -31,7 +33,7 @@ class Cuts:
 
 def cuts_of(values: Floats, is_time: bool = False) -> Cuts:
     """`values` are sorted and finite. Times are in seconds."""
-    distinct = values[np.append(True, values[1:] > values[:-1])]
+    distinct = _distinct(values)
     lows, highs = (distinct[:-1], distinct[1:]) if len(distinct) <= MOST_BINS else _stretches(values, distinct)
     whole = bool((distinct % (_DAY if is_time else 1) == 0).all())
     points, steps = highs.copy(), np.zeros(len(highs))
@@ -53,13 +55,16 @@ def cuts_of(values: Floats, is_time: bool = False) -> Cuts:
 
 def _stretches(values: Floats, distinct: Floats) -> tuple[Floats, Floats]:
     """The ends of stretches with about as many rows each, and fewer in the tails. A common value stands alone."""
-    tail = 0.01 * 0.7 ** np.arange(12)
-    shares = np.concatenate([tail, np.linspace(0, 1, MOST_BINS - 2 * len(tail)), 1 - tail])
-    ends, repeats = np.unique(values[(shares * (len(values) - 1)).astype(np.int64)], return_counts=True)
+    ends, repeats = np.unique(values[(_QUANTILES * (len(values) - 1)).astype(np.int64)], return_counts=True)
     common = np.searchsorted(distinct, ends[repeats > 2])
     neighbours = distinct[np.clip(np.append(common - 1, common + 1), 0, len(distinct) - 1)]
-    ends = np.union1d(ends, neighbours)
+    ends = _distinct(np.sort(np.append(ends, neighbours)))
     return ends[:-1], ends[1:]
+
+
+def _distinct(rising: Floats) -> Floats:
+    distinct: Floats = rising[np.append(True, rising[1:] > rising[:-1])]
+    return distinct
 
 
 def _roundings(highs: Floats, lows: Floats) -> Iterator[tuple[float, Floats]]:

@@ -13,8 +13,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from functools import cache, cached_property
-from typing import TYPE_CHECKING, Any, TypeAlias
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -127,19 +127,22 @@ class Ranges:
         """The best conditions, each after its rough ratio less its cost. `spread` is the design effect."""
         running = np.zeros((3, self.bins + 2))
         np.cumsum(scope.histogram(self.codes, self.bins + 1), axis=1, out=running[:, 1:])
-        firsts, stops, shapes, is_band = _intervals(self.bins, thorough)
-        sums = running.take(stops, axis=1) - running.take(firsts, axis=1)
-        costs = shapes + self._edge_costs.take(firsts) + self._edge_costs.take(stops)
-        kept = np.where(is_band, _KEPT_PER_CUT, 1)
+        # Among all rows a narrow band may stand out. Among some, a rough cut will do until the thorough look.
+        tried = _intervals(
+            self.bins, None if thorough else 1 if len(scope.rows) == len(self.codes) else self.bins // 32
+        )
+        sums = running.take(tried.stops, axis=1) - running.take(tried.firsts, axis=1)
+        costs = tried.costs + self._edge_costs.take(tried.firsts) + self._edge_costs.take(tried.stops)
 
         def best_of(sums: Floats, costs: Floats, negated: bool) -> tuple[float, Choice]:
-            scores = rough_ratios(sums, scope.totals) * kept / spread - costs
+            scores = rough_ratios(sums, scope.totals) * (tried.kept / spread) - costs
             at = int(scores.argmax())
-            return float(scores[at]), Choice(self, (int(firsts[at]), int(stops[at])), negated, costs[at], kept[at])
+            codes = int(tried.firsts[at]), int(tried.stops[at])
+            return float(scores[at]), Choice(self, codes, negated, costs[at], tried.kept[at])
 
         found = [best_of(sums, costs, negated=False)]
         if thorough:
-            outside = np.where(is_band, costs - _BAND + _OUTSIDE, np.inf)
+            outside = np.where(tried.kept < 1, costs - _BAND + _OUTSIDE, np.inf)
             found.append(best_of(running[:, self.bins, None] - sums, outside, negated=True))
         return found
 
@@ -166,20 +169,37 @@ class Ranges:
         return _EPOCH + timedelta(seconds=float(number)) if self.is_time else float(number) + 0.0
 
 
-@cache
-def _intervals(bins: int, thorough: bool) -> tuple[Indexes, Indexes, Floats, Flags]:
-    """For each range to try: its first bin, its stop, the cost of its shape, and whether it has two cuts.
+class _Intervals(NamedTuple):
+    """Ranges of bins to try, the blanks last."""
 
-    A quick look takes all tails and, at each scale, the bands of up to four steps: one is near any band.
+    firsts: Indexes
+    stops: Indexes
+    costs: Floats
+    """Those of their shapes, without their cuts."""
+    kept: Floats
+
+
+@lru_cache(256)
+def _intervals(bins: int, finest: int | None) -> _Intervals:
+    """All ranges or, for a quick look, the tails and at each scale from `finest` the bands of up to four steps.
+
+    One of those is near any range.
     """
-    firsts, stops = np.triu_indices(bins + 1, 1)
-    if not thorough and bins > 16:
-        step = 2 ** np.maximum(0, np.ceil(np.log2((stops - firsts) / 4))).astype(np.int64)
-        tried = (firsts == 0) | (stops == bins) | ((firsts % step == 0) & (stops % step == 0))
-        firsts, stops = firsts[tried], stops[tried]
+    if finest is None or bins <= 16:
+        firsts, stops = np.triu_indices(bins + 1, 1)
+    else:
+        finest = max(1, finest)
+        cuts = np.array(sorted({*range(0, bins, finest), 1, 2, 4, bins - 4, bins - 2, bins - 1}))
+        pairs = [(np.zeros_like(cuts[1:]), cuts[1:]), (cuts, np.full_like(cuts, bins))]
+        for step in finest * 2 ** np.arange(int(math.log2(bins / finest)) - 1):
+            for width in (1, 2, 3, 4) if step == finest else (3, 4):
+                starts = np.arange(step, bins - width * step, step)
+                pairs.append((starts, starts + width * step))
+        firsts, stops = (np.concatenate(side) for side in zip(*pairs, strict=True))
     open_ends = (firsts == 0).astype(int) + (stops == bins)
-    shapes = np.append(np.choose(open_ends, [_BAND, _TAIL, _FILLED]), _BLANK)
-    return np.append(firsts, bins), np.append(stops, bins + 1), shapes, np.append(open_ends == 0, False)
+    costs = np.append(np.choose(open_ends, [_BAND, _TAIL, _FILLED]), _BLANK)
+    kept = np.append(np.where(open_ends == 0, _KEPT_PER_CUT, 1), 1)
+    return _Intervals(np.append(firsts, bins), np.append(stops, bins + 1), costs, kept)
 
 
 @dataclass(frozen=True, eq=False)

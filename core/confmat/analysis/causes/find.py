@@ -68,7 +68,9 @@ def _search(source: Source) -> _Search:
     try:
         if not sample.outcomes.wrong.any():
             return _Search([], (), {}, None)
-        found = read_features(sample.table, source.table.size or source.matrix.n, sample.outcomes.weights is not None)
+        found = read_features(
+            sample.table, source.table, source.table.size or source.matrix.n, sample.outcomes.weights is not None
+        )
         leaks = Leaks(sample, source.matrix.labels)
         left_out |= dict.fromkeys(found.ids, "id")
         left_out |= {name: why for name, each in found.by_column.items() if (why := leaks.reason(name, each))}

@@ -117,7 +117,8 @@ class Leaks:
     def _is_like_a_confidence(self, feature: Ranges, hinted: bool) -> bool:
         """True if errors rise step by step from next to none at one end to a toss-up at the other.
 
-        A feature can do that too, so the values must also have a confidence's range, or the name must hint at one.
+        A feature can do that too. So short of an extreme rise, the values must have a confidence's range, or the
+        name must hint at one.
         """
         if feature.bins <= _MANY_BINS:
             return False
@@ -132,9 +133,9 @@ class Leaks:
             # A cause is one rise, or two where it begins inside a step.
             rises = np.diff(rates) > 1.5 * np.sqrt(rates[1:] * (1 / rows[1:] + 1 / rows[:-1]) * (1 - rates[:-1]))
             rises &= rates[1:] > 1.2 * rates[:-1]
-            is_plausible = hinted or self._has_range_of_confidence(feature, is_sure_at_top)
-            if rises.sum() >= 3 and rates[-1] >= (6 if is_plausible else 60) * rates[0]:
-                return is_plausible or bool(rates[-1] >= 0.45)
+            if rises.sum() >= 3 and rates[-1] >= 6 * rates[0]:
+                is_extreme = bool(rates[-1] >= max(0.45, 60 * rates[0]))
+                return hinted or is_extreme or self._has_range_of_confidence(feature, is_sure_at_top)
         return False
 
     def _has_range_of_confidence(self, feature: Ranges, is_sure_at_top: bool) -> bool:

@@ -113,6 +113,7 @@ class _Round:
         self.truth = next((each for each in costs if isinstance(each, Categories) and each.is_truth), None)
         self.shortlist = list(costs)
         self.tested: dict[frozenset[Choice], Candidate] = {}
+        self.offers: dict[tuple[frozenset[Choice], bool], dict[Feature, list[tuple[float, Choice]]]] = {}
 
     def best(self) -> Candidate | None:
         singles = self._extensions((), self.costs)
@@ -189,12 +190,14 @@ class _Round:
         paid = sum(choice.cost + self.costs[choice.feature] for choice in parent)
         widest = max((self.spreads[choice.feature] for choice in parent), default=1)
         found = []
-        task = current_task()
+        task, offers = current_task(), self.offers.setdefault((frozenset(parent), thorough), {})
         for feature in features:
-            task.pause()
             if feature in used or (_is_truth(feature) and not parent):
                 continue
-            for score, choice in feature.best(scope, max(self.spreads[feature], math.sqrt(widest)), thorough):
+            if feature not in offers:
+                task.pause()
+                offers[feature] = feature.best(scope, max(self.spreads[feature], math.sqrt(widest)), thorough)
+            for score, choice in offers[feature]:
                 if math.isfinite(score) and choice not in parent:
                     found.append((score - self.costs[feature] - paid, (*parent, choice)))
         return sorted(found, key=lambda option: -option[0])

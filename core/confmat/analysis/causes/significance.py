@@ -167,14 +167,11 @@ def rough_ratios(sums: Floats, totals: Floats) -> NDArray[np.float32]:
     """
     sizes, errors, expected = sums.astype(np.float32)
     all_sizes, all_errors, all_expected = totals.tolist()
-
-    def term(seen: NDArray[np.float32], due: NDArray[np.float32]) -> NDArray[np.float32]:
-        seen = np.maximum(seen, np.float32(1e-6))
-        return seen * np.log(seen / np.maximum(due, np.float32(1e-6)))
-
-    right, due_right, all_right = sizes - errors, sizes - expected, all_sizes - all_errors
-    ratios = term(errors, expected) + term(right, due_right)
-    ratios += term(all_errors - errors, all_expected - expected) + term(all_right - right, all_right - due_right)
+    # The errors and the right rows inside, and then those outside.
+    inside = np.array([[errors, sizes - errors], [expected, sizes - expected]])
+    everywhere = np.array([[all_errors, all_sizes - all_errors], [all_expected, all_sizes - all_expected]], np.float32)
+    seen, due = np.maximum(np.concatenate([inside, everywhere[..., None] - inside], axis=1), np.float32(1e-6))
+    ratios = (seen * np.log(seen / due)).sum(axis=0)
     signed: NDArray[np.float32] = np.copysign(ratios, errors - expected)
     return signed
 
