@@ -8,6 +8,9 @@ import numpy as np
 from confmat.analysis.classes import confusions
 from confmat.analysis.results import Results
 from confmat.matrix import ConfusionMatrix
+from confmat.metrics.definitions.entity_metrics import ENTITY_METRICS
+from confmat.metrics.entities import Entities
+from confmat.records.entities import entity_entries
 from confmat.records.reported import Reported
 from confmat.report.breakdown_sections import breakdown_sections
 from confmat.report.causes import cause_section
@@ -145,15 +148,35 @@ def worst_confusions(matrix: ConfusionMatrix) -> Section:
 
 def _metrics(report: Report) -> Iterator[Section]:
     results = report.results
+    of_entities = []
+    if (entities := results.counts_evidence.entities) is not None:
+        of_entities = [report.metrics[metric.id] for metric in ENTITY_METRICS]
+        yield _metric_table("Metrics of whole entities", of_entities)
+        yield _entity_types(entities)
     dependent = [each for each in report.metrics.values() if each.positive is not None]
     if dependent:
         yield _metric_table(f"Metrics with {quoted(results.positive or '')} as the positive class", dependent)
     either_way = results.counts_evidence.negative and not results.is_multi_label
+    title = "Metrics of single tokens" if of_entities else "Metrics over all classes"
     others = _metric_table(
-        "Metrics that are the same either way" if either_way else "Metrics over all classes",
-        [each for each in report.metrics.values() if each.positive is None],
+        "Metrics that are the same either way" if either_way else title,
+        [each for each in report.metrics.values() if each.positive is None and each not in of_entities],
     )
     yield replace(others, notes=[*others.notes, _about_the_baseline(results, list(report.metrics.values()))])
+
+
+def _entity_types(entities: Entities) -> Section:
+    entries = sorted(entity_entries(entities).items(), key=lambda entry: entry[1]["f1"])
+    counts, rates = ("support", "predicted", "found"), ("precision", "recall", "f1")
+    rows = [
+        [visible(name), *(format_count(entry[key]) for key in counts), *(format_value(entry[key]) for key in rates)]
+        for name, entry in entries[:MOST_CLASSES_LISTED]
+    ]
+    title = "Entities by type, lowest F1 first"
+    if len(rows) < len(entries):
+        title += f", {len(rows)} of {len(entries):,}"
+    note = "An entity is found only if its type and both its ends are right."
+    return Section(title, ["type", *counts, "precision", "recall", "F1"], rows, [note])
 
 
 def _about_the_baseline(results: Results, reported: Sequence[Reported]) -> str:

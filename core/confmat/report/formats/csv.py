@@ -7,6 +7,7 @@ from dataclasses import fields
 from typing import NamedTuple
 
 from confmat.records.causes import CauseRow
+from confmat.records.entities import entity_entries
 from confmat.records.fields import finite
 from confmat.records.models import Change, ClassChange, ComparisonSummary
 from confmat.records.reported import Reported
@@ -60,6 +61,9 @@ def _results(report: Report) -> Iterator[Line]:
         for name, value in entry.items():
             low, high = (finite(ends[place]) for ends in intervals[name]) if name in intervals else (None, None)
             yield Line("classes", label, name, value, low, high)
+    if (entities := report.results.counts_evidence.entities) is not None:
+        for kind, entry in entity_entries(entities).items():
+            yield from (Line("entities", kind, name, value) for name, value in entry.items())
     for finding in report.results.findings:
         yield Line("findings", finding.id, note=finding.text)
     for check in report.checks:
