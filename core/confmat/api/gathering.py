@@ -66,7 +66,7 @@ class Gathered:
     @staticmethod
     def holds_scores(given: Any) -> bool:
         """Whether each row is a list of scores, as from `predict_proba`."""
-        if hasattr(given, "detach"):
+        if _is_array(given) and not np.ma.isMaskedArray(given):
             given = _readable("predicted", given)
         return _holds_fractions(given.to_numpy() if library_of(given) == "pandas" and is_frame(given) else given)
 

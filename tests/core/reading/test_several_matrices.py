@@ -171,6 +171,7 @@ AMONG_OTHER_THINGS = {
     "an empty column within": ",,a,b\na,,50,3\nb,,7,40\n",
     "a header in capitals": ",A,B\na,50,3\nb,7,40\n",
     "two rows of totals": f"{ONE}Total,57,43\nTotal,114,86\n",
+    "savetxt's header": "# a b\n50 3\n7 40\n",
     "a number in the corner": "0" + ONE,
     "initials": ",P_a,P_b,\nA_a,50,3,\nA_b,7,40,\n",
     "initials the other way": ",T_a,T_b\nP_a,50,7\nP_b,3,40\n",

@@ -50,6 +50,7 @@ def squares_of_array(
 def square_at(grid: Grid, at: int, above: Row, is_cut_short: bool) -> Block | None:
     """The square whose first row is at this place. `above` is the line before it, unless that is another matrix's."""
     width = len(grid.rows[at])
+    above = _without_comment_sign(above)
     if width < 2 or not are_numbers(grid.rows[at][-2:]) or _heads_a_table(above):
         return None
     body = _rows_of_one_width(grid, at)
@@ -78,6 +79,11 @@ def without_names_above(block: Block, grid: Grid) -> Block:
         return block
     candidate = Candidate(partial(count_square, grid.rows[block.end - len(block.classes) : block.end]))
     return replace(block, start=block.start + 1, candidates=[candidate], classes=frozenset())
+
+
+def _without_comment_sign(row: Row) -> Row:
+    """numpy.savetxt writes its header after a "#"."""
+    return list(filter(None, [row[0].lstrip("# "), *row[1:]])) if row and row[0].startswith("#") else row
 
 
 def _rows_of_one_width(grid: Grid, at: int) -> list[Row]:

@@ -23,6 +23,7 @@ _LINES_LOOKED_AT = 1_000
 _ROWS_UNDER_A_HEADER = 30
 _DOCUMENT_START = "-DOCSTART-"
 _ENTITY_TAG = re.compile(r"[BIESLU][-_][^\s,;|]+")
+_TAG_OR_EMPTY_LINE = re.compile(r"\s[BIESLU][-_]|\n\s*\n|\r\r")
 _BARE_TAGS = frozenset("BIOES")
 _COMMENT = re.compile(r"#(?: ?[\w.]+ = |begin |end )")
 
@@ -55,7 +56,7 @@ class _Layout:
 
 def is_conll(text: str) -> bool:
     """Whether the start of a file is tokens with entity tags, or sentences of tokens with any two tags alike."""
-    layout = _layout(text)
+    layout = _layout(text) if _TAG_OR_EMPTY_LINE.search(text) else None
     if layout is None:
         return False
     lengths = {len(sentence) for sentence in layout.sentences}

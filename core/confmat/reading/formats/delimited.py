@@ -10,9 +10,7 @@ from itertools import islice
 
 from confmat.errors import InputError
 from confmat.reading import vocabulary
-from confmat.reading.crosstab.captions import described_by, names_axes
 from confmat.reading.crosstab.counted import CountedMatrix, MatricesUnclear, bundled
-from confmat.reading.crosstab.find import find_matrices
 from confmat.reading.formats.aligned import aligned_rows, unwrapped
 from confmat.reading.formats.dialect import SPACES, WHOLE_LINE, Dialect, Record, dialects_of
 from confmat.reading.formats.quotes import RowShape
@@ -92,6 +90,11 @@ def _is_one_line_of_labels(rows: Sequence[Row], start: Start) -> bool:
 
 def _matrices(source: Source, layout: _Layout, others: Sequence[Dialect]) -> list[CountedMatrix]:
     """Matrices among lines of prose can lose the vote on the separator, so the one that finds the most is taken."""
+    if _is_plainly_cases(layout):
+        return []
+    from confmat.reading.crosstab.captions import described_by, names_axes
+    from confmat.reading.crosstab.find import find_matrices
+
     head = layout.lines
     is_whole = source.is_all(head)
     axes = set(filter(names_axes, head if len(head) < HEAD_ROWS else head[:_MOST_LINES_OF_CAPTIONS]))
@@ -113,6 +116,18 @@ def _matrices(source: Source, layout: _Layout, others: Sequence[Dialect]) -> lis
     if refusals and not found:
         raise refusals[0]
     return described_by(found, head)
+
+
+def _is_plainly_cases(layout: _Layout) -> bool:
+    """Whether the first line names a truth and a prediction, and none of its names is that of a row below."""
+    header, *below = layout.rows[:3]
+    if layout.start.row or not below or not vocabulary.name_both_sides(header[:100]):
+        return False
+    if any(len(row) != len(header) or not row[0] for row in below) or any(map(vocabulary.outcome_name, header[:100])):
+        return False
+    names = " ".join(header).casefold()
+    cells = [cell.strip() for row in below for cell in row[:4] if cell.strip()]
+    return not any(word in names for cell in cells for word in vocabulary.words(cell[:40])[:3] or [cell])
 
 
 def _splitters(dialects: Sequence[Dialect]) -> Iterator[tuple[Callable[[Iterable[str]], Iterator[Row]], bool]]:
