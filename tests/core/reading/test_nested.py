@@ -58,6 +58,9 @@ LISTS = {
     ),
     "every class with its score": case(lines(rows(output=scored)), PETS, metrics={"roc_auc": 5 / 6}),
     "the best classes": case(lines(rows(output=lambda guess: scored(guess, ["eel", guess]))), PETS),
+    "a vector's field by name": case(
+        parquet(vectors(lambda score: {"type": 1, "values": [0.5, score * 0.7]})), BITS, score=("probability.values",)
+    ),
     "sparse spark vectors": case(parquet(vectors(sparse)), BITS),
     "spark vectors in json": case(lines(vectors(lambda score: {"type": 1, "values": [0.5, score * 0.7]})), BITS),
 }

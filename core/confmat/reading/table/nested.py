@@ -39,7 +39,7 @@ def with_nested_fields(table: Table, named: Sequence[str] = (), search_text: boo
     `named` are the columns that the user asked for, which may reach into any list. With `search_text`, lists of
     objects are also looked for in columns of text, which is how JSON's lists arrive.
     """
-    table = _with_spark_vectors(_with_struct_fields(table))
+    table = _with_spark_vectors(_with_struct_fields(table), named)
     opened = {
         name: fields
         for name, kind in table.types.items()
@@ -82,13 +82,13 @@ def _is_struct(kind: str) -> bool:
     return kind.startswith("STRUCT(") and kind.endswith(")")
 
 
-def _with_spark_vectors(table: Table) -> Table:
-    """Spark ML stores a vector as four fields. They become one column again."""
+def _with_spark_vectors(table: Table, named: Sequence[str]) -> Table:
+    """Spark ML stores a vector as four fields. They become one column again, unless one is `named`."""
     replaced: dict[str, dict[str, str]] = {}
     for name in (column.removesuffix(".values") for column in table.columns if column.endswith(".values")):
         own = {column.removeprefix(f"{name}."): column for column in table.columns if column.startswith(f"{name}.")}
         is_vector = {"type", "values"} <= own.keys() <= {"type", "size", "indices", "values"}
-        if is_vector and set(table.sample[own["type"]]) <= {"", "0", "1"}:
+        if is_vector and own["values"] not in named and set(table.sample[own["type"]]) <= {"", "0", "1"}:
             replaced |= {column: {} for column in own.values()} | {own["values"]: {name: _vector(name, own)}}
     return _replacing(table, replaced)
 
