@@ -4,12 +4,23 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from confmat.matrix import Floats
+from confmat.matrix import Floats, Indexes
 from confmat.metrics.arithmetic import difference, ratio
 from confmat.metrics.curves.sorted_scores import SortedScores
+
+
+class RowPlaces(NamedTuple):
+    """Where each row stands in a `Ranking`."""
+
+    is_positive: np.ndarray
+    reached: Indexes
+    """How many of the thresholds are at or under its score."""
+    is_level: np.ndarray
+    """Whether its score is one of the thresholds."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,16 +83,21 @@ class Ranking:
         without_itself[np.isnan(without_itself)] = self.average_precision
         return max(self.average_precision - self._mean(without_itself), 0.0)
 
-    def auc_influence(self, scores: Floats, is_positive: np.ndarray) -> Floats:
+    def places_of(self, scores: Floats, is_positive: np.ndarray) -> RowPlaces:
+        order, reached = np.argsort(scores), np.empty(len(scores), dtype=np.int64)
+        reached[order] = np.searchsorted(self.thresholds, scores[order], "right")  # Far quicker in order.
+        return RowPlaces(is_positive, reached, self.thresholds[reached - 1] == scores)
+
+    def auc_influence(self, places: RowPlaces) -> Floats:
         """For each row, how far one more unit of its weight would move the AUC."""
-        reached = np.searchsorted(self.thresholds, scores, "right")
-        level = np.where(self.thresholds[reached - 1] == scores, self.weights[reached - 1], 0.0)
+        is_positive, reached, is_level = places
+        level = np.where(is_level, self.weights[reached - 1], 0.0)
         outranked = (np.append(self.tp, 0.0)[reached] + level / 2) / self.positives
         of_positives = (self._beaten()[reached - 1] - self.auc) / self.positives
         return np.where(is_positive, of_positives, (outranked - self.auc) / self.negatives)
 
-    def average_precision_influence(self, scores: Floats, is_positive: np.ndarray) -> Floats:
-        reached = np.searchsorted(self.thresholds, scores, "right")
+    def average_precision_influence(self, places: RowPlaces) -> Floats:
+        is_positive, reached, _ = places
         gains, losses = self._precision_moves()
         return np.where(is_positive, gains[reached - 1], -np.append(0.0, losses)[reached]) / self.positives
 

@@ -13,7 +13,7 @@ from confmat.matrix import Floats, Indexes
 from confmat.metrics.arithmetic import cached_on_owner
 from confmat.metrics.curves.calibration import BINS, EDGES, Calibration, bin_of
 from confmat.metrics.curves.curve import Curve
-from confmat.metrics.curves.ranking import Ranking
+from confmat.metrics.curves.ranking import Ranking, RowPlaces
 from confmat.metrics.curves.sorted_scores import SortedScores
 from confmat.metrics.design import Design
 from confmat.text import listed, quoted
@@ -101,6 +101,10 @@ class Scores:
 
     def ranking(self, label: str) -> Ranking:
         return _cached_ranking(self, label)
+
+    def row_places(self, label: str) -> RowPlaces:
+        """Where each row stands in the class's ranking. As with the curve, it is cached only in a binary task."""
+        return _cached_places(self, label) if len(self.owners) <= 2 else _row_places(self, label)
 
     def uncached_curve(self, label: str) -> Curve:
         """The class's curve. It is cached only in a binary task: a thousand would double the memory in use."""
@@ -190,6 +194,14 @@ def _cached_calibration(scores: Scores, label: str) -> Calibration:
     if design is not None:
         design = design.regrouped(2 * bin_of(scores.score_for(label)) + scores.rows_of(label), 2 * BINS)
     return Calibration(positives + negatives, expected, positives, design)
+
+
+def _row_places(scores: Scores, label: str) -> RowPlaces:
+    values = scores.column(label) if label in scores.owners else -scores.column(scores.owners[0])
+    return scores.ranking(label).places_of(values, scores.rows_of(label))
+
+
+_cached_places = cached_on_owner(_row_places)
 
 
 @cached_on_owner

@@ -12,7 +12,7 @@ import numpy as np
 from confmat.matrix import Floats, Indexes
 from confmat.metrics.arithmetic import cached_on_owner, ratio_or_zero
 from confmat.metrics.bounds import Interval, scaled_wilson, wilson
-from confmat.metrics.curves.ranking import Ranking
+from confmat.metrics.curves.ranking import Ranking, RowPlaces
 from confmat.metrics.curves.scores import Scores
 from confmat.metrics.definitions.averages import mean_in_full
 from confmat.metrics.definitions.score_metric import (
@@ -42,8 +42,8 @@ class RankMetric(ScoreMetric):
     numbers: Callable[[Ranking], str]
     variance: Callable[[Ranking], float]
     """For plain rows, without a pass over them."""
-    by_row: Callable[[Ranking, Floats, np.ndarray], Floats]
-    """Each row's influence, from its score and whether it is positive."""
+    by_row: Callable[[Ranking, RowPlaces], Floats]
+    """Each row's influence on the value."""
     rows: Callable[[Ranking, RowWeights], float]
     """How many independent rows a sample with no errors to go by is worth."""
     bias: Callable[[Ranking, float], float] = lambda _ranking, _row_weight: 0.0
@@ -91,11 +91,9 @@ class RankMetric(ScoreMetric):
         by_row, reach = np.zeros(len(scores.actual)), np.zeros(len(scores.actual))
         rankings = [scores.ranking(label) for label in labels]
         for label, ranks in zip(labels, rankings, strict=True):
-            # The other class of a binary task is ranked by the negated score.
-            values = scores.column(label) if label in scores.owners else -scores.column(scores.owners[0])
-            chosen = scores.rows_of(label)
-            by_row += self.by_row(ranks, values, chosen) / len(labels)
-            reach += np.where(chosen, 1 / ranks.positives, 1 / (ranks.negatives or 1))
+            places = scores.row_places(label)
+            by_row += self.by_row(ranks, places) / len(labels)
+            reach += np.where(places.is_positive, 1 / ranks.positives, 1 / (ranks.negatives or 1))
         effect = scores.design.design_effect(by_row, reach) if scores.design else 1.0
         rows = self._independent_rows(rankings, _row_weights(scores, labels, effect))
         return Influence(by_row, reach, rows, 1 / rows)
