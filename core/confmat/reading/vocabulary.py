@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from enum import Enum, IntEnum
+from enum import IntEnum, StrEnum
 from functools import lru_cache
 
 
-class Word(Enum):
+class Word(StrEnum):
     """A kind of word, with the words of that kind. One word may be of several kinds."""
 
     TRUTH = "actual actuals true truth truths gold golden gt observed groundtruth"
@@ -16,11 +16,12 @@ class Word(Enum):
         " sebenarnya verdadero verdadeiro vrai vraie réel réelle reale gerçek gercek wahr tatsächlich истина истинный"
         " факт 真实 实际 正解 실제 정답"
     )
-    LABEL = "label labels lbl class classes y target targets clase classe klasse kelas etiqueta 标签 类别"
+    LABEL = "label labels lbl class classes y target targets clase klasse kelas etiqueta 标签 类别"
     KIND = "correct outcome category categories answer tag tags"
     PREDICTION = (
         "pred preds predict predicts predicted prediction predictions hat scored guess guessed inferred forecast"
         " prediksi predicho predicha prediccion predicción predito predita predição previsto prevista previsao"
+        " predit predite pronostico voorspelling predetto predizione"
         " previsão prédit prédite prédiction vorhersage tahmin предсказание прогноз 预测 予測 예측"
     )
     SCORE = "p prob probs proba probas probability probabilities score scores softmax sigmoid probabilitas"
@@ -140,6 +141,7 @@ def words(name: str) -> tuple[str, ...]:
     return parse(name).words
 
 
+@lru_cache(maxsize=2**16)
 def squashed(name: str) -> str:
     """The name in lower case, without separators."""
     return "".join(words(name))
@@ -188,6 +190,7 @@ def names_answer(name: str) -> bool:
     return parsed.has(Word.ANSWER, Word.MODEL) or squashed(name) in ("result", "classification") or parsed.rank == 1
 
 
+@lru_cache(maxsize=2**16)
 def names_score(name: str) -> bool:
     if parse(name).has(Word.NO_SCORE) or squashed(name) in ("pvalue", "pval", "f1score", "zscore"):
         return False

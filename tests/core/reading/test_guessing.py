@@ -163,6 +163,8 @@ UNCLEAR = """
     true_a:T pred_a:P true_b:flag pred_b:flag2
     true_label:ti prediction:p home:q
     pred:P correct:M
+    id:id label:P probability:S
+    is_fraud:P fraud_score:S
     response:T treatment:flag prediction:P
 """.strip().splitlines()
 
@@ -216,6 +218,17 @@ def test_a_known_layout(layout):
 
 def test_a_label_with_one_classes_score_is_not_pycarets():
     assert reading(columns_of("id:id Label:T Score:S")) == ("Label", "Score")
+
+
+def test_a_label_with_its_confidence_is_no_truth():
+    with pytest.raises(InputError, match="how sure the model was"):
+        evaluate(pd.DataFrame(columns_of("text:text sentiment:P score:C")))
+
+
+def test_a_perfect_model_is_still_read():
+    sure = [0.9 - row / 1000 if bit else 0.1 + row / 1000 for row, bit in enumerate(VALUES["T"])]
+    assert reading({"label": VALUES["T"], "score": sure}) == ("label", "score")
+    assert reading({"male": VALUES["flag"], "label": VALUES["T"], "pred": VALUES["T"]}) == ("label", "pred")
 
 
 def test_each_role_has_its_reason_and_the_runners_up_are_kept():

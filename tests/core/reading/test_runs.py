@@ -9,6 +9,7 @@ import pytest
 from confmat import InputError, evaluate
 from confmat.analysis.comparison import contenders
 from confmat.analysis.request import Request
+from confmat.reading.dataset import clusters
 from confmat.reading.dataset.runs import opening_name
 from confmat.reading.options import ReadOptions
 from confmat.reading.table import source, table
@@ -41,6 +42,7 @@ def opened(request, tmp_path, monkeypatch):
         monkeypatch.setattr(source, "KEEP_BELOW_BYTES", 0)
         monkeypatch.setattr(table, "SAMPLE_ROWS", 20)
         monkeypatch.setattr(table, "SAMPLE_CELLS", 20)
+        monkeypatch.setattr(clusters, "TOP_ROWS", 60)
 
     def open_it(frame, **options):
         if request.param == "frame":
@@ -208,6 +210,7 @@ CLUSTERS = {
     "an id that repeats": (THRICE, "id"),
     "a patient": (THRICE.rename(columns={"id": "patient"}), "patient"),
     "the outer of two ids": (stack(run(), run()).assign(scan_id=range(80), site_id=[*range(20)] * 4), "site_id"),
+    "one seed after another": (stack(*(run(first=CASES * (part % 2), seed=part // 2) for part in range(4))), "id"),
     "distinct ids": (run(), None),
     "too few ids": (run(store_id=[*range(10)] * 4), None),
     "one stray duplicate": (stack(run(), run(first=50), run()[:1]), None),

@@ -8,6 +8,7 @@ from tests.core.reading.cases import BITS, GUESS, GUESSED_BITS, IDS, PETS, TRUE_
 
 # The third row is the miss, and ranks below the one negative row: 2 of 3 pairs are in order.
 HIGH, LOW, SURE = "0.9 0.8 0.2 0.3", "0.1 0.2 0.8 0.7", "0.9 0.8 0.8 0.7"
+SURE_ROWS = [("1,1", 0.9), ("1,1", 0.7), ("1,0", 0.6), ("0,0", 0.95)]
 AUC = {"roc_auc": 2 / 3}
 PROBABLE = AUC | {"brier": (0.01 + 0.04 + 0.64 + 0.09) / 4}
 THREE, ARGMAX = ("0.7 0.5 0.1", "0.2 0.3 0.1", "0.1 0.2 0.8"), "oak>oak:2 ash>oak:2 elm>elm:2"
@@ -97,6 +98,14 @@ ONE_SCORE = {
         "0.97 0.95 0.99 0.98",
         metrics={"roc_auc": 2 / 3, "brier": (0.03**2 + 0.05**2 + 0.99**2 + 0.02**2) / 4},
     ),
+    **{
+        f"a confidence called {name}": case(
+            f"label,pred,{name}\n" + "".join(f"{row},{sure * unit:g}\n" for row, sure in SURE_ROWS) * 4,
+            "1>1:8 1>0:4 0>0:4",
+            metrics={"brier": (0.1**2 + 0.3**2 + 0.6**2 + 0.05**2) / 4},
+        )
+        for name, unit in [("prob_1", 1), ("sentiment_score", 1), ("probability", 100)]
+    },
     "a score called confidence": bits("label,pred,confidence", GUESSED_BITS, HIGH),
     "a score for each model": bits("label,a_pred,b_pred,b_prob,a_prob", GUESSED_BITS, TRUE_BITS, LOW, HIGH),
     "one score for three classes": case("label,score\na,0.1\nb,0.5\nc,0.9\n", Refused("--predicted")),

@@ -19,6 +19,8 @@ from confmat.text import listed, quoted
 CLEAR_LEAD = 2
 ENOUGH_FOR_AN_ANSWER = 6
 _MOST_TRUTHS = 8
+_MOST_COLUMNS_WEIGHED_FULLY = 50
+_MOST_NAMELESS_ANSWERS = 12
 _MOST_SUGGESTIONS = 4
 
 Doubt = tuple[str, Sequence[MessagePart]]
@@ -96,8 +98,7 @@ def ranked_assignments(among: Candidates, given: Given) -> list[Assignment]:
 
 def _could_hold_labels(column: Column, among: Candidates) -> bool:
     """False for the features and free text that no name speaks for, which a wide table then need not profile."""
-    name = column.name
-    if vocabulary.truth_strength(name) or vocabulary.names_output(name) or vocabulary.names_answer(name):
+    if column.is_named:
         return True
     return len(among.columns) <= 3 or (
         len(column.distinct) <= max(100, 0.8 * len(column.values)) and not column.fractional
@@ -108,9 +109,10 @@ def _likely_truths(among: Candidates, given: Given, labels: Sequence[Column]) ->
     """Each column is weighed against a few of the best-named answers, and only the leaders go on."""
     asked = [*given.predicted, *(given.scores or ())]
     truths = [column for column in labels if column not in asked and not vocabulary.names_score(column.name)]
-    if len(truths) <= _MOST_TRUTHS:
+    if len(truths) <= 1 or len(among.columns) <= _MOST_TRUTHS:
         return truths
-    answers = asked[:2] or sorted(among.cases, key=_answer_name_order)[:4]
+    named = [column for column in among.cases if column.is_named]
+    answers = asked[:2] or sorted(named, key=_answer_name_order)[:3] or among.cases[:2]
 
     def weight(truth: Column) -> int:
         pairs = (
@@ -120,7 +122,10 @@ def _likely_truths(among: Candidates, given: Given, labels: Sequence[Column]) ->
         )
         return max((pair.weight() for pair in pairs), default=0)
 
-    return sorted(truths, key=weight, reverse=True)[:_MOST_TRUTHS]
+    weights = {truth: weight(truth) for truth in truths}
+    leaders = sorted(truths, key=weights.__getitem__, reverse=True)[:_MOST_TRUTHS]
+    is_wide = len(among.columns) > _MOST_COLUMNS_WEIGHED_FULLY
+    return [truth for truth in leaders if not is_wide or weights[truth] > weights[leaders[0]] - 2 * CLEAR_LEAD]
 
 
 def _answer_name_order(column: Column) -> list[bool]:
@@ -138,11 +143,19 @@ def _assignment(among: Candidates, given: Given, truth: Column, labelled: Collec
         return _as_asked(among, given, truth, scores)
     holding = {name for score in scores for name in score.columns}
     answers = [column for column in answers if column.name not in holding]
-    labels = [Pair(among, truth, each) for each in answers if each in labelled and not _is_score(each, truth)]
+    labels = [Pair(among, truth, each) for each in _likely_labels(answers, truth, labelled)]
     scored = _scored_pairs(among, given, truth, scores)
     if not scored and given.scores is None:
         scored = _scores_under_any_name(among, truth, answers)
     return Assignment(sorted(labels, key=Pair.weight, reverse=True), scored, asked=False)
+
+
+def _likely_labels(answers: Sequence[Column], truth: Column, labelled: Collection[Column]) -> list[Column]:
+    """In the file's order. Of those that no name speaks for, a few are enough to show that it is a toss-up."""
+    found = [column for column in answers if column in labelled and not _is_score(column, truth)]
+    nameless = sorted((column for column in found if not column.is_named), key=lambda column: -column.overlap(truth))
+    left_out = set(nameless[_MOST_NAMELESS_ANSWERS:])
+    return [column for column in found if column not in left_out]
 
 
 def _as_asked(among: Candidates, given: Given, truth: Column, scores: Sequence[ScoreColumns]) -> Assignment:
@@ -208,6 +221,8 @@ def _is_namesake(column: Column, other: Column) -> bool:
 
 def _has_likely_truth(leader: Assignment) -> bool:
     best = leader.best
+    if best.scores and not vocabulary.says_truth(best.truth.name) and best.truth.follows(best.answer, closely=True):
+        return False  # A file of decisions with their scores, which would be right in every row.
     if best.weight(ACTUAL) > CLEAR_LEAD:
         return True
     # Only its values speak for it, so the answer needs a name, and the truth must be no copy of it.

@@ -15,20 +15,10 @@ _STEM_AND_CLASS = re.compile(
 
 
 def with_one_hot_folded(table: Table) -> Table:
-    """Only where the model's columns are named for the same classes, and no other column is the truth."""
-    groups: dict[str, dict[str, str]] = defaultdict(dict)
-    for name in table.columns:
-        if found := _STEM_AND_CLASS.fullmatch(name):
-            groups[found[1]][name] = found[2]
-    groups = {stem: group for stem, group in groups.items() if stem not in table.types and _is_one_hot(table, group)}
+    """The table with each such group as one column, if one is the truth and the model has the same classes."""
+    groups = _one_hot_groups(table)
     truths = [group for stem, group in groups.items() if not vocabulary.names_prediction(stem)]
-    if len(truths) != 1:
-        return table
-    others = [name for name in table.columns if name not in truths[0]]
-    outputs = list(filter(vocabulary.names_output, others))
-    if any(vocabulary.truth_strength(name) >= Truth.LABEL for name in others) or not all(
-        any(name.endswith(label) for name in outputs) for label in truths[0].values()
-    ):
+    if len(truths) != 1 or not _is_the_truth(table, truths[0]):
         return table
     folded = {name for group in groups.values() for name in group}
     expressions = {name: identifier(name) for name in table.columns if name not in folded}
@@ -37,6 +27,22 @@ def with_one_hot_folded(table: Table) -> Table:
         expressions[stem] = f"concat_ws('|', {', '.join(marked)})"
     result = table.selecting(expressions)
     return result if table.size is None else result.materialize()
+
+
+def _one_hot_groups(table: Table) -> dict[str, dict[str, str]]:
+    """By their shared stem, the columns of each group, with the class of each."""
+    groups: dict[str, dict[str, str]] = defaultdict(dict)
+    for name in table.columns:
+        if found := _STEM_AND_CLASS.fullmatch(name):
+            groups[found[1]][name] = found[2]
+    return {stem: group for stem, group in groups.items() if stem not in table.types and _is_one_hot(table, group)}
+
+
+def _is_the_truth(table: Table, group: dict[str, str]) -> bool:
+    others = [name for name in table.columns if name not in group]
+    outputs = list(filter(vocabulary.names_output, others))
+    has_each_class = all(any(name.endswith(label) for name in outputs) for label in group.values())
+    return has_each_class and not any(vocabulary.truth_strength(name) >= Truth.LABEL for name in others)
 
 
 def _is_one_hot(table: Table, columns: dict[str, str]) -> bool:

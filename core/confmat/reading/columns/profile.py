@@ -34,6 +34,12 @@ class Column:
         return self.table.columns.index(self.name)
 
     @cached_property
+    def is_named(self) -> bool:
+        """Whether its name suggests any role."""
+        name = self.name
+        return bool(vocabulary.truth_strength(name)) or vocabulary.names_output(name) or vocabulary.names_answer(name)
+
+    @cached_property
     def distinct(self) -> frozenset[str]:
         return frozenset(self.values)
 
@@ -119,10 +125,14 @@ class Column:
         joined = any(mark in "".join(self.labels) for mark in "|[{;")
         return frozenset(part for label in self.labels if joined for part in _parts(label))
 
+    @cached_property
+    def _sizes(self) -> Counter[str]:
+        return Counter(filter(None, self.keys))
+
     def overlap(self, truth: Column) -> float:
         """The share of this column's answers that are among the truth's labels, in whichever row."""
         if truth not in self._overlaps:
-            answers = Counter(filter(None, self.keys))
+            answers = self._sizes
             known = truth.labels.intersection(answers)
             if not known and vocabulary.names_answer(self.name) and len(answers) < _MOST_ANSWERS_UNWRAPPED:
                 known = frozenset(key for key in answers if match_key(bare_answer(key)) in truth.labels)
@@ -137,14 +147,19 @@ class Column:
             return self.keys == other.keys
         return len(set(zip(self.keys, other.keys, strict=True))) == len(set(self.keys)) == len(set(other.keys))
 
-    def follows(self, score: Column) -> bool:
-        """Whether some threshold on the score gives this column, in more rows than chance could explain."""
+    def follows(self, score: Column, closely: bool = False) -> bool:
+        """Whether some threshold on the score gives this column, in more rows than chance could explain.
+
+        `closely` asks for many scores next to it on both sides, where even a perfect model would leave a gap.
+        """
         if len(self.labels) != 2:
             return False
         rows = list(zip(self.keys, map(as_number, score.values), strict=True))
-        one, other = ([value for key, value in rows if key == label and value is not None] for label in self.labels)
-        is_split = bool(one and other) and (max(one) < min(other) or max(other) < min(one))
-        return is_split and math.comb(len(one) + len(other), len(one)) > ORDERS_BEYOND_CHANCE
+        sides = ([value for key, value in rows if key == label and value is not None] for label in self.labels)
+        low, high = sorted(map(sorted, sides))
+        if not low or low[-1] >= high[0] or math.comb(len(low) + len(high), len(low)) <= ORDERS_BEYOND_CHANCE:
+            return False
+        return not closely or (min(len(low), len(high)) >= 5 and high[4] - low[-5] < (high[-1] - low[0]) / 5)
 
 
 def _parts(label: str) -> list[str]:

@@ -143,15 +143,8 @@ def _is_single(column: Column, truth: Column, classes: set[str]) -> bool:
 
 def _per_class(candidates: Sequence[Column], classes: set[str], asked: bool = False) -> list[ScoreColumns]:
     keys = classes | set(aliases(classes))
-    by_stem: dict[str, Members] = defaultdict(dict)
-    for column in candidates:
-        for stem, label in splits(column.name):
-            by_stem[stem][column] = label
-    matches = {
-        stem: sum(class_key(label) in keys for label in members.values())
-        for stem, members in by_stem.items()
-        if len(members) > 1
-    }
+    by_stem = _by_stem(candidates)
+    matches = {stem: sum(class_key(label) in keys for label in members.values()) for stem, members in by_stem.items()}
     groups, taken = [], set[Column]()
     for stem in sorted(matches, key=lambda stem: (-matches[stem], -len(stem))):
         says_scores = asked or vocabulary.names_output(stem) or stem.lower() in ("class", "logprob", "logprobs")
@@ -159,12 +152,25 @@ def _per_class(candidates: Sequence[Column], classes: set[str], asked: bool = Fa
             continue
         members = {column: label for column, label in by_stem[stem].items() if column not in taken and column.numbers}
         chosen = _one_for_each_class(members, keys, len(classes), stem, says_scores)
-        soft = asked or vocabulary.names_score(stem) or any(column.fractional for column in chosen)
-        if len(chosen) > 1 and soft and len({class_key(label) for label in chosen.values()}) == len(chosen):
+        if _are_scores(chosen, asked or vocabulary.names_score(stem)):
             taken.update(chosen)
             groups.append(ScoreColumns(tuple(names_of(chosen)), tuple(chosen.values()), stem, asked))
     order = names_of(candidates)
     return sorted(groups, key=lambda group: (_are_raw(group.stem), order.index(group.columns[0])))
+
+
+def _by_stem(columns: Sequence[Column]) -> dict[str, Members]:
+    """Each part of a name that several of the columns share, with what is left of their names."""
+    found: dict[str, Members] = defaultdict(dict)
+    for column in columns:
+        for stem, label in splits(column.name):
+            found[stem][column] = label
+    return {stem: members for stem, members in found.items() if len(members) > 1}
+
+
+def _are_scores(members: Members, is_said: bool) -> bool:
+    has_distinct_classes = len(set(map(class_key, members.values()))) == len(members) > 1
+    return has_distinct_classes and (is_said or any(column.fractional for column in members))
 
 
 def _are_raw(stem: str) -> bool:

@@ -28,21 +28,24 @@ def find_weight(table: Table, options: ReadOptions, columns: Sequence[Column], r
     if (asked := options.count or options.weight) is not None:
         return None if asked == NONE and NONE not in table.types else table.column(asked)
     free = [column for column in columns if column.name not in roles and not (column.is_index and table.has_header)]
-    for column in free:
-        if vocabulary.names_sample_weight(column.name):
-            return column.name
+    named = [column for column in free if vocabulary.names_sample_weight(column.name)]
+    if named:
+        return named[0].name
     if any(vocabulary.names_id(column.name) and column.unique for column in free):
         return None
-    in_roles = [column for column in columns if column.name in roles]
-    counts = [column for column in free if _could_count(column)]
-    if counts:
+    return _count_column(free, [column for column in columns if column.name in roles])
+
+
+def _count_column(free: Sequence[Column], in_roles: Sequence[Column]) -> str | None:
+    """The column that counts the rows of each group, if the table is the output of a GROUP BY."""
+    if counts := list(filter(_could_count, free)):
         count = min(counts, key=lambda column: vocabulary.squashed(column.name) in _OFTEN_FEATURES)
         further = [column for column in free if column not in counts]
-        return count.name if _is_grouped(table, count, in_roles, further) else None
-    if len(free) == 1 and free[0].numbers and _could_be_cells(free[0]) and not _rows_alike(table, in_roles):
+        return count.name if _is_grouped(count, in_roles, further) else None
+    if len(free) == 1 and free[0].numbers and _could_be_cells(free[0]) and not _rows_alike(in_roles):
         if free[0].fractional and (free[0].is_share or _names_share(free[0])):
             raise rates_error()
-        _ask(table, free[0])
+        _ask(free[0])
     return None
 
 
@@ -66,25 +69,33 @@ def _names_share(column: Column) -> bool:
     return column.parsed.has(Word.SHARE) or column.name == "%"
 
 
-def _is_grouped(table: Table, count: Column, in_roles: Sequence[Column], further: Sequence[Column]) -> bool:
-    """Whether the table is the output of a GROUP BY. Fractions may be means, so they tell no rows apart."""
+def _is_grouped(count: Column, in_roles: Sequence[Column], further: Sequence[Column]) -> bool:
+    """Whether no two rows are alike in the other columns. Fractions may be means, so they tell no rows apart."""
     keys = [column for column in further if not column.fractional]
-    if _rows_alike(table, [*(column for column in in_roles if not column.fractional), *keys] or in_roles):
-        if further or not table.has_header:
-            return False
-        is_histogram = any(column.fractional and not column.unique for column in in_roles)
-        return (is_histogram and not _rows_alike(table, in_roles)) or _ask(table, count)
+    labels = [column for column in in_roles if not column.fractional]
+    if not _rows_alike([*labels, *keys] or in_roles):
+        return _are_grouping_keys(count, keys)
+    if further or not count.table.has_header:
+        return False
+    is_histogram = any(column.fractional and not column.unique for column in in_roles)
+    return (is_histogram and not _rows_alike(in_roles)) or _ask(count)
+
+
+def _are_grouping_keys(count: Column, keys: Sequence[Column]) -> bool:
+    """Rows also differ where these columns are ids or many features. Asks where that is unclear."""
     has_an_id = len(count.values) > 2 and any(column.unique for column in keys)
     often_a_feature = vocabulary.squashed(count.name) in _OFTEN_FEATURES
     many_features = len(keys) > _MOST_FURTHER_KEYS
     if (has_an_id and len(count.values) >= _ROWS_THAT_MAKE_AN_ID) or (many_features and often_a_feature):
         return False
-    return not (has_an_id or many_features or (often_a_feature and keys)) or _ask(table, count)
+    if has_an_id or many_features or (often_a_feature and keys):
+        _ask(count)
+    return True
 
 
-def _ask(table: Table, count: Column) -> NoReturn:
+def _ask(count: Column) -> NoReturn:
     raise WeightUnclear(
-        table,
+        count.table,
         f"{quoted(count.name)} may say how many cases each row stands for, or only describe the row.",
         ["Choose with ", Option("count"), " or ", Option("weight"), "."],
         [
@@ -94,8 +105,8 @@ def _ask(table: Table, count: Column) -> NoReturn:
     )
 
 
-def _rows_alike(table: Table, keys: Sequence[Column]) -> bool:
-    sampled = len(keys[0].values)
+def _rows_alike(keys: Sequence[Column]) -> bool:
+    table, sampled = keys[0].table, len(keys[0].values)
     if len(set(zip(*(column.values for column in keys), strict=True))) < sampled:
         return True
     names = ", ".join(identifier(column.name) for column in keys)

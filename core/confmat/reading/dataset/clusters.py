@@ -41,15 +41,20 @@ class _Repeats:
         )
 
 
-def find_cluster(table: Table, roles: Roles, asked: str | None, run_columns: Sequence[str]) -> str | None:
-    """The column whose value the rows of one cluster share: the one asked for, else an id that repeats within a run."""
+def find_cluster(
+    table: Table, roles: Roles, asked: str | None, run_columns: Sequence[str], may_be_stacked: bool
+) -> str | None:
+    """The column whose value the rows of one cluster share: the one asked for, else an id that repeats within a run.
+
+    `may_be_stacked` says that the top of a large file cannot show it, as when one seed's rows follow another's.
+    """
     if asked is not None:
         return None if asked == NONE and NONE not in table.types else table.column(asked)
     taken = {*run_columns, *(roles.used - {roles.key})}
     ids = [name for name in table.columns if name not in taken and names_cases(name)]
     sizes = {}
     for name in ids[:_MOST_IDS_TRIED]:
-        if _may_repeat(table, name):
+        if _may_repeat(table, name, may_be_stacked):
             repeats = _count_repeats(table, name, roles, run_columns)
             if _is_cluster(name, repeats):
                 sizes[name] = repeats.mean_size
@@ -70,7 +75,7 @@ def names_cases(name: str) -> bool:
     return (vocabulary.names_id(name) or vocabulary.names_owner(name) or name == _SENTENCE) and not is_bookkeeping
 
 
-def _may_repeat(table: Table, name: str) -> bool:
+def _may_repeat(table: Table, name: str, may_be_stacked: bool) -> bool:
     """A quick look, so that a large file of distinct ids is not scanned a second time."""
     values = table.sample[name]
     if len(set(values)) < len(values):
@@ -80,11 +85,10 @@ def _may_repeat(table: Table, name: str) -> bool:
     top = f"(SELECT {identifier(name)} AS id FROM {table.sql} LIMIT {TOP_ROWS})"
     if table.workspace.value(f"SELECT count(DISTINCT id) < count(id) FROM {top}"):
         return True
-    if table.size is None or table.size <= TOP_ROWS:
+    if table.size is None and not may_be_stacked:
         return False
-    return bool(
-        table.workspace.value(f"SELECT approx_count_distinct({identifier(name)}) FROM {table.sql}") < 0.7 * table.size
-    )
+    column = identifier(name)
+    return bool(table.workspace.value(f"SELECT approx_count_distinct({column}) < 0.8 * count(*) FROM {table.sql}"))
 
 
 def _count_repeats(table: Table, name: str, roles: Roles, run_columns: Sequence[str]) -> _Repeats:

@@ -58,10 +58,11 @@ def count_model(loaded: LoadedTable, model: Model) -> Dataset:
     tally = count_pairs(scored or loaded.table, roles.actual, model.predicted, _weight(loaded), watched)
     spelling = _checked_spelling(loaded, model, tally)
     rows = _with_runs(Rows(loaded, model, spelling), tally.varying)
+    table = loaded.materialize() if rows.runs else loaded.table
+    cluster = find_cluster(table, roles, loaded.options.cluster, list(rows.opening_run.values), bool(tally.varying))
     if scored:
         rows, tally = _with_scores(rows, scored, tally)
     matrix, skipped = _matrix(rows.spelling, tally)
-    cluster = find_cluster(loaded.table, roles, loaded.options.cluster, list(rows.opening_run.values))
     findings = [*loaded.table.findings, *rows.spelling.findings, *findings_about(rows)]
     sampling_weights = roles.weight is not None and not _weights_count_rows(loaded, model, matrix)
     if roles.weight:
@@ -194,6 +195,10 @@ def count_matrix(name: str, found: CountedMatrix, options: ReadOptions, names: M
         return count_several(found, options.run, lambda one: count_matrix(name, one, replace(options, run=None), names))
     if found.saved is None:
         check_no_run_is_asked(options.run)
+    return _count_one_matrix(name, found, options, names)
+
+
+def _count_one_matrix(name: str, found: CountedMatrix, options: ReadOptions, names: Mapping[str, str]) -> Dataset:
     tally = found.tally.transposed() if options.transpose else found.tally
     labels, positive = found.labels, found.positive
     if options.labels and not found.named and set(options.labels) != set(labels):

@@ -83,18 +83,7 @@ def _with_truth_column(truths: Table, predictions: Table, options: ReadOptions, 
     if _are_one_hot(columns):
         return _from_one_hot(truths, columns, key)
     columns = [column for column in columns if len(columns) == 1 or not column.is_id]
-    answers = [Column(predictions, name) for name in predictions.columns[:_MOST_COLUMNS_COMPARED]]
-    answers = [column for column in answers if not column.is_id and column.name != key]
-    named = [column for column in answers if vocabulary.names_output(column.name)]
-    subjects = {column.parsed.subject for column in named or answers} - {frozenset()}
-
-    def rank(column: Column) -> tuple[Truth, bool]:
-        strength = vocabulary.truth_strength(column.name)
-        if strength < Truth.KIND and column.parsed.subject in subjects:
-            strength = Truth.KIND
-        return strength, not column.fractional and any(answer.overlap(column) >= 0.9 for answer in named or answers)
-
-    ranks = {column: rank(column) for column in columns}
+    ranks = _truth_ranks(columns, predictions, key)
     highest = max(ranks.values(), default=None)
     best = [column for column in columns if ranks[column] == highest]
     if not best or not all(column.mirrors(best[0]) and ranks[column][0] for column in best[1:]):
@@ -107,6 +96,22 @@ def _with_truth_column(truths: Table, predictions: Table, options: ReadOptions, 
             ".",
         )
     return truths, best[0].name
+
+
+def _truth_ranks(columns: Sequence[Column], predictions: Table, key: str | None) -> dict[Column, tuple[Truth, bool]]:
+    """For each column of the truth's file, how surely its name means the truth, and whether it holds the answers."""
+    answers = [Column(predictions, name) for name in predictions.columns[:_MOST_COLUMNS_COMPARED]]
+    answers = [column for column in answers if not column.is_id and column.name != key]
+    answers = [column for column in answers if vocabulary.names_output(column.name)] or answers
+    subjects = {column.parsed.subject for column in answers} - {frozenset()}
+
+    def rank(column: Column) -> tuple[Truth, bool]:
+        strength = vocabulary.truth_strength(column.name)
+        if strength < Truth.KIND and column.parsed.subject in subjects:
+            strength = Truth.KIND
+        return strength, not column.fractional and any(answer.overlap(column) >= 0.9 for answer in answers)
+
+    return {column: rank(column) for column in columns}
 
 
 def _are_one_hot(columns: Sequence[Column]) -> bool:

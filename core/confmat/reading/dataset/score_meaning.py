@@ -23,6 +23,9 @@ from confmat.reading.vocabulary import Word
 from confmat.text import listed, quoted
 
 BARELY_OUTSIDE = 0.25
+_NEARLY_CERTAIN = 0.85
+_ROWS_OF_BOTH_CLASSES = 20
+"""Among this many, the score of one class would sometimes be low."""
 _OPPOSITES = {"1": "0", "true": "false", "True": "False", "TRUE": "FALSE", "yes": "no", "Yes": "No"}
 
 
@@ -32,6 +35,63 @@ class _Spread:
     high: float
     mean: float
     rows: int
+
+
+@dataclass(frozen=True)
+class _Score:
+    """A single column of scores, with its spread under each predicted class."""
+
+    column: str
+    by_answer: Mapping[str | None, _Spread]
+    pair: tuple[str, str] | None
+    labels: tuple[str, ...]
+    asked: bool
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.pair or self.labels
+
+    @property
+    def low(self) -> float:
+        return min(spread.low for spread in self.by_answer.values())
+
+    @property
+    def high(self) -> float:
+        return max(spread.high for spread in self.by_answer.values())
+
+    @property
+    def sides(self) -> list[_Spread]:
+        return [self.by_answer[label] for label in self.pair or () if label in self.by_answer]
+
+    @property
+    def is_probability(self) -> bool:
+        return self.low >= 0 and self.high <= 1 and not vocabulary.names_logit(self.column)
+
+    @property
+    def is_named_confidence(self) -> bool:
+        return vocabulary.parse(self.column).has(Word.CONFIDENCE, Word.TOP)
+
+    @property
+    def separates(self) -> bool:
+        """Whether some threshold on the score gives the file's decisions."""
+        sides = self.sides
+        return len(sides) == 2 and (sides[0].low >= sides[1].high or sides[1].low >= sides[0].high)
+
+    @property
+    def has_enough_rows(self) -> bool:
+        rows = [min(side.rows, 10**4) for side in self.sides]
+        return len(rows) == 2 and math.comb(sum(rows), rows[0]) > ORDERS_BEYOND_CHANCE
+
+    @property
+    def is_high_for_both(self) -> bool:
+        """Whether it runs from a half to near certainty whichever class was predicted, as only a confidence does."""
+        whole = 1 if self.high <= 1 else 100
+        is_high = (
+            whole / 2 <= self.low
+            and self.high <= whole
+            and all(side.high > _NEARLY_CERTAIN * whole for side in self.sides)
+        )
+        return is_high and self.has_enough_rows and not self.separates and not vocabulary.names_logit(self.column)
 
 
 def read_scoring(
@@ -46,55 +106,69 @@ def read_scoring(
     found = model.scores
     if found is None:
         return None
-    required = found.asked or model.predicted is None
     if found.classes:
         return _per_class(table, model, found, spelling, names)
     column = found.columns[0]
+    is_required = found.asked or model.predicted is None
     by_answer = _spreads(table, column, model.predicted, spelling)
     if not by_answer:
-        if required:
+        if is_required:
             raise InputError(f"The score column {quoted(column)} holds no numbers.")
         return None
-    low, high = min(spread.low for spread in by_answer.values()), max(spread.high for spread in by_answer.values())
-    probabilities = low >= 0 and high <= 1 and not vocabulary.names_logit(column)
-    classes = _two_classes(matrix)
-    owner = _named_owner(column, classes or matrix.labels, options, names)
+    score = _Score(column, by_answer, _two_classes(matrix), matrix.labels, found.asked)
+    owner = _named_owner(column, score.classes, options, names)
     if model.predicted is None:
-        if classes is None:
-            raise _cannot_choose(column, matrix.labels)
-        is_settled = found.asked or options.threshold is not None
-        if (
-            owner is None
-            and vocabulary.parse(column).has(Word.CONFIDENCE, Word.TOP)
-            and 0.5 <= low <= high <= 1
-            and not is_settled
-        ):
-            raise InputError(
-                f"{quoted(column)} says how sure the model was, but no column says what it predicted. Name that with ",
-                Option("predicted"),
-                " or, if this is one class's score, the class with ",
-                Option("score_class"),
-                ".",
-            )
-        owner = owner or conventional_owner(classes) or _ask_owner(column, classes)
-        cut = options.threshold if options.threshold is not None else _natural_cut(table, column, low, high)
-        return Scoring(found.columns, (owner,), probabilities, classes[owner == classes[0]], cut)
+        return _deciding(table, score, owner, options.threshold)
+    scoring = _beside_predictions(score, model, owner, options.score_class is not None)
+    return _ask_owner(column, score.classes) if scoring is None and is_required else scoring
 
-    sides = [by_answer[label] for label in classes or () if label in by_answer]
+
+def _deciding(table: Table, score: _Score, owner: str | None, threshold: float | None) -> Scoring:
+    """For the one score of a file without predictions."""
+    pair = score.pair
+    if pair is None:
+        raise _cannot_choose(score.column, score.classes)
+    is_settled = owner is not None or score.asked or threshold is not None
+    rows = sum(spread.rows for spread in score.by_answer.values())
+    is_sure = score.is_named_confidence or (rows >= _ROWS_OF_BOTH_CLASSES and score.high > _NEARLY_CERTAIN)
+    if is_sure and 0.5 <= score.low <= score.high <= 1 and not is_settled:
+        raise InputError(
+            f"{quoted(score.column)} says how sure the model was, but no column says what it predicted.",
+            *(" Name that with ", Option("predicted")),
+            *(" or, if this is one class's score, the class with ", Option("score_class"), "."),
+        )
+    owner = owner or conventional_owner(pair) or _ask_owner(score.column, pair)
+    cut = threshold if threshold is not None else _natural_cut(table, score.column, score.low, score.high)
+    return Scoring((score.column,), (owner,), score.is_probability, _other(pair, owner), cut)
+
+
+def _beside_predictions(score: _Score, model: Model, owner: str | None, is_told: bool) -> Scoring | None:
+    """None for a column that is no score of this model, or whose class nothing gives."""
+    confidence = Scoring((score.column,), (), probabilities=True, unit=1 if score.high <= 1 else 100)
+    if score.is_high_for_both and not is_told:
+        return confidence
     if owner is None:
-        is_the_models = vocabulary.parse(column).subject <= vocabulary.parse(model.name).subject or _separates(sides)
-        if may_be_a_feature(column) and not (found.asked or is_the_models):
+        is_named_for_it = vocabulary.parse(score.column).subject <= vocabulary.parse(model.name).subject
+        if may_be_a_feature(score.column) and not (score.asked or is_named_for_it or score.separates):
             return None
-        if _is_confidence(column, len(classes or matrix.labels), sides, low, high):
-            return Scoring(found.columns, (), probabilities=True, unit=1 if high <= 1 else 100)
-        if classes and len(sides) == 2 and sides[0].mean != sides[1].mean:
-            owner = classes[sides[1].mean > sides[0].mean]
-        elif classes and probabilities and len(sides) == 1 and high < 0.5:
-            owner = classes[classes[0] in by_answer]  # Always low, so it is that of the class never predicted.
-        owner = owner or conventional_owner(classes or ())
-    if owner is None:
-        return _ask_owner(column, classes or matrix.labels) if required else None
-    return Scoring(found.columns, (owner,), probabilities)
+        if _is_confidence(score):
+            return confidence
+        owner = _implied_owner(score) or conventional_owner(score.pair or ())
+    return None if owner is None else Scoring((score.column,), (owner,), score.is_probability)
+
+
+def _implied_owner(score: _Score) -> str | None:
+    """The class that is predicted where the score is high."""
+    pair, sides = score.pair, score.sides
+    if pair and len(sides) == 2 and sides[0].mean != sides[1].mean:
+        return pair[0] if sides[0].mean > sides[1].mean else pair[1]
+    if pair and len(sides) == 1 and score.is_probability and score.high < 0.5:
+        return pair[1] if pair[0] in score.by_answer else pair[0]  # Always low: that of the class never predicted.
+    return None
+
+
+def _other(pair: Sequence[str], label: str) -> str:
+    return pair[1] if label == pair[0] else pair[0]
 
 
 def _cannot_choose(column: str, labels: Sequence[str]) -> InputError:
@@ -109,23 +183,17 @@ def _cannot_choose(column: str, labels: Sequence[str]) -> InputError:
     )
 
 
-def _separates(sides: Sequence[_Spread]) -> bool:
-    """Whether some threshold on the score gives the file's decisions."""
-    return len(sides) == 2 and (sides[0].low >= sides[1].high or sides[1].low >= sides[0].high)
-
-
-def _is_confidence(column: str, classes: int, sides: Sequence[_Spread], low: float, high: float) -> bool:
-    named = vocabulary.parse(column).has(Word.CONFIDENCE, Word.TOP)
-    if vocabulary.names_logit(column) or low < 0 or high > (100 if named else 1):
+def _is_confidence(score: _Score) -> bool:
+    is_named = score.is_named_confidence
+    if vocabulary.names_logit(score.column) or score.low < 0 or score.high > (100 if is_named else 1):
         return False
-    if classes != 2:
+    if score.pair is None:
         # The likeliest of k classes has at least 1/k. Half of that allows for classes that the file lacks.
-        return named or low >= 0.5 / classes
-    if low < (0.5 if high <= 1 else 50):
-        return named and not _separates(sides)
-    # High whichever class was predicted. Only with enough rows does a gap between the two show a raised threshold.
-    rows = [min(side.rows, 10**4) for side in sides]
-    return named or not (_separates(sides) and math.comb(sum(rows), rows[0]) > ORDERS_BEYOND_CHANCE)
+        return is_named or score.low >= 0.5 / len(score.classes)
+    if score.low < (0.5 if score.high <= 1 else 50):
+        return is_named and not score.separates
+    # Only with enough rows does a gap between the two predicted classes show a raised threshold.
+    return is_named or not (score.separates and score.has_enough_rows)
 
 
 def _spreads(table: Table, column: str, predicted: str | None, spelling: Spelling) -> dict[str | None, _Spread]:
@@ -168,7 +236,7 @@ def _named_owner(column: str, labels: Sequence[str], options: ReadOptions, names
         r"(?i)(?<![a-z])(no|not|non)[\s_.-]", column.replace(part, "") if part else column
     ):
         negated = owner or conventional_owner(labels)  # prob_not_spam, p_no_churn
-        return negated and labels[negated == labels[0]]
+        return negated and _other(labels, negated)
     return owner
 
 
@@ -212,13 +280,11 @@ def _per_class(
     owners = [by_key.get(class_key(written), names.get(written, written)) for written in found.classes]
     if not true_labels <= set(owners):
         by_alias = [aliases(true_labels).get(class_key(written), "") for written in found.classes]
-        if are_indexes(found.classes):
-            # Columns that are numbered, against classes that are not.
-            in_order = list(spelling.ordered or names.values())
-            implied = in_order if len(in_order) == len(owners) else _implied_owners(table, model, found, spelling)
-            owners = implied or (by_alias if all(by_alias) else [])
-        elif all(by_alias):
-            owners = by_alias
+        by_alias = by_alias if all(by_alias) else []
+        if are_indexes(found.classes):  # Columns that are numbered, against classes that are not.
+            owners = _numbered_owners(table, model, found, spelling, names) or by_alias
+        else:
+            owners = by_alias or owners
     if true_labels.isdisjoint(owners):
         if not found.asked and model.predicted is not None:
             return None
@@ -230,6 +296,11 @@ def _per_class(
             Option("names"),
             ".",
         )
+    return _on_their_scale(table, found, owners)
+
+
+def _on_their_scale(table: Table, found: ScoreColumns, owners: Sequence[str]) -> Scoring:
+    """Scores for each class as probabilities, as logits, or as neither."""
     scores = f"[{', '.join(score_sql(table, column) for column in found.columns)}]"
     tolerance = min(0.1, 0.01 * len(owners))
     ((sum_to_one, low, high),) = table.workspace.rows(
@@ -245,8 +316,13 @@ def _per_class(
     return Scoring(found.columns, tuple(owners), probabilities or logits, logits=logits)
 
 
-def _implied_owners(table: Table, model: Model, found: ScoreColumns, spelling: Spelling) -> list[str]:
-    """Each column's class, where the predictions always follow the highest column."""
+def _numbered_owners(
+    table: Table, model: Model, found: ScoreColumns, spelling: Spelling, names: Mapping[str, str]
+) -> list[str]:
+    """Each column's class: in the order given, or as the predictions imply if they always follow the highest."""
+    in_order = list(spelling.ordered or names.values())
+    if len(in_order) == len(found.columns):
+        return in_order
     if model.predicted is None:
         return []
     highest = Scoring(found.columns, found.classes, False).decision(table)[0]

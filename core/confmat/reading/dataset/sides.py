@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 
 from confmat.errors import InputError, Option
 from confmat.reading import vocabulary
@@ -44,46 +46,59 @@ def without_blanks(table: Table) -> Table:
 def find_keys(truths: Table, predictions: Table, on: str | None) -> Keys | None:
     """None to pair the rows by position."""
     if on is not None:
-        by_position = on == BY_POSITION and BY_POSITION not in truths.types
-        return None if by_position else (truths.column(on), predictions.column(on))
+        return _asked_keys(truths, predictions, on)
     if min(len(truths.columns), len(predictions.columns)) == 1:
         return None
     left, right = ([Column(table, name) for name in table.columns] for table in (truths, predictions))
-    by_name = {vocabulary.squashed(column.name) or column.name: column for column in right}
-    shared = [
-        (column, other)
-        for column in left
-        if (other := by_name.get(vocabulary.squashed(column.name) or column.name)) and _describes_the_case(column)
-    ]
+    shared = _shared_columns(left, right)
     if named := [pair for pair in shared if pair[0].is_id]:
-        return _names(max(named, key=lambda pair: pair[0].unique and pair[1].unique))
-    ids = [(one, other) for one in left if one.is_id for other in right if other.is_id]
-    unique = [pair for pair in shared if pair[0].unique and pair[1].unique and not pair[0].fractional]
+        return _names(max(named, key=_are_unique))
+    ids = list(product(*([column for column in side if column.is_id] for side in (left, right))))
+    unique = [pair for pair in shared if _are_unique(pair) and not pair[0].fractional]
     # An index may have been numbered afresh, so what both files say about the case comes first.
     for pair in [*unique[:_MOST_SHARED_COLUMNS], *ids[:_MOST_SHARED_COLUMNS]]:
         if _hold_the_same(*pair) or _is_leading_key(*pair):
             return _names(pair)
     if ids:
-        one, other = ids[0]
-        by_ids = (Option("on", one.name), " joins on them all the same, and ") if one.name == other.name else ()
-        raise InputError(
-            f"The ids or row indexes of the two files ({listed(dict.fromkeys(_names(ids[0])))}) do not hold"
-            " the same values. ",
-            *by_ids,
-            Option("on", BY_POSITION),
-            " pairs the rows in order.",
-        )
+        raise _different_ids_error(*ids[0])
     for pair in shared[:_MOST_SHARED_COLUMNS]:
         _check_in_step(*pair)
     return None
+
+
+def _asked_keys(truths: Table, predictions: Table, on: str) -> Keys | None:
+    by_position = on == BY_POSITION and BY_POSITION not in truths.types
+    return None if by_position else (truths.column(on), predictions.column(on))
+
+
+def _shared_columns(left: Sequence[Column], right: Sequence[Column]) -> list[tuple[Column, Column]]:
+    """The columns that both files have under one name, and that could be a key."""
+    by_name = {vocabulary.squashed(column.name) or column.name: column for column in right}
+    pairs = ((column, by_name.get(vocabulary.squashed(column.name) or column.name)) for column in left)
+    return [(column, other) for column, other in pairs if other and _could_be_a_key(column)]
+
+
+def _are_unique(pair: tuple[Column, Column]) -> bool:
+    return pair[0].unique and pair[1].unique
+
+
+def _different_ids_error(one: Column, other: Column) -> InputError:
+    by_ids = (Option("on", one.name), " joins on them all the same, and ") if one.name == other.name else ()
+    return InputError(
+        f"The ids or row indexes of the two files ({listed(dict.fromkeys((one.name, other.name)))}) do not hold"
+        " the same values. ",
+        *by_ids,
+        Option("on", BY_POSITION),
+        " pairs the rows in order.",
+    )
 
 
 def _names(pair: tuple[Column, Column]) -> Keys:
     return pair[0].name, pair[1].name
 
 
-def _describes_the_case(column: Column) -> bool:
-    """As against its label, which both files may well call the same."""
+def _could_be_a_key(column: Column) -> bool:
+    """True if this column could be a join key rather than the label, which both files may also call the same."""
     others = [name for name in column.table.columns if name != column.name and not vocabulary.is_nameless(name)]
     is_the_label = vocabulary.names_role(column.name) or not others
     return not vocabulary.is_nameless(column.name) and (column.is_id or not is_the_label)
