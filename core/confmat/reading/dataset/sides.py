@@ -53,7 +53,7 @@ def find_keys(truths: Table, predictions: Table, on: str | None) -> Keys | None:
     shared = _shared_columns(left, right)
     if named := [pair for pair in shared if pair[0].is_id]:
         return _names(max(named, key=_are_unique))
-    ids = list(product(*([column for column in side if column.is_id] for side in (left, right))))
+    ids = list(product(_ids(left), _ids(right)))
     unique = [pair for pair in shared if _are_unique(pair) and not pair[0].fractional]
     # An index may have been numbered afresh, so what both files say about the case comes first.
     for pair in [*unique[:_MOST_SHARED_COLUMNS], *ids[:_MOST_SHARED_COLUMNS]]:
@@ -76,6 +76,10 @@ def _shared_columns(left: Sequence[Column], right: Sequence[Column]) -> list[tup
     by_name = {vocabulary.squashed(column.name) or column.name: column for column in right}
     pairs = ((column, by_name.get(vocabulary.squashed(column.name) or column.name)) for column in left)
     return [(column, other) for column, other in pairs if other and _could_be_a_key(column)]
+
+
+def _ids(columns: Sequence[Column]) -> list[Column]:
+    return [column for column in columns if column.is_id]
 
 
 def _are_unique(pair: tuple[Column, Column]) -> bool:
