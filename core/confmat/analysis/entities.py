@@ -14,13 +14,14 @@ from confmat.analysis.selection import Selection
 from confmat.matrix import Indexes
 from confmat.metrics.entities import NO_ENTITY, Entities, EntityStarts, Tags
 from confmat.reading.dataset.dataset import Dataset, Rows
+from confmat.reading.formats.conll import SENTENCE
 from confmat.reading.labels.tags import are_tags, is_padding, parse_tag
 from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, identifier
 from confmat.reading.table.table import Table
 from confmat.reading.values import natural_order
 
 _SENTENCE_COLUMN = re.compile(
-    r"(?i)(sent|sentence|seq|sequence|utterance|doc|document)[\s_.]*(id|idx|index|no|num|#|\d)?"
+    r"(?i)(sent|sentence|seq|sequence|utterance|doc|document)[\s_.]*(id|idx|index|no|num|#|number)?"
 )
 _FEWEST_INNER_TAGS = 10
 _TOKENS_IN_A_BLOCK = 25
@@ -77,6 +78,8 @@ def _read_tags(dataset: Dataset, rows: Rows, labels: Sequence[str]) -> TaggedRow
     # Some files number a sentence on its first token only, so a blank goes on with the sentence before it.
     sentences = sentences[np.maximum.accumulate(np.where(sentences != 0, np.arange(len(sentences)), 0))]
     sentences = np.cumsum(np.append(False, sentences[1:] != sentences[:-1]))
+    if sentence != SENTENCE and sentences[-1] > 0.9 * len(sentences):
+        sentences = np.zeros_like(sentences)  # A column such as "seq" that changes with every token numbers tokens.
     if dataset.cluster is None:
         clusters = sentences if sentences[-1] else numbers // _TOKENS_IN_A_BLOCK
     # The last place is for -1, a row with no truth.
@@ -92,6 +95,8 @@ def _read_tags(dataset: Dataset, rows: Rows, labels: Sequence[str]) -> TaggedRow
 
 def _sentence_column(table: Table) -> str | None:
     """Of the columns that number sentences or documents, the finest."""
+    if SENTENCE in table.types:
+        return SENTENCE
     named = [name for name in table.columns if _SENTENCE_COLUMN.fullmatch(name)]
     return max(named, key=lambda name: len(set(table.sample[name])), default=None)
 

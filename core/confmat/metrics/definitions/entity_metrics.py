@@ -8,7 +8,7 @@ import numpy as np
 
 from confmat.matrix import Floats
 from confmat.metrics.arithmetic import ratio
-from confmat.metrics.bounds import Interval, scaled_wilson
+from confmat.metrics.bounds import Interval, Z, scaled_wilson, student_quantile
 from confmat.metrics.definitions.metric import Metric
 from confmat.metrics.entities import ACTUAL, FOUND, PREDICTED, Entities
 from confmat.metrics.evidence import Evidence
@@ -63,7 +63,9 @@ class EntityMetric(Metric):
         if influences is None:
             return None
         trials = float(self._denominator(_entities(evidence).totals))
-        return scaled_wilson(self.compute(evidence), float(influences @ influences), trials)
+        # A variance from few sentences is itself uncertain.
+        widening = (student_quantile(len(influences) - 1) / Z) ** 2
+        return scaled_wilson(self.compute(evidence), float(influences @ influences * widening), trials)
 
     def _denominator(self, counts: Floats) -> Floats:
         return np.asarray(counts[..., list(self.out_of)].mean(axis=-1))

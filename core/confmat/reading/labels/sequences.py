@@ -9,7 +9,7 @@ from confmat.errors import InputError, Option
 from confmat.finding import Finding
 from confmat.reading.formats.conll import SENTENCE
 from confmat.reading.labels.sets import are_sequences
-from confmat.reading.labels.tags import are_tags
+from confmat.reading.labels.tags import IGNORED, are_tags
 from confmat.reading.options import ReadOptions
 from confmat.reading.table.sql import ROW, unique_names
 from confmat.reading.table.table import Table
@@ -18,8 +18,6 @@ from confmat.text import counted, quoted
 
 _ROWS_LOOKED_AT = 200
 _ROWS_FETCHED = 20_000
-_IGNORED = "-100"
-"""PyTorch's label for a place that is not scored, such as padding."""
 
 
 def with_a_row_a_token(table: Table, actual: str, predicted: Sequence[str], options: ReadOptions) -> Table | None:
@@ -32,7 +30,8 @@ def with_a_row_a_token(table: Table, actual: str, predicted: Sequence[str], opti
     table = table.materialize()
     split = [name for name in table.columns if name in (actual, *predicted) or _is_aligned(table, name, actual)]
     unequal: list[int] = []
-    names = unique_names([*table.columns, SENTENCE])
+    # A column of the file's own by that name holds the text, and gives way to the number.
+    names = unique_names([*(f"{name}_text" if name.lower() == SENTENCE else name for name in table.columns), SENTENCE])
     tokens = Table.of_rows(table.workspace, names, _tokens(table, split, actual, predicted, options, unequal))
     findings = table.findings
     if unequal:
@@ -82,7 +81,7 @@ def _tokens(
                 )
             unequal.append(number)
             continue
-        parts[actual] = ["" if label == _IGNORED else label for label in parts[actual]]
+        parts[actual] = ["" if label == IGNORED else label for label in parts[actual]]
         parts = {name: members if len(members) == size else [""] * size for name, members in parts.items()}
         columns = [parts.get(name) or [value] * size for name, value in row.items()]
         yield from zip(*columns, [str(number)] * size, strict=True)

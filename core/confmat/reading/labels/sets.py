@@ -12,7 +12,7 @@ from confmat.errors import InputError, Option
 from confmat.finding import Finding
 from confmat.reading.labels.answers import extraction_finding
 from confmat.reading.labels.spellings import Spelling, settle_labels
-from confmat.reading.labels.tags import are_tags
+from confmat.reading.labels.tags import IGNORED, are_tags
 from confmat.reading.options import BY_CLASS, NONE, ReadOptions
 from confmat.reading.table.limits import check_classes
 from confmat.reading.table.pair_counts import PairCounts
@@ -207,7 +207,8 @@ def _without_indicators(parts: Parts) -> Parts:
 def are_sequences(pairs: Sequence[tuple[list[str], list[str]]]) -> bool:
     """Whether these pairs of a true and a predicted list hold a label for each place, as tags and batches do."""
     truths = {str(truth): truth for truth, _ in pairs}
-    if are_tags({label for truth in truths.values() for label in truth}):
+    labels = {label for truth in truths.values() for label in truth}
+    if are_tags(labels) or IGNORED in labels:
         return True
     # A set has no use for a label twice, and need not be as long as its prediction.
     repeating = sum(len(set(truth)) < len(truth) for truth in truths.values())

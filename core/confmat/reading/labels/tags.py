@@ -5,10 +5,12 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 OUTSIDE = "O"
+IGNORED = "-100"
+"""PyTorch's label for a place that is not scored, such as padding."""
 NO_TYPE = "entity"
 """The type of the bare tags B and I."""
 
-_TAG = re.compile(r"([BIESLU])(?:[-_](\S+))?")
+_TAG = re.compile(r"([BIESLU])(?:[-_](\S.*))?")
 # What tokenizers and training loops put where there is no word to tag.
 _PADDING = re.compile(r"(?i)-100|\[\w+\]|</?\w+>|pad|x|ign|ignore")
 
@@ -33,7 +35,7 @@ def is_padding(label: str) -> bool:
 
 def are_tags(labels: Collection[str]) -> bool:
     """Whether these true labels mark entities, unlike the blood groups B and O, or B-cell and T-cell."""
-    if OUTSIDE not in labels:
+    if OUTSIDE not in labels and not any(label[:2] == "I-" and f"B{label[1:]}" in labels for label in labels):
         return False
     others = {label for label in labels if label != OUTSIDE and not is_padding(label)}
     is_bare = all(len(label) == 1 for label in others)

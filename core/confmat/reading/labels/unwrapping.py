@@ -35,6 +35,7 @@ _WRAPPERS = [
 ]
 _PREFIX = re.compile(rf"(?is)(\*{{0,2}})({_ANSWER_WORD})(?:\1 ?[:：]| ?[:：]\1)(.+)")
 _TAG = re.compile(r"(?s)<([\w-]+)(?: [^<>]*)?>(.+)</\1>")
+_GROUPED_NUMBER = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+")
 _CLOSING_PUNCTUATION = ".!,;:…。！，"
 _LETTER_AND_TEXT = re.compile(r"(?s)(\*{0,2})(?:\(([A-Za-z])\)|([A-Za-z])(?:[.):]| [-–—]))\1(\s.+|)")
 _OPTION_LETTER = re.compile(r"(?<![\w'’-])(?![AI] [a-z]{2}|I['’])([A-Z])(?![\w'’+#-])")
@@ -67,6 +68,8 @@ def without_reasoning(answer: str) -> str:
 def _without_layer(text: str, classes: Collection[str]) -> str | None:
     if text.isalnum():
         return None
+    if _GROUPED_NUMBER.fullmatch(text):
+        return text.replace(",", "")
     if (said := without_reasoning(text)) != text:
         return said
     if (tag := _TAG.fullmatch(text)) and not _OTHER_THAN_ANSWER.search(tag[1]):
