@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from confmat.analysis.filtering import column_in_condition, column_kind, typed_sql
+from confmat.analysis.column_types import column_kind, typed_sql
+from confmat.analysis.filtering import column_in_condition
 from confmat.matrix import Floats
 from confmat.reading import vocabulary
 from confmat.reading.table.sql import double, literal

@@ -14,6 +14,7 @@ from confmat.reading.values import BOOLEANS, as_number, looks_missing
 
 Kind = Literal["number", "time", "boolean", "text"]
 
+_MOST_COLUMNS_CACHED = 20
 # A leading zero marks a code, and a double cannot tell apart all whole numbers of 16 digits.
 _CODE = r"0\d+|-?\d{16,}"
 # Two different numbers in this form are never equal, and none of them needs converting.
@@ -47,12 +48,27 @@ def column_type(table: Table, column: str) -> ColumnType:
     return known[column]
 
 
+def column_kind(table: Table, column: str) -> Kind:
+    return column_type(table, column).kind
+
+
+def typed_sql(table: Table, column: str) -> str:
+    """SQL for a column as what it holds, with NULL where it is blank."""
+    return column_type(table, column).sql
+
+
+def cache_column_kinds(table: Table) -> None:
+    """Work out ahead what a first filter or slice would wait for."""
+    for column in table.columns[:_MOST_COLUMNS_CACHED]:
+        column_type(table, column)
+
+
 def text_type(table: Table, column: str) -> ColumnType:
     """The column taken as text, whatever it holds."""
     return ColumnType("text", f"nullif(trim({table.text(column)}), '')")
 
 
-def kind_in_sample(table: Table, column: str, sample: Iterable[str] | None = None) -> Kind:
+def sampled_kind(table: Table, column: str, sample: Iterable[str] | None = None) -> Kind:
     """What the sampled values are. It needs no query, but the other rows may yet make the column text."""
     stored = table.types[column]
     if stored.startswith(("DATE", "TIMESTAMP")) and not stored.endswith("]"):
@@ -78,7 +94,7 @@ def _is_quantity(value: str) -> bool:
 
 
 def _find_type(table: Table, column: str) -> ColumnType:
-    kind = kind_in_sample(table, column)
+    kind = sampled_kind(table, column)
     if kind == "text":
         return text_type(table, column)
     if kind == "number":

@@ -78,7 +78,7 @@ def _read_tags(dataset: Dataset, rows: Rows, labels: Sequence[str]) -> TaggedRow
     # Some files number a sentence on its first token only, so a blank goes on with the sentence before it.
     sentences = sentences[np.maximum.accumulate(np.where(sentences != 0, np.arange(len(sentences)), 0))]
     sentences = np.cumsum(np.append(False, sentences[1:] != sentences[:-1]))
-    if sentence != SENTENCE and sentences[-1] > 0.9 * len(sentences):
+    if sentence != SENTENCE and sentences[-1] > 0.9 * (len(sentences) - 1):
         sentences = np.zeros_like(sentences)  # A column such as "seq" that changes with every token numbers tokens.
     if dataset.cluster is None:
         clusters = sentences if sentences[-1] else numbers // _TOKENS_IN_A_BLOCK

@@ -7,35 +7,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import duckdb
 
-from confmat.analysis.column_types import TIME_WITH_ZONE, Kind, column_type, kind_in_sample, text_type
+from confmat.analysis.column_types import TIME_WITH_ZONE, column_kind, column_type, text_type
 from confmat.errors import InputError
 from confmat.reading.table.sql import identifier, literal
 from confmat.reading.table.table import Table
 from confmat.reading.table.workspace import QueryError
 from confmat.text import listed, quoted, visible
 
-MOST_COLUMNS_CACHED = 20
 _MOST_COLUMNS_TRIED_AS_TEXT = 8
 _EXAMPLE = "Write it as in SQL, such as: age > 30 AND region = 'west'"
-
-
-def column_kind(table: Table, column: str) -> Kind:
-    return column_type(table, column).kind
-
-
-def sampled_kind(table: Table, column: str) -> Kind:
-    return kind_in_sample(table, column)
-
-
-def typed_sql(table: Table, column: str) -> str:
-    """SQL for a column as what it holds, with NULL where it is blank."""
-    return column_type(table, column).sql
-
-
-def cache_column_kinds(table: Table) -> None:
-    """Work out ahead what a first filter or slice would wait for."""
-    for column in table.columns[:MOST_COLUMNS_CACHED]:
-        column_type(table, column)
 
 
 def filtered_rows(table: Table, condition: str) -> str:

@@ -11,8 +11,9 @@ from itertools import pairwise
 import numpy as np
 
 from confmat.analysis.binning import OTHERS, SIZE, grouping_of
+from confmat.analysis.column_types import column_kind, sampled_kind
 from confmat.analysis.designs import entries_by_slice
-from confmat.analysis.filtering import column_in_condition, column_kind, sampled_kind
+from confmat.analysis.filtering import column_in_condition
 from confmat.analysis.results import Results
 from confmat.errors import InputError
 from confmat.matrix import ConfusionMatrix

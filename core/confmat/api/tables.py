@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from confmat.analysis.classes import ClassTable, confusions
-from confmat.analysis.filtering import column_kind, typed_sql
+from confmat.analysis.column_types import column_kind, typed_sql
 from confmat.analysis.results import Results
 from confmat.analysis.rows import PLACE, RowSet
 from confmat.errors import InputError

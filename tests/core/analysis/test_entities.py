@@ -210,8 +210,11 @@ def test_only_entity_f1_is_the_same_whichever_column_is_the_truth(tmp_path):
 def test_only_a_column_of_sentences_parts_entities():
     frame = pd.DataFrame({"sentence": ["Ida Lund left"], "gold": [["B-A", "I-A", "O"]], "pred": [["B-A", "O", "O"]]})
     assert evaluate(frame).value("entity_f1") == 0
-    assert evaluate(token_frame().drop(columns="sentence_id").assign(seq=range(10))).value("entity_recall") == 1 / 3
+    assert evaluate(token_frame().drop(columns="sentence_id").assign(seq=range(10))).value("entity_recall") == 2 / 3
 
 
 def test_types_with_spaces_and_a_truth_without_o():
-    assert evaluate([["B-Drug name", "I-Drug name"], ["B-Dose"]], [["B-Drug name", "O"], ["B-Dose"]]).value("entity_f1") == 0.5
+    assert (
+        evaluate([["B-Drug name", "I-Drug name"], ["B-Dose"]], [["B-Drug name", "O"], ["B-Dose"]]).value("entity_f1")
+        == 0.5
+    )

@@ -9,7 +9,7 @@ from functools import partial
 from textual.app import ComposeResult
 from textual.widget import Widget
 
-from confmat.analysis.filtering import cache_column_kinds
+from confmat.analysis.column_types import cache_column_kinds
 from confmat.analysis.results import Results
 from confmat.errors import InputError
 from confmat_tui.explorer.commands import ExplorerCommands

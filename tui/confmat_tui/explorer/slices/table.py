@@ -83,7 +83,7 @@ class SlicesPanel(TablePanel, Stateful, Explained):
             Column(visible(listing.column), name_width, "left", 0, longest - name_width, BY_VALUE),
             Column("rows", max(4, len(format_count(listing.whole.n))), sorting=BY_SIZE),
             Column("", 8, "left", drop_order=2, stretch=22),
-            Column(lead.short_name, 8, sorting=Sorting(lead.id)),
+            Column(lead.short_name, max(8, len(lead.short_name)), sorting=Sorting(lead.id)),
             Column("95% interval", 13),
             Column("gap", 7, sorting=WORST_FIRST),
         ]
