@@ -217,3 +217,10 @@ def test_an_unscored_log_is_graded_here(inspect):
 def test_a_log_without_samples_is_refused(inspect):
     with pytest.raises(InputError, match="no samples"):
         inspect([])
+
+
+def test_a_folder_of_logs_keeps_their_marks(tmp_path):
+    write(tmp_path / "results_1.json", '{"results": {"pets": {"exact_match,none": 0.25}}}')
+    records = [generated(at, truth, text, text, float(truth == text)) for at, (truth, text) in enumerate(ANSWERS)]
+    write(tmp_path / "samples_pets_1.jsonl", lines(records))
+    assert evaluate(tmp_path).value("accuracy") == 0.25

@@ -11,7 +11,7 @@ import numpy as np
 from confmat.analysis.causes.cuts import MOST_BINS
 from confmat.analysis.causes.features import Categories, Feature, Ranges
 from confmat.analysis.causes.words import words_of
-from confmat.analysis.column_types import column_type, kind_in_sample, text_type
+from confmat.analysis.column_types import column_type, sampled_kind, text_type
 from confmat.explain.conditions import Subject, Value
 from confmat.matrix import Floats
 from confmat.reading import vocabulary
@@ -86,7 +86,7 @@ class _Reader:
         current_task().pause()
         table = self.table
         stray_words = _mostly_plain_numbers(self.examples[name]) and len(set(self.examples[name])) > FEWEST_TEXTS
-        if not stray_words and kind_in_sample(table, name, self.examples[name]) not in ("number", "time"):
+        if not stray_words and sampled_kind(table, name, self.examples[name]) not in ("number", "time"):
             return False
         found = column_type(self.typed, name)
         if found.kind == "text" and not stray_words:
@@ -137,7 +137,7 @@ class _Reader:
             self._add_text(name, listed, places[codes], len(counts))
 
     def _as_text(self, name: str) -> str:
-        is_flag = kind_in_sample(self.table, name, self.examples[name]) == "boolean"
+        is_flag = sampled_kind(self.table, name, self.examples[name]) == "boolean"
         found = column_type(self.typed, name) if is_flag else text_type(self.table, name)
         return f"({found.sql})::VARCHAR"
 

@@ -18,7 +18,9 @@ from confmat.reading.table.table import Table
 from confmat.reading.values import natural_order
 from confmat.text import listed, quoted
 
-_DATA_SUFFIX = re.compile(r"(?i)\.(csv|tsv|txt|jsonl?|ndjson|parquet|pq|arrow|feather|part)(\.gz|\.zst)?$|^part[^.]*$")
+_DATA_SUFFIX = re.compile(
+    r"(?i)\.(csv|tsv|txt|jsonl?|ndjson|parquet|pq|arrow|feather|part|eval)(\.gz|\.zst)?$|^part[^.]*$"
+)
 _PART = re.compile(r"(?i)(?<![a-z])part(?![a-z])|chunk|shard|^\d+\b|^(export|data)[_-]\d|-of-\d")
 _FROM_THE_PART_ON = re.compile(
     r"(?is)[-_. ]*(?:\d+-of-\d|(?<![a-z])part(?![a-z])|chunk|shard|^\d+\b|(?<=\D)[_-]\d+\.).*"
@@ -34,6 +36,8 @@ def part_files(folder: Path) -> list[Path]:
     parts = [path for path in found if _PART.search(path.name)]
     # Hugging Face and others keep notes about the data beside its parts.
     notes = {path for path in found if parts and path.suffix in (".json", ".txt") and path.suffix != parts[0].suffix}
+    if any(path.name.startswith("samples_") for path in found):  # lm-evaluation-harness keeps its summary there too.
+        notes |= {path for path in found if path.match("results_*.json")}
     return sorted(set(found) - (notes - set(parts)), key=lambda path: natural_order(str(path)))
 
 
@@ -142,6 +146,9 @@ def _stacked(parts: Sequence[Table], constants: Iterable[Mapping[str, str]]) -> 
     whole = Table.of(parts[0].workspace, f"({_union(selects)})")
     widest = max(parts, key=lambda part: len(part.columns))
     findings = tuple(finding for part in parts for finding in part.findings)
+    if len({part.stated for part in parts}) > 1:
+        raise InputError("Its logs were not all graded in the same way. Name the files to open.")
+    whole = replace(whole, stated=parts[0].stated, separator=parts[0].separator)
     return replace(whole, has_header=parts[0].has_header, filler=widest.filler, findings=tuple(dict.fromkeys(findings)))
 
 
