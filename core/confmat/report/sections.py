@@ -180,6 +180,8 @@ def _entity_types(entities: Entities) -> Section:
 
 
 def _about_the_baseline(results: Results, reported: Sequence[Reported]) -> str:
+    if not results.counts_evidence.has_cells:
+        return "The baseline is a model that always answers the labels that most rows have."
     matrix = results.whole_matrix
     commonest = quoted(matrix.labels[int(matrix.actual_totals.argmax())])
     what = "set of labels" if results.is_multi_label else "class"

@@ -153,6 +153,10 @@ NOT_CERTAIN = {
     "a table with an empty cell": case(
         "actual,predicted,age\ncat,cat,\ncat,dog,10\ndog,cat,5\ndog,dog,45\n", "cat>cat cat>dog dog>cat dog>dog"
     ),
+    "no header, and empty last cells": case(
+        "0;a;b;\n1;b;b;27\n2;a;a;\n3;a;b;\n4;a;a;39\n5;b;a;\n", "a>b:2 b>b a>a:2 b>a", weight="none"
+    ),
+    "only numbers, and empty last cells": case("1,1,\n0,1,\n1,0,72\n0,0,\n1,1,\n0,0,68\n", "1>1:2 0>1 1>0 0>0:2"),
     "scores in percent": case("label,a,b\na,90,10\nb,20,80\na,40,60\nb,30,70\n", Refused("--predicted")),
 }
 AMONG_OTHER_THINGS = {
@@ -171,6 +175,7 @@ AMONG_OTHER_THINGS = {
     "an empty column within": ",,a,b\na,,50,3\nb,,7,40\n",
     "a header in capitals": ",A,B\na,50,3\nb,7,40\n",
     "two rows of totals": f"{ONE}Total,57,43\nTotal,114,86\n",
+    "no corner, saved by a spreadsheet": "a,b,\na,50,3\nb,7,40\n",
     "savetxt's header": "# a b\n50 3\n7 40\n",
     "a number in the corner": "0" + ONE,
     "initials": ",P_a,P_b,\nA_a,50,3,\nA_b,7,40,\n",

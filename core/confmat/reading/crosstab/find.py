@@ -132,20 +132,29 @@ def _is_table_of_cases(grid: Grid, at: int) -> bool:
 def _account_for_every_count(grid: Grid, blocks: Sequence[Block]) -> bool:
     """False if the blocks are only a few rows of a table of labels. Counts that belong to no matrix are refused."""
     stray = next(_stray_counts(grid, blocks), None)
-    if all(block.bare for block in blocks):
-        rows = [row for block in blocks for row in grid.rows[block.start : block.end]]
-        # Labels repeat, and are few. Counts are neither.
-        are_labels = len(set().union(*rows)) <= len(rows[0]) + 2 and not any(block.start for block in blocks[:1])
-        if (stray is not None and len(blocks) == 1) or (len(blocks) > 1 and are_labels):
-            return False
-        if stray is not None and not blocks[0].start:
-            return False
+    if all(block.bare for block in blocks) and _may_be_labels(grid, blocks, has_stray=stray is not None):
+        return False
     if stray is None:
         return True
     if len(blocks) == 1 and class_key(stray[0]) in blocks[0].classes and not are_numbers(stray[1:]):
         word = next(cell for cell in stray[1:] if as_count(cell) is None)
         raise InputError(f"It looks like a matrix, but {quoted(word)} is not a count.")
     raise MatricesUnclear(f"that cannot be told apart with certainty, at {quoted(as_line(stray))}")
+
+
+def _may_be_labels(grid: Grid, squares: Sequence[Block], has_stray: bool) -> bool:
+    """Whether squares of numbers could be rows of a table. A caption over each says that they are not."""
+    above = [grid.rows[block.start - 1] for block in squares if block.start]
+    has_captions = len(above) == len(squares) and all(
+        _is_remark(row) or not _has_counts(row[1:] or row) for row in above
+    )
+    if len(squares) == 1:
+        return has_stray
+    rows = [row for block in squares for row in grid.rows[block.start : block.end]]
+    # Labels repeat, and are few. Counts are neither.
+    has_few_values = len(set().union(*rows)) <= len(rows[0]) + 2
+    differ_in_size = len({len(grid.rows[block.end - 1]) for block in squares}) > 1
+    return not has_captions and (has_stray or has_few_values or differ_in_size)
 
 
 def _stray_counts(grid: Grid, blocks: Sequence[Block]) -> Iterator[Row]:

@@ -21,11 +21,13 @@ class Grid:
     """Without empty rows, empty cells at the ends of rows, empty columns on the left, and Markdown's bold."""
     after_gap: frozenset[int]
     """The places of the rows that came after an empty one."""
+    trimmed: frozenset[int]
+    """The places of the rows that ended with an empty cell."""
 
     @classmethod
     def of(cls, given: Iterable[Row]) -> Grid:
         rows: list[list[str]] = []
-        after_gap = set()
+        after_gap, trimmed = set(), set()
         for row in given:
             if is_blank(row):
                 after_gap.add(len(rows))
@@ -33,9 +35,10 @@ class Grid:
             cells = [_without_bold(cell.strip()) for cell in row]
             while not cells[-1]:
                 cells.pop()
+                trimmed.add(len(rows))
             rows.append(cells)
         indent = min((next(place for place, cell in enumerate(row) if cell) for row in rows), default=0)
-        return cls([row[indent:] for row in rows] if indent else rows, frozenset(after_gap))
+        return cls([row[indent:] for row in rows] if indent else rows, frozenset(after_gap), frozenset(trimmed))
 
     def panels(self) -> list[Grid]:
         """The parts that stand side by side, with an empty column between them. A lone column joins the next part."""

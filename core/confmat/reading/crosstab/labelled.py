@@ -93,6 +93,9 @@ def crosstabs_at(grid: Grid, at: int) -> Block | None:
         return None
     width = max(map(len, body[: len(header)]))
     if width == len(header) + 1:
+        # A row whose last cell is empty is no header without a corner, unless it names the rows below it.
+        if header[0] and at in grid.trimmed and not _names_the_rows(header, body):
+            return None
         header = ["", *header] if header[0] else [*header, ""]
     elif width > len(header) or not _may_be_a_corner(header, body):
         return None
@@ -148,9 +151,14 @@ def _may_be_a_corner(header: Row, body: Sequence[Row]) -> bool:
     """A number may fill the corner, as NumPy's 0 does, unless the rows could as well be pairs of labels."""
     if as_count(header[0]) is None or not any(as_count(name) is not None for name in header[1:]):
         return True
-    names = [row[0] for row in body]
-    is_framed = as_count(header[0]) in (0, -1) and names == list(header[1:]) and are_indexes(names)
-    return is_framed and not set().union(*body) <= set(names)
+    return as_count(header[0]) in (0, -1) and _names_the_rows(header[1:], body)
+
+
+def _names_the_rows(names: Row, body: Sequence[Row]) -> bool:
+    """Whether the rows are just these classes, in order, and hold more than labels."""
+    is_numbered = as_count(names[0]) is not None
+    are_the_same = [row[0] for row in body] == list(names) and len(set(names)) == len(names)
+    return are_the_same and (not is_numbered or are_indexes(names)) and not set().union(*body) <= set(names)
 
 
 def _names_the_labels(heading: str, body: Sequence[Row], column: int) -> bool:
@@ -169,7 +177,7 @@ def _block(layout: _Layout, at: int) -> Block | None:
         return None
     trimmed = (_without_remarks(group, layout, *axes) for group in groups)
     groups = [group for group in trimmed if group.rows and not all(map(is_total, group.labels))]
-    if not groups or _is_rows_of_cases(layout, groups, *axes):
+    if not groups or _is_headed_by_a_case(layout, *axes) or _is_rows_of_cases(layout, groups, *axes):
         return None
     _check_are_apart(layout, groups)
     candidates = [_candidate(layout, group, span) for group in groups for span in layout.spans]
@@ -236,12 +244,24 @@ def _without_remarks(group: _Group, layout: _Layout, down: Axis, across: Axis) -
     return replace(group, rows=rows, end=group.end - len(group.rows) + len(rows))
 
 
+def _is_headed_by_a_case(layout: _Layout, down: Axis, across: Axis) -> bool:
+    """Whether the header is itself a row of a table, whose labels come again below it."""
+    before = layout.header[: layout.label_column + 1]
+    if any(cell and cell in (row[at] for row in layout.body if at < len(row)) for at, cell in enumerate(before[:-1])):
+        return True
+    corner = before[-1]
+    if len(down.classes & across.classes) < 2:
+        return len(before) > 1 or not (not corner or vocabulary.names_role(corner) or across.named)
+    is_numbered = as_count(corner) is not None
+    if len(before) > 1 and (is_numbered or as_count(before[0]) is not None):
+        return True
+    return not is_numbered and bool(corner) and class_key(corner.removeprefix(down.affix)) in down.classes
+
+
 def _is_rows_of_cases(layout: _Layout, groups: Sequence[_Group], down: Axis, across: Axis) -> bool:
     """A table can have a crosstab's shape: a truth beside its scores, or an index beside two numbered columns."""
     corner, rows = layout.header[layout.label_column], groups[0].rows
-    if as_count(corner) is None and corner and class_key(corner.removeprefix(down.affix)) in down.classes:
-        return True
-    if not across.classes <= down.classes and vocabulary.name_both_sides(layout.across[:100]):
+    if not across.classes <= down.classes and _has_columns_of_cases(layout, down):
         return True
     if are_indexes(down.labels) and len(rows) > 2 * len(across.labels):
         return True
@@ -253,19 +273,36 @@ def _is_rows_of_cases(layout: _Layout, groups: Sequence[_Group], down: Axis, acr
     return False
 
 
+def _has_columns_of_cases(layout: _Layout, down: Axis) -> bool:
+    """Whether a truth stands among the columns: beside predictions, or beside what is then an index."""
+    names = layout.across[:100]
+    has_truth = any(
+        name.lower() in ("label", "target") or (is_axis_name(name) and vocabulary.says_truth(name)) for name in names
+    )
+    return vocabulary.name_both_sides(names) or (has_truth and are_numbers(down.labels[:2]))
+
+
 def _hold_counts(layout: _Layout, groups: Sequence[_Group], down: Axis, across: Axis) -> bool:
     """False if the columns of the classes could be scores, votes, flags or labels."""
     first = layout.label_column + 1
+    if any(map(vocabulary.names_id, layout.header[: first - 1])):
+        return False
+    if len(groups) > 1 and layout.label_column and not groups[0].titles:
+        return False
     classes = across.classes if len(groups) > 1 else across.classes & down.classes
     columns = [at for at, label in enumerate(across.labels, first) if class_key(label) in classes]
-    others = [name for at, name in enumerate(layout.across, first) if at not in columns]
-    if any(vocabulary.names_prediction(name) and not (across.affix and across.affix in name) for name in others):
+    if _has_predictions_beside(layout, across, columns):
         return False
     lines = [_numbers_at(row, columns) for group in groups for row in group.rows if not is_margin(row[first - 1])]
     cells = set[str]().union(*lines)
     if not are_whole(list(cells)) or cells <= {*down.labels, "0", "1"}:
         return False
     return len(groups) == 1 or _are_several_matrices(groups, lines)
+
+
+def _has_predictions_beside(layout: _Layout, across: Axis, columns: Sequence[int]) -> bool:
+    others = [name for at, name in enumerate(layout.across, layout.label_column + 1) if at not in columns]
+    return any(vocabulary.names_prediction(name) and not (across.affix and across.affix in name) for name in others)
 
 
 def _numbers_at(row: Row, columns: Sequence[int]) -> list[str]:

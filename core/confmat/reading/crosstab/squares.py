@@ -54,15 +54,13 @@ def square_at(grid: Grid, at: int, above: Row, is_cut_short: bool) -> Block | No
     if width < 2 or not are_numbers(grid.rows[at][-2:]) or _heads_a_table(above):
         return None
     body = _rows_of_one_width(grid, at)
-    if not body:
+    if not body or _lacks_a_cell(grid, at, len(body)):
         return None
     if is_cut_short and at + len(body) == len(grid.rows) and len(body) < width - 1:
         return Block(at, len(grid.rows), [])
     if not are_numbers([row[0] for row in body]):
         return _with_names_beside(at, body) if len(above) != width else None
-    places = [str(place) for place in range(width)]
-    has_places_above = len(body) == width + 1 and body[0] == places and not set().union(*body) <= set(places)
-    square = body[1:] if has_places_above else body
+    square = body[1:] if _has_places_above(body) else body
     if len(square) != width:
         return None
     if not _are_class_names(above, width):
@@ -79,6 +77,18 @@ def without_names_above(block: Block, grid: Grid) -> Block:
         return block
     candidate = Candidate(partial(count_square, grid.rows[block.end - len(block.classes) : block.end]))
     return replace(block, start=block.start + 1, candidates=[candidate], classes=frozenset())
+
+
+def _has_places_above(body: Sequence[Row]) -> bool:
+    """Whether the first row is pandas' default names for the columns, above a square."""
+    places = [str(place) for place in range(len(body[0]))]
+    return len(body) == len(places) + 1 and body[0] == places and not set[str]().union(*body) <= set(places)
+
+
+def _lacks_a_cell(grid: Grid, at: int, height: int) -> bool:
+    """Whether these rows only look square because their last cell is empty, where a neighbour has a number."""
+    neighbours = [row for row in grid.rows[max(at - 1, 0) : at + height + 1] if len(row) == len(grid.rows[at]) + 1]
+    return at in grid.trimmed and any(are_numbers(row[-2:]) and not row[0].endswith(":") for row in neighbours)
 
 
 def _without_comment_sign(row: Row) -> Row:

@@ -48,6 +48,13 @@ class _Layout:
     def names(self) -> Row:
         return self.header or [""] * usual_width(self.rows)
 
+    @property
+    def is_even(self) -> bool:
+        """Whether the separator is beyond doubt: below the titles, it gives every row as many cells, and several."""
+        rows = [row for row in self.rows[self.start.row :] if not is_blank(row)]
+        is_split = self.dialect.separator != SPACES and len(rows) > 2 and len(set(map(len, rows))) == 1
+        return is_split and self.start.row < 3 and all(sum(map(bool, row)) > 1 for row in rows)
+
     @cached_property
     def shape(self) -> RowShape:
         width, body = len(self.names), self.records[self.start.row + self.start.has_header :]
@@ -98,7 +105,7 @@ def _matrices(source: Source, layout: _Layout, others: Sequence[Dialect]) -> lis
     head = layout.lines
     is_whole = source.is_all(head)
     axes = set(filter(names_axes, head if len(head) < HEAD_ROWS else head[:_MOST_LINES_OF_CAPTIONS]))
-    if vocabulary.name_both_sides(layout.rows[layout.start.row]) and not axes:
+    if layout.is_even or (vocabulary.name_both_sides(layout.rows[layout.start.row]) and not axes):
         others = ()
     top = [line for line in (unwrapped(head) if is_whole else head) if line not in axes]
     found: list[CountedMatrix] = []

@@ -83,13 +83,14 @@ def _is_struct(kind: str) -> bool:
 
 
 def _with_spark_vectors(table: Table, named: Sequence[str]) -> Table:
-    """Spark ML stores a vector as four fields. They become one column again, unless one is `named`."""
+    """Spark ML stores a vector as four fields. They become one column again, called as the user `named` it."""
     replaced: dict[str, dict[str, str]] = {}
     for name in (column.removesuffix(".values") for column in table.columns if column.endswith(".values")):
         own = {column.removeprefix(f"{name}."): column for column in table.columns if column.startswith(f"{name}.")}
         is_vector = {"type", "values"} <= own.keys() <= {"type", "size", "indices", "values"}
-        if is_vector and own["values"] not in named and set(table.sample[own["type"]]) <= {"", "0", "1"}:
-            replaced |= {column: {} for column in own.values()} | {own["values"]: {name: _vector(name, own)}}
+        if is_vector and set(table.sample[own["type"]]) <= {"", "0", "1"}:
+            shown = own["values"] if own["values"] in named else name
+            replaced |= {column: {} for column in own.values()} | {own["values"]: {shown: _vector(name, own)}}
     return _replacing(table, replaced)
 
 

@@ -53,7 +53,7 @@ def _about(report: Report) -> Iterator[Line]:
 
 
 def _results(report: Report) -> Iterator[Line]:
-    for cell in report.results.whole_matrix.cells():
+    for cell in report.results.whole_matrix.cells() if report.results.counts_evidence.has_cells else ():
         yield Line("matrix", cell.actual, cell.predicted or NO_PREDICTION, cell.size)
     yield from _metrics("metrics", None, report.metrics)
     intervals = report.results.class_intervals
