@@ -34,7 +34,7 @@ class Entries(NamedTuple):
 
 def entries_by_slice(selection: Selection, relation: str, table: Table, key: str = "0") -> list[Entries]:
     """The entries of a coded relation, for each value of the SQL `key` in rising order, with NULL last."""
-    squares = f"{WEIGHT} * {WEIGHT}" if selection.dataset.sampling_weights else WEIGHT
+    squares = selection.squares_sql
     cluster = f', {selection.cluster_sql} AS "§cluster"' if selection.cluster else ""
     places, *arrays = table.workspace.arrays(
         'SELECT dense_rank() OVER (ORDER BY "§key" NULLS LAST) - 1 AS place, * EXCLUDE ("§key") FROM ('

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from confmat.analysis.results import Results
 from confmat.analysis.rows import RowSet
 from confmat.matrix import Floats, Indexes
-from confmat.metrics import Evidence, PairedCounts, Scores
+from confmat.metrics import Design, Evidence, PairedCounts, Scores
 from confmat.reading.dataset.sides import key_sql
 from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, WEIGHT
 
@@ -30,19 +30,20 @@ class _Side(NamedTuple):
     actual: Indexes
     predicted: Indexes
     weights: Floats
-    clusters: Indexes | None
+    squares: Floats | None = None
+    """The squared weights. None for plain rows, which have no design."""
+    clusters: Indexes | None = None
 
     def in_file_order(self) -> _Side:
         order = np.argsort(self.numbers)
-        clusters = None if self.clusters is None else self.clusters[order]
-        return _Side(
-            self.numbers[order],
-            self.keys[order],
-            self.actual[order],
-            self.predicted[order],
-            self.weights[order],
-            clusters,
-        )
+        arrays: list[Any] = [None if array is None else array[order] for array in self]
+        return _Side(*arrays)
+
+    def design(self) -> Design | None:
+        if self.squares is None:
+            return None
+        size = len(self.weights)
+        return Design.of_entries(np.arange(size), self.weights, self.squares, self.clusters, size)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,9 +92,7 @@ def pair_rows(first: Results, second: Results, labels: tuple[str, ...]) -> Pairi
     one, two, by = _in_matching_order(first, second, labels)
     _check_same_cases(one, two, by)
     # The cases are the same, so what either input says of their clusters holds for both.
-    design = first.selection.row_design(one.weights, one.clusters) or second.selection.row_design(
-        two.weights, two.clusters
-    )
+    design = one.design() or two.design()
     counts = PairedCounts.of_rows(labels, one.actual, one.predicted, two.predicted, one.weights, design)
     gains = (two.predicted == two.actual).astype(np.int8) - (one.predicted == one.actual)
     return Pairing(counts, by, (first, second), (one.numbers, two.numbers), gains)
@@ -135,11 +134,12 @@ def _side(results: Results, key: str | None, labels: tuple[str, ...]) -> _Side:
     selection, table = results.selection, results.selection.table
     relation = selection.coded() if selection.label_sets else results.tabulation.coded()
     identity = f"hash({key_sql(table, key)})" if key else "0"
-    cluster = "" if selection.cluster_sql is None else f', {selection.cluster_sql} AS "§cluster"'
-    numbers, keys, actual, predicted, weights, *clusters = table.workspace.arrays(
-        f'SELECT {ROW}, {identity} AS "§key", {ACTUAL}, {PREDICTED}, {WEIGHT}{cluster}'
+    design = filter(None, [selection.squares_sql, selection.cluster_sql] if selection.has_design else [])
+    more = "".join(f', {sql} AS "§{place}"' for place, sql in enumerate(design))
+    numbers, keys, actual, predicted, *rest = table.workspace.arrays(
+        f'SELECT {ROW}, {identity} AS "§key", {ACTUAL}, {PREDICTED}, {WEIGHT}{more}'
         f' FROM {relation} ORDER BY "§key", {ROW}'
     )
     place = {label: index for index, label in enumerate(labels)}
     shared = np.array([*(place[label] for label in results.whole_matrix.labels), len(labels)])
-    return _Side(numbers, keys, shared[actual], shared[predicted], weights, clusters[0] if clusters else None)
+    return _Side(numbers, keys, shared[actual], shared[predicted], *rest)

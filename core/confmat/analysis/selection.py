@@ -17,7 +17,7 @@ from confmat.metrics.curves.scores import RIGHT, WRONG
 from confmat.positive import default_positive
 from confmat.reading.dataset.dataset import Dataset, Rows
 from confmat.reading.dataset.runs import POOLED, Run, Runs
-from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, WEIGHT
+from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, WEIGHT, identifier
 from confmat.reading.table.table import Table
 from confmat.reading.table.workspace import QueryError
 from confmat.reading.values import natural_order
@@ -162,6 +162,14 @@ class Selection:
         name = f"nullif(trim({table.text(self.cluster)}), '')"
         number = f"if({name} IS NULL, hash({ROW}), hash({name}))"
         return f"({number} % {2**62 if (table.size or 0) <= _MOST_ROWS_UNFOLDED else _CLUSTER_GROUPS})::BIGINT"
+
+    @property
+    def squares_sql(self) -> str:
+        """SQL over `coded` for the sum of the squared weights that a row stands for. A counted row weighs 1."""
+        if not self.dataset.sampling_weights:
+            return WEIGHT
+        column = self.rows.loaded.options.squared_weights
+        return f"{WEIGHT} * {WEIGHT}" if column is None else f"{identifier(column)}::DOUBLE"
 
     def row_design(self, weights: Floats | None, clusters: Indexes | None) -> Design | None:
         """The design of some of these rows, given their WEIGHT and their `cluster_sql`."""

@@ -169,11 +169,15 @@ def _from_lazy_frame(name: str, frame: Any, options: ReadOptions, by: Sequence[s
         )
     if options.actual is None or not options.predicted:
         raise InputError("A lazy frame is not searched for its columns. Name them with actual= and predicted=.")
-    groups, count = grouped(frame, [options.actual, *options.predicted, *by], options.weight)
+    groups, total, squares = grouped(frame, [options.actual, *options.predicted, *by], options.weight or options.count)
     gathered = Gathered()
     gathered.add_frame(groups)
-    dataset = load_columns(name, gathered.columns, replace(options, score=(NONE,), weight=count))
-    if options.weight:
+    # A group's size counts rows, and must not be taken for a sampling weight.
+    totals = (
+        replace(options, weight=total, squared_weights=squares) if options.weight else replace(options, count=total)
+    )
+    dataset = load_columns(name, gathered.columns, replace(totals, score=(NONE,)))
+    if options.weight or options.count:
         return dataset
     findings = tuple(finding for finding in dataset.findings if finding.id != "weighted")
     return replace(dataset, findings=findings, columns={**dataset.columns, "weight": None})

@@ -1,12 +1,21 @@
 """Frames that live elsewhere, such as on a Dask or Spark cluster, are grouped there. Only the counts come back."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from confmat.api.coding import library_of
 from confmat.errors import InputError, did_you_mean
 from confmat.reading.table.sql import unique_names
+from confmat.reading.vocabulary import names_count
 from confmat.text import counted, listed, quoted
+
+
+class Groups(NamedTuple):
+    frame: Any
+    total: str
+    """The column of the groups' sizes or summed weights."""
+    squares: str | None = None
+    """The column of their summed squared weights, which intervals need. None unless weights were summed."""
 
 
 def is_lazy(data: object) -> bool:
@@ -15,8 +24,8 @@ def is_lazy(data: object) -> bool:
     return lazy and hasattr(type(data), "columns")
 
 
-def grouped(frame: Any, keys: Sequence[str], weight: str | None) -> tuple[Any, str]:
-    """A local frame with a row for each distinct combination of the keys, and the name of its counts."""
+def grouped(frame: Any, keys: Sequence[str], weight: str | None) -> Groups:
+    """The frame's distinct combinations of the keys, each with its number of rows or the sum of its weights."""
     import narwhals
 
     lazy = narwhals.from_native(frame).lazy()
@@ -29,22 +38,27 @@ def grouped(frame: Any, keys: Sequence[str], weight: str | None) -> tuple[Any, s
     # Plain names, because Spark reads a dot in one as a path.
     places = {f"key{place}": name for place, name in enumerate(keys)}
     selected = [narwhals.col(name).alias(place) for place, name in places.items()]
-    count = unique_names([*keys, weight or "count"])[-1]
+    *_, count, squares = unique_names([*keys, weight or "count", "squared weights"])
     if weight is None:
         groups = _collected(lazy.select(selected), places, [narwhals.len().alias("n")])
-        return groups.rename(places | {"n": count}).to_native(), count
+        return Groups(groups.rename(places | {"n": count}).to_native(), count)
     if not schema[weight].is_numeric():
         raise InputError(f"The weight column {quoted(weight)} must hold numbers.")
     value = narwhals.col(weight).cast(narwhals.Float64)
     bad = (value.is_null() | ~(value >= 0) | ~value.is_finite()).cast(narwhals.Int64)
-    sums = [narwhals.col(name).sum() for name in ("n", "bad")]
-    groups = _collected(lazy.select(*selected, value.alias("n"), bad.alias("bad")), places, sums)
+    sums = [narwhals.col(name).sum() for name in ("n", "squares", "bad")]
+    rows = lazy.select(*selected, value.alias("n"), (value * value).alias("squares"), bad.alias("bad"))
+    groups = _collected(rows, places, [*sums, narwhals.len().alias("rows")])
     if wrong := groups["bad"].sum():
         raise InputError(
             f"The weight column {quoted(weight)} is blank, negative or infinite in {counted(wrong, 'row')}."
             " Weights must be numbers of 0 or more."
         )
-    return groups.drop("bad").rename(places | {"n": count}).to_native(), count
+    one_row_each = groups["rows"].sum() == len(groups)
+    groups = groups.drop("bad", "rows").rename(places | {"n": count, "squares": squares})
+    if one_row_each or names_count(weight):
+        return Groups(groups.drop(squares).to_native(), count)
+    return Groups(groups.to_native(), count, squares)
 
 
 def _collected(lazy: Any, keys: Any, measures: Sequence[Any]) -> Any:

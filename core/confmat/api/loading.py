@@ -26,7 +26,7 @@ def load_columns(name: str, columns: Mapping[str, Any], options: ReadOptions) ->
     """What a file of the same columns would give. A categorical truth also gives the order of the classes."""
     if not columns or not len(next(iter(columns.values()))):
         raise InputError("There is nothing to count: it is empty.")
-    plain = plain_roles(columns, options)
+    plain = None if options.squared_weights else plain_roles(columns, options)
     truth = plain[0].actual if plain else options.actual
     order, is_scale = ((), True) if options.labels else _categories(columns.get(truth or ""), options)
     options = replace(options, labels=options.labels or order)

@@ -17,6 +17,8 @@ class ReadOptions:
     weight: str | None = None
     count: str | None = None
     """A weight that counts rows, whatever its name."""
+    squared_weights: str | None = None
+    """Not on the command line. Where each row is a group of weighted rows, the column of their squared weights' sum."""
     cluster: str | None = None
     run: str | None = None
     truth: str | None = None

@@ -63,6 +63,10 @@ def test_only_counts_come_back(place, frame, request):
     assert cells(evaluation) == cells(local)
     assert (evaluation.selection.skipped, evaluation.findings) == (local.selection.skipped, local.findings)
     assert evaluation.selection.table.size == 16
+    assert evaluate(remote, by="region", **NAMES).interval("accuracy") == local.interval("accuracy")
+    for weights in ({"weight": "mass"}, {"count": "mass"}):
+        found, expected = (evaluate(each, **NAMES, **weights).interval("accuracy") for each in (remote, frame))
+        assert found == pytest.approx(expected)
 
     keywords = {"actual": "truth", "predicted": ["guess", "other"], "weight": "mass"}
     evaluation, local = evaluate(remote, by="region", **keywords), evaluate(frame, **keywords)

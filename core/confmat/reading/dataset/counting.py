@@ -164,7 +164,7 @@ def _weights_count_rows(loaded: LoadedTable, model: Model, matrix: ConfusionMatr
         return True
     if loaded.options.weight is None and not vocabulary.names_sample_weight(roles.weight or ""):
         return True  # It was found in the output of a GROUP BY.
-    if model.predicted is None or not matrix.whole:
+    if model.predicted is None or not matrix.whole or loaded.options.squared_weights:
         return False
     pairs = list(zip(table.sample[roles.actual], table.sample[model.predicted], strict=True))
     if len(set(pairs)) < len(pairs):
