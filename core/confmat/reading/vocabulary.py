@@ -18,6 +18,7 @@ class Word(StrEnum):
     )
     LABEL = "label labels lbl class classes y target targets clase klasse kelas etiqueta 标签 类别"
     KIND = "correct outcome category categories answer tag tags"
+    OUTCOME = "churn churned exited attrition survived fraud spam phishing species sentiment diagnosis"
     PREDICTION = (
         "pred preds predict predicts predicted prediction predictions hat scored guess guessed inferred forecast"
         " prediksi predicho predicha prediccion predicción predito predita predição previsto prevista previsao"
@@ -28,7 +29,7 @@ class Word(StrEnum):
     CONFIDENCE = "confidence confidences conf certainty"
     MODEL = (
         "model svm svc rf lr knn nb xgb xgboost lgbm lightgbm catboost logistic logreg mlp cnn lstm bert roberta"
-        " gpt llm classifier ensemble"
+        " gpt llm classifier ensemble dt nn adaboost resnet vgg vit llama gemini mistral qwen vader textblob"
     )
     ANSWER = (
         "output outputs response completion generated generation decision estimate estimated fitted assigned"
@@ -74,7 +75,7 @@ class Truth(IntEnum):
     HINTED = 1  # noisy_label
     KIND = 2  # category, answer
     LABEL = 3  # label, target
-    OF_A_SUBJECT = 4  # actual_churn
+    LIKELY = 4  # actual_churn, reference
     SAID = 5  # actual, gold_label
 
 
@@ -103,6 +104,7 @@ _JOINED = re.compile(
     r"(labels?|class|classes|values?|proba?|probability|score)?"
     r"|(actual|predicted|prediction)([a-z]{4,})"
 )
+_TWO_WORD_MODEL = re.compile("randomforest|decisiontree|naivebayes|gradientboost|neuralnet|^top(class|label)$")
 
 
 @dataclass(frozen=True)
@@ -133,6 +135,8 @@ def parse(name: str) -> Name:
         joined = _JOINED.fullmatch(word)
         found += filter(None, joined.groups()) if joined else [word]
     kinds = frozenset(kind for word in found for kind in _KINDS_OF.get(word, ()))
+    if _TWO_WORD_MODEL.search("".join(found)):
+        kinds |= {Word.MODEL}
     rank = re.search(r"(?:^| )top ([0-9]{1,3})(?: |$)", " ".join(found))
     return Name(tuple(found), kinds, frozenset(found) - _OF_A_ROLE, int(rank[1]) if rank else 0)
 
@@ -150,16 +154,18 @@ def squashed(name: str) -> str:
 @lru_cache(maxsize=2**16)
 def truth_strength(name: str) -> Truth:
     parsed = parse(name)
-    if names_output(name) or outcome_name(name) or names_count(name) or parsed.rank or squashed(name) == "iscorrect":
+    is_other = squashed(name) in ("iscorrect", "topclass", "toplabel")
+    if names_output(name) or outcome_name(name) or names_count(name) or parsed.rank or is_other:
         return Truth.NO
     if set(parsed.words) - Word.ANSWER.words <= _PLAIN and parsed.has(Word.TRUTH, Word.OFTEN_TRUTH):
-        return Truth.SAID
+        is_sure = parsed.has(Word.TRUTH, Word.LABEL, Word.KIND, Word.ANSWER)
+        return Truth.SAID if is_sure else Truth.LIKELY
     if set(parsed.words) - {"right"} <= _PLAIN:
         return _plain_strength(parsed)
     if "." in name and not names_answer(name):  # A nested field, such as doc.gold.
         return max(truth_strength(name.replace(".", "_")), truth_strength(name.rpartition(".")[2]))
     if parsed.has(Word.TRUTH):
-        return Truth.OF_A_SUBJECT
+        return Truth.LIKELY
     is_coordinate = parsed.words[-1] == "y"
     return Truth.HINTED if parsed.has(Word.OFTEN_TRUTH, Word.LABEL, Word.KIND) and not is_coordinate else Truth.NO
 

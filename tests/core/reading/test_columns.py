@@ -43,8 +43,8 @@ CHOICES = {
     "a pipeline beside a subject": table(
         "mood,label,score", TRUTH, GUESS, "0.9 0.8 0.6 0.7", finds="assumed-orientation"
     ),
-    "label beside a name that says nothing": table("label,resnet", TRUTH, GUESS, finds="assumed-orientation"),
-    "truth beside a name that says nothing": table("truth,resnet", TRUTH, GUESS, finds="-assumed-orientation"),
+    "label beside a name that says nothing": table("label,ours", TRUTH, GUESS, finds="assumed-orientation"),
+    "truth beside a name that says nothing": table("truth,ours", TRUTH, GUESS, finds="-assumed-orientation"),
     "a subject on both sides": bits("male,churn_true,churn_pred", "1 0 1 0", TRUE_BITS, GUESSED_BITS),
     "a subject in the truth's name": bits("male,actual_churn,prediction", "1 0 1 0", TRUE_BITS, GUESSED_BITS),
     "two things predicted": bits(

@@ -59,6 +59,7 @@ def kinds_of_values(seed=0):
         "share": each(lambda: round(chance.random(), 3)),
         "town": each(lambda: chance.choice(["Ayr", "Bray", "Cork", "Derry"])),
         "text": [f"some words about case {row}" for row in range(ROWS)],
+        "blank": [""] * ROWS,
         "same": ["run one"] * ROWS,
     }
 
@@ -145,6 +146,10 @@ CLEAR = """
     valid:T pred_valid:P
     model:same version:small label:t prediction:p
     ticket_id:id category:t predicted_category:p priority:town
+    paperless:flag churn:T prediction:P
+    folder:t top_class:p top_prob:share
+    is_ai:T prediction:P
+    y_test:T Random~Forest:P Naive~Bayes:Q
     label:T text:text text_pred:P image_pred:Q
 """.strip().splitlines()
 
@@ -156,13 +161,16 @@ UNCLEAR = """
     id:id sex:flag prediction:P
     children:small prediction:P
     prediction:P decision_made:P
-    Churned:T Label:P Probability:S
+    Left:T Label:P Probability:S
     gold:t truth:q pred:p
     label:T smoker:flag male:flag2
     label:T auto_pay:flag age:age
     true_a:T pred_a:P true_b:flag pred_b:flag2
     true_label:ti prediction:p home:q
     pred:P correct:M
+    Class:ti left:T Predicted:P
+    label:T manual:flag prediction:P
+    true_label:blank predicted_label:p home:q
     id:id label:P probability:S
     is_fraud:P fraud_score:S
     response:T treatment:flag prediction:P

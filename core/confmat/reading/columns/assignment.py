@@ -13,7 +13,7 @@ from confmat.reading.columns.profile import Column, names_of
 from confmat.reading.columns.score_columns import ScoreColumns, asked_scores, find_scores
 from confmat.reading.columns.unclear import ColumnsUnclear, Suggestion
 from confmat.reading.table.table import Table
-from confmat.reading.vocabulary import Word
+from confmat.reading.vocabulary import Truth, Word
 from confmat.text import listed, quoted
 
 CLEAR_LEAD = 2
@@ -235,13 +235,21 @@ def _rival_truths(leader: Assignment, others: Sequence[Assignment]) -> list[Colu
     for other in others:
         truth = other.best.truth
         is_close = other.weight > leader.weight - CLEAR_LEAD or _is_namesake(truth, best.truth)
-        gives_the_same = truth.mirrors(best.truth) and truth is not best.answer
-        # Against a truth that no name speaks for, a column such as "response" is not ruled out by its name.
-        is_open = best.weight(ACTUAL) <= CLEAR_LEAD and truth.parsed.has(Word.ANSWER) and truth is not best.answer
-        is_rival = (is_close and other.best.weight(ACTUAL) >= 0) or (is_open and other.best.shares_labels)
-        if is_rival and not gives_the_same:
+        is_rival = (is_close and other.best.weight(ACTUAL) >= 0) or _casts_doubt(other.best, best)
+        if is_rival and (truth is best.answer or not truth.mirrors(best.truth)):
             rivals.append(truth)
     return rivals
+
+
+def _casts_doubt(other: Pair, best: Pair) -> bool:
+    """Whether a truth that is well behind still has something for it that the leader lacks."""
+    if other.truth is best.answer:
+        return False
+    if best.weight(ACTUAL) <= CLEAR_LEAD:  # No name speaks for the leader.
+        return other.strength >= Truth.LABEL or (other.truth.parsed.has(Word.ANSWER) and other.shares_labels)
+    # A ticket has a class too, and there may be more of those than were predicted.
+    has_the_classes = other.answer is best.answer and other.truth.labels == best.answer.labels != best.truth.labels
+    return best.truth.parsed.words in (("class",), ("category",)) and has_the_classes and len(best.answer.labels) > 1
 
 
 def _rival_answers(leader: Assignment) -> list[Column]:
@@ -259,7 +267,9 @@ def suggest(ranked: Sequence[Assignment], first: Pair | None = None) -> list[Sug
     pairs += [each.best for each in ranked if each.best.scores]
     usable = [pair for pair in pairs if pair.weight() > 0 and pair.weight(ACTUAL) > -8 and _can_be_counted(pair)]
     found = []
-    for pair in sorted(usable, key=lambda pair: (pair is not first, -pair.weight()))[:_MOST_SUGGESTIONS]:
+    for pair in sorted(
+        usable, key=lambda pair: (pair is not first, -pair.weight(), abs(pair.answer.place - pair.truth.place))
+    )[:_MOST_SUGGESTIONS]:
         options = [] if pair.among.joined else [Option("actual", pair.truth.name)]
         options.append(Option("predicted", pair.answer.name))
         found.append(Suggestion(tuple(options), pair.summary))

@@ -242,7 +242,8 @@ def _is_appended(pair: Pair) -> bool:
 
 def _truth_is_an_answer(pair: Pair) -> bool:
     name = pair.truth.name
-    return vocabulary.names_answer(name) and not (vocabulary.says_truth(name) or _predicts_it(pair))
+    is_a_fact = vocabulary.says_truth(name) or pair.truth.parsed.words[:1] == ("is",)
+    return vocabulary.names_answer(name) and not (is_a_fact or _predicts_it(pair))
 
 
 def _numbers_the_rows(pair: Pair) -> bool:
@@ -285,7 +286,7 @@ ACTUAL, PREDICTED = "actual", "predicted"
 
 _TRUTH_CLUES: tuple[tuple[int, str, Callable[[Pair], object]], ...] = (
     (9, "its name says that it is the truth", lambda p: p.strength == Truth.SAID),
-    (7, "its name says that it is a true value", lambda p: p.strength == Truth.OF_A_SUBJECT),
+    (7, "its name suggests a true value", lambda p: p.strength == Truth.LIKELY),
     (8, "the prediction is named after it", _predicts_it),
     (6, "it is named like a label", lambda p: p.strength == Truth.LABEL),
     (5, "the model's output is named after it", _mentions_it),
@@ -294,6 +295,7 @@ _TRUTH_CLUES: tuple[tuple[int, str, Callable[[Pair], object]], ...] = (
     (3, "its name has a word for a label", lambda p: p.strength == Truth.HINTED),
     (4, "it comes first", lambda p: p.among.unnamed and (p.scores or p.truth.place < p.answer.place)),
     (3, "it stands just before the prediction", _is_appended),
+    (2, "it is named like a common outcome", lambda p: p.truth.parsed.is_only(Word.OUTCOME)),
     (2, "it has the same classes as the prediction", _has_the_same_numbers),
     (-3, "a threshold on the score gives it", lambda p: p.strength <= Truth.LABEL and _follows_a_score(p.truth, p)),
     (-3, "it is named like a feature", lambda p: not p.strength and p.truth.parsed.is_only(Word.FEATURE)),

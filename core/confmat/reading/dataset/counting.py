@@ -228,7 +228,7 @@ def _as_saved(dataset: Dataset, saved: SavedReport) -> Dataset:
     """The dataset with what its counts cannot give again, taken from the report."""
     findings = (*dataset.findings, *(finding for finding in saved.findings or () if finding.id in _ABOUT_THE_SOURCE))
     matrix = dataset.matrix
-    if sorted(saved.order) == sorted(matrix.labels) and not matrix.ordered:
+    if set(saved.order) <= set(matrix.labels) and not matrix.ordered:
         matrix = replace(matrix, ordered=saved.order)
     if saved.binary is not None and dataset.members is None:
         known = len(saved.binary) == 2 and set(saved.binary) <= set(matrix.labels)

@@ -36,6 +36,7 @@ def list_slices(results: Results, column: str | None) -> Listing:
     if column is None and not columns:
         raise InputError(NO_COLUMNS)
     metrics = key_metrics(whole)
-    table = slice_by(results, column or columns[0]).table(metrics)
-    everything = row_of_all(whole, metrics, "all rows")
+    slices = slice_by(results, column or columns[0])
+    table = slices.table(metrics)
+    everything = row_of_all(slices.whole, metrics, "all rows")
     return Listing(table.column, columns, metrics, table.rows, everything, table.fold_summary(metrics))
