@@ -61,6 +61,7 @@ LISTS = {
     "a vector's field by name": case(
         parquet(vectors(lambda score: {"type": 1, "values": [0.5, score * 0.7]})), BITS, score=("probability.values",)
     ),
+    "sparse features": case(parquet([row | {"features": sparse(1)} for row in vectors(sparse)]), BITS),
     "sparse spark vectors": case(parquet(vectors(sparse)), BITS),
     "spark vectors in json": case(lines(vectors(lambda score: {"type": 1, "values": [0.5, score * 0.7]})), BITS),
 }

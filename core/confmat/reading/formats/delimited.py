@@ -21,6 +21,8 @@ from confmat.reading.table.sql import literal
 from confmat.reading.table.table import Table
 from confmat.text import counted
 
+Splitter = Callable[[Iterable[str]], Iterator[Row]]
+
 _MOST_LINES_OF_CAPTIONS = 12
 _MOST_LINES_OF_A_FOOTER = 20
 _OPEN_QUOTE = "has a quote that is not closed where it should be"
@@ -108,12 +110,20 @@ def _matrices(source: Source, layout: _Layout, others: Sequence[Dialect]) -> lis
     if layout.is_even or (vocabulary.name_both_sides(layout.rows[layout.start.row]) and not axes):
         others = ()
     top = [line for line in (unwrapped(head) if is_whole else head) if line not in axes]
+
+    def lines() -> Iterable[str]:
+        return top if is_whole else (line for line in source.lines() if line not in axes)
+
+    found = _most_matrices([layout.dialect, *others], lambda split: find_matrices(split(top), split(lines())))
+    return described_by(found, head)
+
+
+def _most_matrices(dialects: Sequence[Dialect], find: Callable[[Splitter], list[CountedMatrix]]) -> list[CountedMatrix]:
     found: list[CountedMatrix] = []
     refusals = []
-    for split, is_spaced in _splitters([layout.dialect, *others]):
-        whole = top if is_whole else (line for line in source.lines() if line not in axes)
+    for split, is_spaced in _splitters(dialects):
         try:
-            found = max(found, find_matrices(split(top), split(whole)), key=len)
+            found = max(found, find(split), key=len)
         except InputError as error:
             if not (found or is_spaced or isinstance(error, MatricesUnclear)):
                 raise
@@ -122,7 +132,7 @@ def _matrices(source: Source, layout: _Layout, others: Sequence[Dialect]) -> lis
             break
     if refusals and not found:
         raise refusals[0]
-    return described_by(found, head)
+    return found
 
 
 def _is_plainly_cases(layout: _Layout) -> bool:
@@ -137,7 +147,7 @@ def _is_plainly_cases(layout: _Layout) -> bool:
     return not any(word in names for cell in cells for word in vocabulary.words(cell[:40])[:3] or [cell])
 
 
-def _splitters(dialects: Sequence[Dialect]) -> Iterator[tuple[Callable[[Iterable[str]], Iterator[Row]], bool]]:
+def _splitters(dialects: Sequence[Dialect]) -> Iterator[tuple[Splitter, bool]]:
     """Each way to split lines into cells, and whether it goes by spaces."""
     for dialect in dialects:
         yield dialect.rows, dialect.separator == SPACES

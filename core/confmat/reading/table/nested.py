@@ -106,7 +106,8 @@ def _vector(name: str, fields: Mapping[str, str]) -> str:
     if vocabulary.names_output(name):
         dense = f"list_transform(range({size}), lambda place: coalesce({values}[list_position({indices}, place)], 0))"
         return f"if({size} IS NULL, {values}, {dense})"
-    return f"if({size} IS NULL, {values}::VARCHAR, concat('(', {size}, ', ', {indices}, ', ', {values}, ')'))"
+    sparse = f"format('({{}}, {{}}, {{}})', {size}, {indices}::VARCHAR, {values}::VARCHAR)"
+    return f"if({size} IS NULL, {values}::VARCHAR, {sparse})"
 
 
 def _list_fields(table: Table, name: str) -> dict[str, str]:
