@@ -28,7 +28,7 @@ async def test_real_keys_flip_open_help_and_close_it():
         await user.pilot.press("p", "question_mark")
         assert "Flip the positive class" in user.text
         await user.pilot.press("escape")
-        assert "Positive class: no cat" in user.lines[1] and "Flip the positive class" not in user.text
+        assert "Positive: no cat" in user.lines[1] and "Flip the positive class" not in user.text
 
 
 async def test_keys_and_a_paste_that_are_typed_ahead_reach_the_dialog_in_order():
@@ -53,7 +53,7 @@ async def test_an_enter_typed_ahead_of_a_filter_does_not_open_the_unfiltered_row
 async def test_pasted_text_stays_text_and_is_no_command_outside_a_dialog():
     async with running(sample("cats")) as user:
         await user.send(events.Paste("pq"))
-        assert "Positive class: cat" in user.text
+        assert "Positive: cat" in user.text
         await user.send(*keys("f"), events.Paste("[/]\x1b[31m"))
         assert "› [/]\\x1b[31m" in user.text
 
@@ -62,8 +62,8 @@ async def test_the_footers_keys_the_tabs_and_the_positive_class_can_be_clicked()
     async with running(sample("cats")) as user:
         await user.click("n Percent")
         assert "% of row" in user.text
-        await user.click("Positive class")
-        assert "Positive class: no cat" in user.text
+        await user.click("Positive:")
+        assert "Positive: no cat" in user.text
         await user.click("Classes")
         assert "Worst confusions" in user.text
 
@@ -87,7 +87,7 @@ async def test_the_palette_finds_a_command_by_some_of_its_letters_and_runs_it_at
         await user.send(*keys(":", *"flp"))
         assert "▶ Flip the positive class" in user.text
         await user.click("Flip the positive class")
-        assert "Positive class: no cat" in user.text
+        assert "Positive: no cat" in user.text
 
 
 def test_whole_words_come_before_scattered_letters_and_a_repetitive_name_is_not_searched():

@@ -8,7 +8,7 @@ from tests.tui.driving import pairs, running, sample, written
 async def test_first_screen_shows_the_matrix_its_metrics_and_a_finding():
     async with running(sample("cats")) as user:
         assert "cats.csv · 1,000 rows · actual: truth · predicted: guess" in user.lines[0]
-        assert "Positive class: cat" in user.lines[1]
+        assert "Positive: cat" in user.lines[1]
         assert user.words_after("cat") == ["283", "117", "◀", "400"]
         assert user.words_after("total") == ["356", "644", "1,000"]
         assert user.words_after("Accuracy") == ["0.810", "0.600"]
@@ -144,7 +144,7 @@ async def test_help_follows_the_focus_and_the_palette_runs_commands():
         assert "Edit the counts" not in user.text and "Read the metric's whole note" in user.text
         await user.press("escape", ":")
         await user.answer("flip the")
-        assert "Positive class: no cat" in user.text
+        assert "Positive: no cat" in user.text
 
 
 async def test_the_theme_key_changes_the_colours():

@@ -34,7 +34,7 @@ async def test_bad_input_leaves_what_was_open(tmp_path):
         await user.answer(str(tmp_path / "empty.csv"))
         assert "It is empty." in user.prose
         await user.press("escape")
-        assert "cats.csv" in user.lines[0] and "Positive class: no cat" in user.text
+        assert "cats.csv" in user.lines[0] and "Positive: no cat" in user.text
 
 
 async def test_a_slow_load_shows_progress_answers_keys_and_can_be_cancelled(monkeypatch):
@@ -51,7 +51,7 @@ async def test_a_slow_load_shows_progress_answers_keys_and_can_be_cancelled(monk
         while "Reading huge.csv" not in user.lines[-1]:
             await asyncio.sleep(0.02)
         await user.app.press("p")
-        assert "Positive class: no cat" in user.text
+        assert "Positive: no cat" in user.text
         await user.press("escape")
         assert stopped.wait(10)
         assert "cats.csv" in user.lines[0]
@@ -113,7 +113,7 @@ async def test_watching_keeps_the_view_marks_changes_and_waits_for_a_whole_line(
         async with asyncio.timeout(20):
             while "3 rows" not in user.lines[0]:
                 await asyncio.sleep(0.02)
-        assert "Positive class: no" in user.text and "TP*" in user.text
+        assert "Positive: no" in user.text and "TP*" in user.text
         assert '2 of the 2 rows that are "no"' in user.prose
         assert user.words_after("total") == ["2", "1", "3"]
 

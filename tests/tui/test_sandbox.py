@@ -37,5 +37,5 @@ async def test_a_blank_matrix_takes_names_and_counts_of_ones_own():
         await user.press("G", "up", "enter")
         await user.answer("spam, ham")
         await user.press("2", "left", "8", "down", "2")
-        assert "Positive class: spam" in user.text
+        assert "Positive: spam" in user.text
         assert user.words_after("F1")[0] == "0.800"

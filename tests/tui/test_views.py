@@ -163,7 +163,7 @@ async def test_the_overview_zooms_in_on_a_blocks_worst_error(tmp_path):
 
 async def test_a_multi_label_file_has_a_two_by_two_for_each_label(tmp_path):
     async with running(written(tmp_path, "actual,predicted\na|b,b|a\na,a|b\nb,b\na|c,c\n")) as user:
-        assert "Positive class: a" in user.text
+        assert "Positive: a" in user.text
         assert user.words_after("Recall")[0] == "0.667"
         assert user.words_after("Exact match")[0] == "0.500"
         await user.press("p")

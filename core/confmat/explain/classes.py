@@ -47,7 +47,7 @@ def weak_classes(evidence: Evidence) -> Iterator[Finding]:
     sizes, found = tally.positives[present], tally.tp[present]
     recalls, rest = found / sizes, (found.sum() - found) / np.maximum(sizes.sum() - sizes, 1e-300)
     # One huge and easy class must not make all the others look weak.
-    usual = np.minimum(rest, np.median(recalls)) if len(present) > 2 else rest
+    usual = np.minimum(rest, np.sort(recalls)[len(present) // 2]) if len(present) > 2 else rest
     is_far = usual - recalls >= WIDE_GAP
     if len(present) > 2:
         is_far |= (usual - recalls >= NARROW_GAP) & (1 - recalls >= MISS_FACTOR * (1 - usual))
@@ -84,9 +84,10 @@ def confused_pairs(evidence: Evidence) -> Iterator[Finding]:
     rows, columns, counts = matrix.rows[is_swap], matrix.columns[is_swap], matrix.counts[is_swap]
     # One of a confused pair's two cells holds at least half of its swaps.
     likely = counts >= PAIR_SHARE / 2 * (sizes[rows] + sizes[columns])
-    first, second = np.divmod(np.unique((np.minimum(rows, columns) * count + np.maximum(rows, columns))[likely]), count)
-    if not len(first):
+    pairs = np.sort((np.minimum(rows, columns) * count + np.maximum(rows, columns))[likely])
+    if not len(pairs):
         return
+    first, second = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], count)
     places = rows * count + columns
     errors, worth = np.bincount(rows, counts, count), effective_rows(evidence, "recall") / np.maximum(sizes, 1e-300)
     answers = np.where(sizes > 0, matrix.predicted_totals, 0)

@@ -24,7 +24,7 @@ async def test_the_advice_follows_the_answers_and_enter_pins_the_metric():
         await user.press("p")
         assert 'It finds 527 of the 600 that are "no cat"' in user.prose
         await user.press("right", "down", "right", "enter")
-        assert "Positive class: no cat" in user.lines[1] and user.words_after("Specificity")[0] == "0.708"
+        assert "Positive: no cat" in user.lines[1] and user.words_after("Specificity")[0] == "0.708"
 
 
 async def test_leaving_changes_nothing():

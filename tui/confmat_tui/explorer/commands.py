@@ -10,7 +10,7 @@ from confmat.analysis.results import Results
 from confmat.errors import InputError
 from confmat.metrics import Metric, available, find_metric, search_metrics
 from confmat.text import listed
-from confmat_tui.explorer.matrix.findings import all_findings, known_findings
+from confmat_tui.explorer.matrix.findings import all_findings, known_findings, without_findings
 from confmat_tui.explorer.matrix.metric_cache import cached_metric
 from confmat_tui.explorer.messages import SwitchView
 from confmat_tui.explorer.stateful import Commands
@@ -30,7 +30,7 @@ class ExplorerCommands(Commands):
     def do_findings(self) -> None:
         findings = known_findings(self.results)
         if not findings:
-            raise InputError("There are no findings: nothing stands out.")
+            raise InputError(without_findings(self.results))
         self.send(ShowText("Findings", partial(all_findings, findings)))
 
     def do_advise(self) -> None:

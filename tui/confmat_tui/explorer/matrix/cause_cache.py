@@ -56,7 +56,6 @@ class UnaskedSearch:
 
     def __init__(self) -> None:
         self._last_begun: object = None
-        self.is_running = False
 
     def request(self, jobs: Jobs, results: Results) -> None:
         wanted = can_search(results) and known_causes(results) is None
@@ -70,4 +69,3 @@ class UnaskedSearch:
         elif not wanted:
             jobs.cancel(_JOB)
             self._last_begun = None
-        self.is_running = _JOB in jobs

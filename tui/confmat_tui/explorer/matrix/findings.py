@@ -10,10 +10,11 @@ from confmat.analysis.results import Results
 from confmat.analysis.selection import Selection
 from confmat.explain.findings import score_findings
 from confmat.finding import Finding, by_seriousness
+from confmat_tui.explorer.matrix.cause_cache import can_search, known_causes
 from confmat_tui.explorer.state import ViewState
 from confmat_tui.explorer.stateful import Stateful
 from confmat_tui.toolkit.jobs import BackgroundValue
-from confmat_tui.toolkit.lines import Line, sentence, spread, wrapped
+from confmat_tui.toolkit.lines import Line, clickable, sentence, spread, wrapped
 from confmat_tui.toolkit.panel import Panel
 
 # These only say how the file was read.
@@ -30,9 +31,23 @@ _of_scores: WeakKeyDictionary[Selection, dict[str | None, list[Finding]]] = Weak
 
 
 def known_findings(results: Results) -> Sequence[Finding]:
-    """The findings of the counts, with those of the scores once they have been worked out."""
-    of_scores = _of_scores.get(results.selection, {}).get(results.positive) if results.has_scores else None
-    return by_seriousness([*results.counts_findings, *of_scores]) if of_scores else results.counts_findings
+    """The findings of the counts, with those of the scores and the first cause once they have been worked out."""
+    later = list(_of_scores.get(results.selection, {}).get(results.positive, ())) if results.has_scores else []
+    if (causes := known_causes(results)) and causes.finding:
+        later.append(causes.finding)
+    return by_seriousness([*results.counts_findings, *later]) if later else results.counts_findings
+
+
+def without_findings(results: Results) -> str:
+    """What to say where none is known. All is said to be well only once the search for causes has found nothing."""
+    causes = known_causes(results)
+    if _awaits_scores(results):
+        return "Reading the scores…"
+    if causes is not None and causes.searched:
+        return "Nothing stands out."
+    if causes is None and can_search(results):
+        return "Still searching for where the errors gather."
+    return "No findings in the counts. There is no column to search for causes."
 
 
 def _awaits_scores(results: Results) -> bool:
@@ -47,7 +62,8 @@ def finding_line(finding: Finding) -> Line:
     text = finding.text + _KEY_HINTS.get(finding.id, "")
     if finding.id in _QUIET:
         return [("· ", "muted"), *sentence(text, "muted")]
-    return [("! ", "warning strong"), *sentence(text)]
+    key = clickable([("  6", "accent strong"), (" Why", "muted")], "6") if finding.id == "errors-gather" else []
+    return [("! ", "warning strong"), *sentence(text), *key]
 
 
 def all_findings(findings: Sequence[Finding], width: int) -> list[Line]:
@@ -88,7 +104,7 @@ class FindingsPanel(Panel, Stateful):
             lines += block
             if len(block) <= height:  # A first finding that is cut short still counts as hidden.
                 self.hidden_count -= 1
-        return lines or [[("Reading the scores…" if _awaits_scores(self.results) else "Nothing stands out.", "muted")]]
+        return lines or wrapped([(without_findings(self.results), "muted")], width)
 
     def clicked(self, x: int, y: int, twice: bool) -> None:
         self.press("!")

@@ -6,6 +6,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from confmat.metrics import Metric
+from confmat_tui.explorer.matrix.cause_cache import UnaskedSearch
 from confmat_tui.explorer.matrix.commands import CellCommands
 from confmat_tui.explorer.matrix.findings import FindingsPanel, FindingsStrip
 from confmat_tui.explorer.matrix.grid import MatrixPanel
@@ -27,6 +28,7 @@ class MatrixView(View):
         super().__init__(state)
         self._grid, self._metrics = MatrixPanel(state), MetricsPanel(state)
         self._findings, self._strip = FindingsPanel(state), FindingsStrip(state)
+        self._search = UnaskedSearch()
         self._below = Horizontal(self.note_panel, self._findings)
         self._cell_commands, self._grouping = CellCommands(self._grid), Grouping(self, self._grid.classes_at_cursor)
 
@@ -62,6 +64,7 @@ class MatrixView(View):
         return True
 
     def arrange_for(self, width: int, height: int) -> None:
+        self._search.request(self.jobs, self.results)
         self._grid.highlighted = self._metric_to_highlight()
         on_metrics = self._metrics.active
         resize(self._metrics, self._metrics_width(width), shown=width >= 60 or on_metrics)
