@@ -101,8 +101,8 @@ def sliceable_columns(results: Results) -> list[str]:
             and (measured or distinct <= max(20, len(values) / 2))
         )
 
-    first = rows.runs.compared.name if rows.runs else None
-    return sorted(filter(describes, table.columns), key=lambda name: (name != first, not vocabulary.names_fold(name)))
+    runs = rows.runs.names if rows.runs else []  # Last, because Compare has them.
+    return sorted(filter(describes, table.columns), key=lambda name: (name in runs, not vocabulary.names_fold(name)))
 
 
 def slice_by(results: Results, column: str) -> Slices:

@@ -27,8 +27,8 @@ class Options(TypedDict, total=False):
     """Each does what the command-line option of that name does."""
 
     score_class: object
-    count: str
-    cluster: str
+    count: Any
+    cluster: Any
     run: object
     missing: Iterable[object]
     exact_labels: bool
@@ -127,6 +127,7 @@ def _texts(values: Any) -> tuple[str, ...]:
 
 def _with_column_names(options: ReadOptions, **roles: Any) -> ReadOptions:
     """The options with each role's column. The rows of a file or a lazy frame cannot be paired with an array."""
+    roles.update(count=options.count, cluster=options.cluster)
     for role, given in roles.items():
         several = role in ("predicted", "score") and isinstance(given, list | tuple)
         if not all(isinstance(each, str | None) for each in (given if several else [given])):
@@ -156,6 +157,8 @@ def _from_memory(
         raise InputError("weight= must be one number for each row.")
     if truths and not options.labels:
         gathered.check_numbered(truths[0], scores)
+    counts, clusters = gathered.scores("count", options.count, ()), gathered.labels("cluster", options.cluster)
+    options = replace(options, count=next(iter(counts), None), cluster=next(iter(clusters), None))
     gathered.add_index()
     options = replace(options, actual=next(iter(truths), None), predicted=answers, score=scores)
     return load_columns(name, gathered.columns, replace(options, weight=next(iter(weights), None)))
@@ -169,7 +172,10 @@ def _from_lazy_frame(name: str, frame: Any, options: ReadOptions, by: Sequence[s
         )
     if options.actual is None or not options.predicted:
         raise InputError("A lazy frame is not searched for its columns. Name them with actual= and predicted=.")
-    groups, total, squares = grouped(frame, [options.actual, *options.predicted, *by], options.weight or options.count)
+    keys = [options.actual, *options.predicted, *by]
+    if options.cluster is not None and options.cluster != NONE:
+        keys.append(options.cluster)
+    groups, total, squares = grouped(frame, keys, options.weight or options.count)
     gathered = Gathered()
     gathered.add_frame(groups)
     # A group's size counts rows, and must not be taken for a sampling weight.

@@ -26,7 +26,7 @@ def is_frame(data: object) -> bool:
 
 @dataclass
 class Gathered:
-    """Each column is a list, a NumPy or Arrow array, or a pandas Series."""
+    """The columns collected so far. Each is a list, a NumPy or Arrow array, or a pandas Series."""
 
     columns: dict[str, Any] = field(default_factory=dict)
     index: Any = None
@@ -71,7 +71,7 @@ class Gathered:
         return _holds_fractions(given.to_numpy() if library_of(given) == "pandas" and is_frame(given) else given)
 
     def scores(self, role: str, given: Any, classes: Iterable[str]) -> tuple[str, ...]:
-        """`classes` name the columns of an n×k array."""
+        """The names of the columns of numbers that `given` names or holds. `classes` name those of an n×k array."""
         if (names := self._names(given)) is not None:
             return names
         if is_frame(given) and len(parts := _named_columns(given)) > 1:
@@ -101,6 +101,7 @@ class Gathered:
                 )
 
     def _names(self, given: Any) -> tuple[str, ...] | None:
+        """The column names that `given` is, or None if it holds the values themselves."""
         if given is None:
             return ()
         if isinstance(given, str | int):
@@ -116,6 +117,7 @@ class Gathered:
         return tuple(given) if named or len(given) != size else None
 
     def _plain(self, role: str, values: Any) -> Any:
+        """Any sequence of rows as one of the kinds that a column may be."""
         library = library_of(values)
         if library in ("dask", "pyspark", "duckdb"):
             raise InputError(f"{role} is a {library} column. Pass its frame, and name the columns.")

@@ -239,6 +239,14 @@ def test_a_perfect_model_is_still_read():
     assert reading({"male": VALUES["flag"], "label": VALUES["T"], "pred": VALUES["T"]}) == ("label", "pred")
 
 
+def test_several_models_keep_the_files_order():
+    roles = roles_of(columns_of("label:T svm_pred:Q lr_pred:P lr_prob:S"))
+    assert [(model.name, model.scores is not None) for model in roles.models] == [
+        ("svm_pred", False),
+        ("lr_pred", True),
+    ]
+
+
 def test_each_role_has_its_reason_and_the_runners_up_are_kept():
     results = evaluate(pd.DataFrame(columns_of("label:Q y_true:T pred:P prob:S")))
     assert results.dataset.reasons["actual"] == "its name says that it is the truth"

@@ -59,6 +59,7 @@ SEPARATE = {
     "test before validation": (SPLITS, "test"),
     "validation without test": (stack(run(5, set="Dev"), run(0, first=50, set="Training")), "Dev"),
     "splits under any name": (stack(run(0, type="train"), run(5, first=50, type="test")), "test"),
+    "a held-out split of any name": (stack(run(0, split="train"), run(5, first=50, split="external")), "external"),
     "a flag for training": (stack(run(0, is_train=True), run(5, first=50, is_train=False)), "False"),
     "letter case": (stack(run(0, split="train"), run(5, first=50, split=["Test", "test "] * 20)), "Test"),
     "the last epoch": (EPOCHS, "10"),
@@ -230,6 +231,16 @@ def test_clusters_are_named_or_turned_off():
     assert evaluate(THRICE, cluster="none").dataset.cluster is None
     results = evaluate(run(ward=["a", "b"] * 20), cluster="Ward")
     assert "40 rows, clustered by ward" in [fact.text for fact in header_facts(results)]
+
+
+def test_clusters_and_counts_may_be_arrays(tmp_path):
+    by_name = evaluate(run(5, None, ward=[*range(10)] * 4), cluster="ward")
+    as_array = evaluate(TRUTH, run(5)["predicted"].tolist(), cluster=[*range(10)] * 4)
+    assert as_array.interval("accuracy") == by_name.interval("accuracy") != evaluate(run(5)).interval("accuracy")
+    counted = evaluate(list("aab"), list("aab"), count=[2, 3, 4])
+    assert (counted.n, counted.dataset.sampling_weights) == (9, False)
+    with pytest.raises(InputError, match="cluster= must be the name of a column"):
+        evaluate(tmp_path / "a.csv", cluster=[1, 2])
 
 
 GROUPED = pd.DataFrame({"actual": list("aabb"), "predicted": list("abab")})

@@ -16,8 +16,11 @@ from confmat.reading.table.table import Table
 from confmat.reading.vocabulary import Truth, Word
 from confmat.text import listed, quoted
 
+# These are sums of the weights in clues.py.
 CLEAR_LEAD = 2
 ENOUGH_FOR_AN_ANSWER = 6
+_RULED_OUT = -8
+
 _MOST_TRUTHS = 8
 _MOST_COLUMNS_WEIGHED_FULLY = 50
 _MOST_NAMELESS_ANSWERS = 12
@@ -70,15 +73,20 @@ class Assignment:
 
     @property
     def models(self) -> list[Pair]:
-        """The columns of predicted labels: the best, and the others that are named as it is."""
+        """The columns of predicted labels: the best and those named as it is, mostly in the file's order."""
         best = self.best
         if best.scores or self.asked:
             return list(self.labels) if self.asked else []
-        return [best, *(pair for pair in self.labels if pair is not best and _is_another_model(pair, best))]
+        found = (pair for pair in self.labels if pair is best or _is_another_model(pair, best))
+        return sorted(found, key=_model_order)
 
 
 def _is_likely(pair: Pair) -> bool:
     return pair.weight(PREDICTED) >= ENOUGH_FOR_AN_ANSWER
+
+
+def _model_order(pair: Pair) -> tuple[int, bool, bool, int]:
+    return -pair.weight(ACTUAL), not pair.shares_labels, not pair.is_about(Word.PARSED), pair.answer.place
 
 
 def _is_another_model(pair: Pair, best: Pair) -> bool:
@@ -207,8 +215,8 @@ def _doubt_about_the_truth(table: Table, given: Given, ranked: Sequence[Assignme
 
 def _doubt_about_the_answer(given: Given, ranked: Sequence[Assignment]) -> Doubt | None:
     if not ranked or ranked[0].answer is None:
-        truth = names_of([given.truth] if given.truth else [ranked[0].best.truth])[0]
-        return f"No column is surely a prediction of {quoted(truth)}.", _NAME_ANSWER
+        truth = given.truth or ranked[0].best.truth
+        return f"No column is surely a prediction of {quoted(truth.name)}.", _NAME_ANSWER
     if rivals := _rival_answers(ranked[0]):
         cause = f"The prediction could be {listed(names_of([ranked[0].best.answer, *rivals]), last='or')}."
         return cause, ["Name it with ", Option("predicted"), ", once for each model."]
@@ -265,14 +273,14 @@ def suggest(ranked: Sequence[Assignment], first: Pair | None = None) -> list[Sug
     """The likeliest pairs of columns that can be counted against each other."""
     pairs = [pair for each in ranked for pair in each.labels[:_MOST_SUGGESTIONS]]
     pairs += [each.best for each in ranked if each.best.scores]
-    usable = [pair for pair in pairs if pair.weight() > 0 and pair.weight(ACTUAL) > -8 and _can_be_counted(pair)]
+    usable = [
+        pair for pair in pairs if pair.weight() > 0 and pair.weight(ACTUAL) > _RULED_OUT and _can_be_counted(pair)
+    ]
+    usable.sort(key=lambda pair: (pair is not first, -pair.weight(), abs(pair.answer.place - pair.truth.place)))
     found = []
-    for pair in sorted(
-        usable, key=lambda pair: (pair is not first, -pair.weight(), abs(pair.answer.place - pair.truth.place))
-    )[:_MOST_SUGGESTIONS]:
-        options = [] if pair.among.joined else [Option("actual", pair.truth.name)]
-        options.append(Option("predicted", pair.answer.name))
-        found.append(Suggestion(tuple(options), pair.summary))
+    for pair in usable[:_MOST_SUGGESTIONS]:
+        actual, predicted = Option("actual", pair.truth.name), Option("predicted", pair.answer.name)
+        found.append(Suggestion((predicted,) if pair.among.joined else (actual, predicted), pair.summary))
     return found
 
 

@@ -92,7 +92,7 @@ def assign_roles(
     is_stated = given.truth or given.predicted or best.scores or best.is_named_output
     assumed = not is_stated and not vocabulary.says_truth(best.truth.name)
     marks = tuple(each for each in among.marks if each.column not in used)
-    suggestions = tuple(suggest(ranked, first=best))
+    suggestions = tuple(suggest(ranked, first=next(iter(leader.models), best)))
     return Roles(best.truth.name, models, weight, key.name if key else None, assumed, marks, layout, suggestions)
 
 
@@ -100,10 +100,8 @@ def _given(columns: Mapping[str, Column], options: ReadOptions, layout: Layout |
     table = next(iter(columns.values())).table
     truth = columns[table.column(options.actual)] if options.actual is not None else None
     predicted = [columns[table.column(name)] for name in options.predicted]
-    if truth in predicted:
-        raise InputError(
-            f"{quoted(predicted[predicted.index(truth)].name)} cannot be both the truth and the prediction."
-        )
+    if truth and truth in predicted:
+        raise InputError(f"{quoted(truth.name)} cannot be both the truth and the prediction.")
     if layout and layout.actual and truth is None and columns[layout.actual] not in predicted:
         truth = columns[layout.actual]
     if layout and layout.predicted and not predicted and columns[layout.predicted] is not truth:
@@ -160,40 +158,32 @@ def _refuse_continuous(pair: Pair) -> None:
 
 def _models(leader: Assignment, settled: dict[str, str]) -> tuple[Model, ...]:
     """One for each column of predictions, with its scores; in a file of scores alone, one for each score."""
-
-    def model(labels: Pair | None, scored: Pair | None) -> Model:
-        reasons = {ACTUAL: leader.best.reason(ACTUAL) or "no other column could be the truth"}
-        if scored and scored.scores:
-            reasons["score"] = ASKED if scored.scores.asked else scored.reason(PREDICTED)
-        scores = scored.scores if scored else None
-        if labels is None:
-            return Model(scores.stem or "scores" if scores else "", None, scores, reasons | settled)
-        return Model(
-            labels.answer.name, labels.answer.name, scores, reasons | {PREDICTED: labels.reason(PREDICTED)} | settled
+    about_truth = {ACTUAL: leader.best.reason(ACTUAL) or "no other column could be the truth"}
+    scores = {
+        pair.scores: ASKED if pair.scores.asked else pair.reason(PREDICTED) for pair in leader.scores if pair.scores
+    }
+    if not (predictions := leader.models):
+        plain_first = sorted(scores, key=lambda each: may_be_a_feature(each.stem) and not each.classes)
+        return tuple(
+            Model(each.stem or "scores", None, each, about_truth | {"score": scores[each]} | settled)
+            for each in plain_first
         )
+    subjects = frozenset[str]().union(*(pair.answer.parsed.subject for pair in predictions))
+    models = []
+    for pair in predictions:
+        own = _scores_of(pair.answer, subjects, scores)
+        reasons = about_truth | {PREDICTED: pair.reason(PREDICTED)} | ({"score": scores[own]} if own else {})
+        models.append(Model(pair.answer.name, pair.answer.name, own, reasons | settled))
+    return tuple(models)
 
-    if predictions := leader.models:
-        subjects = frozenset[str]().union(*(pair.answer.parsed.subject for pair in predictions))
-        return tuple(model(pair, _scores_of(pair, subjects, leader.scores)) for pair in predictions)
-    plain_first = sorted(
-        leader.scores, key=lambda pair: may_be_a_feature(pair.answer.name) and not (pair.scores and pair.scores.classes)
-    )
-    return tuple(model(None, pair) for pair in plain_first)
 
-
-def _scores_of(labels: Pair, subjects: frozenset[str], scored: Sequence[Pair]) -> Pair | None:
+def _scores_of(labels: Column, subjects: frozenset[str], scores: Collection[ScoreColumns]) -> ScoreColumns | None:
     """The scores with the model's own name, else a column for each class, else a plain "probability"."""
-    own = labels.answer.parsed.subject
+    own = labels.parsed.subject
     ranks = {}
-    for pair in scored:
-        assert pair.scores is not None
-        named = vocabulary.parse(pair.scores.stem).subject
-        is_guess = not (
-            pair.scores.classes
-            or pair.scores.asked
-            or vocabulary.names_output(pair.answer.name)
-            or vocabulary.is_nameless(pair.answer.name)
-        )
-        if named.isdisjoint(subjects - own) and not is_guess:
-            ranks[pair] = own.isdisjoint(named), not pair.scores.classes, bool(named)
+    for each in scores:
+        named = vocabulary.parse(each.stem).subject
+        is_sure = each.classes or each.asked or vocabulary.names_output(each.stem) or vocabulary.is_nameless(each.stem)
+        if is_sure and named.isdisjoint(subjects - own):
+            ranks[each] = own.isdisjoint(named), not each.classes, bool(named)
     return min(ranks, key=ranks.__getitem__, default=None)

@@ -155,9 +155,11 @@ class _Search:
             return None
         values = self.values(name)
         stages = {stage_of(value, name if is_named else "") for value in values if value != BLANK}
-        if len(stages - {0}) < 2 or not (is_named or (0 not in stages and TRAINING in stages)):
-            return None
-        return run_column(name, "split", values) if len(values) <= _MOST_VALUES else None
+        if not is_named:
+            are_splits = len(stages) > 1 and 0 not in stages and TRAINING in stages
+        else:
+            are_splits = len(stages - {0}) > 1 or (stages == {0, TRAINING} and "split" in vocabulary.words(name))
+        return run_column(name, "split", values) if are_splits and len(values) <= _MOST_VALUES else None
 
     def kind(self, name: str) -> RunKind | None:
         """None for a column of folds, seeds or repeats."""

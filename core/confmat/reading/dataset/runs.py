@@ -40,7 +40,7 @@ class RunColumn:
         """Which of some of its values is shown first: the held-out split, the last step or the first model."""
         in_order = [value for value in self.values if value in values]
         if self.kind == "split":
-            return max(in_order, key=lambda value: stage_of(value, self.name))
+            return max(in_order, key=lambda value: _split_order(value, self.name))
         return in_order[-1] if self.kind == "step" else in_order[0]
 
 
@@ -164,6 +164,11 @@ def stage_of(value: str, column: str = "") -> int:
     return _stage_in(value)
 
 
+def _split_order(value: str, column: str) -> float:
+    """A split of another name, such as "external", is held out, but comes before those that say so."""
+    return 0 if value == BLANK else stage_of(value, column) or TRAINING + 0.5
+
+
 def _stage_in(text: str) -> int:
     return min((_STAGES[word] for word in vocabulary.words(text) if word in _STAGES), default=0)
 
@@ -191,7 +196,7 @@ def run_column(name: str, kind: RunKind, values: Sequence[str]) -> RunColumn:
     if kind == "step":
         values = sorted(values, key=lambda value: (value != BLANK, natural_order(value)))
     elif kind == "split":
-        values = sorted(values, key=lambda value: stage_of(value, name))
+        values = sorted(values, key=lambda value: _split_order(value, name))
     return RunColumn(name, kind, tuple(values))
 
 
