@@ -1,6 +1,6 @@
 """Measure by simulation the coverage and the false alarms with sampling weights, clusters and both.
 
-    python scripts/design_coverage.py [--seed 1] [--scenarios 8] [--samples 300] [--ignore-design] [FAMILY...]
+    python scripts/design_coverage.py [--seed 2] [--scenarios 8] [--samples 300] [--ignore-design] [FAMILY...]
 
 The scenarios are synthetic, and drawn at random from the seed. docs/uncertainty.md holds the results.
 """
@@ -216,7 +216,7 @@ def report(family: str, options: argparse.Namespace) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("families", nargs="*", metavar="FAMILY", help=", ".join(FAMILIES))
-    parser.add_argument("--seed", type=int, default=1, help="picks the scenarios")
+    parser.add_argument("--seed", type=int, default=2, help="picks the scenarios")
     parser.add_argument("--scenarios", type=int, default=8, help="for each family")
     parser.add_argument("--samples", type=int, default=300, help="for each scenario")
     parser.add_argument("--ignore-design", action="store_true", help="take each unit of weight for an independent row")

@@ -15,6 +15,9 @@ from confmat.matrix import Floats, Indexes
 from confmat.metrics.arithmetic import Numbers, ratio, ratio_or_zero, sums_by
 from confmat.metrics.bounds import Z, student_quantile
 
+_FEW_CLUSTERS = 3.0
+"""With errors in this many clusters, what they show counts as much as the worst case."""
+
 
 class Proportions(NamedTuple):
     """Several proportions of rows, as a list of the cells that each one counts."""
@@ -169,9 +172,9 @@ class Design:
         hit, miss = ratio_or_zero(hit_squares, hits), ratio_or_zero(miss_squares, misses)
         seen = (1 - share) * hit + share * miss
         row_weight = np.maximum(seen, (1 - share) * typical_hit + share * typical_miss)
-        return ratio_or_zero(hits + misses, row_weight * self._design_effects(proportions, share))
+        return ratio_or_zero(hits + misses, row_weight * self._design_effects(proportions, share, row_weight))
 
-    def _design_effects(self, proportions: Proportions, shares: Floats) -> Numbers:
+    def _design_effects(self, proportions: Proportions, shares: Floats, row_weights: Floats) -> Numbers:
         if self.clusters is None:
             return 1.0
         listed, entries = self._entries_of(proportions.cells)
@@ -179,6 +182,8 @@ class Design:
         pair_owners, _, pairs = _distinct_pairs(owners, self.clusters[entries])
         influence = proportions.is_hit[listed] - shares[owners]
         sums = _ClusterSums.of(pairs, self.weights[entries], self.squares[entries], influence, 1.0)
+        # Where the rows that could turn up are light, a cluster's weight holds more of them.
+        sums = sums._replace(squared_reaches=np.minimum(sums.squared_reaches, sums.reaches * row_weights[pair_owners]))
         return sums.design_effects(pair_owners, proportions.size, self._rows_per_cluster)
 
     @cached_property
@@ -239,9 +244,9 @@ class _ClusterSums(NamedTuple):
         seen = np.fmax(ratio(total(self.moves**2), independent), 1.0)
         # The effect if the rows of a cluster always went the same way.
         most = np.fmax(ratio(total(self.reaches**2), total(self.squared_reaches)), seen)
-        # One or two clusters with errors do not show how errors bunch. The fewer there are, the nearer to `most`.
+        # A few clusters with errors do not show how errors bunch. The fewer there are, the nearer to `most`.
         informative = ratio_or_zero(independent**2, total(self.squared_moves**2))
-        estimate = seen * (most / seen) ** (1 / (1 + informative**2))
+        estimate = seen * (most / seen) ** (1 / (1 + (informative / _FEW_CLUSTERS) ** 2))
         clusters = ratio_or_zero(total(self.reaches) ** 2, total(self.reaches**2))
         freedom = np.maximum(np.minimum(clusters - 1, np.where(informative > 0, 2 * informative, np.inf)), 1e-3)
         with_margin = estimate * (1 + 1 / freedom) * (student_quantile(freedom) / Z) ** 2

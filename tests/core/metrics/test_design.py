@@ -209,3 +209,13 @@ def test_intervals_and_tests_hold_with_weights_and_clusters(monkeypatch):
     assert np.mean(list(held.values())) >= 0.94
     assert min(held.values()) >= 0.88, held
     assert np.mean(list(raised.values())) <= 0.05
+
+
+def test_light_errors_do_not_make_a_few_large_clusters_look_like_many():
+    """Ten clusters of negatives, sampled by the answer. One that was all false alarms would be a tenth of them."""
+    ward = np.r_[np.repeat(np.arange(10), 30), np.arange(10)]
+    positive = np.arange(310) >= 300
+    frame = pd.DataFrame({"ward": ward, "actual": positive, "predicted": positive})
+    frame.loc[0, "predicted"] = True
+    results = confmat.evaluate(frame.assign(sample_weight=np.where(frame.predicted, 1, 20)), cluster="ward")
+    assert results.interval("specificity")[0] < 0.9

@@ -22,7 +22,7 @@ _TENTH_STARTS = np.searchsorted(EDGES, np.arange(10) / 10)
 _ROUNDING_ERROR = 1e-12
 _LEAST_EXPECTED = 0.5
 """Rows. A probability of exactly 0 or 1 is often a rounded one, so a single exception to it proves nothing."""
-_FEW_ROWS = 3
+_FEW_ROWS = 5
 _LARGE_GAP = 0.05
 _LARGE_ODDS_RATIO = 1.5
 
@@ -127,8 +127,10 @@ class Calibration:
 
     def _cautious_row_weights(self, design: Design, within: Floats) -> Floats:
         """By band, for the test. Where a bin has few rows of a kind, they may weigh as much as the heaviest."""
-        seen = design.cell_row_weights
-        weights = np.where(design.cell_weights >= _FEW_ROWS * seen, seen, seen[design.cell_weights > 0].max())
+        seen, kinds = design.cell_row_weights, np.arange(2 * BINS) % 2
+        is_few = design.cell_weights < _FEW_ROWS * seen
+        heaviest = seen[design.cell_weights > 0].max()
+        weights = np.where(is_few, heaviest, np.maximum(seen, design.row_weights(kinds, 2)[kinds]))
         stated = np.clip(ratio_or_zero(self.expected, self.rows), 1e-9, 1 - 1e-9)
         variances = self.rows * stated * (1 - stated)
         by_bin = stated * weights[::2] + (1 - stated) * weights[1::2]
