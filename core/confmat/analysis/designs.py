@@ -66,9 +66,8 @@ def design_of(tabulation: Tabulation) -> Design | None:
 
 @cached_on_owner
 def _of_selection(selection: Selection) -> Design | None:
-    saved = selection.dataset.saved
-    if saved is not None and saved.row_weights:
-        return _with_row_weights(selection.matrix, saved.row_weights, max(saved.row_weights.values()))
+    if row_weights := selection.dataset.row_weights:
+        return _with_row_weights(selection.matrix, row_weights, max(row_weights.values()))
     if not selection.has_design:
         return None
     table = selection.table_for_scores

@@ -45,12 +45,14 @@ def test_the_classes_of_four_counts_are_not_invented():
     assert "unknown-predictions" not in ids(confmat.evaluate(counts={"tp": 0, "fn": 20, "fp": 0, "tn": 0}))
 
 
-def test_listed_labels_bound_the_averages():
+def test_listed_labels_bound_the_averages_also_in_a_saved_report(tmp_path):
     rows = frame(("yes", "yes", 4), ("no", "no", 4), ("yes", "perhaps", 1), ("no", "unsure", 1))
     assert confmat.evaluate(rows).value("macro_f1") == pytest.approx(4 / 9)
     results = confmat.evaluate(rows, labels=["no", "yes"])
     assert results.value("macro_f1") == pytest.approx(8 / 9)
     assert "averages run over the listed classes" in str(results.findings)
+    results.save(tmp_path / "report.json")
+    assert confmat.evaluate(tmp_path / "report.json").value("macro_f1") == pytest.approx(8 / 9)
 
 
 def test_a_slice_averages_over_its_own_true_classes():

@@ -198,6 +198,7 @@ def test_a_saved_report_is_no_surer_than_its_rows(tmp_path, clustered):
     saved, again = json.loads(path.read_text()), json.loads(reopened.report("json"))
     assert again["classes"]["0"]["intervals"]["f1"] == pytest.approx(saved["classes"]["0"]["intervals"]["f1"])
     assert reopened.interval("mcc") == pytest.approx(results.interval("mcc"))
+    assert confmat.evaluate(path, transpose=True).counts_evidence.effective_n <= len(frame) < reopened.n
     (low, high), (exact_low, exact_high) = (each.flipped().interval("recall") for each in (reopened, results))
     assert 1 - 1e-9 < (high - low) / (exact_high - exact_low) < (1.3 if clustered else 1 + 1e-9)
 

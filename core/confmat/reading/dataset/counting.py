@@ -221,7 +221,14 @@ def _count_one_matrix(name: str, found: CountedMatrix, options: ReadOptions, nam
     dataset = Dataset(
         name, matrix, skipped, tuple(findings), {}, positive and names.get(positive, positive), spelling.members
     )
-    return dataset if found.saved is None or options.transpose else _as_saved(dataset, found.saved)
+    if found.saved is None:
+        return dataset
+    if options.transpose:
+        swapped: dict[tuple[str, str | None], float] = {
+            (answer or "", truth): weight for (truth, answer), weight in found.saved.row_weights.items()
+        }
+        return replace(dataset, row_weights=swapped)
+    return _as_saved(dataset, found.saved)
 
 
 def _as_saved(dataset: Dataset, saved: SavedReport) -> Dataset:
@@ -241,6 +248,7 @@ def _as_saved(dataset: Dataset, saved: SavedReport) -> Dataset:
         reasons=saved.reasons,
         skipped=saved.skipped,
         saved=saved,
+        row_weights=saved.row_weights,
     )
 
 

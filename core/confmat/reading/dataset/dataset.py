@@ -116,6 +116,8 @@ class Dataset:
     rows: Rows | None = None
     saved: SavedReport | None = None
     """The JSON report that this came from."""
+    row_weights: Mapping[tuple[str, str | None], float] = field(default_factory=dict)
+    """By the labels of a cell, how much of its count is worth one independent row, where a saved report says so."""
     sampling_weights: bool = False
     """True if the rows have weights that add no certainty. False if they have none, or weights that count rows."""
     reasons: Mapping[str, str] = field(default_factory=dict)
