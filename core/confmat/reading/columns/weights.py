@@ -8,7 +8,7 @@ from confmat.errors import InputError, Option
 from confmat.reading import vocabulary
 from confmat.reading.columns.profile import Column
 from confmat.reading.columns.unclear import Suggestion, WeightUnclear
-from confmat.reading.crosstab.counted import rates_error
+from confmat.reading.crosstab.counted import HoldsRates
 from confmat.reading.options import NONE, ReadOptions
 from confmat.reading.table.sql import identifier, literal
 from confmat.reading.table.table import Table
@@ -44,7 +44,7 @@ def _count_column(free: Sequence[Column], in_roles: Sequence[Column]) -> str | N
         return count.name if _is_grouped(count, in_roles, further) else None
     if len(free) == 1 and free[0].numbers and _could_be_cells(free[0]) and not _rows_alike(in_roles):
         if free[0].fractional and (free[0].is_share or _names_share(free[0])):
-            raise rates_error()
+            raise HoldsRates
         _ask(free[0])
     return None
 

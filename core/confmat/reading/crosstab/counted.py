@@ -77,10 +77,6 @@ class MatricesUnclear(InputError):
         )
 
 
-def rates_error() -> InputError:
-    return HoldsRates()
-
-
 def bundled(matrices: Sequence[CountedMatrix]) -> CountedMatrix:
     """The first of a file's matrices, with the others."""
     return replace(matrices[0], others=tuple(matrices[1:]))

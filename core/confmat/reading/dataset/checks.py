@@ -11,7 +11,7 @@ from confmat.reading.columns.profile import Column
 from confmat.reading.columns.roles import Roles
 from confmat.reading.columns.score_columns import splits
 from confmat.reading.crosstab.axes import TOTALS
-from confmat.reading.crosstab.counted import rates_error
+from confmat.reading.crosstab.counted import HoldsRates
 from confmat.reading.table.limits import MAX_CLASSES, check_classes
 from confmat.reading.table.pair_counts import PairCounts
 from confmat.reading.table.sql import identifier
@@ -115,7 +115,7 @@ def check_no_summary_row(tally: PairCounts, missing: Sequence[str]) -> None:
 def check_are_counts(matrix: ConfusionMatrix) -> None:
     """For pairs with a count, which may be rates or include their own totals."""
     if not matrix.whole and matrix.counts.max() <= 1:
-        raise rates_error()
+        raise HoldsRates
     halves = np.flatnonzero(np.isclose(2 * matrix.actual_totals, matrix.n)).tolist()
     for label in (matrix.labels[place] for place in halves if len(matrix) > 2):
         if vocabulary.squashed(label) in TOTALS:

@@ -225,17 +225,16 @@ def _scanned(source: Source, layout: _Layout) -> Table:
         stated += ", nullstr = ['NA', ''], allow_quoted_nulls = false"
     table = Table.of_csv(source.workspace, body.path, layout.names, stated)
     if dialect.quotes and not is_all_seen and source.contains(b'"'):
-        table = _failing_on_stray_quotes(table, layout.shape, source.is_small)
+        table = _failing_on_stray_quotes(table, layout, source.is_small)
     return replace(table, findings=bad_rows.findings())
 
 
-def _failing_on_stray_quotes(table: Table, shape: RowShape, is_small: bool) -> Table:
+def _failing_on_stray_quotes(table: Table, layout: _Layout, is_small: bool) -> Table:
     """The scan, made to fail where a quote may have swallowed rows, so that Python reads the file instead."""
-    # To look at a large file's columns of numbers would double the time, and numbers hold no quotes.
-    places = [place for place in range(len(table.columns)) if is_small or not shape.is_numeric(place)]
+    places = layout.shape.likeliest_to_hold_quotes(with_numbers=is_small)
     if not places:
         return table
-    suspicious = shape.suspicion_sql(table.columns, places)
+    suspicious = layout.shape.suspicion_sql(table.columns, places, "\r" if layout.lines[0].endswith("\r") else "\n")
     return replace(table, sql=f"(SELECT * FROM {table.sql} WHERE if({suspicious}, error('a stray quote'), true))")
 
 

@@ -12,6 +12,7 @@ from confmat.reading.table.sql import identifier, literal, literals
 from confmat.reading.values import as_number
 
 _MOST_KNOWN_VALUES = 500
+_MOST_SEARCHED = 32
 _LINE_BREAK = re.compile(r"\r\n|[\r\n]")
 
 
@@ -56,7 +57,12 @@ class RowShape:
         values = self.columns[column]
         return bool(values) and all(as_number(value) is not None for value in values)
 
-    def suspicion_sql(self, names: Sequence[str], places: Sequence[int]) -> str:
+    def likeliest_to_hold_quotes(self, with_numbers: bool) -> list[int]:
+        """The places of the most varied columns of text. To search all of a wide table would double its time."""
+        places = [place for place in range(len(self.columns)) if with_numbers or not self.is_numeric(place)]
+        return sorted(places, key=lambda place: (self.is_numeric(place), -len(self.columns[place])))[:_MOST_SEARCHED]
+
+    def suspicion_sql(self, names: Sequence[str], places: Sequence[int], line_break: str) -> str:
         """SQL for a row with a cell, at one of these places, that Python should look at: it may hold rows."""
         known = Counter[str]()
         for values in self.columns[:100]:
@@ -70,8 +76,5 @@ class RowShape:
         has_row_width = f"len({first}) + len({last}) = {len(names) + 1}"
         holds_rows = f"regexp_matches(cell, '[\\r\\n]') AND {has_row_width} AND ({has_label} OR NOT {is_prose})"
         cells = [identifier(names[place]) for place in places]
-        joined = f"concat({', '.join(cells)})"
-        return (
-            f"if(contains({joined}, chr(10)) OR contains({joined}, chr(13)),"
-            f" len(list_filter([{', '.join(cells)}], lambda cell: {holds_rows})) > 0, false)"
-        )
+        has_lines = " OR ".join(f"contains({cell}, {literal(line_break)})" for cell in cells)
+        return f"if({has_lines}, len(list_filter([{', '.join(cells)}], lambda cell: {holds_rows})) > 0, false)"
