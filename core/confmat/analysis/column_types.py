@@ -83,13 +83,26 @@ def sampled_kind(table: Table, column: str, sample: Iterable[str] | None = None)
     return "number" if all(map(_is_quantity, values)) else "text"
 
 
+def stray_among_numbers(table: Table, column: str) -> str | None:
+    """In a text column whose values are mostly numerals, one of those that keep it from being numbers."""
+    values = [value.strip() for value in table.sample[column] if not _is_absent(value)]
+    if column_kind(table, column) != "text" or 2 * sum(as_number(value) is not None for value in values) <= len(values):
+        return None
+    distinct = table.workspace.rows(
+        f"SELECT DISTINCT trim({table.text(column)}) FROM {table.sql}"
+        f" WHERE NOT {_matches(table.text(column), _PLAIN_NUMBER)} ORDER BY ALL DESC LIMIT 1000"
+    )
+    unusual = [value for (value,) in distinct if not _is_absent(value)]
+    return next((value for value in unusual if not _is_quantity(value)), unusual[0] if unusual else None)
+
+
 def _is_absent(value: str) -> bool:
     return not value.strip() or looks_missing(value)
 
 
 def _is_quantity(value: str) -> bool:
     if as_number(value) is None:
-        return re.fullmatch(_GROUPED, value) is not None
+        return re.fullmatch(f"{_GROUPED}|(?i:[-+]?inf(inity)?)", value) is not None
     return re.fullmatch(_CODE, value) is None
 
 

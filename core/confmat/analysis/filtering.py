@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import duckdb
 
-from confmat.analysis.column_types import TIME_WITH_ZONE, column_kind, column_type, text_type
+from confmat.analysis.column_types import TIME_WITH_ZONE, column_kind, column_type, stray_among_numbers, text_type
 from confmat.errors import InputError
 from confmat.reading.table.sql import identifier, literal
 from confmat.reading.table.table import Table
@@ -32,6 +32,12 @@ def filtered_rows(table: Table, condition: str) -> str:
             return relation
         except QueryError as error:
             first_error = first_error or error
+    for name in mentioned:
+        if _is_compared_with_number(name, parsed) and (stray := stray_among_numbers(table, name)):
+            raise InputError(
+                f"The column {quoted(name)} holds {quoted(stray)}, so it is text. To compare the values that are"
+                f" numbers, write TRY_CAST({visible(column_in_condition(name))} AS DOUBLE)."
+            )
     raise filter_error(table.columns, first_error)
 
 
@@ -49,15 +55,17 @@ def _parse(condition: str) -> str:
     return parsed
 
 
-def _check_not_compared_with_number(table: Table, column: str, condition: str) -> None:
-    """SQL would turn the column into numbers for `release = 1.1`, and so take 1.10 for 1.1."""
-    equal = column_type(table, column).equal_numbers
-    if equal is None:
-        return
+def _is_compared_with_number(column: str, condition: str) -> bool:
     name = rf"(?<![\w.])({re.escape(column)}|{re.escape(identifier(column))})(?!\w)"
     comparison = r"\s*([=<>!]+|(not\s+)?(in|between)\b)[\s(\[]*"
     without_strings = re.sub(r"'[^']*'", "''", condition)
-    if re.search(rf"(?i){name}{comparison}[-+.\d]|\d{comparison}{name}(?!::)", without_strings):
+    return re.search(rf"(?i){name}{comparison}[-+.\d]|\d{comparison}{name}(?!::)", without_strings) is not None
+
+
+def _check_not_compared_with_number(table: Table, column: str, condition: str) -> None:
+    """SQL would turn the column into numbers for `release = 1.1`, and so take 1.10 for 1.1."""
+    equal = column_type(table, column).equal_numbers
+    if equal is not None and _is_compared_with_number(column, condition):
         typed = column_in_condition(column)
         raise InputError(
             f"The column {quoted(column)} holds both {quoted(equal[0])} and {quoted(equal[1])}, so it is text."

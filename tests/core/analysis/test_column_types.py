@@ -36,6 +36,7 @@ def typed_values(results):
         (",", ["950", "1,200", "52,000", "NA"], [950, 1200, 52000, None]),
         (",", ["1,200.50", "-3,000,000", "0.25"], [1200.5, -3e6, 0.25]),
         ("\t", ["950", "1,200"], [950, 1200]),
+        (",", ["inf", "-Infinity", "2"], [float("inf"), -float("inf"), 2]),
         (",", ["1,5", "10,25", "3"], [1.5, 10.25, 3]),
         (";", ["1,200", "52,125"], [1.2, 52.125]),
         ("\t", ["1,200", "0,125"], [1.2, 0.125]),
@@ -123,3 +124,10 @@ def test_ids_keep_their_meaning_in_a_join(tmp_path, truths, predictions):
 def test_numerals_that_stay_text_sort_by_size(tmp_path):
     rows = RowSet(opened(tmp_path, ["100", "9.50", "9.5", "20"]).tabulation, "true").sorted_by("x")
     assert [row[-1] for row in rows] == ["9.5", "9.50", "20", "100"]
+
+
+def test_a_filter_names_the_value_that_makes_a_column_text(tmp_path):
+    results = opened(tmp_path, ["5", "#DIV/0!", "70", "NA"])
+    with pytest.raises(InputError, match=r'"#DIV/0!", so it is text.*TRY_CAST\(x AS DOUBLE\)'):
+        results.filter("x > 10")
+    assert results.filter("TRY_CAST(x AS DOUBLE) > 10").n == 1
