@@ -11,7 +11,7 @@ from confmat.analysis.request import Request
 from confmat.api.counts import counted_from
 from confmat.api.errors import options_as_keywords
 from confmat.api.evaluation import Evaluation
-from confmat.api.gathering import Gathered, is_frame
+from confmat.api.gathering import Gathered, is_frame, padded_as_lists
 from confmat.api.grouping import grouped, is_lazy
 from confmat.api.loading import load_columns
 from confmat.errors import InputError, did_you_mean
@@ -146,6 +146,7 @@ def _from_memory(
         raise InputError("Give the true labels and the predictions or scores; or a frame, a path or counts=.")
     elif data is not None:
         actual = data
+    actual, predicted = padded_as_lists(actual, predicted)
     truths = gathered.labels("actual", actual)
     if len(truths) > 1:
         raise InputError("actual= must be one column.")

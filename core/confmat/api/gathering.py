@@ -12,6 +12,7 @@ import numpy as np
 from confmat.api.coding import Coded, library_of
 from confmat.errors import InputError
 from confmat.reading import vocabulary
+from confmat.reading.labels.tags import IGNORED, are_tags
 from confmat.reading.table.frames import as_array, as_text, columns_of
 from confmat.reading.table.sql import unique_names
 from confmat.reading.values import match_key
@@ -188,6 +189,19 @@ def _readable(role: str, values: Any) -> Any:
         return as_array(values)
     except (TypeError, ValueError, RuntimeError) as error:
         raise InputError(f"{role} cannot be read as an array ({visible(str(error))[:200]}).") from None
+
+
+def padded_as_lists(actual: Any, predicted: Any) -> tuple[Any, Any]:
+    """Two arrays of tags, or of numbers padded with -100, as a list for each sentence. Others stay as they are."""
+    sides = actual, predicted
+    if not all(hasattr(side, "tolist") and getattr(side, "ndim", 1) == 2 for side in sides):
+        return sides
+    truth = np.asarray(_readable("actual", actual))
+    is_padded = truth.dtype.kind == "i" and bool((truth == int(IGNORED)).any())
+    is_tagged = truth.dtype.kind in "UT" and truth.shape[1] > 1 and are_tags(set(truth[:200].ravel().tolist()))
+    if (is_padded or is_tagged) and tuple(predicted.shape) == truth.shape:
+        return actual.tolist(), predicted.tolist()
+    return sides
 
 
 def _holds_fractions(values: Any) -> bool:

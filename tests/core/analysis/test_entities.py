@@ -218,3 +218,10 @@ def test_types_with_spaces_and_a_truth_without_o():
         evaluate([["B-Drug name", "I-Drug name"], ["B-Dose"]], [["B-Drug name", "O"], ["B-Dose"]]).value("entity_f1")
         == 0.5
     )
+
+
+def test_padded_arrays():
+    results = evaluate(np.array([[-100, 0, 1, 2], [-100, 0, -100, -100]]), np.array([[0, 0, 1, 0], [0, 0, 1, 1]]))
+    assert cells_of(results) == cells("0>0:2 1>1 2>0")
+    tags = np.array([["O", "B-A", "I-A"], ["B-A", "O", "[PAD]"]])
+    assert evaluate(tags, np.char.replace(tags, "I-A", "O")).value("entity_f1") == 1 / 2

@@ -186,3 +186,10 @@ def test_rows_keep_the_raw_answer_beside_the_extracted_one():
     assert list(rows.extracted.fillna("")) == ["ham", "", "ham"]
     ordered = RowSet(results.tabulation, "true").sorted_by("extracted").page(0, 4)
     assert [row[3] for row in ordered] == ["ham", "ham", "spam", ""]
+
+
+def test_long_answers_can_be_filtered():
+    answers = [f'{at}: "well",\n{"hmm " * 3000}it is {TRUTH[at % 3]}' for at in range(120)]
+    frame = {"gold": TRUTH * 30, "output": [*answers[:-1], ""], "place": list(range(120))}
+    results = evaluate(frame, extract="class")
+    assert cells_of(results.filter("place >= 0")) == cells_of(results)

@@ -78,7 +78,9 @@ def test_a_task_whose_prompt_varies(tmp_path):
 def test_an_early_log_is_one_list(tmp_path):
     records = [question(0, 0, (-1, -2), acc=1.0), question(1, 1, (-1, -2), acc=0.0)]
     records = [each | {"arguments": [["Well?", " a"], ["Well?", " b"]]} for each in records]
-    assert cells_of(evaluate(write(tmp_path / "a.jsonl", json.dumps(records, indent=2)))) == cells("a>a b>a")
+    assert cells_of(evaluate(write(tmp_path / "a.jsonl", json.dumps(records, indent=2, sort_keys=True)))) == cells(
+        "a>a b>a"
+    )
 
 
 def generated(number, target, response, answer, mark, name="none"):

@@ -45,7 +45,14 @@ _DECISION = "decision of the scores"
 _ABOUT_THE_SOURCE = frozenset(
     {"edited", "several-runs", "malformed-rows", "unmatched-predictions", "assumed-orientation", "missing-scores"}
     | {"merged-spellings", "several-models", "several-sheets", "decided-by-score", "weighted", "repeated-cases"}
-    | {"extracted-answers", "prose-answers", "disagrees-with-file"}
+    | {
+        "extracted-answers",
+        "prose-answers",
+        "marked-wrong",
+        "partial-credit",
+        "unscored-samples",
+        "disagrees-with-file",
+    }
 )
 
 

@@ -18,6 +18,9 @@ from confmat.reading.labels.spellings import NOT_A_LABEL, Spelling
 from confmat.reading.options import ReadOptions
 from confmat.reading.table.sql import ACTUAL, PREDICTED, WEIGHT, literals
 from confmat.reading.table.table import Table
+from confmat.reading.table.workspace import Workspace
+
+_MOST_CHARACTERS_IN_SQL = 2**20
 
 if TYPE_CHECKING:
     from confmat.records.saved import SavedReport
@@ -92,14 +95,20 @@ class Rows:
 
     @cached_property
     def _code_tables(self) -> list[str]:
-        spelling = self.spelling
+        spelling, workspace = self.spelling, self.loaded.table.workspace
         return [
-            self.loaded.table.workspace.store(
-                f"SELECT unnest({literals(side)}) AS written,"
-                f" unnest({spelling.codes(side, side, missing).tolist()}::INTEGER[]) AS code"
-            )
+            _code_table(workspace, list(side), spelling.codes(side, side, missing).tolist())
             for side, missing in ((spelling.truth, NOT_A_LABEL), (spelling.prediction, len(spelling.labels)))
         ]
+
+
+def _code_table(workspace: Workspace, values: list[str], codes: list[int]) -> str:
+    """The name of a stored table with each written value and its place among the labels."""
+    if sum(map(len, values)) < _MOST_CHARACTERS_IN_SQL:
+        return workspace.store(f"SELECT unnest({literals(values)}) AS written, unnest({codes}::INTEGER[]) AS code")
+    # Answers in prose can fill many megabytes, and DuckDB takes thirty times their size to parse them as SQL.
+    table = Table.of_rows(workspace, ["written", "code"], zip(values, map(str, codes), strict=True))
+    return workspace.store(f"SELECT {table.text('written')} AS written, code::INTEGER AS code FROM {table.sql}")
 
 
 @dataclass(frozen=True, eq=False)

@@ -35,6 +35,8 @@ _BY_TEXT = {
     # A list, unless more follows it on its line: then it is the first cell of a row.
     r"""\A\s*+(?!\[[^\[\]\n]*+\] *[^ \r\n])\[\s*([\["'\]\d-]|true|false|null)""": "json_text",
 }
+# A record of lm-evaluation-harness starts with doc_id, unless another program has put its keys in order.
+_HARNESS_START = r'\s*\[?\s*\{\s*"(doc_id|doc|arguments|acc\w*|exact_match)":'
 _LFS_POINTER = "version https://git-lfs"
 _PICKLE = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
 
@@ -70,7 +72,7 @@ def _format(source: Source) -> str:
         )
     if text.startswith(_LFS_POINTER):
         raise InputError("It is a Git LFS pointer, not the file itself. Fetch that with git lfs pull.")
-    if re.match(r'\s*\[?\s*\{\s*"doc_id":', text) and _has_harness_fields(source):
+    if re.match(_HARNESS_START, text) and _has_harness_fields(source):
         return "lm_eval"
     for pattern, name in _BY_TEXT.items():
         if re.search(pattern, text):
@@ -83,4 +85,4 @@ def _format(source: Source) -> str:
 def _has_harness_fields(source: Source) -> bool:
     """They follow the prompts, which can be long."""
     text = source.glimpse(2**22)
-    return all(f'"{key}":' in text for key in ("target", "arguments", "filtered_resps"))
+    return all(f'"{key}":' in text for key in ("doc_id", "target", "arguments", "filtered_resps"))

@@ -195,7 +195,7 @@ def _table(source: Source, layout: _Layout) -> Table:
     # A row of R's missing values is a case with no truth, and not an empty row.
     has_missing_rows = layout.dialect.bare_na and source.contains(f"NA{layout.dialect.separator}NA".encode())
     filler = filler_condition(table, layout.header, keep_blanks=source.one_side or has_missing_rows)
-    return replace(table, has_header=layout.start.has_header, filler=filler)
+    return replace(table, has_header=layout.start.has_header, filler=filler, separator=layout.dialect.separator)
 
 
 def _duckdb_can_scan(source: Source, layout: _Layout) -> bool:
