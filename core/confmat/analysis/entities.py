@@ -13,7 +13,7 @@ import numpy as np
 from confmat.analysis.selection import Selection
 from confmat.matrix import Indexes
 from confmat.metrics.entities import NO_ENTITY, Entities, EntityStarts, Tags
-from confmat.reading.dataset.dataset import Dataset, Rows
+from confmat.reading.dataset.dataset import Rows
 from confmat.reading.formats.conll import SENTENCE
 from confmat.reading.labels.tags import are_tags, is_padding, parse_tag
 from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, identifier
@@ -27,7 +27,7 @@ _FEWEST_INNER_TAGS = 10
 _TOKENS_IN_A_BLOCK = 25
 """Where no column numbers the sentences, blocks of about a sentence's length stand in for them in intervals."""
 
-_cache: WeakKeyDictionary[Rows, tuple[Mapping[str, str], TaggedRows | None]] = WeakKeyDictionary()
+_cache: WeakKeyDictionary[Rows, tuple[object, TaggedRows | None]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,24 +56,26 @@ class TaggedRows:
         return self.starts.count(places[self.numbers[places] == numbers])
 
 
-def tagged_rows(dataset: Dataset, groups: Mapping[str, str]) -> TaggedRows | None:
+def tagged_rows(selection: Selection, groups: Mapping[str, str]) -> TaggedRows | None:
     """None unless the rows are tokens in their order, and the classes, merged as in `groups`, are tags."""
+    dataset = selection.dataset
     rows, matrix = dataset.rows, dataset.matrix
     labels = [groups.get(label, label) for label in matrix.labels]
     true_labels = {labels[place] for place in np.flatnonzero(matrix.actual_totals).tolist()}
     if rows is None or dataset.columns.get("weight") or not are_tags(true_labels):
         return None
-    if rows not in _cache or _cache[rows][0] != groups:
-        _cache[rows] = groups, _read_tags(dataset, rows, labels)
+    key = groups, selection.relabelled
+    if rows not in _cache or _cache[rows][0] != key:
+        _cache[rows] = key, _read_tags(selection, labels)
     return _cache[rows][1]
 
 
-def _read_tags(dataset: Dataset, rows: Rows, labels: Sequence[str]) -> TaggedRows | None:
-    table = rows.loaded.materialize()
+def _read_tags(selection: Selection, labels: Sequence[str]) -> TaggedRows | None:
+    dataset, table = selection.dataset, selection.table
     sentence = _sentence_column(table)
     numbers, actual, predicted, sentences, clusters = table.workspace.arrays(
         f'SELECT {ROW}, {ACTUAL}, {PREDICTED}, {_hashed(table, sentence)} AS "§sentence",'
-        f' {_hashed(table, dataset.cluster)} AS "§cluster" FROM {rows.coded(table)} ORDER BY {ROW}'
+        f' {_hashed(table, dataset.cluster)} AS "§cluster" FROM {selection.labelled(table)} ORDER BY {ROW}'
     )
     # Some files number a sentence on its first token only, so a blank goes on with the sentence before it.
     sentences = sentences[np.maximum.accumulate(np.where(sentences != 0, np.arange(len(sentences)), 0))]

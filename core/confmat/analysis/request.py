@@ -6,9 +6,10 @@ import shlex
 from collections import Counter
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from confmat.analysis.classes import Order
+from confmat.analysis.correcting import AnyResults, corrected
 from confmat.analysis.results import Results
 from confmat.errors import InputError, Option
 from confmat.reading.crosstab.counted import parse_counts
@@ -19,8 +20,6 @@ from confmat.reading.load import class_names, load_file
 from confmat.reading.options import ReadOptions
 from confmat.reading.table.source import STANDARD_INPUT
 from confmat.text import format_count, plain_count, quoted
-
-AnyResults = TypeVar("AnyResults", bound=Results)
 
 
 @dataclass(frozen=True)
@@ -36,13 +35,15 @@ class Request:
     groups: str | None = None
     level: int | None = None
     order: Order = "name"
+    corrections: str | None = None
+    """A file of corrected labels."""
     piped: Path | None = None
     """A copy of standard input, which the app reads more than once."""
 
     @property
     def inputs(self) -> tuple[str, ...]:
         """Every path that is read, none of which may be written."""
-        paths = (*self.files, self.options.truth, self.options.names, self.groups)
+        paths = (*self.files, self.options.truth, self.options.names, self.groups, self.corrections)
         return tuple(path for path in paths if path and path != STANDARD_INPUT)
 
     def datasets(self) -> tuple[Dataset, ...]:
@@ -69,6 +70,7 @@ class Request:
         names = class_names(self.options) if self.positive or self.options.score_class else {}
         if self.options.transpose is False:
             results = replace(results, axes_confirmed=True)
+        results = self.corrected(results)
         if self.by:
             results = results.across_runs(self.by)
         if self.where:
@@ -92,6 +94,14 @@ class Request:
                 raise InputError(Option("threshold"), f" needs a score for {quoted(self.positive)}, and there is none.")
         return results.ordered(self.order) if self.order != "name" else results
 
+    def corrected(self, results: AnyResults) -> AnyResults:
+        """The results with the labels in this request's file of corrections, if it has one."""
+        if self.corrections is None:
+            return results
+        from confmat.analysis.corrections_file import read_corrections
+
+        return corrected(results, read_corrections(self.corrections, results.dataset))
+
     def showing(self, results: Results) -> Request:
         """The request that restores what is on show. An edited 2×2 becomes its counts; a larger edit is left out."""
         tabulation = results.tabulation
@@ -104,7 +114,8 @@ class Request:
         merge = tuple(f"{label}={group}" for label, group in tabulation.groups.items())
         positive = results.chosen_positive if results.chosen_positive == results.positive else None
         options = _restoring(self.options, results)
-        return Request(files, self.counts, options, positive, results.condition, self.by, merge, order=tabulation.order)
+        shown = Request(files, self.counts, options, positive, results.condition, self.by, merge)
+        return replace(shown, order=tabulation.order, corrections=self.corrections)
 
     def command_line(self) -> str:
         """The shell command that makes this request."""

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from confmat.analysis import merging
 from confmat.analysis.classes import ORDERS, Order
+from confmat.analysis.corrections import Corrections
 from confmat.analysis.designs import design_of
 from confmat.analysis.filtering import combine_conditions
 from confmat.analysis.selection import Selection
@@ -51,6 +52,8 @@ class Results:
     """The paths that were read, none of which may be written."""
     axes_confirmed: bool = False
     """The user has said that the truth and the predictions are the way round that they were read."""
+    corrections: Corrections = field(default_factory=Corrections)
+    """The labels that were confirmed or changed. The selection counts the changed ones."""
 
     @classmethod
     def of(cls, dataset: Dataset) -> Self:
@@ -250,7 +253,7 @@ class Results:
         """How the counts differ from the input's own. What a saved report says of that stays with it."""
         threshold = self.tabulation.threshold
         own = Provenance(
-            edited=self.edit.how if self.edit else None,
+            edited=self.edit.how if self.edit else self.corrections.how_counted,
             where=self.condition,
             threshold=self.threshold,
             threshold_class=threshold.owner if threshold and len(self.selection.score_owners) > 1 else None,
@@ -281,9 +284,12 @@ class Results:
         found = list(self.dataset.findings)
         if self.selection.runs is not None and self.run is not None:
             found.append(self.selection.runs.finding(self.selection.shown_run))
+        how = self.edit.how if self.edit else self.corrections.how_counted
+        edited = [Finding("edited", f"These counts were {how}. The file is unchanged.")] if how else []
         if self.edit is not None:
-            found = [Finding("edited", f"These counts were {self.edit.how}. The file is unchanged.")]
+            found = edited
         else:
+            found += edited
             found += row_findings(self.whole_matrix, self.selection.skipped, self._invented, self.is_multi_label)
         found += model_findings(self.counts_evidence)
         found += entity_findings(self.counts_evidence)
@@ -306,6 +312,7 @@ class Results:
         absent = [whole.labels[at] for at in (whole.actual_totals == 0).nonzero()[0].tolist()]
         # Counts name their two classes, even where one has no rows.
         named = {*whole.ordered, *((whole.pair or ()) if self.dataset.rows is None else ())}
+        named.update(self.selection.relabelled.values())
         return [label for label in absent if label in self.matrix.indexes and label not in named]
 
     def with_positive(self, label: object) -> Self:
@@ -334,7 +341,9 @@ class Results:
 
     def filter(self, condition: str | None) -> Self:
         """Only the rows that meet an SQL condition on the file's columns. It replaces any earlier filter."""
-        return self._with_selection(Selection.of(self.dataset, condition, self.selection.run))
+        return self._with_selection(
+            Selection.of(self.dataset, condition, self.selection.run, self.selection.relabelled)
+        )
 
     def with_run(self, run: object) -> Self:
         """Another of the splits, steps, models or matrices in the input, by its name; or "all" of them pooled."""
@@ -346,7 +355,7 @@ class Results:
                 check_no_run_is_asked(name)
                 return self
             run = runs.named(name)
-        return self._with_selection(Selection.of(self.dataset, self.condition, run))
+        return self._with_selection(Selection.of(self.dataset, self.condition, run, self.selection.relabelled))
 
     def across_runs(self, column: str) -> Self:
         """With the rows of every run that this column tells apart, as slicing by it needs. Else unchanged."""
@@ -440,8 +449,10 @@ class Results:
         """Another model, or a reloaded file, seen the same way as far as it allows."""
         if dataset is self.dataset:
             return self
-        selection = Selection.of(dataset, self.condition if dataset.rows else None, self._same_run_in(dataset))
-        other = replace(self, tabulation=Tabulation(selection, order=self.order))
+        corrections = self.corrections.carried(self.dataset, dataset)
+        condition = self.condition if dataset.rows else None
+        selection = Selection.of(dataset, condition, self._same_run_in(dataset), corrections.relabelled)
+        other = replace(self, tabulation=Tabulation(selection, order=self.order), corrections=corrections)
         if (threshold := self.tabulation.threshold) is not None:
             other = other._at_borrowed_threshold(threshold, self.is_one_against_rest)
         if self.groups and dataset.members is None and not other.is_one_against_rest:

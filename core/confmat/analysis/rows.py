@@ -1,59 +1,115 @@
-"""The rows behind a count, a page at a time."""
+"""The rows behind a count, with the likeliest wrong labels first, a page at a time."""
 
 from __future__ import annotations
 
-import csv
 import weakref
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import IO, Any
+from typing import Any, NamedTuple
 
+from confmat.analysis.column_types import column_kind, typed_sql
+from confmat.analysis.corrections import PLACE
 from confmat.analysis.filtering import sort_keys
+from confmat.analysis.label_scores import (
+    OF_ACTUAL,
+    OF_PREDICTED,
+    are_probabilities,
+    class_scores,
+    has_class_scores,
+    label_scores,
+)
 from confmat.analysis.tabulation import Tabulation
 from confmat.errors import InputError
+from confmat.matrix import ConfusionMatrix
+from confmat.metrics.arithmetic import cached_on_owner
 from confmat.reading.dataset.dataset import Rows
-from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, SCORE, WEIGHT, literal, unique_names
+from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, WEIGHT, identifier, literal, literals, unique_names
 from confmat.reading.table.table import Table
-from confmat.text import inert_cell
 
-PLACE = "row"
-_EXPORT_PAGE = 50_000
-_extracted: weakref.WeakKeyDictionary[Rows, Table] = weakref.WeakKeyDictionary()
+# The columns that a list of rows has beside the file's own. Each can be sorted by.
+FILE_ORDER, TRUE_CLASS, ANSWER = "", "§truth at", "§answer at"
+_ADDED = (TRUE_CLASS, ANSWER, OF_ACTUAL, OF_PREDICTED)
+_TRUTH, _ANSWER, _OF_ACTUAL, _OF_PREDICTED = map(identifier, _ADDED)
+_MATRIX_ROW, _MATRIX_COLUMN = '"§matrix row"', '"§matrix column"'
+_KEPT = ", ".join([ROW, WEIGHT, *map(identifier, _ADDED)])
+_CELLS_IN_A_BATCH = 500_000
 
 
+class Row(NamedTuple):
+    number: int
+    """Its place in the file, from 0."""
+    actual: str
+    predicted: str | None
+    """The classes as they are counted, after any threshold, merge or correction."""
+    of_actual: float | None
+    of_predicted: float | None
+    """The scores of those two classes."""
+    values: tuple[str, ...]
+    """The text of the file's columns."""
+
+
+@cached_on_owner
 def _with_extracted(rows: Rows) -> Table:
     """All rows and columns, and beside the raw answers what was extracted from them, if anything was."""
     table, raw = rows.loaded.materialize(), rows.model.predicted
     if raw is None or rows.loaded.options.extract is None:
         return table
-    if rows not in _extracted:
-        labels: dict[tuple[str, ...], str] = {(text,): label or "" for text, label in rows.spelling.prediction.items()}
-        _extracted[rows] = table.with_lookup(unique_names([*table.columns, "extracted"])[-1], [raw], labels)
-    return _extracted[rows]
+    labels: dict[tuple[str, ...], str] = {(text,): label or "" for text, label in rows.spelling.prediction.items()}
+    return table.with_lookup(unique_names([*table.columns, "extracted"])[-1], [raw], labels)
+
+
+def _whole_numbers(table: Table, columns: Sequence[str]) -> dict[str, str]:
+    """SQL for those of some columns of numbers that hold only whole ones, as integers."""
+    if not columns:
+        return {}
+    values = {name: typed_sql(table, name) for name in columns}
+    tests = ", ".join(f"bool_and({value} % 1 = 0 AND abs({value}) < {2**53})" for value in values.values())
+    (are_whole,) = table.workspace.rows(f"SELECT {tests} FROM {table.sql}")
+    return {name: f"({values[name]})::BIGINT" for name, is_whole in zip(columns, are_whole, strict=True) if is_whole}
 
 
 @dataclass(frozen=True, eq=False)
 class RowSet:
-    """The rows that meet a condition. Only their numbers are stored, and their columns are fetched a page at a time."""
+    """The rows that meet a condition. Only their order is stored, and their columns are fetched a page at a time."""
 
     tabulation: Tabulation
     condition: str
+    only_errors: bool = False
     sort: str | None = None
     descending: bool = False
     search: str = ""
+    source: RowSet | None = None
+    """The same rows before they were sorted or searched, so that they are found and scored only once."""
+
+    def __post_init__(self) -> None:
+        if self.tabulation.edit is not None:
+            raise InputError("Edited counts have no rows behind them. Undo the edit to see the file's rows.")
 
     @classmethod
     def behind(cls, tabulation: Tabulation, row: int | None, column: int | None, either: bool = False) -> RowSet:
         """The rows of a cell, or of a total where one place is None. With `either`, those of a row or a column."""
-        if tabulation.edit is not None:
-            raise InputError("Edited counts have no rows behind them. Undo the edit to see the file's rows.")
-        tests = [f"{name} = {place}" for name, place in ((ACTUAL, row), (PREDICTED, column)) if place is not None]
+        tests = [
+            f"{name} = {place}" for name, place in ((_MATRIX_ROW, row), (_MATRIX_COLUMN, column)) if place is not None
+        ]
         return cls(tabulation, (" OR " if either else " AND ").join(tests) or "true")
+
+    @classmethod
+    def errors(cls, tabulation: Tabulation) -> RowSet:
+        """All rows that the model got wrong. In a multi-label file, those whose sets of labels differ."""
+        return cls(tabulation, f"{_TRUTH} != {_ANSWER}", only_errors=True)
 
     def of_class(self, label: str) -> RowSet:
         """Only those of the rows whose true class is `label`."""
-        return replace(self, condition=f"({self.condition}) AND {ACTUAL} = {self.tabulation.matrix.index(label)}")
+        condition = f"({self.condition}) AND {_MATRIX_ROW} = {self.tabulation.matrix.index(label)}"
+        return replace(self, condition=condition, source=None)
+
+    def sorted_by(self, column: str | None, descending: bool = False) -> RowSet:
+        """The rows sorted by a column of the file or an added one, or by None for the default."""
+        return replace(self, sort=column, descending=descending, source=self._unsorted)
+
+    def searched(self, text: str) -> RowSet:
+        return replace(self, search=text, source=self._unsorted)
 
     @property
     def table(self) -> Table:
@@ -61,20 +117,18 @@ class RowSet:
         return _with_extracted(self.tabulation.selection.rows)
 
     @property
-    def columns(self) -> tuple[str, ...]:
-        return PLACE, *self.table.columns
+    def ranking(self) -> str | None:
+        """What the default order is, in words. None if it is that of the file."""
+        if self.tabulation.selection.score_owners:
+            return "likeliest wrong labels first"
+        return "rarest confusions first" if self.only_errors else None
 
     @property
-    def by_confidence(self) -> bool:
-        """True if the rows are in the default order, with the most confident errors first."""
-        return self.sort is None and bool(self.tabulation.selection.score_owners)
-
-    def sorted_by(self, column: str | None, descending: bool = False) -> RowSet:
-        """The rows sorted by a column of the file, by "" for their place in the file, or by None for the default."""
-        return replace(self, sort=column, descending=descending)
-
-    def searched(self, text: str) -> RowSet:
-        return replace(self, search=text)
+    def score_name(self) -> str | None:
+        """What `of_actual` and `of_predicted` are: "p" for probabilities, "score", or None if there are none."""
+        if not has_class_scores(self.tabulation):
+            return None
+        return "p" if are_probabilities(self.tabulation) else "score"
 
     def __len__(self) -> int:
         return self._totals[0]
@@ -84,67 +138,153 @@ class RowSet:
         """What the rows add up to in the matrix."""
         return self._totals[1]
 
-    def page(self, start: int, size: int) -> list[tuple[str, ...]]:
-        """The text of `size` rows from `start` on, each with its place in the file first."""
-        table = self.table
-        numbers = table.workspace.rows(
-            f"SELECT number FROM {self._order} WHERE rowid >= {start} AND rowid < {start + size} ORDER BY rowid"
-        )
-        if not numbers:
+    def page(self, start: int, size: int, columns: Sequence[str] | None = None) -> list[Row]:
+        """`size` rows from `start` on, with the text of these columns or else of all."""
+        table, labels = self.table, (*self._matrix.labels, None)
+        in_range = f"FROM {self._order} WHERE rowid >= {start} AND rowid < {start + size}"
+        listed = table.workspace.rows(f"SELECT * EXCLUDE ({WEIGHT}) {in_range} ORDER BY rowid")
+        if not listed:
             return []
-        wanted = f"SELECT number FROM {self._order} WHERE rowid >= {start} AND rowid < {start + size}"
-        if size <= 1000:
-            wanted = ", ".join(str(number) for (number,) in numbers)  # A short list is looked up, with no scan.
-        found = table.workspace.rows(
-            f"SELECT {ROW}, {', '.join(map(table.text, table.columns))} FROM {table.sql} WHERE {ROW} IN ({wanted})"
-        )
-        by_number = {number: values for number, *values in found}
-        return [(str(number + 1), *by_number[number]) for (number,) in numbers]
+        # A short list is looked up, with no scan.
+        wanted = ", ".join(str(row[0]) for row in listed) if size <= 1000 else f"SELECT {ROW} {in_range}"
+        selected = ", ".join([ROW, *map(table.text, table.columns if columns is None else columns)])
+        found = table.workspace.rows(f"SELECT {selected} FROM {table.sql} WHERE {ROW} IN ({wanted})")
+        values = {row[0]: row[1:] for row in found}
+        return [
+            Row(number, self._matrix.labels[actual], labels[predicted], of_actual, of_predicted, values[number])
+            for number, actual, predicted, of_actual, of_predicted in listed
+        ]
 
-    def arrays(self, expressions: Sequence[str], most: int | None = None) -> list[Any]:
-        """The rows' numbers, from 0, and then the values of each SQL expression."""
-        table = self.table
-        selected = ", ".join(f'{sql} AS "§{place}"' for place, sql in enumerate(expressions))
-        wanted = f'SELECT number AS {ROW}, rowid AS "§order" FROM {self._order}'
+    def first(self, most: int | None = None) -> Iterator[Row]:
+        """The first rows, or all of them."""
+        count = len(self) if most is None else min(most, len(self))
+        size = max(1, _CELLS_IN_A_BATCH // len(self.table.columns))
+        for start in range(0, count, size):
+            yield from self.page(start, min(size, count - start))
+
+    def top_classes(self, number: int, most: int) -> list[tuple[str, float]]:
+        """The classes that the model scored highest for one row, with their scores."""
+        scores, selection = class_scores(self.tabulation), self.tabulation.selection
+        if not scores:
+            return []
+        one_row = replace(selection, relation=f"(SELECT * FROM {selection.table.sql} WHERE {ROW} = {number})")
+        found = selection.table.workspace.value(f"SELECT [{', '.join(scores.values())}] FROM {one_row.coded()}")
+        labels = self.tabulation.matrix.labels
+        scored = [(labels[place], score) for place, score in zip(scores, found, strict=True) if score is not None]
+        return sorted(scored, key=lambda pair: -pair[1])[:most]
+
+    # As a table
+
+    @cached_property
+    def added_columns(self) -> dict[str, str]:
+        """SQL for the columns that go before the file's own in an export, by names that the file does not use."""
+        labels = literals(self._matrix.labels)
+        added = {PLACE: f"{ROW} + 1", "actual_class": f"({labels})[{_TRUTH} + 1]"}
+        added["predicted_class"] = f"({labels})[{_ANSWER} + 1]"
+        if name := self.score_name:
+            added |= {f"{name}_actual": _OF_ACTUAL, f"{name}_predicted": _OF_PREDICTED}
+        names = unique_names([*self.table.columns, *added])[-len(added) :]
+        return dict(zip(names, added.values(), strict=True))
+
+    @cached_property
+    def typed_columns(self) -> dict[str, str]:
+        """SQL for the file's columns. Text that holds numbers, dates or booleans becomes those, unless it is labels."""
+        table, selection = self.table, self.tabulation.selection
+        roles, scoring = selection.rows.roles, selection.rows.scoring
+        extracted = set(table.columns) - set(selection.table.columns)
+        labels = {roles.actual, *(model.predicted for model in roles.models), *extracted}
+        texts = [name for name in table.columns if table.is_text(name) and name not in labels]
+        # The classes' scores are known to be numbers, which saves a query for each of a thousand columns.
+        by_class = scoring.columns if scoring and len(scoring.columns) > 1 else ()
+        typed = {name: table.number(name) for name in by_class if name in texts}
+        others = [name for name in texts if name not in typed and column_kind(table, name) != "text"]
+        typed |= {name: typed_sql(table, name) for name in others}
+        typed |= _whole_numbers(table, [name for name in others if column_kind(table, name) == "number"])
+        return {name: typed.get(name, identifier(name)) for name in table.columns}
+
+    def query(self, columns: dict[str, str], most: int | None = None) -> str:
+        """SQL for the first rows in order, with these named expressions as its columns."""
+        selected = ", ".join(f"{sql} AS {identifier(name)}" for name, sql in columns.items())
+        wanted = f'SELECT *, rowid AS "§order" FROM {self._order}'
         wanted += "" if most is None else f" WHERE rowid < {int(most)}"
-        return table.workspace.arrays(
-            f'SELECT {ROW}, {selected} FROM {table.sql} JOIN ({wanted}) USING ({ROW}) ORDER BY "§order"'
+        return f'SELECT {selected} FROM {self.table.sql} JOIN ({wanted}) USING ({ROW}) ORDER BY "§order"'
+
+    def arrays(self, columns: dict[str, str], most: int | None = None) -> list[Any]:
+        """The rows' numbers, from 0, and then the values of each named SQL expression."""
+        return self.table.workspace.arrays(self.query({"§number": ROW} | columns, most))
+
+    # Finding and ordering
+
+    @property
+    def _unsorted(self) -> RowSet:
+        return self if self.source is None else self.source
+
+    @property
+    def _matrix(self) -> ConfusionMatrix:
+        """The matrix that names the rows' classes, which for a multi-label file are whole sets."""
+        selection = self.tabulation.selection
+        return selection.matrix if selection.label_sets else self.tabulation.matrix
+
+    @cached_property
+    def _ranked(self) -> str:
+        """The name of a stored table of the rows, in the default order."""
+        tabulation, selection = self.tabulation, self.tabulation.selection
+        actual, predicted = tabulation.places(selection.table)
+        truth, answer = (ACTUAL, PREDICTED) if selection.label_sets else (actual, predicted)
+        scores = label_scores(tabulation, _TRUTH, _ANSWER)
+        placed = (
+            f"SELECT *, {truth} AS {_TRUTH}, {answer} AS {_ANSWER}, {actual} AS {_MATRIX_ROW},"
+            f" {predicted} AS {_MATRIX_COLUMN} FROM {selection.coded()}"
         )
+        scored = (
+            f"SELECT {ROW}, {WEIGHT}, {_TRUTH}, {_ANSWER}, {scores.actual} AS {_OF_ACTUAL},"
+            f' {scores.predicted} AS {_OF_PREDICTED}, {scores.trust} AS "§trust"'
+            f" FROM ({placed}) WHERE {self.condition}"
+        )
+        return self._stored(f"SELECT {_KEPT} FROM ({scored}) ORDER BY {', '.join([*self._ranking_keys(), ROW])}")
 
-    def __iter__(self) -> Iterator[tuple[str, ...]]:
-        for start in range(0, len(self), _EXPORT_PAGE):
-            yield from self.page(start, _EXPORT_PAGE)
-
-    def write_csv(self, file: IO[str], most: int | None = None) -> None:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(map(inert_cell, self.columns))
-        writer.writerows(map(inert_cell, row) for row in (self if most is None else self.page(0, most)))
+    def _ranking_keys(self) -> list[str]:
+        if self.tabulation.selection.score_owners:
+            return [f"{_TRUTH} = {_ANSWER}", '"§trust" NULLS LAST', f"{_OF_PREDICTED} DESC NULLS LAST"]
+        if not self.only_errors:
+            return []
+        # With no scores, the probability of a label is its share of the rows that got the same answer.
+        matrix = self._matrix
+        answered = f"({matrix.column_totals.tolist()}::DOUBLE[])[{_ANSWER} + 1]"
+        share = f"fsum({WEIGHT}) OVER (PARTITION BY {_TRUTH}, {_ANSWER}) / {answered}"
+        return [f"{_ANSWER} = {len(matrix)}", share, _TRUTH, _ANSWER]
 
     @cached_property
     def _order(self) -> str:
-        """The name of a stored table of the rows' numbers and weights, in order."""
-        table = self.tabulation.selection.table
-        condition = f"({self.condition})"
-        if self.search:
-            texts = ", ".join(map(table.text, table.columns))
-            condition += f" AND contains(lower(concat_ws(chr(31), {texts})), lower({literal(self.search)}))"
-        keys = [f"{ROW} {'DESC' if self.descending and not self.sort else ''}"]
-        if self.sort:
-            # The extracted answers are the predictions, and sort as those do.
-            values = sort_keys(table, self.sort) if self.sort in table.types else [PREDICTED]
-            keys = [*(f"{value} {'DESC' if self.descending else ''} NULLS LAST" for value in values), *keys]
-        elif self.by_confidence:
-            keys = [f"{ACTUAL} = {PREDICTED}", f"{SCORE} DESC NULLS LAST", *keys]
-        stored = table.workspace.store(
-            f"SELECT {ROW} AS number, {WEIGHT} AS weight FROM {self.tabulation.coded()}"
-            f" WHERE {condition} ORDER BY {', '.join(keys)}"
+        """The name of a stored table of the rows, as they are searched and sorted."""
+        table, ranked = self.tabulation.selection.table, self._unsorted._ranked
+        if self.sort is None and not self.search:
+            return ranked
+        text = f"concat_ws(chr(31), {', '.join(map(table.text, table.columns))})"
+        found = f"contains(lower({text}), lower({literal(self.search)}))" if self.search else "true"
+        keys = [f"{key} {'DESC' if self.descending else ''} NULLS LAST" for key in self._sort_keys(table)]
+        return self._stored(
+            f'SELECT {_KEPT} FROM (SELECT *, rowid AS "§rank" FROM {ranked}) JOIN {table.sql} USING ({ROW})'
+            f""" WHERE {found} ORDER BY {", ".join([*keys, ROW if keys else '"§rank"'])}"""
         )
-        weakref.finalize(self, table.workspace.discard, stored)
+
+    def _sort_keys(self, table: Table) -> list[str]:
+        if self.sort is None:
+            return []
+        if self.sort in table.types:
+            return sort_keys(table, self.sort)
+        if self.sort == FILE_ORDER:
+            return [ROW]
+        # The extracted answers are the predictions, and sort as those do.
+        return [identifier(self.sort) if self.sort in _ADDED else _ANSWER]
+
+    def _stored(self, select: str) -> str:
+        workspace = self.tabulation.selection.table.workspace
+        stored = workspace.store(select)
+        weakref.finalize(self, workspace.discard, stored)
         return stored
 
     @cached_property
     def _totals(self) -> tuple[int, float]:
-        size, weight = self.tabulation.selection.table.workspace.rows(
-            f"SELECT count(*), fsum(weight) FROM {self._order}"
-        )[0]
+        ((size, weight),) = self.table.workspace.rows(f"SELECT count(*), fsum({WEIGHT}) FROM {self._order}")
         return size, weight or 0.0

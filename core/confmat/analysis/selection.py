@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -60,15 +61,23 @@ class Selection:
     relation: str | None = None
     run: Run = POOLED
     """The run that was chosen. `shown_run` is what the condition leaves of that choice."""
+    relabelled: Mapping[int, str] = field(default_factory=dict)
+    """The true class of some rows, by their numbers, in place of the one that the file gives."""
 
     @classmethod
-    def of(cls, dataset: Dataset, condition: str | None = None, run: Run | None = None) -> Selection:
+    def of(
+        cls,
+        dataset: Dataset,
+        condition: str | None = None,
+        run: Run | None = None,
+        relabelled: Mapping[int, str] | None = None,
+    ) -> Selection:
         """The rows of a run that meet a condition. Without `run`, it is the run on which the dataset opens."""
         condition = (condition or "").strip() or None
         if run is None:
             run = dataset.rows.opening_run if dataset.rows else POOLED
-        whole = cls(dataset, dataset.matrix, dataset.skipped, condition, run=run)
-        if condition is None and not run.values:
+        whole = cls(dataset, dataset.matrix, dataset.skipped, condition, run=run, relabelled=relabelled or {})
+        if condition is None and not run.values and not relabelled:
             return whole
         table = whole.table
         relation = filtered_rows(table, condition) if condition else table.sql
@@ -76,7 +85,7 @@ class Selection:
             relation = f"(SELECT * FROM {relation} WHERE {whole.shown_run.condition(table)})"
         try:
             rows, columns, counts = table.workspace.arrays(
-                f"SELECT {ACTUAL}, {PREDICTED}, fsum({WEIGHT}) AS n FROM {whole.rows.coded(table, relation)}"
+                f"SELECT {ACTUAL}, {PREDICTED}, fsum({WEIGHT}) AS n FROM {whole.labelled(table, relation)}"
                 " GROUP BY ALL HAVING n > 0"
             )
         except QueryError as error:
@@ -87,7 +96,7 @@ class Selection:
                 f"No row with a true label meets the filter {quoted(condition or '', 200)}{whole._in_run}."
             )
         matrix = dataset.matrix.with_counts(rows[known], columns[known], counts[known])
-        return cls(dataset, matrix, float(counts[~known].sum()), condition, relation, run)
+        return replace(whole, matrix=matrix, skipped=float(counts[~known].sum()), relation=relation)
 
     @property
     def runs(self) -> Runs | None:
@@ -121,9 +130,21 @@ class Selection:
     def table(self) -> Table:
         return self.rows.loaded.materialize()
 
+    def labelled(self, table: Table, source: str | None = None) -> str:
+        """The same as `Rows.coded`, with the corrected labels. Every count and score is read through it."""
+        coded = self.rows.coded(table, source)
+        if not self.relabelled:
+            return coded
+        codes = [self.dataset.matrix.index(label) for label in self.relabelled.values()]
+        new = f'SELECT unnest({list(self.relabelled)}) AS {ROW}, unnest({codes}::INTEGER[]) AS "§new"'
+        return (
+            f'(SELECT * EXCLUDE ("§new") REPLACE (coalesce("§new", {ACTUAL}) AS {ACTUAL})'
+            f" FROM {coded} LEFT JOIN ({new}) USING ({ROW}))"
+        )
+
     def coded(self, table: Table | None = None) -> str:
         table, scoring = table or self.table, self.rows.scoring
-        relation = f"(SELECT * FROM {self.rows.coded(table, self.relation)} WHERE {ACTUAL} >= 0)"
+        relation = f"(SELECT * FROM {self.labelled(table, self.relation)} WHERE {ACTUAL} >= 0)"
         if scoring is None or not scoring.logits:
             return relation
         # What softmax needs of a whole row is worked out once, so that the SQL grows only as the classes do.

@@ -68,7 +68,7 @@ class Tabulation:
     def tagged_rows(self) -> TaggedRows | None:
         """The entities that the rows mark, where they are tagged tokens. An edit or a threshold sets them aside."""
         is_plain = self.edit is None and self.threshold is None
-        return tagged_rows(self.selection.dataset, self.groups) if is_plain else None
+        return tagged_rows(self.selection, self.groups) if is_plain else None
 
     @cached_property
     def entities(self) -> Entities | None:
@@ -83,9 +83,17 @@ class Tabulation:
 
         `table` stands in for the selection's own, such as to read a file in place.
         """
+        table = table or self.selection.table
+        actual, predicted = self.places(table)
+        return (
+            f"(SELECT * REPLACE ({actual} AS {ACTUAL}, {predicted} AS {PREDICTED}),"
+            f" {self._confidence(table)} AS {SCORE} FROM {self.selection.coded(table)})"
+        )
+
+    def places(self, table: Table) -> tuple[str, str]:
+        """SQL over the selection's coded rows for each one's row and column in `matrix`."""
         selection, shown = self.selection, self.matrix
-        table = table or selection.table
-        places = [shown.indexes.get(self._shown_as(label), 0) for label in selection.matrix.labels]
+        places = [shown.indexes.get(self.shown_as(label), 0) for label in selection.matrix.labels]
         places.append(1 if selection.label_sets else len(shown))
 
         def recoded(code: str) -> str:
@@ -97,16 +105,13 @@ class Tabulation:
             score = values[selection.score_owners.index(self.threshold.owner)]
             high, low = predicted, len(shown)
             if not selection.has_only_confidence:
-                high = str(shown.index(self._shown_as(self.threshold.owner)))
-                low = shown.index(self._shown_as(self._other_side(self.threshold.owner)))
+                high = str(shown.index(self.shown_as(self.threshold.owner)))
+                low = shown.index(self.shown_as(self._other_side(self.threshold.owner)))
             predicted = (
                 f"CASE WHEN list_count([{', '.join(values)}]) < {len(values)} THEN {len(shown)}"
                 f" WHEN {score} >= {double(self.threshold.value)} THEN {high} ELSE {low} END"
             )
-        return (
-            f"(SELECT * REPLACE ({recoded(ACTUAL)} AS {ACTUAL}, {predicted} AS {PREDICTED}),"
-            f" {self._confidence(table)} AS {SCORE} FROM {selection.coded(table)})"
-        )
+        return recoded(ACTUAL), predicted
 
     def _confidence(self, table: Table) -> str:
         """SQL for how strongly the model leaned towards its answer."""
@@ -125,7 +130,8 @@ class Tabulation:
     def _other_side(self, owner: str) -> str:
         return self.selection.matrix.negative_of(owner) or f"not {owner}"
 
-    def _shown_as(self, label: str) -> str:
+    def shown_as(self, label: str) -> str:
+        """The class of `matrix` that one of the file's own counts as."""
         if members := self.selection.dataset.members:
             return self.matrix.labels[self.matrix.labels[0] not in members[label]]
         if self.threshold is not None and self.is_one_against_rest:
@@ -143,7 +149,7 @@ class Tabulation:
         assert scores is not None
         other = self._other_side(owner)
         if self.is_one_against_rest:
-            base = base.regrouped((owner, other), {label: self._shown_as(label) for label in base.labels})
+            base = base.regrouped((owner, other), {label: self.shown_as(label) for label in base.labels})
         counts = scores.curve(owner).at(self.threshold.value)
         first, second, none = base.index(owner), base.index(other), len(base)
         unscored = [

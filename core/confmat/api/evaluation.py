@@ -7,13 +7,16 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Literal, Self
 
+from confmat.analysis.correcting import corrected
 from confmat.analysis.request import Request
 from confmat.analysis.results import Results
 from confmat.api.errors import options_as_keywords
 from confmat.errors import InputError
+from confmat.reading.table.frames import as_text
 from confmat.report import FORMATS, format_of, render
 from confmat.text import counted, format_value, listed, quoted
 
@@ -62,10 +65,39 @@ class Evaluation(Results):
         return confusions_table(self)
 
     def rows(self, actual: object = None, predicted: object = None, *, limit: int | None = None) -> DataFrame:
-        """The rows of a cell, a row or a column, indexed by position from 0. Confident errors come first."""
+        """The rows of a cell, a row or a column, indexed by position from 0. Doubtful labels come first."""
         from confmat.api.tables import rows_table
 
         return rows_table(self, actual, predicted, limit)
+
+    def errors(self, limit: int | None = None) -> DataFrame:
+        """All wrong rows, the likeliest wrong labels first, with their two classes and those classes' scores."""
+        from confmat.api.tables import errors_table
+
+        return errors_table(self, limit)
+
+    def corrected(self, labels: Mapping[int, object] | str | os.PathLike[str]) -> Self:
+        """The evaluation with other true labels: by position, as `rows` and `errors` index them, or from a file.
+
+        A row's own label confirms it, and None takes its correction back.
+        """
+        if not isinstance(labels, str | os.PathLike):
+            named = {int(row): None if label is None else as_text(label) for row, label in labels.items()}
+            return corrected(self, named)
+        path = os.fspath(labels)
+        return replace(Request(corrections=path).corrected(self), inputs=(*self.inputs, path))
+
+    def corrections_table(self) -> DataFrame:
+        """The id, the old label and the new label of each row that was confirmed or corrected."""
+        from confmat.api.tables import corrections_table
+
+        return corrections_table(self)
+
+    def save_corrections(self, path: str | os.PathLike[str]) -> None:
+        """Write `corrections_table` as CSV, for `corrected` or --corrections to read."""
+        from confmat.report.saving import save
+
+        save(path, self.corrections.write_csv, self.inputs)
 
     def slices(self, column: str, *metrics: str) -> DataFrame:
         """The metrics for each value of a column. `where` holds the filter that opens the slice."""
@@ -83,7 +115,6 @@ class Evaluation(Results):
         `cell` is a true and a predicted class.
         """
         from confmat.analysis.causes.asking import ask
-        from confmat.reading.table.frames import as_text
 
         labels = None if cell is None else (as_text(cell[0]), "" if cell[1] is None else as_text(cell[1]))
         return ask(self, "broken" if other is not None and of == "errors" else of, labels, other)

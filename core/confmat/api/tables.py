@@ -9,14 +9,13 @@ import numpy as np
 import pandas as pd
 
 from confmat.analysis.classes import ClassTable, confusions
-from confmat.analysis.column_types import column_kind, typed_sql
+from confmat.analysis.corrections import PLACE
 from confmat.analysis.results import Results
-from confmat.analysis.rows import PLACE, RowSet
+from confmat.analysis.rows import RowSet
 from confmat.errors import InputError
 from confmat.metrics import find_metric, measure
 from confmat.reading.labels.spellings import find_label
 from confmat.reading.table.frames import as_text
-from confmat.reading.table.sql import identifier
 from confmat.records.entities import entity_entries
 from confmat.report.content import Report, key_metrics
 from confmat.text import NO_PREDICTION
@@ -85,25 +84,23 @@ def rows_table(results: Results, actual: object, predicted: object, limit: int |
         return matrix.index(find_label(text, matrix.labels) or text)
 
     rows = RowSet.behind(results.tabulation, place(actual), place(predicted))
-    table, roles = rows.table, results.selection.rows.roles
-    extracted = set(table.columns) - set(results.selection.table.columns)
-    labels = {roles.actual, *(model.predicted for model in roles.models), *extracted}
-    # A column that a text file gave as numbers, dates or booleans comes back as those. Labels stay as written.
-    converted = [
-        name
-        for name in table.columns
-        if table.is_text(name) and name not in labels and column_kind(table, name) != "text"
-    ]
-    expressions = [typed_sql(table, name) if name in converted else identifier(name) for name in table.columns]
-    numbers, *arrays = rows.arrays(expressions, limit)
-    columns = {name: _series(array, name in converted) for name, array in zip(table.columns, arrays, strict=True)}
-    return pd.DataFrame(columns).set_axis(pd.Index(numbers, name=PLACE))
+    return _frame(rows, rows.typed_columns, limit)
 
 
-def _series(array: Any, was_text: bool) -> pd.Series[Any]:
-    series: pd.Series[Any] = pd.Series(array)
-    whole = was_text and series.dtype.kind == "f" and bool(((series % 1 == 0) & (series.abs() < 2**53)).all())
-    return series.astype("int64") if whole else series
+def errors_table(results: Results, limit: int | None) -> pd.DataFrame:
+    rows = RowSet.errors(results.tabulation)
+    _, *added = rows.added_columns.items()  # The first is the row's place, which the index gives.
+    return _frame(rows, dict(added) | rows.typed_columns, limit)
+
+
+def corrections_table(results: Results) -> pd.DataFrame:
+    return pd.DataFrame(list(results.corrections.by_case.values()), columns=list(results.corrections.columns))
+
+
+def _frame(rows: RowSet, columns: dict[str, str], limit: int | None) -> pd.DataFrame:
+    numbers, *arrays = rows.arrays(columns, limit)
+    series = {name: pd.Series(array) for name, array in zip(columns, arrays, strict=True)}
+    return pd.DataFrame(series).set_axis(pd.Index(numbers, name=PLACE))
 
 
 def slices_table(results: Results, column: str, names: Sequence[str]) -> pd.DataFrame:

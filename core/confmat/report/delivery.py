@@ -1,8 +1,12 @@
 """From a request to a written report and an exit status."""
 
+import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import IO
 
 from confmat.analysis.request import Request
 from confmat.analysis.results import Results
@@ -61,6 +65,45 @@ def deliver_causes(
     _write(Report(results, by=request.by, why=why), format_name, output, inputs)
 
 
+def deliver_rows(request: Request, format_name: str | None, output: str | None, errors: bool, top: int | None) -> None:
+    """Write all rows or only the errors, with the likeliest wrong labels first."""
+    from confmat.analysis.rows import RowSet
+    from confmat.report.rows import row_format_of, write_rows
+
+    format_name = format_name or row_format_of(output or "")
+    is_printed = output is None or output == "-"
+    if len(request.files) > 1:
+        raise InputError("The rows are those of one model. Name one file.")
+    if is_printed and format_name == "parquet" and sys.stdout.isatty():
+        raise InputError("Parquet is not for a terminal. Name a file with --output.")
+    inputs = _check_output(request, output)
+    tabulation = request.open().tabulation
+    rows = RowSet.errors(tabulation) if errors else RowSet.behind(tabulation, None, None)
+    len(rows)  # Whatever refuses the rows does so before a header is written.
+    write = partial(write_rows, rows, format_name=format_name, most=top)
+    with _until_the_reader_leaves():
+        if output is None or is_printed:
+            _print_rows(write)
+        else:
+            save(output, write, inputs)
+
+
+def _print_rows(write: Callable[[IO[str]], object]) -> None:
+    with explaining_failure("standard output"):
+        if sys.stdout.isatty():
+            write(text := io.StringIO())
+            sys.stdout.write("\n".join(map(visible, text.getvalue().split("\n"))))
+        else:
+            _write_as_utf_8()
+            write(sys.stdout)
+        sys.stdout.flush()
+
+
+def _write_as_utf_8() -> None:
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # As in a saved file.
+
+
 def _check_output(request: Request, output: str | None, baseline: str | None = None) -> list[str]:
     """Refuse an output that cannot be written, and return the paths that are read."""
     piped = STANDARD_INPUT in (*request.files, request.options.truth, baseline)
@@ -74,11 +117,17 @@ def _check_output(request: Request, output: str | None, baseline: str | None = N
 
 def _write(report: Report, format_name: str, output: str | None, inputs: Sequence[str]) -> None:
     text = render(report, format_name)
-    try:
+    with _until_the_reader_leaves():
         if output is None or output == "-":
             _print(text, format_name)
         else:
             save(output, lambda file: file.write(text), inputs)
+
+
+@contextmanager
+def _until_the_reader_leaves() -> Iterator[None]:
+    try:
+        yield
     except BrokenPipeError:
         # Whoever stopped reading, a failed requirement must still fail. What is left to flush goes nowhere.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -106,7 +155,7 @@ def _print(text: str, format_name: str) -> None:
 
         text = emboldened(text)
     with explaining_failure("standard output"):
-        if format_name != "text" and hasattr(sys.stdout, "reconfigure"):
-            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # As in a saved file.
+        if format_name != "text":
+            _write_as_utf_8()
         sys.stdout.write(text)
         sys.stdout.flush()

@@ -1,4 +1,3 @@
-import io
 import shlex
 from collections import Counter
 
@@ -87,17 +86,6 @@ def test_the_command_line_restores_the_model_on_show(tmp_path):
 def test_a_threshold_is_set_on_the_positive_class():
     frame = {"y": list("aab"), "prob_a": [0.9, 0.6, 0.2], "prob_b": [0.1, 0.4, 0.8]}
     assert evaluate(frame, positive="a", threshold=0.7).value("recall") == 0.5
-
-
-def test_rows_page_sort_search_and_export(tmp_path):
-    columns = {"actual": "aaab", "predicted": "bbbb", "age": [10, 9, "", 1], "note": ["=1+1", "It's", "x", "y"]}
-    rows = RowSet.behind(opened(write_csv(tmp_path / "a.csv", columns))[1].tabulation, 0, 1)
-    assert rows.page(1, 5) == [("2", "a", "b", "9", "It's"), ("3", "a", "b", "", "x")]
-    assert [row[0] for row in rows.sorted_by("age")] == ["2", "1", "3"]
-    assert [row[0] for row in rows.sorted_by("", descending=True)] == ["3", "2", "1"]
-    assert [row[0] for row in rows.searched("it'S")] == ["2"]
-    rows.write_csv(file := io.StringIO(), most=1)
-    assert file.getvalue() == "row,actual,predicted,age,note\n1,a,b,10,'=1+1\n"
 
 
 def test_counts_and_edits_have_no_rows():

@@ -185,7 +185,7 @@ def test_rows_keep_the_raw_answer_beside_the_extracted_one():
     assert list(rows.output) == PROSE[1:]
     assert list(rows.extracted.fillna("")) == ["ham", "", "ham"]
     ordered = RowSet(results.tabulation, "true").sorted_by("extracted").page(0, 4)
-    assert [row[3] for row in ordered] == ["ham", "ham", "spam", ""]
+    assert [row.values[2] for row in ordered] == ["ham", "ham", "spam", ""]
 
 
 def test_long_answers_can_be_filtered():

@@ -29,6 +29,7 @@ Examples:
   confmat --counts tp=283,fn=117,fp=73,tn=527
   confmat report predictions.csv            print (see confmat report --help)
   confmat why predictions.csv               print where the errors gather
+  confmat rows predictions.csv --errors     write the errors, the likeliest wrong labels first
   confmat learn                             short lessons
 \b
 Shell completion, for bash (or zsh, fish):
@@ -50,6 +51,12 @@ Examples:
   confmat why predictions.csv --of misses --positive spam
   confmat why predictions.csv --cell refund billing    what sets one cell apart from its class
   confmat why old.csv new.csv --of broken              where the new model got worse
+"""
+_ROWS_EXAMPLES = """\b
+Examples:
+  confmat rows predictions.csv --errors --top 200 -o review.csv
+  confmat rows predictions.csv --errors --where "region = 'west'" --format jsonl
+  confmat report predictions.csv --corrections review.csv    after adding a column new_label
 """
 _LEARN_EXAMPLES = """\b
 Examples:
@@ -76,7 +83,8 @@ _WHY_FORMATS = [name for name in FORMATS if name != "svg"]
 
 def _format_option(names: list[str]) -> Callable[[Command], Command]:
     choice = click.Choice(names, case_sensitive=False)
-    return click.option("--format", "format_name", type=choice, help="Default: text, or what --output ends in.")
+    text = f"Default: {names[0]}, or what --output ends in."
+    return click.option("--format", "format_name", type=choice, help=text)
 
 
 def _format_for(output: str | None, names: list[str]) -> str:
@@ -153,6 +161,21 @@ def why(of: str, cell: tuple[str, str] | None, format_name: str | None, output: 
     return 0
 
 
+@click.command(context_settings=_HELP, epilog=_ROWS_EXAMPLES)
+@input_options
+@click.option("--errors", is_flag=True, help="Only the rows that the model got wrong.")
+@click.option("--top", type=click.IntRange(0), metavar="N", help="Only the first N rows.")
+@_format_option(["csv", "jsonl", "parquet"])
+@_output_option
+def rows(errors: bool, top: int | None, format_name: str | None, output: str | None, **values: Any) -> int:
+    """Write the rows with their true and predicted classes, the likeliest wrong labels first."""
+    request = _with_pipe(request_from(values))
+    from confmat.report.delivery import deliver_rows
+
+    deliver_rows(request, format_name, output, errors, top)
+    return 0
+
+
 @click.command(context_settings=_HELP, epilog=_LEARN_EXAMPLES)
 @click.argument("lesson", required=False, type=click.Path(readable=False))
 @click.argument("file", required=False, type=click.Path(readable=False))
@@ -188,7 +211,7 @@ def _print_report(
 
 def run(arguments: list[str]) -> int:
     """The exit status."""
-    commands = {"report": report, "why": why, "learn": learn}
+    commands = {"report": report, "why": why, "rows": rows, "learn": learn}
     # Under shell completion the words typed so far come in the environment.
     words = os.environ.get("COMP_WORDS", "").split()[1:] if "_CONFMAT_COMPLETE" in os.environ else arguments
     name = words[0] if words and words[0] in commands else None

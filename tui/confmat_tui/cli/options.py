@@ -45,6 +45,7 @@ _OPTIONS: list[tuple[str, str | None, str, dict[str, Any]]] = [
     ("--threshold", "T", "Decide by score >= T.", {"type": float}),
     ("--where", "EXPR", "Only the rows that meet an SQL condition.", {}),
     ("--by", "COL", "Slice by the values of a column.", {}),
+    ("--corrections", "FILE", "Corrected labels, as the app saves them: id or row, and new_label.", {"type": _PATH}),
     ("--merge", "CLASS=GROUP", "Count a class as another; repeatable.", {"multiple": True}),
     ("--groups", "FILE", "A hierarchy, as class,parent pairs.", {"type": _PATH}),
     ("--level", "N", "Fold the hierarchy to a level; 1 is the top.", {"type": click.IntRange(1)}),
@@ -62,7 +63,7 @@ def _complete_file(context: click.Context, _: click.Parameter, typed: str) -> li
     from click.shell_completion import CompletionItem
 
     first = context.command.name == "explore" and not context.params.get("files")
-    commands = [CompletionItem(name) for name in ("report", "why", "learn") if first and name.startswith(typed)]
+    commands = [CompletionItem(name) for name in ("report", "why", "rows", "learn") if first and name.startswith(typed)]
     if commands and not any(name.startswith(typed) for name in os.listdir()):  # noqa: PTH208
         return commands
     return [CompletionItem(typed, type="file")]

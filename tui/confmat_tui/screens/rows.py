@@ -14,6 +14,7 @@ from confmat.analysis.rows import RowSet
 from confmat.explain.notes import Note
 from confmat.fitting import Align, width_of
 from confmat.reading.values import as_number
+from confmat.report.rows import write_rows
 from confmat.text import counted, format_count, quoted, visible
 from confmat_tui.screens.saving import ask_where_to_save, copy
 from confmat_tui.toolkit.bars import Footer, TitleBar
@@ -44,8 +45,13 @@ class PagedRows:
 
     def __init__(self, rows: RowSet) -> None:
         self.rows, self.count = rows, len(rows)
-        self._page_size = clamp(PAGE_CELLS // len(rows.columns), 20, 200)
-        self._page = lru_cache(20)(lambda page: rows.page(page * self._page_size, self._page_size))
+        self.columns = ("row", *rows.table.columns)
+        self._page_size = clamp(PAGE_CELLS // len(self.columns), 20, 200)
+        self._page = lru_cache(20)(
+            lambda page: [
+                (str(row.number + 1), *row.values) for row in rows.page(page * self._page_size, self._page_size)
+            ]
+        )
         self.first_page = self._page(0)
 
     def __getitem__(self, row: int) -> tuple[str, ...]:
@@ -69,7 +75,7 @@ class RowsPanel(TablePanel):
         self.paged, self.cursor, rows = paged, 0, paged.rows
         self.sorting = None if rows.sort is None else Sorting(rows.sort, rows.descending)
         self._order = _column_order(paged)
-        names, sample = rows.columns, paged.first_page[:50]
+        names, sample = paged.columns, paged.first_page[:50]
         number_width = max(3, len(str(rows.tabulation.selection.table.size)))
         self._columns = [
             Column(names[0], number_width, sorting=Sorting(FILE_ORDER)),
@@ -82,8 +88,8 @@ class RowsPanel(TablePanel):
             remarks.append(f"with {quoted(rows.search)}")
         if rows.weight != len(rows):
             remarks.append(f"weighing {format_count(rows.weight)}")
-        if rows.by_confidence:
-            remarks.append("most confident errors first")
+        if rows.sort is None and rows.ranking:
+            remarks.append(rows.ranking)
         elif rows.sort:
             remarks.append(f"by {visible(rows.sort)} {'↓' if rows.descending else '↑'}")
         return [(f"{counted(len(rows), 'row')}: {self._title}", ""), *((f" · {text}", "muted") for text in remarks)]
@@ -160,7 +166,7 @@ class RowsScreen(Page):
     def do_read(self) -> None:
         if self._table.row_count():
             number, *values = self._table.paged[self._table.cursor]
-            lines = tuple(zip(self._rows.columns[1:], map(_readable, values), strict=True))
+            lines = tuple(zip(self._rows.table.columns, map(_readable, values), strict=True))
             self.send(show_note(Note(f"Row {int(number):,} of the file's data", lines), spaced=False))
 
     def do_sort(self) -> None:
@@ -168,7 +174,7 @@ class RowsScreen(Page):
         if self._rows.tabulation.selection.score_owners:
             choices.append(Choice("(most confident errors first)", partial(sort_by, None)))
         choices.append(Choice("(as in the file)", partial(sort_by, Sorting(FILE_ORDER))))
-        for name in self._rows.columns[1:]:
+        for name in self._rows.table.columns:
             choices.append(Choice(name, partial(sort_by, Sorting(name)), "lowest first"))
             choices.append(Choice(name, partial(sort_by, Sorting(name, descending=True)), "highest first"))
         self.send(AskChoice("Sort by", matching(choices)))
@@ -182,13 +188,13 @@ class RowsScreen(Page):
 
         def as_csv() -> str:
             text = io.StringIO()
-            rows.write_csv(text, MOST_ROWS_TO_COPY)
+            write_rows(rows, text, most=MOST_ROWS_TO_COPY)
             return text.getvalue()
 
         copy(self, as_csv, f"Copied {min(len(rows), MOST_ROWS_TO_COPY)} of {len(rows):,}")
 
     def do_export(self) -> None:
-        ask_where_to_save(self, self._results, self._request, "-rows.csv", self._rows.write_csv)
+        ask_where_to_save(self, self._results, self._request, "-rows.csv", partial(write_rows, self._rows))
 
     async def do_close(self) -> None:
         if not self.jobs.cancel(FINDING_ROWS):
@@ -197,7 +203,7 @@ class RowsScreen(Page):
 
 def _column_order(paged: PagedRows) -> list[int]:
     """The row's number, then what the count is made of, which the file may have far to the right, then the rest."""
-    names, selection = paged.rows.columns, paged.rows.tabulation.selection
+    names, selection = paged.columns, paged.rows.tabulation.selection
     roles = selection.rows.roles
     labels = [roles.actual, *(model.predicted for model in roles.models[:3])]
     leading = [roles.key, *labels, *selection.dataset.columns.values()]

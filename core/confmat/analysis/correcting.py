@@ -1,0 +1,31 @@
+"""Results with corrected labels."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TypeVar
+
+from confmat.analysis.corrections import Corrections
+from confmat.analysis.results import Results
+from confmat.analysis.selection import Selection
+
+AnyResults = TypeVar("AnyResults", bound=Results)
+
+
+def corrected(results: AnyResults, labels: Mapping[int, str | None]) -> AnyResults:
+    """The results with a true class for each of these rows, which are numbered from 0.
+
+    A row's own class confirms it, and None takes its correction back.
+    """
+    corrections = results.corrections.updated(results.selection.rows, results.dataset.matrix, labels)
+    return with_corrections(results, corrections)
+
+
+def with_corrections(results: AnyResults, corrections: Corrections) -> AnyResults:
+    """The results with these corrections, already placed in their dataset, instead of any others."""
+    tabulation, relabelled = results.tabulation, corrections.relabelled
+    if relabelled != results.selection.relabelled:
+        selection = Selection.of(results.dataset, results.condition, results.selection.run, relabelled)
+        tabulation = replace(tabulation, selection=selection, edit=None)
+    return replace(results, tabulation=tabulation, corrections=corrections)

@@ -1,0 +1,58 @@
+"""Rows as CSV, JSON Lines or Parquet."""
+
+from __future__ import annotations
+
+import csv
+import io
+import shutil
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, cast
+
+from confmat.errors import InputError
+from confmat.text import inert_cell, listed
+
+if TYPE_CHECKING:
+    from confmat.analysis.rows import RowSet
+
+ROW_FORMATS = {"csv": (".csv",), "jsonl": (".jsonl", ".ndjson"), "parquet": (".parquet", ".pq")}
+
+
+def row_format_of(path: str) -> str:
+    """The format that a file's name asks for. A name with no ending gets CSV."""
+    ending = Path(path).suffix.lower() or ".csv"
+    for name, endings in ROW_FORMATS.items():
+        if ending in endings:
+            return name
+    usual = (endings[0] for endings in ROW_FORMATS.values())
+    raise InputError(f"Rows are written to a file that ends in {listed(usual, last='or')}.")
+
+
+def write_rows(rows: RowSet, file: IO[str], format_name: str = "csv", most: int | None = None) -> None:
+    """Write the first rows, or all. CSV has the file's own text; the other formats have typed values."""
+    if format_name == "csv":
+        _write_csv(rows, file, most)
+        return
+    from confmat.reading.table.sql import literal
+
+    workspace = rows.table.workspace
+    path, query = workspace.temporary_path(), rows.query(rows.added_columns | rows.typed_columns, most)
+    try:
+        kind = "json" if format_name == "jsonl" else "parquet"
+        workspace.rows(f"COPY ({query}) TO {literal(str(path))} (FORMAT {kind})")
+        if format_name == "jsonl":
+            with path.open(encoding="utf-8", newline="") as text:
+                shutil.copyfileobj(text, file)
+        else:
+            with path.open("rb") as data:
+                shutil.copyfileobj(data, cast(io.TextIOWrapper, file).buffer)
+    finally:
+        path.unlink(missing_ok=True)
+
+
+def _write_csv(rows: RowSet, file: IO[str], most: int | None) -> None:
+    writer, has_scores = csv.writer(file, lineterminator="\n"), rows.score_name is not None
+    writer.writerow(map(inert_cell, [*rows.added_columns, *rows.table.columns]))
+    for row in rows.first(most):
+        labels = inert_cell(row.actual), inert_cell(row.predicted or "")
+        scores = (row.of_actual, row.of_predicted) if has_scores else ()
+        writer.writerow((row.number + 1, *labels, *scores, *map(inert_cell, row.values)))

@@ -1,0 +1,78 @@
+import csv
+import json
+
+import pandas as pd
+import pytest
+
+from confmat import evaluate
+from confmat_tui.cli.commands import run
+from tests.core.report.running import DIGITS, report, write_csv
+
+COLUMNS = {
+    "id": ["007", "=1+1", "c", "d"],
+    "age": [30, 41, 52, ""],
+    "actual": ["no", "yes", "yes", "no"],
+    "prob_yes": [0.8, 0.1, 0.9, 0.6],
+}
+
+
+@pytest.fixture
+def path(tmp_path):
+    return write_csv(tmp_path / "in.csv", COLUMNS)
+
+
+def rows(*arguments):
+    return run(["rows", *map(str, arguments)])
+
+
+def test_the_errors_are_printed_as_csv_with_formulas_inert(path, capsys):
+    assert rows(path, "--errors", "--top", 2) == 0
+    assert capsys.readouterr().out.splitlines() == [
+        "row,actual_class,predicted_class,p_actual,p_predicted,id,age,actual,prob_yes",
+        "2,yes,no,0.1,0.9,'=1+1,41,yes,0.1",
+        "1,no,yes,0.2,0.8,007,30,no,0.8",
+    ]
+
+
+def test_a_filter_and_a_threshold_choose_the_errors(path, capsys):
+    assert rows(path, "--errors", "--where", "age > 35", "--threshold", 0.95, "--format", "jsonl") == 0
+    first, second = map(json.loads, capsys.readouterr().out.splitlines())
+    assert (first["id"], second["id"], second["predicted_class"]) == ("=1+1", "c", "no")
+    assert repr(first["age"]) == "41"
+
+
+@pytest.mark.parametrize(
+    ("name", "read"),
+    [("a.csv", pd.read_csv), ("a.jsonl", lambda path: pd.read_json(path, lines=True)), ("a.parquet", pd.read_parquet)],
+)
+def test_every_format_holds_what_the_api_gives(tmp_path, name, read):
+    assert rows(DIGITS, "--errors", "--top", 20, "-o", tmp_path / name) == 0
+    found, expected = read(tmp_path / name), evaluate(DIGITS).errors(20)
+    assert list(found) == ["row", *expected]
+    assert list(found.row - 1) == list(expected.index)
+    assert found.p_actual.to_numpy() == pytest.approx(expected.p_actual.to_numpy())
+
+
+def test_a_list_with_new_labels_typed_into_it_corrects_a_report(path, tmp_path):
+    rows(path, "--errors", "-o", review := tmp_path / "review.csv")
+    header, first, *rest = csv.reader(review.read_text().splitlines())
+    with review.open("w", newline="") as file:
+        csv.writer(file, delimiter=";").writerows(
+            [[*header, "New_Label"], [*first, "No"], *([*row, ""] for row in rest)]
+        )
+    found = json.loads(report(path, "--corrections", review, "--format", "json").out)
+    assert (found["metrics"]["accuracy"]["value"], found["edited"]) == (0.5, "recounted with 1 corrected label")
+
+
+def test_what_cannot_be_written_is_refused(path, tmp_path, capsys):
+    before = path.read_bytes()
+    for arguments, message in [
+        ((path, "-o", path), "It is an input"),
+        ((path, "-o", tmp_path / "a.xlsx"), '".csv", ".jsonl" or ".parquet"'),
+        ((path, path), "Name one file"),
+        (("--counts", "tp=1,fn=1,fp=1,tn=1"), "no rows behind it"),
+    ]:
+        assert rows(*arguments) == 2
+        out, err = capsys.readouterr()
+        assert message in err and not out
+    assert path.read_bytes() == before
