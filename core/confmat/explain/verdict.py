@@ -16,8 +16,8 @@ def verdict(second: str, changes: Sequence[Change], classes: Sequence[ClassChang
 
     `classes` come with the largest drop first. `about_rows` is a sentence on the rows that were fixed and broken.
     """
-    collapsed = [each for each in classes if each.beyond_chance and _has_collapsed(each)]
-    others = [each for each in classes if each.beyond_chance and not _has_collapsed(each)]
+    collapsed = [each for each in classes if each.beyond_chance and has_collapsed(each.first, each.second)]
+    others = [each for each in classes if each.beyond_chance and not has_collapsed(each.first, each.second)]
     metrics = [each for each in changes if each.beyond_chance and not _is_a_class_recall(each, classes)]
     if not (collapsed or others or metrics):
         sentences = [_nothing_clear(changes, classes), about_rows, _could_be_hiding(changes, classes)]
@@ -26,8 +26,8 @@ def verdict(second: str, changes: Sequence[Change], classes: Sequence[ClassChang
     return " ".join(filter(None, [*sentences, _possible_collapse(classes)]))
 
 
-def _has_collapsed(each: ClassChange) -> bool:
-    return each.second <= COLLAPSED * each.first and each.change <= -COLLAPSED
+def has_collapsed(before: float, after: float) -> bool:
+    return after <= COLLAPSED * before and before - after >= COLLAPSED
 
 
 def _is_a_class_recall(change: Change, classes: Sequence[ClassChange]) -> bool:

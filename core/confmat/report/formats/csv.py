@@ -11,6 +11,7 @@ from confmat.records.entities import entity_entries
 from confmat.records.fields import finite
 from confmat.records.models import Change, ClassChange, ComparisonSummary
 from confmat.records.reported import Reported
+from confmat.records.trends import TrendTable
 from confmat.report.content import Report
 from confmat.report.formats.json import class_entries
 from confmat.report.gates import notes_on
@@ -89,6 +90,15 @@ def _breakdowns(report: Report) -> Iterator[Line]:
         yield from _metrics("models", model.name, model.metrics)
     for comparison in report.comparisons:
         yield from _comparison(comparison)
+
+
+def trend_lines(trends: TrendTable) -> Iterator[Line]:
+    table = f"{trends.metric.id} by {trends.across}"
+    for each in trends.classes:
+        yield from (Line(table, each.label, *cell) for cell in zip(trends.names, each.values, strict=True))
+        if each.drop is not None:
+            note = trends.when(each.drop) + (", beyond chance" if each.fell else "")
+            yield Line(f"largest drop in {table}", each.label, None, each.drop.change, note=note)
 
 
 def _change(table: str, label: str | None, metric: str, each: Change | ClassChange) -> Line:

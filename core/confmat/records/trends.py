@@ -1,0 +1,126 @@
+"""A metric for each class across runs, groups or periods, and where each class drops most."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from confmat.metrics import Metric, find_metric
+from confmat.records.fields import JsonObject, finite, number, objects, optional, required, without_none
+from confmat.text import format_value
+
+_BARS = "▁▂▃▄▅▆▇█"
+
+
+@dataclass(frozen=True)
+class Drop:
+    """Places count from 0 among the table's `names`."""
+
+    before: float
+    """Among runs, the value in the run `peak`. Among slices, the value over all the other slices."""
+    after: float
+    start: int
+    stop: int
+    """The class is low from `start` up to, but not including, `stop`."""
+    beyond_chance: bool
+    """Whether it stands, after allowing for all the classes and places that were looked at."""
+    peak: int | None = None
+    trough: int | None = None
+    """Among runs, the two that `before` and `after` are of."""
+
+    @property
+    def change(self) -> float:
+        return self.after - self.before
+
+    @property
+    def from_to(self) -> str:
+        return f"{format_value(self.before, 2)} → {format_value(self.after, 2)}"
+
+    @classmethod
+    def from_json(cls, entry: JsonObject, count: int) -> Drop:
+        start, stop = required(entry["start"], int), required(entry["stop"], int)
+        peak, trough = optional(entry.get("peak"), int), optional(entry.get("trough"), int)
+        if not all(0 <= (place or 0) < count for place in (start, stop - 1, peak, trough)):
+            raise ValueError("a place is outside the table")
+        values = number(entry["before"]), number(entry["after"])
+        return cls(*values, start, stop, bool(entry["beyond_chance"]), peak, trough)
+
+
+@dataclass(frozen=True)
+class ClassTrend:
+    label: str
+    values: Sequence[float | None]
+    """One for each of the table's `names`. None where it is undefined."""
+    drop: Drop | None
+
+    @property
+    def fell(self) -> bool:
+        """True if it has a drop that is beyond chance."""
+        return self.drop is not None and self.drop.beyond_chance
+
+    @classmethod
+    def from_json(cls, entry: JsonObject, count: int) -> ClassTrend:
+        values = list(map(finite, required(entry["values"], list)))
+        if len(values) != count:
+            raise ValueError("a class has too few or too many values")
+        drop = optional(entry["drop"], dict)
+        return cls(required(entry["label"], str), values, None if drop is None else Drop.from_json(drop, count))
+
+    def to_json(self) -> dict[str, Any]:
+        drop = self.drop and without_none(asdict(self.drop))
+        return {"label": self.label, "values": list(self.values), "drop": drop}
+
+
+@dataclass(frozen=True, eq=False)
+class TrendTable:
+    metric: Metric
+    across: str
+    """What the names are values of: "run", or a column."""
+    names: Sequence[str]
+    ordered: bool
+    """True for steps, periods and ranges, which follow one another."""
+    classes: Sequence[ClassTrend]
+    """The drops that are beyond chance and then the others, each with the largest first."""
+
+    @property
+    def fallen(self) -> list[ClassTrend]:
+        return [each for each in self.classes if each.fell]
+
+    def when(self, drop: Drop) -> str:
+        """Such as "from step_1400", "in week 3" or "from March to May". It has not been through `visible`."""
+        first, last = self.names[drop.start], self.names[drop.stop - 1]
+        if drop.stop - drop.start == 1:
+            return f"in {first}"
+        return f"from {first}" if drop.stop == len(self.names) else f"from {first} to {last}"
+
+    @classmethod
+    def from_json(cls, entry: JsonObject) -> TrendTable:
+        names = [required(name, str) for name in required(entry["names"], list)]
+        classes = [ClassTrend.from_json(each, len(names)) for each in objects(entry["classes"])]
+        metric = find_metric(required(entry["metric"], str))
+        return cls(metric, required(entry["across"], str), names, bool(entry["ordered"]), classes)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "metric": self.metric.id,
+            "across": self.across,
+            "names": list(self.names),
+            "ordered": self.ordered,
+            "classes": [each.to_json() for each in self.classes],
+        }
+
+
+def spark_spans(count: int, width: int) -> list[range]:
+    """The places that each character of a sparkline stands for, when it is at most `width` long."""
+    size = min(count, max(width, 1))
+    return [range(at * count // size, (at + 1) * count // size) for at in range(size)]
+
+
+def sparkline(values: Sequence[float | None], width: int) -> str:
+    """Values from 0 to 1 as bars. A bar that stands for several shows the lowest, so that no dip is lost."""
+    bars = []
+    for span in spark_spans(len(values), width):
+        known = [value for value in values[span.start : span.stop] if value is not None]
+        bars.append(_BARS[min(max(int(min(known) * len(_BARS)), 0), len(_BARS) - 1)] if known else "·")
+    return "".join(bars)
