@@ -44,6 +44,20 @@ LISTS = {
     "in parquet": case(parquet(VERDICTS), PETS),
     "by name": case(lines(VERDICTS), PETS, predicted=("verdicts[0].decision",)),
     "an empty list is no prediction": case(lines([*VERDICTS, {"label": "dog", "verdicts": []}]), PETS + " dog>"),
+    "grouped by the truth": case(
+        json.dumps(
+            {"total": 4, "by_class": {"cat": [{"pred": each} for each in GUESS.split()[:3]], "dog": [{"pred": "dog"}]}}
+        ),
+        PETS,
+    ),
+    "grouped by something else": case(
+        json.dumps(
+            {"north": [{"a": "cat", "b": "cat"}] * 2, "south": [{"a": "cat", "b": "dog"}, {"a": "dog", "b": "dog"}]}
+        ),
+        PETS,
+        actual="a",
+        predicted=("b",),
+    ),
     "deep, by name": case(
         lines(rows(choices=lambda guess: [{"message": {"parts": [{"text": guess}]}}])),
         PETS,

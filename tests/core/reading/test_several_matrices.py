@@ -40,6 +40,10 @@ NAMED = {
     "sorted by class": "model,actual,a,b\ntree,a,50,3\nforest,a,52,1\ntree,b,7,40\nforest,b,2,45\n",
     "the models last": "actual,a,b,model\na,50,3,tree\nb,7,40,tree\na,52,1,forest\nb,2,45,forest\n",
     "prefixed columns": "model,actual,pred_a,pred_b\ntree,a,50,3\ntree,b,7,40\nforest,a,52,1\nforest,b,2,45\n",
+    "a row each": "model,a_pred_a,a_pred_b,b_pred_a,b_pred_b\ntree,50,3,7,40\nforest,52,1,2,45\n",
+    "a row each, with prefixes": (
+        "name,true_a_pred_a,true_b_pred_a,true_a_pred_b,true_b_pred_b\ntree,50,7,3,40\nforest,52,2,1,45\n"
+    ),
     "merged captions": "Method,Actual,Predicted,\n,,a,b\ntree,a,50,3\n,b,7,40\nforest,a,52,1\n,b,2,45\n",
     "stacked by pandas": pd.concat({"tree": frame(TREE), "forest": frame(FOREST)}).to_csv(),
     "joined by pandas": pd.concat({"tree": frame(TREE), "forest": frame(FOREST)}, axis=1).to_csv(),
@@ -157,6 +161,8 @@ NOT_CERTAIN = {
         "0;a;b;\n1;b;b;27\n2;a;a;\n3;a;b;\n4;a;a;39\n5;b;a;\n", "a>b:2 b>b a>a:2 b>a", weight="none"
     ),
     "only numbers, and empty last cells": case("1,1,\n0,1,\n1,0,72\n0,0,\n1,1,\n0,0,68\n", "1>1:2 0>1 1>0 0>0:2"),
+    "sides named differently": case(",pred_x,pred_y\ngold_a,50,3\ngold_b,7,40\n", Refused("share no", "--labels")),
+    "sides paired by the user": case(",pred_x,pred_y\ngold_a,50,3\ngold_b,7,40\n", AB, labels=("a", "b")),
     "scores in percent": case("label,a,b\na,90,10\nb,20,80\na,40,60\nb,30,70\n", Refused("--predicted")),
 }
 AMONG_OTHER_THINGS = {
@@ -176,6 +182,7 @@ AMONG_OTHER_THINGS = {
     "a header in capitals": ",A,B\na,50,3\nb,7,40\n",
     "two rows of totals": f"{ONE}Total,57,43\nTotal,114,86\n",
     "no corner, saved by a spreadsheet": "a,b,\na,50,3\nb,7,40\n",
+    "a corner with no column below it": "true_class,predicted_a,predicted_b\n50,3\n7,40\n",
     "savetxt's header": "# a b\n50 3\n7 40\n",
     "a number in the corner": "0" + ONE,
     "initials": ",P_a,P_b,\nA_a,50,3,\nA_b,7,40,\n",

@@ -37,6 +37,8 @@ class CountedMatrix:
     saved: SavedReport | None = None
     """The JSON report that this came from, whose labels are final."""
     findings: tuple[Finding, ...] = ()
+    unpaired: InputError | None = None
+    """Where its two sides name the classes differently, the refusal that holds unless --labels pairs them."""
     caption: str = ""
     """What tells it from the other matrices of its file."""
     others: tuple[CountedMatrix, ...] = ()
@@ -56,7 +58,13 @@ class CountedMatrix:
     def with_labels(self, labels: Sequence[str]) -> CountedMatrix:
         """A square of bare counts with names for its classes. Unchanged unless there is one name for each."""
         names = tuple(labels)
-        if self.named or self.positive or not all(names) or not len(set(names)) == len(names) == len(self.labels):
+        if (
+            self.named
+            or self.positive
+            or self.unpaired
+            or not all(names)
+            or not len(set(names)) == len(names) == len(self.labels)
+        ):
             return self
         return replace(self, tally=replace(self.tally, actual=names, predicted=names), labels=names, named=True)
 

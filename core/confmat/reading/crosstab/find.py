@@ -95,10 +95,15 @@ def _block_at(grid: Grid, at: int, end: int, is_cut_short: bool) -> Block | None
     """The block that starts at this row. `end` is where the one before it ended."""
     above = grid.rows[at - 1] if at > end else []
     if block := outcomes_across(grid, at) or outcomes_down(grid, at):
-        return None if vocabulary.name_both_sides(grid.rows[at][:100]) else block
+        return None if _also_names_labels(grid.rows[at]) else block
     if _continues(above, grid.rows[at]) and at not in grid.after_gap:
         return None
     return crosstabs_at(grid, at) or square_at(grid, at, above, is_cut_short)
+
+
+def _also_names_labels(header: Row) -> bool:
+    """Whether counts stand beside a truth and a prediction for each row, which are then what matters."""
+    return vocabulary.name_both_sides(name for name in header[:100] if len(vocabulary.words(name)) < 3)
 
 
 def _continues(above: Row, row: Row) -> bool:

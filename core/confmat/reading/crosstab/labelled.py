@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from confmat.errors import InputError
+from confmat.errors import InputError, Option
 from confmat.reading import vocabulary
 from confmat.reading.crosstab.axes import (
     Axis,
@@ -25,6 +25,7 @@ from confmat.reading.crosstab.captions import Candidate
 from confmat.reading.crosstab.counted import CountedMatrix, HoldsRates, MatricesUnclear
 from confmat.reading.crosstab.grid import Block, Grid, are_numbers, are_whole, as_line, cell_count
 from confmat.reading.crosstab.margins import class_places, from_crosstab
+from confmat.reading.crosstab.squares import count_square
 from confmat.reading.table.header import Row
 from confmat.reading.values import DOT_GROUPED, are_indexes, as_count, class_key
 from confmat.text import listed, quoted
@@ -173,8 +174,7 @@ def _block(layout: _Layout, at: int) -> Block | None:
     column = layout.label_column
     axes = matched([row[column] for row in groups[0].rows], layout.across)
     if axes is None:
-        _check_sides_share_labels(layout, groups[0])
-        return None
+        return _unpaired_block(layout, groups[0], at)
     trimmed = (_without_remarks(group, layout, *axes) for group in groups)
     groups = [group for group in trimmed if group.rows and not all(map(is_total, group.labels))]
     if not groups or _is_headed_by_a_case(layout, *axes) or _is_rows_of_cases(layout, groups, *axes):
@@ -359,16 +359,24 @@ def _orientation(layout: _Layout, group: _Group, down: Axis, across: Axis) -> bo
     return rows_are_truth(" ".join([down.affix, down_name, *side_names]), " ".join(across_names))
 
 
-def _check_sides_share_labels(layout: _Layout, group: _Group) -> None:
+def _unpaired_block(layout: _Layout, group: _Group, at: int) -> Block | None:
+    """A square whose sides say "actual" and "predicted", but call the classes by different names."""
     first = layout.label_column + 1
-    if not len(group.rows) == len(layout.across) > 1 or not all(are_numbers(row[first:]) for row in group.rows):
-        return
+    counts = [row[first:] for row in group.rows]
+    if not len(counts) == len(layout.across) > 1 or not all(map(are_whole, counts)):
+        return None
     down, across = Axis.readings([row[first - 1] for row in group.rows])[-1], Axis.readings(layout.across)[-1]
-    if down.named and across.named and all(are_whole(row[first:]) for row in group.rows):
-        raise InputError(
-            f"It is a matrix whose rows ({listed(down.labels, 4)}) and columns ({listed(across.labels, 4)}) share no"
-            " label. Give each class the same name on both sides."
-        )
+    if not (down.named and across.named):
+        return None
+    refusal = InputError(
+        f"It is a matrix whose rows ({listed(down.labels, 4)}) and columns ({listed(across.labels, 4)}) share no"
+        " label. If they are the same classes in the same order, name those with ",
+        Option("labels"),
+        ".",
+    )
+    matrix = count_square(counts).with_axes(rows_are_truth(down.affix, across.affix))
+    candidate = Candidate(lambda: replace(matrix, unpaired=refusal), group.titles)
+    return Block(at, at + 1 + group.end, [candidate], frozenset(across.classes))
 
 
 def _check_are_counts(cells: Sequence[str]) -> None:

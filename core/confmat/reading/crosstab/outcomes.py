@@ -1,32 +1,36 @@
-"""Matrices of two classes, written as TP, FN, FP and TN."""
+"""Matrices written as a name for each cell: TP, FN, FP and TN, or names such as cat_pred_dog."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import takewhile
 
 from confmat.reading import vocabulary
 from confmat.reading.crosstab.captions import Candidate
-from confmat.reading.crosstab.counted import MatricesUnclear, from_outcomes
+from confmat.reading.crosstab.counted import CountedMatrix, MatricesUnclear, from_outcomes
 from confmat.reading.crosstab.grid import Block, Grid, are_numbers, as_line
+from confmat.reading.crosstab.squares import count_square
 from confmat.reading.table.header import Row
 from confmat.reading.values import as_count
 
 _MOST_COLUMNS = 100
+_NAMED_PAIR = re.compile(
+    r"(?i)(?:(?:true|actual|gold)[_ ])?(.{1,60}?)[_ ](?:pred(?:icted)?(?:[_ ]as)?|as)[_ ](.{1,60})"
+)
 _NAMED_COUNT = re.compile(
     r"(?i)\b(tp|fn|fp|tn|(?:true|false)[ _-]?(?:posi|nega)tives?)\b(?: ?\([\w ]{1,40}\))?[\s:=]+([\d.,]*\d%?)( \d)?"
 )
 
 
 def outcomes_across(grid: Grid, at: int) -> Block | None:
-    """A header that names the four counts, with a row below it for each matrix."""
+    """A header that names each cell, with a row below it for each matrix."""
     header = grid.rows[at]
-    if not _outcome_columns(header):
+    if not _cell_columns(header):
         return None
     below = grid.rows[at + 1 :]
     if below and len(below[0]) == len(header) + 1 and header[0]:
         header = ["", *header]  # An index with no heading.
-    columns = _outcome_columns(header)
+    columns = _cell_columns(header)
     body = list(takewhile(lambda row: len(row) > columns[-1] and are_numbers([row[each] for each in columns]), below))
     if not body or _are_flags(body, columns):
         return None
@@ -35,6 +39,24 @@ def outcomes_across(grid: Grid, at: int) -> Block | None:
         raise MatricesUnclear("of which some lack a count")
     naming = [place for place in range(len(header)) if place not in columns and _names_rows(place, header, body)]
     return Block(at, at + 1 + len(body), [_candidate(header, row, columns, naming) for row in body])
+
+
+def _cell_columns(header: Row) -> list[int]:
+    return _outcome_columns(header) or list(_pairs_of_classes(header))
+
+
+def _pairs_of_classes(header: Row) -> dict[int, tuple[str, str]]:
+    """The true and the predicted class that each column names, by its place. Empty unless every pair is there."""
+    matches = enumerate(map(_NAMED_PAIR.fullmatch, header))
+    pairs = {place: (found[1], found[2]) for place, found in matches if found}
+    classes = {label for pair in pairs.values() for label in pair}
+    return pairs if len(classes) > 1 and len(set(pairs.values())) == len(pairs) == len(classes) ** 2 else {}
+
+
+def _count_pairs(pairs: Mapping[int, tuple[str, str]], row: Row) -> CountedMatrix:
+    counts = {pair: row[place] for place, pair in pairs.items()}
+    classes = list(dict.fromkeys(truth for truth, _ in counts))
+    return count_square([[counts[truth, answer] for answer in classes] for truth in classes], classes).with_axes(True)
 
 
 def _outcome_columns(header: Row) -> list[int]:
@@ -51,6 +73,8 @@ def _are_flags(body: Sequence[Row], columns: Sequence[int]) -> bool:
 
 def _candidate(header: Row, row: Row, columns: Sequence[int], naming: Sequence[int]) -> Candidate:
     titles = [_title(header[place], row[place]) for place in naming if place < len(row)]
+    if not _outcome_columns(header):
+        return Candidate(partial(_count_pairs, _pairs_of_classes(header), row), titles)
     return Candidate(partial(from_outcomes, [(header[place], row[place]) for place in columns]), titles)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from confmat.errors import InputError
 from confmat.reading import vocabulary
-from confmat.reading.crosstab.axes import Axis, rows_are_truth
+from confmat.reading.crosstab.axes import Axis, is_axis_name, rows_are_truth
 from confmat.reading.crosstab.captions import Candidate
 from confmat.reading.crosstab.counted import CountedMatrix, HoldsRates, from_square
 from confmat.reading.crosstab.grid import Block, Grid, are_numbers
@@ -50,7 +50,7 @@ def squares_of_array(
 def square_at(grid: Grid, at: int, above: Row, is_cut_short: bool) -> Block | None:
     """The square whose first row is at this place. `above` is the line before it, unless that is another matrix's."""
     width = len(grid.rows[at])
-    above = _without_comment_sign(above)
+    above = _names_only(above, width)
     if width < 2 or not are_numbers(grid.rows[at][-2:]) or _heads_a_table(above):
         return None
     body = _rows_of_one_width(grid, at)
@@ -91,9 +91,12 @@ def _lacks_a_cell(grid: Grid, at: int, height: int) -> bool:
     return at in grid.trimmed and any(are_numbers(row[-2:]) and not row[0].endswith(":") for row in neighbours)
 
 
-def _without_comment_sign(row: Row) -> Row:
-    """numpy.savetxt writes its header after a "#"."""
-    return list(filter(None, [row[0].lstrip("# "), *row[1:]])) if row and row[0].startswith("#") else row
+def _names_only(row: Row, width: int) -> Row:
+    """The line above a square without the "#" of numpy.savetxt, or a corner that has no column below it."""
+    if row and row[0].startswith("#"):
+        row = list(filter(None, [row[0].lstrip("# "), *row[1:]]))
+    has_corner = len(row) == width + 1 and (not row[0] or is_axis_name(row[0])) and Axis.readings(row[1:])[-1].named
+    return row[1:] if has_corner else row
 
 
 def _rows_of_one_width(grid: Grid, at: int) -> list[Row]:

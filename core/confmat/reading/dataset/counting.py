@@ -208,12 +208,7 @@ def count_matrix(name: str, found: CountedMatrix, options: ReadOptions, names: M
 def _count_one_matrix(name: str, found: CountedMatrix, options: ReadOptions, names: Mapping[str, str]) -> Dataset:
     tally = found.tally.transposed() if options.transpose else found.tally
     labels, positive = found.labels, found.positive
-    if options.labels and not found.named and set(options.labels) != set(labels):
-        if len(set(options.labels)) != len(labels):
-            raise InputError(
-                Option("labels"), f" must name {len(labels)} different classes, one for each row of the matrix."
-            )
-        names = dict(zip(labels, options.labels, strict=True))
+    names = _names_from_labels(found, options.labels) or names
     if found.saved is not None:
         options = replace(options, exact_labels=bool(labels))
     own = (label if options.exact_labels else normalize(label) for label in labels if label not in options.missing)
@@ -236,6 +231,19 @@ def _count_one_matrix(name: str, found: CountedMatrix, options: ReadOptions, nam
         }
         return replace(dataset, row_weights=swapped)
     return _as_saved(dataset, found.saved)
+
+
+def _names_from_labels(found: CountedMatrix, given: tuple[str, ...]) -> dict[str, str]:
+    """The name that --labels gives each class of a matrix that has none of its own. Empty for any other."""
+    if found.unpaired and not given:
+        raise found.unpaired
+    if not given or found.named or set(given) == set(found.labels):
+        return {}
+    if len(set(given)) != len(found.labels):
+        raise InputError(
+            Option("labels"), f" must name {len(found.labels)} different classes, one for each row of the matrix."
+        )
+    return dict(zip(found.labels, given, strict=True))
 
 
 def _as_saved(dataset: Dataset, saved: SavedReport) -> Dataset:

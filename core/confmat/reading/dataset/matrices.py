@@ -32,7 +32,7 @@ def are_labels(found: CountedMatrix, options: ReadOptions) -> bool:
     matrices = found.each
     if found.saved is not None:
         return True
-    if options.multi_label == NONE or any(each.labels not in _UNNAMED_PAIRS for each in matrices):
+    if options.multi_label == NONE or any(each.unpaired or each.labels not in _UNNAMED_PAIRS for each in matrices):
         return False
     tp, fn, fp, tn = np.array([_outcomes(each) for each in matrices]).T
     rows = tp + fn + fp + tn

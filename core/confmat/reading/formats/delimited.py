@@ -143,6 +143,8 @@ def _is_plainly_cases(layout: _Layout) -> bool:
     if any(len(row) != len(header) or not row[0] for row in below) or any(map(vocabulary.outcome_name, header[:100])):
         return False
     names = " ".join(header).casefold()
+    if len(re.findall("[_ ](?:pred(?:icted)?|as)[_ ]", "|".join(header).casefold())) >= 4:
+        return False  # Perhaps a column for each cell.
     cells = [cell.strip() for row in below for cell in row[:4] if cell.strip()]
     return not any(word in names for cell in cells for word in vocabulary.words(cell[:40])[:3] or [cell])
 

@@ -159,7 +159,7 @@ def _records_within(source: Source, document: Record) -> list[Record]:
         return _stacked(runs)
     is_one_case = vocabulary.name_both_sides(".".join(path) for path in fields if path not in lists)
     if tables and not is_one_case:
-        return max(tables.values(), key=len)
+        return _longest_with_its_like(lists, tables)
     if has_only_objects and (is_keyed_by_id or is_one_case or not lists):
         return _records_of_objects(document)
     return _records_of_values(source, document, {} if is_one_case else lists)
@@ -172,6 +172,30 @@ def _lists_of_records(lists: Mapping[KeyPath, list[Any]]) -> dict[str, list[Reco
         for path, values in lists.items()
         if set(map(type, values)) == {dict} and path != ("schema", "fields")
     }
+
+
+def _longest_with_its_like(lists: Mapping[KeyPath, list[Any]], tables: Mapping[str, list[Record]]) -> list[Record]:
+    """The longest list of records, and those beside it that have the same fields. A column holds each one's key."""
+    paths = [path for path in lists if ".".join(path) in tables]
+    longest = max(paths, key=lambda path: len(lists[path]))
+    fields = lists[longest][0].keys()
+    groups = {path[-1]: lists[path] for path in paths if path[:-1] == longest[:-1] and lists[path][0].keys() == fields}
+    if len(groups) == 1:
+        return lists[longest]
+    column = "actual" if _are_keyed_by_class(groups) else "group"
+    return [{column: key, **record} for key, records in groups.items() for record in records]
+
+
+def _are_keyed_by_class(groups: Mapping[str, list[Record]]) -> bool:
+    """Whether the keys are the truth: they are the classes that were predicted, and not each list's own prediction."""
+    pairs = {
+        (key, name, as_cell(value))
+        for key, records in groups.items()
+        for record in records
+        for name, value in record.items()
+        if vocabulary.names_prediction(name) and as_cell(value) in groups
+    }
+    return 2 * len({value for _, _, value in pairs}) >= len(groups) and any(key != value for key, _, value in pairs)
 
 
 def _records_of_objects(document: Record) -> list[Record]:
