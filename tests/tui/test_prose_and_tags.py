@@ -29,3 +29,14 @@ async def test_some_prose_can_be_left_as_it_is(tmp_path):
         assert "Leave them as they are" in user.text
         await user.press("escape")
         assert "Confusion matrix" in user.text
+
+
+async def test_tagged_text_leads_with_whole_entities(tmp_path):
+    async with running(written(tmp_path, "Ida B-PER B-PER\nleft O O\n\nPort B-LOC B-LOC\nAvel I-LOC O\n")) as user:
+        assert user.text.index("Entity F1") < user.text.index("Accuracy")
+        assert user.words_after("Entity F1")[0] == "0.500"
+        await user.press("2")
+        assert user.words_after("PER")[:4] == ["1", "1", "1", "1.000"]
+        assert "found 0 of 1 entity whole, and marked 1 wrongly" in user.prose
+        await user.press("v", "M", "tab", "tab")
+        assert "Worst confusions" in user.text

@@ -225,3 +225,9 @@ def test_padded_arrays():
     assert cells_of(results) == cells("0>0:2 1>1 2>0")
     tags = np.array([["O", "B-A", "I-A"], ["B-A", "O", "[PAD]"]])
     assert evaluate(tags, np.char.replace(tags, "I-A", "O")).value("entity_f1") == 1 / 2
+
+
+def test_one_short_prediction_does_not_turn_sequences_into_sets():
+    truth = [[0, 0, 2 + at] for at in range(12)]
+    with pytest.raises(InputError, match="Row 12 has 3 true labels but 2"):
+        evaluate(truth, [*truth[:-1], [0, 0]])

@@ -193,3 +193,8 @@ def test_long_answers_can_be_filtered():
     frame = {"gold": TRUTH * 30, "output": [*answers[:-1], ""], "place": list(range(120))}
     results = evaluate(frame, extract="class")
     assert cells_of(results.filter("place >= 0")) == cells_of(results)
+
+
+def test_a_long_name_is_not_taken_for_prose():
+    results = evaluate(["shark", "sea lion", "shark"], ["shark", "sea lion", "great white shark"])
+    assert "prose-answers" not in finding_ids(results)

@@ -59,8 +59,11 @@ class AnswerReader:
             rows = counted(sum(map(given.__getitem__, respelt)), "prediction")
             text = f"{rows} took the truth's spelling: {', '.join(list(pairs)[:3])}. --exact-labels keeps them apart."
             yield Finding("merged-spellings", text)
+        unknown = [answer for answer in given if labels[answer] not in self._classes and is_prose(answer)]
+        # Among long names, "great white shark" is one more name and no sentence about sharks.
+        longest = max(len(label.split()) for label in self._classes) if unknown else 0
         if example := self._sentence_naming_a_class(
-            [answer for answer in given if labels[answer] not in self._classes]
+            [text for text in unknown if not 1 < len(text.split()) <= longest + 1]
         ):
             yield Finding(
                 "prose-answers",

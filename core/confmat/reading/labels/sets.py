@@ -212,8 +212,8 @@ def are_sequences(pairs: Sequence[tuple[list[str], list[str]]]) -> bool:
         return True
     # A set has no use for a label twice, and need not be as long as its prediction.
     repeating = sum(len(set(truth)) < len(truth) for truth in truths.values())
-    is_aligned = all(len(truth) == len(answer) for truth, answer in pairs if answer)
-    return 4 * repeating > len(truths) and is_aligned and not _are_indicators(truths)
+    unequal = sum(len(truth) != len(answer) for truth, answer in pairs if answer)
+    return 4 * repeating > len(truths) and 10 * unequal <= len(pairs) and not _are_indicators(truths)
 
 
 def _refuse_sequences(tally: PairCounts, truth: Parts, prediction: Parts) -> None:
