@@ -5,11 +5,12 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from confmat.analysis.results import Results
 from confmat.errors import InputError, MessagePart, Option
-from confmat.metrics import Metric, find_metric
+from confmat.metrics import Measurement, Metric, find_metric, measure
+from confmat.metrics.definitions.entity_metrics import ENTITY_METRICS
 from confmat.report.safeguards import refuse_guesses, refuse_other_baseline, threshold_note
 from confmat.text import format_value, listed, quoted, visible
 
@@ -72,6 +73,8 @@ class Gate:
 
     def _for_own_class(self, results: Results) -> Results:
         """The results with the gate's class as positive. A fallback is refused, since the data could change it."""
+        if self.metric in ENTITY_METRICS:
+            return results  # Its label is a type of entity, and no class.
         guessed, metric = results.positive_is_a_guess, self.metric
         # Where several classes have a score, the positive class says which of them a threshold is set on.
         picks_the_score = results.threshold is not None and len(results.selection.score_owners) > 1
@@ -101,9 +104,12 @@ class Gate:
 
     def _read(self, results: Results, end: str | None) -> tuple[float | None, str | None]:
         """The value or an end of its interval, or else None and the reason."""
-        measurement = results.measure(self.metric.id)
+        if self.metric in ENTITY_METRICS and self.label is not None:
+            measurement, bounds = self._of_entity_type(results, self.label), None
+        else:
+            measurement = results.measure(self.metric.id)
+            bounds = results.interval(self.metric.id) if end is not None or measurement.value is None else None
         value = measurement.value
-        bounds = results.interval(self.metric.id) if end is not None or value is None else None
         if value is None and bounds is not None and math.isinf(bounds[1]):
             value = math.inf  # A ratio whose denominator alone is zero, as with no false alarms.
         if value is None:
@@ -113,6 +119,16 @@ class Gate:
         if bounds is None:
             return None, f"{self.metric.name} has no interval here."
         return bounds[0] if end == "low" else bounds[1], None
+
+    def _of_entity_type(self, results: Results, name: str) -> Measurement:
+        evidence = results.counts_evidence
+        if evidence.entities is None:
+            return measure(self.metric, evidence)
+        if name not in evidence.entities.types:
+            raise InputError(
+                *_named(self.text), f" names no type of entity. They are {listed(evidence.entities.types)}."
+            )
+        return measure(self.metric, replace(evidence, entities=evidence.entities.of_type(name)))
 
 
 @dataclass(frozen=True)

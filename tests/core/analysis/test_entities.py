@@ -168,6 +168,9 @@ def test_reports_lead_with_entities_and_open_again(tmp_path):
     assert "token-accuracy" in finding_ids(results)
     assert results.entities_table().loc["LOC"].tolist() == pytest.approx([2, 3, 3, 2 / 3, 2 / 3, 2 / 3])
     assert results.failures("entity_f1>=0.6") == [] != results.failures("entity_f1>=0.7")
+    assert results.failures("entity_f1[PER]>=1") == [] != results.failures("entity_f1[LOC]>=0.7")
+    with pytest.raises(InputError, match="no type of entity"):
+        results.failures("entity_f1[B-PER]>=1")
     saved = results.report("json")
     assert json.loads(evaluate(write(tmp_path / "a.json", saved)).report("json")) == json.loads(saved)
 
