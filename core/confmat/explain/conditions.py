@@ -21,6 +21,8 @@ class Subject:
 
     column: str
     measure: Measure = "value"
+    pattern: str | None = None
+    """How the column writes its dates, if not year first, as for `strptime`."""
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from confmat.analysis.causes.cuts import MOST_BINS
+from confmat.analysis.causes.dates import date_pattern, date_sql
 from confmat.analysis.causes.features import Categories, Feature, Ranges
 from confmat.analysis.causes.words import words_of
 from confmat.analysis.column_types import column_type, sampled_kind, text_type
@@ -85,19 +86,31 @@ class _Reader:
         """False if the column is text."""
         current_task().pause()
         table = self.table
+        example = next((value for value in self.examples[name] if value[:1].isdigit()), "")
+        if pattern := date_pattern(table, name, example):
+            self._add_times(name, date_sql(identifier(name), pattern), pattern)
+            return True
         stray_words = _mostly_plain_numbers(self.examples[name]) and len(set(self.examples[name])) > FEWEST_TEXTS
         if not stray_words and sampled_kind(table, name, self.examples[name]) not in ("number", "time"):
             return False
         found = column_type(self.typed, name)
         if found.kind == "text" and not stray_words:
             return False
-        sql = {"number": found.sql, "time": f"floor(epoch({found.sql}))"}.get(found.kind, table.number(name))
-        (values,) = table.workspace.arrays(f"SELECT coalesce({sql}, 'nan') FROM {table.sql}")
         if found.kind == "time":
-            self.found.by_column[name] = list(_time_features(name, values))
+            self._add_times(name, found.sql)
         else:
-            self._add_numbers(name, values)
+            self._add_numbers(name, self._fetch(found.sql if found.kind == "number" else table.number(name)))
         return True
+
+    def _fetch(self, number: str) -> Floats:
+        """The values of an SQL expression, with NaN for NULL."""
+        values: Floats
+        (values,) = self.table.workspace.arrays(f"SELECT coalesce(({number})::DOUBLE, 'nan') FROM {self.table.sql}")
+        return values
+
+    def _add_times(self, name: str, sql: str, pattern: str | None = None) -> None:
+        seconds = self._fetch(f"floor(epoch({sql}))")
+        self.found.by_column[name] = list(_time_features(Subject(name, pattern=pattern), seconds))
 
     def _add_numbers(self, name: str, values: Floats) -> None:
         if not np.isfinite(values).any():
@@ -150,8 +163,8 @@ class _Reader:
             self.found.ids.append(name)
             return
         features = self._categories(name, listed, codes)
-        is_prose = _share([bool(re.search(r"\s|[^\x00-\u0dff]", value)) for value in examples]) > 0.3
-        if is_unique or (distinct > FEWEST_TEXTS and (is_prose or in_folders)):
+        has_parts = _share([bool(re.search(r"[\s|,;]|[^\x00-\u0dff]", value)) for value in examples]) > 0.3
+        if is_unique or (distinct > FEWEST_TEXTS and (has_parts or in_folders)):
             features += filter(None, [words_of(self.table, name)])
             features += [] if is_id else self._lengths(name)
         self.found.by_column[name] = features
@@ -159,11 +172,7 @@ class _Reader:
             self.found.ids.append(name)
 
     def _lengths(self, name: str) -> list[Feature]:
-        table = self.table
-        (lengths,) = table.workspace.arrays(
-            f"SELECT coalesce(length({text_type(table, name).sql})::DOUBLE, 'nan') FROM {table.sql}"
-        )
-        ranges = Ranges.of(Subject(name, "length"), lengths)
+        ranges = Ranges.of(Subject(name, "length"), self._fetch(f"length({text_type(self.table, name).sql})"))
         return [ranges] if ranges.bins > 1 else []
 
     def _categories(self, name: str, values: list[Value], codes: np.ndarray) -> list[Feature]:
@@ -218,19 +227,19 @@ def _numbers_the_rows(name: str, values: Floats, rows_in_file: float) -> bool:
     return bool(distinct == len(values) > FEWEST_TEXTS and rising[-1] - rising[0] <= 10 * rows_in_file)
 
 
-def _time_features(name: str, seconds: Floats) -> Iterator[Feature]:
+def _time_features(subject: Subject, seconds: Floats) -> Iterator[Feature]:
     """Periods and, where they repeat, hours of the day and days of the week."""
     # Python has no dates beyond these, and a file's own "infinity" is a blank here.
     seconds = np.where((seconds > -62e9) & (seconds < 253e9), seconds, np.nan)
     known = np.isfinite(seconds)
     if not known.any():
         return
-    yield Ranges.of(Subject(name), seconds, is_time=True)
+    yield Ranges.of(subject, seconds, is_time=True)
     days = np.ptp(seconds[known]) / _DAY
-    hours = Ranges.of(Subject(name, "hour"), seconds // 3600 % 24)
+    hours = Ranges.of(replace(subject, measure="hour"), seconds // 3600 % 24)
     if days >= 2 and hours.bins > 2:
         yield hours
     if days >= 14:
         # 1 January 1970 was a Thursday.
         weekdays = np.where(known, (seconds // _DAY + 3) % 7, 7)
-        yield Categories(Subject(name, "weekday"), weekdays.astype(np.uint8), _WEEKDAYS)
+        yield Categories(replace(subject, measure="weekday"), weekdays.astype(np.uint8), _WEEKDAYS)

@@ -27,6 +27,8 @@ from confmat.reading.table.table import Table
 from confmat.task import current_task
 
 MOST_CAUSES = 5
+SEARCHED_CLUSTER = 100
+"""Clusters with this many rows on average, such as shops, may be causes themselves."""
 LEAST_FACTOR, LEAST_LATER_FACTOR = 1.1, 1.25
 """In a large file any slight unevenness is significant. The first cause has this many times its share of the errors,
 and so has each later one."""
@@ -76,12 +78,17 @@ def _search(source: Source) -> _Search:
         left_out |= {name: why for name, each in found.by_column.items() if (why := leaks.reason(name, each))}
     finally:
         source.table.workspace.discard(sample.stored)
+    cluster, clusters = source.results.selection.cluster, None
+    if cluster in found.by_column and sample.outcomes.rows_per_cluster >= SEARCHED_CLUSTER:
+        clusters = next((each for each in found.by_column[cluster] if isinstance(each, Categories)), None)
+    if cluster and clusters is None:
+        left_out[cluster] = "cluster"
     searched = tuple(name for name in found.by_column if name not in left_out)
-    features = [feature for name in searched for feature in found.by_column[name]]
-    candidates = []
-    if features:
-        two_classes = source.matrix.pair is not None
-        candidates = list(search(sample.outcomes, [*features, *_truth(source, sample)], two_classes))
+    features = [feature for name in searched if name != cluster for feature in found.by_column[name]]
+    two_classes = source.matrix.pair is not None
+    candidates = (
+        list(search(sample.outcomes, [*features, *_truth(source, sample)], two_classes, clusters)) if searched else []
+    )
     left_out = {name: left_out[name] for name in source.table.columns if name in left_out}
     return _Search(candidates, searched, left_out, len(sample.outcomes) if sample.is_partial else None)
 
@@ -89,16 +96,13 @@ def _search(source: Source) -> _Search:
 def _columns_by_name(source: Source) -> tuple[list[str], dict[str, Reason]]:
     """The columns to read, and those that their role or name rules out."""
     roles = source.loaded.roles
-    left_out: dict[str, Reason] = {}
-    if cluster := source.results.selection.cluster:
-        left_out[cluster] = "cluster"
     # The column that identifies a case is read all the same: if it holds paths, their folders may matter.
-    taken = roles.used - {roles.key}
+    taken = roles.used - {roles.key, source.results.selection.cluster}
     rows = source.results.selection.rows
     if rows.scoring is None and rows.model.scores:
         taken -= set(rows.model.scores.columns)  # Such as credit_score, whose values showed it to be a feature.
     columns = [name for name in source.table.columns if name not in taken]
-    left_out |= {name: "output" for name in columns if is_named_as_output(name)}
+    left_out: dict[str, Reason] = {name: "output" for name in columns if is_named_as_output(name)}
     return [name for name in columns if name not in left_out], left_out
 
 

@@ -21,12 +21,12 @@ from confmat.task import current_task
 _OUTPUT = frozenset(
     "loss losses nll logloss ce xent bce entropy uncertainty margin residual residuals brier confidence conf certainty"
     " prob probs proba probability logit logits softmax correct correctly incorrect wrong mistake misclassified"
-    " acc accuracy em f1 tp fp fn tn".split()
+    " acc accuracy em f1 tp fp fn tn response output completion generation reasoning rationale explanation".split()
 )
 _HINT = frozenset("score error err match hit ok right rank grade reward pass passed success outcome result".split())
 _BESIDE = frozenset(
     "is was the of top max min mean true label class model sample row per cross log val test eval exact abs norm"
-    " classified answer value type flag at k p y".split()
+    " classified answer value type flag at k p y raw llm full text".split()
 )
 _ABOUT_THE_CALL = frozenset("time timestamp date day at ms latency version source by len length tokens".split())
 _FLAGS = frozenset({"0", "1", "yes", "no", "y", "n", "t", "f"})

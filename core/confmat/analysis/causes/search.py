@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -29,6 +29,7 @@ KEPT_PER_CONDITION = 0.84
 """The share of the evidence that counts after each further condition, so that it must add a good deal."""
 _TRUTHS_SHARE = 0.1
 _MOST_POLISHES = 4
+_MOST_ODD, _MOST_DISPERSION = 0.15, 1.5
 
 Choices: TypeAlias = tuple[Choice, ...]
 
@@ -71,9 +72,17 @@ class Candidate:
         return share_not_luck(self.ratio, self.needed, sum(choice.feature.fitted(choice) for choice in self.choices))
 
 
-def search(outcomes: Outcomes, features: Sequence[Feature], two_classes: bool = False) -> Iterator[Candidate]:
-    """Significant sets of rows, the clearest first. Each holds up once the ones before it are allowed for."""
-    costs = _feature_costs(features)
+def search(
+    outcomes: Outcomes, features: Sequence[Feature], two_classes: bool = False, clusters: Categories | None = None
+) -> Iterator[Candidate]:
+    """Significant sets of rows, the clearest first. Each holds up once the ones before it are allowed for.
+
+    `clusters` is the column that marks them, which is not among the features.
+    """
+    costs = _feature_costs([*features, *filter(None, [clusters])])
+    if clusters and (odd := _odd_clusters(outcomes, clusters, costs.pop(clusters))):
+        yield odd
+        outcomes = outcomes.split_by(odd.rows)
     first_round = this_round = _Round(outcomes, costs)
     for _ in range(MOST_ROUNDS):
         found = this_round.best()
@@ -84,6 +93,20 @@ def search(outcomes: Outcomes, features: Sequence[Feature], two_classes: bool = 
         else:
             yield first_round.in_both_classes(found) if two_classes else found
         this_round = _Round(this_round.outcomes.split_by(found.rows), costs)
+
+
+def _odd_clusters(outcomes: Outcomes, clusters: Categories, cost: float) -> Candidate | None:
+    """A few clusters, such as shops, that are far worse while all the others are alike.
+
+    Where clusters differ all round, that some are worse is only to be expected.
+    """
+    found = _Round(replace(outcomes, clusters=None), {clusters: cost}).best()
+    if found is None or found.choices[0].negated or len(found.choices[0].codes) > _MOST_ODD * len(clusters.values):
+        return None
+    dispersion = outcomes.dispersion_outside(found.rows)
+    # Setting the worst aside understates how much clusters differ, so the evidence must hold at twice that.
+    is_clear = replace(found, ratio=found.ratio / (2 * max(1, dispersion))).is_significant
+    return found if is_clear and dispersion <= _MOST_DISPERSION else None
 
 
 def _is_truth(feature: Feature) -> bool:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 Flags: TypeAlias = "NDArray[np.bool_]"
 
+_LARGE_CLUSTER = 30
 _TINY = 1e-12
 _MOST_STEPS = 25
 
@@ -77,7 +78,31 @@ class Outcomes:
         if not self.weights_count_rows:
             information = self.sizes * np.square(surprise)
             ratio *= float(information.sum() / (information * self.sizes).sum())
-        return min(ratio, self._empirical_ratio(rows, surprise * self.residuals))
+        ratio = min(ratio, self._empirical_ratio(rows, surprise * self.residuals))
+        if self._within_clusters is None:
+            return ratio
+        # A few large clusters leave little to compare between them, and much within each. Two tests cost one bit.
+        return max(0, max(ratio, self._within_clusters.likelihood_ratio(rows)) - math.log(2))
+
+    @cached_property
+    def rows_per_cluster(self) -> float:
+        return 1 if self.clusters is None else len(self) / (int(self.clusters.max()) + 1)
+
+    @cached_property
+    def _within_clusters(self) -> Outcomes | None:
+        """The same rows with each cluster's in strata of their own, if the clusters are large."""
+        if self.clusters is None or self.rows_per_cluster < _LARGE_CLUSTER:
+            return None
+        strata = np.unique(self.clusters * (self.strata.max() + 1) + self.strata, return_inverse=True)[1]
+        return replace(self, strata=strata, clusters=None)
+
+    def dispersion_outside(self, rows: Indexes) -> float:
+        """How many times more the errors of the other clusters vary than those of independent rows would."""
+        assert self.clusters is not None
+        residuals = self.split_by(rows).residuals.copy()
+        residuals[rows] = 0
+        by_row = np.square(residuals) / (self.sizes if self.weights_count_rows else 1)
+        return float(np.square(np.bincount(self.clusters, residuals)).sum() / max(by_row.sum(), _TINY))
 
     def design_effect(self, inside: Flags) -> float:
         """How many times the clusters widen the variance of a comparison between these rows and the rest."""

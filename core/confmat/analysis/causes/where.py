@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from confmat.analysis.causes.dates import date_sql
 from confmat.analysis.causes.words import patterns_for, stands_between_spaces
 from confmat.analysis.column_types import TIME_WITH_ZONE, Kind, column_type, text_type
 from confmat.analysis.filtering import column_in_condition
@@ -78,8 +79,13 @@ class Writer:
         column = subject.column
         if subject.measure == "length":
             return f"length({self._column(column, 'text')})"
-        if subject.measure != "value":
-            return f"{'hour' if subject.measure == 'hour' else 'dayname'}({self._column(column, 'time')})"
+        if subject.pattern or subject.measure != "value":
+            time = (
+                date_sql(column_in_condition(column), subject.pattern)
+                if subject.pattern
+                else self._column(column, "time")
+            )
+            return {"hour": f"hour({time})", "weekday": f"dayname({time})"}.get(subject.measure, time)
         if example is None:
             return self._column(column, column_type(self.table, column).kind)
         kind: Kind = "time" if isinstance(example, datetime) else "text" if isinstance(example, str) else "number"

@@ -86,3 +86,15 @@ def test_a_large_file_is_searched_in_a_sample_and_counted_whole(path, monkeypatc
     assert causes.sample == pytest.approx(1_500, rel=0.1)
     assert causes.rows == 6_000
     assert_found(path, planted, causes)
+
+
+def test_a_few_large_clusters_hide_neither_a_cause_within_them_nor_one_odd_cluster(path):
+    planted = plant("three conditions", 6, Setting(rows=6_000, rise=0.3))
+    frame = planted.frame
+    frame["shop_id"] = np.random.default_rng(0).integers(0, 22, len(frame))
+    odd = (frame.shop_id == 7).to_numpy()
+    frame.loc[odd & (frame.index % 3 == 0), "predicted"] = "none of them"
+    planted.causes.append(odd)
+    causes = search(path, planted)
+    assert Request((str(path),)).open().selection.cluster == "shop_id"
+    assert_found(path, planted, causes)
