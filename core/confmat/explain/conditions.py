@@ -23,6 +23,8 @@ class Subject:
     measure: Measure = "value"
     pattern: str | None = None
     """How the column writes its dates, if not year first, as for `strptime`."""
+    has_words: bool = False
+    """True for numbers with a few words among them, such as "unknown". Those count as blanks."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,8 @@ def describe(condition: Condition) -> str:
     if isinstance(condition, HasWord):
         return f"{name} {'lacks' if condition.negated else 'has'} {listed(condition.words, _MOST_LISTED + 2, 'or')}"
     measure = condition.subject.measure
+    if isinstance(condition, OneOf) and condition.subject.has_words and condition.values == (None,):
+        return f"{name} is {'a' if condition.negated else 'no'} number"
     if isinstance(condition, OneOf):
         subject = {"length": f"the length of {name}", "hour": f"the hour of {name}"}.get(measure, name)
         return f"{subject} is {'not ' if condition.negated else ''}{_values(condition)}"

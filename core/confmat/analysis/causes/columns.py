@@ -73,7 +73,7 @@ class _Reader:
         for name, values in zip(names, arrays, strict=True):
             current_task().pause()
             if not np.isneginf(values).any() and not self._may_be_versions(name):
-                self._add_numbers(name, values)
+                self._add_numbers(Subject(name), values)
                 yield name
 
     def _may_be_versions(self, name: str) -> bool:
@@ -98,8 +98,10 @@ class _Reader:
             return False
         if found.kind == "time":
             self._add_times(name, found.sql)
+        elif found.kind == "number":
+            self._add_numbers(Subject(name), self._fetch(found.sql))
         else:
-            self._add_numbers(name, self._fetch(found.sql if found.kind == "number" else table.number(name)))
+            self._add_numbers(Subject(name, has_words=True), self._fetch(f"TRY_CAST({identifier(name)} AS DOUBLE)"))
         return True
 
     def _fetch(self, number: str) -> Floats:
@@ -112,10 +114,11 @@ class _Reader:
         seconds = self._fetch(f"floor(epoch({sql}))")
         self.found.by_column[name] = list(_time_features(Subject(name, pattern=pattern), seconds))
 
-    def _add_numbers(self, name: str, values: Floats) -> None:
+    def _add_numbers(self, subject: Subject, values: Floats) -> None:
+        name = subject.column
         if not np.isfinite(values).any():
             return
-        ranges = Ranges.of(Subject(name), values)
+        ranges = Ranges.of(subject, values)
         cuts = ranges.cuts
         if cuts.whole and _numbers_the_rows(name, values, self.rows_in_file):
             self.found.ids.append(name)
@@ -125,7 +128,7 @@ class _Reader:
         if is_code or ranges.bins <= 2 or _may_be_codes(ranges):
             distinct, codes = np.unique(values, return_inverse=True)
             listed: list[Value] = [None if np.isnan(value) else value for value in distinct.tolist()]
-            features += self._categories(name, listed, codes)
+            features += self._categories(subject, listed, codes)
         self.found.by_column[name] = features
 
     def _read_texts(self, names: Sequence[str]) -> None:
@@ -162,7 +165,7 @@ class _Reader:
         if is_unique and is_id and not in_folders:
             self.found.ids.append(name)
             return
-        features = self._categories(name, listed, codes)
+        features = self._categories(Subject(name), listed, codes)
         has_parts = _share([bool(re.search(r"[\s|,;]|[^\x00-\u0dff]", value)) for value in examples]) > 0.3
         if is_unique or (distinct > FEWEST_TEXTS and (has_parts or in_folders)):
             features += filter(None, [words_of(self.table, name)])
@@ -175,10 +178,10 @@ class _Reader:
         ranges = Ranges.of(Subject(name, "length"), self._fetch(f"length({text_type(self.table, name).sql})"))
         return [ranges] if ranges.bins > 1 else []
 
-    def _categories(self, name: str, values: list[Value], codes: np.ndarray) -> list[Feature]:
+    def _categories(self, subject: Subject, values: list[Value], codes: np.ndarray) -> list[Feature]:
         if not values or codes.min() == codes.max():
             return []
-        return [Categories(Subject(name), codes.astype(np.min_scalar_type(len(values))), values)]
+        return [Categories(subject, codes.astype(np.min_scalar_type(len(values))), values)]
 
 
 def read_features(table: Table, whole: Table, rows_in_file: float, weighted: bool) -> Features:

@@ -11,7 +11,7 @@ _DAY_AND_MONTH = re.compile(r"\d\d?([-/.])\d\d?\1(\d{4}|\d\d)( \d\d?:\d\d(:\d\d)
 
 
 def date_pattern(table: Table, column: str, example: str) -> str | None:
-    """The pattern of a column of dates like the example. None if it has others, or either order of day and month fits."""
+    """The pattern of a column of dates like the example. None unless just one order of day and month fits."""
     found = _DAY_AND_MONTH.fullmatch(example)
     if found is None or not table.is_text(column):
         return None

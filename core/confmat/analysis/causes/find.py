@@ -3,32 +3,26 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
 
-import numpy as np
-
-from confmat.analysis.causes.columns import read_features
+from confmat.analysis.causes.candidates import find_candidates
 from confmat.analysis.causes.counting import Groups
-from confmat.analysis.causes.features import Categories, Feature
-from confmat.analysis.causes.leaks import Leaks, is_named_as_output
 from confmat.analysis.causes.questions import ALL_ERRORS, WRONG, Question, within_class
-from confmat.analysis.causes.sample import Sample, Source
-from confmat.analysis.causes.search import Candidate, search
+from confmat.analysis.causes.sample import Source
+from confmat.analysis.causes.search import Candidate
 from confmat.analysis.causes.significance import Flags
 from confmat.analysis.causes.where import Writer
 from confmat.analysis.filtering import filtered_rows
 from confmat.analysis.results import Results
 from confmat.errors import InputError
-from confmat.explain.causes import Cause, Causes, Reason
-from confmat.explain.conditions import Subject
+from confmat.explain.causes import Cause, Causes
+from confmat.explain.conditions import Condition
 from confmat.reading.table.sql import ACTUAL
 from confmat.reading.table.table import Table
 from confmat.task import current_task
 
 MOST_CAUSES = 5
-SEARCHED_CLUSTER = 100
-"""Clusters with this many rows on average, such as shops, may be causes themselves."""
 LEAST_FACTOR, LEAST_LATER_FACTOR = 1.1, 1.25
 """In a large file any slight unevenness is significant. The first cause has this many times its share of the errors,
 and so has each later one."""
@@ -38,20 +32,12 @@ LEAST_OF_FIRST = 0.02
 """A cause has at least this share of the first cause's extra errors."""
 
 
-@dataclass(frozen=True)
-class _Search:
-    candidates: list[Candidate]
-    searched: tuple[str, ...]
-    left_out: dict[str, Reason]
-    sample: int | None
-
-
 def find_causes(results: Results, question: Question = ALL_ERRORS) -> Causes:
     """Where the errors gather, among the rows on show."""
     if results.edit is not None:
         raise InputError("Edited counts have no rows to search. Undo the edit first.")
     source = Source(results, question)
-    found = _search(source)
+    found = find_candidates(source)
     causes, groups = _causes(source, found.candidates)
     causes.sort(key=lambda cause: -cause.extra_errors)
     worth_it = [cause for cause in causes if cause.extra_errors >= LEAST_OF_FIRST * causes[0].extra_errors]
@@ -61,68 +47,14 @@ def find_causes(results: Results, question: Question = ALL_ERRORS) -> Causes:
     )
 
 
-def _search(source: Source) -> _Search:
-    columns, left_out = _columns_by_name(source)
-    if not columns:
-        return _Search([], (), left_out, None)
-    current_task().pause()
-    sample = source.sample(columns)
-    try:
-        if not sample.outcomes.wrong.any():
-            return _Search([], (), {}, None)
-        found = read_features(
-            sample.table, source.table, source.table.size or source.matrix.n, sample.outcomes.weights is not None
-        )
-        leaks = Leaks(sample, source.matrix.labels)
-        left_out |= dict.fromkeys(found.ids, "id")
-        left_out |= {name: why for name, each in found.by_column.items() if (why := leaks.reason(name, each))}
-    finally:
-        source.table.workspace.discard(sample.stored)
-    cluster, clusters = source.results.selection.cluster, None
-    if cluster in found.by_column and sample.outcomes.rows_per_cluster >= SEARCHED_CLUSTER:
-        clusters = next((each for each in found.by_column[cluster] if isinstance(each, Categories)), None)
-    if cluster and clusters is None:
-        left_out[cluster] = "cluster"
-    searched = tuple(name for name in found.by_column if name not in left_out)
-    features = [feature for name in searched if name != cluster for feature in found.by_column[name]]
-    two_classes = source.matrix.pair is not None
-    candidates = (
-        list(search(sample.outcomes, [*features, *_truth(source, sample)], two_classes, clusters)) if searched else []
-    )
-    left_out = {name: left_out[name] for name in source.table.columns if name in left_out}
-    return _Search(candidates, searched, left_out, len(sample.outcomes) if sample.is_partial else None)
-
-
-def _columns_by_name(source: Source) -> tuple[list[str], dict[str, Reason]]:
-    """The columns to read, and those that their role or name rules out."""
-    roles = source.loaded.roles
-    # The column that identifies a case is read all the same: if it holds paths, their folders may matter.
-    taken = roles.used - {roles.key, source.results.selection.cluster}
-    rows = source.results.selection.rows
-    if rows.scoring is None and rows.model.scores:
-        taken -= set(rows.model.scores.columns)  # Such as credit_score, whose values showed it to be a feature.
-    columns = [name for name in source.table.columns if name not in taken]
-    left_out: dict[str, Reason] = {name: "output" for name in columns if is_named_as_output(name)}
-    return [name for name in columns if name not in left_out], left_out
-
-
-def _truth(source: Source, sample: Sample) -> list[Feature]:
-    """The true class as a feature, so that a cause can be confined to one."""
-    present, codes = np.unique(sample.actual, return_inverse=True)
-    if len(present) < 2 or source.results.is_multi_label:
-        return []
-    labels = [source.matrix.labels[place] for place in present.tolist()]
-    return [Categories(Subject(source.loaded.roles.actual), codes, labels, is_truth=True)]
-
-
-def _in_classes(source: Source, table: Table, places: Collection[int] | None) -> str | None:
+def _in_classes(source: Source, writer: Writer, places: Collection[int] | None) -> str | None:
     """SQL for the rows of these true classes, however the file spells them. None if that is every row."""
     if places is None:
         if not source.results.selection.skipped:
             return None
         places = range(len(source.matrix))
-    rows = f"{source.coded(table)} WHERE {ACTUAL} IN ({', '.join(map(str, places))})"
-    return Writer(table).having_values_of(source.loaded.roles.actual, rows)
+    rows = f"{source.coded(writer.table)} WHERE {ACTUAL} IN ({', '.join(map(str, places))})"
+    return writer.having_values_of(source.loaded.roles.actual, rows)
 
 
 def _distinct(groups: Groups, candidates: Sequence[Candidate]) -> Iterator[int]:
@@ -148,8 +80,9 @@ def _causes(source: Source, candidates: Sequence[Candidate]) -> tuple[list[Cause
     current_task().pause()
     results, question = source.results, source.question
     table = source.with_columns([each.subject.column for found in candidates for each in found.conditions])
-    writer = Writer(table)
-    filters = [" AND ".join(map(writer.sql, candidate.conditions)) for candidate in candidates]
+    writer = Writer(table, not all(map(source.table.is_text, source.table.columns)))
+    conditions = [tuple(sorted(each.conditions, key=_in_order_of(source.table))) for each in candidates]
+    filters = [writer.all_of(each) for each in conditions]
     groups = Groups.count(source, source.coded(table), [filtered_rows(table, each) for each in filters])
     meeting = groups.members
     classes = [None if each.label is None else source.matrix.index(each.label) for each in candidates]
@@ -162,13 +95,13 @@ def _causes(source: Source, candidates: Sequence[Candidate]) -> tuple[list[Cause
     for place in _distinct(groups, candidates):
         candidate, inside = candidates[place], members[place]
         narrower = question if candidate.label is None else within_class(results, question, candidate.label)
-        in_classes = _in_classes(source, table, narrower.classes)
+        in_classes = _in_classes(source, writer, narrower.classes)
         rows, errors = (float(total.sum()) for total in groups.by_stratum(inside))
         extra = groups.extra(inside)
         causes.append(
             Cause(
                 topic=narrower.topic,
-                conditions=candidate.conditions,
+                conditions=conditions[place],
                 where=_all_of(results.condition, *in_run, in_classes, filters[place]),
                 filter=filters[place],
                 rows=rows,
@@ -181,6 +114,10 @@ def _causes(source: Source, candidates: Sequence[Candidate]) -> tuple[list[Cause
             )
         )
     return causes, groups
+
+
+def _in_order_of(table: Table) -> Callable[[Condition], int]:
+    return lambda condition: table.columns.index(condition.subject.column)
 
 
 def _all_of(users: str | None, *ours: str | None) -> str:

@@ -25,9 +25,14 @@ _ROWS_TRIED = 50_000
 class Writer:
     table: Table
     """All of the file's rows."""
+    source_has_types: bool = False
+    """True for a format such as Parquet, in which DuckDB leaves numbers and times that are stored as text as text."""
     _columns: dict[tuple[str, Kind], str] = field(default_factory=dict)
 
-    def sql(self, condition: Condition) -> str:
+    def all_of(self, conditions: Sequence[Condition]) -> str:
+        return " AND ".join(map(self._condition, conditions))
+
+    def _condition(self, condition: Condition) -> str:
         if isinstance(condition, HasWord):
             return self._has_word(condition)
         if isinstance(condition, Between):
@@ -86,8 +91,9 @@ class Writer:
                 else self._column(column, "time")
             )
             return {"hour": f"hour({time})", "weekday": f"dayname({time})"}.get(subject.measure, time)
-        if example is None:
+        if example is None and not subject.has_words:
             return self._column(column, column_type(self.table, column).kind)
+        # A blank among numbers with words stands for those words too.
         kind: Kind = "time" if isinstance(example, datetime) else "text" if isinstance(example, str) else "number"
         return self._column(column, kind)
 
@@ -116,7 +122,7 @@ class Writer:
         if table.types[column] == "FLOAT":
             return name if self._always(f"isnan({name}) IS NOT TRUE") else f"nullif({name}, 'nan')"
         is_clean = f"({name} IS NULL) = ({exact} IS NULL) AND {cast} IS NOT DISTINCT FROM {exact}"
-        if found.kind == "number" and self._always(is_clean):
+        if found.kind == "number" and not self._stays_text(column) and self._always(is_clean):
             return name
         text = f"{name}::VARCHAR"
         simpler = [
@@ -136,9 +142,12 @@ class Writer:
             has_zone = "ZONE" in table.types[column]
         cast = f"TRY_CAST({name} AS {'TIMESTAMPTZ' if has_zone else 'TIMESTAMP'})"
         is_clean = column_type(table, column).kind == "time" and self._always(f"({name} IS NULL) = ({cast} IS NULL)")
-        time = name if is_clean else cast
+        time = name if is_clean and not self._stays_text(column) else cast
         # This is UTC whatever the zone of the session that runs it.
         return f"make_timestamp(epoch_us({time}))" if has_zone else time
+
+    def _stays_text(self, column: str) -> bool:
+        return self.source_has_types and self.table.is_text(column)
 
     def _simplest(self, simpler: Sequence[str], exact: str, rows: str | None = None) -> str:
         return next((sql for sql in simpler if self._always(f"{sql} IS NOT DISTINCT FROM {exact}", rows)), exact)

@@ -111,11 +111,13 @@ def test_the_sql_selects_the_same_rows_in_plain_duckdb_and_as_a_filter(tmp_path,
         ),
         pd.array(either([True], [False]), dtype="boolean"),
         either([2**60 + 1], [2**60, 2**60 + 2]).astype(np.int64),
+        either(["100", "120"], ["9", "80", "95"]),
+        either(["2026/10/1", "2026/11/5"], ["2026/9/30", "2026/2/1"]),
     ],
-    ids=["category", "float32", "zone", "boolean", "wide integers"],
+    ids=["category", "float32", "zone", "boolean", "wide integers", "numbers as text", "dates as text"],
 )
 def test_typed_columns_of_a_frame_and_of_parquet(tmp_path, column):
-    frame, path = results(**{"my col": column}), tmp_path / "results.parquet"
+    frame, path = results(**{"my col": column}, id=PLACE), tmp_path / "results.parquet"
     frame.to_parquet(path)
     for source in (frame, path):
         (cause,) = evaluate(source).causes()
@@ -156,3 +158,10 @@ def test_a_cause_of_every_error_is_no_leak():
 def test_a_step_in_a_feature_between_0_and_1_is_no_confidence():
     (cause,) = evaluate(results(RANDOM[0] < np.where(RANDOM[2] > 0.7, 0.6, 0.03), blur=RANDOM[2])).causes()
     assert cause.description == "blur is 0.7 or more"
+
+
+def test_words_among_numbers_can_be_the_cause():
+    unknown = PLACE % 15 == 0
+    frame = results(RANDOM[0] < np.where(unknown, 0.7, 0.08), age=np.where(unknown, "unknown", PLACE % 70))
+    (cause,) = evaluate(frame).causes()
+    assert (cause.description, cause.rows) == ("age is no number", unknown.sum())
