@@ -106,8 +106,8 @@ class _Reader:
 
     def _fetch(self, number: str) -> Floats:
         """The values of an SQL expression, with NaN for NULL."""
-        values: Floats
-        (values,) = self.table.workspace.arrays(f"SELECT coalesce(({number})::DOUBLE, 'nan') FROM {self.table.sql}")
+        sql = f"SELECT coalesce(({number})::DOUBLE, 'nan') FROM {self.table.sql}"
+        values: Floats = self.table.workspace.arrays(sql)[0]
         return values
 
     def _add_times(self, name: str, sql: str, pattern: str | None = None) -> None:
