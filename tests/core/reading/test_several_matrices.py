@@ -163,6 +163,7 @@ NOT_CERTAIN = {
     "only numbers, and empty last cells": case("1,1,\n0,1,\n1,0,72\n0,0,\n1,1,\n0,0,68\n", "1>1:2 0>1 1>0 0>0:2"),
     "sides named differently": case(",pred_x,pred_y\ngold_a,50,3\ngold_b,7,40\n", Refused("share no", "--labels")),
     "sides paired by the user": case(",pred_x,pred_y\ngold_a,50,3\ngold_b,7,40\n", AB, labels=("a", "b")),
+    "an array inside a cell": case('gold,pred,code\na,a,"x = 1\ny = [[1, 2], [3, 4]]\n"\nb,a,z\n', "a>a b>a"),
     "scores in percent": case("label,a,b\na,90,10\nb,20,80\na,40,60\nb,30,70\n", Refused("--predicted")),
 }
 AMONG_OTHER_THINGS = {
@@ -264,3 +265,8 @@ def test_labels_are_told_from_models():
     assert not confmat.evaluate(counts={"tree": TREE, "forest": [[47, 3], [3, 47]]}).is_multi_label
     assert not confmat.evaluate(counts=STACK, multi_label="none").is_multi_label
     assert not confmat.evaluate(counts={"train": STACK[0], "test": STACK[1]}).is_multi_label
+
+
+def test_more_matrices_than_the_first_rows_hold(tmp_path):
+    text = "model,actual,a,b\n" + "".join(f"m{at},a,{50 + at},3\nm{at},b,7,40\n" for at in range(400))
+    assert open_file(write(tmp_path / "m.csv", text), run="m399").n == 499

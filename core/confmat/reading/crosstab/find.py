@@ -64,12 +64,12 @@ def _candidates_in_panel(grid: Grid) -> list[Candidate]:
     if len({block.classes for block in blocks if block.bare and block.classes}) > 1:
         blocks = [without_names_above(block, grid) for block in blocks]
     # Four counts listed beside a matrix say the same again.
-    matrices = [block for block in blocks if block.classes or block.bare]
+    has_grids = any(block.classes or block.bare for block in blocks)
     if not blocks or not _account_for_every_count(grid, blocks):
         return []
     candidates, end = [], 0
     for block in blocks:
-        if block in matrices or not matrices:
+        if block.classes or block.bare or not has_grids:
             prose = [as_line(row) for row in grid.rows[end : block.start] if not are_numbers(row[1:])]
             # Lines above a header that several matrices share tell none of them from another.
             prose = prose if len(block.candidates) == 1 or len(blocks) > 1 else []

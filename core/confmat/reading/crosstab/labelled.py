@@ -114,7 +114,7 @@ def _rows_of_counts(grid: Grid, at: int) -> list[Row]:
     """The rows below a header, as far as they are counts, or single names between rows of counts."""
     header = grid.rows[at]
     body: list[Row] = []
-    for row in grid.rows[at + 1 :]:
+    for row in map(grid.rows.__getitem__, range(at + 1, len(grid.rows))):
         is_next_header = row == header or (row[1:] == header[1:] and len(body) >= len(header) - 1)
         is_name = len(row) == 1 and not (body and len(body[-1]) == 1)
         if is_next_header or not (is_name or _is_counts(row, header)):
@@ -312,7 +312,7 @@ def _numbers_at(row: Row, columns: Sequence[int]) -> list[str]:
 def _are_several_matrices(groups: Sequence[_Group], lines: Sequence[Row]) -> bool:
     """As against cases whose labels happen to come in turn, with scores in percent or a fixed number of votes."""
     if all(group.titles for group in groups):
-        return all(len(group.labels) > 1 for group in groups)
+        return all(len(group.labels) > 1 for group in groups[:-1])  # The first rows of a file may end within one.
     sizes = {sum(as_count(cell) or 0 for cell in line) for line in lines}
     are_alike = 2 * sum(group.labels == groups[0].labels for group in groups) > len(groups)
     return are_alike and len(groups[0].labels) > 1 and len(sizes) > 1

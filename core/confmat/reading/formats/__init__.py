@@ -29,14 +29,14 @@ _BY_TEXT = {
     r"\A\s*+\[\[\[ *[\d.]+ +\d": "printed",
     r'\A\s*+(\{\s*["\'}]|\[\s*[\[{]\s*["\'\[{}])': "json_text",
     r'\A(#|//|```)[^\n]*\n(\[\s*)?\{\s*"': "json_text",
-    # A printed array, perhaps among lines of prose.
+    # A printed array, perhaps under some lines of prose.
     r'\A([^\n,\t"]{0,200}+\n){0,40}?[^\n,\t"\[{]{0,60}+\[{2,3} *-?[\d.][\d.e+-]*[\s,\]]': "printed",
-    r'(?m)(?:^|\r)[^\r\n,\t"\[{]{0,60}+\[{2,3} *\d[\d\s.,\[\]e+-]*\]\]\)? *(\r|$)': "printed",
     # A list, unless more follows it on its line: then it is the first cell of a row.
     r"""\A\s*+(?!\[[^\[\]\n]*+\] *[^ \r\n])\[\s*([\["'\]\d-]|true|false|null)""": "json_text",
 }
 # A record of lm-evaluation-harness starts with doc_id, unless another program has put its keys in order.
 _HARNESS_START = r'\s*\[?\s*\{\s*"(doc_id|doc|arguments|acc\w*|exact_match)":'
+_ARRAY_ON_ITS_OWN_LINES = r'(?m)(?:^|\r)[^\r\n,\t"\[{]{0,60}+\[{2,3} *\d[\d\s.,\[\]e+-]*\]\]\)? *(\r|$)'
 _LFS_POINTER = "version https://git-lfs"
 _PICKLE = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
 
@@ -63,6 +63,10 @@ def _format(source: Source) -> str:
         from confmat.reading.formats.archive import format_inside
 
         return format_inside(source)
+    return _format_of_text(source)
+
+
+def _format_of_text(source: Source) -> str:
     text = source.glimpse()
     if "\0" in text[:100]:
         raise InputError(
@@ -77,6 +81,8 @@ def _format(source: Source) -> str:
     for pattern, name in _BY_TEXT.items():
         if re.search(pattern, text):
             return name
+    if _has_printed_array(text):
+        return "printed"
     if is_log(text):
         return "logged"
     return "conll" if is_conll(text) else "delimited"
@@ -86,3 +92,9 @@ def _has_harness_fields(source: Source) -> bool:
     """They follow the prompts, which can be long."""
     text = source.glimpse(2**22)
     return all(f'"{key}":' in text for key in ("doc_id", "target", "arguments", "filtered_resps"))
+
+
+def _has_printed_array(text: str) -> bool:
+    """Whether an array stands further down among prose, and not inside a quoted cell of CSV."""
+    found = re.search(_ARRAY_ON_ITS_OWN_LINES, text) if "[[" in text else None
+    return found is not None and text.count('"', 0, found.start()) % 2 == 0
