@@ -13,9 +13,6 @@ FOLDERS = {"confmat": ROOT / "core" / "confmat", "confmat_tui": ROOT / "tui" / "
 MOST_MODULES_IN_A_CIRCLE = 4
 MOST_BRANCHES = 20
 
-# What is still being rebuilt, and is not yet held to the limits.
-PATHS_STILL_BRANCHY = ("core/confmat/reading/columns/", "core/confmat/reading/dataset/")
-
 STATEMENTS = (ast.If, ast.IfExp, ast.For, ast.AsyncFor, ast.While, ast.ExceptHandler, ast.match_case, ast.Assert)
 
 
@@ -56,7 +53,6 @@ def test_no_function_has_too_many_branches():
     counts = {
         f"{path}:{node.lineno} {node.name}": branches(node)
         for path in paths
-        if not path.startswith(PATHS_STILL_BRANCHY)
         for node in ast.walk(ast.parse((ROOT / path).read_text(encoding="utf-8")))
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
     }

@@ -17,7 +17,6 @@ from confmat.reading.columns.roles import ASKED, Model, Roles, assign_roles
 from confmat.reading.columns.score_lists import score_list_widths
 from confmat.reading.crosstab.counted import CountedMatrix
 from confmat.reading.dataset.checks import check_like_its_top, check_no_summary_row
-from confmat.reading.dataset.clusters import TOP_ROWS, names_cases
 from confmat.reading.dataset.counting import count_matrix
 from confmat.reading.dataset.dataset import Dataset, LoadedTable, Rows
 from confmat.reading.dataset.findings import weighted_finding
@@ -28,8 +27,9 @@ from confmat.reading.options import NONE, ReadOptions
 from confmat.reading.table.pair_counts import PairCounts
 from confmat.reading.table.table import Table
 from confmat.reading.values import is_fraction
-from confmat.reading.vocabulary import names_count
+from confmat.reading.vocabulary import names_cases, names_count
 
+_ROWS_OF_IDS = 10_000
 _ROWS_TO_GUESS = 500
 _ROWS_TO_CONFIRM = 50
 """Where the truth and the predictions are named, the sample only shows whether other columns have a role."""
@@ -86,7 +86,7 @@ def _may_repeat(columns: Mapping[str, Any], roles: Roles) -> bool:
     labels = roles.used - {roles.key}
     for name, values in columns.items():
         if name not in labels and names_cases(name) and not _is_rising(values):
-            top = Coded.of(rows_of(values, slice(TOP_ROWS // 5)))
+            top = Coded.of(rows_of(values, slice(_ROWS_OF_IDS)))
             if np.bincount(top.codes).max() > 1 or _first_comes_again(values):
                 return True
     return False

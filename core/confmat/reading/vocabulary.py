@@ -154,6 +154,8 @@ def squashed(name: str) -> str:
 @lru_cache(maxsize=2**16)
 def truth_strength(name: str) -> Truth:
     parsed = parse(name)
+    if remark := re.fullmatch(r"(.+?) +\(.*\s.*\)", name):  # label (1 for yes, 0 for no)
+        return truth_strength(remark[1])
     is_other = squashed(name) in ("iscorrect", "topclass", "toplabel")
     if names_output(name) or outcome_name(name) or names_count(name) or parsed.rank or is_other:
         return Truth.NO
@@ -221,7 +223,13 @@ def names_id(name: str) -> bool:
 def names_owner(name: str) -> bool:
     """Whether it names someone or something that may have several cases, as patient_id and speaker do."""
     own = set(words(name)) - Word.ID.words - _ID_ALONE
-    return bool(own) and (own <= Word.PERSON.words or names_id(name))
+    return bool(own) and (own <= {*Word.PERSON.words, "sentence"} or names_id(name))
+
+
+def names_cases(name: str) -> bool:
+    """Whether rows that share this column's value could be about one case, or one owner of cases."""
+    is_bookkeeping = parse(name).has(Word.RUN, Word.STEP, Word.REPEAT, Word.FOLD, Word.SPLIT, Word.POSITION)
+    return (names_id(name) or names_owner(name)) and not is_bookkeeping
 
 
 def is_nameless(name: str) -> bool:

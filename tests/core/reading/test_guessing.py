@@ -146,6 +146,11 @@ CLEAR = """
     valid:T pred_valid:P
     model:same version:small label:t prediction:p
     ticket_id:id category:t predicted_category:p priority:town
+    input:text correct_label:T model_label:P rhymes:flag
+    label:T pred:P correct_label:M
+    M1_LR:P M1_SVM:Q M2_RF:Q y_true:T
+    label~(1~for~yes,~0~for~no):T smoker:flag pred_bert:P
+    bio_terms:flag bio_auto_terms:flag2 predictedclass:P class:T
     paperless:flag churn:T prediction:P
     folder:t top_class:p top_prob:share
     is_ai:T prediction:P
@@ -237,6 +242,24 @@ def test_a_perfect_model_is_still_read():
     sure = [0.9 - row / 1000 if bit else 0.1 + row / 1000 for row, bit in enumerate(VALUES["T"])]
     assert reading({"label": VALUES["T"], "score": sure}) == ("label", "score")
     assert reading({"male": VALUES["flag"], "label": VALUES["T"], "pred": VALUES["T"]}) == ("label", "pred")
+
+
+def test_a_flag_that_sets_the_score_aside_is_no_prediction():
+    scores = [1.0 if row % 6 == 0 else score for row, score in enumerate(VALUES["S"])]
+    assert reading({"label": VALUES["T"], "unreadable": [score == 1 for score in scores], "prob": scores}) == (
+        "label",
+        "prob",
+    )
+
+
+def test_a_truth_that_few_rows_have_is_found():
+    truth = ["?"] * 5001 + ["cat", "dog"]
+    assert reading({"predicted": ["cat", "dog"] * 2501 + ["cat"], "class": truth}) == ("class", "predicted")
+
+
+def test_rows_of_accuracies_are_named_as_summaries():
+    with pytest.raises(InputError, match=r'summaries.*missing="Acc"'):
+        evaluate(pd.DataFrame({"label": [*VALUES["T"], "Acc"], "pred": [*VALUES["P"], 0.88]}))
 
 
 def test_several_models_keep_the_files_order():

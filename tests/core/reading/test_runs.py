@@ -9,10 +9,9 @@ import pytest
 from confmat import InputError, evaluate
 from confmat.analysis.comparison import contenders
 from confmat.analysis.request import Request
-from confmat.reading.dataset import clusters
 from confmat.reading.dataset.runs import opening_name
 from confmat.reading.options import ReadOptions
-from confmat.reading.table import source, table
+from confmat.reading.table import pair_counts, source, table
 from confmat.report.header import header_facts
 from tests.core.reading.cases import finding_ids
 
@@ -42,7 +41,7 @@ def opened(request, tmp_path, monkeypatch):
         monkeypatch.setattr(source, "KEEP_BELOW_BYTES", 0)
         monkeypatch.setattr(table, "SAMPLE_ROWS", 20)
         monkeypatch.setattr(table, "SAMPLE_CELLS", 20)
-        monkeypatch.setattr(clusters, "TOP_ROWS", 60)
+        monkeypatch.setattr(pair_counts, "_ONE_ID_IN", 1)
 
     def open_it(frame, **options):
         if request.param == "frame":
@@ -107,6 +106,7 @@ POOLED = {
     "seeds": stack(run(1, seed=1), run(2, seed=2)),
     "seeds under another name": stack(run(1, run="seed_1"), run(2, run="seed_2")),
     "a patient's scans": stack(run(1, "patient_id", view="front"), run(2, "patient_id", view="side")),
+    "answers that vary by seed": stack(*(run(seed=seed, remark=["long", "short"][seed % 2]) for seed in range(4))),
     "numbered visits": stack(run(1, visit=1), run(2, visit=2)),
 }
 
@@ -211,7 +211,7 @@ CLUSTERS = {
     "an id that repeats": (THRICE, "id"),
     "a patient": (THRICE.rename(columns={"id": "patient"}), "patient"),
     "the outer of two ids": (stack(run(), run()).assign(scan_id=range(80), site_id=[*range(20)] * 4), "site_id"),
-    "one seed after another": (stack(*(run(first=CASES * (part % 2), seed=part // 2) for part in range(4))), "id"),
+    "one block after another": (stack(*(run(first=CASES * (part % 2)) for part in range(4))), "id"),
     "distinct ids": (run(), None),
     "too few ids": (run(store_id=[*range(10)] * 4), None),
     "one stray duplicate": (stack(run(), run(first=50), run()[:1]), None),

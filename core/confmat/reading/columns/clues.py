@@ -97,7 +97,11 @@ class Pair:
 
     @property
     def is_named_output(self) -> bool:
-        return vocabulary.names_output(self.answer.name) or vocabulary.names_answer(self.answer.name)
+        """A word such as "auto" or "response" counts only at either end of the name."""
+        name, words = self.answer.name, self.answer.parsed.words
+        is_within = self.answer.parsed.has(Word.ANSWER) and Word.ANSWER.words.isdisjoint((*words[:1], *words[-1:]))
+        is_weak = is_within and not self.answer.parsed.has(Word.MODEL) and not _is_whole_answer(self.answer)
+        return vocabulary.names_output(name) or (vocabulary.names_answer(name) and not is_weak)
 
     @property
     def is_prose(self) -> bool:
@@ -123,6 +127,8 @@ def _subject(column: Column) -> frozenset[str]:
 
 
 def _predicts_it(pair: Pair) -> bool:
+    if pair.truth.parsed.has(Word.MODEL):
+        return False
     is_prediction = vocabulary.names_prediction(pair.answer.name) or (pair.is_named_output and not pair.scores)
     if is_prediction and _subject(pair.truth):
         return _subject(pair.truth) == _subject(pair.answer)
@@ -133,7 +139,8 @@ def _predicts_it(pair: Pair) -> bool:
 
 def _mentions_it(pair: Pair) -> bool:
     is_part = bool(_subject(pair.truth)) and _subject(pair.truth) <= _subject(pair.answer)
-    return is_part and pair.is_named_output and bool(pair.scores or pair.overlap) and not _predicts_it(pair)
+    is_output = pair.is_named_output and not pair.truth.parsed.has(Word.MODEL)
+    return is_part and is_output and bool(pair.scores or pair.overlap) and not _predicts_it(pair)
 
 
 def _predicts_another(pair: Pair) -> bool:
@@ -188,7 +195,9 @@ def _truth_is_marks(pair: Pair) -> bool:
 
 
 def _follows_a_score(column: Column, pair: Pair) -> bool:
-    return any(column.follows(score) for score in pair.among.named_scores if score is not column)
+    """A feature that sets the score aside also follows it, so a column without a name must do so closely."""
+    closely = column is pair.answer and not column.is_named
+    return any(column.follows(score, closely) for score in pair.among.named_scores if score is not column)
 
 
 def _precedes_a_confidence(column: Column, pair: Pair) -> bool:
@@ -216,10 +225,14 @@ def _is_all_there_is(pair: Pair) -> bool:
     return others == [pair.answer]
 
 
+def _is_whole_answer(column: Column) -> bool:
+    return column.parsed.is_only(Word.ANSWER, Word.RAW, Word.INPUT)
+
+
 def _is_named_answer(pair: Pair) -> bool:
     """Not auto_pay or response_code, in which a word for an answer means something else."""
     name = pair.answer.parsed
-    is_whole_name = name.has(Word.MODEL) or not name.has(Word.ANSWER) or name.is_only(Word.ANSWER, Word.RAW, Word.INPUT)
+    is_whole_name = name.has(Word.MODEL) or not name.has(Word.ANSWER) or _is_whole_answer(pair.answer)
     is_answer = vocabulary.names_answer(pair.answer.name) and not vocabulary.names_prediction(pair.answer.name)
     return is_answer and (is_whole_name or _predicts_it(pair))
 
@@ -302,7 +315,7 @@ _TRUTH_CLUES: tuple[tuple[int, str, Callable[[Pair], object]], ...] = (
     (
         -3,
         "it has one value",
-        lambda p: len(p.truth.distinct) == 1 < len(p.truth.values) and not (p.overlap or p.scores),
+        lambda p: not (p.overlap or p.scores) and p.truth.is_constant,
     ),
     (-4, "it is followed by a confidence", lambda p: _precedes_a_confidence(p.truth, p)),
     (-4, "nothing links it to the model's output", _is_unconnected),
@@ -311,7 +324,8 @@ _TRUTH_CLUES: tuple[tuple[int, str, Callable[[Pair], object]], ...] = (
     (-6, "it numbers the rows", _numbers_the_rows),
     (-6, "it is the model's input", lambda p: not p.strength and p.truth.parsed.is_only(Word.INPUT)),
     (-8, "it is an id, a count or a fold", lambda p: _is_id(p.truth, p) or _is_bookkeeping(p.truth)),
-    (-8, "it says which predictions were right", _truth_is_marks),
+    (-8, "it says which predictions were right", lambda p: p.strength < Truth.SAID and _truth_is_marks(p)),
+    (-4, "it may say which were right", lambda p: p.strength == Truth.SAID and _truth_is_marks(p)),
     (-20, "it is named like a model's output", lambda p: vocabulary.names_output(p.truth.name) or p.truth.parsed.rank),
 )
 _ANSWER_CLUES: tuple[tuple[int, str, Callable[[Pair], object]], ...] = (

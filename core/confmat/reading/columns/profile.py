@@ -104,6 +104,10 @@ class Column:
         return len(self.distinct) == len(self.values)
 
     @property
+    def is_constant(self) -> bool:
+        return len(self.distinct) == 1 < len(self.values)
+
+    @property
     def is_flag(self) -> bool:
         return len(self.distinct) < 20 and self.labels <= _FLAGS
 
@@ -133,7 +137,8 @@ class Column:
         """The share of this column's answers that are among the truth's labels, in whichever row."""
         if truth not in self._overlaps:
             answers = self._sizes
-            known = truth.labels.intersection(answers)
+            # Where few rows have a truth, the sample may hold none of them.
+            known = (truth.labels if truth.filled else truth.classes).intersection(answers)
             if not known and vocabulary.names_answer(self.name) and len(answers) < _MOST_ANSWERS_UNWRAPPED:
                 known = frozenset(key for key in answers if match_key(bare_answer(key)) in truth.labels)
             if truth.members:
@@ -159,7 +164,8 @@ class Column:
         low, high = sorted(map(sorted, sides))
         if not low or low[-1] >= high[0] or math.comb(len(low) + len(high), len(low)) <= ORDERS_BEYOND_CHANCE:
             return False
-        return not closely or (min(len(low), len(high)) >= 5 and high[4] - low[-5] < (high[-1] - low[0]) / 5)
+        span, is_inside = high[-1] - low[0], low[0] < low[-1] and high[0] < high[-1]
+        return not closely or (min(len(low), len(high)) >= 5 and high[4] - low[-5] < span / 5 and is_inside)
 
 
 def _parts(label: str) -> list[str]:

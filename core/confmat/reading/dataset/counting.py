@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -22,7 +22,7 @@ from confmat.reading.dataset.checks import (
 from confmat.reading.dataset.clusters import find_cluster, repeated_cases_finding
 from confmat.reading.dataset.dataset import Dataset, LoadedTable, Rows
 from confmat.reading.dataset.findings import assumed_finding, findings_about, weighted_finding
-from confmat.reading.dataset.run_detection import find_runs, watched_columns
+from confmat.reading.dataset.run_detection import find_runs, id_columns, watched_columns
 from confmat.reading.dataset.runs import check_no_run_is_asked
 from confmat.reading.dataset.score_meaning import read_scoring
 from confmat.reading.dataset.scoring import Scoring
@@ -59,14 +59,14 @@ _ABOUT_THE_SOURCE = frozenset(
 def count_model(loaded: LoadedTable, model: Model) -> Dataset:
     """The counts of all the table's rows, with the run to show first where it holds several."""
     roles = loaded.roles
-    watched = watched_columns(loaded.table, roles)
+    watched, ids = watched_columns(loaded.table, roles), id_columns(loaded.table, roles)
     _check_not_ids(loaded, model)
-    scored = _scored_columns(loaded, model, watched) if model.scores else None
-    tally = count_pairs(scored or loaded.table, roles.actual, model.predicted, _weight(loaded), watched)
+    scored = _scored_columns(loaded, model, [*watched, *ids]) if model.scores else None
+    tally = count_pairs(scored or loaded.table, roles.actual, model.predicted, _weight(loaded), watched, ids)
     spelling = _checked_spelling(loaded, model, tally)
-    rows = _with_runs(Rows(loaded, model, spelling), tally.varying)
+    rows = _with_runs(Rows(loaded, model, spelling), tally)
     table = loaded.materialize() if rows.runs else loaded.table
-    cluster = find_cluster(table, roles, loaded.options.cluster, list(rows.opening_run.values), bool(tally.varying))
+    cluster = find_cluster(table, roles, loaded.options.cluster, tally.repeating, rows.opening_run)
     if scored:
         rows, tally = _with_scores(rows, scored, tally)
     matrix, skipped = _matrix(rows.spelling, tally)
@@ -123,10 +123,10 @@ def _checked_spelling(loaded: LoadedTable, model: Model, tally: PairCounts) -> S
     return spelling
 
 
-def _with_runs(rows: Rows, varying: Sequence[str]) -> Rows:
+def _with_runs(rows: Rows, tally: PairCounts) -> Rows:
     loaded, asked = rows.loaded, rows.loaded.options.run
     no_truth = [written for written, label in rows.spelling.truth.items() if label is None]
-    runs = find_runs(loaded.table, loaded.roles, varying, no_truth, loaded.materialize)
+    runs = find_runs(loaded.table, loaded.roles, tally, no_truth, loaded.materialize)
     if runs is not None:
         return replace(rows, runs=runs, opening_run=runs.named(asked))
     check_no_run_is_asked(asked)

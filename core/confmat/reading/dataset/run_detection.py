@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
 
 from confmat.reading import vocabulary
@@ -12,7 +11,6 @@ from confmat.reading.columns.roles import Roles
 from confmat.reading.columns.weights import weight_sql
 from confmat.reading.dataset.runs import (
     BLANK,
-    POOLED,
     TRAINING,
     Run,
     RunColumn,
@@ -20,10 +18,10 @@ from confmat.reading.dataset.runs import (
     Runs,
     kind_of_names,
     run_column,
-    run_sql,
     stage_of,
 )
-from confmat.reading.table.sql import ROW, identifier, literals
+from confmat.reading.table.pair_counts import PairCounts
+from confmat.reading.table.sql import ROW, WEIGHT, identifier, literal, literals
 from confmat.reading.table.table import Table
 from confmat.reading.values import as_number
 from confmat.reading.vocabulary import Word
@@ -31,47 +29,48 @@ from confmat.reading.vocabulary import Word
 _MOST_VALUES = 10_000
 _MOST_COLUMNS = 4
 _MOST_UNNAMED_VALUES = 200
+_ROWS_OF_SAMPLED_IDS = 10_000
 _LEAST_SHARE_OF_SAME_CASES = 0.9
 _SETTINGS = frozenset(
     "prompt template config configuration setting strategy temperature shots mtry alpha lambda threshold".split()
 )
+_TRUTH, _SIZE = '"§truth"', '"§size"'
 
 
 def watched_columns(table: Table, roles: Roles) -> list[str]:
     """Columns that may tell runs apart, if counting finds more than one value in them."""
-    names = _spare_columns(table, roles)
-    watched = [name for name in names if may_hold_runs(name, table.sample[name])]
-    if roles.key and table.size is None:  # At the top of a stack of runs, the run does not change.
-        watched += [name for name in names if name not in watched and len(set(table.sample[name])) == 1]
-    return watched[:8]
+    return [name for name in _spare_columns(table, roles) if may_hold_runs(name, table.sample[name])][:8]
 
 
 def may_hold_runs(name: str, sample: Sequence[str]) -> bool:
     return _is_named_like_runs(name) or _is_named_like_splits(name) or all(map(stage_of, sample[:50]))
 
 
+def id_columns(table: Table, roles: Roles) -> list[str]:
+    """The columns that may name the cases, or those whom the cases belong to."""
+    named = (name for name in table.columns if vocabulary.names_cases(name))
+    labels = roles.used - {roles.key}
+    names = dict.fromkeys([*filter(None, [roles.key]), *named])
+    return [name for name in names if name not in labels and not vocabulary.names_run(name)][:4]
+
+
 def find_runs(
-    table: Table, roles: Roles, varying: Sequence[str], no_truth: Sequence[str], materialize: Callable[[], Table]
+    table: Table, roles: Roles, tally: PairCounts, no_truth: Sequence[str], materialize: Callable[[], Table]
 ) -> Runs | None:
-    """`varying` are the watched columns that hold several values, and `no_truth` the ways that a truth is missing."""
-    named = [name for name in varying if may_hold_runs(name, table.sample[name])]
-    if not named and not _key_repeats(table, roles.key, bool(varying)):
+    """`no_truth` are the ways in which the table writes a missing truth. Such rows belong to no run."""
+    candidates = [*tally.varying, *_unnamed_candidates(table, roles, tally)]
+    if not candidates:
         return None
-    search = _Search(materialize(), roles, tuple(no_truth))
-    splits = [column for name in named if (column := search.as_splits(name))][:1]
-    if splits:  # Models and steps are judged among the rows that will be shown.
-        opening = Run({splits[0].name: splits[0].opening(splits[0].values)})
-        within = _Search(search.table, roles, search.no_truth, opening)
-    else:
-        within = search
-    names, key = within.runs_over_the_same_cases([name for name in named if name not in _names(splits)])
-    others = [run_column(name, search.kind(name) or "model", search.values(name)) for name in names]
-    columns = (*splits, *sorted(others, key=lambda column: column.kind))
-    return Runs(columns, search.combinations(columns), key) if columns else None
-
-
-def _names(columns: Sequence[RunColumn]) -> list[str]:
-    return [column.name for column in columns]
+    summary = _Summary.of(table, roles, candidates, tally, no_truth, materialize)
+    splits = [column for name in tally.varying if (column := summary.as_splits(name))][:1]
+    judged = summary
+    for split in splits:  # Models and steps are judged among the rows that will be shown.
+        candidates.remove(split.name)
+        judged = summary.within(split.name, split.opening(split.values))
+    names, key = judged.runs_over_the_same_cases(candidates)
+    kinds: dict[str, RunKind] = {split.name: "split" for split in splits}
+    kinds |= sorted(((name, summary.kind(name) or "model") for name in names), key=lambda pair: pair[1])
+    return summary.runs(kinds, key) if kinds else None
 
 
 def _spare_columns(table: Table, roles: Roles) -> list[str]:
@@ -93,72 +92,87 @@ def _is_named_like_splits(name: str) -> bool:
     return is_flag or vocabulary.parse(name).has(Word.SPLIT) or name == "source_file"
 
 
-def _key_repeats(table: Table, key: str | None, may_be_stacked: bool) -> bool:
-    """Whether most ids come again. The top of a large file is trusted unless another column changes further down."""
-    if key is None:
-        return False
-    values = table.sample[key]
-    if len(values) == table.size:
-        return len(set(values)) < 0.7 * len(values)
-    if table.size is None and not may_be_stacked and len(set(values)) == len(values):
-        return False
-    column = identifier(key)
-    return bool(
-        table.workspace.value(f"SELECT approx_count_distinct({column}) < 0.8 * count({column}) FROM {table.sql}")
-    )
+def _unnamed_candidates(table: Table, roles: Roles, tally: PairCounts) -> list[str]:
+    """Where ids repeat, a few words under any name may name runs. Numbers more often count a person's visits."""
+    if not tally.repeating or any(vocabulary.parse(name).has(Word.PERSON) for name in tally.repeating):
+        return []
+    found = []
+    for name in _spare_columns(table, roles)[:30]:
+        values = set(table.sample[name]) - {""}
+        is_words = len(values) <= _MOST_UNNAMED_VALUES and all(as_number(value) is None for value in values)
+        is_result = vocabulary.names_output(name) or any(name == marks.column for marks in roles.marks)
+        if is_words and not is_result and name not in (*tally.varying, *tally.repeating):
+            found.append(name)
+    return found
+
+
+def _tidied(text: str) -> str:
+    return text.strip(" ") or BLANK
+
+
+def _key(name: str) -> str:
+    """SQL over a summary for a column's value, whatever its letter case and outer spaces."""
+    return f"lower(trim({identifier(name)}))"
+
+
+def _keys(names: Sequence[str]) -> str:
+    return f"[{', '.join(map(_key, names))}]"
 
 
 @dataclass(frozen=True)
-class _Search:
-    """Questions about the rows of a materialized table that have a truth."""
+class _Summary:
+    """The rows counted by truth, candidate columns and a sample of the ids, so that one scan answers everything."""
 
     table: Table
     roles: Roles
-    no_truth: tuple[str, ...]
-    within: Run = POOLED
+    sql: str
+    repeating: tuple[str, ...]
+    materialize: Callable[[], Table]
 
-    @cached_property
-    def _rows(self) -> str:
-        has_truth = f"NOT list_contains({literals(self.no_truth)}, {self._truth})"
-        return f"(SELECT * FROM {self.table.sql} WHERE {has_truth} AND {self.within.condition(self.table)})"
+    @classmethod
+    def of(
+        cls,
+        table: Table,
+        roles: Roles,
+        names: Sequence[str],
+        tally: PairCounts,
+        no_truth: Sequence[str],
+        materialize: Callable[[], Table],
+    ) -> _Summary:
+        step = max(1, int(table.size or tally.counts.sum()) // _ROWS_OF_SAMPLED_IDS)
+        keys = [f"{table.text(name)} AS {identifier(name)}" for name in names]
+        for name in tally.repeating:
+            value, some = table.text(name), literals(list(dict.fromkeys(table.sample[name]))[:20])
+            is_sampled = f"hash({value}) % {step} = 0 OR list_contains({some}, {value})"
+            keys.append(f"if({is_sampled}, nullif({value}, ''), NULL) AS {identifier(name)}")
+        weight = weight_sql(table, roles.weight) if roles.weight else "1"
+        stored = table.workspace.store(
+            f"SELECT * FROM (SELECT {table.text(roles.actual)} AS {_TRUTH}, {', '.join(keys)},"
+            f" count(*) AS {_SIZE}, sum({weight}) AS {WEIGHT} FROM {table.sql} GROUP BY ALL)"
+            f" WHERE NOT list_contains({literals(no_truth)}, {_TRUTH})"
+        )
+        return cls(table, roles, stored, tally.repeating, materialize)
 
-    @property
-    def _truth(self) -> str:
-        return self.table.text(self.roles.actual)
-
-    def _group(self, names: Sequence[str]) -> str:
-        return f"[{', '.join(f'lower({run_sql(self.table, name)})' for name in names)}]"
+    def within(self, name: str, value: str) -> _Summary:
+        written = "" if value == BLANK else value
+        return replace(self, sql=f"(SELECT * FROM {self.sql} WHERE {_key(name)} = lower({literal(written)}))")
 
     def values(self, name: str) -> list[str]:
-        """The column's values in the order of the file, with one spelling for all letter cases."""
-        value = run_sql(self.table, name)
+        """One spelling of each of the column's values."""
         rows = self.table.workspace.rows(
-            f"SELECT arg_min({value}, {ROW}) FROM {self._rows} GROUP BY lower({value})"
-            f" ORDER BY min({ROW}) LIMIT {_MOST_VALUES + 1}"
+            f"SELECT min({identifier(name)}) FROM {self.sql} GROUP BY {_key(name)}"
+            f" ORDER BY ALL LIMIT {_MOST_VALUES + 1}"
         )
-        return [value for (value,) in rows]
-
-    def combinations(self, columns: Sequence[RunColumn]) -> tuple[Run, ...]:
-        """The runs that have rows, in natural order."""
-        places = ", ".join(
-            f"list_position(list_transform({literals(column.values)}, lambda v: lower(v)),"
-            f" lower({run_sql(self.table, column.name)})) - 1"
-            for column in columns
-        )
-        found = self.table.workspace.rows(f"SELECT DISTINCT {places} FROM {self._rows} ORDER BY ALL")
-        return tuple(Run({each.name: each.values[at] for each, at in zip(columns, row, strict=True)}) for row in found)
+        return [_tidied(value) for (value,) in rows]
 
     def as_splits(self, name: str) -> RunColumn | None:
         """Splits need two stages among the values. Under a name such as "type", every value must be a stage."""
-        is_named = _is_named_like_splits(name)
-        if not is_named and not any(map(stage_of, set(self.table.sample[name]))):
-            return None
-        values = self.values(name)
+        is_named, values = _is_named_like_splits(name), self.values(name)
         stages = {stage_of(value, name if is_named else "") for value in values if value != BLANK}
-        if not is_named:
-            are_splits = len(stages) > 1 and 0 not in stages and TRAINING in stages
-        else:
+        if is_named:
             are_splits = len(stages - {0}) > 1 or (stages == {0, TRAINING} and "split" in vocabulary.words(name))
+        else:
+            are_splits = len(stages) > 1 and 0 not in stages and TRAINING in stages
         return run_column(name, "split", values) if are_splits and len(values) <= _MOST_VALUES else None
 
     def kind(self, name: str) -> RunKind | None:
@@ -171,49 +185,28 @@ class _Search:
         kind = kind_of_names(self.values(name))
         return "model" if kind == "split" else kind
 
-    def runs_over_the_same_cases(self, named: Sequence[str]) -> tuple[list[str], str | None]:
+    def runs_over_the_same_cases(self, candidates: Sequence[str]) -> tuple[list[str], str | None]:
         """The most columns under whose every combination the same cases come again, and the id that shows it."""
-        named = [name for name in named if _is_named_like_runs(name) or self._ids]
-        candidates = [
-            name for name in (*named, *self._unnamed_candidates(named)) if 1 < len(self.values(name)) <= _MOST_VALUES
-        ]
-        repeats = [name for name in candidates if self.kind(name) is None and not vocabulary.names_fold(name)]
-        candidates = [name for name in candidates if self.kind(name)][:_MOST_COLUMNS]
-        for size in range(len(candidates), 0, -1):
-            for names in combinations(candidates, size):
-                key = next((each for each in self._ids if self._share_ids(names, each)), None)
+        kinds = {name: self.kind(name) for name in candidates if 1 < len(self.values(name)) <= _MOST_VALUES}
+        repeats = [name for name, kind in kinds.items() if kind is None and not vocabulary.names_fold(name)]
+        likely = [name for name, kind in kinds.items() if kind and (_is_named_like_runs(name) or self._key_of([name]))]
+        for size in range(min(len(likely), _MOST_COLUMNS), 0, -1):
+            for names in combinations(likely[:_MOST_COLUMNS], size):
+                key = self._key_of(names)
                 if key or (all(map(_is_named_like_runs, names)) and self._share_truths([*names, *repeats])):
                     return self._without_redundant(names), key
         return [], None
 
-    @cached_property
-    def _ids(self) -> list[str]:
-        """The columns that may name the cases."""
-        names = dict.fromkeys([*filter(None, [self.roles.key]), *filter(vocabulary.names_id, self.table.columns)])
-        used = self.roles.used - {self.roles.key}
-        return [name for name in names if name not in used and not vocabulary.names_run(name)][:3]
-
-    def _unnamed_candidates(self, named: Sequence[str]) -> list[str]:
-        """Under any name, a few words may name runs. Numbers more often count one person's scans or visits."""
-        if not self._ids or vocabulary.parse(self._ids[0]).has(Word.PERSON):
-            return []
-        if not any(_key_repeats(self.table, name, may_be_stacked=True) for name in self._ids):
-            return []
-        found = []
-        for name in _spare_columns(self.table, self.roles)[:30]:
-            values = set(self.table.sample[name]) - {""}
-            is_words = len(values) <= _MOST_UNNAMED_VALUES and all(as_number(value) is None for value in values)
-            is_other = name in named or name in self.within.values or name in self._ids
-            if is_words and not is_other and any(self._share_ids([name], key) for key in self._ids):
-                found.append(name)
-        return found
+    def _key_of(self, names: Sequence[str]) -> str | None:
+        """The id by which these columns' runs hold the same cases, if any."""
+        return next((key for key in self.repeating if self._share_ids(names, key)), None)
 
     def _share_ids(self, names: Sequence[str], key: str) -> bool:
         """Whether nearly every case of each run is also, with the same truth, a case of the largest run."""
         runs, shared, ids, labelled, typical_size = self.table.workspace.rows(f"""
             WITH cases AS MATERIALIZED (
-                SELECT DISTINCT {self._group(names)} AS run, {identifier(key)} AS id, {self._truth} AS truth
-                FROM {self._rows} WHERE {self.table.text(key)} <> ''
+                SELECT DISTINCT {_keys(names)} AS run, {identifier(key)} AS id, {_TRUTH} AS truth
+                FROM {self.sql} WHERE {identifier(key)} IS NOT NULL
             ),
             sizes AS (SELECT run, count(*) AS size FROM cases GROUP BY run),
             largest AS (SELECT id, truth, 1 AS known FROM cases WHERE run = (SELECT arg_max(run, size) FROM sizes)),
@@ -226,35 +219,42 @@ class _Search:
         """)[0]
         if runs < 2 or shared < _LEAST_SHARE_OF_SAME_CASES or labelled > 1.02 * ids or typical_size < 0.5:
             return False
-        return self._ids_tell_rows_apart(names, key)
+        return all(map(_is_named_like_runs, names)) or self._tell_rows_apart(names, key)
 
-    def _ids_tell_rows_apart(self, names: Sequence[str], key: str) -> bool:
-        """False for an id such as a store's, which has many rows in every value of any feature."""
-        if all(map(_is_named_like_runs, names)):
-            return True
-        others = [name for name in self.table.columns if _is_named_like_runs(name) or name in self._ids]
-        keys = ", ".join(map(identifier, dict.fromkeys([*names, key, *others])))
-        return bool(self.table.workspace.value(f"SELECT count(DISTINCT ({keys})) >= 0.9 * count(*) FROM {self._rows}"))
+    def _tell_rows_apart(self, names: Sequence[str], key: str) -> bool:
+        """Whether these columns, and not already a seed, tell one id's rows apart. A store's id has too many."""
+        named = [
+            name for name in watched_columns(self.table, self.roles) if name in self._columns and name not in names
+        ]
+        without, within = (", ".join(map(identifier, [key, *named, *more])) for more in ((), names))
+        ((before, after),) = self.table.workspace.rows(
+            f"SELECT count(DISTINCT ({without})) / sum({_SIZE}), count(DISTINCT ({within})) / sum({_SIZE})"
+            f" FROM {self.sql} WHERE {identifier(key)} IS NOT NULL"
+        )
+        return bool(before < 0.9 <= after)
+
+    @property
+    def _columns(self) -> list[str]:
+        return [name for name, *_ in self.table.workspace.rows(f"DESCRIBE SELECT * FROM {self.sql}")]
 
     def _share_truths(self, names: Sequence[str]) -> bool:
         """Whether each run has the same count of each true class. Where the ids differ, also the same order."""
-        weight = weight_sql(self.table, self.roles.weight) if self.roles.weight else "1"
-        counts = f"SELECT {self._group(names)} AS run, {self._truth} AS truth, round(sum({weight}), 6) AS n"
+        counts = f"SELECT {_keys(names)} AS run, {_TRUTH} AS truth, round(sum({WEIGHT}), 6) AS n FROM {self.sql}"
         runs, profiles, size = self.table.workspace.rows(
             "SELECT count(*), count(DISTINCT profile), min(size) FROM (SELECT sum(n) AS size,"
-            " list((truth, n) ORDER BY truth) AS profile"
-            f" FROM ({counts} FROM {self._rows} GROUP BY ALL HAVING n > 0) GROUP BY run)"
+            f" list((truth, n) ORDER BY truth) AS profile FROM ({counts} GROUP BY ALL HAVING n > 0) GROUP BY run)"
         )[0]
         if runs < 2 or profiles > 1 or size < 2:
             return False
-        has_ids = any(vocabulary.parse(name).has(Word.ID) and not vocabulary.is_nameless(name) for name in self._ids)
+        has_ids = any(vocabulary.parse(name).has(Word.ID) for name in id_columns(self.table, self.roles))
         return not has_ids or "source_file" in names or self._share_order(names)
 
     def _share_order(self, names: Sequence[str]) -> bool:
         """A log may give each row an id of its own. The same unsorted sequence of truths is then no chance."""
-        orders = self.table.workspace.rows(
-            f"SELECT DISTINCT list({self._truth} ORDER BY {ROW})[:500] FROM {self._rows}"
-            f" GROUP BY {self._group(names)} LIMIT 2"
+        table = self.materialize()
+        orders = table.workspace.rows(
+            f"SELECT DISTINCT list({table.text(self.roles.actual)} ORDER BY {ROW})[:500] FROM {table.sql}"
+            f" GROUP BY {', '.join(map(identifier, names))} LIMIT 2"
         )
         truths = orders[0][0]
         classes = len(set(truths))
@@ -266,7 +266,30 @@ class _Search:
         kept: list[str] = []
         runs = 1
         for name in names:
-            more = self.table.workspace.value(f"SELECT count(DISTINCT {self._group([*kept, name])}) FROM {self._rows}")
+            more = self.table.workspace.value(f"SELECT count(DISTINCT {_keys([*kept, name])}) FROM {self.sql}")
             if more > runs:
                 kept, runs = [*kept, name], more
         return kept
+
+    def runs(self, kinds: Mapping[str, RunKind], key: str | None) -> Runs:
+        """The runs that these columns make, in natural order."""
+        spellings = {name: self._spellings(name) for name in kinds}
+        value_of = {name: {raw: value for value, raws in spellings[name].items() for raw in raws} for name in kinds}
+        written = self.table.workspace.rows(f"SELECT DISTINCT {', '.join(map(identifier, kinds))} FROM {self.sql}")
+        found = {tuple(value_of[name][raw] for name, raw in zip(kinds, row, strict=True)) for row in written}
+        columns = [run_column(name, kind, list(spellings[name])) for name, kind in kinds.items()]
+        places = [{value: place for place, value in enumerate(column.values)} for column in columns]
+        in_order = sorted(found, key=lambda row: [each[value] for each, value in zip(places, row, strict=True)])
+        return Runs(tuple(columns), tuple(Run(dict(zip(kinds, row, strict=True)), spellings) for row in in_order), key)
+
+    def _spellings(self, name: str) -> dict[str, list[str]]:
+        """Each value in the order of the file, with all the ways in which it is written."""
+        table = self.materialize()
+        rows = table.workspace.rows(
+            f"SELECT {table.text(name)} AS value FROM {table.sql} GROUP BY ALL"
+            f" HAVING value IN (SELECT {identifier(name)} FROM {self.sql}) ORDER BY min({ROW})"
+        )
+        by_key: dict[str, list[str]] = {}
+        for (raw,) in rows:
+            by_key.setdefault(_tidied(raw).lower(), []).append(raw)
+        return {_tidied(raws[0]): raws for raws in by_key.values()}

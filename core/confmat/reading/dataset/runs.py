@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Literal
 
@@ -49,17 +49,22 @@ class Run:
     """A value for each column of runs. The rows are pooled over any column that it leaves out."""
 
     values: Mapping[str, str] = field(default_factory=dict)
+    spellings: Mapping[str, Mapping[str, Sequence[str]]] = field(default_factory=dict, compare=False, repr=False)
+    """By column and value, each way in which the table writes it."""
 
     @property
     def name(self) -> str:
         return " / ".join(self.values.values()) or ALL
 
     def without(self, columns: Collection[str]) -> Run:
-        return Run({column: value for column, value in self.values.items() if column not in columns})
+        return replace(self, values={column: value for column, value in self.values.items() if column not in columns})
 
     def condition(self, table: Table) -> str:
         """SQL for its rows."""
-        tests = (f"lower({run_sql(table, column)}) = lower({literal(value)})" for column, value in self.values.items())
+        written = {
+            column: ", ".join(map(literal, self.spellings[column][value])) for column, value in self.values.items()
+        }
+        tests = (f"{table.text(column)} IN ({spellings})" for column, spellings in written.items())
         return " AND ".join(tests) or "true"
 
 
@@ -148,11 +153,6 @@ def check_no_run_is_asked(asked: str | None) -> None:
             Option("where"),
             ".",
         )
-
-
-def run_sql(table: Table, column: str) -> str:
-    """SQL for a row's value in a column of runs."""
-    return f"coalesce(nullif(trim({table.text(column)}), ''), {literal(BLANK)})"
 
 
 def stage_of(value: str, column: str = "") -> int:

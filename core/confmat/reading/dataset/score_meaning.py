@@ -172,6 +172,10 @@ def _other(pair: Sequence[str], label: str) -> str:
 
 
 def _cannot_choose(column: str, labels: Sequence[str]) -> InputError:
+    summaries = [label for label in labels if vocabulary.names_metric(label) or "acc" in vocabulary.words(label)]
+    if summaries and len(labels) - len(summaries) == 2:
+        ways_out = (part for label in summaries for part in (" ", Option("missing", label)))
+        return InputError(f"The rows with {listed(summaries)} are summaries, not cases. Remove them, or add", *ways_out)
     numbers = all(as_number(label) is not None for label in labels)
     return InputError(
         f"One score, {quoted(column)}, cannot choose among {len(labels):,} classes. Name the predictions with ",

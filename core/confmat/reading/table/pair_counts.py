@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from confmat.errors import InputError, Option
 from confmat.matrix import Floats, Indexes
 from confmat.reading.table.sql import identifier
 from confmat.reading.table.table import Table
 from confmat.text import quoted
+
+_SAMPLED_IDS = 2_000
+_ONE_ID_IN = 256
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,8 @@ class PairCounts:
     counts: Floats
     varying: tuple[str, ...] = ()
     """Those of the watched columns that hold more than one value."""
+    repeating: tuple[str, ...] = ()
+    """Those of the ids whose values come more than once."""
 
     @classmethod
     def of(
@@ -44,7 +50,12 @@ class PairCounts:
 
 
 def count_pairs(
-    table: Table, actual: str, predicted: str | None, weight: tuple[str, str] | None, watched: Sequence[str] = ()
+    table: Table,
+    actual: str,
+    predicted: str | None,
+    weight: tuple[str, str] | None,
+    watched: Sequence[str] = (),
+    ids: Sequence[str] = (),
 ) -> PairCounts:
     """`weight` is a column and the SQL for its value. Values are grouped as stored, and only then turned to text."""
     keys = ", ".join(map(identifier, dict.fromkeys(filter(None, (actual, predicted)))))
@@ -55,6 +66,10 @@ def count_pairs(
         measures = [f"coalesce(fsum({value}), 0)", f"coalesce(min('=' || {table.text(column)}) FILTER ({invalid}), '')"]
     for column in watched:
         measures += [f"coalesce({end}({identifier(column)})::VARCHAR, '')" for end in ("min", "max")]
+    # Hashing samples whole ids, so their repeats show wherever they lie, at little cost.
+    step = _ONE_ID_IN if table.size is None else 1 + table.size // _SAMPLED_IDS
+    for name in map(identifier, ids):
+        measures.append(f"coalesce(list(hash({name})) FILTER (hash({name}) % {step} = 0 AND {name} IS NOT NULL), [])")
     inner = ", ".join(f'{measure} AS "§{place}"' for place, measure in enumerate(measures))
     outer = ", ".join(f'"§{place}"' for place in range(len(measures)))
     truths, predictions, counts, *rest = table.workspace.arrays(
@@ -73,7 +88,15 @@ def count_pairs(
     varying = tuple(
         column for place, column in enumerate(watched) if len({*rest[2 * place], *rest[2 * place + 1]} - {""}) > 1
     )
-    return PairCounts.of(truths.tolist(), predictions.tolist(), counts, varying)
+    hashes = zip(ids, rest[2 * len(watched) :], strict=True)
+    repeating = tuple(name for name, lists in hashes if _repeats(table.sample[name], lists))
+    return replace(PairCounts.of(truths.tolist(), predictions.tolist(), counts, varying), repeating=repeating)
+
+
+def _repeats(sample: Sequence[str], lists: Sequence[ArrayLike]) -> bool:
+    hashes = np.concatenate([np.empty(0, np.uint64), *(np.asarray(each, np.uint64) for each in lists)])
+    filled = list(filter(None, sample))
+    return len(set(filled)) < len(filled) or len(np.unique(hashes)) < len(hashes)
 
 
 def _factorised(values: Sequence[str]) -> tuple[tuple[str, ...], Indexes]:
