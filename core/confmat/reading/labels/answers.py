@@ -59,12 +59,8 @@ class AnswerReader:
             rows = counted(sum(map(given.__getitem__, respelt)), "prediction")
             text = f"{rows} took the truth's spelling: {', '.join(list(pairs)[:3])}. --exact-labels keeps them apart."
             yield Finding("merged-spellings", text)
-        unknown = [answer for answer in given if labels[answer] not in self._classes and is_prose(answer)]
-        # Among long names, "great white shark" is one more name and no sentence about sharks.
-        longest = max(len(label.split()) for label in self._classes) if unknown else 0
-        if example := self._sentence_naming_a_class(
-            [text for text in unknown if not 1 < len(text.split()) <= longest + 1]
-        ):
+        unknown = [answer for answer in given if labels[answer] not in self._classes]
+        if example := self._sentence_naming_a_class(self._longer_than_names(unknown)):
             yield Finding(
                 "prose-answers",
                 f"Some predictions are sentences and count as errors, such as {quoted(example)}."
@@ -106,6 +102,14 @@ class AnswerReader:
     def _named_class(self, answer: str) -> str:
         label = self._unwrapped(answer)
         return label if not label or label in self._classes else self._finder.only_class(answer) or ""
+
+    def _longer_than_names(self, answers: Collection[str]) -> list[str]:
+        """Those too long to be names. Beside "sea lion", "great white shark" is no sentence about sharks."""
+        if not answers:
+            return []
+        most_words = max(len(label.split()) for label in self._classes) + 1
+        # Chinese and Japanese sentences have no spaces, and so count as one word.
+        return [answer for answer in answers if not 1 < len(answer.split()) <= most_words]
 
     def _sentence_naming_a_class(self, answers: Collection[str]) -> str | None:
         sentences = list(filter(is_prose, answers))[:_MOST_ANSWERS_SEARCHED]
