@@ -73,8 +73,7 @@ class Cause:
     @property
     def description(self) -> str:
         """Such as `region is "west" and age is 65 or more`."""
-        parts = [describe(condition) for condition in self.conditions]
-        return " and ".join(parts) if len(parts) < 3 else f"{', '.join(parts[:-1])} and {parts[-1]}"
+        return describe(self.conditions)
 
     @property
     def words(self) -> dict[str, tuple[str, ...]]:

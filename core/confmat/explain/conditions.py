@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal, TypeAlias
@@ -60,9 +61,16 @@ class HasWord:
 Condition: TypeAlias = OneOf | Between | HasWord
 
 
-def describe(condition: Condition) -> str:
-    """Such as `region is "west"` or `age is 65 or more`."""
-    name = visible(condition.subject.column)
+def describe(conditions: Sequence[Condition]) -> str:
+    """Such as `region is "west" and age is 65 or more`."""
+    parts = []
+    for before, condition in zip((None, *conditions), conditions, strict=False):
+        is_same_text = isinstance(before, HasWord) and before.subject == condition.subject
+        parts.append(_describe(condition, "" if is_same_text else visible(condition.subject.column)).lstrip())
+    return f"{', '.join(parts[:-1])} and {parts[-1]}" if len(parts) > 1 else parts[0]
+
+
+def _describe(condition: Condition, name: str) -> str:
     if isinstance(condition, HasWord):
         return f"{name} {'lacks' if condition.negated else 'has'} {listed(condition.words, _MOST_LISTED + 2, 'or')}"
     measure = condition.subject.measure

@@ -108,11 +108,9 @@ class Writer:
         if column_type(table, column).kind == "boolean":
             cast = f"TRY_CAST({name} AS BOOLEAN)"
             return name if self._always(f"({name} IS NULL) = ({cast} IS NULL)") else cast
-        exact = text_type(table, column).sql
         if table.is_text(column):
-            is_clean = self._always(f"{name}::VARCHAR IS NOT DISTINCT FROM {exact}")
-            return name if is_clean else f"nullif(trim({name}::VARCHAR), '')"
-        return self._simplest([f"{name}::VARCHAR"], exact)
+            return self._simplest([name, f"trim({name})"], f"nullif(trim({name}::VARCHAR), '')")
+        return self._simplest([f"{name}::VARCHAR"], text_type(table, column).sql)
 
     def _number(self, column: str) -> str:
         table, name = self.table, column_in_condition(column)

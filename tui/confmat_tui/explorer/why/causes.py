@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from confmat.analysis.results import Results
-from confmat.explain.causes import Cause, about, format_rate
+from confmat.explain.causes import Cause, Topic, about, format_rate
 from confmat.explain.notes import Note, in_sentence
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Evidence, find_metric, measure
@@ -228,7 +228,8 @@ def place_of(cause: Cause, matrix: ConfusionMatrix) -> tuple[int, int] | None:
 def _against_the_rest(results: Results, cause: Cause) -> str:
     """The main metrics of the rows that meet the conditions, each beside that of all other rows."""
     whole = results.matrix
-    if results.is_multi_label:
+    # Among many classes, figures over them all would say nothing of a cause that holds in one.
+    if results.is_multi_label or (whole.pair is None and cause.topic != Topic()):
         return ""
     here = cause.matrix.regrouped(whole.labels)
     rest = whole.with_counts(
