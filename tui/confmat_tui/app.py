@@ -74,4 +74,5 @@ class ConfmatApp(ToolkitApp):
     async def do_learn(self) -> None:
         from confmat_tui.lessons import open_lessons
 
-        await open_lessons(self, session=self.opener.session)
+        session = self.opener.session
+        await open_lessons(self, own=session.state.results if session else None)

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from confmat.errors import InputError
-from confmat.explain.mistakes import amount
+from confmat.explain.mistakes import value_of
 from confmat.metrics import Evidence, Metric, baseline, find_metric, per_class
 from confmat.prevalence import prevalence_of, with_prevalence
 from confmat.text import counted, format_count, format_percent, format_value, quoted
@@ -49,7 +49,7 @@ def advise(evidence: Evidence, needs: Needs) -> Advice:
     else:
         reasons = (_for_all_classes if evidence.label_sets is None else _for_all_labels)(evidence, needs)
     fitting, misleading = (
-        tuple(Pick(find_metric(name), amount(evidence, name), why) for name, why in each.items()) for each in reasons
+        tuple(Pick(find_metric(name), value_of(evidence, name), why) for name, why in each.items()) for each in reasons
     )
     return Advice(fitting, misleading)
 
@@ -82,10 +82,10 @@ def _baseline_sentence(evidence: Evidence) -> str:
 
 def _at_other_balance(evidence: Evidence, label: str, name: str, share: float) -> str:
     """A sentence on what the metric would be if the class made up this share of the rows."""
-    prevalence, value = prevalence_of(evidence.matrix, label), amount(evidence, name)
+    prevalence, value = prevalence_of(evidence.matrix, label), value_of(evidence, name)
     if 0 < prevalence < 1:
-        value = amount(Evidence(with_prevalence(evidence.matrix, label, share), evidence.positive), name)
-    if format_value(value) == format_value(amount(evidence, name)):
+        value = value_of(Evidence(with_prevalence(evidence.matrix, label, share), evidence.positive), name)
+    if format_value(value) == format_value(value_of(evidence, name)):
         return "For most models it moves with the balance."
     then, now = (format_percent(each, 1 if each >= 0.01 else 4) for each in (share, prevalence))
     return f"If {_label(label)} were {then} of rows, not {now}, the same model would get {format_value(value)}."
@@ -109,7 +109,7 @@ def _for_one_class(evidence: Evidence, needs: Needs) -> Reasons:
         },
         "neither": {"f1": f"It weighs the {misses} and the {alarms} alike, against {counted(counts.tp, 'hit')}."},
     }[needs.costlier]
-    if needs.costlier == "neither" and _is_binary(evidence) and amount(evidence, "mcc") is not None:
+    if needs.costlier == "neither" and _is_binary(evidence) and value_of(evidence, "mcc") is not None:
         fits["mcc"] = "A second opinion, from all four cells. Guessing gets 0."
     misleads = {
         "miss": {"precision": f"It never sees the {misses}, which cost you most."},
@@ -143,7 +143,7 @@ def _for_all_classes(evidence: Evidence, needs: Needs) -> Reasons:
     balanced = {"balanced_accuracy": f"Each class's recall counts once. The lowest is {lowest}, for {_label(weakest)}."}
     misleads = {}
     if evidence.negative is not None:
-        flipped = format_value(amount(Evidence(matrix, evidence.negative), "f1"))
+        flipped = format_value(value_of(Evidence(matrix, evidence.negative), "f1"))
         misleads["f1"] = (
             f"It speaks for {_label(evidence.positive)} alone. For {_label(evidence.negative)} it is {flipped}."
         )

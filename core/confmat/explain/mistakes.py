@@ -1,12 +1,13 @@
-"""Finds the slip behind a wrong number, by trying the usual slips on the same counts.
+"""Finds the mistake behind a wrong number, by trying the usual mistakes on the same counts.
 
-The explanations speak of counts and never of another metric, which the learner may not have met.
+The explanations speak of counts, and of no metric that the learner may not have met yet.
 """
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from confmat.explain.notes import in_sentence
 from confmat.metrics import Evidence, Metric, find_metric, measure
@@ -17,16 +18,19 @@ COUNTS = {
     "fn": "the misses",
     "fp": "the false alarms",
     "tn": "the true negatives",
-    "positives": "all that really are {}",
-    "predicted_positives": "all that were called {}",
-    "negatives": "all that are not {}",
-    "predicted_negatives": "all that were not called {}",
+    "positives": "the cases that really are {}",
+    "predicted_positives": "the cases that were called {}",
+    "negatives": "the cases that are not {}",
+    "predicted_negatives": "the cases that were not called {}",
     "n": "all the cases",
-    "correct": "all the right answers",
-    "errors": "all the wrong answers",
+    "correct": "the right answers",
+    "errors": "the wrong answers",
 }
-_OF_ANY_MATRIX = ("n", "correct", "errors")
-_SUMS = {
+"""The name of each count, and the count in words. The braces stand for the positive class."""
+COUNTS_OF_ANY_MATRIX = ("n", "correct", "errors")
+"""The counts that need no positive class."""
+
+_TOTALS = {
     "positives": ("tp", "fn"),
     "negatives": ("tn", "fp"),
     "predicted_positives": ("tp", "fp"),
@@ -43,118 +47,142 @@ _FRACTIONS = {
     "fnr": ("fn", "positives"),
     "prevalence": ("positives", "n"),
 }
-_DUST = 1e-9
-Slip = tuple[float, str]
-"""The number that a slip leads to, and what to say about it."""
+_ROUNDING_ERROR = 1e-9
+_HALF_A_HUNDREDTH = 0.005
+
+
+class _Mistake(NamedTuple):
+    leads_to: float
+    explanation: str
 
 
 def is_count(name: str) -> bool:
     return name in COUNTS
 
 
-def amount(evidence: Evidence, name: str) -> float | None:
-    """A count or a metric, by name."""
-    if name in _OF_ANY_MATRIX:
+def value_of(evidence: Evidence, name: str) -> float | None:
+    """The count or the metric with this name. None if the metric is undefined."""
+    if name in COUNTS_OF_ANY_MATRIX:
         return float(getattr(evidence.tally, name))
-    return float(getattr(evidence.outcomes, name)) if is_count(name) else measure(find_metric(name), evidence).value
+    if is_count(name):
+        return float(getattr(evidence.outcomes, name))
+    return measure(find_metric(name), evidence).value
 
 
-def _counts(evidence: Evidence) -> dict[str, float]:
-    return {name: amount(evidence, name) or 0.0 for name in (_OF_ANY_MATRIX if evidence.positive is None else COUNTS)}
-
-
-def _words(evidence: Evidence, name: str) -> str:
-    return COUNTS[name].format(quoted(evidence.positive or "", 24))
+def agrees(typed: float, value: float) -> bool:
+    """True if it is right to two decimals, rounded or cut short. Exactly 0 and exactly 1 must be exactly right."""
+    if typed in (0, 1):
+        return abs(typed - value) < _ROUNDING_ERROR
+    is_rounded = abs(typed - value) < _HALF_A_HUNDREDTH + _ROUNDING_ERROR
+    return is_rounded or abs(typed - math.trunc(value * 100) / 100) < _ROUNDING_ERROR
 
 
 def count_mistake(evidence: Evidence, name: str, typed: float) -> str | None:
+    """What is wrong with `typed` as this count. None if it is right."""
     counts = _counts(evidence)
-    if math.isclose(typed, counts[name], abs_tol=0.005):
+    if math.isclose(typed, counts[name], abs_tol=_HALF_A_HUNDREDTH):
         return None
-    shown = {key: format_count(count) for key, count in counts.items()}
-    way, slips = f"You want {_words(evidence, name)}.", []
-    if name in _SUMS:
-        way = f"You want {_words(evidence, name)}: {' + '.join(_SUMS[name]).upper()}."
-    elif total := next((total for total, parts in _SUMS.items() if name in parts), None):
-        other = next(part for part in _SUMS[total] if part != name)
-        way = f"{name.upper()} and the {shown[other]} beside it must add up to {shown[total]}."
-        slips = [(counts[total] + counts[other], "You added where you should take away.")]
-    slips += [(count, f"{shown[key]} counts {_words(evidence, key)}.") for key, count in counts.items()]
-    found = next((text for value, text in slips if math.isclose(typed, value, abs_tol=0.005)), None)
-    return f"{found or ('Too many.' if typed > counts[name] else 'Too few.')} {way}"
-
-
-def _agrees(typed: float, value: float) -> bool:
-    """To two decimals, rounded or cut short. But nearly perfect is not perfect, and nearly nothing is not nothing."""
-    if typed in (0, 1):
-        return abs(typed - value) < _DUST
-    return abs(typed - value) < 0.005 + _DUST or abs(typed - math.trunc(value * 100) / 100) < _DUST
+    mistakes = [_Mistake(count, f"You have counted {_in_words(evidence, key)}.") for key, count in counts.items()]
+    method = f"You need {_in_words(evidence, name)}."
+    total = next((total for total, cells in _TOTALS.items() if name in cells), None)
+    if name in _TOTALS:
+        method = f"You need {_in_words(evidence, name)}, which is {' + '.join(_TOTALS[name]).upper()}."
+    elif total is not None:
+        other = next(cell for cell in _TOTALS[total] if cell != name)
+        others = f"{format_count(counts[other])} {COUNTS[other].removeprefix('the ')}"
+        method += f" Together with the {others}, they make {format_count(counts[total])}."
+        mistakes.insert(0, _Mistake(counts[total] + counts[other], "You added where you should take away."))
+    for mistake in mistakes:
+        if math.isclose(typed, mistake.leads_to, abs_tol=_HALF_A_HUNDREDTH):
+            return f"{mistake.explanation} {method}"
+    return f"That is too {'many' if typed > counts[name] else 'few'}. {method}"
 
 
 def metric_mistake(evidence: Evidence, name: str, typed: float) -> str | None:
-    metric, value = find_metric(name), amount(evidence, name)
+    """What is wrong with `typed` as this metric. None if it is right. A typed 75 may mean 75%."""
+    metric, value = find_metric(name), value_of(evidence, name)
     assert value is not None
     share = typed / 100 if metric.high == 1 and 1 < typed <= 100 else typed
-    if _agrees(share, value):
+    if agrees(share, value):
         return None
     if metric.id in _FRACTIONS:
         top, bottom = _FRACTIONS[metric.id]
-        if typed > 1 and typed == amount(evidence, top):
-            return f"That counts {_words(evidence, top)}. Now divide by {_words(evidence, bottom)}."
-    slips = [slip for slip in _slips(evidence, metric) if _agrees(share, slip[0]) or _agrees(typed, slip[0])]
-    if slips:
-        return min(slips, key=lambda slip: abs(slip[0] - typed) > _DUST)[1]
+        if typed > 1 and typed == value_of(evidence, top):
+            return f"You have counted {_in_words(evidence, top)}. Now divide by {_in_words(evidence, bottom)}."
+    mistakes = [each for each in _mistakes(evidence, metric) if agrees(share, each[0]) or agrees(typed, each[0])]
+    if mistakes:
+        exact_first = sorted(mistakes, key=lambda mistake: abs(mistake.leads_to - typed) > _ROUNDING_ERROR)
+        return exact_first[0].explanation
     if abs(share - value) < 0.05:
-        return "Close. Give two decimals, or type the fraction itself."
-    return f"Too {'high' if share > value else 'low'}. {_recipe(evidence, metric)}"
+        return "That is close. Give two decimals, or type the calculation itself."
+    return f"That is too {'high' if share > value else 'low'}. {_method(evidence, metric)}"
 
 
-def _recipe(evidence: Evidence, metric: Metric) -> str:
+def _counts(evidence: Evidence) -> dict[str, float]:
+    names = COUNTS_OF_ANY_MATRIX if evidence.positive is None else COUNTS
+    return {name: value_of(evidence, name) or 0.0 for name in names}
+
+
+def _in_words(evidence: Evidence, name: str) -> str:
+    return COUNTS[name].format(quoted(evidence.positive or "", 24))
+
+
+def _method(evidence: Evidence, metric: Metric) -> str:
     if metric.id not in _FRACTIONS:
         return f"{metric.name} = {metric.formula}."
-    top, bottom = (_words(evidence, part) for part in _FRACTIONS[metric.id])
+    top, bottom = (_in_words(evidence, part) for part in _FRACTIONS[metric.id])
     return f"Divide {top} by {bottom}."
 
 
-def _slips(evidence: Evidence, metric: Metric) -> Iterator[Slip]:
+def _mistakes(evidence: Evidence, metric: Metric) -> Iterator[_Mistake]:
     if metric.id in _FRACTIONS:
-        yield from _fraction_slips(evidence, metric)
+        yield from _fraction_mistakes(evidence, metric)
     elif metric.id == "f1":
-        yield from _f1_slips(evidence)
+        yield from _f1_mistakes(evidence)
     elif metric.id.startswith("macro_") or metric.id == "balanced_accuracy":
-        pooled = amount(evidence, metric.id.replace("macro", "weighted").replace("balanced_", ""))
-        if pooled is not None:
-            yield pooled, "That gives large classes more say. Here each class counts once, whatever its size."
-        size = int(evidence.tally.classes.occurring.sum())
-        yield (amount(evidence, metric.id) or 0) * size, f"That is the sum. Now divide by the {size} classes."
+        yield from _average_mistakes(evidence, metric)
 
 
-def _fraction_slips(evidence: Evidence, metric: Metric) -> Iterator[Slip]:
+def _fraction_mistakes(evidence: Evidence, metric: Metric) -> Iterator[_Mistake]:
     counts, (top, bottom) = _counts(evidence), _FRACTIONS[metric.id]
 
-    def slip(above: str, below: str, text: str) -> Iterator[Slip]:
+    def fraction(above: str, below: str, explanation: str) -> Iterator[_Mistake]:
         if counts.get(below) and above in counts:
-            fraction = f"{format_count(counts[above])} / {format_count(counts[below])}"
-            yield counts[above] / counts[below], f"That is {fraction}{text}"
+            shown = f"{format_count(counts[above])} / {format_count(counts[below])}"
+            yield _Mistake(counts[above] / counts[below], f"That is {shown}{explanation}")
 
     def words(name: str) -> str:
-        return _words(evidence, name)
+        return _in_words(evidence, name)
 
-    for below in (*_SUMS, "n", "errors", "fn", "fp"):
+    for below in (*_TOTALS, "n", "errors", "fn", "fp"):
         if below not in (top, bottom):
-            yield from slip(top, below, f": you divided by {words(below)}. Divide by {words(bottom)}.")
-    for above in _SUMS.get(bottom, ("errors", "correct", "tp", "tn")):
-        yield from slip(above, bottom, f": you put {words(above)} on top. Use {words(top)}.")
-    yield from slip(bottom, top, f", upside down. Put {words(top)} on top.")
+            yield from fraction(top, below, f". You divided by {words(below)}. Divide by {words(bottom)} instead.")
+    for above in _TOTALS.get(bottom, ("errors", "correct", "tp", "tn")):
+        yield from fraction(above, bottom, f". You put {words(above)} on top. Put {words(top)} there instead.")
+    yield from fraction(bottom, top, f", which is upside down. Put {words(top)} on top.")
     for above, below in _FRACTIONS.values():
-        yield from slip(above, below, f", not {in_sentence(metric)}. {_recipe(evidence, metric)}")
+        yield from fraction(above, below, f", which is not {in_sentence(metric)}. {_method(evidence, metric)}")
 
 
-def _f1_slips(evidence: Evidence) -> Iterator[Slip]:
-    precision, recall, jaccard = (amount(evidence, name) or 0 for name in ("precision", "recall", "jaccard"))
-    yield (precision + recall) / 2, "That is the plain average of precision and recall. F1 is nearer the lower one."
-    yield jaccard, "You counted the hits once. F1 doubles TP, above the line and below it."
-    yield precision, "That is precision, which leaves out the misses. F1 has both FP and FN below the line."
-    yield recall, "That is recall, which leaves out the false alarms. F1 has both FP and FN below the line."
-    yield precision * recall, "That is precision times recall. Double it, then divide by their sum."
-    yield amount(evidence, "accuracy") or 0, "That is accuracy. F1 leaves the true negatives out."
+def _f1_mistakes(evidence: Evidence) -> Iterator[_Mistake]:
+    precision, recall, jaccard, accuracy = (
+        value_of(evidence, name) or 0 for name in ("precision", "recall", "jaccard", "accuracy")
+    )
+    yield _Mistake(
+        (precision + recall) / 2, "That is the plain average of precision and recall. F1 is nearer to the lower one."
+    )
+    yield _Mistake(jaccard, "You counted the hits once. F1 doubles TP, both above the line and below it.")
+    yield _Mistake(precision, "That is precision, which leaves out the misses. F1 needs recall too.")
+    yield _Mistake(recall, "That is recall, which leaves out the false alarms. F1 needs precision too.")
+    yield _Mistake(precision * recall, "That is precision times recall. Double it, and then divide by their sum.")
+    yield _Mistake((value_of(evidence, "f1") or 0) / 2, "That is half of F1. Remember to multiply by 2.")
+    yield _Mistake(accuracy, "That is accuracy. F1 leaves the true negatives out.")
+
+
+def _average_mistakes(evidence: Evidence, metric: Metric) -> Iterator[_Mistake]:
+    by_size = value_of(evidence, metric.id.replace("macro", "weighted").replace("balanced_", ""))
+    if by_size is not None:
+        yield _Mistake(by_size, "That gives large classes more say. Here each class counts once, whatever its size.")
+    classes = int(evidence.tally.classes.occurring.sum())
+    total = (value_of(evidence, metric.id) or 0) * classes
+    yield _Mistake(total, f"That is the sum. Now divide it by the number of classes, which is {classes}.")

@@ -9,12 +9,16 @@ from hypothesis import strategies as st
 from sklearn import metrics as oracle
 
 from confmat.errors import InputError
-from confmat.explain.practice import exercise
-from confmat.explain.questions import CellQuestion, NumberQuestion
+from confmat.explain.practice import METRICS, Practice
+from confmat.explain.questions import CellQuestion, NamedNumberQuestion, NumberQuestion
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Evidence
 
 CATS = Evidence(ConfusionMatrix.from_dense(("cat", "no cat"), [[283, 117], [73, 527]]), "cat")
+
+
+def exercise(seed, index, own=None):
+    return Practice(seed, own=own).exercise(index)
 
 
 def rows_of(matrix, positive):
@@ -43,13 +47,13 @@ def check(made):
     if isinstance(question, NumberQuestion):
         value = by_oracle(re.search(r"(\w+)\?", made.ask)[1], actual, predicted)
         assert question.mistake(value) is None and question.mistake(value - 0.02) is not None
-        assert float(made.worked.rsplit("= ")[-1].rstrip(".")) == pytest.approx(value, abs=0.00051)
+        assert float(made.solution.rsplit("= ")[-1].rstrip(".")) == pytest.approx(value, abs=0.00051)
         return
     if made.title == "Name the cell":
         truth, answer = re.findall('"(.*?)"', made.ask)
         expected = f"{truth == answer} {'positive' if answer == positive else 'negative'}"
     elif made.title == "Predict the flip":
-        name = re.search(r"would (\w+) do", made.ask)[1]
+        name = re.search(r"happens to (\w+)", made.ask)[1]
         change = by_oracle(name, ~actual, ~predicted) - by_oracle(name, actual, predicted)
         expected = "It stays the same" if abs(change) < 1e-12 else "It rises" if change > 0 else "It falls"
     else:
@@ -58,7 +62,7 @@ def check(made):
         first, second = (table[1, 0] * miss + table[0, 1] * alarm for table in tables)
         assert first != second and (tables[0].sum(axis=1) == tables[1].sum(axis=1)).all()
         expected = "Model A" if first < second else "Model B"
-    assert [option.text for option in question.options if option.why_not is None] == [expected]
+    assert [choice.text for choice in question.choices if choice.why_wrong is None] == [expected]
 
 
 @pytest.mark.parametrize("seed", [0, 7, 2**40])
@@ -81,6 +85,21 @@ def test_any_file_can_be_asked_about(counts, size, seed):
         check(made)
 
 
+@pytest.mark.parametrize("metric", METRICS)
+def test_a_metric_can_be_the_topic(metric):
+    for index in range(4):
+        made = Practice(3, (metric,)).exercise(index)
+        assert made.metric.id == metric
+        check(made)
+
+
+def test_a_seed_gives_the_counts_that_it_gave_in_the_first_release():
+    made = [exercise(7, index) for index in (1, 3, 5)]
+    counts = [each.evidence.matrix.counts.tolist() for each in made]
+    assert counts == [[130, 20, 29, 21], [26, 4, 12, 13], [34, 16, 5, 25]]
+    assert made[1].rival.counts.tolist() == [20, 10, 11, 14] and made[2].metric.id == "specificity"
+
+
 def test_fractional_weights_are_scaled_to_whole_counts():
     made = exercise(1, 1, Evidence(ConfusionMatrix.from_dense("ab", [[0.25, 0.125], [0.125, 0.5]])))
     assert "scaled" in made.story and sorted(made.evidence.matrix.counts) == [125, 125, 250, 500]
@@ -89,7 +108,7 @@ def test_fractional_weights_are_scaled_to_whole_counts():
 def test_a_question_depends_on_its_seed_and_number_alone():
     def seen(seed, number):
         made = exercise(seed, number)
-        return made.story, made.ask, made.worked
+        return made.story, made.ask, made.solution
 
     assert [seen(5, number) for number in range(20)] == [seen(5, number) for number in range(19, -1, -1)][::-1]
     assert len({seen(seed, number) for seed in range(5) for number in range(20)}) > 95
@@ -97,34 +116,34 @@ def test_a_question_depends_on_its_seed_and_number_alone():
 
 @pytest.mark.parametrize("typed", [0.7075, 0.71, 0.70, 0.708, 71, 70.75, 283 / 400])
 def test_ways_to_be_right(typed):
-    assert NumberQuestion(CATS, "recall").mistake(typed) is None
+    assert NamedNumberQuestion(CATS, "recall").mistake(typed) is None
 
 
 @pytest.mark.parametrize(
     ("name", "typed", "explanation"),
     [
-        ("recall", 0.79, 'That is 283 / 356: you divided by all that were called "cat".'),
-        ("recall", 0.283, "you divided by all the cases"),
-        ("recall", 0.29, "you put the misses on top"),
+        ("recall", 0.79, 'That is 283 / 356. You divided by the cases that were called "cat".'),
+        ("recall", 0.283, "You divided by all the cases"),
+        ("recall", 0.29, "You put the misses on top"),
         ("recall", 400 / 283, "upside down"),
-        ("recall", 283, "That counts the hits. Now divide"),
-        ("recall", 0.88, "527 / 600, not recall"),
-        ("recall", 0.73, "Close."),
-        ("recall", 0.5, "Too low. Divide the hits by"),
+        ("recall", 283, "You have counted the hits. Now divide"),
+        ("recall", 0.88, "527 / 600, which is not recall"),
+        ("recall", 0.73, "That is close."),
+        ("recall", 0.5, "too low. Divide the hits by"),
         ("f1", 283 / 473, "counted the hits once"),
         ("f1", 0.81, "That is accuracy"),
         ("f1", 0.795, "That is precision"),
         ("balanced_accuracy", 0.81, "large classes more say"),
-        ("fn", 73, "73 counts the false alarms. FN and the 283 beside it must add up to 400."),
+        ("fn", 73, "false alarms. You need the misses. Together with the 283 hits, they make 400."),
         ("fn", 683, "added where you should take away"),
-        ("negatives", 599, "Too few."),
+        ("negatives", 599, "too few."),
     ],
 )
 def test_a_wrong_number_is_explained_by_its_slip(name, typed, explanation):
-    assert explanation in NumberQuestion(CATS, name).mistake(typed)
+    assert explanation in NamedNumberQuestion(CATS, name).mistake(typed)
 
 
 def test_nearly_perfect_is_not_accepted_as_perfect():
     screening = Evidence(ConfusionMatrix.from_dense(("cancer", "healthy"), [[0, 85], [0, 99915]]), "cancer")
-    question = NumberQuestion(screening, "accuracy")
+    question = NamedNumberQuestion(screening, "accuracy")
     assert question.mistake(1) is not None and question.mistake(0.999) is None

@@ -6,10 +6,12 @@ from pathlib import Path
 import pytest
 
 from confmat.errors import InputError
+from confmat.explain.practice import TOPICS
 from confmat_tui.cli.commands import run
-from confmat_tui.lessons.library import entries
-from confmat_tui.lessons.reading import STEP_KEYS, read_lesson
-from confmat_tui.lessons.steps import CONTROLS, HIDEABLE, PANELS
+from confmat_tui.lessons.files.models import CASE_KEYS, MATRIX_KEYS
+from confmat_tui.lessons.files.reader import STEP_KEYS, read_lesson
+from confmat_tui.lessons.lesson import CONTROLS, HIDEABLE, PANELS
+from confmat_tui.lessons.library import course
 from tests.tui.driving import pairs
 from tests.tui.lessons.playing import learning
 
@@ -41,6 +43,11 @@ def saved(folder, text):
         ("{flipped.recall} {recall[no]} {m.flipped.fn} {baseline.accuracy}", "0.600 0.600 4 0.500"),
         ("{recall.low:2} {recall.high:2} {recall.width:2}", "0.49 0.94 0.45"),
         ("{positive} {negative} {{braces}} {baseline.npv}", '"yes" "no" {braces} undefined'),
+        (
+            "{5*fn + fp} {1000*n} {fp / n} {fp / n:%} {tp[no] - m.tp[yes]} {1/(fn-2)}",
+            "14 20,000 0.200 20% -2 undefined",
+        ),
+        ("{5*fn+fp:formula}; {(1 - recall)*2:worked}", "5 × FN + FP; (1 − 0.800) × 2 = 0.400"),
     ],
 )
 def test_placeholders(tmp_path, placeholder, shown):
@@ -56,7 +63,19 @@ def test_placeholders(tmp_path, placeholder, shown):
         ('say = "x"\nthen = "{recal}"', "line 12, step 2, `then`", 'Did you mean "recall"?'),
         ('say = "{recall"', "line 11, step 2, `say`", "no partner"),
         ('say = "{m.matrix.labels}"', "line 11, step 2, `say`", 'no matrix "matrix"'),
-        ('say = "{1 + 1}"', "line 11, step 2, `say`", "not the name of a number"),
+        ('say = "{2 ** 3}"', "line 11, step 2, `say`", "A number is missing"),
+        ('say = "{open(1)}"', "line 11, step 2, `say`", 'no count or metric "open"'),
+        ('say = "{5*fn + pf}"', "line 11, step 2, `say`", 'no count or metric "pf"'),
+        ('say = "x"\nask = "?"\nnumber = "tp / (fn - 2)"', "line 13, step 2, `number`", "is defined"),
+        ('say = "x"\nask = "?"\ntally = true', "line 10, step 2, `show`", "list them in the matrix"),
+        ('say = "x"\nshow = ["roc"]', "line 12, step 2, `show`", "scores"),
+        ('say = "x"\ntrace = true', "line 12, step 2, `trace`", 'Add "roc"'),
+        (
+            'say = "x"\n[matrix.b]\nlabels = ["a", "b"]\n'
+            'cases = [\n{ actual = "a", score = 1 },\n{ actual = "c", score = 0 }]',
+            "line 16, matrix b, case 2",
+            "not among the labels",
+        ),
         ('say = "{tp.low}"', "line 11, step 2, `say`", "goes with a metric"),
         ('say = "{recall[maybe]}"', "line 11, step 2, `say`", 'no class "maybe"'),
         ('say = "x"\nmatrix = "mm"', "line 12, step 2, `matrix`", 'Did you mean "m"?'),
@@ -97,11 +116,14 @@ def test_a_mistake_is_reported_with_its_place(tmp_path, capsys, step, place, pro
 
 @pytest.mark.parametrize("value", ["1", "true", "[]", "[1]", "[[]]", "{ a = 1 }", "''", "'x'", "nan", "1979-05-27"])
 def test_a_value_of_the_wrong_kind_is_refused_or_harmless(tmp_path, value):
-    asked = {task: {"ask": '"?"'} for task in ("cell", "number", "choices", "goal")}
+    asked = {task: {"ask": '"?"'} for task in ("cell", "number", "choices", "tally", "goal")}
     fields = [{"say": '"x"', **asked.get(key, {}), key: value} for key in STEP_KEYS]
     steps = [START + "\n".join(f"{key} = {text}" for key, text in each.items()) for each in fields]
-    keys = ("title", "labels", "counts", "sample", "file", "positive", "threshold")
-    tables = [f'{START}say = "x"\n[matrix.b]\n{key} = {value}' for key in keys]
+    tables = [f'{START}say = "x"\n[matrix.b]\n{key} = {value}' for key in MATRIX_KEYS]
+    cases = [{"actual": '"a"', "predicted" if key != "score" else key: '"a"', key: value} for key in CASE_KEYS]
+    for case in cases:
+        inline = ", ".join(f"{key} = {text}" for key, text in case.items())
+        tables.append(f'{START}say = "x"\n[matrix.b]\nlabels = ["a", "b"]\ncases = [{{ {inline} }}]')
     refused = 0
     for text in [*steps, *tables, *(f'title = "x"\n{key} = {value}' for key in ("matrix", "step"))]:
         try:
@@ -114,15 +136,98 @@ def test_a_value_of_the_wrong_kind_is_refused_or_harmless(tmp_path, value):
 async def test_the_manuals_example_plays(tmp_path):
     lesson = read_lesson(saved(tmp_path, re.search(r"```toml\n(.*?)```", MANUAL, re.S)[1]))
     async with learning(lesson) as learner:
-        for keys in ("right enter", "=18/24 enter", "2 enter", "=0"):
+        for keys in ("right enter", "=18/24 enter", "2 enter", "=5*6+9 enter", "=0"):
             await learner.play(keys)
             assert "✓" in learner.script
             await learner.play("enter")
         assert "Lesson done." in learner.lines[-1]
 
 
+async def test_the_manuals_example_of_a_curve_plays(tmp_path):
+    text = 'title = "Curves"\n' + re.findall(r"```toml\n(.*?)```", MANUAL, re.S)[1]
+    async with learning(read_lesson(saved(tmp_path, text))) as learner:
+        await learner.play("left*3")
+        assert "✓" in learner.script and "ROC curve" in learner.stage and "across 0.50, up 1.00" in learner.stage
+
+
+async def test_a_lesson_written_for_the_first_release_still_plays():
+    lesson = read_lesson(Path(__file__).parents[2] / "fixtures" / "lesson-0.1.0" / "lesson.toml")
+    assert lesson.step(0).say == (  # As that release filled it in.
+        '18 6 9 57 90 75 15; 24 66 27 63; "frost" "mild" 0.5; 0.750 0.75 75% 66.7%;\n\nTP / (TP + FN);'
+        " 18 / (18 + 6) = 0.750; 0.551 0.880 0.329; 0.167 0.708 0.864 0.000 0.750 {braces}"
+    )
+    walk = [
+        *[("", "braces"), ("up enter", "✓ Right. 6 nights"), ("=3/4 enter", "✓"), ("2 enter", "✓"), ("2 enter", "✓")],
+        *[("=0", "from 0.67 to 1.00"), ("=900", "✓"), ("=500", "500 false alarms"), ("p", "✓"), ("up right", "✓")],
+        *[("down down right enter", "✓"), ("=6 enter", "✓"), ("left*12", "✓")],
+    ]
+    async with learning(lesson) as learner:
+        for keys, shown in walk:
+            await learner.play(keys)
+            assert shown in learner.script
+            await learner.play("enter")
+        assert "Lesson done." in learner.lines[-1]
+
+
+def with_goal(folder, allow, goal):
+    scored = '[matrix.t]\nsample = "tumours"\npositive = "malignant"\n'
+    panels = {"map": 'show = ["map"]', "threshold": 'matrix = "t"'}.get(allow, "")
+    step = f'say = "x"\nask = "?"\n{panels}\nallow = "{allow}"\ngoal = {goal.split(", ")}\n'
+    return saved(folder, START + step + (scored if allow == "threshold" else ""))
+
+
+@pytest.mark.parametrize(
+    ("allow", "goal", "reason"),
+    [
+        ("edit", "recall >= 95", "never above 1. For 95%, write 0.95"),
+        ("edit", "tp > 8, recall > 1", "runs from 0 to 1"),
+        ("edit", "fn < 0", "FN would have to be below 0"),
+        ("edit", "fn = 0.5*start.fn, fn > 1", "would have to be"),
+        ("edit", "recall > 0.9, recall < 0.85", "above 0.9 and below 0.85"),
+        ("edit", "start.recall > 0.9", "cannot be met"),
+        ("edit", "positive = no", 'without "flip"'),
+        ("edit", "tp > 8, recal > 0.9", 'Did you mean "recall"?'),
+        ("flip", "recall > 0.9", 'Every setting of "flip"'),
+        ("map", "f1 > 0.95", 'Every setting of "map"'),
+        ("threshold", "recall > 0.95, precision > 0.95", 'Every setting of "threshold"'),
+    ],
+)
+def test_a_goal_that_cannot_be_met_is_refused(tmp_path, allow, goal, reason):
+    with pytest.raises(InputError, match="step 2, `goal`") as refusal:
+        read_lesson(with_goal(tmp_path, allow, goal))
+    assert reason in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("allow", "goal"),
+    [
+        *[("edit", "recall >= 95%"), ("edit", "recall >= 1"), ("edit", "mcc < -0.5"), ("edit", "5*fn + fp <= 3")],
+        *[("edit", "recall > 0.9, recall < 0.901"), ("edit", "fn <= 0"), ("flip", "recall < 0.7")],
+        *[("map", "f1 >= 0.9"), ("threshold", "fp = 0, tp > 20"), ("threshold", "threshold = 0.123")],
+    ],
+)
+def test_a_goal_that_can_be_met_is_accepted(tmp_path, allow, goal):
+    step = read_lesson(with_goal(tmp_path, allow, goal)).step(1)
+    assert step.goal.shortfall(step.model.results).startswith("Not yet")
+
+
+def test_a_computed_number_is_marked(tmp_path):
+    question = read_lesson(saved(tmp_path, f'{START}say = "x"\nask = "?"\nnumber = "5*fn + fp"')).step(1).question
+    assert question.answer == "14" and question.mistake_in("5*2+4") is None
+    assert question.mistake_in("22") == "That is too high. Work out 5 × FN + FP."
+
+
 def test_the_manual_names_every_lesson_and_key():
-    names = [*(entry.name for entry in entries()), *STEP_KEYS, *PANELS, *CONTROLS, *HIDEABLE]
+    names = [
+        *(entry.name for entry in course()),
+        *STEP_KEYS,
+        *MATRIX_KEYS,
+        *CASE_KEYS,
+        *TOPICS,
+        *PANELS,
+        *CONTROLS,
+        *HIDEABLE,
+    ]
     assert [name for name in names if f"`{name}`" not in MANUAL] == []
 
 
@@ -144,10 +249,10 @@ def test_without_a_terminal_lessons_are_listed_and_a_file_is_checked(tmp_path, c
     ("arguments", "problem"),
     [
         (["recal"], 'Did you mean "recall"?'),
-        (["12"], "from 1 to 11"),
+        (["15"], "from 1 to 14"),
         (["absent.toml"], "absent.toml: It cannot be read"),
         (["3", "--seed", "1"], "go with practice"),
-        (["practice", "absent.csv"], "absent.csv"),
+        (["3", "--print"], "go with practice"),
     ],
 )
 def test_bad_arguments(capsys, arguments, problem):

@@ -13,7 +13,7 @@ import click
 
 from confmat.errors import InputError
 from confmat.report import FORMATS, format_of
-from confmat_tui.cli.options import Command, input_options, request_from
+from confmat_tui.cli.options import Command, column_options, input_options, request_from
 from confmat_tui.process import run_to_the_end
 
 if TYPE_CHECKING:
@@ -60,11 +60,12 @@ Examples:
 """
 _LEARN_EXAMPLES = """\b
 Examples:
-  confmat learn                            the list of lessons
-  confmat learn 4                          a lesson by number, or by name: confmat learn recall
-  confmat learn week3.toml                 a lesson of your own
-  confmat learn practice --seed 7          the same questions for a whole class
-  confmat learn practice predictions.csv   questions about your own file
+  confmat learn                                     the list of lessons
+  confmat learn 4                                   a lesson, by number or by name
+  confmat learn week3.toml                          a lesson of your own
+  confmat learn practice --seed 7 --questions 10    the same quiz for a whole class
+  confmat learn practice --seed 7 --print           as a worksheet; --answers writes its key
+  confmat learn practice predictions.csv            questions about your own file
 """
 _theme_option = click.option(
     "--theme",
@@ -179,16 +180,30 @@ def rows(errors: bool, top: int | None, format_name: str | None, output: str | N
 @click.command(context_settings=_HELP, epilog=_LEARN_EXAMPLES)
 @click.argument("lesson", required=False, type=click.Path(readable=False))
 @click.argument("file", required=False, type=click.Path(readable=False))
+@click.option("--seed", type=click.IntRange(0), metavar="N", help="The same seed gives the same questions.")
+@click.option("--questions", type=click.IntRange(1, 500), metavar="N", help="Ask this many, and end with a score.")
 @click.option(
-    "--seed", type=click.IntRange(0), metavar="N", help="For practice: the same seed gives the same questions."
+    "--topic",
+    "topics",
+    multiple=True,
+    metavar="A,B",
+    help="cells, metrics, flip, costs; or precision, recall, accuracy, f1, specificity.",
 )
+@click.option("--save", type=click.Path(readable=False), metavar="FILE", help="Save each answer here, as CSV.")
+@click.option("--print", "worksheet", is_flag=True, help="Write the questions as a worksheet.")
+@click.option("--answers", is_flag=True, help="Write the worked key.")
+@click.option("--output", "-o", type=click.Path(readable=False), metavar="FILE", help="Write it as .txt or .html.")
+@column_options
 @_theme_option
 @_ascii_option
-def learn(lesson: str | None, file: str | None, seed: int | None, theme: str | None, ascii_only: bool) -> int:
-    """Short lessons on a live matrix. LESSON is a number, a name, a lesson file, or "practice"."""
+def learn(lesson: str | None, file: str | None, theme: str | None, ascii_only: bool, **values: Any) -> int:
+    """Short lessons on a live matrix. LESSON is a number, a name, a lesson file, or "practice".
+
+    FILE and all options but the last three go with practice.
+    """
     from confmat_tui.cli import learn as command
 
-    return command.learn(lesson, file, seed, theme, ascii_only)
+    return command.learn(lesson, file, values, theme, ascii_only)
 
 
 def _with_pipe(request: Request) -> Request:

@@ -56,6 +56,7 @@ _OPTIONS: list[tuple[str, str | None, str, dict[str, Any]]] = [
         {"type": click.Choice(["name", "support", "recall", "confusion"]), "default": "name"},
     ),
 ]
+_COLUMN_OPTIONS = "--actual --predicted --score --weight --count --sheet --encoding --positive --where".split()
 
 
 def _complete_file(context: click.Context, _: click.Parameter, typed: str) -> list[CompletionItem]:
@@ -79,6 +80,14 @@ def input_options(command: Command) -> Command:
         type=click.Path(readable=False, allow_dash=True),
         shell_complete=_complete_file,
     )(command)
+
+
+def column_options(command: Command) -> Command:
+    """Only the options that say which of one file's columns and cases to count."""
+    for name, metavar, text, settings in reversed(_OPTIONS):
+        if name in _COLUMN_OPTIONS:
+            command = click.option(name, metavar=metavar, help=text, **settings)(command)
+    return command
 
 
 def request_from(values: dict[str, Any]) -> Request:

@@ -15,14 +15,14 @@ from confmat.text import counted, format_count, format_percent, format_value, qu
 from confmat_tui.explorer.state import Session
 from confmat_tui.toolkit.bars import Footer, TitleBar
 from confmat_tui.toolkit.keys import KeyOwner
-from confmat_tui.toolkit.lines import Line, Span, fitted, line_width, sentence, wrapped
+from confmat_tui.toolkit.lines import Line, Span, blank_lines, fitted, line_width, sentence, wrapped
 from confmat_tui.toolkit.page import Page, resize
 from confmat_tui.toolkit.panel import Panel
 from confmat_tui.toolkit.scrolling import ScrollingText
 
 QUESTIONS = ("Does one class matter most?", "Which error costs more?", "Will the class balance change?")
-_ASKED = max(map(len, QUESTIONS)) + 2
-_NAMED = 18
+_QUESTION_WIDTH = max(map(len, QUESTIONS)) + 2
+_NAME_WIDTH = 18
 WIDEST = 110
 
 
@@ -39,20 +39,21 @@ class _Questions(Panel):
         return [("What do you need?", "")]
 
     def _row(self, at: int, width: int) -> list[Span]:
+        """A question with its answers or, short of room, with only the chosen one."""
         page, here = self._advisor, at == self._advisor.asking
+        chosen_style = "badge strong" if here else "chosen strong"
         answers = [
-            (f" {text} ", ("badge strong" if here else "chosen strong") if place == page.answers[at] else "muted")
+            (f"[{text}]", chosen_style) if place == page.answers[at] else (f" {text} ", "muted")
             for place, text in enumerate(page.options(at))
         ]
-        answers = [(f"[{text[1:-1]}]" if "strong" in style else text, style) for text, style in answers]
-        if line_width(answers) + _ASKED + 2 > width:
+        if line_width(answers) + _QUESTION_WIDTH + 2 > width:
             answers = [answers[page.answers[at]]]
-        asked = padded(QUESTIONS[at], max(0, min(_ASKED, width - 2 - line_width(answers))))
+        asked = padded(QUESTIONS[at], max(0, min(_QUESTION_WIDTH, width - 2 - line_width(answers))))
         return [("▶ " if here else "  ", "accent"), (asked, "strong" if here else ""), *answers]
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
         about = wrapped([("  ", ""), *sentence(self._advisor.about(), "muted")], width, 2)
-        return [*(self._row(at, width) for at in range(len(QUESTIONS))), *[()] * (height > 5), *about]
+        return [*(self._row(at, width) for at in range(len(QUESTIONS))), *blank_lines(1 if height > 5 else 0), *about]
 
     def clicked(self, x: int, y: int, twice: bool) -> None:
         if 0 <= y < len(QUESTIONS):
@@ -63,6 +64,8 @@ class _Questions(Panel):
 
 
 class _Picks(ScrollingText, can_focus=False):
+    """The metrics that fit the answers, or those that would mislead."""
+
     def __init__(self, page: AdviceScreen, fitting: bool) -> None:
         super().__init__("Use these" if fitting else "These would mislead", self._advice_lines)
         self._advisor, self._fitting = page, fitting
@@ -72,7 +75,7 @@ class _Picks(ScrollingText, can_focus=False):
         return self._advisor.advice.fitting if self._fitting else self._advisor.advice.misleading
 
     def _advice_lines(self, width: int) -> list[Line]:
-        gap = [()] * (self.app.size.height >= 32)
+        gap = blank_lines(1 if self.app.size.height >= 32 else 0)
         lines = [line for pick in self._picks for line in (*gap, *_pick_lines(pick, self._fitting, width))]
         return [*lines, *gap] if lines else [*gap, [("None stands out, as the classes are of like size.", "muted")]]
 
@@ -94,7 +97,10 @@ class AdviceScreen(Page):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self.results = session, session.state.results
-        self.asking, self.answers = 0, [int(self.results.positive is None), 2, 0]
+        self.asking = 0
+        """The question that has the cursor."""
+        self.answers = [1 if self.results.positive is None else 0, 2, 0]
+        """For each question, the position of its answer among the `options`."""
         if self.results.positive is None and self.results.n:
             self.results = self.results.with_positive(weakest_class(self.results.counts_evidence))
         self.advice = self._advised()
@@ -123,24 +129,24 @@ class AdviceScreen(Page):
 
     def options(self, question: int) -> tuple[str, ...]:
         label = cut(visible(self.results.positive or ""), 18)
-        return ((f"yes: {label}", "no, all alike"), ("a miss", "a false alarm", "neither"), ("no", "yes, or unsure"))[
-            question
-        ]
+        options = (f"yes: {label}", "no, all alike"), ("a miss", "a false alarm", "neither"), ("no", "yes, or unsure")
+        return options[question]
 
     def about(self) -> str:
+        """What the question under the cursor means for this file."""
         counts, label = self.results.counts_evidence.outcomes, quoted(self.results.positive or "", 24)
         misses, alarms = format_count(counts.fn), format_count(counts.fp)
         return (
             f"Say yes if the point of the model is to find {label}. If it is another class, press p.",
             f"A miss is a {label} that is overlooked: there are {misses}. A false alarm is something else that is"
             f" called {label}: there are {alarms}.",
-            f"Here {label} is {format_percent(counts.positives / counts.n)} of {counted(counts.n, 'row')}."
+            f"Here {label} is {format_percent(counts.positives / counts.n)} of {counted(counts.n, 'case')}."
             " Say yes if it may be rarer or commoner where the model is used.",
         )[self.asking]
 
     def arrange_for(self, width: int, height: int) -> None:
         self.advice, width = self._advised(), min(width, WIDEST)
-        asked = min(height - 2, 7 + (height >= 26))
+        asked = min(height - 2, 8 if height >= 26 else 7)
         room, wanted = max(0, height - 2 - asked), [len(panel.lines(width - 4)) + 2 for panel in self._picks]
         # Halves, where both fit in them, so that the frames stay put while the answers change.
         whole = min(room, max(sum(wanted), 20))
@@ -174,9 +180,9 @@ class AdviceScreen(Page):
 
 def _pick_lines(pick: Pick, fitting: bool, width: int) -> list[Line]:
     mark, style = ("✓ ", "good") if fitting else ("! ", "bad")
-    name = pick.metric.name if len(pick.metric.name) < _NAMED else pick.metric.short_name
+    name = pick.metric.name if len(pick.metric.name) < _NAME_WIDTH else pick.metric.short_name
     value = padded(format_value(pick.value).replace("undefined", "undef."), 8)
-    head = [(mark, style), (padded(name, _NAMED), f"{style} strong"), (value, "strong")]
+    head = [(mark, style), (padded(name, _NAME_WIDTH), f"{style} strong"), (value, "strong")]
     indent = line_width(head)
     if width < indent + 30:
         return [head, *wrapped([("  ", ""), *sentence(pick.why)], width, 2)]

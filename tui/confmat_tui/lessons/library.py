@@ -1,25 +1,27 @@
-"""The lessons that come with confmat, and how one is found by number, name or path."""
+"""The lessons that come with confmat, and how a lesson is found by number, name or path."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from confmat.errors import InputError, did_you_mean
 from confmat.text import quoted
-from confmat_tui.lessons.tables import Table
+from confmat_tui.lessons.files.tables import Table
 
 if TYPE_CHECKING:
-    from confmat_tui.lessons.steps import Lesson
+    from confmat_tui.lessons.lesson import Lesson
 
 PRACTICE = "practice"
-ABOUT_PRACTICE = "Endless questions, with worked answers"
+ABOUT_PRACTICE = "Questions with worked answers"
 
 
 @dataclass(frozen=True)
-class Entry:
+class CourseLesson:
+    """A built-in lesson, as a list shows it. Its steps are read only when it is taken."""
+
     number: int
     name: str
     title: str
@@ -27,35 +29,43 @@ class Entry:
     path: Path
 
     def read(self) -> Lesson:
-        from confmat_tui.lessons.reading import read_lesson
-
-        return read_lesson(self.path, f"Lesson {self.number}: ")
+        return replace(_read(self.path), title=f"Lesson {self.number}: {self.title}", key=self.name)
 
 
 @cache
-def entries() -> tuple[Entry, ...]:
+def course() -> tuple[CourseLesson, ...]:
     tables = [Table.read(path) for path in sorted((Path(__file__).parent / "course").glob("*.toml"))]
     return tuple(
-        Entry(at + 1, table.path.stem.partition("-")[2], table.get("title", str), table.get("summary", str), table.path)
-        for at, table in enumerate(tables)
+        CourseLesson(
+            number, table.path.stem.partition("-")[2], table.get("title", str), table.get("summary", str), table.path
+        )
+        for number, table in enumerate(tables, 1)
     )
 
 
-def find_lesson(wanted: str) -> Entry | Path:
-    for entry in entries():
+def find_lesson(wanted: str) -> Lesson:
+    """The built-in lesson with this number, name or title, or else the lesson in the file at this path."""
+    for entry in course():
         if wanted.casefold() in (str(entry.number), entry.name, entry.title.casefold()):
-            return entry
+            return entry.read()
     path = Path(wanted)
     if path.suffix or len(path.parts) > 1 or (len(wanted) < 200 and path.is_file()):
-        return path
-    names = [*(entry.name for entry in entries()), PRACTICE]
+        return _read(path)
+    names = [*(entry.name for entry in course()), PRACTICE]
     raise InputError(
         f"There is no lesson {quoted(wanted)}.{did_you_mean(wanted, names)}"
-        f" Give a number from 1 to {len(entries())}, a lesson file, or one of: {', '.join(names)}."
+        f" Give a number from 1 to {len(course())}, a lesson file, or one of: {', '.join(names)}."
     )
+
+
+def _read(path: Path) -> Lesson:
+    from confmat_tui.lessons.files.reader import read_lesson  # A list of the lessons needs no NumPy.
+
+    return read_lesson(path)
 
 
 def listing() -> str:
-    rows = [(str(entry.number), entry.name, entry.summary) for entry in entries()] + [("", PRACTICE, ABOUT_PRACTICE)]
-    lines = [f"{number:>3}  {name:<14} {summary}" for number, name, summary in rows]
+    """The course as plain text."""
+    rows = [(str(entry.number), entry.name, entry.summary) for entry in course()] + [("", PRACTICE, ABOUT_PRACTICE)]
+    lines = [f"{number:>3}  {name:<17} {summary}" for number, name, summary in rows]
     return "\n".join([*lines, "", "In a terminal, run: confmat learn [NUMBER | NAME | FILE]"])

@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
+from confmat.analysis.results import Results
 from confmat.errors import InputError
+from confmat.explain.practice import Practice
 from confmat.fitting import cut
 from confmat.text import counted, visible
-from confmat_tui.explorer.messages import Explore
-from confmat_tui.explorer.state import Session
-from confmat_tui.lessons.library import ABOUT_PRACTICE, Entry, entries
-from confmat_tui.lessons.practice import practice
-from confmat_tui.lessons.progress import Run, progress_of
-from confmat_tui.lessons.screen import LessonScreen
+from confmat_tui.lessons.learner import learner_of
+from confmat_tui.lessons.lesson import Lesson
+from confmat_tui.lessons.library import ABOUT_PRACTICE, course, find_lesson
+from confmat_tui.lessons.practice import USUAL_LENGTH, new_seed, practice_lesson
+from confmat_tui.lessons.run import Run
+from confmat_tui.lessons.score_screen import ScoreScreen
+from confmat_tui.lessons.screen import LeftLesson, LessonScreen
 from confmat_tui.screens.start import Logo
 from confmat_tui.toolkit.bars import Footer
 from confmat_tui.toolkit.choices import Choice
@@ -24,16 +27,18 @@ from confmat_tui.toolkit.menu import Menu
 from confmat_tui.toolkit.messages import AskText
 from confmat_tui.toolkit.page import Page, resize
 
+_INDENT = " " * 5
+
 
 class LessonMenu(Page):
     DEFAULT_CLASSES = "centred"
 
-    def __init__(self, session: Session | None) -> None:
+    def __init__(self, own: Results | None) -> None:
+        """`own` is the learner's file, which practice can ask about."""
         super().__init__()
-        self._progress, self._session = progress_of(self.app), session
-        if session is not self._progress.lent:
-            self._progress.own = session
-        self._logo, self._menu = Logo(), Menu("Learn", self._choices())
+        self._learner, self._own = learner_of(self.app), own
+        self._logo, self._menu = Logo(), Menu("Learn", [])
+        self.list_afresh()
 
     @property
     def scopes(self) -> Sequence[str]:
@@ -52,60 +57,80 @@ class LessonMenu(Page):
         resize(self._logo, height=5, shown=height >= rows + 6)
         resize(self._menu, height=min(height - 1, rows))
 
-    def _choices(self) -> list[Choice]:
-        progress, choices = self._progress, []
-        if (run := progress.latest) and not (run.finished and run.entry):
-            verb, detail = (
-                ("Again", run.lesson.title) if run.finished else ("Resume", f"{run.lesson.title}, {run.place}")
-            )
-            choices.append(Choice(f"     {verb}", partial(self.play, Run(run.lesson) if run.finished else run), detail))
-        for entry in entries():
-            mark = "✓" if entry in progress.done else " "
-            choices.append(Choice(f"{mark}{entry.number:>2}  {entry.title}", partial(self._take, entry), entry.summary))
-        choices += [
-            Choice("     Practice", lambda: self.play(Run(practice())), ABOUT_PRACTICE),
-            Choice("     Practice by seed…", self._ask_for_a_seed, "The same questions for a whole class"),
-        ]
-        if (own := progress.own) is not None:
-            name = cut(visible(own.state.results.name), 24)
-            on_own = Choice(
-                "     Practice on your file",
-                lambda: self.play(Run(practice(own=own.state.results))),
-                f"Ask about {name}",
-            )
-            back = (
-                [Choice("     Back to your file", partial(self.send, Explore(own)), name)]
-                if self._session is not own
-                else []
-            )
-            choices += [on_own, *back]
-        return choices
+    def list_afresh(self, after: Run | None = None) -> None:
+        """Make the list again. The cursor goes to Resume or else to the next lesson to take, `after` one if given."""
+        resume, progress = list(self._resume()), self._learner.progress
+        self._menu.choices = [*resume, *self._lessons(), *self._practice()]
+        names = [entry.name for entry in course()]
+        start = names.index(after.lesson.key) if after is not None and after.lesson.key in names else 0
+        to_take = [at for at in range(start, len(names)) if not progress.of(names[at]).done]
+        self._menu.cursor = 0 if resume else next(iter(to_take), len(names))
 
-    async def _take(self, entry: Entry) -> None:
-        run = self._progress.runs.get(entry)
-        await self.play(run if run and not run.finished else Run(entry.read(), entry))
+    def _resume(self) -> Iterator[Choice]:
+        run, progress = self._learner.latest, self._learner.progress
+        if run is not None and not run.is_finished:
+            yield Choice(f"{_INDENT}Resume", partial(self.play, run), f"{run.lesson.title}, {run.place}")
+        elif progress.latest is not None and (record := progress.of(progress.latest)).is_under_way:
+            detail = f"{record.title}, step {record.step + 1}"
+            yield Choice(f"{_INDENT}Resume", partial(self._take_by_name, progress.latest), detail)
+
+    def _lessons(self) -> Iterator[Choice]:
+        for entry in course():
+            record = self._learner.progress.of(entry.name)
+            mark = "✓" if record.done else "·" if record.is_under_way else " "
+            yield Choice(
+                f"{mark}{entry.number:>2}  {entry.title}", partial(self._take_by_name, entry.name), entry.summary
+            )
+
+    def _practice(self) -> Iterator[Choice]:
+        yield Choice(
+            f"{_INDENT}Practice", lambda: self.play(Run(practice_lesson(Practice(new_seed())))), ABOUT_PRACTICE
+        )
+        yield Choice(f"{_INDENT}Quiz by seed…", self._ask_for_a_seed, f"The same {USUAL_LENGTH} for a whole class")
+        if (own := self._own) is not None:
+            name = cut(visible(own.name), 24)
+            yield Choice(f"{_INDENT}Practice on your file", partial(self._practise_on, own), f"Ask about {name}")
+
+    async def _practise_on(self, own: Results) -> None:
+        lesson = practice_lesson(Practice(new_seed(), own=own.counts_evidence), title=own.name)
+        await self.play(Run(lesson, inputs=own.inputs))
 
     def _ask_for_a_seed(self) -> None:
         async def start(text: str) -> None:
             if not text.strip().isdecimal() or len(text) > 18:
                 raise InputError("Type a whole number, such as 42.")
-            await self.play(Run(practice(int(text))))
+            await self.play(
+                Run(practice_lesson(Practice(int(text)), USUAL_LENGTH), inputs=self._own.inputs if self._own else ())
+            )
 
         self.send(AskText("Seed", "Everyone who types the same number gets the same questions.", start))
 
-    async def play(self, run: Run) -> None:
-        self._progress.latest = run
-        if run.entry is not None:
-            self._progress.runs[run.entry] = run
-        await self.app.push_screen(LessonScreen(run, self.came_back_from))
+    async def _take_by_name(self, name: str) -> None:
+        await self.take(find_lesson(name))
 
-    def came_back_from(self, run: Run) -> None:
-        """With the cursor on what comes next."""
-        skipped = sum(not attempt.solved for attempt in run.attempts.values())
-        if run.finished and run.entry and not skipped:
-            self._progress.done.add(run.entry)
-        self._menu.choices = self._choices()
-        self._menu.cursor = run.entry.number if run.finished and run.entry else 0
-        if run.finished:
-            ended = f"That is the end, with {counted(skipped, 'step')} skipped." if skipped else "Lesson done."
-            self.shell.status = ended + " Enter starts what comes next." * bool(run.entry)
+    async def take(self, lesson: Lesson) -> None:
+        """Play a lesson from where the learner last was in it."""
+        run = self._learner.run_of(lesson)
+        if run.at > 0 and not run.attempts:
+            self.tell("This is where you left off. Press b to go back.")
+        await self.play(run)
+
+    async def play(self, run: Run) -> None:
+        await self.app.push_screen(LessonScreen(run, self))
+
+    async def on_left_lesson(self, message: LeftLesson) -> None:
+        run = message.run
+        trouble = self._learner.keep(run)
+        self.list_afresh(after=run)
+        if run.is_finished and run.lesson.practice:
+            await self.app.push_screen(ScoreScreen(run))
+        elif run.is_finished:
+            self.tell(_ending(run))
+        if trouble:
+            self.shell.say(trouble)
+
+
+def _ending(run: Run) -> str:
+    if not run.open_steps:
+        return "Lesson done. Enter starts what comes next."
+    return f"{counted(len(run.open_steps), 'answer')} peeked at or skipped. Enter tries again."

@@ -1,141 +1,135 @@
-"""Where the learner is: in a step, in a lesson, and in the course. It lasts until the app is closed."""
+"""Keeps the learner's progress between days, in one small file. No trouble with that file ever stops a lesson."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from weakref import WeakKeyDictionary
+import json
+import os
+from dataclasses import asdict, dataclass
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import platformdirs
 
 from confmat.errors import InputError
-from confmat.explain.questions import CellQuestion, ChoiceQuestion, NumberQuestion
-from confmat.reading.values import as_count, as_number
-from confmat_tui.explorer.state import Session, ViewState
-from confmat_tui.lessons.library import Entry
-from confmat_tui.lessons.steps import Lesson, Step
-from confmat_tui.toolkit.grid import Place
+from confmat.report.saving import save
 
-LONGEST_ANSWER = 24
+FORMAT = 1
+LARGEST_FILE = 10_000_000
 
 
-class Attempt:
-    """One step, as the learner has left it."""
+@dataclass(frozen=True)
+class Record:
+    """How far the learner has come in one lesson."""
 
-    def __init__(self, step: Step) -> None:
-        self.step = step
-        self.state = ViewState(step.exhibit.results, step.exhibit.request)
-        self.typed, self.chosen = "", 0
-        self.ruled_out: set[int] = set()
-        self.cursor = step.cursor or (0, 0)
-        if isinstance(step.question, CellQuestion) and step.question.place == self.cursor:
-            self.cursor = (1, 1) if self.cursor == (0, 0) else (0, 0)
-        self._mistake = ""
-        self.refused = False
-        """What is typed is the answer that was just marked wrong."""
-        self.slipped = self.given_up = self._answered = False
+    title: str = ""
+    done: bool = False
+    """True once every task has been answered without being shown. It is never taken back."""
+    step: int = 0
+    """The step to go on from, counting from 0."""
+    earned: tuple[int, ...] = ()
+    """The steps whose tasks have been answered without being shown."""
+    checksum: str = ""
+    """Of the lesson file that `step` and `earned` refer to."""
 
     @property
-    def solved(self) -> bool:
-        """A goal is judged on the live matrix, so that what is said about it stays true."""
-        if self.step.goal is not None:
-            return self.step.goal(self.state.results) is None
-        return self._answered or self.step.question is None
-
-    @property
-    def mistake(self) -> str:
-        """Once asked for, the hint for a goal follows the matrix."""
-        goal = self.step.goal
-        return (goal(self.state.results) or "") if goal and self._mistake else self._mistake
-
-    @property
-    def asking(self) -> bool:
-        return self.step.question is not None and not self._answered
-
-    @property
-    def hidden(self) -> tuple[str, ...]:
-        return self.step.hide if self.asking else ()
-
-    @property
-    def glossary(self) -> dict[str, str]:
-        """A term that only the step's conclusion brings in would give the answer away."""
-        step = self.step
-        early = {term for term in step.words if not self.solved and term.casefold() not in step.say.casefold()}
-        return {term: meaning for term, meaning in step.glossary.items() if term not in early}
-
-    def allows(self, control: str) -> bool:
-        """A question is about the matrix as it was set, so the controls wait for the answer."""
-        return control in self.step.allow and not self.asking
-
-    def check(self, place: Place) -> None:
-        question, goal = self.step.question, self.step.goal
-        if isinstance(question, CellQuestion):
-            mistake = question.mistake(*place)
-        elif isinstance(question, NumberQuestion):
-            mistake = question.mistake(_number(self.typed, question.is_count))
-        elif isinstance(question, ChoiceQuestion):
-            mistake = question.mistake(self.chosen)
-            self.ruled_out |= {self.chosen} - {question.right}
-        else:
-            mistake = goal(self.state.results) if goal else None
-        if mistake is None:
-            self._mistake, self._answered = "", True
-        else:
-            self.refuse(mistake)
-
-    def refuse(self, mistake: str) -> None:
-        self._mistake, self.refused, self.slipped = mistake, True, True
-
-    def give_up(self) -> None:
-        question = self.step.question
-        if isinstance(question, CellQuestion):
-            self.cursor = question.place
-        elif isinstance(question, NumberQuestion):
-            self.typed = question.answer
-        elif isinstance(question, ChoiceQuestion):
-            self.chosen = question.right
-        self._mistake, self.slipped, self.given_up, self._answered = "", True, True, True
+    def is_under_way(self) -> bool:
+        return self.step > 0 or bool(self.earned)
 
 
-def _number(text: str, is_count: bool) -> float:
-    top, slash, bottom = text.partition("/")
-    above = (as_count if is_count or slash else as_number)(top)
-    below = as_count(bottom) if slash else 1
-    if above is None or not below:
-        raise InputError("Type a count, such as 12." if is_count else "Type a number, such as 0.75, 75% or 3/4.")
-    return above / below
+def progress_path() -> Path:
+    folder = os.environ.get("CONFMAT_DATA_DIR") or platformdirs.user_data_dir("confmat", appauthor=False)
+    return Path(folder) / "progress.json"
 
 
-@dataclass(eq=False)
-class Run:
-    lesson: Lesson
-    entry: Entry | None = None
-    at: int = 0
-    finished: bool = False
-    attempts: dict[int, Attempt] = field(default_factory=dict)
-
-    @property
-    def attempt(self) -> Attempt:
-        if self.at not in self.attempts:
-            self.attempts[self.at] = Attempt(self.lesson.step(self.at))
-        return self.attempts[self.at]
-
-    @property
-    def place(self) -> str:
-        length = self.lesson.length
-        return f"question {self.at + 1}" if length is None else f"step {self.at + 1} of {length}"
+class _Damaged(Exception):
+    """The file is not one that any version of confmat wrote."""
 
 
-@dataclass
+class _NotOurs(Exception):
+    """The file must be left as it is. The message says why."""
+
+
 class Progress:
-    runs: dict[Entry, Run] = field(default_factory=dict)
-    done: set[Entry] = field(default_factory=set)
-    latest: Run | None = None
-    own: Session | None = None
-    """The learner's file, which exploring a lesson's matrix must not lose."""
-    lent: Session | None = None
-    """The session that a lesson last gave to the explorer."""
+    """What is stored, together with what this run of the app has added, which counts even if it cannot be stored."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._records: dict[str, Record] = {}
+        self.latest: str | None = None
+        """The key of the lesson that was played last."""
+        self.trouble = ""
+        """A sentence for the learner, if the file could not be read or written."""
+        try:
+            self._records, self.latest = _parse(self._read())
+        except _Damaged:
+            self.trouble = "The saved progress is damaged, so the course starts afresh."
+        except _NotOurs as reason:
+            self.trouble = str(reason)
+
+    def of(self, key: str) -> Record:
+        return self._records.get(key, Record())
+
+    def keep(self, key: str, record: Record) -> None:
+        """Remember a lesson's record, and store it if that is possible."""
+        if (key, record) == (self.latest, self.of(key)):
+            return
+        self._records[key], self.latest = record, key
+        try:
+            self._write(key, record)
+        except _NotOurs as reason:
+            self.trouble = str(reason)
+        except (OSError, InputError):
+            self.trouble = "Progress cannot be saved here, so it lasts until you quit."
+
+    def _read(self) -> dict[str, Any]:
+        try:
+            with self._path.open("rb") as file:
+                stored = json.loads(file.read(LARGEST_FILE))
+        except (FileNotFoundError, NotADirectoryError):
+            return {"format": FORMAT, "lessons": {}}
+        except OSError:
+            raise _NotOurs("The saved progress cannot be read, so today's is not saved.") from None
+        except (ValueError, RecursionError):
+            raise _Damaged from None
+        if not isinstance(stored, dict) or type(stored.get("format")) is not int:
+            raise _Damaged
+        if stored["format"] > FORMAT:
+            raise _NotOurs("Progress is from a newer confmat, so today's is not saved.")
+        return stored
+
+    def _write(self, key: str, record: Record) -> None:
+        # The file is read again, because another window may have played other lessons in the meantime.
+        try:
+            stored = self._read()
+            records, _ = _parse(stored)
+        except _Damaged:
+            self._set_aside()
+            stored, records = {"format": FORMAT, "lessons": {}}, {}
+        is_done = record.done or records.get(key, Record()).done
+        stored["lessons"][key] = stored["lessons"].get(key, {}) | asdict(record) | {"done": is_done}
+        stored["latest"] = key
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        save(self._path, lambda file: file.write(json.dumps(stored, indent=1) + "\n"), inputs=())
+
+    def _set_aside(self) -> None:
+        """Keep a damaged file under another name, since a person may still be able to mend it."""
+        names = (self._path.with_name(f"progress-damaged-{number}.json") for number in count(1))
+        self._path.rename(next(name for name in names if not name.exists()))
 
 
-_progress: WeakKeyDictionary[object, Progress] = WeakKeyDictionary()
+def _parse(stored: dict[str, Any]) -> tuple[dict[str, Record], str | None]:
+    """The records of a file, and the key of the latest."""
+    lessons, latest = stored.get("lessons"), stored.get("latest")
+    if not isinstance(lessons, dict) or not isinstance(latest, str | None):
+        raise _Damaged
+    return {key: _parse_record(fields) for key, fields in lessons.items()}, latest
 
 
-def progress_of(app: object) -> Progress:
-    return _progress.setdefault(app, Progress())
+def _parse_record(fields: object) -> Record:
+    kinds = {"title": str, "done": bool, "step": int, "earned": list, "checksum": str}
+    if not isinstance(fields, dict) or any(type(fields.get(name)) is not kind for name, kind in kinds.items()):
+        raise _Damaged
+    if any(type(step) is not int or step < 0 for step in (fields["step"], *fields["earned"])):
+        raise _Damaged
+    return Record(fields["title"], fields["done"], fields["step"], tuple(fields["earned"]), fields["checksum"])

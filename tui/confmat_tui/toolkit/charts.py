@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from confmat.text import format_count
-from confmat_tui.toolkit.lines import Line, Span, fitted, merged, spread
+from confmat_tui.toolkit.lines import Line, Span, fitted, line_width, merged, spread
 
 Floats = NDArray[np.float64]
 Raster = list[list[Span]]
@@ -20,6 +20,7 @@ Raster = list[list[Span]]
 _BRAILLE_BITS = np.array([[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]])
 _HALF_BLOCK_BITS = np.array([[1], [2]])
 _AXIS_WIDTH = 4
+HISTOGRAM_AXIS_WIDTH = 5
 
 
 class Trace(NamedTuple):
@@ -29,6 +30,8 @@ class Trace(NamedTuple):
     y: Floats
     style: str
     dotted: bool = False
+    shaded: bool = False
+    """True to shade the area beneath it."""
 
 
 class Point(NamedTuple):
@@ -64,7 +67,9 @@ class Chart:
             _draw_rule(rows, _position(rule, self.x_range, width))
         for x, y, style in points:
             if np.isfinite(x) and np.isfinite(y):
-                row = rows[height - 1 - _position(y, (0, 1), height)]
+                # The mark goes where a trace through this point is drawn.
+                dots_down = len(_BRAILLE_BITS if braille else _HALF_BLOCK_BITS)
+                row = rows[round((1 - min(max(y, 0), 1)) * (height * dots_down - 1)) // dots_down]
                 row[_position(x, self.x_range, width)] = ("●", f"{style} strong")
         return [
             *above,
@@ -91,6 +96,9 @@ class Chart:
             if not len(trace.x):
                 continue
             dots = self._dots(trace, width, height, _BRAILLE_BITS if braille else _HALF_BLOCK_BITS)
+            if trace.shaded:
+                for row, column in np.argwhere(np.maximum.accumulate(dots)).tolist():
+                    rows[row][column] = ("░", trace.style)
             for row, column in np.argwhere(dots).tolist():
                 if braille:
                     glyph = chr(0x2800 + dots[row, column])
@@ -124,7 +132,7 @@ class HistogramSide(NamedTuple):
 def histogram_lines(
     edges: Floats, above: HistogramSide, below: HistogramSide, cut: float | None, height: int, x_name: str
 ) -> list[Line]:
-    """Two histograms back to back, a column for each bin, each on its own square-root scale.
+    """Two histograms back to back, a column for each bin, each with a square-root scale of its own beside it.
 
     The side above belongs at or beyond the cut, and the side below short of it. Bins on the wrong side look "bad".
     """
@@ -139,12 +147,33 @@ def histogram_lines(
         _draw_rule([*upper, *lower], column)
         axis[column] = ("●", "warning strong")
     tag_width = max(map(len, (above.low_tag, above.high_tag, below.low_tag, below.high_tag)))
-    return [
+    lines = [
         _caption(above, ("bad", "good"), tag_width, width),
         *map(merged, [*reversed(upper), axis, *lower]),
         _caption(below, ("good", "bad"), tag_width, width),
         _x_labels(limits, x_name, width),
     ]
+    scale = ["", *reversed(_scale(above.counts, half)), "0┼", *_scale(below.counts, half), "", ""]
+    return [[(tick.rjust(HISTOGRAM_AXIS_WIDTH), "muted"), *line] for tick, line in zip(scale, lines, strict=True)]
+
+
+def _scale(counts: Floats, height: int) -> list[str]:
+    """For each row from the axis outwards, the count of a bar that just fills it. Tall scales label every other row."""
+    ticks = []
+    for row in range(1, height + 1):
+        count = float(counts.max()) * (row / height) ** 2
+        is_labelled = row == height or (count >= 1 and (height <= 4 or (height - row) % 2 == 0))
+        ticks.append(f"{_short_count(count)}┤" if is_labelled else "│")
+    return ticks
+
+
+def _short_count(count: float) -> str:
+    """The count in at most four characters, such as 7, 850 or 1.2k."""
+    for suffix in ("", "k", "M", "G"):
+        if count < 999.5:
+            return (f"{count:.0f}" if count >= 10 or (count >= 1 and not suffix) else f"{round(count, 1):g}") + suffix
+        count /= 1000
+    return ">1T"
 
 
 def _misplaced(edges: Floats, cut: float | None, belongs_high: bool) -> list[bool]:
@@ -169,9 +198,10 @@ def _bars(counts: Floats, misplaced: Sequence[bool], height: int) -> Raster:
 
 def _caption(side: HistogramSide, tag_styles: tuple[str, str], tag_width: int, width: int) -> Line:
     name = [(side.name, "strong"), (f" ({format_count(side.counts.sum())})", "muted")]
+    room = max(0, width - 2 * tag_width)
     return [
         *fitted([(side.low_tag, tag_styles[0])], tag_width),
-        *fitted(name, max(0, width - 2 * tag_width), "center"),
+        *fitted(name if line_width(name) <= room - 2 else name[:1], room, "center"),
         *fitted([(side.high_tag, tag_styles[1])], tag_width, "right"),
     ]
 

@@ -14,7 +14,7 @@ from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Curve, Evidence, Outcomes, find_metric
 from confmat.report.plots import Plot, calibration_plot, precision_recall_plot, roc_plot, threshold_plot
 from confmat.text import format_count, format_value, visible
-from confmat_tui.toolkit.charts import Chart, HistogramSide, Point, Trace, histogram_lines
+from confmat_tui.toolkit.charts import HISTOGRAM_AXIS_WIDTH, Chart, HistogramSide, Point, Trace, histogram_lines
 from confmat_tui.toolkit.lines import Line, Span, centred_message
 from confmat_tui.toolkit.panel import Panel
 
@@ -154,7 +154,7 @@ def _points(kind: PlotKind, data: PlotData) -> list[Point]:
 
 def _histogram(data: PlotData, width: int, height: int) -> list[Line]:
     plots = data.plots
-    edges, owners, others = plots.histogram(width)
+    edges, owners, others = plots.histogram(max(1, width - HISTOGRAM_AXIS_WIDTH))
     tags = _corner_tags(data)
     above = HistogramSide(visible(plots.owner), owners, tags[0], tags[1])
     below = HistogramSide(visible(plots.other), others, tags[2], tags[3])

@@ -1,0 +1,1 @@
+"""What a lesson shows on its screen."""
