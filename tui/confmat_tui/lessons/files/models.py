@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from functools import lru_cache
 
+import numpy as np
+
 from confmat.analysis.request import Request
 from confmat.analysis.results import Results
 from confmat.errors import InputError
@@ -107,13 +109,12 @@ def _results_of_cases(cases: tuple[Case, ...], labels: tuple[str, ...], title: s
         return _results_of(ConfusionMatrix.from_cells(labels, cells), title)
     if len(labels) != 2 or len({case.actual for case in cases}) != 2:
         raise InputError("Cases with scores need two classes, and a case of each. A high score means the first class.")
-    from confmat.api.evaluating import evaluate
+    from confmat.api.loading import load_columns
 
-    actual = [case.actual for case in cases for _ in range(case.copies)]
-    scores = [case.score for case in cases for _ in range(case.copies)]
-    return evaluate(
-        actual, score=scores, labels=labels, positive=labels[0], score_class=labels[0], threshold=0.5, name=title
-    )
+    copies = [case for case in cases for _ in range(case.copies)]
+    columns = {"actual": [case.actual for case in copies], "score": np.array([case.score for case in copies])}
+    options = ReadOptions(actual="actual", score=("score",), score_class=labels[0], labels=labels, threshold=0.5)
+    return Request(options=options, positive=labels[0]).applied(Results.of(load_columns(title, columns, options)))
 
 
 def _request(table: Table, source: str, labels: tuple[str, ...]) -> Request:
