@@ -59,6 +59,7 @@ SEPARATE = {
     "validation without test": (stack(run(5, set="Dev"), run(0, first=50, set="Training")), "Dev"),
     "splits under any name": (stack(run(0, type="train"), run(5, first=50, type="test")), "test"),
     "a held-out split of any name": (stack(run(0, split="train"), run(5, first=50, split="external")), "external"),
+    "a training split of any name": (stack(run(0, split="fit"), run(5, first=50, split="test")), "test"),
     "a flag for training": (stack(run(0, is_train=True), run(5, first=50, is_train=False)), "False"),
     "letter case": (stack(run(0, split="train"), run(5, first=50, split=["Test", "test "] * 20)), "Test"),
     "the last epoch": (EPOCHS, "10"),

@@ -121,6 +121,9 @@ def _likely_truths(among: Candidates, given: Given, labels: Sequence[Column]) ->
         return truths
     named = [column for column in among.cases if column.is_named]
     answers = asked[:2] or sorted(named, key=_answer_name_order)[:3] or among.cases[:2]
+    is_wide = len(among.columns) > _MOST_COLUMNS_WEIGHED_FULLY
+    if is_wide:
+        truths = _worth_weighing(truths, answers)
 
     def weight(truth: Column) -> int:
         pairs = (
@@ -132,8 +135,16 @@ def _likely_truths(among: Candidates, given: Given, labels: Sequence[Column]) ->
 
     weights = {truth: weight(truth) for truth in truths}
     leaders = sorted(truths, key=weights.__getitem__, reverse=True)[:_MOST_TRUTHS]
-    is_wide = len(among.columns) > _MOST_COLUMNS_WEIGHED_FULLY
     return [truth for truth in leaders if not is_wide or weights[truth] > weights[leaders[0]] - 2 * CLEAR_LEAD]
+
+
+def _worth_weighing(truths: Sequence[Column], answers: Sequence[Column]) -> list[Column]:
+    """In a wide table, a label that holds the predictions spares the columns that no name speaks for."""
+    labels = (each for each in truths if vocabulary.says_truth(each.name) or each.parsed.words == ("label",))
+    if not any(answer.overlap(label) >= 0.5 for label in labels for answer in answers if answer is not label):
+        return list(truths)
+    subjects = frozenset[str]().union(*(answer.parsed.subject for answer in answers))
+    return [each for each in truths if each.is_named or not subjects.isdisjoint(each.parsed.subject)]
 
 
 def _answer_name_order(column: Column) -> list[bool]:
@@ -161,6 +172,8 @@ def _assignment(among: Candidates, given: Given, truth: Column, labelled: Collec
 def _likely_labels(answers: Sequence[Column], truth: Column, labelled: Collection[Column]) -> list[Column]:
     """In the file's order. Of those that no name speaks for, a few are enough to show that it is a toss-up."""
     found = [column for column in answers if column in labelled and not _is_score(column, truth)]
+    if any(vocabulary.names_prediction(column.name) and column.overlap(truth) >= 0.5 for column in found):
+        return [column for column in found if column.is_named or len(found) <= _MOST_NAMELESS_ANSWERS]
     nameless = sorted((column for column in found if not column.is_named), key=lambda column: -column.overlap(truth))
     left_out = set(nameless[_MOST_NAMELESS_ANSWERS:])
     return [column for column in found if column not in left_out]

@@ -170,7 +170,7 @@ class _Summary:
         is_named, values = _is_named_like_splits(name), self.values(name)
         stages = {stage_of(value, name if is_named else "") for value in values if value != BLANK}
         if is_named:
-            are_splits = len(stages - {0}) > 1 or (stages == {0, TRAINING} and "split" in vocabulary.words(name))
+            are_splits = len(stages - {0}) > 1 or (len(stages) > 1 and "split" in vocabulary.words(name))
         else:
             are_splits = len(stages) > 1 and 0 not in stages and TRAINING in stages
         return run_column(name, "split", values) if are_splits and len(values) <= _MOST_VALUES else None
