@@ -130,6 +130,8 @@ class Leaks:
             rows, errors = (np.bincount(steps, each, len(_STEPS) + 1) for each in (sizes, wrong))
             rows, errors = rows[rows > 0], errors[rows > 0]
             rates = errors / rows
+            if is_sure_at_top and rates[-1] >= 2 * rates[0] and self._runs_from_chance_to_one(feature):
+                return True
             # A cause is one rise, or two where it begins inside a step.
             rises = np.diff(rates) > 1.5 * np.sqrt(rates[1:] * (1 / rows[1:] + 1 / rows[:-1]) * (1 - rates[:-1]))
             rises &= rates[1:] > 1.2 * rates[:-1]
@@ -137,6 +139,11 @@ class Leaks:
                 is_extreme = bool(rates[-1] >= max(0.45, 60 * rates[0]))
                 return hinted or is_extreme or self._has_range_of_confidence(feature, is_sure_at_top)
         return False
+
+    def _runs_from_chance_to_one(self, feature: Ranges) -> bool:
+        """Hardly anything but the probability of the chosen class has just that range."""
+        points, chance = feature.cuts.points, 1 / max(2, len(self.labels))
+        return bool(chance >= 0.2 and chance <= points[0] <= chance + 0.03 and 0.97 <= points[-1] <= 1)
 
     def _has_range_of_confidence(self, feature: Ranges, is_sure_at_top: bool) -> bool:
         """True for a top probability, or for a margin, percentage or entropy that is piled up at its sure end."""

@@ -47,9 +47,11 @@ class Writer:
             {each for (each,) in self.table.workspace.rows(f"SELECT DISTINCT {value} FROM {relation}")} - {None}
             for relation in (rows, self.table.sql)
         )
+        # DuckDB casts text for a test of equality, so the bare name will do.
+        writer = Writer(self.table)
         if len(inside) <= max(1, len(everything - inside)):
-            return self._one_of(OneOf(Subject(column), tuple(sorted(inside)) or (None,)))
-        return self._one_of(OneOf(Subject(column), tuple(sorted(everything - inside)) or (None,), negated=True))
+            return writer._one_of(OneOf(Subject(column), tuple(sorted(inside)) or (None,)))
+        return writer._one_of(OneOf(Subject(column), tuple(sorted(everything - inside)) or (None,), negated=True))
 
     def _one_of(self, condition: OneOf) -> str:
         values = [value for value in condition.values if value is not None]

@@ -165,3 +165,8 @@ def test_words_among_numbers_can_be_the_cause():
     frame = results(RANDOM[0] < np.where(unknown, 0.7, 0.08), age=np.where(unknown, "unknown", PLACE % 70))
     (cause,) = evaluate(frame).causes()
     assert (cause.description, cause.rows) == ("age is no number", unknown.sum())
+
+
+def test_fractions_from_a_half_to_1_that_fall_with_the_errors_are_a_confidence():
+    causes = evaluate(results(v=0.5 + RANDOM[2] * np.where(WRONG, 0.3, 0.5))).causes()
+    assert causes.left_out == {"v": "confidence"}
