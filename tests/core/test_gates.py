@@ -63,7 +63,8 @@ def test_a_missing_interval_fails():
         (["--require", "f1>=nan"], "is no test"),
         (["--require", "f1>=90"], "write 90%"),
         (["--require", "f1>=baseline"], "--baseline"),
-        (["--baseline", "old.json"], "needs a test"),
+        (["--require", "n.low>=5"], "no interval"),
+        (["--require", "f1>=0,800"], "decimal point"),
     ],
 )
 def test_usage_is_checked_before_the_file_is_read(arguments, words):

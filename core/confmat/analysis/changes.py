@@ -20,6 +20,7 @@ from confmat.metrics import (
     Evidence,
     Metric,
     PairedCounts,
+    mcnemar_exact,
     measure,
     paired_change,
     recall_changes,
@@ -43,7 +44,7 @@ class PairedRows(Protocol):
     def scored(self) -> tuple[Evidence, Evidence] | None: ...
 
 
-class _Tested(NamedTuple):
+class Tested(NamedTuple):
     change: Change
     p_value: float
     """NaN where there is no test."""
@@ -67,6 +68,16 @@ def class_changes(first: Results, second: Results, pairing: PairedRows | None) -
     return sorted(changes, key=lambda each: each.change)
 
 
+def class_p_value(counts: PairedCounts, label: str) -> float:
+    """McNemar's two-sided exact test of one class's recall. NaN for fractional counts."""
+    if not counts.has_row_counts:
+        return math.nan
+    place = counts.labels.index(label)
+    weight, own = counts.disagreement_weights(counts.actual, len(counts.labels))[place], counts.actual == place
+    fixed, broken = (counts.counts[own & (counts.gains == gain)].sum() / weight for gain in (1, -1))
+    return mcnemar_exact(fixed, broken)
+
+
 def _smallest_p_values(counts: PairedCounts) -> Floats:
     """By class, the p-value that McNemar's test would give if every row that changed had gone the same way."""
     size = len(counts.labels)
@@ -82,7 +93,7 @@ def metric_changes(
     classes: Sequence[ClassChange],
 ) -> list[Change]:
     """The change in each metric. `matrices` are the models' own, over the same labels."""
-    tested = {metric.id: _tested(metric, models, matrices, pairing) for metric in metrics}
+    tested = {metric.id: tested_change(metric, models, matrices, pairing) for metric in metrics}
     changes = {name: each.change for name, each in tested.items()}
     # Recall, and in a binary task specificity, is the recall of a class, and was tested among the classes.
     by_label, evidence = {each.label: each for each in classes}, models[0].counts_evidence
@@ -100,12 +111,13 @@ def metric_changes(
     return list(changes.values())
 
 
-def _tested(
+def tested_change(
     metric: Metric,
     models: tuple[Results, Results],
     matrices: tuple[ConfusionMatrix, ConfusionMatrix],
     pairing: PairedRows | None,
-) -> _Tested:
+) -> Tested:
+    """The change in one metric, with its p-value before any correction."""
     first, second = models
     if metric.needs_scores and pairing is not None and pairing.scored is not None:
         before, after = (measure(metric, each).value for each in pairing.scored)
@@ -120,10 +132,10 @@ def _tested(
         else:
             difference = paired_change(metric, pairing.counts, *(Evidence(each, first.positive) for each in matrices))
     if difference is None:
-        return _Tested(Change(metric, before, after, None), math.nan)
+        return Tested(Change(metric, before, after, None), math.nan)
     exact = pairing.counts.p_value if pairing is not None and metric.id == "accuracy" else None
     change = Change(metric, before, after, (difference.low, difference.high))
-    return _Tested(change, difference.p_value if exact is None else exact)
+    return Tested(change, difference.p_value if exact is None else exact)
 
 
 def _unpaired(metric: Metric, first: Results, second: Results) -> Difference | None:

@@ -1,4 +1,4 @@
-"""Several models, and what changed between any two."""
+"""What changed between two models."""
 
 from __future__ import annotations
 
@@ -6,10 +6,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import PurePath
 
 import numpy as np
 
-from confmat.analysis.changes import class_changes, metric_changes
+from confmat.analysis.changes import class_changes, metric_changes, tested_change
+from confmat.analysis.contenders import Contender, contenders
 from confmat.analysis.pairing import Pairing, Unpaired, pair_rows
 from confmat.analysis.results import Results
 from confmat.errors import InputError
@@ -17,63 +19,17 @@ from confmat.explain.verdict import verdict
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics import (
     Metric,
-    always_reported,
     available,
     find_metric,
 )
-from confmat.reading.dataset.counting import count_model
-from confmat.reading.dataset.runs import Runs
-from confmat.records.models import CellChange, Change, ClassChange, ComparisonSummary, ModelRow
+from confmat.records.models import CellChange, Change, ClassChange, ComparisonSummary
 from confmat.text import counted, format_count, listed, quoted
 
-MOST_MODELS = 50
 _TABLE_METRICS = tuple(
     "entity_f1 entity_precision entity_recall"
     " accuracy balanced_accuracy mcc macro_f1 precision recall f1 specificity roc_auc average_precision".split()
 )
 TESTED_METRICS = (*_TABLE_METRICS, "brier", "log_loss")
-
-
-@dataclass(frozen=True)
-class Contender:
-    name: str
-    results: Results
-
-    def row(self, metrics: Sequence[Metric] = ()) -> ModelRow:
-        """The model's line in a table: these metrics without intervals, or else all the usual ones in full."""
-        results = self.results
-        chosen = metrics or always_reported(results.evidence)
-        reported = {each.id: results.reported(each.id, with_interval=not metrics) for each in chosen}
-        return ModelRow(self.name, results.n, reported | results.saved_metrics, results.provenance.threshold)
-
-
-def contenders(results: Results) -> list[Contender]:
-    """One for each file, else for each matrix or column of predictions in it, else for each run stacked in it."""
-    dataset, rows = results.dataset, results.dataset.rows
-    if results.rivals:
-        return [Contender(other.name, results.applied_to(other)) for other in results.rivals]
-    if dataset.captions:
-        return [Contender(caption, results.with_run(caption)) for caption in dataset.captions[:MOST_MODELS]]
-    if rows is not None and rows.is_one_of_several:
-        models = rows.roles.models[:MOST_MODELS]
-        datasets = [dataset if model == rows.model else count_model(rows.loaded, model) for model in models]
-        return [Contender(model.name, results.applied_to(other)) for model, other in zip(models, datasets, strict=True)]
-    return [] if rows is None or rows.runs is None else _runs(results, rows.runs)
-
-
-def _runs(results: Results, runs: Runs) -> list[Contender]:
-    """The runs that differ from the one on show in one column: its model, else its step, else its split."""
-    compared, selection = runs.compared.name, results.selection
-    # A filter that picks one run would leave nothing to compare it with.
-    unpicked = results.filter(None) if compared in selection.filtered_run_columns else results
-    found = []
-    for run in runs.alternatives(selection.run)[:MOST_MODELS]:
-        try:
-            is_shown = run == selection.shown_run
-            found.append(Contender(run.values[compared], results if is_shown else unpicked.with_run(run)))
-        except InputError:
-            continue  # The filter leaves no row of this run.
-    return found
 
 
 def pair_to_compare(results: Results, other: Results | str | None) -> tuple[Contender, Contender]:
@@ -84,6 +40,8 @@ def pair_to_compare(results: Results, other: Results | str | None) -> tuple[Cont
             raise InputError("There is only one model here. Pass another evaluation to compare with.")
         first = next((each for each in found if each.results.tabulation is results.tabulation), found[0])
         rest = {each.name: each for each in found if each is not first}
+        if other is not None and other not in rest:
+            other = PurePath(other).stem if PurePath(other).stem in rest else other  # A run may be named by its file.
         if other is not None and other not in rest:
             raise InputError(f"There is no other model {quoted(other)}, only {listed(rest, 10)}.")
         return first, rest[other or next(iter(rest))]
@@ -150,6 +108,10 @@ class Comparison:
         """McNemar's exact test of accuracy alone. None unless the rows are paired."""
         return None if self.pairing is None else self.pairing.counts.p_value
 
+    def p_value_of(self, metric: Metric) -> float:
+        """The two-sided p-value of no change in one metric, with no correction. NaN where there is no test."""
+        return tested_change(metric, (self.first.results, self.second.results), self.matrices, self.pairing).p_value
+
     @cached_property
     def classes(self) -> tuple[ClassChange, ...]:
         """The change in each class's recall, the largest drop first."""
@@ -190,6 +152,8 @@ class Comparison:
         )
 
     def _about_rows(self) -> str:
+        if self.first.results.dataset.saved is not None and self.second.results.dataset.rows is not None:
+            return "A saved report has no rows, so there is no paired test."
         if self.pairing is None:
             return f"There is no paired test, because the rows cannot be paired: {self._paired}."
         fixed, broken = self.pairing.counts.fixed, self.pairing.counts.broken

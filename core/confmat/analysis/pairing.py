@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Any, NamedTuple
 
 import numpy as np
 
 from confmat.analysis.results import Results
 from confmat.analysis.rows import RowSet
+from confmat.analysis.tabulation import Tabulation
 from confmat.matrix import Floats, Indexes
 from confmat.metrics import Design, Evidence, PairedCounts, Scores
+from confmat.metrics.arithmetic import cached_on_owner
 from confmat.reading.dataset.sides import key_sql
 from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, WEIGHT
+from confmat.reading.table.table import Table
 
 BY_SAME_ROWS, BY_ID, BY_POSITION = "the same rows", "id", "position"
 
@@ -22,28 +24,44 @@ class Unpaired(Exception):
     """Its text completes "The rows cannot be paired: …"."""
 
 
-class _Side(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class _Side:
     """One model's rows. Each array has an entry for each row."""
 
+    table: Table
+    """Where the rows were read, and so what their numbers count."""
     numbers: Indexes
-    keys: Indexes
     actual: Indexes
     predicted: Indexes
-    weights: Floats
+    """Both are places in the model's own matrix."""
+    keys: Indexes | None = None
+    weights: Floats | None = None
     squares: Floats | None = None
     """The squared weights. None for plain rows, which have no design."""
     clusters: Indexes | None = None
 
-    def in_file_order(self) -> _Side:
-        order = np.argsort(self.numbers)
-        arrays: list[Any] = [None if array is None else array[order] for array in self]
-        return _Side(*arrays)
+    def in_order_of(self, values: Indexes) -> _Side:
+        if np.all(values[:-1] <= values[1:]):
+            return self
+        order = np.argsort(values)
+        arrays = {each.name: getattr(self, each.name) for each in fields(self) if each.name != "table"}
+        return replace(self, **{name: array[order] for name, array in arrays.items() if array is not None})
+
+    @cached_property
+    def by_key(self) -> _Side:
+        assert self.keys is not None
+        return self.in_order_of(self.keys)
+
+    @cached_property
+    def has_unique_keys(self) -> bool:
+        return self.keys is not None and bool(np.diff(np.sort(self.keys)).all())
 
     def design(self) -> Design | None:
         if self.squares is None:
             return None
-        size = len(self.weights)
-        return Design.of_entries(np.arange(size), self.weights, self.squares, self.clusters, size)
+        size = len(self.numbers)
+        weights = np.ones(size) if self.weights is None else self.weights
+        return Design.of_entries(np.arange(size), weights, self.squares, self.clusters, size)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,17 +70,39 @@ class Pairing:
     by: str
     """What the rows were matched by."""
     models: tuple[Results, Results]
-    numbers: tuple[Indexes, Indexes]
-    """For each case, its row's number under each model."""
-    gains: np.ndarray
-    """For each case: 1 if the second model fixed it, −1 if it broke it, and otherwise 0."""
+    sides: tuple[_Side, _Side]
+    """Their rows, lined up case by case."""
 
     def rows(self, fixed: bool) -> RowSet:
         """The second model's rows where it fixed the first's error, or broke its right answer."""
+        actual, first, second = self._places
+        return self._rows_where((first != second) & ((second if fixed else first) == actual))
+
+    def rows_that_moved(self, actual: str, predicted: str | None) -> RowSet:
+        """The rows that are in one cell under one of the models, and not under the other."""
+        labels, (truths, first, second) = self.counts.labels, self._places
+        column = len(labels) if predicted is None else labels.index(predicted)
+        return self._rows_where((truths == labels.index(actual)) & ((first == column) != (second == column)))
+
+    @cached_property
+    def _in_whole_tables(self) -> tuple[_Side, _Side]:
+        """The same as `sides`, but numbered as in the tables that have every column."""
+        if all(side.table is model.selection.table for side, model in zip(self.sides, self.models, strict=True)):
+            return self.sides
+        first, second = (_side(model, model.selection.table, None) for model in self.models)
+        return first, second
+
+    @property
+    def _places(self) -> tuple[Indexes, Indexes, Indexes]:
+        """For each case, its truth and the two answers as places among the shared labels."""
+        (one, two), (of_first, of_second) = self._in_whole_tables, _shared_places(self.models, self.counts.labels)
+        return of_first[one.actual], of_first[one.predicted], of_second[two.predicted]
+
+    def _rows_where(self, chosen: np.ndarray) -> RowSet:
         import pyarrow
 
         second = self.models[1]
-        numbers = pyarrow.table({"number": self.numbers[1][self.gains == (1 if fixed else -1)]})
+        numbers = pyarrow.table({"number": self._in_whole_tables[1].numbers[chosen]})
         name = second.selection.table.workspace.register(numbers)
         return RowSet(second.tabulation, f"{ROW} IN (SELECT number FROM {name})")
 
@@ -71,57 +111,78 @@ class Pairing:
         """Each model's evidence, with scores for just the cases that both have scored, in the same order."""
         if not all(model.has_scores and not model.selection.has_only_confidence for model in self.models):
             return None
-        (one, in_one), (two, in_two) = map(_scores_by_case, self.models, self.numbers)
+        (one, in_one), (two, in_two) = map(_scores_by_case, self.models, self.sides)
         both = (in_one >= 0) & (in_two >= 0)
-        return (
-            replace(self.models[0].counts_evidence, scores=one.taking(in_one[both])),
-            replace(self.models[1].counts_evidence, scores=two.taking(in_two[both])),
-        )
+        # Where they are lined up already, each keeps the curves that it has sorted.
+        if not np.array_equal(in_one, in_two):
+            one, two = one.taking(in_one[both]), two.taking(in_two[both])
+        return replace(self.models[0].counts_evidence, scores=one), replace(self.models[1].counts_evidence, scores=two)
 
 
-def _scores_by_case(model: Results, numbers: Indexes) -> tuple[Scores, Indexes]:
-    """The model's scores, and the place among them of each of these rows; -1 for a row with no score."""
-    scored_numbers, scores = model.selection.numbered_scores()
-    places = np.full(int(numbers.max()) + 1, -1)
-    places[scored_numbers] = np.arange(len(scored_numbers))
-    return scores, places[numbers]
+def _scores_by_case(model: Results, side: _Side) -> tuple[Scores, Indexes]:
+    """The model's scores, and the place among them of each of its rows; -1 for a row with no score."""
+    scored_numbers, scores = model.selection.numbered_scores(side.table)
+    first = int(side.numbers.min())
+    places = np.full(int(side.numbers.max()) + 1 - first, -1)
+    places[scored_numbers - first] = np.arange(len(scored_numbers))
+    return scores, places[side.numbers - first]
 
 
 def pair_rows(first: Results, second: Results, labels: tuple[str, ...]) -> Pairing:
     """Match the rows of two models, whose classes are all in `labels`. Raises `Unpaired` if that cannot be done."""
-    one, two, by = _in_matching_order(first, second, labels)
-    _check_same_cases(one, two, by)
+    one, two, by = _in_matching_order(first, second)
+    of_first, of_second = _shared_places((first, second), labels)
+    actual = of_first[one.actual]
+    _check_same_cases(one, two, by, np.array_equal(actual, of_second[two.actual]))
     # The cases are the same, so what either input says of their clusters holds for both.
     design = one.design() or two.design()
-    counts = PairedCounts.of_rows(labels, one.actual, one.predicted, two.predicted, one.weights, design)
-    gains = (two.predicted == two.actual).astype(np.int8) - (one.predicted == one.actual)
-    return Pairing(counts, by, (first, second), (one.numbers, two.numbers), gains)
+    answers = of_first[one.predicted], of_second[two.predicted]
+    weights = np.ones(len(actual)) if design and one.weights is None else one.weights
+    return Pairing(PairedCounts.of_rows(labels, actual, *answers, weights, design), by, (first, second), (one, two))
 
 
-def _in_matching_order(first: Results, second: Results, labels: tuple[str, ...]) -> tuple[_Side, _Side, str]:
+def _shared_places(models: tuple[Results, Results], labels: tuple[str, ...]) -> list[Indexes]:
+    """For each model, the place in `labels` of each column of its matrix."""
+    place = {label: index for index, label in enumerate(labels)}
+    return [np.array([*(place[label] for label in model.whole_matrix.labels), len(labels)]) for model in models]
+
+
+def _in_matching_order(first: Results, second: Results) -> tuple[_Side, _Side, str]:
     """Both models' rows in an order in which they should match, and what that order goes by."""
     if any(side.dataset.rows is None or side.edit is not None for side in (first, second)):
         raise Unpaired("a counted matrix has no rows")
-    if first.selection.table is second.selection.table and first.selection.relation == second.selection.relation:
-        return _side(first, None, labels), _side(second, None, labels), BY_SAME_ROWS
-    roles = first.selection.rows.roles, second.selection.rows.roles
+    own, other = first.selection, second.selection
+    if own.rows.loaded is other.rows.loaded and own.relation == other.relation:
+        # The few columns that the scores were read from spare a large file from being copied whole.
+        tables = [own.table_for_scores, other.table_for_scores]
+        if tables[0].size != tables[1].size:
+            tables = [own.table, own.table]
+        return _side(first, tables[0], None), _side(second, tables[1], None), BY_SAME_ROWS
+    roles = own.rows.roles, other.rows.roles
     if not all(each.key for each in roles):
         if any(each.weight for each in roles):
             raise Unpaired("they are weighted or grouped, and have no id")
-        return _side(first, None, labels), _side(second, None, labels), BY_POSITION
-    one, two = _side(first, roles[0].key, labels), _side(second, roles[1].key, labels)
-    if np.diff(one.keys).all() and np.diff(two.keys).all():
-        return one, two, BY_ID
-    # A repeated id does not say which row is which; the same ids in the same order still do.
-    return one.in_file_order(), two.in_file_order(), BY_POSITION
+        return _side(first, own.table, None), _side(second, other.table, None), BY_POSITION
+    one, two = _side(first, own.table, roles[0].key), _side(second, other.table, roles[1].key)
+    if not (one.has_unique_keys and two.has_unique_keys):
+        # A repeated id does not say which row is which; the same ids in the same order still do.
+        return one, two, BY_POSITION
+    return (one, two, BY_ID) if _same(one.keys, two.keys) else (one.by_key, two.by_key, BY_ID)
 
 
-def _check_same_cases(one: _Side, two: _Side, by: str) -> None:
-    if len(one.keys) != len(two.keys):
-        raise Unpaired(f"one has {len(one.keys):,} rows and the other {len(two.keys):,}")
-    if not np.array_equal(one.keys, two.keys):
+def _same(one: np.ndarray | None, other: np.ndarray | None) -> bool:
+    """True for equal arrays, where None stands for all ones."""
+    if one is None or other is None:
+        return all(each is None or bool(np.all(each == 1)) for each in (one, other))
+    return np.array_equal(one, other)
+
+
+def _check_same_cases(one: _Side, two: _Side, by: str, same_truths: bool) -> None:
+    if len(one.numbers) != len(two.numbers):
+        raise Unpaired(f"one has {len(one.numbers):,} rows and the other {len(two.numbers):,}")
+    if not _same(one.keys, two.keys):
         raise Unpaired("their ids differ" if by == BY_ID else "their ids repeat, and come in different orders")
-    if not np.array_equal(one.actual, two.actual) or not np.array_equal(one.weights, two.weights):
+    if not same_truths or not _same(one.weights, two.weights):
         raise Unpaired(
             "the same id has different truths or weights"
             if by == BY_ID
@@ -129,17 +190,24 @@ def _check_same_cases(one: _Side, two: _Side, by: str) -> None:
         )
 
 
-def _side(results: Results, key: str | None, labels: tuple[str, ...]) -> _Side:
-    """The model's rows in the order of `key` or else of the file, with their labels as places in `labels`."""
-    selection, table = results.selection, results.selection.table
-    relation = selection.coded() if selection.label_sets else results.tabulation.coded()
-    identity = f"hash({key_sql(table, key)})" if key else "0"
-    design = filter(None, [selection.squares_sql, selection.cluster_sql] if selection.has_design else [])
-    more = "".join(f', {sql} AS "§{place}"' for place, sql in enumerate(design))
-    numbers, keys, actual, predicted, *rest = table.workspace.arrays(
-        f'SELECT {ROW}, {identity} AS "§key", {ACTUAL}, {PREDICTED}, {WEIGHT}{more}'
-        f' FROM {relation} ORDER BY "§key", {ROW}'
-    )
-    place = {label: index for index, label in enumerate(labels)}
-    shared = np.array([*(place[label] for label in results.whole_matrix.labels), len(labels)])
-    return _Side(numbers, keys, shared[actual], shared[predicted], *rest)
+def _side(results: Results, table: Table, key: str | None) -> _Side:
+    """The model's rows in the order of the file. They are fetched once, however many models they are paired with."""
+    return _fetched_side(results.tabulation, table, key)
+
+
+@cached_on_owner
+def _fetched_side(tabulation: Tabulation, table: Table, key: str | None) -> _Side:
+    selection = tabulation.selection
+    relation = selection.coded(table) if selection.label_sets else tabulation.coded(table)
+    wanted = {"numbers": ROW, "actual": ACTUAL, "predicted": PREDICTED}
+    if key:
+        wanted["keys"] = f"hash({key_sql(table, key)})"
+    if selection.rows.roles.weight:
+        wanted["weights"] = WEIGHT
+    if selection.has_design:
+        wanted["squares"] = selection.squares_sql
+    if selection.cluster_sql:
+        wanted["clusters"] = selection.cluster_sql
+    selected = ", ".join(f'{sql} AS "§{name} of side"' for name, sql in wanted.items())
+    side = _Side(table, **dict(zip(wanted, table.workspace.arrays(f"SELECT {selected} FROM {relation}"), strict=True)))
+    return side.in_order_of(side.numbers)

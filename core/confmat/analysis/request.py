@@ -37,6 +37,8 @@ class Request:
     order: Order = "name"
     corrections: str | None = None
     """A file of corrected labels."""
+    rank: str | None = None
+    """The metric that ranks the models."""
     piped: Path | None = None
     """A copy of standard input, which the app reads more than once."""
 
@@ -115,7 +117,7 @@ class Request:
         positive = results.chosen_positive if results.chosen_positive == results.positive else None
         options = _restoring(self.options, results)
         shown = Request(files, self.counts, options, positive, results.condition, self.by, merge)
-        return replace(shown, order=tabulation.order, corrections=self.corrections)
+        return replace(shown, order=tabulation.order, corrections=self.corrections, rank=self.rank)
 
     def command_line(self) -> str:
         """The shell command that makes this request."""

@@ -341,9 +341,7 @@ class Results:
 
     def filter(self, condition: str | None) -> Self:
         """Only the rows that meet an SQL condition on the file's columns. It replaces any earlier filter."""
-        return self._with_selection(
-            Selection.of(self.dataset, condition, self.selection.run, self.selection.relabelled)
-        )
+        return self.with_selection(Selection.of(self.dataset, condition, self.selection.run, self.selection.relabelled))
 
     def with_run(self, run: object) -> Self:
         """Another of the splits, steps, models or matrices in the input, by its name; or "all" of them pooled."""
@@ -355,7 +353,7 @@ class Results:
                 check_no_run_is_asked(name)
                 return self
             run = runs.named(name)
-        return self._with_selection(Selection.of(self.dataset, self.condition, run, self.selection.relabelled))
+        return self.with_selection(Selection.of(self.dataset, self.condition, run, self.selection.relabelled))
 
     def across_runs(self, column: str) -> Self:
         """With the rows of every run that this column tells apart, as slicing by it needs. Else unchanged."""
@@ -365,7 +363,8 @@ class Results:
         run = selection.run.without([selection.table.column(column)])
         return self if run == selection.run else self.with_run(run)
 
-    def _with_selection(self, selection: Selection) -> Self:
+    def with_selection(self, selection: Selection) -> Self:
+        """Other rows of the same dataset, seen in the same way."""
         results = self._retabulated(selection=selection, edit=None)
         if results.threshold is not None and not results._has_scored_rows:
             return results.at_threshold(None)

@@ -241,22 +241,31 @@ class Selection:
             sure = self.confidences
             wrong = (self.matrix.rows != self.matrix.columns).astype(np.int64)[sure.cells]
             return Scores((RIGHT, WRONG), wrong, (RIGHT,), sure.values[:, None], sure.weights, True, True, sure.design)
-        return self._class_scores(numbered=False)[1]
+        return self._own_scores[1]
 
-    def numbered_scores(self) -> tuple[Indexes, Scores]:
-        """The classes' scores with each row's number, by which two models' scores can be lined up."""
-        numbers, scores = self._class_scores(numbered=True)
+    @cached_property
+    def _own_scores(self) -> tuple[Indexes | None, Scores]:
+        """With the rows' numbers too, where the table holds other models to line them up with."""
+        return self._class_scores(self.table_for_scores, self.rows.is_one_of_several or self.runs is not None)
+
+    def numbered_scores(self, table: Table) -> tuple[Indexes, Scores]:
+        """The classes' scores with each row's number in `table`, by which two models' scores can be lined up."""
+        own = self.table_for_scores
+        source = own if own.size == table.size else table  # They differ only if the file has empty rows.
+        numbers, scores = self._own_scores
+        if numbers is None or source is not own:
+            numbers, scores = self._class_scores(source, numbered=True)
         assert numbers is not None
         return numbers, scores
 
-    def _class_scores(self, numbered: bool) -> tuple[Indexes | None, Scores]:
+    def _class_scores(self, table: Table, numbered: bool) -> tuple[Indexes | None, Scores]:
         assert self.rows.scoring is not None
         labels, pair, owners, predicted = self.matrix.labels, self.matrix.pair, self.score_owners, None
         if pair is not None and set(owners) <= set(pair):
-            rows = self._fetch(ACTUAL, numbered)
+            rows = self._fetch(table, ACTUAL, numbered)
             labels, actual = pair, (rows.codes == self.matrix.index(pair[1])).astype(np.int64)
         else:
-            rows = self._fetch(self._cell_sql, numbered)
+            rows = self._fetch(table, self._cell_sql, numbered)
             actual, predicted = np.divmod(rows.codes, len(labels) + 1)
         values = np.column_stack(rows.scores) if len(owners) > 1 else rows.scores[0][:, None]
         probabilities = self.rows.scoring.probabilities
@@ -265,7 +274,7 @@ class Selection:
 
     @cached_property
     def confidences(self) -> Confidences:
-        codes, (values,), weights, design, _ = self._fetch(self._cell_sql)
+        codes, (values,), weights, design, _ = self._fetch(self.table_for_scores, self._cell_sql)
         order = np.argsort(values)
         cells = self.matrix.cells_at(*np.divmod(codes[order], len(self.matrix) + 1))
         return Confidences(
@@ -276,8 +285,7 @@ class Selection:
     def _cell_sql(self) -> str:
         return f"{ACTUAL}::BIGINT * {len(self.matrix) + 1} + {PREDICTED}"
 
-    def _fetch(self, code: str, numbered: bool = False) -> _ScoredRows:
-        table = self.table if numbered else self.table_for_scores
+    def _fetch(self, table: Table, code: str, numbered: bool = False) -> _ScoredRows:
         values = self.score_values(table)
         names = [f'"§{place}"' for place in range(len(values))]
         selected = [f"{value} AS {name}" for value, name in zip(values, names, strict=True)]

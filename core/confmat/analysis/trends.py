@@ -32,14 +32,15 @@ def run_trends(
     metric: Metric = RECALL,
     *,
     ordered: bool,
+    across: str = "run",
     paired_test: PairedTest | None = None,
 ) -> TrendTable:
     """The table for models that may share their rows. `ordered` is for steps."""
     labels, rates = _rates(runs, metric)
     drops = drops_among_runs(rates, ordered)
     if paired_test is not None and metric is RECALL:
-        drops = _with_paired_test(drops, labels, paired_test)
-    return TrendTable(metric, "run", names, ordered, _classes(labels, rates, drops, metric))
+        drops = _with_paired_test(drops, labels, rates, paired_test)
+    return TrendTable(metric, across, names, ordered, _classes(labels, rates, drops, metric))
 
 
 def slice_trends(
@@ -79,13 +80,17 @@ def _rates(parts: Sequence[Evidence], metric: Metric) -> tuple[list[str], Rates]
     return [labels[place] for place in np.flatnonzero(is_true).tolist()], Rates(*counts[:, :, is_true])
 
 
-def _with_paired_test(drops: Drops, labels: Sequence[str], paired_test: PairedTest) -> Drops:
+def _with_paired_test(drops: Drops, labels: Sequence[str], rates: Rates, paired_test: PairedTest) -> Drops:
     """The paired test finds a small drop on many rows, and the unpaired one a collapse on few. Each gets half."""
     assert drops.peak is not None and drops.trough is not None
-    paired = np.full(len(labels), np.nan)
-    for at in np.flatnonzero(~np.isnan(drops.before)).tolist():
-        paired[at] = paired_test(labels[at], int(drops.peak[at]), int(drops.trough[at]))
-    return drops._replace(p_value=np.where(np.isnan(paired), drops.p_value, 2 * np.fmin(paired, drops.p_value)))
+    # Pairing takes a pass over the rows, so it is left out where it could not change the outcome.
+    rows_lost = (drops.before - drops.after) * rates.trials.max(axis=0)
+    could_pass = (rows_lost > math.log2(2 * drops.candidates / LEVEL)) | (rates.rows != rates.trials).any(axis=0)
+    p_values = drops.p_value.copy()
+    for at in np.flatnonzero(could_pass & (2 * drops.p_value * drops.candidates * len(labels) > LEVEL)).tolist():
+        if not math.isnan(drops.before[at]):
+            p_values[at] = np.fmin(p_values[at], paired_test(labels[at], int(drops.peak[at]), int(drops.trough[at])))
+    return drops._replace(p_value=2 * p_values)
 
 
 def _classes(labels: Sequence[str], rates: Rates, drops: Drops, metric: Metric) -> list[ClassTrend]:

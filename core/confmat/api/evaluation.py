@@ -9,13 +9,14 @@ import os
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from confmat.analysis.correcting import corrected
 from confmat.analysis.request import Request
 from confmat.analysis.results import Results
 from confmat.api.errors import options_as_keywords
 from confmat.errors import InputError
+from confmat.metrics import find_metric
 from confmat.reading.table.frames import as_text
 from confmat.report import FORMATS, format_of, render
 from confmat.text import counted, format_value, listed, quoted
@@ -127,30 +128,62 @@ class Evaluation(Results):
         return Comparison(*pair_to_compare(self, other))
 
     @options_as_keywords()
+    def leaderboard(self, rank: str | None = None, *metrics: str) -> DataFrame:
+        """Each model or run of the input, with its rank by a metric and whether it is tied with the best."""
+        from confmat.analysis.contenders import lineup
+        from confmat.analysis.leaderboard import Leaderboard
+        from confmat.api.leaderboard import leaderboard_table
+
+        return leaderboard_table(Leaderboard.of(lineup(self), rank), metrics)
+
+    def classes_by_run(self, metric: str = "recall") -> DataFrame:
+        """Each class's "recall", "precision" or "f1" in each model or run, the largest drop first."""
+        from confmat.analysis.contenders import lineup
+        from confmat.analysis.leaderboard import Leaderboard
+        from confmat.api.trends import trends_table
+
+        return trends_table(Leaderboard.of(lineup(self)).trends(find_metric(metric)))
+
+    @options_as_keywords()
     def failures(self, *tests: str, baseline: Results | str | os.PathLike[str] | None = None) -> list[str]:
         """A sentence for each test, such as "recall>=0.9", that fails."""
-        from confmat.report.gates import notes_on, parse_gates
+        from confmat.report.gates import checks_of, parse_gates
+        from confmat.report.requirements import notes_on
 
-        if isinstance(baseline, str | os.PathLike):
-            baseline = Request((os.fspath(baseline),)).open()
-        checks = [gate.check(self, baseline) for gate in parse_gates(tests, baseline is not None)]
+        before = _opened(baseline)
+        checks = checks_of(parse_gates(tests, before is not None), self, before)
         for note in notes_on(checks):
             warnings.warn(note, stacklevel=3)
         return [check.explanation for check in checks if not check.passed]
 
-    def report(self, format: str = "text", *, by: str | None = None, metrics: Sequence[str] = ()) -> str:
+    @options_as_keywords()
+    def report(
+        self,
+        format: str = "text",
+        *,
+        by: str | None = None,
+        metrics: Sequence[str] = (),
+        rank: str | None = None,
+        require: Sequence[str] = (),
+        baseline: Results | str | os.PathLike[str] | None = None,
+    ) -> str:
+        """What `confmat report` prints, with the options of the same names."""
         from confmat.report.content import Report
+        from confmat.report.gates import checks_of, parse_gates
 
         if format not in FORMATS:
             raise InputError(f"There is no format {quoted(format)}. Choose {listed(FORMATS, 10, 'or')}.")
-        return render(Report(self, (metrics,) if isinstance(metrics, str) else tuple(metrics), by), format)
+        before = _opened(baseline)
+        checks = checks_of(parse_gates(_several(require), before is not None), self, before)
+        return render(Report(self, _several(metrics), by, checks, rank=rank, baseline=before), format)
 
-    def save(self, path: str | os.PathLike[str], *, by: str | None = None, metrics: Sequence[str] = ()) -> None:
-        """Write the report, in the format that the name ends in."""
+    def save(self, path: str | os.PathLike[str], **options: Any) -> None:
+        """Write the report, in the format that the name ends in. It takes the keywords of `report`."""
         from confmat.report.saving import save
 
-        text = self.report(format_of(os.fspath(path)), by=by, metrics=metrics)
-        save(path, lambda file: file.write(text), self.inputs)
+        text, baseline = self.report(format_of(os.fspath(path)), **options), options.get("baseline")
+        read = [os.fspath(baseline)] if isinstance(baseline, str | os.PathLike) else []
+        save(path, lambda file: file.write(text), [*self.inputs, *read])
 
     def explore(self) -> None:
         """Open the app on these results, and return when it is closed."""
@@ -176,3 +209,11 @@ class Evaluation(Results):
         from confmat.report.formats.html import fragment
 
         return fragment(Report(self))
+
+
+def _opened(baseline: Results | str | os.PathLike[str] | None) -> Results | None:
+    return Request((os.fspath(baseline),)).open() if isinstance(baseline, str | os.PathLike) else baseline
+
+
+def _several(texts: Sequence[str]) -> tuple[str, ...]:
+    return (texts,) if isinstance(texts, str) else tuple(texts)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from confmat.metrics import Metric
+from confmat.metrics import Metric, find_metric
 from confmat.records.fields import (
     JsonObject,
     finite,
@@ -29,17 +29,64 @@ class ModelRow:
     metrics: Mapping[str, Reported]
     threshold: float | None = None
     """None where the model's own decisions are counted."""
+    rank: int | None = None
+    """From 1. None if it has no value to rank by."""
+    tied_with_best: bool | None = None
+    """True for the best too. None where there is no test."""
+    collapsed: Sequence[str] = ()
+    """The classes that it has lost, and that another model or an earlier step had."""
+    folds: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    """By metric, the mean and the standard deviation over its folds."""
+
+    @property
+    def standing(self) -> str:
+        """The word for it in a leaderboard: "best", "tied" or none."""
+        if self.rank == 1:
+            return "best"
+        return "tied" if self.tied_with_best else ""
 
     @classmethod
     def from_json(cls, entry: JsonObject) -> ModelRow:
-        metrics = metrics_from_json(entry["metrics"])
-        return cls(required(entry["name"], str), number(entry["n"]), metrics, finite(entry.get("threshold")))
+        folds = known_metrics(entry.get("folds", {}))
+        return cls(
+            name=required(entry["name"], str),
+            n=number(entry["n"]),
+            metrics=metrics_from_json(entry["metrics"]),
+            threshold=finite(entry.get("threshold")),
+            rank=optional(entry.get("rank"), int),
+            tied_with_best=optional(entry.get("tied_with_best"), bool),
+            collapsed=tuple(required(label, str) for label in required(entry.get("collapsed", []), list)),
+            folds={metric.id: (number(each["mean"]), number(each["sd"])) for metric, each in folds},
+        )
 
     def to_json(self) -> dict[str, Any]:
-        metrics = {name: each.to_json() for name, each in self.metrics.items()}
-        return without_none(
-            {"name": self.name, "n": plain_count(self.n), "threshold": self.threshold, "metrics": metrics}
+        always = {"name": self.name, "n": plain_count(self.n), "rank": self.rank, "tied_with_best": self.tied_with_best}
+        folds = {name: {"mean": mean, "sd": sd} for name, (mean, sd) in self.folds.items()}
+        sometimes = {"threshold": self.threshold, "collapsed": list(self.collapsed) or None, "folds": folds or None}
+        return (
+            always
+            | without_none(sometimes)
+            | {"metrics": {name: each.to_json() for name, each in self.metrics.items()}}
         )
+
+
+@dataclass(frozen=True)
+class Ranking:
+    metric: Metric
+    ordered: bool
+    """True for steps, which are shown in their own order and not by rank."""
+    verdict: str
+    folds: str | None = None
+    """The column of the models' folds."""
+
+    @classmethod
+    def from_json(cls, entry: JsonObject) -> Ranking:
+        metric, verdict = find_metric(required(entry["metric"], str)), required(entry["verdict"], str)
+        return cls(metric, bool(entry["ordered"]), verdict, optional(entry.get("folds"), str))
+
+    def to_json(self) -> dict[str, Any]:
+        entry = {"metric": self.metric.id, "ordered": self.ordered, "verdict": self.verdict, "folds": self.folds}
+        return without_none(entry)
 
 
 @dataclass(frozen=True)

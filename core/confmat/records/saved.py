@@ -12,10 +12,11 @@ from confmat.records import SCHEMA
 from confmat.records.causes import CauseTable
 from confmat.records.entities import entities_from_json
 from confmat.records.fields import DAMAGE, JsonObject, interval_of, number, objects, optional, required
-from confmat.records.models import ComparisonSummary, ModelRow
+from confmat.records.models import ComparisonSummary, ModelRow, Ranking
 from confmat.records.provenance import Provenance
 from confmat.records.reported import Reported, metrics_from_json
 from confmat.records.slices import SliceTable
+from confmat.records.trends import TrendTable
 from confmat.text import visible
 
 
@@ -59,6 +60,8 @@ class SavedReport:
     """None where the report has no such key, as against having found nothing."""
     slices: SliceTable | None
     models: Sequence[ModelRow]
+    ranking: Ranking | None
+    by_run: TrendTable | None
     comparisons: Sequence[ComparisonSummary]
     entities: Entities | None
     causes: CauseTable | None
@@ -80,6 +83,8 @@ def read_saved_report(report: JsonObject) -> tuple[SavedCells, SavedReport]:
         slices = SliceTable.from_json(required(report["slices"], dict)) if report.get("slices") else None
         models = list(map(ModelRow.from_json, objects(report.get("models") or [])))
         comparisons = list(map(ComparisonSummary.from_json, objects(report.get("comparisons") or [])))
+        ranking = Ranking.from_json(required(report["ranking"], dict)) if report.get("ranking") else None
+        by_run = TrendTable.from_json(required(report["by_run"], dict)) if report.get("by_run") else None
         causes = CauseTable.from_json(report) if "causes" in report else None
     except DAMAGE:
         raise InputError("Its slices, comparisons or causes are damaged. Save the report again.") from None
@@ -99,6 +104,8 @@ def read_saved_report(report: JsonObject) -> tuple[SavedCells, SavedReport]:
             findings=_findings(report["findings"]) if "findings" in report else None,
             slices=slices,
             models=models,
+            ranking=ranking,
+            by_run=by_run,
             comparisons=comparisons,
             entities=entities_from_json(report["entities"]) if report.get("entities") else None,
             causes=causes,

@@ -13,11 +13,12 @@ from confmat.metrics import Evidence, Metric, always_reported, available, find_m
 from confmat.records.reported import Reported
 
 if TYPE_CHECKING:
-    from confmat.analysis.comparison import Contender
+    from confmat.analysis.leaderboard import Leaderboard
     from confmat.records.causes import CauseTable
-    from confmat.records.models import ComparisonSummary, ModelRow
+    from confmat.records.models import ComparisonSummary, ModelRow, Ranking
     from confmat.records.slices import SliceTable
-    from confmat.report.gates import Check
+    from confmat.records.trends import TrendTable
+    from confmat.report.requirements import Check
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,10 @@ class Report:
     checks: tuple[Check, ...] = ()
     why: CauseTable | None = None
     """The answer to `confmat why`. The formats that are read in a terminal or pasted then hold nothing else."""
+    rank: str | None = None
+    """The metric that ranks the models."""
+    baseline: Results | None = None
+    """An earlier report to compare with."""
 
     @cached_property
     def metrics(self) -> dict[str, Reported]:
@@ -66,31 +71,55 @@ class Report:
 
     def models(self, metrics: Sequence[Metric] = ()) -> Sequence[ModelRow]:
         """These metrics for each model, or else all the usual ones. Empty where there is only one model."""
-        if not self._contenders and self.results.saved:
-            return self.results.saved.models
-        return [each.row(metrics) for each in self._contenders]
+        if self._leaderboard is None:
+            return self.results.saved.models if self.results.saved else ()
+        return self._leaderboard.rows(metrics)
+
+    @property
+    def ranking(self) -> Ranking | None:
+        if self._leaderboard is None:
+            return self.results.saved.ranking if self.results.saved else None
+        return self._leaderboard.ranking
+
+    @property
+    def by_run(self) -> TrendTable | None:
+        """Each class's recall in each run. None for two models, whose comparison has it."""
+        if self._leaderboard is None:
+            return self.results.saved.by_run if self.results.saved else None
+        return self._leaderboard.trends() if len(self._leaderboard.models) > 2 else None
 
     @cached_property
     def comparisons(self) -> Sequence[ComparisonSummary]:
         """The first model against each other one."""
-        if not self._contenders:
+        board = self._leaderboard
+        if board is None:
             return self.results.saved.comparisons if self.results.saved else ()
-        from confmat.analysis.comparison import Comparison
-
-        first, *others = self._contenders
-        return [Comparison(first, other).summary() for other in others]
+        return [board.comparison(0, place).summary() for place in range(1, len(board.models))]
 
     @cached_property
-    def _contenders(self) -> list[Contender]:
-        """The models to compare; empty where there is only one."""
+    def against_baseline(self) -> ComparisonSummary | None:
+        if self.baseline is None:
+            return None
+        from confmat.analysis.comparison import Comparison
+        from confmat.analysis.contenders import Contender
+
+        results, baseline = self.results, self.baseline
+        if results.positive is None or results.positive in baseline.labels:
+            baseline = baseline.with_positive(results.positive)
+        return Comparison(Contender(baseline.name, baseline), Contender(results.name, results)).summary()
+
+    @cached_property
+    def _leaderboard(self) -> Leaderboard | None:
+        """None where there is only one model, unless a ranking was asked for, which is then refused."""
         results = self.results
         several = any(finding.id in ("several-models", "several-runs") for finding in results.findings)
-        if results.edit is not None or not (results.rivals or several):
-            return []
-        from confmat.analysis.comparison import contenders
+        if results.edit is not None or not (results.rivals or several or self.rank):
+            return None
+        from confmat.analysis.contenders import lineup
+        from confmat.analysis.leaderboard import Leaderboard
 
-        found = contenders(results)
-        return found if len(found) > 1 else []
+        found = lineup(results)
+        return Leaderboard.of(found, self.rank) if len(found.contenders) > 1 or self.rank else None
 
 
 def key_metrics(evidence: Evidence) -> list[Metric]:

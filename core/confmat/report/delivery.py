@@ -16,7 +16,8 @@ from confmat.reading.table.source import STANDARD_INPUT
 from confmat.report import render
 from confmat.report.causes import cause_table
 from confmat.report.content import Report
-from confmat.report.gates import Check, notes_on, parse_gates
+from confmat.report.gates import checks_of, parse_gates
+from confmat.report.requirements import Check, notes_on
 from confmat.report.safeguards import qualifying_findings
 from confmat.report.saving import check_target, explaining_failure, save
 from confmat.text import visible
@@ -35,16 +36,19 @@ def deliver(
     Mistakes in the options are refused before the file is read.
     """
     gates = parse_gates(requirements, baseline is not None)
-    if gates and len(request.files) > 1:
+    if (gates or baseline is not None) and len(request.files) > 1:
         raise InputError("--require tests one model. Name one file, and compare it with a saved report by --baseline.")
     for name in metrics:
         if name.lower() != "all":
             find_metric(name)
+    if request.rank is not None:
+        find_metric(request.rank)
     inputs = _check_output(request, output, baseline)
     before = None if baseline is None else _open_baseline(baseline)
     results = request.open()
-    checks = tuple(gate.check(results, before) for gate in gates)
-    _write(Report(results, tuple(metrics), request.by, checks), format_name, output, inputs)
+    checks = checks_of(gates, results, before)
+    report = Report(results, tuple(metrics), request.by, checks, rank=request.rank, baseline=before)
+    _write(report, format_name, output, inputs)
     if checks:
         _tell_the_log(checks, results)
     return 0 if all(check.passed for check in checks) else 1

@@ -1,91 +1,145 @@
-"""Requirements such as `recall[cat].low>=0.8` or `f1>=baseline-0.01`, for a pipeline to pass or fail on."""
+"""Holds a model to requirements such as `recall[*]>=0.5` or `f1>=baseline-0.01`, for a pipeline to pass or fail on."""
 
 from __future__ import annotations
 
 import math
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 from confmat.analysis.results import Results
-from confmat.errors import InputError, MessagePart, Option
-from confmat.metrics import Measurement, Metric, find_metric, measure
+from confmat.errors import InputError, Option, did_you_mean
+from confmat.metrics import Evidence, Metric, measure
+from confmat.metrics.definitions.class_metric import ClassMetric
 from confmat.metrics.definitions.entity_metrics import ENTITY_METRICS
-from confmat.report.safeguards import refuse_guesses, refuse_other_baseline, threshold_note
-from confmat.text import format_value, listed, quoted, visible
+from confmat.metrics.definitions.overall import ACCURACY
+from confmat.metrics.definitions.rates import RECALL
+from confmat.metrics.uncertainty.effective import effective_trials
+from confmat.reading.labels.spellings import find_label
+from confmat.reading.table.sql import ACTUAL, WEIGHT
+from confmat.records.entities import entity_entries
+from confmat.records.reported import Reported
+from confmat.report.requirements import EVERY, Check, Requirement, named
+from confmat.report.safeguards import refuse_guesses, refuse_other_baseline, supports, threshold_note
+from confmat.text import listed, quoted, visible
 
-_END = r"(?:\.(low|high))?"
-_NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d{1,2})?%?"
-_GATE = re.compile(
-    rf"([^\[<>=]+?)\s*(?:\[(.+)\])?{_END}\s*(>=|<=|>|<)\s*(?:([+-]?{_NUMBER})|baseline{_END}\s*([+-]\s*{_NUMBER})?)",
-    re.IGNORECASE | re.DOTALL,
-)
-_ROUNDING = 1e-12
+
+class _Reading(NamedTuple):
+    """A value, or else the reason that there is none."""
+
+    value: float | None
+    reason: str | None = None
+    rows: float | None = None
 
 
-@dataclass(frozen=True)
-class Gate:
-    text: str
-    metric: Metric
-    label: str | None
-    end: str | None
-    """"low" or "high" for an end of the 95% interval."""
-    operator: str
-    number: float
-    """The limit, or what is added to the baseline's value."""
-    against_baseline: bool
-    baseline_end: str | None
+_NO_ROWS = _Reading(None, "It has no rows.", 0)
 
-    @classmethod
-    def parse(cls, text: str) -> Gate:
-        found = _GATE.fullmatch(text.strip().replace("≥", ">=").replace("≤", "<=")) if len(text) < 2000 else None
-        if found is None:
-            raise InputError(
-                *_named(text),
-                " is no test. Write one such as 'f1>=0.8', 'recall[cat]>=0.9', 'recall.low>=0.8' or"
-                " 'f1>=baseline-0.01', in quotes, so that the shell leaves > alone.",
-            )
-        name, label, end, operator, limit, baseline_end, margin = found.groups()
-        metric, written = find_metric(name), "".join((limit or margin or "0").split())
-        number = float(written.rstrip("%")) / (100 if written.endswith("%") else 1)
-        if limit and not metric.low <= number <= metric.high:
-            hint = f" For a percentage, write {written}%." if metric.high == 1 < number <= 100 else ""
-            raise InputError(*_named(text), f": {metric.name} runs from {metric.low:g} to {metric.high:g}.{hint}")
-        ends = [each and each.lower() for each in (end, baseline_end)]
-        return cls(text.strip(), metric, label, ends[0], operator, number, not limit, ends[1])
 
+class Gate(Requirement):
     def check(self, results: Results, baseline: Results | None = None) -> Check:
         """The gate's result. Raises `InputError` where that would rest on a guess, or on an unfit baseline."""
-        refuse_guesses(results, self.metric, *_named(self.text))
-        results = self._for_own_class(results)
-        value, reason = self._read(results, self.end)
+        refuse_guesses(results, self.metric or (RECALL if self.label else ACCURACY), *named(self.text))
+        sliced = self._slice_in_brackets(results)
+        if self.label != EVERY:
+            results = self._for_class(results, None if sliced else self.label)
+        baseline, notes = self._usable(baseline, results)
+        if sliced:
+            return self._check_slices(results, baseline, *sliced, notes)
+        if self.label == EVERY:
+            return self._check_classes(results, baseline, notes)
+        before = None
+        if baseline is not None:
+            before = self._read(self._with_same_positive(baseline, results), self.label, self.baseline_end)
+        return replace(self._judged(self._read(results, self.label, self.end), before), notes=notes)
+
+    def _usable(self, baseline: Results | None, results: Results) -> tuple[Results | None, list[str]]:
+        """The baseline if this gate needs one, and a note on how it differs."""
         if not self.against_baseline:
-            return Check(self, value, self.number, reason)
+            return None, []
         if baseline is None:
             raise _no_baseline(self)
-        refuse_other_baseline(results, baseline, self.metric)
-        note = None if self.metric.needs_scores else threshold_note(results, baseline)
-        before, lacking = self._read(self._with_same_positive(baseline, results), self.baseline_end)
-        if before is None:
-            lacking = "It was not saved for this class." if self.metric.needs_scores else lacking
-            return Check(self, value, None, reason or f"The baseline has no value to compare with. {lacking}", note)
-        return Check(self, value, before + self.number, reason, note)
+        # A gate on the rows is there to catch an input that was cut short, so that is no reason to refuse it.
+        refuse_other_baseline(results, baseline, self.metric or ACCURACY, same_size=self.metric is not None)
+        note = None if self.metric is None or self.metric.needs_scores else threshold_note(results, baseline)
+        return baseline, [note] if note else []
 
-    def _for_own_class(self, results: Results) -> Results:
-        """The results with the gate's class as positive. A fallback is refused, since the data could change it."""
-        if self.metric in ENTITY_METRICS:
-            return results  # Its label is a type of entity, and no class.
+    def _judged(self, now: _Reading, before: _Reading | None, name: str | None = None) -> Check:
+        limit, reason = self.number, now.reason
+        if before is None:
+            return Check(self, now.value, limit, reason, name=name, rows=now.rows)
+        if before.value is None:
+            needs_scores = self.metric is not None and self.metric.needs_scores
+            lacking = "It was not saved for this class." if needs_scores else before.reason
+            reason = reason or f"The baseline has no value to compare with. {lacking}"
+        return Check(
+            self, now.value, None if before.value is None else before.value + limit, reason, (), name, now.rows
+        )
+
+    # Classes
+
+    def _check_classes(self, results: Results, baseline: Results | None, notes: list[str]) -> Check:
+        """Every class with true rows here or in the baseline, and every class that the user listed."""
+        now, then = self._classes(results), [] if baseline is None else self._classes(baseline)
+        listed_by_user = [] if results.groups or results.is_one_against_rest else results.matrix.ordered
+        has_rows, had_rows = set(now), set(then)
+        parts = []
+        for label in dict.fromkeys([*now, *then, *([] if self.metric in ENTITY_METRICS else listed_by_user)]):
+            own = self._read_class(results, label, self.end) if label in has_rows else self._without_rows
+            before = None
+            if baseline is not None:
+                before = (
+                    self._read_class(baseline, label, self.baseline_end) if label in had_rows else self._without_rows
+                )
+            parts.append(self._judged(own, before, label))
+        if not parts:
+            raise InputError(*named(self.text), f" has no class to test. {results.measure(self._id).undefined or ''}")
+        tested = {part.name for part in parts}
+        if results.condition and (gone := [each for each in self._classes(results.filter(None)) if each not in tested]):
+            notes = [*notes, f"{visible(self.text)}: the filter leaves no rows of {listed(gone, 20)} to test."]
+        return Check.of_parts(self, parts, ("class", "classes"), notes)
+
+    @property
+    def _id(self) -> str:
+        return (self.metric or ACCURACY).id
+
+    @property
+    def _without_rows(self) -> _Reading:
+        return _Reading(0) if self.metric is None else _NO_ROWS
+
+    def _classes(self, results: Results) -> list[str]:
+        if self.metric not in ENTITY_METRICS:
+            return list(supports(results))
+        entities = results.counts_evidence.entities
+        entries = {} if entities is None else entity_entries(entities)
+        return [name for name, entry in entries.items() if entry["support"]]
+
+    def _read_class(self, results: Results, label: str, end: str | None) -> _Reading:
+        results = self._for_class(results, label)
+        reading, evidence = self._read(results, label, end), results.counts_evidence
+        if self.metric is None:
+            return reading
+        if self.metric in ENTITY_METRICS and evidence.entities is not None:
+            return reading._replace(rows=entity_entries(evidence.entities)[label]["support"])
+        return reading._replace(rows=_rows_behind(self.metric, evidence) or effective_trials(RECALL, evidence))
+
+    def _for_class(self, results: Results, label: str | None) -> Results:
+        """The results with this class as positive. A fallback is refused, since the data could change it."""
         guessed, metric = results.positive_is_a_guess, self.metric
+        if metric is None:
+            return results if label is None else results.with_positive(label)
+        if metric in ENTITY_METRICS:
+            return results  # Its label is a type of entity, and no class.
         # Where several classes have a score, the positive class says which of them a threshold is set on.
         picks_the_score = results.threshold is not None and len(results.selection.score_owners) > 1
-        if self.label is not None and not (guessed and picks_the_score):
-            results, guessed = results.with_positive(self.label), False
+        if label is not None and not (guessed and picks_the_score):
+            results, guessed = results.with_positive(label), False
         depends = metric.depends_on_positive(results.evidence_for(metric))
-        if self.label is not None and not (depends or metric.needs_scores):
-            raise InputError(*_named(self.text), f": {metric.name} is not measured for one class.")
+        if label is not None and not (depends or metric.needs_scores):
+            raise InputError(*named(self.text), f": {metric.name} is not measured for one class.")
         if (guessed and (depends or picks_the_score)) or (metric.needs_positive and results.positive is None):
             raise InputError(
-                *_named(self.text),
+                *named(self.text),
                 " depends on which class is positive. Name it with ",
                 Option("positive"),
                 f": {listed(results.dataset.matrix.pair or results.labels, last='or')}.",
@@ -93,8 +147,11 @@ class Gate:
         return results
 
     def _with_same_positive(self, baseline: Results, results: Results) -> Results:
+        depends = (
+            self.label is not None if self.metric is None else self.metric.depends_on_positive(results.counts_evidence)
+        )
         # With more than two classes, having no positive class matters too: ROC AUC is then the mean over them.
-        if not self.metric.depends_on_positive(results.counts_evidence) and results.matrix.pair is not None:
+        if not depends and results.matrix.pair is not None:
             return baseline
         try:
             return baseline.with_positive(results.positive)
@@ -102,84 +159,126 @@ class Gate:
             error.add_prefix(Option("baseline", baseline.name), ": ")
             raise
 
-    def _read(self, results: Results, end: str | None) -> tuple[float | None, str | None]:
-        """The value or an end of its interval, or else None and the reason."""
-        if self.metric in ENTITY_METRICS and self.label is not None:
-            measurement, bounds = self._of_entity_type(results, self.label), None
-        else:
-            measurement = results.measure(self.metric.id)
-            bounds = results.interval(self.metric.id) if end is not None or measurement.value is None else None
-        value = measurement.value
-        if value is None and bounds is not None and math.isinf(bounds[1]):
-            value = math.inf  # A ratio whose denominator alone is zero, as with no false alarms.
-        if value is None:
-            return None, f"{self.metric.name} is undefined. {measurement.undefined}"
-        if end is None:
-            return value, None
-        if bounds is None:
-            return None, f"{self.metric.name} has no interval here."
-        return bounds[0] if end == "low" else bounds[1], None
+    def _read(self, results: Results, label: str | None, end: str | None) -> _Reading:
+        """The value for results whose positive class is already `label`, where there is one."""
+        if self.metric is None:
+            return _Reading(self._count_rows(results, of_class=label is not None))
+        if self.metric in ENTITY_METRICS and label is not None:
+            return _reading(partial(self._of_entity_type, self.metric, results, label), end)
+        return _reading(partial(results.reported, self.metric.id), end)
 
-    def _of_entity_type(self, results: Results, name: str) -> Measurement:
+    def _count_rows(self, results: Results, of_class: bool = False) -> float:
+        """Sampling weights add no rows. A saved report has only their sum, so against a baseline that is taken."""
+        if not results.dataset.sampling_weights or self.against_baseline or results.edit is not None:
+            return float(results.counts_evidence.outcomes.positives) if of_class else results.n
+        own = f"{ACTUAL} = {results.matrix.index(results.positive or '')}" if of_class else "true"
+        sql = f"SELECT count(*) FROM {results.tabulation.coded()} WHERE {WEIGHT} > 0 AND {own}"
+        return float(results.selection.table.workspace.value(sql))
+
+    def _of_entity_type(self, metric: Metric, results: Results, name: str, _with_interval: bool) -> Reported:
         evidence = results.counts_evidence
         if evidence.entities is None:
-            return measure(self.metric, evidence)
+            return Reported(measure(metric, evidence))
         if name not in evidence.entities.types:
             raise InputError(
-                *_named(self.text), f" names no type of entity. They are {listed(evidence.entities.types)}."
+                *named(self.text), f" names no type of entity. They are {listed(evidence.entities.types)}."
             )
-        return measure(self.metric, replace(evidence, entities=evidence.entities.of_type(name)))
+        return Reported(measure(metric, replace(evidence, entities=evidence.entities.of_type(name))))
+
+    # Slices
+
+    def _slice_in_brackets(self, results: Results) -> tuple[str, str] | None:
+        """The column and the value. None if the brackets hold a class, whose name may have an equals sign too."""
+        label = self.label or ""
+        if "=" not in label or find_label(label, results.labels) is not None:
+            return None
+        column, _, value = label.rpartition("=") if label.rstrip().endswith(EVERY) else label.partition("=")
+        return column.strip(), value.strip()
+
+    def _check_slices(
+        self, results: Results, baseline: Results | None, column: str, value: str, notes: list[str]
+    ) -> Check:
+        from confmat.analysis.binning import MOST_VALUES, OTHERS
+
+        now = self._slices(results, column, self.end)
+        then: Mapping[str, _Reading] = {}
+        if baseline is not None:
+            then = self._slices(self._with_same_positive(baseline, results), column, self.baseline_end)
+        names = list(dict.fromkeys([*now, *then]))
+        if value != EVERY:
+            if (found := find_label(value, tuple(names))) is None:
+                known = f"{did_you_mean(value, names)} They are {listed(names, 10)}."
+                raise InputError(*named(self.text), f" names no slice of {quoted(column)}.{known}")
+            names = [found]
+        if OTHERS in names:
+            notes = [*notes, f"{visible(self.text)}: past the {MOST_VALUES} commonest values, the rest are one slice."]
+        parts = []
+        for name in names:
+            before = None if baseline is None else then.get(name, self._without_rows)
+            parts.append(self._judged(now.get(name, self._without_rows), before, name))
+        return Check.of_parts(self, parts, ("slice", "slices"), notes)
+
+    def _slices(self, results: Results, column: str, end: str | None) -> Mapping[str, _Reading]:
+        """The value in each slice, by its name."""
+        if results.dataset.saved is not None:
+            return self._saved_slices(results, column, end)
+        from confmat.analysis.slices import slice_by
+
+        metric, found = self.metric, {}
+        for part in slice_by(results, column).slices:
+            if metric is None:
+                is_weighted = results.dataset.sampling_weights
+                found[part.name] = _Reading(
+                    self._count_rows(results.narrowed(part.condition)) if is_weighted else part.n
+                )
+                continue
+            evidence = results.narrowed(part.condition).evidence if metric.needs_scores else part.evidence
+            rows = _rows_behind(metric, part.evidence) or part.evidence.effective_n
+            found[part.name] = _reading(partial(Reported.of, metric, evidence), end)._replace(rows=rows)
+        return found
+
+    def _saved_slices(self, results: Results, column: str, end: str | None) -> Mapping[str, _Reading]:
+        table, metric = results.saved and results.saved.slices, self.metric
+        if table and table.column.casefold() == column.casefold():
+            if metric is None:
+                return {row.name: _Reading(row.n) for row in table.rows}
+            if all(metric.id in row.metrics for row in table.rows):
+                return {row.name: _of_reported(row.metrics[metric.id], end)._replace(rows=row.n) for row in table.rows}
+        raise InputError(
+            *named(self.text),
+            f" needs what {quoted(results.name)} does not hold. Save it again with the same positive class, ",
+            Option("by", column),
+            " and ",
+            Option("metric", self._id),
+            ".",
+        )
 
 
-@dataclass(frozen=True)
-class Check:
-    """A gate's result on one model. The value and the limit may be infinite."""
-
-    gate: Gate
-    value: float | None
-    limit: float | None
-    reason: str | None = None
-    """Why one of the two is missing."""
-    note: str | None = None
-    """What qualifies the result, whether it passed or not."""
-
-    @property
-    def passed(self) -> bool:
-        if self.value is None or self.limit is None:
-            return False
-        if math.isclose(self.value, self.limit, rel_tol=_ROUNDING):
-            return "=" in self.gate.operator
-        return self.value > self.limit if ">" in self.gate.operator else self.value < self.limit
-
-    @property
-    def shown_value(self) -> str:
-        return format_value(self.value, self._digits)
-
-    @property
-    def shown_limit(self) -> str:
-        return format_value(self.limit, self._digits)
-
-    @property
-    def explanation(self) -> str:
-        gate = self.gate
-        if self.reason:
-            return f"{visible(gate.text)}: {self.reason}"
-        what = f"The {gate.end} end of the interval" if gate.end else gate.metric.name
-        sentence = f"{visible(gate.text)}: {what} is {self.shown_value}"
-        if gate.against_baseline and self.limit is not None:
-            sentence += f", against the baseline's {format_value(self.limit - gate.number, self._digits)}"
-        return f"{sentence}."
-
-    @property
-    def _digits(self) -> int:
-        """As many decimals as it takes for a near miss not to read as a tie."""
-        apart = (each for each in range(3, 12) if format_value(self.value, each) != format_value(self.limit, each))
-        return next(apart, 3)
+def _reading(report: Callable[[bool], Reported], end: str | None) -> _Reading:
+    """`report` is told whether the interval is needed, which is the slow part."""
+    reported = report(end is not None)
+    return _of_reported(report(True) if reported.value is None and end is None else reported, end)
 
 
-def notes_on(checks: Sequence[Check]) -> list[str]:
-    """What qualifies the checks, each note once."""
-    return list(dict.fromkeys(check.note for check in checks if check.note))
+def _of_reported(reported: Reported, end: str | None) -> _Reading:
+    """The value, or an end of its interval."""
+    value, bounds, name = reported.value, reported.interval, reported.metric.name
+    if value is None and bounds is not None and math.isinf(bounds[1]):
+        value = math.inf  # A ratio whose denominator alone is zero, as with no false alarms.
+    if value is None:
+        return _Reading(None, f"{name} is undefined. {reported.measurement.undefined}")
+    if end is None:
+        return _Reading(value)
+    if bounds is None:
+        return _Reading(None, f"{name} has no interval here.")
+    return _Reading(bounds[0] if end == "low" else bounds[1])
+
+
+def _rows_behind(metric: Metric, evidence: Evidence) -> float | None:
+    """The independent rows in a share's denominator. None for any other metric, and where it is undefined."""
+    if not isinstance(metric, ClassMetric) or not metric.proportion or measure(metric, evidence).value is None:
+        return None
+    return effective_trials(metric, evidence)
 
 
 def parse_gates(texts: Sequence[str], has_baseline: bool) -> list[Gate]:
@@ -187,15 +286,15 @@ def parse_gates(texts: Sequence[str], has_baseline: bool) -> list[Gate]:
     comparing = [gate for gate in gates if gate.against_baseline]
     if comparing and not has_baseline:
         raise _no_baseline(comparing[0])
-    if has_baseline and not comparing:
-        raise InputError(Option("baseline"), " needs a test that uses it, such as 'f1>=baseline'.")
     return gates
 
 
-def _named(test: str) -> tuple[MessagePart, ...]:
-    """The start of a message about a test."""
-    return Option("require"), f" {quoted(test)}"
+def checks_of(gates: Sequence[Gate], results: Results, baseline: Results | None) -> tuple[Check, ...]:
+    """Each gate's result. A baseline must be of the same task even if no gate uses it, since the report does."""
+    if baseline is not None and not any(gate.against_baseline for gate in gates):
+        refuse_other_baseline(results, baseline, ACCURACY, same_size=False)
+    return tuple(gate.check(results, baseline) for gate in gates)
 
 
 def _no_baseline(gate: Gate) -> InputError:
-    return InputError(*_named(gate.text), " needs a saved JSON report. Name it with ", Option("baseline"), ".")
+    return InputError(*named(gate.text), " needs a saved JSON report. Name it with ", Option("baseline"), ".")

@@ -75,7 +75,7 @@ def _classes_that_look_missing(results: Results) -> list[str]:
     return [label for label in true if looks_missing(label)]
 
 
-def refuse_other_baseline(results: Results, baseline: Results, metric: Metric) -> None:
+def refuse_other_baseline(results: Results, baseline: Results, metric: Metric, same_size: bool = True) -> None:
     """Raise unless the baseline is of the same task, and of much the same rows."""
     name = Option("baseline", baseline.name)
     # Merging classes raises most metrics, so it could hide a drop.
@@ -98,7 +98,7 @@ def refuse_other_baseline(results: Results, baseline: Results, metric: Metric) -
             Option("run"),
             ".",
         )
-    if shortfall := _shortfall(results, baseline):
+    if same_size and (shortfall := _shortfall(results, baseline)):
         raise InputError(
             name, f" {shortfall}. The input may be cut short. If it is meant to be so, save a new baseline from it."
         )
@@ -129,7 +129,7 @@ def _shortfall(results: Results, baseline: Results) -> str | None:
     """How the run lacks too much of what the baseline had; None if it does not."""
     if results.n < FEWEST_ROWS * baseline.n:
         return f"has {counted(baseline.n, 'row')}, and this run only {format_count(results.n)}"
-    now, then = _supports(results), _supports(baseline)
+    now, then = supports(results), supports(baseline)
     lost = [label for label in then if label not in now]
     share = sum(then[label] for label in lost) / (sum(then.values()) or 1)
     if share >= MOST_LOST:
@@ -137,7 +137,7 @@ def _shortfall(results: Results, baseline: Results) -> str | None:
     return None
 
 
-def _supports(results: Results) -> dict[str, float]:
+def supports(results: Results) -> dict[str, float]:
     """The number of true rows of each class that has any."""
     sizes = np.asarray(results.counts_evidence.tally.classes.positives).tolist()
     return {label: size for label, size in zip(results.labels, sizes, strict=True) if size}

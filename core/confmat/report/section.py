@@ -21,7 +21,9 @@ class Section:
     notes: Sequence[str] = ()
     text_columns: tuple[int, ...] = (0,)
     """The columns of words. The others are numbers, set to the right."""
-    kind: Literal["table", "matrix", "differences", "findings", "requirements", "changes", "trends"] = "table"
+    kind: Literal[
+        "table", "matrix", "differences", "findings", "requirements", "changes", "trends", "models", "verdict"
+    ] = "table"
 
 
 def interval_text(bounds: tuple[float, float] | None, signed: bool = False) -> str:

@@ -15,16 +15,43 @@ from confmat.records.reported import Reported
 from confmat.report.breakdown_sections import breakdown_sections
 from confmat.report.causes import cause_section
 from confmat.report.content import Report
-from confmat.report.gates import notes_on
+from confmat.report.gate_sections import baseline_sections, requirements_section
 from confmat.report.grid import Grid, column_name
+from confmat.report.model_sections import MOST_MODELS_IN_PAIRS, pair_sections, ranking_sections
 from confmat.report.section import AXES, MOST_CLASSES_IN_A_GRID, MOST_ROWS, Section, interval_text
 from confmat.text import format_count, format_percent, format_value, quoted, visible
 
 MOST_CLASSES_LISTED = 25
 
 
-def sections(report: Report, search: bool = False) -> Iterator[Section]:
-    """The matrix first or, where it is too large to read, the worst of it. `search` looks for causes of errors."""
+def opening_sections(report: Report, ranking_last: bool = False) -> list[Section]:
+    """What a reader came for, and so goes before the matrix: the verdict on a baseline, or on many runs."""
+    found = list(baseline_sections(report))
+    if found and report.checks:
+        found.append(requirements_section(report.checks, explained=True))
+    ranking = [] if ranking_last else ranking_sections(report)
+    return [*found, ranking[-1], *ranking[:-1]] if _has_many_models(ranking) else found
+
+
+def _has_many_models(ranking: Sequence[Section]) -> bool:
+    return len(ranking) > 1 and len(ranking[0].rows) > MOST_MODELS_IN_PAIRS
+
+
+def sections(report: Report, search: bool = False, ranking_last: bool = False) -> Iterator[Section]:
+    """All that follows the opening sections. `search` looks for causes of errors.
+
+    `ranking_last` is for a terminal, where the end of a long report is what stays on the screen.
+    """
+    yield from _of_the_model(report, search)
+    ranking = ranking_sections(report)
+    if ranking_last or not _has_many_models(ranking):
+        yield from ranking
+    if ranking:
+        yield from pair_sections(report, len(ranking[0].rows))
+
+
+def _of_the_model(report: Report, search: bool) -> Iterator[Section]:
+    """The matrix first or, where it is too large to read, the worst of it."""
     results = report.results
     grid = Grid.of(results)
     many = len(grid.row_names) > MOST_CLASSES_IN_A_GRID
@@ -35,18 +62,8 @@ def sections(report: Report, search: bool = False) -> Iterator[Section]:
         yield worst_confusions(results.matrix)
     else:
         yield _matrix(grid)
-    if report.checks:
-        rows = [["passed" if each.passed else "FAILED", visible(each.gate.text)] for each in report.checks]
-        failures = [check.explanation for check in report.checks if not check.passed]
-        values = [[*row, check.shown_value, check.shown_limit] for row, check in zip(rows, report.checks, strict=True)]
-        yield Section(
-            "Requirements",
-            ["result", "test", "value", "limit"],
-            values,
-            [*failures, *notes_on(report.checks)],
-            (0, 1),
-            "requirements",
-        )
+    if report.checks and report.baseline is None:
+        yield requirements_section(report.checks, explained=False)
     if results.findings:
         yield Section("Findings", notes=[visible(each.text) for each in results.findings], kind="findings")
     if causes := report.causes(search):

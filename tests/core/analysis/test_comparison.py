@@ -4,7 +4,7 @@ import pytest
 from statsmodels.stats.contingency_tables import mcnemar
 
 from confmat import evaluate
-from confmat.analysis.comparison import contenders
+from confmat.analysis.contenders import contenders
 from tests.core.report.running import report
 
 TRUTH = np.arange(60) % 2

@@ -57,7 +57,7 @@ def test_a_class_that_dies_leads_and_says_from_when():
     assert trend_summary(table) == (
         'The class "k1" collapsed: its recall is 0.00 from step_400, against 0.80 in step_300.'
     )
-    assert trend_section(table).rows[0] == ["k1", "▂▇▇▃▁▁", "0.80 → 0.00", "from step_400", "worse"]
+    assert trend_section(table).rows[0] == ["k1", "▂▇▇▃▁▁", "0.80 → 0.00 *", "from step_400"]
     row = trends_table(table).loc["k1"]
     assert (row["step_400"], row["change"], row["low_from"], row["beyond_chance"]) == (0.3, -0.8, "step_400", True)
     assert TrendTable.from_json(json.loads(json.dumps(table.to_json()))).classes == table.classes

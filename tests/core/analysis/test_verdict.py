@@ -14,7 +14,7 @@ from statsmodels.stats.proportion import confint_proportions_2indep
 
 from confmat import evaluate
 from confmat.analysis.changes import discoveries
-from confmat.analysis.comparison import contenders
+from confmat.analysis.contenders import contenders
 from scripts.verdicts import SCENARIOS, class_that_dies, false_alarm
 from tests.core.report.running import TUMOURS, report
 

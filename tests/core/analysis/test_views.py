@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from confmat import InputError, evaluate
-from confmat.analysis.comparison import contenders
+from confmat.analysis.contenders import contenders
 from confmat.analysis.request import Request
 from confmat.analysis.rows import RowSet
 from confmat.analysis.slices import slice_by

@@ -9,7 +9,7 @@ import pyarrow
 import pytest
 
 from confmat import InputError, evaluate
-from confmat.analysis.comparison import contenders
+from confmat.analysis.contenders import contenders
 from tests.core.reading.cases import cells, cells_of, finding_ids, write
 
 

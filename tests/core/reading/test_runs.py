@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from confmat import InputError, evaluate
-from confmat.analysis.comparison import contenders
+from confmat.analysis.contenders import contenders
 from confmat.analysis.request import Request
 from confmat.reading.dataset.runs import opening_name
 from confmat.reading.options import ReadOptions

@@ -8,7 +8,7 @@ import pytest
 from sklearn import metrics
 
 import confmat
-from confmat.analysis.comparison import contenders
+from confmat.analysis.contenders import contenders
 from confmat.analysis.request import Request
 from tests.core.reading.cases import Refused, case, cells, cells_of, each, open_file, write
 from tests.core.reading.test_formats import book, npy, npz

@@ -46,6 +46,7 @@ _OPTIONS: list[tuple[str, str | None, str, dict[str, Any]]] = [
     ("--where", "EXPR", "Only the rows that meet an SQL condition.", {}),
     ("--by", "COL", "Slice by the values of a column.", {}),
     ("--corrections", "FILE", "Corrected labels, as the app saves them: id or row, and new_label.", {"type": _PATH}),
+    ("--rank", "METRIC", "What ranks several models or runs.", {}),
     ("--merge", "CLASS=GROUP", "Count a class as another; repeatable.", {"multiple": True}),
     ("--groups", "FILE", "A hierarchy, as class,parent pairs.", {"type": _PATH}),
     ("--level", "N", "Fold the hierarchy to a level; 1 is the top.", {"type": click.IntRange(1)}),

@@ -36,7 +36,8 @@ def ask(
 
 
 def _broken(results: Results, other: Results | str | None) -> Causes:
-    from confmat.analysis.comparison import Comparison, contenders, pair_to_compare
+    from confmat.analysis.comparison import Comparison, pair_to_compare
+    from confmat.analysis.contenders import contenders
 
     if other is None and len(contenders(results)) < 2:
         raise InputError("Broken rows need two models: the earlier one first, and then the later one.")

@@ -73,7 +73,11 @@ class PairedCounts:
     ) -> PairedCounts:
         """Count rows that are lined up one to one. `design` is what `Design.of_rows` gives for them."""
         width = len(labels) + 1
-        keys, which = np.unique((actual.astype(np.int64) * width + first) * width + second, return_inverse=True)
+        by_row = (actual.astype(np.int64) * width + first) * width + second
+        if weights is None and design is None:  # Sorting the values is several times quicker than sorting their places.
+            keys, sizes = np.unique(by_row, return_counts=True)
+            return cls(labels, keys // width**2, keys // width % width, keys % width, sizes.astype(np.float64))
+        keys, which = np.unique(by_row, return_inverse=True)
         counts = sums_by(which, weights, len(keys))
         kept = keys[counts > 0]
         # A combination whose rows all weigh nothing is dropped; its rows may then go under any other.

@@ -14,8 +14,8 @@ from confmat.records.reported import Reported
 from confmat.records.trends import TrendTable
 from confmat.report.content import Report
 from confmat.report.formats.json import class_entries
-from confmat.report.gates import notes_on
 from confmat.report.header import header_facts
+from confmat.report.requirements import notes_on
 from confmat.text import NO_PREDICTION, inert_cell, plain_count, visible
 
 
@@ -68,7 +68,8 @@ def _results(report: Report) -> Iterator[Line]:
     for finding in report.results.findings:
         yield Line("findings", finding.id, note=finding.text)
     for check in report.checks:
-        yield Line("requirements", check.gate.text, None, check.value, note="passed" if check.passed else "FAILED")
+        for each in (check, *check.parts):
+            yield Line("requirements", check.gate.text, each.name, each.value, note=each.result)
     for note in notes_on(report.checks):
         yield Line("about", "requirements", note=note)
 
@@ -87,8 +88,18 @@ def _breakdowns(report: Report) -> Iterator[Line]:
             yield from _metrics(table, row.name, row.metrics)
     for model in report.models():
         yield Line("models", model.name, "n", plain_count(model.n))
+        yield Line("models", model.name, "rank", model.rank, note=model.standing)
         yield from _metrics("models", model.name, model.metrics)
-    for comparison in report.comparisons:
+        for name, spread in model.folds.items():
+            yield from (
+                Line(f"models' {kind} over folds", model.name, name, value)
+                for kind, value in zip(("mean", "sd"), spread, strict=True)
+            )
+    if ranking := report.ranking:
+        yield Line("ranking", "verdict", ranking.metric.id, note=ranking.verdict)
+    if report.by_run:
+        yield from trend_lines(report.by_run)
+    for comparison in filter(None, [*report.comparisons, report.against_baseline]):
         yield from _comparison(comparison)
 
 

@@ -11,11 +11,13 @@ from confmat.report.figures import figures
 from confmat.report.grid import Grid
 from confmat.report.header import header_facts
 from confmat.report.heat import Heat
+from confmat.report.run_curve import run_curve
 from confmat.report.section import Section
-from confmat.report.sections import sections
+from confmat.report.sections import opening_sections, sections
 from confmat.text import visible
 
 _HEAT_WIDTH = 720
+_LOOKS = {("requirements", "FAILED"): " worse", ("models", "best"): " better"}
 # Every rule is under .confmat, because a notebook shows this inside a page of its own.
 _STYLE = f"""
 .confmat {{ font: 15px/1.5 {FONT}; color: {INK}; background: {PAPER}; max-width: 1040px; margin: 0 auto;
@@ -39,6 +41,10 @@ _STYLE = f"""
 .confmat .words:not(:first-child) {{ padding-left: 28px; }}
 .confmat .better {{ background: {shade(BLUE, 0.15)}; }}
 .confmat .worse {{ background: {shade(ORANGE, 0.25)}; }}
+.confmat .verdict {{ background: {EMPTY}; border-left: 4px solid {BLUE}; padding: 4px 16px 12px; }}
+.confmat .verdict p {{ color: {INK}; font-size: 16px; }}
+.confmat .curve svg {{ display: block; width: 100%; }}
+.confmat td.spark {{ color: {BLUE}; font-family: monospace; white-space: nowrap; }}
 .confmat ul {{ list-style: none; margin: 0; padding: 0; }}
 .confmat li {{ background: {EMPTY}; border-left: 4px solid {ORANGE}; padding: 7px 12px; margin-top: 6px; }}
 .confmat .causes {{ margin: 0; padding: 0; }}
@@ -66,7 +72,12 @@ def fragment(report: Report, search: bool = False) -> str:
     phrases = (f"<mark>{text}</mark>" if kind == "edited" else escape(text) for kind, text in header_facts(results))
     heat = Heat(Grid.of(results), _HEAT_WIDTH, 640 if len(results.labels) > 4 else 420)
     drawn = picture((_HEAT_WIDTH, heat.bottom), "Confusion matrix", heat.drawn())
-    blocks = [f'<section class="wide heat">{drawn}</section>']
+    blocks = ["\n".join(_section(section)) for section in opening_sections(report)]
+    if blocks and (curve := run_curve(report)):
+        blocks.insert(1, f'<section class="wide curve">{curve}</section>')
+    # After other sections, the matrix has to say whose it is.
+    whose = f"<h2>{escape(visible(results.run or results.name))}</h2>" if blocks else ""
+    blocks.append(f'<section class="wide heat">{whose}{drawn}</section>')
     blocks += ["\n".join(_section(section)) for section in sections(report, search) if section.kind != "matrix"]
     if plots := "\n".join(figure.drawn() for figure in figures(report)):
         blocks.append(f'<section class="wide"><h2>Scores</h2><div class="plots">{plots}</div></section>')
@@ -91,7 +102,9 @@ def _section(section: Section) -> Iterator[str]:
         yield "</tbody></table>"
     if isinstance(section, CauseSection) and section.causes:
         yield '<ol class="causes">' + "".join(map(_cause, section.causes)) + "</ol>"
-    if section.kind == "findings":
+    if section.kind == "verdict":
+        yield '<div class="verdict">' + "".join(f"<p>{escape(note)}</p>" for note in section.notes) + "</div>"
+    elif section.kind == "findings":
         yield "<ul>" + "".join(f"<li>{escape(note)}</li>" for note in section.notes) + "</ul>"
     else:
         yield from (f"<p>{escape(note)}</p>" for note in section.notes)
@@ -106,10 +119,19 @@ def _cause(cause: CauseRow) -> str:
     return f'<li><div>{words}</div><div class="rate" aria-hidden="true">{bar}</div></li>'
 
 
+def _look(section: Section, column: int, cell: str) -> str:
+    """More classes for a cell of words, each after a space."""
+    if section.kind != "trends":
+        return _LOOKS.get((section.kind, cell), "")
+    if column == len(section.header) - 2:
+        return " worse" if cell.endswith("*") else ""
+    return " spark" if column == 1 else ""
+
+
 def _row(section: Section, cells: Sequence[str], tag: str, diagonal: int | None = None) -> str:
     def style(at: int, cell: str) -> str:
         if at in section.text_columns:
-            return ' class="words worse"' if section.kind == "requirements" and cell == "FAILED" else ' class="words"'
+            return f' class="words{"" if diagonal is None else _look(section, at, cell)}"'
         if section.kind == "changes" and diagonal is not None and cell in ("better", "worse"):
             return f' class="{cell}"'
         if section.kind != "differences" or diagonal is None or cell == "0":

@@ -11,7 +11,7 @@ from confmat.records import SCHEMA
 from confmat.records.entities import entity_entries
 from confmat.records.fields import finite
 from confmat.report.content import Report
-from confmat.report.gates import Check
+from confmat.report.requirements import Check
 from confmat.text import plain_count
 
 
@@ -61,14 +61,15 @@ def document(report: Report) -> dict[str, Any]:
 
 
 def _requirement(check: Check) -> dict[str, Any]:
+    entry = {"test": check.gate.text, **_outcome(check)}
+    if check.parts:
+        entry["each"] = [{"name": part.name, **_outcome(part), "rows": finite(part.rows)} for part in check.parts]
+    return entry | {"note": " ".join(check.notes)} if check.notes else entry
+
+
+def _outcome(check: Check) -> dict[str, Any]:
     """JSON has no infinity, so an unbounded value or limit is null."""
-    entry = {
-        "test": check.gate.text,
-        "passed": check.passed,
-        "value": finite(check.value),
-        "limit": finite(check.limit),
-    }
-    return entry if check.note is None else entry | {"note": check.note}
+    return {"passed": check.passed, "value": finite(check.value), "limit": finite(check.limit)}
 
 
 def _breakdowns(report: Report) -> dict[str, Any]:
@@ -76,7 +77,10 @@ def _breakdowns(report: Report) -> dict[str, Any]:
     parts = {
         "slices": slices.to_json() if slices else None,
         "models": [row.to_json() for row in report.models()],
+        "ranking": report.ranking and report.ranking.to_json(),
+        "by_run": report.by_run and report.by_run.to_json(),
         "comparisons": [each.to_json() for each in report.comparisons],
+        "against_baseline": report.against_baseline and report.against_baseline.to_json(),
     }
     causes = report.causes()
     return {key: value for key, value in parts.items() if value} | (causes.to_json() if causes else {})

@@ -7,7 +7,7 @@ from confmat.report.causes import CauseSection, cause_section
 from confmat.report.content import Report
 from confmat.report.header import header_facts
 from confmat.report.section import Section
-from confmat.report.sections import sections
+from confmat.report.sections import opening_sections, sections
 from confmat.text import visible
 
 # Markup, and what a forge turns into a mention, an emoji, a link or a commit. Only a code span stops all of them.
@@ -20,7 +20,7 @@ def render(report: Report) -> str:
     results = report.results
     phrases = (f"**{text}**" if kind == "edited" else _inert(text) for kind, text in header_facts(results))
     blocks = [f"## {_inert(visible(results.name))}", " · ".join(phrases)]
-    shown = [cause_section(report.why)] if report.why else sections(report)
+    shown = [cause_section(report.why)] if report.why else [*opening_sections(report), *sections(report)]
     blocks += [block for section in shown for block in _blocks(section)]
     return "\n\n".join(blocks) + "\n"
 

@@ -9,7 +9,7 @@ from confmat.report.causes import CauseSection, as_option, cause_section
 from confmat.report.content import Report
 from confmat.report.header import header_facts
 from confmat.report.section import Section
-from confmat.report.sections import sections
+from confmat.report.sections import opening_sections, sections
 from confmat.text import visible
 
 LINE_WIDTH = 100
@@ -25,7 +25,10 @@ def render(report: Report) -> str:
         else:
             heading.append(f"  {phrase}")
     blocks = ["\n".join(heading)]
-    shown = [cause_section(report.why)] if report.why else sections(report)
+    if report.why:
+        shown: list[Section] = [cause_section(report.why)]
+    else:
+        shown = [*opening_sections(report, ranking_last=True), *sections(report, ranking_last=True)]
     blocks += ["\n".join(_lines(section)) for section in shown]
     return "\n\n".join(blocks) + "\n"
 

@@ -6,7 +6,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from confmat.analysis.comparison import Contender, compared_metrics, contenders
+from confmat.analysis.comparison import compared_metrics
+from confmat.analysis.contenders import Contender, Lineup, contenders
+from confmat.analysis.leaderboard import Leaderboard
 from confmat.analysis.results import Results
 from confmat.errors import InputError
 from confmat.fitting import shortened, width_of
@@ -43,7 +45,7 @@ class Models:
             raise InputError(ONE_MODEL)
         metrics = compared_metrics([each.results for each in found])
         partly_scored = any(metric.needs_scores for metric in metrics) and any(map(_lacks_some_scores, found))
-        return cls(found, metrics, [each.row(metrics) for each in found], partly_scored)
+        return cls(found, metrics, Leaderboard.of(Lineup(found)).rows(metrics), partly_scored)
 
     def values(self, metric: str) -> list[float | None]:
         return [row.metrics[metric].value for row in self.rows]

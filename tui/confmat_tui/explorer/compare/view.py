@@ -7,7 +7,8 @@ from functools import partial
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
-from confmat.analysis.comparison import Comparison, Contender
+from confmat.analysis.comparison import Comparison
+from confmat.analysis.contenders import Contender
 from confmat.explain.notes import Note
 from confmat_tui.explorer.compare.changes import ChangesPanel, DifferencePanel
 from confmat_tui.explorer.compare.models import Models, ModelsPanel

@@ -1,0 +1,44 @@
+"""Which of several models or runs is the best, how sure that is, and what it costs any class."""
+
+from collections.abc import Sequence
+
+from confmat.explain.notes import in_sentence
+from confmat.explain.trends import trend_summary
+from confmat.metrics import Metric
+from confmat.records.models import ModelRow
+from confmat.records.trends import TrendTable
+from confmat.text import counted, format_value, listed, quoted
+
+
+def ranking_verdict(metric: Metric, rows: Sequence[ModelRow], trends: TrendTable, are_splits: bool) -> str:
+    """The best, its ties, and the classes that drop. Splits are different rows, so none of them is to be chosen."""
+    ranked = sorted((row for row in rows if row.rank is not None), key=lambda row: row.rank or 0)
+    if not ranked:
+        return trend_summary(trends)
+    best, *others = ranked
+    value = format_value(best.metrics[metric.id].value)
+    sentences = [f"{quoted(best.name)} has the best {in_sentence(metric)}, {value}{_ties(others)}."]
+    sentences.append(trend_summary(trends))
+    if best.collapsed and not are_splits:
+        sentences.append(_best_that_lost_nothing(metric, ranked))
+    return " ".join(sentences)
+
+
+def _ties(others: Sequence[ModelRow]) -> str:
+    tied = [row.name for row in others if row.tied_with_best]
+    if len(tied) > 2:
+        return f", but chance cannot tell it from {len(tied):,} of the other {len(others):,}"
+    if tied:
+        return f", but chance cannot tell it from {listed(tied, last='or')}"
+    if untested := sum(row.tied_with_best is None for row in others):
+        return f"; its lead over {counted(untested, 'other')} cannot be tested"
+    return ", and its lead is beyond chance" if others else ""
+
+
+def _best_that_lost_nothing(metric: Metric, ranked: Sequence[ModelRow]) -> str:
+    best, whole = ranked[0], next((row for row in ranked if not row.collapsed), None)
+    lost = f"So {quoted(best.name)} has lost {listed(best.collapsed, 3)}"
+    if whole is None:
+        return f"{lost}, and each of the others has lost a class too."
+    value = format_value(whole.metrics[metric.id].value)
+    return f"{lost}. The best that has lost no class is {quoted(whole.name)}, at {value}."
