@@ -76,11 +76,19 @@ class Ranking:
         of_positives, of_negatives = self.weights @ gains**2, (self._between()[1:] + self.tied) @ losses**2
         return float((of_positives + of_negatives) / self.positives**2)
 
-    def average_precision_bias(self, row_weight: float) -> float:
-        """Each positive row counts itself in its own precision, which flatters a small sample."""
+    def average_precision_bias(self, positive_weight: float, negative_weight: float) -> float:
+        """How much a small sample flatters it, given what a row of each kind weighs.
+
+        Each positive row counts itself in its own precision. Negatives that are heavier than that come in lumps, and
+        the stretches without one gain more than the others lose.
+        """
         flagged = self._flagged()
-        without_itself = ratio(np.maximum(self.tp - row_weight, 0), difference(flagged, row_weight))
+        without_itself = ratio(np.maximum(self.tp - positive_weight, 0), difference(flagged, positive_weight))
         without_itself[np.isnan(without_itself)] = self.average_precision
+        lump = max(negative_weight - positive_weight, 0.0)
+        if lump:
+            precision = self.tp / flagged
+            without_itself -= precision * (1 - self.average_precision) * lump / (flagged + lump)
         return max(self.average_precision - self._mean(without_itself), 0.0)
 
     def places_of(self, scores: Floats, is_positive: np.ndarray) -> RowPlaces:

@@ -46,7 +46,7 @@ class RankMetric(ScoreMetric):
     """Each row's influence on the value."""
     rows: Callable[[Ranking, RowWeights], float]
     """How many independent rows a sample with no errors to go by is worth."""
-    bias: Callable[[Ranking, float], float] = lambda _ranking, _row_weight: 0.0
+    bias: Callable[[Ranking, float, float], float] = lambda *_: 0.0
     few_rows: float = 0.0
     """The variance is multiplied by 1 + this / the positive rows."""
     sklearn: str
@@ -80,7 +80,7 @@ class RankMetric(ScoreMetric):
         weights = _row_weights(scores, labels, effect)
         positives = np.array([ranks.positives / each.positive for ranks, each in zip(rankings, weights, strict=True)])
         variance *= 1 + self.few_rows * float(ratio_or_zero(variances @ (1 / positives), variances.sum()))
-        bias = float(np.mean([self.bias(ranks, each.positive) for ranks, each in zip(rankings, weights, strict=True)]))
+        bias = float(np.mean([self.bias(ranks, *each) for ranks, each in zip(rankings, weights, strict=True)]))
         rows = self._independent_rows(rankings, weights)
         return scaled_wilson(max(value - bias, 0.0), variance, rows)[0], scaled_wilson(value, variance, rows)[1]
 
