@@ -134,6 +134,7 @@ async def test_a_lesson_plays_to_its_end_with_a_wrong_answer_at_every_step(entry
                     check_screen(known)
             await learner.play("enter")
         assert f"✓{entry.number:>2}  {entry.title}" in learner.text
+        assert "…" not in learner.text
         assert re.search(rf"▶ +({entry.number + 1}|Practice) ", learner.text)
 
 
@@ -189,12 +190,12 @@ def test_the_curves_lessons_agree_with_scikit_learn():
     def by_oracle(metric, step):
         cases = step.model.cases
         truth, scores = [case.actual == "fraud" for case in cases], [case.score for case in cases]
-        return f"{metric(truth, scores, sample_weight=[case.copies for case in cases]):.2f}"
+        return f"{metric(truth, scores, sample_weight=[case.copies for case in cases]):.3f}"
 
     common, rare = steps_of("pr-curve")[0], steps_of("pr-curve")[-1]
-    assert by_oracle(oracle.roc_auc_score, common) == by_oracle(oracle.roc_auc_score, rare) == "0.85"
+    assert by_oracle(oracle.roc_auc_score, common) == by_oracle(oracle.roc_auc_score, rare) == "0.850"
     assert "It is still 0.85." in steps_of("pr-curve")[2].then(rare.model.results)
-    assert "from {} to {}.".format(*(by_oracle(oracle.average_precision_score, s) for s in (common, rare))) in rare.say
+    assert "from {} to {} ".format(*(by_oracle(oracle.average_precision_score, s) for s in (common, rare))) in rare.say
 
 
 async def test_the_investigation_can_be_followed_in_the_explorer():

@@ -12,7 +12,7 @@ from confmat.errors import InputError
 from confmat.text import counted, visible
 from confmat_tui.cli.options import request_from
 from confmat_tui.lessons import open_lessons
-from confmat_tui.lessons.library import PRACTICE, course, find_lesson, listing
+from confmat_tui.lessons.library import PRACTICE, find_lesson, is_built_in, listing
 
 if TYPE_CHECKING:
     from confmat.analysis.request import Request
@@ -63,7 +63,7 @@ def _take_a_lesson(wanted: str | None, theme: str | None, ascii_only: bool) -> i
         from confmat_tui.launch import run_app
 
         return run_app(partial(open_lessons, start=lesson), theme, ascii_only)
-    if lesson is None or any(entry.name == lesson.key for entry in course()):
+    if lesson is None or is_built_in(lesson):
         print(listing())
     else:
         print(f"{visible(wanted or '')}: {counted(lesson.length or 0, 'step')}, and no mistakes found.")

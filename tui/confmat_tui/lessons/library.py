@@ -58,6 +58,10 @@ def find_lesson(wanted: str) -> Lesson:
     )
 
 
+def is_built_in(lesson: Lesson) -> bool:
+    return any(entry.name == lesson.key for entry in course())
+
+
 def _read(path: Path) -> Lesson:
     from confmat_tui.lessons.files.reader import read_lesson  # A list of the lessons needs no NumPy.
 

@@ -15,7 +15,7 @@ from confmat.fitting import cut
 from confmat.text import counted, visible
 from confmat_tui.lessons.learner import learner_of
 from confmat_tui.lessons.lesson import Lesson
-from confmat_tui.lessons.library import ABOUT_PRACTICE, course, find_lesson
+from confmat_tui.lessons.library import ABOUT_PRACTICE, course, find_lesson, is_built_in
 from confmat_tui.lessons.practice import USUAL_LENGTH, new_seed, practice_lesson
 from confmat_tui.lessons.run import Run
 from confmat_tui.lessons.score_screen import ScoreScreen
@@ -73,6 +73,8 @@ class LessonMenu(Page):
         elif progress.latest is not None and (record := progress.of(progress.latest)).is_under_way:
             detail = f"{record.title}, step {record.step + 1}"
             yield Choice(f"{_INDENT}Resume", partial(self._take_by_name, progress.latest), detail)
+        elif run is not None and run.lesson.practice is None and not is_built_in(run.lesson):
+            yield Choice(f"{_INDENT}Again", partial(self.take, run.lesson), run.lesson.title)
 
     def _lessons(self) -> Iterator[Choice]:
         for entry in course():
@@ -86,7 +88,7 @@ class LessonMenu(Page):
         yield Choice(
             f"{_INDENT}Practice", lambda: self.play(Run(practice_lesson(Practice(new_seed())))), ABOUT_PRACTICE
         )
-        yield Choice(f"{_INDENT}Quiz by seed…", self._ask_for_a_seed, f"The same {USUAL_LENGTH} for a whole class")
+        yield Choice(f"{_INDENT}Quiz by seed…", self._ask_for_a_seed, f"{USUAL_LENGTH} questions, with a score")
         if (own := self._own) is not None:
             name = cut(visible(own.name), 24)
             yield Choice(f"{_INDENT}Practice on your file", partial(self._practise_on, own), f"Ask about {name}")
@@ -132,5 +134,5 @@ class LessonMenu(Page):
 
 def _ending(run: Run) -> str:
     if not run.open_steps:
-        return "Lesson done. Enter starts what comes next."
+        return "Lesson done. Enter starts what comes next." if is_built_in(run.lesson) else "Lesson done."
     return f"{counted(len(run.open_steps), 'answer')} peeked at or skipped. Enter tries again."

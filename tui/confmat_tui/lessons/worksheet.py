@@ -29,7 +29,8 @@ article + article { break-before: page; margin-top: 3em; }
 section { break-inside: avoid; border-top: 1px solid #999; margin-top: 1em; padding-top: .7em; }
 .matrices { display: flex; flex-wrap: wrap; gap: 0 3em; }
 table { border-collapse: collapse; margin: .4em 0; } caption { font-weight: bold; }
-th { font-weight: normal; padding: .15em .7em; white-space: pre; } th.axis { font-style: italic; color: #444; }
+th { font-weight: normal; padding: .15em .7em; white-space: pre; text-align: center; }
+th.axis { font-style: italic; color: #444; }
 th[scope=row] { text-align: right; }
 td { border: 1px solid #000; padding: .4em .7em; min-width: 3.5em; text-align: center; }
 td.answer { background: #ddd; font-weight: bold; outline: 2px solid #000; outline-offset: -3px; }

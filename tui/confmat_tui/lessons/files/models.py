@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import csv
+from dataclasses import replace
 from functools import lru_cache
-
-import numpy as np
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from confmat.analysis.request import Request
 from confmat.analysis.results import Results
 from confmat.errors import InputError
 from confmat.matrix import MAX_COUNT, ConfusionMatrix
+from confmat.reading.load import load_file
 from confmat.reading.options import ReadOptions
 from confmat.text import listed, quoted
 from confmat_tui.lessons.files.tables import Table
@@ -107,14 +110,26 @@ def _results_of_cases(cases: tuple[Case, ...], labels: tuple[str, ...], title: s
     if cases[0].score is None:
         cells = [(case.actual, case.predicted, float(case.copies)) for case in cases]
         return _results_of(ConfusionMatrix.from_cells(labels, cells), title)
+    return _results_of_scored_cases(cases, labels, title)
+
+
+def _results_of_scored_cases(cases: tuple[Case, ...], labels: tuple[str, ...], title: str) -> Results:
     if len(labels) != 2 or len({case.actual for case in cases}) != 2:
         raise InputError("Cases with scores need two classes, and a case of each. A high score means the first class.")
-    from confmat.api.loading import load_columns
-
-    copies = [case for case in cases for _ in range(case.copies)]
-    columns = {"actual": [case.actual for case in copies], "score": np.array([case.score for case in copies])}
     options = ReadOptions(actual="actual", score=("score",), score_class=labels[0], labels=labels, threshold=0.5)
-    return Request(options=options, positive=labels[0]).applied(Results.of(load_columns(title, columns, options)))
+    rows: list[tuple[object, ...]] = [("actual", "score", "copies")]
+    rows += [(case.actual, case.score, case.copies) for case in cases]
+    if any(case.copies > 1 for case in cases):
+        options = replace(options, count="copies")
+    else:
+        rows = [row[:2] for row in rows]
+    # A small file is read whole at once. Columns in memory would need pandas, which takes half a second to import.
+    with TemporaryDirectory() as folder:
+        path = Path(folder) / "cases.csv"
+        with path.open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file, quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
+        dataset = replace(load_file(str(path), options), name=title)
+    return Request(options=options, positive=labels[0]).applied(Results.of(dataset))
 
 
 def _request(table: Table, source: str, labels: tuple[str, ...]) -> Request:

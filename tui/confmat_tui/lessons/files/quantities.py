@@ -21,7 +21,7 @@ PREFIXES = ("start", "flipped", "baseline")
 _CLASSES = ("positive", "negative")
 _ENDS = ("low", "high", "width")
 _NAME = re.compile(rf"((?:[a-z]\w*\.)*?)(f\d+\.\d+|[a-z]\w*)(?:\[(.+)\])?(?:\.({'|'.join(_ENDS)}))?")
-_STYLED = re.compile(r"(?s)(.*?)(?::(%\d?|\d|worked|formula))?")
+_STYLE = re.compile(r"%\d?|\d|worked|formula")
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
 
 
@@ -134,6 +134,12 @@ class Computed:
 Quantity: TypeAlias = Named | Computed
 
 
+def _split_style(text: str) -> tuple[str, str]:
+    """The name or calculation in a placeholder, and the style after its colon, which may be empty."""
+    before, colon, after = text.strip().rpartition(":")
+    return (before, after) if colon and _STYLE.fullmatch(after) else (text.strip(), "")
+
+
 def _styled(value: float | None, style: str) -> str:
     if value is not None and style.startswith("%"):
         return format_percent(value, int(style[1:] or 0))
@@ -154,7 +160,7 @@ class Quantities:
 
     def find(self, text: str) -> Quantity:
         """The name or the calculation that this text spells."""
-        text = text.strip()
+        text, _ = _split_style(text)
         found = _NAME.fullmatch(text)
         # A label may hold any character, so "tp[a] + tp[b]" has the shape of one name with the label "a] + tp[b".
         if found and (found[3] is None or "]" not in found[3] or self._is_label(found[3])):
@@ -167,9 +173,7 @@ class Quantities:
 
         def replacement(found: re.Match[str]) -> str:
             if found[1] is not None:
-                styled = _STYLED.fullmatch(found[1].strip())
-                assert styled is not None
-                return self.find(styled[1]).text(styled[2] or "")
+                return self.find(found[1]).text(_split_style(found[1])[1])
             if len(found[0]) == 1:
                 raise InputError("A brace has no partner. Double it to show it: {{ or }}.")
             return found[0][0]
