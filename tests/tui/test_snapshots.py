@@ -34,7 +34,7 @@ SCREENS = {
     "rows": ("cats", (80, 24), "dark", "enter down"),
     "picker": ("cats", (80, 24), "dark", "x down"),
     "lesson": (None, (80, 24), "dark", "L enter tab tab enter right enter"),
-    "lesson-on-a-projector": (None, (64, 18), "light", "L G up up up up enter tab left left left"),
+    "lesson-on-a-projector": (None, (64, 18), "light", "L G up up up up enter tab tab tab left left left"),
     "prompt": ("cats", (80, 24), "light", "f"),
 }
 

@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import fbeta_score, precision_score
 
-from confmat.analysis.what_if import with_prevalence
 from confmat.errors import InputError
 from confmat.explain.advice import Needs, advise, weakest_class
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Evidence, measure
+from confmat.prevalence import with_prevalence
 
 CATS = Evidence(ConfusionMatrix.from_dense(("cat", "no cat"), [[283, 117], [73, 527]]), "cat")
 SCREENING = Evidence(ConfusionMatrix.from_dense(("cancer", "healthy"), [[0, 85], [0, 99915]]), "cancer")
