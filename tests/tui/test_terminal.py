@@ -97,8 +97,9 @@ def test_it_uses_only_what_the_terminal_has(environment, forbidden):
 def test_a_crash_prints_none_of_the_users_rows(tmp_path):
     (tmp_path / "a.csv").write_text("patient,actual,predicted\nAda Secret,ill,well\nBo,well,well\n")
     program = (
-        "import sys; from confmat_tui.cli import commands; from confmat_tui.screens.rows import RowsScreen\n"
-        "RowsScreen.do_read = lambda self: int(str(list(self._rows)))\n"
+        "import sys; from confmat_tui.cli import commands\n"
+        "from confmat_tui.explorer.rows.screen import RowsScreen\n"
+        "RowsScreen.do_read = lambda self: int(str(list(self._rows.first())))\n"
         "sys.argv[1:] = ['a.csv']; commands.main()"
     )
     with Terminal([sys.executable, "-c", program], cwd=tmp_path) as terminal:

@@ -89,7 +89,7 @@ async def test_rows_can_be_searched_sorted_read_and_exported(tmp_path, monkeypat
         await user.answer("=1")
         assert order() == ["3"]
         await user.press("x", "enter")
-    assert (tmp_path / "results-rows.csv").read_text().splitlines()[1:] == ["3,'=1+1,100,1,0,0.3"]
+    assert (tmp_path / "results-rows.csv").read_text().splitlines()[1:] == ["3,1,0,0.3,0.7,'=1+1,100,1,0,0.3"]
 
 
 async def test_a_filter_reaches_every_view_and_a_bad_one_can_be_mended():

@@ -10,9 +10,10 @@ from textual.driver import Driver
 
 from confmat_tui.explorer.messages import Explore
 from confmat_tui.keys import SCOPES
-from confmat_tui.messages import OpenRequest, OpenResults, PickFile, Reload, ShowAdvice, ShowLessons
+from confmat_tui.messages import OpenRequest, OpenResults, PickFile, Reload, SaveCorrections, ShowAdvice, ShowLessons
 from confmat_tui.opening import Opener
 from confmat_tui.toolkit.app import ToolkitApp
+from confmat_tui.unsaved import save_corrections
 
 
 class ConfmatApp(ToolkitApp):
@@ -31,6 +32,7 @@ class ConfmatApp(ToolkitApp):
         super().__init__(theme, ascii_only, driver_class)
         self.opener = Opener(self)
         self._begin = begin or ConfmatApp.do_home
+        self._quit_question: object = None
 
     async def on_mount(self) -> None:
         await self.attempt(partial(self._begin, self))
@@ -47,6 +49,19 @@ class ConfmatApp(ToolkitApp):
     def on_reload(self, _: Reload) -> None:
         if self.opener.session is not None:
             self.opener.reload(self.opener.session)
+
+    def on_save_corrections(self, _: SaveCorrections) -> None:
+        if self.opener.session is not None:
+            save_corrections(self, self.opener.session)
+
+    async def do_quit(self) -> None:
+        """Ask first if corrections are unsaved. Ctrl-C on that question quits without them."""
+        if self._quit_question is not None and self._quit_question is self.page:
+            await super().do_quit()
+            return
+        before = self.page
+        await self.attempt(partial(self.opener.before_leaving, "quit", super().do_quit))
+        self._quit_question = None if self.page is before else self.page
 
     async def on_show_advice(self, _: ShowAdvice) -> None:
         from confmat_tui.lessons.advice import AdviceScreen

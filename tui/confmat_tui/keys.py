@@ -126,12 +126,24 @@ SCOPES: dict[str, Scope] = {
     "changes": _scope("The changes", Key("enter", "rows", "Show the fixed or the broken rows", "Rows")),
     "rows": _scope(
         "The rows",
-        Key("enter", "read", "Read this row whole", "Read"),
-        Key("s", "sort", "Sort by a column", "Sort"),
-        Key("/", "search", "Search all columns", "Search"),
-        Key("y", "copy", "Copy these rows", "Copy"),
-        Key("x", "export", "Save these rows as CSV", "Export"),
+        Key("enter", "read", "Read this row whole, with its top classes and its picture", "Read", rank=Rank.FIRST),
         Key("escape backspace", "close", "Back to the same cell", "Back"),
+        Key("x", "export", "Save these rows, or the corrections, as CSV", "Save"),
+        Key("/", "search", "Search all columns", "Search"),
+        Key("s", "sort", "Sort by a column", "Sort"),
+        Key("y", "copy", "Copy these rows", "Copy"),
+    ),
+    "row": _scope(
+        "One row",
+        *opposites("left h", "right l", "next_row", "Go to the previous or next row", "Row", "←→ h l", Rank.FIRST),
+        Key("escape backspace enter", "read", "Back to the rows", "Back"),
+        Key("x", "export", "Save the rows, or the corrections, as CSV", "Save"),
+    ),
+    "review": _scope(
+        "Reviewing labels",
+        Key("A", "confirm", "Accept this row's label as right", "Accept", rank=Rank.EARLY),
+        Key("C", "relabel", "Change this row's label", "Change", rank=Rank.EARLY),
+        Key("u", "undo", "Undo the last of those"),
     ),
     "flipping": _scope(
         "The positive class",
@@ -152,11 +164,12 @@ SCOPES: dict[str, Scope] = {
     ),
     "explorer": _scope(
         "The explorer",
+        Key("E", "errors", "List all errors, the likeliest wrong labels first", "Errors"),
         Key("m", "catalogue", "Search all metrics", "Metrics"),
         Key("a", "advise", "Which metric should I use?"),
         Key("!", "findings", "Read all findings"),
         Key("f", "filter", "Filter the rows by an SQL condition", "Filter"),
-        Key("u", "undo", "Undo an edit, a merge or a filter"),
+        Key("u", "undo", "Undo an edit, a correction, a merge or a filter"),
     ),
     "file": _scope(
         "The file",

@@ -30,6 +30,10 @@ class Reload(Message):
     """Read the explorer's files again."""
 
 
+class SaveCorrections(Message):
+    """Ask where to save the corrected labels of what the explorer has open."""
+
+
 class ShowAdvice(Message):
     """Help to choose a metric for what the explorer has open."""
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from textual.timer import Timer
 
+from confmat.analysis.corrections import Corrections
 from confmat.analysis.request import Request
 from confmat.analysis.results import Results
 from confmat.errors import InputError
@@ -20,11 +22,13 @@ from confmat.reading.table.source import MalformedRow
 from confmat.text import counted, format_count, quoted
 from confmat_tui.explorer.screen import ExplorerScreen
 from confmat_tui.explorer.state import Session, ViewState
+from confmat_tui.explorer.stateful import CORRECTING
 from confmat_tui.loading import start_counting, start_loading
 from confmat_tui.toolkit.choices import Choice, matching
 from confmat_tui.toolkit.jobs import Job
 from confmat_tui.toolkit.messages import AskChoice, AskText
 from confmat_tui.toolkit.shell import Shell
+from confmat_tui.unsaved import unless_work_is_lost
 from confmat_tui.widgets.notes import plain_note, show_note
 from confmat_tui.widgets.values import typed_number
 
@@ -37,6 +41,8 @@ class Opener:
         self._shell = shell
         self.session: Session | None = None
         """What the explorer has open."""
+        self._own: Session | None = None
+        """What the user last opened, which differs while the explorer shows a lesson's matrix."""
         self.refusal: InputError | None = None
         """Why the command line's own request could not be opened, which ends the app."""
         self._watcher: Timer | None = None
@@ -53,8 +59,18 @@ class Opener:
         self._shell.jobs.run(LOADING, job, done, partial(self._first_was_refused, request))
 
     async def show(self, request: Request, results: Results, signature: object = None, editing: bool = False) -> None:
-        """Explore newly counted results, and watch their files if that was asked for."""
-        session = Session(ViewState(results, request, editing=editing))
+        """Explore newly counted results in place of any that are open, and watch their files if that was asked for."""
+        state = ViewState(results, request, editing=editing)
+        await self._shell.call(partial(self.before_leaving, "go on", partial(self._begin, state, signature)))
+
+    def before_leaving(self, verb: str, action: Callable[[], object]) -> object:
+        """Do what ends the session, after asking about unsaved corrections. A lesson may be in front of them."""
+        session = self._own if self._own and self._own.has_unsaved_corrections else self.session
+        return unless_work_is_lost(self._shell, session, verb, action)
+
+    async def _begin(self, state: ViewState, signature: object) -> None:
+        request, results = state.request, state.results
+        self._own = session = Session(state)
         await self.explore(session)
         self._signature = signature
         if self._watcher is not None:
@@ -148,11 +164,15 @@ class Opener:
 
     # Reloading
 
-    def reload(self, session: Session, quietly: bool = False) -> None:
-        """Read the files again, and keep the view. A quiet reload speaks only of a change or a failure."""
-        request, shown = session.state.request, session.state.results
-        if not request.files:
+    def reload(self, session: Session) -> None:
+        """Read the files again, and keep the view. Corrections and edits are dropped, so it asks about those."""
+        if not session.state.request.files:
             raise InputError("These counts did not come from a file, so there is nothing to reload.")
+        unless_work_is_lost(self._shell, session, "reload", partial(self._reload, session), keep_edits=True)
+
+    def _reload(self, session: Session, quietly: bool = False) -> None:
+        """A quiet reload speaks only of a change or a failure."""
+        request, shown = session.state.request, session.state.results
         self._signature = signature(request.inputs)
         job = start_counting(partial(_read_again, request, shown), "" if quietly else "Reloading")
         done = partial(self._reloaded, session, shown, quietly)
@@ -160,7 +180,8 @@ class Opener:
 
     def _reloaded(self, session: Session, old: Results, quietly: bool, results: Results) -> None:
         state = session.state
-        if state.results is not old:  # The view was changed meanwhile, and that must not be undone.
+        # If the view was changed meanwhile, that must not be undone.
+        if state.results is not old or CORRECTING in self._shell.jobs:
             self._signature = None
             if not quietly:
                 self.reload(session)
@@ -174,6 +195,7 @@ class Opener:
         else:
             state = state.showing(results)
             self._shell.status = "Reloaded: no change."
+        session.saved_corrections = results.corrections
         session.change(replace(state, history=(), reloaded=changed))
 
     def _keep_last_good_counts(self, error: InputError) -> None:
@@ -181,13 +203,18 @@ class Opener:
 
     def _reload_if_changed(self, session: Session) -> None:
         state = session.state
-        is_busy = LOADING in self._shell.jobs or state.results.edit is not None
+        has_new_corrections = session.has_unsaved_corrections or (
+            state.results.corrections and not state.request.corrections
+        )
+        is_busy = LOADING in self._shell.jobs or state.results.edit or has_new_corrections or session.rows_are_open
         if session is self.session and not is_busy and signature(state.request.inputs) != self._signature:
-            self.reload(session, quietly=True)
+            self._reload(session, quietly=True)
 
 
 def _read_again(request: Request, shown: Results) -> Results:
     """The files as they are now, with the filter, threshold, merges and positive class of what is shown."""
     wanted = replace(request.showing(shown), where=None, positive=None, merge=(), piped=request.piped)
     datasets = (wanted if wanted.files else request).datasets()
-    return replace(shown.applied_to(datasets[0]), rivals=datasets if len(datasets) > 1 else ())
+    # The rows may have moved, so only the corrections in a file are applied again, with that file's checks.
+    results = request.corrected(replace(shown, corrections=Corrections()).applied_to(datasets[0]))
+    return replace(results, rivals=datasets if len(datasets) > 1 else ())

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TypeVar
 
-from confmat.analysis.corrections import Corrections
+from confmat.analysis.corrections import Corrections, find_cases
 from confmat.analysis.results import Results
 from confmat.analysis.selection import Selection
 
@@ -20,6 +20,12 @@ def corrected(results: AnyResults, labels: Mapping[int, str | None]) -> AnyResul
     """
     corrections = results.corrections.updated(results.selection.rows, results.dataset.matrix, labels)
     return with_corrections(results, corrections)
+
+
+def confirmed(results: AnyResults, number: int) -> AnyResults:
+    """The results with the label that the file gives one row marked as right."""
+    (case,) = find_cases(results.selection.rows, [str(number + 1)], by_id=False)
+    return corrected(results, {number: case.label})
 
 
 def with_corrections(results: AnyResults, corrections: Corrections) -> AnyResults:

@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from confmat.analysis.tabulation import Tabulation
-from confmat.reading.table.sql import PREDICTED, double
+from confmat.reading.table.sql import PREDICTED, ROW, double
 from confmat.reading.vocabulary import names_logit
 
-NO_SCORE = "NULL::DOUBLE"
+NO_SCORE, SCORES = "NULL::DOUBLE", '"§scores"'
 OF_ACTUAL, OF_PREDICTED = "§of actual", "§of predicted"
 """The names under which `LabelScores.trust` reads the other two."""
 
 
 class LabelScores(NamedTuple):
-    """SQL over the selection's coded rows."""
+    """SQL over the selection's coded rows, with `score_list` beside them as SCORES."""
 
     actual: str
     predicted: str
@@ -40,40 +39,56 @@ def label_scores(tabulation: Tabulation, actual: str, predicted: str) -> LabelSc
     selection = tabulation.selection
     if not selection.score_owners:
         return LabelScores(NO_SCORE, NO_SCORE, NO_SCORE)
-    if selection.has_only_confidence:
-        (confidence,) = selection.score_values(selection.table)
-        of_predicted = f"if({predicted} < {len(tabulation.matrix)}, {confidence}, NULL)"
-        of_actual = f"if({actual} = {predicted}, {confidence}, NULL)"
-    elif has_class_scores(tabulation):
-        by_place = class_scores(tabulation)
-        of_actual, of_predicted = _chosen(by_place, actual), _chosen(by_place, predicted)
-    else:
+    if not has_class_scores(tabulation):
         return LabelScores(NO_SCORE, NO_SCORE, _margin(tabulation, actual))
+    if selection.has_only_confidence:
+        of_predicted = f"if({predicted} < {len(tabulation.matrix)}, {SCORES}[1], NULL)"
+        of_actual = f"if({actual} = {predicted}, {SCORES}[1], NULL)"
+    else:
+        of_actual, of_predicted = _score_at(tabulation, actual), _score_at(tabulation, predicted)
     if are_probabilities(tabulation):
         # Where the true class has no probability, it can have had no more than the answer left over.
         return LabelScores(of_actual, of_predicted, f'coalesce("{OF_ACTUAL}", 1 - "{OF_PREDICTED}")')
     return LabelScores(of_actual, of_predicted, f'"{OF_ACTUAL}" - "{OF_PREDICTED}"')
 
 
-def class_scores(tabulation: Tabulation) -> dict[int, str]:
-    """SQL for the score of each class on show that has one, by its place. Merged classes share their scores."""
-    selection, shown = tabulation.selection, tabulation.matrix
-    if selection.has_only_confidence or not has_class_scores(tabulation):
-        return {}
-    values = selection.score_values(selection.table)
+def score_list(tabulation: Tabulation) -> str:
+    """SQL over the selection's coded rows for a list of each one's scores. A single score is followed by its rest."""
+    selection = tabulation.selection
+    if len(selection.score_owners) != 1:
+        return f"[{', '.join(selection.score_values(selection.table))}]" if selection.score_owners else "NULL"
+    (score,) = selection.score_values(selection.table)
     if _is_one_logit(tabulation):
-        values = [f"1 / (1 + exp(least(-({values[0]}), 700)))"]
-    members = defaultdict(list)
-    for owner, value in zip(selection.score_owners, values, strict=True):
-        if (place := shown.indexes.get(tabulation.shown_as(owner))) is not None:
-            members[place].append(value)
+        score = f"1 / (1 + exp(least(-({score}), 700)))"
+    return f"[{score}, round(1 - {score}, 15)]"  # Rounded, so that 1 - 0.9 ties with 0.1.
+
+
+def top_classes(tabulation: Tabulation, number: int, most: int) -> list[tuple[str, float]]:
+    """The classes on show that the model scored highest for one row, with their scores."""
+    selection, labels = tabulation.selection, tabulation.matrix.labels
+    if selection.has_only_confidence or not has_class_scores(tabulation):
+        return []
+    one_row = replace(selection, relation=f"(SELECT * FROM {selection.table.sql} WHERE {ROW} = {number})")
+    found = selection.table.workspace.rows(
+        f"SELECT place, {_score_at(tabulation, 'place')} AS score"
+        f" FROM (SELECT {score_list(tabulation)} AS {SCORES} FROM {one_row.coded()}), range({len(labels)}) AS t(place)"
+        f" WHERE score IS NOT NULL ORDER BY score DESC, place LIMIT {most}"
+    )
+    return [(labels[place], score) for place, score in found]
+
+
+def _score_at(tabulation: Tabulation, place: str) -> str:
+    """SQL for the score of the class at a place in the matrix on show. Merged classes add their probabilities."""
+    shown, owners = tabulation.matrix, tabulation.selection.score_owners
+    classes = [tabulation.shown_as(owner) for owner in owners]
+    if len(owners) == 1 and (other := shown.negative_of(classes[0])):
+        classes.append(other)
+    members: list[list[int]] = [[] for _ in range(len(shown) + 1)]
+    for position, label in enumerate(classes, 1):
+        if label in shown.indexes:
+            members[shown.indexes[label]].append(position)
     combine = "list_sum" if are_probabilities(tabulation) else "list_max"
-    scores = {
-        place: each[0] if len(each) == 1 else f"{combine}([{', '.join(each)}])" for place, each in members.items()
-    }
-    if len(values) == 1 and (other := shown.negative_of(tabulation.shown_as(selection.score_owners[0]))):
-        scores[shown.index(other)] = f"round(1 - {values[0]}, 15)"  # Rounded, so that 1 - 0.9 ties with 0.1.
-    return scores
+    return f"{combine}(list_select({SCORES}, ('{members}'::BIGINT[][])[{place} + 1]))"
 
 
 def _is_one_logit(tabulation: Tabulation) -> bool:
@@ -82,18 +97,6 @@ def _is_one_logit(tabulation: Tabulation) -> bool:
     name = scoring.columns[0]
     # A margin or a decision function turns at 0 as a logit does, but no probability follows from it.
     return len(scoring.columns) == 1 and not scoring.probabilities and names_logit(name) and "log" in name.lower()
-
-
-def _chosen(scores: Mapping[int, str], place: str) -> str:
-    """SQL for the score at a place. It halves the classes at each step, so a row meets few tests among a thousand."""
-
-    def among(places: list[int]) -> str:
-        if len(places) == 1:
-            return f"CASE WHEN {place} = {places[0]} THEN {scores[places[0]]} END"
-        half = len(places) // 2
-        return f"CASE WHEN {place} < {places[half]} THEN {among(places[:half])} ELSE {among(places[half:])} END"
-
-    return among(sorted(scores)) if scores else NO_SCORE
 
 
 def _margin(tabulation: Tabulation, actual: str) -> str:

@@ -8,20 +8,23 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from confmat.analysis.column_types import column_kind, typed_sql
 from confmat.analysis.corrections import PLACE
 from confmat.analysis.filtering import sort_keys
 from confmat.analysis.label_scores import (
     OF_ACTUAL,
     OF_PREDICTED,
+    SCORES,
     are_probabilities,
-    class_scores,
     has_class_scores,
     label_scores,
+    score_list,
 )
 from confmat.analysis.tabulation import Tabulation
 from confmat.errors import InputError
-from confmat.matrix import ConfusionMatrix
+from confmat.matrix import ConfusionMatrix, Floats
 from confmat.metrics.arithmetic import cached_on_owner
 from confmat.reading.dataset.dataset import Rows
 from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, WEIGHT, identifier, literal, literals, unique_names
@@ -57,6 +60,11 @@ def _with_extracted(rows: Rows) -> Table:
         return table
     labels: dict[tuple[str, ...], str] = {(text,): label or "" for text, label in rows.spelling.prediction.items()}
     return table.with_lookup(unique_names([*table.columns, "extracted"])[-1], [raw], labels)
+
+
+def _share_of(totals: Floats) -> str:
+    """SQL for the size of a row's cell, as a share of a total for each column of the matrix."""
+    return f"fsum({WEIGHT}) OVER (PARTITION BY {_TRUTH}, {_ANSWER}) / ('{totals.tolist()}'::DOUBLE[])[{_ANSWER} + 1]"
 
 
 def _whole_numbers(table: Table, columns: Sequence[str]) -> dict[str, str]:
@@ -162,17 +170,6 @@ class RowSet:
         for start in range(0, count, size):
             yield from self.page(start, min(size, count - start))
 
-    def top_classes(self, number: int, most: int) -> list[tuple[str, float]]:
-        """The classes that the model scored highest for one row, with their scores."""
-        scores, selection = class_scores(self.tabulation), self.tabulation.selection
-        if not scores:
-            return []
-        one_row = replace(selection, relation=f"(SELECT * FROM {selection.table.sql} WHERE {ROW} = {number})")
-        found = selection.table.workspace.value(f"SELECT [{', '.join(scores.values())}] FROM {one_row.coded()}")
-        labels = self.tabulation.matrix.labels
-        scored = [(labels[place], score) for place, score in zip(scores, found, strict=True) if score is not None]
-        return sorted(scored, key=lambda pair: -pair[1])[:most]
-
     # As a table
 
     @cached_property
@@ -234,7 +231,7 @@ class RowSet:
         scores = label_scores(tabulation, _TRUTH, _ANSWER)
         placed = (
             f"SELECT *, {truth} AS {_TRUTH}, {answer} AS {_ANSWER}, {actual} AS {_MATRIX_ROW},"
-            f" {predicted} AS {_MATRIX_COLUMN} FROM {selection.coded()}"
+            f" {predicted} AS {_MATRIX_COLUMN}, {score_list(tabulation)} AS {SCORES} FROM {selection.coded()}"
         )
         scored = (
             f"SELECT {ROW}, {WEIGHT}, {_TRUTH}, {_ANSWER}, {scores.actual} AS {_OF_ACTUAL},"
@@ -244,15 +241,18 @@ class RowSet:
         return self._stored(f"SELECT {_KEPT} FROM ({scored}) ORDER BY {', '.join([*self._ranking_keys(), ROW])}")
 
     def _ranking_keys(self) -> list[str]:
-        if self.tabulation.selection.score_owners:
-            return [f"{_TRUTH} = {_ANSWER}", '"§trust" NULLS LAST', f"{_OF_PREDICTED} DESC NULLS LAST"]
-        if not self.only_errors:
-            return []
+        selection, matrix = self.tabulation.selection, self._matrix
+        is_right, trust = f"{_TRUTH} = {_ANSWER}", '"§trust"'
+        if selection.has_only_confidence:
+            # What the answer left over is shared among the other classes as that answer's errors are.
+            errors = matrix.column_totals - np.append(matrix.diagonal, 0)
+            trust += f" * if({is_right}, 1, {_share_of(errors)})"
+        if selection.score_owners:
+            return [is_right, f"{trust} NULLS LAST", f"{_OF_PREDICTED} DESC NULLS LAST"]
         # With no scores, the probability of a label is its share of the rows that got the same answer.
-        matrix = self._matrix
-        answered = f"({matrix.column_totals.tolist()}::DOUBLE[])[{_ANSWER} + 1]"
-        share = f"fsum({WEIGHT}) OVER (PARTITION BY {_TRUTH}, {_ANSWER}) / {answered}"
-        return [f"{_ANSWER} = {len(matrix)}", share, _TRUTH, _ANSWER]
+        return (
+            [f"{_ANSWER} = {len(matrix)}", _share_of(matrix.column_totals), _TRUTH, _ANSWER] if self.only_errors else []
+        )
 
     @cached_property
     def _order(self) -> str:

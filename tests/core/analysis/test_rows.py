@@ -4,7 +4,8 @@ import pytest
 from scipy.special import expit, softmax
 
 from confmat import evaluate
-from confmat.analysis.rows import OF_PREDICTED, RowSet
+from confmat.analysis.label_scores import OF_PREDICTED, top_classes
+from confmat.analysis.rows import RowSet
 
 CLASSES = np.array(list("abcde"))
 
@@ -85,6 +86,11 @@ def test_a_confidence_among_many_classes_says_nothing_of_the_true_one():
     assert list(errors.p_predicted[:3]) == [0.9, 0.7, 0.5]
 
 
+def test_at_equal_confidence_the_rarer_confusion_is_more_doubtful():
+    frame = {"actual": list("aacbb"), "predicted": list("bbbbb"), "confidence": [0.8, 0.95, 0.8, 0.7, 0.9]}
+    assert list(evaluate(frame).errors().index) == [1, 2, 0]
+
+
 def test_without_scores_the_rarest_confusions_come_first():
     pairs = [("a", None), *[("a", "b")] * 3, ("c", "b"), *[("b", "b")] * 5, ("a", "a"), ("c", "c")]
     results = evaluate(*map(list, zip(*pairs, strict=True)))
@@ -111,4 +117,4 @@ def test_rows_page_sort_and_search():
     assert numbers(rows.sorted_by("", descending=True)) == [2, 1, 0]
     assert numbers(rows.searched("it'S")) == [1]
     assert numbers(rows.sorted_by("age").searched("a").sorted_by(None)) == [2, 0, 1]
-    assert rows.top_classes(2, 5) == [("b", 0.9), ("a", 0.1)]
+    assert top_classes(rows.tabulation, 2, 5) == [("b", 0.9), ("a", 0.1)]

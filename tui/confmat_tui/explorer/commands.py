@@ -7,12 +7,13 @@ from dataclasses import replace
 from functools import partial
 
 from confmat.analysis.results import Results
+from confmat.analysis.rows import RowSet
 from confmat.errors import InputError
 from confmat.metrics import Metric, available, find_metric, search_metrics
 from confmat.text import listed
 from confmat_tui.explorer.matrix.findings import all_findings, known_findings, without_findings
 from confmat_tui.explorer.matrix.metric_cache import cached_metric
-from confmat_tui.explorer.messages import SwitchView
+from confmat_tui.explorer.messages import ShowRows, SwitchView
 from confmat_tui.explorer.stateful import Commands
 from confmat_tui.messages import ShowAdvice
 from confmat_tui.toolkit.choices import Choice
@@ -26,6 +27,9 @@ class ExplorerCommands(Commands):
 
     def do_undo(self) -> None:
         self.change(self.state.undone())
+
+    def do_errors(self) -> None:
+        self.send(ShowRows("all errors", RowSet.errors(self.results.tabulation)))
 
     def do_findings(self) -> None:
         findings = known_findings(self.results)

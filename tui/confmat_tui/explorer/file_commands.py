@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from confmat.report import FORMATS, render
 from confmat_tui.explorer.messages import PushScreen
 from confmat_tui.explorer.stateful import Commands
-from confmat_tui.messages import OpenRequest, Reload
+from confmat_tui.messages import OpenRequest, Reload, SaveCorrections
 from confmat_tui.screens.saving import ask_where_to_save, copy
 from confmat_tui.toolkit.choices import Choice, matching
 from confmat_tui.toolkit.messages import AskChoice
@@ -60,6 +60,8 @@ class FileCommands(Commands):
 
     def do_export(self) -> None:
         choices = [Choice(title, partial(self._export, name), purpose) for name, (title, purpose) in _EXPORTS.items()]
+        if corrections := self.results.corrections:
+            choices.insert(0, Choice("Corrections", partial(self.send, SaveCorrections()), corrections.summary))
         self.send(AskChoice("Export", matching(choices)))
 
     def _export(self, name: str) -> None:

@@ -10,6 +10,7 @@ from textual.app import ComposeResult
 from textual.widget import Widget
 
 from confmat.analysis.column_types import cache_column_kinds
+from confmat.analysis.correcting import with_corrections
 from confmat.analysis.results import Results
 from confmat.errors import InputError
 from confmat_tui.explorer.commands import ExplorerCommands
@@ -42,6 +43,7 @@ class ExplorerScreen(SessionScreen):
         """The view that Esc returns to."""
         self._drilled_into: Results | None = None
         """The slice or the model that Esc closes on its way back."""
+        self._drilled_from = self.results
         self._commands = (Flipping(self), self, ExplorerCommands(self), FileCommands(self))
 
     @property
@@ -105,17 +107,19 @@ class ExplorerScreen(SessionScreen):
             self.view.enter(message.target)
 
     async def on_drill_down(self, message: DrillDown) -> None:
+        self._drilled_from = self.results
         self.change(self.state.changed_to(message.results))
         self._drilled_into = message.results
         await self.on_switch_view(SwitchView("matrix", message.cell, returning=True))
         self.tell("Esc goes back.")
 
     def on_show_rows(self, message: ShowRows) -> None:
-        from confmat_tui.screens.rows import RowsScreen, find_rows
+        from confmat_tui.explorer.rows.paging import find_rows
+        from confmat_tui.explorer.rows.screen import RowsScreen
 
         if CHANGING in self.jobs:  # These rows are of counts that are about to be replaced.
             raise InputError("The counts were still changing. Press Enter again for their rows.")
-        make = partial(RowsScreen, self.results, self.state.request, message.title)
+        make = partial(RowsScreen, self.session, message.title)
         find_rows(self.jobs, message.rows, lambda paged: self.app.push_screen(make(paged)))
 
     async def on_push_screen(self, message: PushScreen) -> None:
@@ -142,9 +146,24 @@ class ExplorerScreen(SessionScreen):
             self.tell("Press u to undo the last filter, threshold, merge or edit.")
         self.change(replace(self.state, before=None, marked=(), reloaded=False))
 
-    async def _return_to(self, name: str) -> None:
-        if self._drilled_into is self.results and self.state.history:
+    def _close_the_drill_down(self) -> None:
+        """Return to the whole, unless the part has been changed since. Labels corrected in it stay corrected."""
+        part, whole, now = self._drilled_into, self._drilled_from, self.results
+        if part is now and self.state.history:
             self.change(replace(self.state.undone(), before=None))
+        elif (
+            part
+            and part.corrections != now.corrections
+            and (part.dataset, part.condition) == (now.dataset, now.condition)
+        ):
+            self.recount(
+                lambda: with_corrections(whole, now.corrections.carried(now.dataset, whole.dataset)),
+                "Counting the corrections",
+                lambda results: self.change(self.state.showing(results, whole, undoable=True)),
+            )
+
+    async def _return_to(self, name: str) -> None:
+        self._close_the_drill_down()
         with self.app.batch_update():
             await self.on_switch_view(SwitchView(name))
             self.set_focus(self._last_focus[name])

@@ -71,6 +71,15 @@ class Session:
     def __init__(self, state: ViewState) -> None:
         self._state = state
         self.listeners: list[Callable[[ViewState], None]] = []
+        self.saved_corrections = state.results.corrections
+        """The corrections as a file last held them."""
+        self.rows_are_open = False
+        """True while rows are listed, which a reload would leave behind."""
+
+    @property
+    def has_unsaved_corrections(self) -> bool:
+        corrections = self._state.results.corrections
+        return bool(corrections) and corrections != self.saved_corrections
 
     @property
     def state(self) -> ViewState:

@@ -18,6 +18,8 @@ from confmat_tui.widgets.header import header_line
 
 CHANGING = "changing"
 """The name of any job that ends in a change of state, so that a newer one replaces an older."""
+CORRECTING = "correcting"
+"""The name of the job that counts a corrected label."""
 
 
 class Stateful(Node):

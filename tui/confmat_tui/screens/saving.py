@@ -33,16 +33,28 @@ def copy(node: Node, make_text: Callable[[], str], status: str = "Copied") -> No
 
 
 def ask_where_to_save(
-    node: Node, results: Results, request: Request, ending: str, write: Callable[[IO[str]], object]
+    node: Node,
+    results: Results,
+    request: Request,
+    ending: str,
+    write: Callable[[IO[str]], object],
+    then: Callable[[], object] = lambda: None,
 ) -> None:
-    """Suggest the input's name with this ending. An input is never replaced, and another file only after asking."""
+    """Suggest the input's name with this ending. An input is never replaced, and another file only after asking.
+
+    `then` is called once the file is saved.
+    """
     from confmat.report.saving import check_target, save
 
     shell, inputs = node.shell, (*request.inputs, *results.inputs)
 
+    def saved(path: Path) -> object:
+        shell.say(f"Saved {quoted(str(path), 200)}.")
+        return then()
+
     def start(path: Path) -> None:
         job = Job.start(lambda: save(path, write, inputs), f"Saving {path}", writes=True)
-        shell.jobs.run(path, job, lambda _: shell.say(f"Saved {quoted(str(path), 200)}."))
+        shell.jobs.run(path, job, lambda _: saved(path))
 
     def accept(text: str) -> None:
         if not text.strip():

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache
+from functools import lru_cache
 
 from rich.style import Style
 from textual.theme import BUILTIN_THEMES, Theme
@@ -117,7 +117,7 @@ THEMES = {
 }
 
 
-@cache
+@lru_cache(4096)  # A picture has a style for nearly every cell.
 def style_of(theme: str, names: str) -> Style:
     """The style of a span, on the theme's own background. Of its names, later ones win."""
     return own_style(theme, f"base {names}")
@@ -125,7 +125,16 @@ def style_of(theme: str, names: str) -> Style:
 
 def own_style(theme: str, names: str) -> Style:
     """The style of a span without the theme's background, for text in one of Textual's widgets."""
-    return Style.combine([Style.null(), *(Style.parse(STYLES[theme][name]) for name in style_names(names))])
+    return Style.combine([Style.null(), *(Style.parse(_definition(theme, name)) for name in style_names(names))])
+
+
+def pixel_style(ink: str, paper: str) -> str:
+    """The name of a style with two colours of a picture's own, which no theme changes."""
+    return f"{ink}/{paper}"
+
+
+def _definition(theme: str, name: str) -> str:
+    return name.replace("/", " on ") if "/" in name else STYLES[theme][name]
 
 
 def default_theme(environment: Mapping[str, str], colour_system: str | None) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -80,6 +81,15 @@ def patterns_for(words: tuple[str, ...]) -> list[str]:
     either = bounded[0] if len(bounded) == 1 else f"({'|'.join(bounded)})"
     edges = [(r"\b", r"\b"), *((f"(^|{gap})", f"({gap}|$)") for gap in (r"\PL", f"[^{_LETTER}]|[{_UNSPACED}]"))]
     return ["|".join([f"{before}{either}{after}", *anywhere]) for before, after in edges]
+
+
+def word_pattern(words: Iterable[str]) -> str:
+    """A Python regular expression, with no groups, for the places in a text where any of the words is."""
+    letter = rf"[^\W{_UNSPACED}]"
+    return "|".join(
+        rf"(?<!{letter}){re.escape(word)}(?!{letter})" if stands_between_spaces(word) else re.escape(word)
+        for word in sorted(words, key=len, reverse=True)
+    )
 
 
 def stands_between_spaces(word: str) -> bool:

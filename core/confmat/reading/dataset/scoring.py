@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from confmat.errors import InputError, MessagePart
-from confmat.reading.table.sql import double
+from confmat.reading.table.sql import double, identifier
 from confmat.reading.table.table import Table
 
 
@@ -27,14 +27,20 @@ class Scoring:
     def values(self, table: Table) -> list[str]:
         return [score_sql(table, column) + (f" / {self.unit}" if self.unit != 1 else "") for column in self.columns]
 
+    def as_list(self, table: Table) -> str:
+        """SQL for a list of `values`. Written out one by one, a thousand of them take DuckDB seconds to plan."""
+        kinds = {table.types[column] for column in self.columns}
+        if len(kinds) > 1:
+            return f"[{', '.join(self.values(table))}]"
+        (value,) = replace(self, columns=("§cell",)).values(replace(table, types={"§cell": kinds.pop()}))
+        return f'list_transform([{", ".join(map(identifier, self.columns))}], lambda "§cell": {value})'
+
     def decision(self, table: Table) -> tuple[str, tuple[str, ...]]:
         """SQL for a place among some labels, and those labels. A missing score decides nothing."""
-        values = self.values(table)
         if self.cut is not None and self.other is not None:
-            return f"({values[0]} < {double(self.cut)})::INTEGER", (self.owners[0], self.other)
-        # The lambda names the list once: written out three times, a thousand columns take seconds to plan.
-        highest = f"if(list_count(s) = {len(values)}, list_position(s, list_max(s)) - 1, NULL)"
-        return f"list_transform([[{', '.join(values)}]], lambda s: {highest})[1]", self.owners
+            return f"({self.values(table)[0]} < {double(self.cut)})::INTEGER", (self.owners[0], self.other)
+        highest = f"if(list_count(s) = {len(self.columns)}, list_position(s, list_max(s)) - 1, NULL)"
+        return f"list_transform([{self.as_list(table)}], lambda s: {highest})[1]", self.owners
 
 
 def score_sql(table: Table, column: str) -> str:

@@ -8,11 +8,12 @@ from weakref import WeakKeyDictionary
 
 from confmat.analysis.results import Results
 from confmat.analysis.selection import Selection
+from confmat.reading.dataset.dataset import Dataset
 from confmat_tui.toolkit.jobs import Job, Jobs
 
 if TYPE_CHECKING:
     from confmat.analysis.causes.questions import Question
-    from confmat.explain.causes import Causes
+    from confmat.explain.causes import Cause, Causes
 
 _JOB = "searching for causes"
 _AFTER_THE_FRAME, _AFTER_THE_COPY_BEGINS = 0.05, 0.5
@@ -34,6 +35,13 @@ def can_search(results: Results) -> bool:
 def known_causes(results: Results) -> Causes | None:
     """The causes of all errors, once they are known. A flip changes only their wording, so any positive class does."""
     return next(iter(_by_positive(results, "errors").values()), None) if can_search(results) else None
+
+
+def causes_found_in(dataset: Dataset) -> list[Cause]:
+    """Every cause that is known for a dataset, whatever the question or the filter. Each set of conditions is once."""
+    caches = [cache for selection, cache in list(_caches.items()) if selection.dataset is dataset]
+    answers = [causes for cache in caches for known in list(cache.values()) for causes in list(known.values())]
+    return list({cause.filter: cause for causes in reversed(answers) for cause in causes}.values())
 
 
 def search(results: Results, question: Question | None = None) -> Causes:

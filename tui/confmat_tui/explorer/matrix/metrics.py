@@ -233,6 +233,8 @@ def _what_was(before: Results, now: Results, reloaded: bool) -> Line:
 def _what_changed(before: Results, now: Results) -> str:
     if before.edit is not now.edit:
         return "before the edit" if before.edit is None else "before the undo"
+    if before.selection.relabelled != now.selection.relabelled:
+        return "before the corrections" if len(before.corrections) <= len(now.corrections) else "before the undo"
     if before.condition != now.condition:
         return "all rows" if before.condition is None else "the last filter"
     if before.tabulation.threshold != now.tabulation.threshold:
