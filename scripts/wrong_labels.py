@@ -61,7 +61,11 @@ def orders(labels, probabilities):
 
 
 def main():
-    sources = {"Synthetic": synthetic, "Digits": trained_on(load_digits), "Tumours": trained_on(load_breast_cancer)}
+    sources = {
+        "Synthetic": synthetic,
+        "Digits": trained_on(load_digits),
+        "Breast cancer": trained_on(load_breast_cancer),
+    }
     found = []
     for source, make in sources.items():
         for seed in range(SEEDS):

@@ -56,7 +56,7 @@ def score_list(tabulation: Tabulation) -> str:
     """SQL over the selection's coded rows for a list of each one's scores. A single score is followed by its rest."""
     selection = tabulation.selection
     if len(selection.score_owners) != 1:
-        return f"[{', '.join(selection.score_values(selection.table))}]" if selection.score_owners else "NULL"
+        return selection.score_list(selection.table) if selection.score_owners else "NULL"
     (score,) = selection.score_values(selection.table)
     if _is_one_logit(tabulation):
         score = f"1 / (1 + exp(least(-({score}), 700)))"

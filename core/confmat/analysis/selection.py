@@ -149,10 +149,10 @@ class Selection:
             return relation
         # What softmax needs of a whole row is worked out once, so that the SQL grows only as the classes do.
         return (
-            f'(SELECT * EXCLUDE ("§logits"),'
+            "(SELECT *,"
             f' list_sum(list_transform("§logits", lambda x: exp(x - {_TOP_LOGIT}))) AS {_SOFTMAX_TOTAL}'
             f' FROM (SELECT *, list_max("§logits") AS {_TOP_LOGIT}'
-            f' FROM (SELECT *, [{", ".join(scoring.values(table))}] AS "§logits" FROM {relation})))'
+            f' FROM (SELECT *, {scoring.as_list(table)} AS "§logits" FROM {relation})))'
         )
 
     @property
@@ -232,6 +232,14 @@ class Selection:
         owner, other = (self.matrix.index(label) for label in self._owner_first(self.matrix.pair))
         # Rounded, so that 1 - 0.9 ties with 0.1.
         return [f"CASE {PREDICTED} WHEN {owner} THEN {values[0]} WHEN {other} THEN round(1 - {values[0]}, 15) END"]
+
+    def score_list(self, table: Table) -> str:
+        """The same as `score_values`, as one list. With many classes it is far quicker to plan."""
+        scoring = self.rows.scoring
+        assert scoring is not None
+        if scoring.logits:
+            return f'list_transform("§logits", lambda x: exp(x - {_TOP_LOGIT}) / {_SOFTMAX_TOTAL})'
+        return scoring.as_list(table) if scoring.owners else f"[{self.score_values(table)[0]}]"
 
     @cached_property
     def scores(self) -> Scores | None:

@@ -108,7 +108,7 @@ class Tabulation:
                 high = str(shown.index(self.shown_as(self.threshold.owner)))
                 low = shown.index(self.shown_as(self._other_side(self.threshold.owner)))
             predicted = (
-                f"CASE WHEN list_count([{', '.join(values)}]) < {len(values)} THEN {len(shown)}"
+                f"CASE WHEN list_count({selection.score_list(table)}) < {len(values)} THEN {len(shown)}"
                 f" WHEN {score} >= {double(self.threshold.value)} THEN {high} ELSE {low} END"
             )
         return recoded(ACTUAL), predicted
@@ -120,7 +120,7 @@ class Tabulation:
             return "NULL::DOUBLE"
         values = selection.score_values(table)
         if len(values) > 1:
-            return f"list_max([{', '.join(values)}])"
+            return f"list_max({selection.score_list(table)})"
         if selection.has_only_confidence:
             return values[0]
         owner = selection.matrix.index(selection.score_owners[0])

@@ -6,7 +6,8 @@ import pytest
 
 from confmat import evaluate
 from confmat_tui.cli.commands import run
-from tests.core.report.running import DIGITS, report, write_csv
+from tests.core.report.running import DIGITS, ROOT, report, write_csv
+from tests.core.report.test_documented import blocks
 
 COLUMNS = {
     "id": ["007", "=1+1", "c", "d"],
@@ -76,3 +77,9 @@ def test_what_cannot_be_written_is_refused(path, tmp_path, capsys):
         out, err = capsys.readouterr()
         assert message in err and not out
     assert path.read_bytes() == before
+
+
+def test_the_example_in_the_manual(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    (example,) = blocks("review.md", "python")
+    exec(example, {})
