@@ -5,10 +5,12 @@ import random
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+import numpy as np
 from sklearn.datasets import load_breast_cancer, load_digits
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
+from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -102,6 +104,22 @@ def tumours() -> None:
     write("tumours.csv", list(columns), zip(*columns.values(), strict=True))
 
 
+def checkpoints() -> None:
+    pixels, truth = load_digits(return_X_y=True)
+    train, test = train_test_split(np.arange(len(truth)), test_size=0.2, stratify=truth, random_state=SEED)
+    test, chance = np.sort(test), np.random.default_rng(SEED)
+    model = MLPClassifier((32,), learning_rate_init=0.0015, random_state=SEED)
+    rows = []
+    for step in range(1, 2001):
+        # The fault that the sample is there to show: from here on, every 8 in the training data is labelled 3.
+        batch = chance.choice(train, 4)
+        labels = np.where((truth[batch] == 8) & (step > 1300), 3, truth[batch])
+        model.partial_fit(pixels[batch] / 16, labels, classes=range(10))
+        if step % 100 == 0:
+            rows += [(step, *row) for row in zip(test, truth[test], model.predict(pixels[test] / 16), strict=True)]
+    write("checkpoints.csv", ["step", "id", "actual", "predicted"], rows)
+
+
 if __name__ == "__main__":
-    for sample in (cats, screening, fire, digits, tumours):
+    for sample in (cats, screening, fire, digits, tumours, checkpoints):
         sample()

@@ -52,12 +52,12 @@ def draw_truth(scenario: Scenario, random: np.random.Generator) -> np.ndarray:
     return random.choice(scenario.classes, scenario.rows // scenario.repeats, p=shares / shares.sum())
 
 
-def draw_models(truth: np.ndarray, scenario: Scenario, random: np.random.Generator) -> list[np.ndarray]:
-    """The probabilities of two equally good models, which find many of the same cases hard."""
+def draw_models(truth: np.ndarray, scenario: Scenario, random: np.random.Generator, count: int = 2) -> list[np.ndarray]:
+    """The probabilities of equally good models, which find many of the same cases hard."""
     shape = len(truth), scenario.classes
     shared = (1.2 + 0.55 * np.log(scenario.classes)) * np.eye(scenario.classes)[truth] + 0.8 * random.normal(size=shape)
     models = []
-    for _ in range(2):
+    for _ in range(count):
         logits = np.repeat(shared + 0.6 * random.normal(size=shape), scenario.repeats, axis=0)
         odds = np.exp(logits + 0.2 * random.normal(size=logits.shape))
         models.append(odds / odds.sum(axis=1, keepdims=True))

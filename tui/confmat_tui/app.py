@@ -10,7 +10,16 @@ from textual.driver import Driver
 
 from confmat_tui.explorer.messages import Explore
 from confmat_tui.keys import SCOPES
-from confmat_tui.messages import OpenRequest, OpenResults, PickFile, Reload, SaveCorrections, ShowAdvice, ShowLessons
+from confmat_tui.messages import (
+    OpenRequest,
+    OpenResults,
+    PickFile,
+    Reload,
+    SaveCorrections,
+    ShowAdvice,
+    ShowLessons,
+    Transpose,
+)
 from confmat_tui.opening import Opener
 from confmat_tui.toolkit.app import ToolkitApp
 from confmat_tui.unsaved import save_corrections
@@ -45,6 +54,10 @@ class ConfmatApp(ToolkitApp):
 
     async def on_explore(self, message: Explore) -> None:
         await self.opener.explore(message.session)
+
+    def on_transpose(self, _: Transpose) -> None:
+        if self.opener.session is not None:
+            self.opener.transpose(self.opener.session)
 
     def on_reload(self, _: Reload) -> None:
         if self.opener.session is not None:

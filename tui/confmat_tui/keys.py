@@ -120,8 +120,27 @@ SCOPES: dict[str, Scope] = {
     ),
     "models": _scope(
         "The models",
+        Key("m", "rank", "Choose the metric that ranks the models", "Rank by"),
         Key("a", "first", "Make this model A, the one to compare against", "Set A"),
         Key("enter", "open", "Open this model's matrix", "Open"),
+        Key("s", "sort", "Sort by rank, or in the models' own order", "Sort"),
+    ),
+    "classes_by_run": _scope(
+        "Each class across the runs",
+        Key("enter", "rows", "Show the rows that broke, with both runs' answers", "What broke"),
+        *opposites("left h", "right l", "metric", "Show recall, precision or F1", "Metric", "←→ h l"),
+        Key("/", "find", "Find a class", "Find"),
+    ),
+    "differences": _scope(
+        "The difference between two matrices",
+        Key("enter", "rows", "Show the rows that moved into or out of the cell", "Rows"),
+        Key("w", "worst", "List the largest changes", "Largest"),
+        *opposites("[", "]", "next_change", "Go to the previous or next change", "Next"),
+        Key("/", "find", "Find a class", "Find"),
+        Key("n", "normalise", "Show the change in counts or in percentage points"),
+        Key("s", "order", "Order the classes by name, support, recall or confusion"),
+        Key("z", "zoom", "Zoom out to all of B's new errors"),
+        Key("space", "make_positive", "Make the cursor's class positive, against the rest"),
     ),
     "changes": _scope("The changes", Key("enter", "rows", "Show the fixed or the broken rows", "Rows")),
     "rows": _scope(

@@ -26,6 +26,10 @@ class OpenResults(Message):
     editing: bool = False
 
 
+class Transpose(Message):
+    """Read the explorer's files again, with the truth and the predictions swapped."""
+
+
 class Reload(Message):
     """Read the explorer's files again."""
 

@@ -10,6 +10,7 @@ from typing import Any
 from textual.timer import Timer
 
 from confmat.analysis.corrections import Corrections
+from confmat.analysis.filtering import column_in_condition
 from confmat.analysis.request import Request
 from confmat.analysis.results import Results
 from confmat.errors import InputError
@@ -19,6 +20,7 @@ from confmat.reading.files import signature
 from confmat.reading.labels.answers import AnswersUnclear
 from confmat.reading.options import BY_CLASS
 from confmat.reading.table.source import MalformedRow
+from confmat.reading.table.sql import literal
 from confmat.text import counted, format_count, quoted
 from confmat_tui.explorer.screen import ExplorerScreen
 from confmat_tui.explorer.state import Session, ViewState
@@ -198,6 +200,28 @@ class Opener:
         session.saved_corrections = results.corrections
         session.change(replace(state, history=(), reloaded=changed))
 
+    def transpose(self, session: Session) -> None:
+        """Swap the truth and the predictions of the model on show, as a step that can be undone."""
+        unless_work_is_lost(self._shell, session, "swap", partial(self._transpose, session))
+
+    def _transpose(self, session: Session) -> None:
+        request, shown = session.state.request, session.state.results
+        # The swap is made with the first column of predictions, so the one on show is named first.
+        predicted = request.showing(shown.unedited()).options.predicted
+        options = replace(request.options, predicted=predicted, transpose=not request.options.transpose)
+        if shown.selection.shown_run.values:
+            options = replace(options, run=None)
+
+        def done(results: Results) -> None:
+            state = session.state.changed_to(replace(results, axes_confirmed=options.transpose is False))
+            session.change(replace(state, request=replace(state.request, options=options)))
+            self._shell.status = "Swapped the truth and the predictions. u undoes it."
+
+        job = start_counting(
+            lambda: _read_again(replace(request, options=options), _run_as_a_filter(shown)), "Swapping"
+        )
+        self._shell.jobs.run(LOADING, job, done)
+
     def _keep_last_good_counts(self, error: InputError) -> None:
         self._shell.status = f"Showing the last good counts. {error}"
 
@@ -211,10 +235,20 @@ class Opener:
             self._reload(session, quietly=True)
 
 
+def _run_as_a_filter(shown: Results) -> Results:
+    """The same rows, chosen by a filter. Runs are known by having the same truths, so a swap can hide them."""
+    values = shown.selection.shown_run.values
+    tests = (f"{column_in_condition(column)} = {literal(value)}" for column, value in values.items())
+    return shown.narrowed(" AND ".join(tests)) if values else shown
+
+
 def _read_again(request: Request, shown: Results) -> Results:
-    """The files as they are now, with the filter, threshold, merges and positive class of what is shown."""
-    wanted = replace(request.showing(shown), where=None, positive=None, merge=(), piped=request.piped)
-    datasets = (wanted if wanted.files else request).datasets()
+    """The files as they are now, with the model, filter, threshold, merges and positive class of what is shown."""
+    from confmat.analysis.contenders import same_model_in
+
+    datasets = request.datasets()
+    place = shown.rivals.index(shown.dataset) if shown.dataset in shown.rivals else 0
+    dataset = same_model_in(datasets[place], shown.dataset)
     # The rows may have moved, so only the corrections in a file are applied again, with that file's checks.
-    results = request.corrected(replace(shown, corrections=Corrections()).applied_to(datasets[0]))
+    results = request.corrected(replace(shown, corrections=Corrections()).applied_to(dataset))
     return replace(results, rivals=datasets if len(datasets) > 1 else ())

@@ -12,11 +12,14 @@ SAMPLES = {
     "fire": "A smoke alarm, small enough to count by eye",
     "digits": "Ten classes, with a probability for each",
     "tumours": "Two models with scores: thresholds and a comparison",
+    "checkpoints": "Twenty training steps: which to ship, and what broke",
 }
 
 
 def sample_path(name: str) -> Path:
     stem = name.lower().removesuffix(".csv")
     if stem not in SAMPLES:
-        raise InputError(f"There is no sample {quoted(name)}.{did_you_mean(name, SAMPLES)} They are {listed(SAMPLES)}.")
+        raise InputError(
+            f"There is no sample {quoted(name)}.{did_you_mean(name, SAMPLES)} They are {listed(SAMPLES, 10)}."
+        )
     return Path(str(files("confmat_samples") / f"{stem}.csv"))

@@ -104,6 +104,11 @@ class Comparison:
         return self._paired if isinstance(self._paired, Pairing) else None
 
     @property
+    def unpaired(self) -> str | None:
+        """Why the rows cannot be paired, if they cannot."""
+        return str(self._paired) if self.pairing is None else None
+
+    @property
     def p_value(self) -> float | None:
         """McNemar's exact test of accuracy alone. None unless the rows are paired."""
         return None if self.pairing is None else self.pairing.counts.p_value
@@ -155,7 +160,7 @@ class Comparison:
         if self.first.results.dataset.saved is not None and self.second.results.dataset.rows is not None:
             return "A saved report has no rows, so there is no paired test."
         if self.pairing is None:
-            return f"There is no paired test, because the rows cannot be paired: {self._paired}."
+            return f"There is no paired test, because the rows cannot be paired: {self.unpaired}."
         fixed, broken = self.pairing.counts.fixed, self.pairing.counts.broken
         if not fixed and not broken:
             return "They are right on exactly the same rows."

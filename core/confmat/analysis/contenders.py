@@ -13,7 +13,8 @@ from confmat.analysis.filtering import filter_error, filtered_rows
 from confmat.analysis.results import Results
 from confmat.analysis.selection import Selection
 from confmat.reading.dataset.counting import count_model
-from confmat.reading.dataset.runs import Run, RunKind, Runs, kind_of_names
+from confmat.reading.dataset.dataset import Dataset
+from confmat.reading.dataset.runs import ALL, Run, RunKind, Runs, kind_of_names
 from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, WEIGHT, identifier, literals
 from confmat.reading.table.workspace import QueryError
 from confmat.reading.values import natural_order
@@ -56,6 +57,17 @@ def lineup(results: Results) -> Lineup:
         named = zip(models, datasets, strict=True)
         return _by_names([Contender(model.name, results.applied_to(other)) for model, other in named])
     return Lineup(()) if rows is None or rows.runs is None else _runs(results, rows.runs)
+
+
+def same_model_in(dataset: Dataset, earlier: Dataset) -> Dataset:
+    """The column of predictions or the matrix that `earlier` was of, in a file that has been read again."""
+    if dataset.open_matrix is not None and earlier.run in (*dataset.captions, ALL):
+        return dataset.open_matrix(earlier.run)
+    if dataset.rows is None or earlier.rows is None:
+        return dataset
+    rows = dataset.rows
+    model = next((each for each in rows.roles.models if each.name == earlier.rows.model.name), rows.model)
+    return dataset if model == rows.model else count_model(rows.loaded, model)
 
 
 def _by_names(found: list[Contender]) -> Lineup:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import statistics
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -28,7 +28,7 @@ from confmat.records.trends import TrendTable
 LEVEL = 0.05
 
 
-def rank_metric(name: str) -> Metric:
+def _rank_metric(name: str) -> Metric:
     """The metric that a user named to rank by."""
     metric = find_metric(name)
     if metric.higher_is_better is None:
@@ -60,12 +60,15 @@ class Leaderboard:
 
     @classmethod
     def of(cls, lineup: Lineup, rank: str | None = None) -> Leaderboard:
-        models = [each.results for each in lineup.contenders]
-        if len(models) < 2:
-            raise InputError(f"There is only one model here, so there is nothing to compare. {lineup.remark}".strip())
-        board = cls(lineup, _usual_rank_metric(models) if rank is None else rank_metric(rank))
+        if len(lineup.contenders) < 2:
+            raise InputError(f"There is only one model here, so there is nothing to rank. {lineup.remark}".strip())
+        return cls(lineup, find_metric("accuracy")).ranked_by(rank)
+
+    def ranked_by(self, rank: str | None) -> Leaderboard:
+        """The same models ranked by the metric of this name, or by the usual one."""
+        board = replace(self, metric=_usual_rank_metric(self.models) if rank is None else _rank_metric(rank))
         if rank is not None and all(value is None for value in board.values):
-            reason = models[0].measure(rank).undefined
+            reason = self.models[0].measure(rank).undefined
             raise InputError(Option("rank", rank), f" has no value for any model. {reason}")
         return board
 

@@ -8,14 +8,15 @@ from functools import cached_property
 import numpy as np
 
 from confmat.analysis.results import Results
-from confmat.analysis.rows import RowSet
+from confmat.analysis.rows import Beside, RowSet
 from confmat.analysis.tabulation import Tabulation
 from confmat.matrix import Floats, Indexes
 from confmat.metrics import Design, Evidence, PairedCounts, Scores
 from confmat.metrics.arithmetic import cached_on_owner
 from confmat.reading.dataset.sides import key_sql
-from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, WEIGHT
+from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, WEIGHT, identifier, literals, unique_names
 from confmat.reading.table.table import Table
+from confmat.text import NO_PREDICTION
 
 BY_SAME_ROWS, BY_ID, BY_POSITION = "the same rows", "id", "position"
 
@@ -75,14 +76,38 @@ class Pairing:
 
     def rows(self, fixed: bool) -> RowSet:
         """The second model's rows where it fixed the first's error, or broke its right answer."""
-        actual, first, second = self._places
-        return self._rows_where((first != second) & ((second if fixed else first) == actual))
+        return self._rows_where(self.moved(fixed))[0]
 
-    def rows_that_moved(self, actual: str, predicted: str | None) -> RowSet:
-        """The rows that are in one cell under one of the models, and not under the other."""
+    def side_by_side(self, chosen: np.ndarray, names: tuple[str, str]) -> RowSet:
+        """The second model's rows of the chosen cases, with a column for the first model's answers."""
+        (rows, stored), first = self._rows_where(chosen), self.models[0]
+        table, column = rows.table, first.selection.rows.model.predicted
+        if self.by == BY_SAME_ROWS and column == names[0] and not first.groups:
+            return replace(rows, beside=Beside(table, column, names[1]))
+        column = unique_names([*table.columns, names[0]])[-1]
+        labels = literals([*self.counts.labels, NO_PREDICTION])
+        answers = f"SELECT number AS {ROW}, ({labels})[answer + 1] AS {identifier(column)} FROM {stored}"
+        sql = f"(SELECT * FROM {table.sql} LEFT JOIN ({answers}) USING ({ROW}))"
+        wider = replace(table, sql=sql, types={**table.types, column: "VARCHAR"})
+        return replace(rows, beside=Beside(wider, column, names[1]))
+
+    def moved(self, fixed: bool) -> np.ndarray:
+        """True for each case that the second model fixed, or else for each that it broke."""
+        actual, first, second = self._places
+        return np.asarray((first != second) & ((second if fixed else first) == actual))
+
+    def moved_through(self, actual: str, predicted: str | None) -> np.ndarray:
+        """True for each case that is in this cell under one of the models, and not under the other."""
         labels, (truths, first, second) = self.counts.labels, self._places
         column = len(labels) if predicted is None else labels.index(predicted)
-        return self._rows_where((truths == labels.index(actual)) & ((first == column) != (second == column)))
+        return np.asarray((truths == labels.index(actual)) & ((first == column) != (second == column)))
+
+    def of_class(self, label: str, by_answer: bool = False) -> np.ndarray:
+        """True for each case that is of this class or, with `by_answer`, that the second model took for it."""
+        members = {**(self.models[0].dataset.members or {}), **(self.models[1].dataset.members or {})}
+        has_it = np.array([*(label in members.get(each, (each,)) for each in self.counts.labels), False])
+        actual, _, second = self._places
+        return np.asarray(has_it[actual] | (has_it[second] & by_answer))
 
     @cached_property
     def _in_whole_tables(self) -> tuple[_Side, _Side]:
@@ -98,13 +123,14 @@ class Pairing:
         (one, two), (of_first, of_second) = self._in_whole_tables, _shared_places(self.models, self.counts.labels)
         return of_first[one.actual], of_first[one.predicted], of_second[two.predicted]
 
-    def _rows_where(self, chosen: np.ndarray) -> RowSet:
+    def _rows_where(self, chosen: np.ndarray) -> tuple[RowSet, str]:
+        """The second model's rows, and the name of a table of their numbers and the first model's answers."""
         import pyarrow
 
         second = self.models[1]
-        numbers = pyarrow.table({"number": self._in_whole_tables[1].numbers[chosen]})
-        name = second.selection.table.workspace.register(numbers)
-        return RowSet(second.tabulation, f"{ROW} IN (SELECT number FROM {name})")
+        cases = {"number": self._in_whole_tables[1].numbers[chosen], "answer": self._places[1][chosen]}
+        name = second.selection.table.workspace.register(pyarrow.table(cases))
+        return RowSet(second.tabulation, f"{ROW} IN (SELECT number FROM {name})"), name
 
     @cached_property
     def scored(self) -> tuple[Evidence, Evidence] | None:

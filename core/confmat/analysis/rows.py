@@ -77,6 +77,16 @@ def _whole_numbers(table: Table, columns: Sequence[str]) -> dict[str, str]:
     return {name: f"({values[name]})::BIGINT" for name, is_whole in zip(columns, are_whole, strict=True) if is_whole}
 
 
+class Beside(NamedTuple):
+    """Another model's answers, to show beside those of the model whose rows are listed."""
+
+    table: Table
+    """The listed model's table, with the column."""
+    column: str
+    own_name: str
+    """The listed model's."""
+
+
 @dataclass(frozen=True, eq=False)
 class RowSet:
     """The rows that meet a condition. Only their order is stored, and their columns are fetched a page at a time."""
@@ -89,6 +99,7 @@ class RowSet:
     search: str = ""
     source: RowSet | None = None
     """The same rows before they were sorted or searched, so that they are found and scored only once."""
+    beside: Beside | None = None
 
     def __post_init__(self) -> None:
         if self.tabulation.edit is not None:
@@ -107,11 +118,6 @@ class RowSet:
         """All rows that the model got wrong. In a multi-label file, those whose sets of labels differ."""
         return cls(tabulation, f"{_TRUTH} != {_ANSWER}", only_errors=True)
 
-    def of_class(self, label: str) -> RowSet:
-        """Only those of the rows whose true class is `label`."""
-        condition = f"({self.condition}) AND {_MATRIX_ROW} = {self.tabulation.matrix.index(label)}"
-        return replace(self, condition=condition, source=None)
-
     def sorted_by(self, column: str | None, descending: bool = False) -> RowSet:
         """The rows sorted by a column of the file or an added one, or by None for the default."""
         return replace(self, sort=column, descending=descending, source=self._unsorted)
@@ -121,8 +127,8 @@ class RowSet:
 
     @property
     def table(self) -> Table:
-        """The file's columns, and any extracted answers."""
-        return _with_extracted(self.tabulation.selection.rows)
+        """The file's columns, and any extracted answers or other model's answers."""
+        return self.beside.table if self.beside else _with_extracted(self.tabulation.selection.rows)
 
     @property
     def ranking(self) -> str | None:
@@ -257,7 +263,8 @@ class RowSet:
     @cached_property
     def _order(self) -> str:
         """The name of a stored table of the rows, as they are searched and sorted."""
-        table, ranked = self.tabulation.selection.table, self._unsorted._ranked
+        table = self.beside.table if self.beside else self.tabulation.selection.table
+        ranked = self._unsorted._ranked
         if self.sort is None and not self.search:
             return ranked
         text = f"concat_ws(chr(31), {', '.join(map(table.text, table.columns))})"

@@ -1,6 +1,7 @@
 """Which of several models or runs is the best, how sure that is, and what it costs any class."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from confmat.explain.notes import in_sentence
 from confmat.explain.trends import trend_summary
@@ -12,6 +13,7 @@ from confmat.text import counted, format_value, listed, quoted
 
 def ranking_verdict(metric: Metric, rows: Sequence[ModelRow], trends: TrendTable, are_splits: bool) -> str:
     """The best, its ties, and the classes that drop. Splits are different rows, so none of them is to be chosen."""
+    rows = [replace(row, name=trends.named(place)) for place, row in enumerate(rows)]
     ranked = sorted((row for row in rows if row.rank is not None), key=lambda row: row.rank or 0)
     if not ranked:
         return trend_summary(trends)

@@ -12,7 +12,7 @@ def trend_sentence(table: TrendTable, trend: ClassTrend) -> str:
     if drop is None:
         return f"The {metric} of {label} {'never falls' if table.ordered else 'is the same in all'}."
     before, after = format_value(drop.before, 2), format_value(drop.after, 2)
-    elsewhere = "elsewhere" if drop.peak is None else f"in {visible(table.names[drop.peak])}"
+    elsewhere = "elsewhere" if drop.peak is None else f"in {visible(table.named(drop.peak))}"
     facts = f"{after} {visible(table.when(drop))}, against {before} {elsewhere}"
     if drop.beyond_chance and has_collapsed(drop.before, drop.after):
         return f"The class {label} collapsed: its {metric} is {facts}."

@@ -87,9 +87,14 @@ class TrendTable:
     def fallen(self) -> list[ClassTrend]:
         return [each for each in self.classes if each.fell]
 
+    def named(self, place: int) -> str:
+        """One of `names` for a sentence. A bare number gets its column's name, as in "step 1400"."""
+        name = self.names[place]
+        return f"{self.across} {name}" if name.isdigit() else name
+
     def when(self, drop: Drop) -> str:
         """Such as "from step_1400", "in week 3" or "from March to May". It has not been through `visible`."""
-        first, last = self.names[drop.start], self.names[drop.stop - 1]
+        first, last = self.named(drop.start), self.names[drop.stop - 1]
         if drop.stop - drop.start == 1:
             return f"in {first}"
         return f"from {first}" if drop.stop == len(self.names) else f"from {first} to {last}"

@@ -40,7 +40,7 @@ _OPTIONS: list[tuple[str, str | None, str, dict[str, Any]]] = [
     ("--missing", "LABEL", "A label that means no value; repeatable.", {"multiple": True}),
     ("--multi-label", "SEP", "What joins the labels of a row, or 'none'.", {}),
     ("--counts", "CELLS", "In place of a file: tp=283,fn=117,fp=73,tn=527.", {}),
-    ("--sample", "NAME", "In place of a file: cats, screening, fire, digits or tumours.", {}),
+    ("--sample", "NAME", "In place of a file: cats, screening, fire, digits, tumours or checkpoints.", {}),
     ("--positive", "LABEL", "The class that you are looking for.", {}),
     ("--threshold", "T", "Decide by score >= T.", {"type": float}),
     ("--where", "EXPR", "Only the rows that meet an SQL condition.", {}),

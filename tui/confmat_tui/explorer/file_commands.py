@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from confmat.report import FORMATS, render
 from confmat_tui.explorer.messages import PushScreen
 from confmat_tui.explorer.stateful import Commands
-from confmat_tui.messages import OpenRequest, Reload, SaveCorrections
+from confmat_tui.messages import Reload, SaveCorrections, Transpose
 from confmat_tui.screens.saving import ask_where_to_save, copy
 from confmat_tui.toolkit.choices import Choice, matching
 from confmat_tui.toolkit.messages import AskChoice
@@ -42,10 +41,9 @@ class FileCommands(Commands):
         self.send(PushScreen(lambda _: screen))
 
     def do_transpose(self) -> None:
-        request, results = self.state.request, self.results
-        if request.files:
-            options = replace(request.options, transpose=not request.options.transpose)
-            self.send(OpenRequest(replace(request, options=options)))
+        results = self.results
+        if self.state.request.files:
+            self.send(Transpose())
         else:
             self.change(self.state.changed_to(results.edited(results.matrix.transposed(), "transposed")))
 
@@ -80,4 +78,4 @@ class FileCommands(Commands):
 
         state = self.state
         sliced_by = state.request.by if self.results.edit is None else None
-        return Report(self.results, (state.pinned.id,) if state.pinned else (), sliced_by)
+        return Report(self.results, (state.pinned.id,) if state.pinned else (), sliced_by, rank=state.request.rank)

@@ -69,6 +69,8 @@ class ExplorerScreen(SessionScreen):
         self._copy_rows_in_the_background()
         if self.state.request.by is not None:
             await self.do_view("slices")
+        elif self.state.request.rank is not None:
+            await self.do_view("compare")
 
     def _copy_rows_in_the_background(self) -> None:
         """A large file is counted where it lies. Copying its rows now makes opening or filtering them quick later."""

@@ -4,17 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from confmat.analysis.request import Request
 from confmat.analysis.results import Results
 from confmat.errors import InputError
 from confmat.metrics import Metric
+from confmat.reading.options import ReadOptions
 
 if TYPE_CHECKING:
     from confmat_tui.widgets.cells import Normalisation
 
 MOST_UNDO_STEPS = 100
+
+
+class Step(NamedTuple):
+    """What undo returns to."""
+
+    results: Results
+    options: ReadOptions
+    """How they were read, which a swap of the truth and the predictions changes."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,12 +40,13 @@ class ViewState:
     editing: bool = False
     reloaded: bool = False
     """True if `before` is the file as it last was. The cells that differ are then marked."""
-    history: tuple[Results, ...] = ()
-    """What undo returns to, the latest last."""
+    history: tuple[Step, ...] = ()
+    """The latest last."""
 
     def showing(self, results: Results, against: Results | None = None, undoable: bool = False) -> ViewState:
         """The state with other results on show, and their metrics beside those of `against`."""
-        history = (*self.history[-MOST_UNDO_STEPS:], self.results) if undoable else self.history
+        step = Step(self.results, self.request.options)
+        history = (*self.history[-MOST_UNDO_STEPS:], step) if undoable else self.history
         marked = tuple(label for label in self.marked if label in results.labels)
         return replace(self, results=results, before=against, reloaded=False, marked=marked, history=history)
 
@@ -59,10 +69,11 @@ class ViewState:
         """The state before the last step that can be undone. The positive class stays."""
         if not self.history:
             raise InputError("There is nothing to undo.")
-        earlier, positive = self.history[-1], self.results.chosen_positive
+        (earlier, options), positive = self.history[-1], self.results.chosen_positive
         if positive is not None and positive in earlier.labels:
             earlier = earlier.with_positive(positive)
-        return replace(self.showing(earlier, self.results), history=self.history[:-1])
+        request = replace(self.request, options=options)
+        return replace(self.showing(earlier, self.results), request=request, history=self.history[:-1])
 
 
 class Session:

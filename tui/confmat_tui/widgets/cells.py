@@ -212,13 +212,26 @@ class DifferenceCells(Cells):
 
     @cached_property
     def widths(self) -> TextWidths:
-        return self.count_widths._replace(number=self.count_widths.number + 1)  # For the sign.
+        number = self.count_widths.number + 1  # For the sign.
+        return self.count_widths._replace(number=number if self.normalisation == "counts" else 6)
+
+    @cached_property
+    def _of_first(self) -> Cells:
+        return Cells(Evidence(self.first), self.normalisation)
 
     def cell(self, row: int, column: int) -> Cell:
-        change = self._count(row, column) - self.first.count(row, column)
-        number = format_count_change(change) if change or len(self.matrix) <= _SMALL_MATRIX else "·"
-        is_better = (change > 0) == (row == column)
-        style = heat(is_better, min(1.0, abs(change) / self._largest_change))
+        """Under a normalisation, the change is in percentage points."""
+        before, after = (
+            each._count(row, column) / (each._divisor(row, column) or 1) for each in (self._of_first, self)
+        )
+        change = after - before
+        number = format_count_change(change)
+        if self.normalisation != "counts" and change:
+            number = ("+" if change > 0 else "-") + self._value_text(abs(change))
+        if not change and len(self.matrix) > _SMALL_MATRIX:
+            number = "·"
+        rows_moved = abs(self._count(row, column) - self.first.count(row, column))
+        style = heat((change > 0) == (row == column), min(1.0, rows_moved / self._largest_change))
         return Cell(number, *self._outcome(row, column, bool(change)), style)
 
     def total(self, row: int | None, column: int | None) -> str:

@@ -1,4 +1,4 @@
-"""What changed from model A to model B: in the metrics, the classes and the rows, and in each cell."""
+"""What changed from model A to model B: in the metrics, the classes and the rows."""
 
 from __future__ import annotations
 
@@ -6,24 +6,17 @@ from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
 from confmat.analysis.comparison import Comparison
-from confmat.errors import InputError
-from confmat.explain.notes import Note
 from confmat.fitting import shortened, width_of
-from confmat.metrics import Evidence
 from confmat.records.models import Change, ClassChange, notable_classes
-from confmat.text import NO_PREDICTION, format_change, format_count, quoted, visible
-from confmat_tui.explorer.messages import ShowRows
-from confmat_tui.explorer.view import Explained
-from confmat_tui.toolkit.grid import GridPanel
+from confmat.text import format_change, format_count, quoted, visible
+from confmat_tui.explorer.compare.moved_rows import show_moved_rows
 from confmat_tui.toolkit.lines import Line
 from confmat_tui.toolkit.table import Column, Row, TablePanel
-from confmat_tui.widgets.cells import DifferenceCells
-from confmat_tui.widgets.notes import plain_note
+from confmat_tui.widgets.trends import BEYOND_CHANCE
 from confmat_tui.widgets.values import short_value
 
 _MOST_CLASSES, _MOST_UNCLEAR_CLASSES = 50, 5
 _NAME_WIDTH, _RECALL = 12, "Recall "
-BEYOND_CHANCE = "*"
 
 
 class MovedRows(NamedTuple):
@@ -54,8 +47,11 @@ class ChangesPanel(TablePanel):
         super().__init__()
         self.comparison: Comparison | None = None
         self._entries: list[Entry] = []
+        self._title = ""
 
-    def show(self, comparison: Comparison | None) -> None:
+    def show(self, comparison: Comparison | None, names: tuple[str, str] | None) -> None:
+        """The models' `names` go in the title, where the table may have scrolled past A and B."""
+        self._title = "From {} to {}".format(*(map(visible, shortened(names, 24)) if names else "AB"))
         if comparison is not self.comparison:
             self.comparison, self._entries = comparison, [] if comparison is None else _entries(comparison)
 
@@ -65,9 +61,9 @@ class ChangesPanel(TablePanel):
 
     def heading(self) -> Line:
         if self.comparison is None:
-            return [("From A to B", "")]
+            return [(self._title, "")]
         pairing = self.comparison.pairing
-        return [("From A to B", ""), (f" · paired by {pairing.by}" if pairing else " · unpaired", "muted")]
+        return [(self._title, ""), (f" · paired by {pairing.by}" if pairing else " · unpaired", "muted")]
 
     def hint(self) -> Line:
         position = super().hint()
@@ -75,6 +71,9 @@ class ChangesPanel(TablePanel):
             return position
         legend = [(f"{BEYOND_CHANCE} beyond chance", "muted")]
         return [*legend, (" · ", "faint"), *position] if position else legend
+
+    def empty_message(self) -> str:
+        return "…"
 
     def row_count(self) -> int:
         return len(self._entries)
@@ -105,17 +104,17 @@ class ChangesPanel(TablePanel):
 
     def do_rows(self) -> None:
         comparison = self.comparison
-        if comparison is None or comparison.pairing is None:
-            raise InputError("The rows cannot be paired, so none are known to be fixed or broken.")
+        if comparison is None or not self._entries:
+            return
         entry = self._entries[self.cursor]
         fixed = entry.fixed if isinstance(entry, MovedRows) else entry.is_better
-        title, rows = (
-            f"{'fixed' if fixed else 'broken'} by {quoted(comparison.second.name)}",
-            comparison.pairing.rows(fixed),
-        )
-        if isinstance(entry, ClassChange) and not comparison.second.results.is_multi_label:
-            title, rows = f"actual {quoted(entry.label)}, {title}", rows.of_class(entry.label)
-        self.send(ShowRows(title, rows))
+        title = f"{'fixed' if fixed else 'broken'} by {quoted(comparison.second.name)}"
+        if isinstance(entry, ClassChange):
+            label = entry.label
+            title = f"actual {quoted(label)}, {title}"
+            show_moved_rows(self, comparison, title, lambda pairing: pairing.moved(fixed) & pairing.of_class(label))
+        else:
+            show_moved_rows(self, comparison, title, lambda pairing: pairing.moved(fixed))
 
 
 def _side_by_side(first: str, second: str) -> str:
@@ -135,43 +134,3 @@ def _numbers(entry: Change | ClassChange) -> Row:
         [marked],
         [(bounds, "" if entry.beyond_chance else "muted")],
     ]
-
-
-class DifferencePanel(GridPanel, Explained):
-    def __init__(self) -> None:
-        super().__init__()
-        self._comparison: Comparison | None = None
-        self._cells: DifferenceCells | None = None
-
-    def show(self, comparison: Comparison | None) -> None:
-        if comparison is self._comparison:
-            return
-        self._comparison, self._cells = comparison, None
-        if comparison is not None:
-            first, second = comparison.matrices
-            self._cells = DifferenceCells(Evidence(second, comparison.first.results.positive), first=first)
-
-    def content(self) -> DifferenceCells | None:
-        return self._cells
-
-    def heading(self) -> Line:
-        return [("B minus A", "")]
-
-    def hint(self) -> Line:
-        return [("better", "good"), (" · ", "faint"), ("worse", "bad")]
-
-    def note(self) -> Note | None:
-        comparison = self._comparison
-        if comparison is None:
-            return None
-        row, column = self.place
-        if row is None or column is None:
-            return None
-        first, second = comparison.matrices
-        actual, predicted = quoted(first.labels[row], 200), quoted(first.column_label(column) or NO_PREDICTION, 200)
-        return plain_note(
-            "One cell",
-            f"Actual {actual}, predicted {predicted}:"
-            f" {format_count(first.count(row, column))} with {quoted(comparison.first.name)},"
-            f" and {format_count(second.count(row, column))} with {quoted(comparison.second.name)}.",
-        )

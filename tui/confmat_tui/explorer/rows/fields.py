@@ -8,7 +8,7 @@ from functools import partial
 
 from confmat.analysis.label_scores import OF_ACTUAL, OF_PREDICTED
 from confmat.analysis.rows import ANSWER, FILE_ORDER, TRUE_CLASS, Row
-from confmat.fitting import width_of
+from confmat.fitting import cut, width_of
 from confmat.reading.values import as_number
 from confmat.text import NO_PREDICTION, visible
 from confmat_tui.explorer.rows.paging import PagedRows
@@ -37,11 +37,13 @@ def fields_of(paged: PagedRows) -> list[Field]:
     """The columns after the row's number."""
     classes, own = _class_fields(paged), _file_fields(paged)
     roles = paged.rows.tabulation.selection.rows.roles
+    if (beside := paged.rows.beside) is not None and beside.column in own:
+        classes.insert(1, own.pop(beside.column))
     answers = [own.pop(name) for model in roles.models[:3] if (name := model.predicted or "") in own]
     texts = [own.pop(name) for name, field in list(own.items()) if field.column.stretch and name != roles.key]
     key = [own.pop(roles.key)] if roles.key in own and roles.key is not None else []
     # The title names a cell's classes already, so long ones give way to the other columns.
-    repeated = [field for field in classes if _is_one_long_class(field, paged)]
+    repeated = [field for field in (classes[:1] if beside else classes) if _is_one_long_class(field, paged)]
     leading = [field for field in classes if field not in repeated]
     return [*leading, *_score_fields(paged), *answers, *texts, *key, *own.values(), *repeated]
 
@@ -49,6 +51,8 @@ def fields_of(paged: PagedRows) -> list[Field]:
 def repeats_a_class(paged: PagedRows, name: str, rows: Sequence[Row]) -> bool:
     """True if one of the file's columns says of these rows only what their two classes say."""
     source, at = paged.rows.tabulation.selection.rows, paged.columns.index(name)
+    if paged.rows.beside is not None and name == paged.rows.beside.column:
+        return False
     if name == source.roles.actual:
         return all(row.values[at] == row.actual for row in rows)
     is_extracted = name not in paged.rows.tabulation.selection.table.types
@@ -58,6 +62,8 @@ def repeats_a_class(paged: PagedRows, name: str, rows: Sequence[Row]) -> bool:
 
 
 def answer_heading(paged: PagedRows) -> str:
+    if paged.rows.beside is not None:
+        return cut(visible(paged.rows.beside.own_name), _WIDEST_HEADING)
     return "predicted" if paged.rows.tabulation.selection.rows.loaded.options.extract is None else "extracted"
 
 

@@ -79,6 +79,11 @@ class Review(Commands):
     def _current(self) -> Row:
         if (row := self._table.current) is None:
             raise InputError("There is no row to review.")
+        if (
+            self._table.paged.rows.beside is not None
+            and self._table.paged.rows.tabulation is not self._opened.tabulation
+        ):
+            raise InputError("These are another model's rows. Open that model from Compare to review its labels.")
         if self._table.paged.rows.tabulation.selection.dataset is not self.results.dataset:
             raise InputError("The file has been reloaded since these rows were listed. List them again.")
         return row
@@ -104,7 +109,7 @@ class Review(Commands):
 
     def _undo(self) -> None:
         state = self.state
-        if not state.history or state.history[-1].corrections == state.results.corrections:
+        if not state.history or state.history[-1].results.corrections == state.results.corrections:
             self.owner.tell("There is no correction to undo.")
             return
         self.change(replace(state.undone(), before=state.before))
