@@ -3,6 +3,8 @@
 import math
 import re
 from collections.abc import Iterable
+from types import SimpleNamespace
+from typing import IO
 
 NO_PREDICTION = "(no prediction)"
 
@@ -88,3 +90,14 @@ def inert_cell(text: str) -> str:
     """The text for a CSV cell, with a leading apostrophe if a spreadsheet would run it. Numbers are left alone."""
     formula = text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r"))
     return f"'{text}" if formula and not _SIGNED_NUMBER.fullmatch(text) else text
+
+
+def write_inert_csv(file: IO[str], rows: Iterable[Iterable[object]]) -> None:
+    """Write rows of users' text as CSV in which a spreadsheet runs nothing."""
+    import csv
+
+    # A cell with a lone carriage return is quoted only if lines end in one. Bare, it would start a row of its own.
+    lines = SimpleNamespace(write=lambda line: file.write(f"{line[:-2]}\n"))
+    csv.writer(lines, lineterminator="\r\n").writerows(
+        [inert_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+    )

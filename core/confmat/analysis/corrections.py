@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import IO, NamedTuple
@@ -14,7 +13,7 @@ from confmat.reading.dataset.dataset import Dataset, Rows
 from confmat.reading.dataset.sides import key_sql
 from confmat.reading.labels.spellings import find_label
 from confmat.reading.table.sql import ROW, identifier, literals
-from confmat.text import counted, inert_cell, listed, quoted
+from confmat.text import counted, listed, quoted, write_inert_csv
 
 ID, PLACE, OLD_LABEL, NEW_LABEL = "id", "row", "old_label", "new_label"
 _PLACE_SQL = f"({ROW} + 1)::VARCHAR"
@@ -75,9 +74,7 @@ class Corrections:
         return ID if self.by_id else PLACE, OLD_LABEL, NEW_LABEL
 
     def write_csv(self, file: IO[str]) -> None:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(self.columns)
-        writer.writerows(map(inert_cell, each) for each in self.by_case.values())
+        write_inert_csv(file, [self.columns, *self.by_case.values()])
 
     def updated(self, rows: Rows, matrix: ConfusionMatrix, labels: Mapping[int, str | None]) -> Corrections:
         """With a class for each of these rows, which are numbered from 0. None takes a row's correction back."""

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import csv
 import io
 import shutil
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, cast
 
 from confmat.errors import InputError
-from confmat.text import inert_cell, listed
+from confmat.text import listed, write_inert_csv
 
 if TYPE_CHECKING:
     from confmat.analysis.rows import RowSet
@@ -30,7 +30,7 @@ def row_format_of(path: str) -> str:
 def write_rows(rows: RowSet, file: IO[str], format_name: str = "csv", most: int | None = None) -> None:
     """Write the first rows, or all. CSV has the file's own text; the other formats have typed values."""
     if format_name == "csv":
-        _write_csv(rows, file, most)
+        write_inert_csv(file, _csv_lines(rows, most))
         return
     from confmat.reading.table.sql import literal
 
@@ -49,10 +49,9 @@ def write_rows(rows: RowSet, file: IO[str], format_name: str = "csv", most: int 
         path.unlink(missing_ok=True)
 
 
-def _write_csv(rows: RowSet, file: IO[str], most: int | None) -> None:
-    writer, has_scores = csv.writer(file, lineterminator="\n"), rows.score_name is not None
-    writer.writerow(map(inert_cell, [*rows.added_columns, *rows.table.columns]))
+def _csv_lines(rows: RowSet, most: int | None) -> Iterator[Sequence[object]]:
+    yield [*rows.added_columns, *rows.table.columns]
+    has_scores = rows.score_name is not None
     for row in rows.first(most):
-        labels = inert_cell(row.actual), inert_cell(row.predicted or "")
         scores = (row.of_actual, row.of_predicted) if has_scores else ()
-        writer.writerow((row.number + 1, *labels, *scores, *map(inert_cell, row.values)))
+        yield (row.number + 1, row.actual, row.predicted, *scores, *row.values)

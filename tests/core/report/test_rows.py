@@ -35,6 +35,11 @@ def test_the_errors_are_printed_as_csv_with_formulas_inert(path, capsys):
     ]
 
 
+def test_a_carriage_return_in_a_cell_starts_no_row(tmp_path, capsys):
+    rows(write_csv(tmp_path / "a.csv", {"actual": "ab", "predicted": "bb", "note": ["so\r=1+1", "x"]}), "--errors")
+    assert capsys.readouterr().out.endswith(',"so\r=1+1"\n')
+
+
 def test_a_filter_and_a_threshold_choose_the_errors(path, capsys):
     assert rows(path, "--errors", "--where", "age > 35", "--threshold", 0.95, "--format", "jsonl") == 0
     first, second = map(json.loads, capsys.readouterr().out.splitlines())

@@ -116,6 +116,7 @@ class Editing(Commands):
         results, tabulation = self.results, self.results.tabulation
         key = (
             results.selection,
+            results.corrections,
             tabulation.threshold,
             results.groups,
             results.order,

@@ -41,7 +41,7 @@ class DetailPanel(ScrollingPanel, Stateful, can_focus=True):
 
     def __init__(self, state: ViewState, table: RowsPanel) -> None:
         super().__init__()
-        self.state, self._table, self._folders = state, table, picture_folders(state)
+        self.state, self._table, self._folders = state, table, picture_folders(state, table.paged.rows)
         self._extras: BackgroundValue[Extras] = BackgroundValue(delay=_WHILE_MOVING)
         self._row: Row | None = None
         self._has_pictures = False
@@ -70,10 +70,10 @@ class DetailPanel(ScrollingPanel, Stateful, can_focus=True):
             self._row, self.top = row, 0
         if row is None:
             return ()
-        causes = causes_found_in(self.results.dataset)
+        causes = causes_found_in(paged.rows.tabulation.selection.dataset)
         work = partial(look_up, paged, row, causes, self._folders)
         extras = self._extras.get(self.jobs, (row.number, len(causes)), work) or _NOTHING_YET
-        correction = self.results.corrections.by_row.get(row.number)
+        correction = self._table.correction_of(row)
         fixed, text = self._drawn(row, extras, correction, width, height, self.app.theme, self.active)
         shown = [text[at] for at in self.visible_rows(len(text), height)]
         indent = line_width(fixed[0]) if fixed else 0

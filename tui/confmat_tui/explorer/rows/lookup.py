@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from threading import Lock
 from typing import TYPE_CHECKING
 
 from confmat.analysis.filtering import filtered_rows
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 
 TOP_CLASSES = 5
 _MOST_PICTURES_TRIED = 4
+_decoding = Lock()
+"""Decoding cannot be interrupted, so a held key would otherwise have many large pictures in memory at once."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,9 +44,10 @@ def look_up(paged: PagedRows, row: Row, causes: Sequence[Cause], folders: Sequen
     picture, remarks = None, {}
     paths = [(name, value) for name, value in zip(paged.columns, row.values, strict=True) if names_a_picture(value)]
     for name, path in paths[:_MOST_PICTURES_TRIED]:
-        current_task().check()
         try:
-            picture = load_picture(path, folders)
+            with _decoding:
+                current_task().check()
+                picture = load_picture(path, folders)
             break
         except InputError as error:
             remarks[name] = str(error)
@@ -56,9 +60,9 @@ def _meets(rows: RowSet, row: Row, cause: Cause) -> bool:
     return bool(table.workspace.rows(f"SELECT 1 FROM {filtered_rows(table, cause.filter)} WHERE {ROW} = {row.number}"))
 
 
-def picture_folders(state: ViewState) -> list[Path]:
+def picture_folders(state: ViewState, rows: RowSet) -> list[Path]:
     """Where a relative path starts: beside the input or, for rows that came from no file, the working folder."""
-    results, request = state.results, state.request
+    request, results = state.request, replace(state.results, tabulation=rows.tabulation)
     names = [*request.showing(results).files[:1], request.options.truth] if request.files else results.inputs[:1]
     paths = [Path(name).absolute() for name in names if name and name != STANDARD_INPUT]
     return [folder for path in paths for folder in (path, path.parent) if folder.is_dir()] or [Path.cwd()]

@@ -43,6 +43,15 @@ class RowsPanel(TablePanel, Stateful):
         return self.paged[clamp(self.cursor, 0, self.paged.count - 1)] if self.paged.count else None
 
     @property
+    def is_of_the_open_file(self) -> bool:
+        """False for the rows of a file that is only compared with, or that has been reloaded since."""
+        own = self.results.dataset.rows
+        return own is not None and own.loaded is self.paged.rows.tabulation.selection.rows.loaded
+
+    def correction_of(self, row: Row) -> Correction | None:
+        return self.results.corrections.by_row.get(row.number) if self.is_of_the_open_file else None
+
+    @property
     def sort_keys(self) -> dict[str, str]:
         """What the rows can be sorted by, with its heading: the columns on show, and then the file's others."""
         keys = {field.column.sorting.key: field.column.name for field in self._fields if field.column.sorting}
@@ -94,7 +103,7 @@ class RowsPanel(TablePanel, Stateful):
 
     def cells(self, row: int) -> Sequence[Line]:
         listed = self.paged[row]
-        correction = self.results.corrections.by_row.get(listed.number)
+        correction = self.correction_of(listed)
         return [_reviewed(field, listed, correction) for field in self._in_view()]
 
     def sort_by(self, sorting: Sorting | None) -> None:
