@@ -2,7 +2,7 @@
 
 import re
 from contextlib import asynccontextmanager
-from functools import partial
+from functools import cached_property, partial
 
 from confmat_tui.lessons import open_lessons
 from confmat_tui.lessons.library import find_lesson
@@ -137,12 +137,22 @@ WALKS = {
 
 
 class Learner(User):
+    @cached_property
+    def lines(self):
+        """Read once after each action, because laying the screen out again is slow."""
+        return super().lines
+
+    async def settle(self):
+        await super().settle()
+        vars(self).pop("lines", None)
+
     async def play(self, keys):
         for word in keys.split():
             name, _, times = word.partition("*")
             for key in list(word[1:]) if word.startswith("=") else [name] * int(times or 1):
                 await self.app.press(key, key if len(key) == 1 else None)
         await self.pilot.pause(0)
+        vars(self).pop("lines", None)
 
     @property
     def script(self):

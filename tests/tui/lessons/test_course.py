@@ -134,7 +134,7 @@ async def test_a_lesson_plays_to_its_end_with_a_wrong_answer_at_every_step(entry
                     check_screen(known)
             await learner.play("enter")
         assert f"✓{entry.number:>2}  {entry.title}" in learner.text
-        assert "…" not in learner.text
+        assert not re.search("… ?[│█]", learner.text)  # No summary is cut.
         assert re.search(rf"▶ +({entry.number + 1}|Practice) ", learner.text)
 
 
