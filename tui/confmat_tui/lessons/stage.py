@@ -19,6 +19,7 @@ from confmat_tui.lessons.panels.f1_map import F1Map
 from confmat_tui.lessons.panels.grid import LessonGrid
 from confmat_tui.lessons.panels.metrics import ClassTable, Gauges, Intervals
 from confmat_tui.lessons.panels.plots import CurvePlot, ThresholdPlot
+from confmat_tui.toolkit.jobs import Job
 from confmat_tui.toolkit.keys import KeyOwner
 from confmat_tui.toolkit.page import resize
 from confmat_tui.toolkit.panel import Panel
@@ -39,6 +40,9 @@ class Stage:
             "flip": Flipping(screen),
             "threshold": CaseThreshold(screen) if step.model.has_scored_cases else self._thresholds,
         }
+        if (goal := step.goal) is not None and "edit" in step.allow:
+            # This can take a tenth of a second, so it is worked out while the learner reads.
+            screen.jobs.run("goal", Job.start(lambda: goal.needs_other_totals), done=lambda _: None)
         names = [name for name in step.show if name != "words" or step.glossary] or ["matrix"]
         self.panels = {name: self._make_panel(name) for name in names}
 
