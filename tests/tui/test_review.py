@@ -71,6 +71,21 @@ async def test_corrections_move_the_metrics_and_can_be_undone_and_saved(pets, tm
     assert (tmp_path / "results.csv").read_text() == PETS
 
 
+async def test_a_typed_class_beats_an_answer_that_holds_its_name(tmp_path):
+    async with running(written(tmp_path, "actual,predicted\n2,11\n1,1\n11,11\n")) as user:
+        await user.press("E", "C")
+        await user.answer("1")
+        assert listed(user)[0][:3] == ["1", "→", "1"]
+
+
+async def test_the_rows_that_another_model_broke_can_be_corrected():
+    async with running(sample("tumours")) as user:
+        await user.press("5", "tab", "down", "enter")
+        assert "11 rows: broken by" in user.text
+        await user.press("C", "escape", "tab", "tab", "enter")
+        assert "EDITED" in user.lines[0]
+
+
 async def test_no_decision_is_lost_to_quick_keys(monkeypatch):
     may_count, count = threading.Event(), review._with_metrics
     monkeypatch.setattr(review, "_with_metrics", lambda *arguments: may_count.wait(20) and count(*arguments))

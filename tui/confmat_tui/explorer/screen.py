@@ -109,6 +109,8 @@ class ExplorerScreen(SessionScreen):
             self.view.enter(message.target)
 
     async def on_drill_down(self, message: DrillDown) -> None:
+        if message.results.corrections != self.results.corrections:  # A view shows its last results until it has new.
+            raise InputError("The corrections are still being counted here. Press Enter again in a moment.")
         self._drilled_from = self.results
         self.change(self.state.changed_to(message.results))
         self._drilled_into = message.results

@@ -41,7 +41,7 @@ class Review(Commands):
 
     def do_confirm(self) -> None:
         row = self._current()
-        earlier = self.results.corrections.by_row.get(row.number)
+        earlier = self._table.correction_of(row)
         if earlier is not None and earlier.new == row.actual:  # It was listed with the label that it was given.
             self._table.do_move(1)
         else:
@@ -57,12 +57,15 @@ class Review(Commands):
         if len(others) == 1:
             giving(others[0])()
             return
-        others.sort(key=lambda label: label != row.predicted)
-        choices = [
-            Choice(label, giving(label), "the model's answer" if label == row.predicted else "") for label in others
-        ]
+        remarks = {row.predicted: "the model's answer", row.actual: "as it is now"}
+        in_order = sorted(classes, key=lambda label: (label == row.actual, label != row.predicted))
+        search = matching([Choice(label, giving(label), remarks.get(label, "")) for label in in_order])
+
+        def exact_first(text: str) -> list[Choice]:
+            return sorted(search(text), key=lambda choice: choice.name.casefold() != text.strip().casefold())
+
         question = f"Row {row.number + 1:,} is labelled {quoted(row.actual)}. The file itself is never changed."
-        self.send(AskChoice("What is it really?", matching(choices), question))
+        self.send(AskChoice("What is it really?", exact_first, question))
 
     def do_undo(self) -> None:
         self.in_turn(self._undo)
@@ -79,13 +82,8 @@ class Review(Commands):
     def _current(self) -> Row:
         if (row := self._table.current) is None:
             raise InputError("There is no row to review.")
-        if (
-            self._table.paged.rows.beside is not None
-            and self._table.paged.rows.tabulation is not self._opened.tabulation
-        ):
-            raise InputError("These are another model's rows. Open that model from Compare to review its labels.")
-        if self._table.paged.rows.tabulation.selection.dataset is not self.results.dataset:
-            raise InputError("The file has been reloaded since these rows were listed. List them again.")
+        if not self._table.is_of_the_open_file:
+            raise InputError("These rows are not the open file's. Open their matrix, and list them from there.")
         return row
 
     def _decide(self, change: Callable[[Results], Results]) -> None:
