@@ -100,11 +100,26 @@ class Evaluation(Results):
 
         save(path, self.corrections.write_csv, self.inputs)
 
-    def slices(self, column: str, *metrics: str) -> DataFrame:
-        """The metrics for each value of a column. `where` holds the filter that opens the slice."""
-        from confmat.api.tables import slices_table
+    def slices(self, column: str | Sequence[str], *metrics: str) -> DataFrame:
+        """The metrics for each value of a column. `where` holds the filter that opens the slice.
 
-        return slices_table(self, column, metrics)
+        Several columns are crossed, and a column of times may name its period, as in "when:week".
+        """
+        from confmat.api.slices import slices_table
+
+        return slices_table(self, _several(column), metrics)
+
+    def spread(self, column: str | Sequence[str], *metrics: str) -> DataFrame:
+        """For each metric, the largest difference and ratio between those slices, with their 95% intervals."""
+        from confmat.api.slices import spread_table
+
+        return spread_table(self, _several(column), metrics)
+
+    def classes_by(self, column: str | Sequence[str], metric: str = "recall") -> DataFrame:
+        """Each class's "recall", "precision" or "f1" in each of those slices, the largest drop first."""
+        from confmat.api.slices import classes_table
+
+        return classes_table(self, _several(column), metric)
 
     @options_as_keywords()
     def causes(
@@ -161,7 +176,7 @@ class Evaluation(Results):
         self,
         format: str = "text",
         *,
-        by: str | None = None,
+        by: str | Sequence[str] | None = None,
         metrics: Sequence[str] = (),
         rank: str | None = None,
         require: Sequence[str] = (),

@@ -13,11 +13,11 @@ from confmat.analysis.corrections import PLACE
 from confmat.analysis.results import Results
 from confmat.analysis.rows import RowSet
 from confmat.errors import InputError
-from confmat.metrics import find_metric, measure
+from confmat.metrics import find_metric
 from confmat.reading.labels.spellings import find_label
 from confmat.reading.table.frames import as_text
 from confmat.records.entities import entity_entries
-from confmat.report.content import Report, key_metrics
+from confmat.report.content import Report
 from confmat.text import NO_PREDICTION
 
 MOST_CLASSES_IN_A_TABLE = 2_000
@@ -52,7 +52,7 @@ def metrics_table(results: Results, names: Sequence[str]) -> pd.DataFrame:
 def classes_table(results: Results) -> pd.DataFrame:
     table = ClassTable.of(results.counts_evidence)
     counts = {"support": table.support} | {name: getattr(table.outcomes, name) for name in ("tp", "fn", "fp", "tn")}
-    columns = {name: _counts(results, values) for name, values in counts.items()}
+    columns = {name: counts_array(results, values) for name, values in counts.items()}
     columns |= {"precision": table.precision, "recall": table.recall, "f1": table.f1}
     for name, (low, high) in results.class_intervals.items():
         columns |= {f"{name}_low": low, f"{name}_high": high}
@@ -70,7 +70,7 @@ def confusions_table(results: Results) -> pd.DataFrame:
     matrix = results.whole_matrix
     worst, names = confusions(matrix), np.array([*matrix.labels, NO_PREDICTION], dtype=object)
     rows, counts = matrix.rows[worst], matrix.counts[worst]
-    columns = {"actual": names[rows], "predicted": names[matrix.columns[worst]], "count": _counts(results, counts)}
+    columns = {"actual": names[rows], "predicted": names[matrix.columns[worst]], "count": counts_array(results, counts)}
     return pd.DataFrame(columns | {"share_of_class": counts / matrix.actual_totals[rows]})
 
 
@@ -103,22 +103,5 @@ def _frame(rows: RowSet, columns: dict[str, str], limit: int | None) -> pd.DataF
     return pd.DataFrame(series).set_axis(pd.Index(numbers, name=PLACE))
 
 
-def slices_table(results: Results, column: str, names: Sequence[str]) -> pd.DataFrame:
-    from confmat.analysis.slices import slice_by
-
-    slices = slice_by(results, column)
-    metrics = [find_metric(name) for name in names] or key_metrics(slices.whole)
-    rows = []
-    for part in slices.slices:
-        # Scores are fetched slice by slice, so only when they are asked for.
-        scored = any(metric.needs_scores for metric in metrics)
-        evidence = results.narrowed(part.condition).evidence if scored else part.evidence
-        rows.append([measure(metric, evidence).value for metric in metrics])
-    index = pd.Index([part.name for part in slices.slices], name=slices.column)
-    table = pd.DataFrame(rows, index, [metric.id for metric in metrics], dtype=float)
-    table.insert(0, "n", _counts(results, np.array([part.n for part in slices.slices])))
-    return table.assign(where=[part.condition for part in slices.slices])
-
-
-def _counts(results: Results, values: Any) -> Any:
+def counts_array(results: Results, values: Any) -> Any:
     return np.asarray(values).astype(np.int64 if results.whole_matrix.whole else np.float64)

@@ -2,52 +2,94 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
 
-from confmat.analysis.results import Results
+from confmat.analysis.slice_metrics import row_of_all
+from confmat.explain.slices import UNEQUAL_SLICES, no_clear_difference
 from confmat.metrics import Metric
-from confmat.records.reported import Reported
-from confmat.report.content import Report, key_metrics
+from confmat.records.slices import Extreme, SliceRow, SliceTable, Spread
+from confmat.report.content import Report
 from confmat.report.section import Section, interval_text
+from confmat.report.trends import BEYOND_CHANCE, trend_section
 from confmat.text import format_change, format_count, format_value, quoted, visible
 
-if TYPE_CHECKING:
-    from confmat.records.slices import SliceTable
+_FEW_SLICES = 4
+_UNDEFINED = "–"
 
 
 def breakdown_sections(report: Report) -> Iterator[Section]:
-    results = report.results
-    metrics = key_metrics(results.counts_evidence)
-    if slices := report.slices(metrics):
-        yield _slices(slices, metrics, results)
+    """The metrics in each slice, how far they differ, each class in each slice, and the verdict."""
+    table, metrics = report.shown_slices, report.slice_metrics
+    assert table is not None
+    metrics = [metric for metric in metrics if any(metric.id in row.metrics for row in table.rows)]
+    if metrics:
+        yield _slices(report, table, metrics)
+    spreads = [table.spread[metric.id] for metric in metrics if metric.id in table.spread]
+    if spreads and not table.folds:
+        yield _spread([each for each in spreads if each.difference_interval] or spreads)
+    unequal = next((each.text for each in report.findings if each.id == UNEQUAL_SLICES), None)
+    classes = table.by_class
+    # For two classes in a few groups, it would only repeat recall and the false positive rate.
+    if classes and (len(classes.classes) > 2 or (classes.ordered and len(classes.names) > _FEW_SLICES)):
+        yield trend_section(classes, with_summary=unequal is None)
+    if verdict := unequal or ("" if table.folds else no_clear_difference(table, metrics)):
+        yield Section(f"Are the errors alike across {quoted(table.column)}?", notes=[visible(verdict)], kind="verdict")
 
 
-def _values(reported: Mapping[str, Reported], metrics: Sequence[Metric]) -> list[str]:
-    """Blank for a metric that a saved report lacks."""
-    return [format_value(reported[metric.id].value) if metric.id in reported else "" for metric in metrics]
+def _marked(row: SliceRow, metric: Metric) -> str:
+    """The value, with a mark after it if it stands apart. Blank for a metric that a saved report lacks."""
+    if metric.id not in row.metrics:
+        return ""
+    value = row.metrics[metric.id].value
+    return (_UNDEFINED if value is None else format_value(value)) + (BEYOND_CHANCE if metric.id in row.apart else " ")
 
 
-def _signed(change: float | None) -> str:
-    return "" if change is None else format_change(change)
-
-
-def _slices(slices: SliceTable, metrics: Sequence[Metric], results: Results) -> Section:
-    from confmat.analysis.slices import row_of_all
-
-    lead, *others = metrics
+def _slices(report: Report, table: SliceTable, metrics: Sequence[Metric]) -> Section:
+    results, (lead, *others) = report.results, metrics
+    whole = row_of_all([results.reported(each.id, each is lead) for each in metrics], results.n, "(all)")
     rows = [
         [
             visible(row.name),
             format_count(row.n),
-            *_values(row.metrics, [lead]),
+            _marked(row, lead),
             interval_text(row.metrics[lead.id].interval) if lead.id in row.metrics else "",
-            _signed(row.gaps.get(lead.id)),
-            *_values(row.metrics, others),
+            "" if (gap := row.gaps.get(lead.id)) is None else format_change(gap),
+            *(_marked(row, metric) for metric in others),
         ]
-        for row in (*slices.rows, row_of_all(results.counts_evidence, metrics, "(all)"))
+        for row in (*table.rows, whole)
     ]
-    header = [visible(slices.column), "rows", lead.short_name, "95% interval", "gap"]
+    header = [visible(table.column), "rows", lead.short_name, "95% interval", "gap"]
     header += [metric.short_name for metric in others]
-    notes = [slices.fold_summary(metrics)] if slices.folds else []
-    return Section(f"Slices by {quoted(slices.column)}", header, rows, notes)
+    notes = [table.fold_summary(metrics)] if table.folds else []
+    if any(metric.id in row.apart for row in table.rows for metric in metrics):
+        notes.append(f"{BEYOND_CHANCE} Differs from the other slices beyond chance, allowing for their number.")
+    if any(cell.strip() == _UNDEFINED for row in rows for cell in row[2:]):
+        notes.append(f"{_UNDEFINED} Undefined for that slice's rows, as recall is where none of them is positive.")
+    title = f"Slices by {quoted(table.column)}"
+    if any(each.positive is not None for each in whole.metrics.values()):
+        title += f", with {quoted(results.positive or '')} as the positive class"
+    return Section(title, header, rows, notes, kind="slices")
+
+
+def _spread(spreads: Sequence[Spread]) -> Section:
+    def named(end: Extreme) -> str:
+        return f"{format_value(end.value)} {visible(end.name)}"
+
+    def ends(bounds: tuple[float, float] | None) -> str:
+        return "–".join(format_value(end).removeprefix("0") for end in bounds or ())
+
+    rows = [
+        [
+            each.metric.short_name,
+            named(each.lowest),
+            named(each.highest),
+            format_value(each.difference) + (BEYOND_CHANCE if each.beyond_chance else " "),
+            ends(each.difference_interval),
+            "" if each.ratio is None else format_value(each.ratio),
+            ends(each.ratio_interval),
+        ]
+        for each in spreads
+    ]
+    header = ["metric", "lowest", "highest", "difference", "95%", "ratio", "95%"]
+    notes = ["The ratio is the lowest over the highest. Both intervals allow for the number of slices."]
+    return Section("Largest differences between the slices", header, rows, notes, (0, 1, 2), "slices")

@@ -3,29 +3,34 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from confmat.analysis.classes import ClassTable
 from confmat.analysis.results import Results
+from confmat.finding import Finding
 from confmat.metrics import Evidence, Metric, always_reported, available, find_metric
 from confmat.records.reported import Reported
 
 if TYPE_CHECKING:
     from confmat.analysis.leaderboard import Leaderboard
+    from confmat.analysis.slice_metrics import SliceMetrics
     from confmat.records.causes import CauseTable
     from confmat.records.models import ComparisonSummary, ModelRow, Ranking
     from confmat.records.slices import SliceTable
     from confmat.records.trends import TrendTable
     from confmat.report.requirements import Check
 
+_MOST_CLASSES_TIMES_SLICES = 200
+
 
 @dataclass(frozen=True, eq=False)
 class Report:
     results: Results
     extra_metrics: tuple[str, ...] = ()
-    by: str | None = None
+    by: str | Sequence[str] | None = None
+    """The column to slice by, or several to cross."""
     checks: tuple[Check, ...] = ()
     why: CauseTable | None = None
     """The answer to `confmat why`. The formats that are read in a terminal or pasted then hold nothing else."""
@@ -37,8 +42,7 @@ class Report:
     @cached_property
     def metrics(self) -> dict[str, Reported]:
         """By id: those of a saved report, the usual ones, and those asked for."""
-        asked = [find_metric(name) for name in self.extra_metrics if name.lower() != "all"]
-        evidence = self.results.evidence
+        asked, evidence = self.asked_metrics, self.results.evidence
         everything = available(evidence) if len(asked) < len(self.extra_metrics) else []
         saved = self.results.saved.metrics if self.results.saved else self.results.saved_metrics
         names = (*saved, *(metric.id for metric in (*always_reported(evidence), *asked, *everything)))
@@ -59,15 +63,58 @@ class Report:
 
         return cause_table(find_causes(results))
 
-    def slices(self, metrics: Sequence[Metric] = ()) -> SliceTable | None:
-        """These metrics for each slice, or else all the usual ones with their intervals. None without slices."""
-        results = self.results
-        if self.by is None or results.edit is not None:
-            return results.saved.slices if results.saved else None
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        """Those of the results, and whether the slices are unequal."""
+        unequal = self._by_slice and self._by_slice.finding
+        return (unequal, *self.results.findings) if unequal else self.results.findings
+
+    @cached_property
+    def asked_metrics(self) -> list[Metric]:
+        return [find_metric(name) for name in self.extra_metrics if name.lower() != "all"]
+
+    @cached_property
+    def slice_metrics(self) -> list[Metric]:
+        """The few metrics that a table of slices shows, the leading one first."""
+        from confmat.analysis.slice_metrics import slice_metrics
+
+        whole, saved = self.results.counts_evidence, self.results.saved and self.results.saved.slices
+        if saved and saved.rows and saved.shown and not self.asked_metrics:
+            known = saved.rows[0].metrics
+            return [known[name].metric for name in saved.shown if name in known]
+        return slice_metrics(whole, key_metrics(whole), self.asked_metrics)
+
+    @cached_property
+    def shown_slices(self) -> SliceTable | None:
+        """`slice_metrics` for each slice. None without slices."""
+        if self._by_slice is None:
+            return self.results.saved.slices if self.results.saved else None
+        return self._by_slice.table(self.slice_metrics, self._tested_by_slice)
+
+    def slices(self) -> SliceTable | None:
+        """The same with all the usual metrics of counts, each with its interval."""
+        if self._by_slice is None:
+            return self.shown_slices
+        whole = self._by_slice.slices.whole
+        everything = available(whole) if len(self.asked_metrics) < len(self.extra_metrics) else []
+        metrics = list(dict.fromkeys([*always_reported(whole), *self.slice_metrics, *everything]))
+        return replace(self._by_slice.table(metrics, metrics), shown=[metric.id for metric in self.slice_metrics])
+
+    @property
+    def _tested_by_slice(self) -> list[Metric]:
+        """With many classes in many slices, intervals take most of the time, so only the leading metrics get one."""
+        assert self._by_slice is not None
+        is_small = len(self._by_slice.slices.slices) * len(self.results.labels) <= _MOST_CLASSES_TIMES_SLICES
+        return self.slice_metrics if is_small else [self.slice_metrics[0], *self.asked_metrics]
+
+    @cached_property
+    def _by_slice(self) -> SliceMetrics | None:
+        if not self.by or self.results.edit is not None:
+            return None
+        from confmat.analysis.slice_metrics import SliceMetrics
         from confmat.analysis.slices import slice_by
 
-        slices = slice_by(results, self.by)
-        return slices.table(metrics or always_reported(slices.whole), all_intervals=not metrics)
+        return SliceMetrics(slice_by(self.results, *([self.by] if isinstance(self.by, str) else self.by)))
 
     def models(self, metrics: Sequence[Metric] = ()) -> Sequence[ModelRow]:
         """These metrics for each model, or else all the usual ones. Empty where there is only one model."""

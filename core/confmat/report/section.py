@@ -22,7 +22,16 @@ class Section:
     text_columns: tuple[int, ...] = (0,)
     """The columns of words. The others are numbers, set to the right."""
     kind: Literal[
-        "table", "matrix", "differences", "findings", "requirements", "changes", "trends", "models", "verdict"
+        "table",
+        "matrix",
+        "differences",
+        "findings",
+        "requirements",
+        "changes",
+        "trends",
+        "models",
+        "slices",
+        "verdict",
     ] = "table"
 
 

@@ -12,7 +12,6 @@ from confmat.metrics.definitions.entity_metrics import ENTITY_METRICS
 from confmat.metrics.entities import Entities
 from confmat.records.entities import entity_entries
 from confmat.records.reported import Reported
-from confmat.report.breakdown_sections import breakdown_sections
 from confmat.report.causes import cause_section
 from confmat.report.content import Report
 from confmat.report.gate_sections import baseline_sections, requirements_section
@@ -25,12 +24,15 @@ MOST_CLASSES_LISTED = 25
 
 
 def opening_sections(report: Report, ranking_last: bool = False) -> list[Section]:
-    """What a reader came for, and so goes before the matrix: the verdict on a baseline, or on many runs."""
+    """What a reader came for, and so goes before the matrix: the verdict on a baseline, many runs or slices."""
     found = list(baseline_sections(report))
     if found and report.checks:
         found.append(requirements_section(report.checks, explained=True))
     ranking = [] if ranking_last else ranking_sections(report)
-    return [*found, ranking[-1], *ranking[:-1]] if _has_many_models(ranking) else found
+    if _has_many_models(ranking):
+        found += [ranking[-1], *ranking[:-1]]
+    slices = [] if ranking_last else _of_the_slices(report)
+    return [*found, *sorted(slices, key=lambda section: section.kind != "verdict")]
 
 
 def _has_many_models(ranking: Sequence[Section]) -> bool:
@@ -43,6 +45,8 @@ def sections(report: Report, search: bool = False, ranking_last: bool = False) -
     `ranking_last` is for a terminal, where the end of a long report is what stays on the screen.
     """
     yield from _of_the_model(report, search)
+    if ranking_last:
+        yield from _of_the_slices(report)
     ranking = ranking_sections(report)
     if ranking_last or not _has_many_models(ranking):
         yield from ranking
@@ -64,14 +68,24 @@ def _of_the_model(report: Report, search: bool) -> Iterator[Section]:
         yield _matrix(grid)
     if report.checks and report.baseline is None:
         yield requirements_section(report.checks, explained=False)
-    if results.findings:
-        yield Section("Findings", notes=[visible(each.text) for each in results.findings], kind="findings")
+    # The sections of the slices give theirs.
+    findings = [each for each in report.findings if each.id != "unequal-slices" or report.shown_slices is None]
+    if findings:
+        yield Section("Findings", notes=[visible(each.text) for each in findings], kind="findings")
     if causes := report.causes(search):
         yield cause_section(causes)
     yield from _metrics(report)
     if len(grid.row_names) > 2 and not many and not results.is_multi_label:
         yield _classes(report, many)
-    yield from breakdown_sections(report)
+
+
+def _of_the_slices(report: Report) -> list[Section]:
+    """The tables, and last the verdict on them if there is one."""
+    if report.shown_slices is None:
+        return []
+    from confmat.report.breakdown_sections import breakdown_sections
+
+    return list(breakdown_sections(report))
 
 
 def _matrix(grid: Grid) -> Section:

@@ -9,6 +9,7 @@ import pytest
 from pyarrow import parquet
 
 from confmat import InputError, evaluate
+from confmat.analysis.slice_metrics import SliceMetrics
 from confmat.analysis.slices import slice_by, sliceable_columns
 from confmat.metrics import find_metric
 from tests.core.report.running import CATS, write_csv
@@ -115,7 +116,7 @@ def test_folds_get_a_mean_and_a_spread():
     frame = pd.DataFrame(LABELS | {"fold": cycle(*range(15))})
     accuracies = (frame.actual == frame.predicted).groupby(frame.fold).mean()
     results = evaluate(frame)
-    spread = slice_by(results, "fold").spread(find_metric("accuracy"))
+    spread = SliceMetrics(slice_by(results, "fold")).table([find_metric("accuracy")]).folds["accuracy"]
     assert spread == pytest.approx((accuracies.mean(), statistics.stdev(accuracies)))
     assert "over 15 folds" in results.report(by="fold")
 

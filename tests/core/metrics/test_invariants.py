@@ -38,6 +38,7 @@ ZERO_WHEN_PERFECT = ids(
 DEPENDS_ON_N = ids("krippendorff_alpha accuracy_exact_low accuracy_exact_high accuracy_p_value mcnemar_p_value")
 NO_FIXED_BEST = ids(
     "lr_positive diagnostic_odds_ratio lift prevalence detection_rate detection_prevalence no_information_rate"
+    " selection_rate"
     " mutual_information calibration_slope observed_over_expected"
 )
 OF_ENTITIES = ids("entity_precision entity_recall entity_f1")

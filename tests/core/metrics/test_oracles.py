@@ -53,6 +53,7 @@ PYCM_CLASS = {
     "lr_negative": "NLR",
     "diagnostic_odds_ratio": "DOR",
     "detection_prevalence": "TOPR",
+    "selection_rate": "TOPR",
 }
 PYCM_WHOLE = {
     "scott_pi": "Scott PI",

@@ -1,5 +1,6 @@
 """The metrics of a positive class that count rows out of rows."""
 
+from dataclasses import replace
 from functools import partial
 
 from confmat.metrics.definitions.class_metric import ClassMetric
@@ -129,7 +130,7 @@ JACCARD = _rate(
     use_when="Use it for overlap, as in segmentation; it ranks models just as F1 does.",
     gamed_by="Calling the commoner class positive raises it.",
 )
-SHARES = (
+_SHARES = (
     _rate(
         id="prevalence",
         name="Prevalence",
@@ -157,7 +158,7 @@ SHARES = (
         id="detection_prevalence",
         name="Detection prevalence",
         short_name="Detect. prev",
-        synonyms=("predicted positive rate", "selection rate"),
+        synonyms=("predicted positive rate",),
         template=f"(TP + FP) / {_ALL_ROWS}",
         parts=lambda o: (o.predicted_positives, o.n),
         higher_is_better=None,
@@ -167,4 +168,13 @@ SHARES = (
         gamed_by="Moving the threshold sets it to anything.",
     ),
 )
-PREVALENCE, DETECTION_RATE, DETECTION_PREVALENCE = SHARES
+PREVALENCE, DETECTION_RATE, DETECTION_PREVALENCE = _SHARES
+SELECTION_RATE = replace(
+    DETECTION_PREVALENCE,
+    id="selection_rate",
+    name="Selection rate",
+    short_name="Selection",
+    synonyms=("alert rate",),
+    use_when="Use it to see whether groups are flagged equally often. It is the detection prevalence by another name.",
+)
+SHARES = (*_SHARES, SELECTION_RATE)

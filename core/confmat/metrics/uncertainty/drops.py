@@ -70,7 +70,9 @@ def drops_among_runs(rates: Rates, ordered: bool) -> Drops:
         start = np.where(is_high & (places < trough), places, -1).max(axis=0) + 1
         stop = np.where(is_high & (places > trough), places, count).min(axis=0)
     hits, rows = rates.independent_hits, rates.rows
-    p_value = _p_values(hits[trough, classes], rows[trough, classes], hits[peak, classes], rows[peak, classes])
+    p_value = lower_rate_p_values(
+        hits[trough, classes], rows[trough, classes], hits[peak, classes], rows[peak, classes]
+    )
     pairs = count * (count - 1) // (2 if ordered else 1)
     return Drops(*_where_it_fell(before, after), start, stop, p_value, pairs, peak, trough)
 
@@ -98,7 +100,7 @@ def drops_among_slices(rates: Rates, ordered: bool) -> Drops:
         return np.asarray(sums[start, classes] + (sums[-1] - sums[stop, classes]))
 
     before, after = ratio(outside(hits), outside(trials)), ratio(inside(hits), inside(trials))
-    p_value = _p_values(inside(tested_hits), inside(rows), outside(tested_hits), outside(rows))
+    p_value = lower_rate_p_values(inside(tested_hits), inside(rows), outside(tested_hits), outside(rows))
     return Drops(*_where_it_fell(before, after), start, stop, p_value, candidates)
 
 
@@ -137,7 +139,8 @@ def _log_likelihood(hits: Floats, rows: Floats) -> Floats:
     return total
 
 
-def _p_values(low_hits: Floats, low_rows: Floats, high_hits: Floats, high_rows: Floats) -> Floats:
+def lower_rate_p_values(low_hits: Floats, low_rows: Floats, high_hits: Floats, high_rows: Floats) -> Floats:
+    """Fisher's one-sided test that each first rate is below the second. NaN where either has no rows."""
     # Effective rows are fractions, and are rounded towards no difference.
     counts = (
         np.ceil(low_hits - 1e-6),

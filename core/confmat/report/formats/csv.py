@@ -11,6 +11,7 @@ from confmat.records.entities import entity_entries
 from confmat.records.fields import finite
 from confmat.records.models import Change, ClassChange, ComparisonSummary
 from confmat.records.reported import Reported
+from confmat.records.slices import SliceTable
 from confmat.records.trends import TrendTable
 from confmat.report.content import Report
 from confmat.report.formats.json import class_entries
@@ -65,7 +66,7 @@ def _results(report: Report) -> Iterator[Line]:
     if (entities := report.results.counts_evidence.entities) is not None:
         for kind, entry in entity_entries(entities).items():
             yield from (Line("entities", kind, name, value) for name, value in entry.items())
-    for finding in report.results.findings:
+    for finding in report.findings:
         yield Line("findings", finding.id, note=finding.text)
     for check in report.checks:
         for each in (check, *check.parts):
@@ -82,10 +83,7 @@ def _metrics(table: str, row: str | None, metrics: Mapping[str, Reported]) -> It
 
 def _breakdowns(report: Report) -> Iterator[Line]:
     if slices := report.slices():
-        table = f"slices by {slices.column}"
-        for row in slices.rows:
-            yield Line(table, row.name, "n", plain_count(row.n))
-            yield from _metrics(table, row.name, row.metrics)
+        yield from _slices(slices)
     for model in report.models():
         yield Line("models", model.name, "n", plain_count(model.n))
         yield Line("models", model.name, "rank", model.rank, note=model.standing)
@@ -101,6 +99,26 @@ def _breakdowns(report: Report) -> Iterator[Line]:
         yield from trend_lines(report.by_run)
     for comparison in filter(None, [*report.comparisons, report.against_baseline]):
         yield from _comparison(comparison)
+
+
+def _slices(slices: SliceTable) -> Iterator[Line]:
+    table = f"slices by {slices.column}"
+    for row in slices.rows:
+        yield Line(table, row.name, "n", plain_count(row.n))
+        yield from _metrics(table, row.name, row.metrics)
+    table = f"spread by {slices.column}"
+    for name, each in slices.spread.items():
+        clear = "beyond chance" if each.beyond_chance else None
+        yield Line(table, "lowest", name, each.lowest.value, note=each.lowest.name)
+        yield Line(table, "highest", name, each.highest.value, note=each.highest.name)
+        for kind, value, bounds in (
+            ("difference", each.difference, each.difference_interval),
+            ("ratio", each.ratio, each.ratio_interval),
+        ):
+            low, high = bounds or (None, None)
+            yield Line(table, kind, name, value, low, high, clear)
+    if slices.by_class:
+        yield from trend_lines(slices.by_class)
 
 
 def trend_lines(trends: TrendTable) -> Iterator[Line]:

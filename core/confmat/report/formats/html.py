@@ -14,6 +14,7 @@ from confmat.report.heat import Heat
 from confmat.report.run_curve import run_curve
 from confmat.report.section import Section
 from confmat.report.sections import opening_sections, sections
+from confmat.report.slice_plot import slice_plot
 from confmat.text import visible
 
 _HEAT_WIDTH = 720
@@ -72,7 +73,11 @@ def fragment(report: Report, search: bool = False) -> str:
     phrases = (f"<mark>{text}</mark>" if kind == "edited" else escape(text) for kind, text in header_facts(results))
     heat = Heat(Grid.of(results), _HEAT_WIDTH, 640 if len(results.labels) > 4 else 420)
     drawn = picture((_HEAT_WIDTH, heat.bottom), "Confusion matrix", heat.drawn())
-    blocks = ["\n".join(_section(section)) for section in opening_sections(report)]
+    opening = opening_sections(report)
+    blocks = ["\n".join(_section(section)) for section in opening]
+    if plot := slice_plot(report):
+        first_table = next(at for at, section in enumerate(opening) if section.kind == "slices")
+        blocks.insert(first_table, f'<section class="wide curve">{plot}</section>')
     if blocks and (curve := run_curve(report)):
         blocks.insert(1, f'<section class="wide curve">{curve}</section>')
     # After other sections, the matrix has to say whose it is.
@@ -132,6 +137,8 @@ def _row(section: Section, cells: Sequence[str], tag: str, diagonal: int | None 
     def style(at: int, cell: str) -> str:
         if at in section.text_columns:
             return f' class="words{"" if diagonal is None else _look(section, at, cell)}"'
+        if section.kind == "slices" and cell.endswith("*"):
+            return ' class="worse"'
         if section.kind == "changes" and diagonal is not None and cell in ("better", "worse"):
             return f' class="{cell}"'
         if section.kind != "differences" or diagonal is None or cell == "0":

@@ -47,7 +47,7 @@ def document(report: Report) -> dict[str, Any]:
         "cells": None,
         "metrics": {name: each.to_json() for name, each in report.metrics.items()},
         "classes": _classes(report),
-        "findings": [{"id": finding.id, "text": finding.text} for finding in results.findings],
+        "findings": [{"id": finding.id, "text": finding.text} for finding in report.findings],
     }
     optional = {
         "positive_guessed": results.positive_is_a_guess,

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from confmat.analysis.results import Results
-from confmat.analysis.slices import row_of_all, slice_by, sliceable_columns
+from confmat.analysis.slice_metrics import SliceMetrics, row_of_all
+from confmat.analysis.slices import slice_by, sliceable_columns
 from confmat.errors import InputError
 from confmat.metrics import Metric
 from confmat.records.slices import SliceRow
@@ -37,6 +38,6 @@ def list_slices(results: Results, column: str | None) -> Listing:
         raise InputError(NO_COLUMNS)
     metrics = key_metrics(whole)
     slices = slice_by(results, column or columns[0])
-    table = slices.table(metrics)
-    everything = row_of_all(slices.whole, metrics, "all rows")
+    table = SliceMetrics(slices).table(metrics, metrics[:1])
+    everything = row_of_all([results.reported(each.id, each is metrics[0]) for each in metrics], results.n, "all rows")
     return Listing(table.column, columns, metrics, table.rows, everything, table.fold_summary(metrics))

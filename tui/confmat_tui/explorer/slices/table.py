@@ -102,7 +102,7 @@ class SlicesPanel(TablePanel, Stateful, Explained):
     def _cells(self, row: SliceRow) -> Row:
         lead, *others = row.metrics.values()
         gap, gap_style, bar_style = row.gaps.get(lead.metric.id), "muted", "bar"
-        if gap is not None and row.gap_is_clear(lead.metric):
+        if gap is not None and lead.metric.id in row.apart:
             gap_style, bar_style = ("good strong", "bar") if gap > 0 else ("bad strong", "bad")
         return [
             visible(row.name),
@@ -125,9 +125,7 @@ class SlicesPanel(TablePanel, Stateful, Explained):
             f" {format_value(lead.value)}, against {format_value(overall.value)} for all."
         )
         if lead.interval and row.gaps.get(metric.id):
-            text += (
-                " That gap is beyond its interval." if row.gap_is_clear(metric) else " Chance could explain that gap."
-            )
+            text += " That gap is beyond its interval." if metric.id in row.apart else " Chance could explain that gap."
         return plain_note(row.condition, text, listing.remark)
 
     def _slice_by(self, column: str) -> None:
