@@ -2,20 +2,25 @@
 
 python scripts/leaderboards.py [TRIALS]
 
-Each trial is a table of stacked runs, which is read, paired and ranked as a user's would be.
+The runs are made on the same rows, so they go straight to the tests, without being read and matched.
 """
 
 from __future__ import annotations
 
 import sys
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-import pandas as pd
-from verdicts import Scenario, draw_models, draw_truth
+from verdicts import PairedRows, Scenario, draw_models, draw_truth
 
-import confmat
-from confmat.analysis.contenders import lineup
+from confmat.analysis.comparison import Comparison
+from confmat.analysis.contenders import Contender, Lineup
 from confmat.analysis.leaderboard import Leaderboard
+from confmat.analysis.results import Results
+from confmat.matrix import ConfusionMatrix
+from confmat.metrics import Design, PairedCounts, find_metric
+from confmat.reading.dataset.dataset import Dataset
 
 EQUAL_RUNS = {
     "20 steps, 77 classes, 3,080 rows": (20, "step", Scenario(3080, 77)),
@@ -26,22 +31,48 @@ EQUAL_RUNS = {
 }
 
 
-def ranked(column: str, truth: np.ndarray, models: list[np.ndarray], weights: np.ndarray | None = None) -> Leaderboard:
-    cases = pd.DataFrame({"id": range(len(truth)), "actual": truth})
-    if weights is not None:
-        cases["sample_weight"] = weights
-    names = range(len(models)) if column == "step" else "abcdefghij"
-    runs = [
-        cases.assign(predicted=each.argmax(axis=1), **{column: name}) for name, each in zip(names, models, strict=False)
-    ]
-    return Leaderboard.of(lineup(confmat.evaluate(pd.concat(runs))), "macro_f1")
+@dataclass(frozen=True, eq=False)
+class MadeLineup(Lineup):
+    truth: np.ndarray | None = None
+    answers: tuple[np.ndarray, ...] = ()
+    weights: np.ndarray | None = None
 
 
-def false_alarms(count: int, column: str, scenario: Scenario, random: np.random.Generator) -> list[bool]:
+@dataclass(frozen=True, eq=False)
+class MadeComparison(Comparison):
+    rows: tuple[np.ndarray | None, ...] = ()
+    """The truth, the two models' answers and the weights."""
+
+    @cached_property
+    def pairing(self) -> PairedRows:
+        design = Design.of_rows(self.rows[-1], self.rows[-1] is not None, None)
+        return PairedRows(PairedCounts.of_rows(self.labels, *self.rows, design), None)
+
+
+class MadeLeaderboard(Leaderboard):
+    def comparison(self, first: int, second: int) -> Comparison:
+        made = self.lineup
+        rows = made.truth, made.answers[first], made.answers[second], made.weights
+        return MadeComparison(made.contenders[first], made.contenders[second], rows)
+
+
+def ranked(kind: str, truth: np.ndarray, models: list[np.ndarray], weights: np.ndarray | None = None) -> Leaderboard:
+    labels, answers = tuple(map(str, range(models[0].shape[1]))), tuple(each.argmax(axis=1) for each in models)
+    sizes, contenders = np.ones(len(truth)) if weights is None else weights, []
+    for place, own in enumerate(answers):
+        matrix, squares = (ConfusionMatrix.from_indexes(labels, truth, own, sizes**power) for power in (1, 2))
+        cells = () if weights is None else zip(matrix.cells(), squares.counts, strict=True)
+        row_weights = {cell[:2]: square / cell.size for cell, square in cells}
+        contenders.append(Contender(str(place), Results.of(Dataset("run", matrix, row_weights=row_weights))))
+    made = MadeLineup(contenders, kind, truth=truth, answers=answers, weights=weights)
+    return MadeLeaderboard(made, find_metric("macro_f1"))
+
+
+def false_alarms(count: int, kind: str, scenario: Scenario, random: np.random.Generator) -> list[bool]:
     """Whether any run is not tied with the best by macro F1, the same by accuracy, and whether any class fell."""
     truth = draw_truth(scenario, random)
     weights = random.lognormal(3, 1, len(truth)) if scenario.weights else None
-    board = ranked(column, truth, draw_models(truth, scenario, random, count), weights)
+    board = ranked(kind, truth, draw_models(truth, scenario, random, count), weights)
     return [False in board.tied, False in board.ranked_by("accuracy").tied, bool(board.trends().fallen)]
 
 
@@ -67,8 +98,8 @@ def main(trials: int) -> None:
         line(name, [false_alarms(*settings, random) for _ in range(trials)])
     print("\n| Rows in each of 77 classes | The class that dies is found | And from the right step |\n|---|--:|--:|")
     for rows in (10, 20, 40):
-        line(rows, [class_that_dies(rows, random) for _ in range(trials // 4)])
+        line(rows, [class_that_dies(rows, random) for _ in range(trials)])
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 200)
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 400)

@@ -1,11 +1,11 @@
-"""The benchmark: python -m tests.benchmarks [report] [api] [app] [scale] [why]. It prints Markdown tables."""
+"""The benchmark: python -m tests.benchmarks [report] [api] [app] [scale] [why] [runs]. It prints Markdown tables."""
 
 import compileall
 import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import api, app, report, why
+from tests.benchmarks import api, app, report, runs, why
 from tests.benchmarks.files import Files
 
 PARTS = {
@@ -13,6 +13,7 @@ PARTS = {
     "api": api.against_peers,
     "app": app.in_a_terminal,
     "scale": report.at_scale,
+    "runs": runs.of_runs,
     "why": why.against_a_tree,
 }
 

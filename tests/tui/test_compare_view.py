@@ -26,7 +26,7 @@ def files(folder, **wrong):
 async def test_which_checkpoint_to_ship_and_what_broke_after_it():
     async with running(sample("checkpoints")) as user:
         await user.press("5")
-        assert user.words_after("A  1100") == ["0.945", "1", "best"]
+        assert user.words_after("A  step 1100") == ["0.945", "1", "best"]
         assert "0.89 → 0.00*  from step 1400" in user.text
         assert 'The class "8" collapsed' in user.prose
         await user.press("tab", "enter")

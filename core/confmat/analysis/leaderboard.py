@@ -19,6 +19,7 @@ from confmat.errors import InputError, Option
 from confmat.explain.ranking import ranking_verdict
 from confmat.explain.verdict import has_collapsed
 from confmat.metrics import Evidence, Metric, always_reported, find_metric, measure
+from confmat.metrics.bounds import Z, two_sided_p
 from confmat.metrics.definitions.rates import RECALL
 from confmat.reading import vocabulary
 from confmat.reading.vocabulary import Word
@@ -105,6 +106,10 @@ class Leaderboard:
         rank, count = self.ranks[place], len(self.models)
         if rank in (None, 1):
             return None if rank is None else True
+        # The best was picked after looking, so any pair could have been the one that is tested.
+        level = LEVEL / (count * (count - 1) / 2)
+        if count > 2 and self._p_value_at_most(place) < level:
+            return False
         comparison = self.comparison(*sorted((place, self.best)))
         p_value = comparison.p_value_of(self.metric)
         if math.isnan(p_value):
@@ -112,8 +117,16 @@ class Leaderboard:
         # Two models have a verdict of their own, which this must not contradict.
         if count == 2 and (own := next((each for each in comparison.changes if each.metric is self.metric), None)):
             return not own.beyond_chance
-        # The best was picked after looking, so any pair could have been the one that is tested.
-        return p_value * count * (count - 1) / 2 > LEVEL
+        return p_value > level
+
+    def _p_value_at_most(self, place: int) -> float:
+        """A bound that holds however the two models' errors overlap, so that a run far behind need not be paired."""
+        pair = [self.models[each].reported(self.metric.id) for each in (self.best, place)]
+        known = [(each.value, *each.interval) for each in pair if each.value is not None and each.interval is not None]
+        if len(known) < 2:
+            return 1.0
+        margins = sum(max(value - low, high - value) for value, low, high in known)
+        return two_sided_p(Z * (known[0][0] - known[1][0]) / margins)
 
     def comparison(self, first: int, second: int) -> Comparison:
         if (first, second) not in self._comparisons:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from itertools import pairwise
 from typing import Any
 
 from confmat.metrics import Metric, find_metric
 from confmat.records.fields import JsonObject, finite, number, objects, optional, required, without_none
 from confmat.text import format_value
 
-_BARS = "▁▂▃▄▅▆▇█"
+_BARS = "▁▂▃▄▅▆▇"
+"""No full block, which would run into the line above."""
 
 
 @dataclass(frozen=True)
@@ -88,9 +90,7 @@ class TrendTable:
         return [each for each in self.classes if each.fell]
 
     def named(self, place: int) -> str:
-        """One of `names` for a sentence. A bare number gets its column's name, as in "step 1400"."""
-        name = self.names[place]
-        return f"{self.across} {name}" if name.isdigit() else name
+        return with_its_column(self.names[place], self.across)
 
     def when(self, drop: Drop) -> str:
         """Such as "from step_1400", "in week 3" or "from March to May". It has not been through `visible`."""
@@ -116,10 +116,15 @@ class TrendTable:
         }
 
 
+def with_its_column(name: str, column: str) -> str:
+    """A run's or a slice's name for a sentence. A bare number gets its column's name, as in "step 1400"."""
+    return f"{column} {name}" if name.isdigit() else name
+
+
 def spark_spans(count: int, width: int) -> list[range]:
-    """The places that each character of a sparkline stands for, when it is at most `width` long."""
-    size = min(count, max(width, 1))
-    return [range(at * count // size, (at + 1) * count // size) for at in range(size)]
+    """The places that each character of a sparkline stands for, when it is `width` long."""
+    starts = [at * count // width for at in range(width + 1)]
+    return [range(start, max(stop, start + 1)) for start, stop in pairwise(starts)]
 
 
 def sparkline(values: Sequence[float | None], width: int) -> str:
@@ -127,5 +132,5 @@ def sparkline(values: Sequence[float | None], width: int) -> str:
     bars = []
     for span in spark_spans(len(values), width):
         known = [value for value in values[span.start : span.stop] if value is not None]
-        bars.append(_BARS[min(max(int(min(known) * len(_BARS)), 0), len(_BARS) - 1)] if known else "·")
+        bars.append(_BARS[min(max(round(min(known) * (len(_BARS) - 1)), 0), len(_BARS) - 1)] if known else "·")
     return "".join(bars)

@@ -28,7 +28,7 @@ def trend_section(table: TrendTable, with_summary: bool = True) -> Section:
 
 
 def _row(table: TrendTable, trend: ClassTrend, spelt_out: bool) -> list[str]:
-    values = [sparkline(trend.values, _SPARKLINE_WIDTH)]
+    values = [sparkline(trend.values, min(len(trend.values), _SPARKLINE_WIDTH))]
     if spelt_out:
         values = ["–" if value is None else format_value(value) for value in trend.values]
     if trend.drop is None:

@@ -48,8 +48,8 @@ def test_a_class_that_dies_leads_and_says_from_when():
     table = of_runs([[10, 8, 30], [30, 32, 31], [31, 32, 29], [32, 12, 30], [33, 0, 31], [34, 0, 30]], 40)
     dead = table.classes[0]
     assert [each.label for each in table.classes] == ["k1", "k2", "k0"]
-    assert (sparkline(dead.values, 24), dead.drop.from_to, table.when(dead.drop)) == (
-        "▂▇▇▃▁▁",
+    assert (sparkline(dead.values, 6), dead.drop.from_to, table.when(dead.drop)) == (
+        "▂▆▆▃▁▁",
         "0.80 → 0.00",
         "from step_400",
     )
@@ -57,7 +57,7 @@ def test_a_class_that_dies_leads_and_says_from_when():
     assert trend_summary(table) == (
         'The class "k1" collapsed: its recall is 0.00 from step_400, against 0.80 in step_300.'
     )
-    assert trend_section(table).rows[0] == ["k1", "▂▇▇▃▁▁", "0.80 → 0.00 *", "from step_400"]
+    assert trend_section(table).rows[0] == ["k1", "▂▆▆▃▁▁", "0.80 → 0.00 *", "from step_400"]
     row = trends_table(table).loc["k1"]
     assert (row["step_400"], row["change"], row["low_from"], row["beyond_chance"]) == (0.3, -0.8, "step_400", True)
     assert TrendTable.from_json(json.loads(json.dumps(table.to_json()))).classes == table.classes
@@ -101,4 +101,4 @@ def test_the_values_agree_with_scikit_learn(name, oracle):
 
 
 def test_a_shortened_sparkline_keeps_a_dip_and_shows_a_gap():
-    assert sparkline([1, 1, 1, 0, None, None, 1, None], 4) == "█▁·█"
+    assert sparkline([1, 1, 1, 0, None, None, 1, None], 4) == "▇▁·▇"

@@ -52,7 +52,9 @@ def test_the_table_of_gates():
     tests = re.findall(r"`(\w[^`]*[<>][^`]*)`", page("reports.md").split("| Test |")[1].split("```")[0])
     cats = confmat.evaluate(CATS)
     failed = [failure.split(":")[0] for failure in cats.failures(*tests, baseline=cats)]
-    assert failed == ["f1>=0.8", "f1>=80%", "recall[cat]>=0.9", "recall.low>=0.8", "log_loss<=baseline+0.05"]
+    of_classes = ["recall[cat]>=0.9", "entity_f1[PER]>=0.9"]
+    of_slices = ["fpr[light=*]<=0.15", "fpr[light=dim]<=0.15"]
+    assert set(failed) == {"f1>=0.8", "f1>=80%", *of_classes, *of_slices, "recall.low>=0.8", "log_loss<=baseline+0.05"}
 
 
 def test_every_json_key_is_documented():

@@ -15,6 +15,7 @@ from confmat_tui.widgets.notes import plain_note
 from confmat_tui.widgets.values import short_value
 
 BEYOND_CHANCE = "*"
+_WIDEST_BAR = 3
 _NAME_WIDTH, _LEAST_SPARKLINE, _DROP_WIDTH, _WHEN_WIDTH, _VALUE_WIDTH = 14, 10, 13, 16, 5
 
 
@@ -78,8 +79,19 @@ class TrendsPanel(TablePanel):
         room = self.size.width - 5 - sum(each.width + each.stretch + GAP for each in columns)
         each = room // len(names) - GAP
         if each < _VALUE_WIDTH:
-            return columns
+            return [columns[0], self._widened(columns[1], room), *columns[2:]]
         return [*columns, *(Column(name, max(_VALUE_WIDTH, width_of(name))) for name in shortened(names, each))]
+
+    def _widened(self, sparkline: Column, spare: int) -> Column:
+        """With as many characters for each bar as there is room for, and the first and the last name above it."""
+        assert self.table is not None
+        names = self.table.names
+        if spare < 0:
+            return sparkline
+        width = len(names) * min(1 + spare // len(names), _WIDEST_BAR)
+        first, last = visible(names[0]), visible(names[-1])
+        gap = width - width_of(first) - width_of(last)
+        return Column(f"{first}{' ' * gap}{last}" if gap > 1 else "", width, "left")
 
     def cells(self, row: int) -> Row:
         assert self.table is not None

@@ -35,7 +35,8 @@ def key_sql(table: Table, column: str) -> str:
     if any(re.fullmatch(_INSTANT, value.strip()) for value in table.sample[column][:_VALUES_LOOKED_AT]):
         instant = f"if(regexp_full_match({text}, {literal(_INSTANT)}), TRY_CAST({text} AS TIMESTAMPTZ), NULL)"
         return f"nullif(coalesce({instant}::TIMESTAMP::VARCHAR, {text}), '')"
-    return f"nullif(regexp_replace({text}, '^([0-9]+)\\.0+$', '\\1'), '')"
+    whole = f"regexp_replace({text}, '^([0-9]+)\\.0+$', '\\1')"
+    return f"nullif(if(contains({text}, '.'), {whole}, {text}), '')"  # Most ids are spared the slow pattern.
 
 
 def without_blanks(table: Table) -> Table:

@@ -49,7 +49,7 @@ class ClassesByRunPanel(TrendsPanel, Explained):
         if trend is None or pair is None or board is None:
             raise InputError("This class does not drop, so no rows broke.")
         label, by_answer = trend.label, self._metric is not TREND_METRICS[0]
-        title = f"{quoted(label)}, broken by {quoted(board.trends().named(pair[1]))}"
+        title = f"{quoted(label)}, broken by {quoted(board.names[pair[1]])}"
         show_moved_rows(
             self,
             board.comparison(*pair),

@@ -47,7 +47,7 @@ class CurvePanel(Panel):
         if standings is None or not known or room < 1:
             return ()
         low, high, rows = min(known), max(known), max(1, height - 1 - (height > 8))
-        self._spans = spark_spans(len(values), room)
+        self._spans = spark_spans(len(values), min(len(values), room))
         self._column_width = room // len(self._spans)
         # A column that stands for several steps shows the best of them.
         models = [min(standings.rows[span.start : span.stop], key=_rank) for span in self._spans]

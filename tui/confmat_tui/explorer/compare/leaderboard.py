@@ -214,7 +214,7 @@ def _columns(standings: Standings) -> list[Column]:
         best_first = Sorting(metric.id, descending=metric.higher_is_better is not False)
         return Column(metric.short_name, max(6, len(metric.short_name)), drop_order=drop_order, sorting=best_first)
 
-    name = "model" if standings.board.lineup.across == "run" else visible(standings.board.lineup.across)
+    name = "run" if standings.ranking.ordered else "model"
     size_width = max(4, *(len(format_count(row.n)) for row in rows))
     return [
         Column("", 1),

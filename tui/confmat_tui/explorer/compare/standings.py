@@ -13,6 +13,7 @@ from confmat.analysis.results import Results
 from confmat.errors import InputError
 from confmat.metrics import Metric
 from confmat.records.models import ModelRow, Ranking
+from confmat.records.trends import with_its_column
 
 ONE_MODEL = (
     "There is one model here, so there is nothing to compare.\n\n"
@@ -41,7 +42,7 @@ class Standings:
             found = lineup(results)
             if len(found.contenders) < 2:
                 raise InputError(found.remark or ONE_MODEL)
-            named = [_named_with_its_threshold(each) for each in found.contenders]
+            named = [_fully_named(each, found.across) for each in found.contenders]
             board = Leaderboard.of(replace(found, contenders=named), rank)
         metrics = list(dict.fromkeys([board.metric, *compared_metrics(board.models)]))
         partly_scored = any(metric.needs_scores for metric in metrics) and any(map(_lacks_some_scores, board.models))
@@ -68,6 +69,7 @@ def _lacks_some_scores(model: Results) -> bool:
     return scores is not None and not math.isclose(scores.n, model.n)
 
 
-def _named_with_its_threshold(model: Contender) -> Contender:
-    threshold = model.results.threshold
-    return model if threshold is None else replace(model, name=f"{model.name} at {threshold:g}")
+def _fully_named(model: Contender, across: str) -> Contender:
+    """Such as "step 1400" for a bare number, and "forest at 0.3" under a threshold."""
+    name, threshold = with_its_column(model.name, across), model.results.threshold
+    return replace(model, name=name if threshold is None else f"{name} at {threshold:g}")

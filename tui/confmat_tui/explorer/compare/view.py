@@ -126,8 +126,7 @@ class CompareView(View):
         pair, comparison = table.pair(), None
         if is_shown:
             comparison = self._comparison.get(self.jobs, (board.lineup, pair), partial(_ready, board.comparison(*pair)))
-        named = board.trends().named
-        self._changes.show(comparison, (named(pair[0]), named(pair[1])) if standings.are_many else None)
+        self._changes.show(comparison, (board.names[pair[0]], board.names[pair[1]]) if standings.are_many else None)
         self._difference.show(comparison)
 
 

@@ -38,7 +38,7 @@ def fields_of(paged: PagedRows) -> list[Field]:
     classes, own = _class_fields(paged), _file_fields(paged)
     roles = paged.rows.tabulation.selection.rows.roles
     if (beside := paged.rows.beside) is not None and beside.column in own:
-        classes.insert(1, own.pop(beside.column))
+        classes.insert(1, _other_answer(own.pop(beside.column)))
     answers = [own.pop(name) for model in roles.models[:3] if (name := model.predicted or "") in own]
     texts = [own.pop(name) for name, field in list(own.items()) if field.column.stretch and name != roles.key]
     key = [own.pop(roles.key)] if roles.key in own and roles.key is not None else []
@@ -87,6 +87,15 @@ def _class_fields(paged: PagedRows) -> list[Field]:
         field("actual", TRUE_CLASS, lambda row: [(visible(row.actual[:_MOST_CHARACTERS]), "")], _MARK_WIDTH),
         field(answer_heading(paged), ANSWER, answer_cell),
     ]
+
+
+def _other_answer(field: Field) -> Field:
+    """Another model's answers, set and coloured as the listed model's are."""
+
+    def cell(row: Row) -> Line:
+        return [(text, "good" if text == visible(row.actual) else "bad") for text, _ in field.cell(row)]
+
+    return Field(replace(field.column, align="left", stretch=0), cell)
 
 
 def _is_one_long_class(field: Field, paged: PagedRows) -> bool:
