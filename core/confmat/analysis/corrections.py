@@ -59,7 +59,7 @@ class Corrections:
     def how_counted(self) -> str | None:
         """Completes "These counts were …". None if no label differs from the file's."""
         changed = {each.case for each in self.by_row.values() if each.new != each.old}
-        return f"recounted with {counted(len(changed), 'corrected label')}" if changed else None
+        return f"changed by correcting {counted(len(changed), 'label')}" if changed else None
 
     @property
     def summary(self) -> str:

@@ -58,7 +58,7 @@ def test_reports_are_marked_only_while_a_label_differs():
     results = evaluate(list("aabb"), list("abbb"))
     changed, confirmed = results.corrected({1: "b"}), results.corrected({1: "a"})
     assert "EDITED" in changed.report()
-    assert json.loads(changed.report("json"))["edited"] == "recounted with 1 corrected label"
+    assert json.loads(changed.report("json"))["edited"] == "changed by correcting 1 label"
     assert changed.findings[0].id == "edited"
     for plain in (results, confirmed, changed.corrected({1: None}), changed.corrected({1: "a"})):
         assert "EDITED" not in plain.report()

@@ -67,7 +67,7 @@ def test_a_list_with_new_labels_typed_into_it_corrects_a_report(path, tmp_path):
             [[*header, "New_Label"], [*first, "No"], *([*row, ""] for row in rest)]
         )
     found = json.loads(report(path, "--corrections", review, "--format", "json").out)
-    assert (found["metrics"]["accuracy"]["value"], found["edited"]) == (0.5, "recounted with 1 corrected label")
+    assert (found["metrics"]["accuracy"]["value"], found["edited"]) == (0.5, "changed by correcting 1 label")
 
 
 def test_what_cannot_be_written_is_refused(path, tmp_path, capsys):

@@ -39,13 +39,20 @@ def fields_of(paged: PagedRows) -> list[Field]:
     roles = paged.rows.tabulation.selection.rows.roles
     if (beside := paged.rows.beside) is not None and beside.column in own:
         classes.insert(1, _other_answer(own.pop(beside.column)))
-    answers = [own.pop(name) for model in roles.models[:3] if (name := model.predicted or "") in own]
+    answers = [own.pop(name) for name in _leading_answers(paged) if name in own]
     texts = [own.pop(name) for name, field in list(own.items()) if field.column.stretch and name != roles.key]
     key = [own.pop(roles.key)] if roles.key in own and roles.key is not None else []
     # The title names a cell's classes already, so long ones give way to the other columns.
     repeated = [field for field in (classes[:1] if beside else classes) if _is_one_long_class(field, paged)]
     leading = [field for field in classes if field not in repeated]
     return [*leading, *_score_fields(paged), *answers, *texts, *key, *own.values(), *repeated]
+
+
+def _leading_answers(paged: PagedRows) -> list[str]:
+    """The columns with the raw answer that a class was extracted from, and with other models' answers."""
+    rows = paged.rows.tabulation.selection.rows
+    is_extracted = rows.loaded.options.extract is not None
+    return [each.predicted for each in rows.roles.models[:3] if each.predicted and (is_extracted or each != rows.model)]
 
 
 def repeats_a_class(paged: PagedRows, name: str, rows: Sequence[Row]) -> bool:

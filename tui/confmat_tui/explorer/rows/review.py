@@ -14,7 +14,7 @@ from confmat.analysis.rows import Row
 from confmat.errors import InputError
 from confmat.metrics import Metric
 from confmat.report.content import key_metrics
-from confmat.text import quoted
+from confmat.text import format_value, quoted
 from confmat_tui.explorer.matrix.metric_cache import cached_metric
 from confmat_tui.explorer.rows.table import RowsPanel
 from confmat_tui.explorer.state import Session
@@ -25,6 +25,8 @@ from confmat_tui.toolkit.jobs import Job
 from confmat_tui.toolkit.lines import Line, Span, clickable, line_width
 from confmat_tui.toolkit.messages import AskChoice
 from confmat_tui.widgets.values import short_value
+
+_MOST_DIGITS = 7
 
 
 class Review(Commands):
@@ -153,7 +155,12 @@ class ReviewBar(Bar):
         name: list[Span] = [(" · ", "faint"), (f"{metric.name} ", "muted")]
         if old is None or new is None or old == new:
             return [*name, (short_value(new), "")]
-        return [*name, (f"{short_value(old)} → ", "muted"), (short_value(new), "good" if new > old else "bad")]
+        # Among many rows, one label moves only a later digit.
+        digits = next(
+            (count for count in range(3, _MOST_DIGITS) if round(old, count) != round(new, count)), _MOST_DIGITS
+        )
+        was, now = format_value(old, digits), format_value(new, digits)
+        return [*name, (f"{was} → ", "muted"), (now, "good" if new > old else "bad")]
 
 
 def _invitation() -> Line:
