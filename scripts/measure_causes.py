@@ -1,6 +1,6 @@
 """Measure the search for causes on synthetic files, for the table in docs/why.md.
 
-python scripts/measure_causes.py [--seed 1] [--each 2] [--empty 40] [-k SETTING] [--verbose]
+python scripts/measure_causes.py [--seed 1] [--each 1] [--empty 10] [-k SETTING] [--verbose]
 """
 
 import argparse
@@ -49,8 +49,8 @@ def measure(setting: Setting, options: argparse.Namespace, path: Path) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--each", type=int, default=2, help="files with each kind of cause")
-    parser.add_argument("--empty", type=int, default=40, help="files with no cause")
+    parser.add_argument("--each", type=int, default=1, help="files with each kind of cause")
+    parser.add_argument("--empty", type=int, default=10, help="files with no cause")
     parser.add_argument("-k", default="", metavar="SETTING")
     parser.add_argument("--verbose", action="store_true", help="list the files that went wrong")
     options = parser.parse_args()
