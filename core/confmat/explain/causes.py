@@ -11,7 +11,7 @@ from confmat.finding import Finding
 from confmat.matrix import ConfusionMatrix
 from confmat.text import counted, format_count, format_percent, listed, visible
 
-Reason = Literal["id", "output", "confidence", "gives-away", "cluster"]
+Reason = Literal["id", "output", "confidence", "gives-away", "cluster", "vector"]
 
 CAVEAT = "These conditions go with the errors, which does not prove that they bring them about."
 _REASONS: Mapping[Reason, tuple[str, str]] = {
@@ -20,6 +20,7 @@ _REASONS: Mapping[Reason, tuple[str, str]] = {
     "confidence": ("it behaves as the model's confidence does", "they behave as the model's confidence does"),
     "gives-away": ("it alone tells which rows are wrong", "each alone tells which rows are wrong"),
     "cluster": ("it marks the clusters", "they mark the clusters"),
+    "vector": ("lists of numbers", "lists of numbers"),
 }
 
 

@@ -72,8 +72,8 @@ def _usable_features(source: Source, sample: Sample) -> tuple[dict[str, list[Fea
     rows_in_file = source.table.size or source.matrix.n
     read = read_features(sample.table, source.table, rows_in_file, sample.outcomes.weights is not None)
     leaks = Leaks(sample, source.matrix.labels)
-    left_out: dict[str, Reason] = dict.fromkeys(read.ids, "id")
-    left_out |= {name: reason for name, each in read.by_column.items() if (reason := leaks.reason(name, each))}
+    leaked = {name: reason for name, each in read.by_column.items() if (reason := leaks.reason(name, each))}
+    left_out = read.left_out | leaked
     return {name: each for name, each in read.by_column.items() if name not in left_out}, left_out
 
 

@@ -13,6 +13,7 @@ from confmat.analysis.causes.dates import date_pattern, date_sql
 from confmat.analysis.causes.features import Categories, Feature, Ranges
 from confmat.analysis.causes.words import words_of
 from confmat.analysis.column_types import column_type, sampled_kind, text_type
+from confmat.explain.causes import Reason
 from confmat.explain.conditions import Subject, Value
 from confmat.matrix import Floats
 from confmat.reading import vocabulary
@@ -32,13 +33,14 @@ _DAY = 86_400
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _PLAIN_NUMBER = re.compile(r"[-+]?(0|[1-9]\d{0,14})?(\.\d+)?([eE][-+]?\d+)?(?<=\d)")
 _PLAIN_NUMBERS = re.compile(rf"(?:{_PLAIN_NUMBER.pattern}(?:\n|$))++")
+_VECTOR = re.compile(r"(?=.*\d\.\d)[\[(][-+\d\s.,eE\[\]()]+", re.DOTALL)
 _CODE_OR_FILE = re.compile(r"[\w.:#-]*\d[\w.:#-]*|[\w-]+\.\w{2,4}", re.ASCII)
 
 
 @dataclass
 class Features:
     by_column: dict[str, list[Feature]] = field(default_factory=dict)
-    ids: list[str] = field(default_factory=list)
+    left_out: dict[str, Reason] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ class _Reader:
         for batch in _batches(texts, at_once):
             self._read_texts(batch)
         features = self.found.by_column
-        return Features({name: features[name] for name in table.columns if features.get(name)}, self.found.ids)
+        return Features({name: features[name] for name in table.columns if features.get(name)}, self.found.left_out)
 
     def _read_plain_numbers(self, names: Sequence[str]) -> Iterator[str]:
         """The names of those that are numbers throughout. Finding that out this way takes one query for them all."""
@@ -121,7 +123,7 @@ class _Reader:
         ranges = Ranges.of(subject, values)
         cuts = ranges.cuts
         if cuts.whole and _numbers_the_rows(name, values, self.rows_in_file):
-            self.found.ids.append(name)
+            self.found.left_out[name] = "id"
             return
         is_code = cuts.whole and vocabulary.names_id(name)
         features: list[Feature] = [] if is_code or ranges.bins <= 2 else [ranges]
@@ -161,9 +163,12 @@ class _Reader:
         examples = [value.strip() for value in self.examples[name] if value.strip()]
         is_unique = distinct > max(FEWEST_TEXTS, 0.5 * len(codes))
         in_folders = _share(["/" in value or "\\" in value for value in examples]) > 0.9
+        if is_unique and _share([bool(_VECTOR.fullmatch(text)) for text in examples]) > 0.9:
+            self.found.left_out[name] = "vector"
+            return
         is_id = vocabulary.names_id(name) or _share([bool(_CODE_OR_FILE.fullmatch(text)) for text in examples]) > 0.9
         if is_unique and is_id and not in_folders:
-            self.found.ids.append(name)
+            self.found.left_out[name] = "id"
             return
         features = self._categories(Subject(name), listed, codes)
         has_parts = _share([bool(re.search(r"[\s|,;]|[^\x00-\u0dff]", value)) for value in examples]) > 0.3
@@ -172,7 +177,7 @@ class _Reader:
             features += [] if is_id else self._lengths(name)
         self.found.by_column[name] = features
         if is_id and is_unique and not features:
-            self.found.ids.append(name)
+            self.found.left_out[name] = "id"
 
     def _lengths(self, name: str) -> list[Feature]:
         ranges = Ranges.of(Subject(name, "length"), self._fetch(f"length({text_type(self.table, name).sql})"))
@@ -185,7 +190,7 @@ class _Reader:
 
 
 def read_features(table: Table, whole: Table, rows_in_file: float, weighted: bool) -> Features:
-    """The features of each column that varies, and the columns that turn out to be ids.
+    """The features of each column that varies, and the columns that turn out to be ids or vectors.
 
     `table` is a sample of `whole`.
     """

@@ -170,3 +170,8 @@ def test_words_among_numbers_can_be_the_cause():
 def test_fractions_from_a_half_to_1_that_fall_with_the_errors_are_a_confidence():
     causes = evaluate(results(v=0.5 + RANDOM[2] * np.where(WRONG, 0.3, 0.5))).causes()
     assert causes.left_out == {"v": "confidence"}
+
+
+def test_an_embedding_is_not_searched_for_words():
+    causes = evaluate(results(embedding=[str(row.round(3).tolist()) for row in RANDOM[1:].T * 9])).causes()
+    assert causes.left_out == {"embedding": "vector"}

@@ -18,8 +18,9 @@ def path(tmp_path):
     return tmp_path / "results.csv"
 
 
-def search(path, planted):
-    planted.frame.to_csv(path, index=False)
+def search(path, planted, in_all_scripts=False):
+    """The columns of Russian and Chinese are slow to search, so most tests do without them."""
+    planted.frame.drop(columns=[] if in_all_scripts else ["тема", "备注"]).to_csv(path, index=False)
     return causes_in(path)
 
 
@@ -36,7 +37,7 @@ def assert_found(path, planted, causes):
 @pytest.mark.parametrize("kind", CAUSES)
 def test_each_kind_of_cause_is_found_and_its_sql_selects_the_rows_counted(path, kind):
     planted = plant(kind, 1, SMALL)
-    assert_found(path, planted, search(path, planted))
+    assert_found(path, planted, search(path, planted, kind in ("Russian word", "Chinese word")))
 
 
 @pytest.mark.parametrize(
