@@ -12,11 +12,13 @@ import numpy as np
 
 from confmat.analysis.filtering import filter_error, filtered_rows
 from confmat.errors import InputError
+from confmat.finding import Finding
 from confmat.matrix import ConfusionMatrix, Floats, Indexes
 from confmat.metrics import Design, LabelSets, Outcomes, Scores
 from confmat.metrics.curves.scores import RIGHT, WRONG
 from confmat.positive import default_positive
 from confmat.reading.dataset.dataset import Dataset, Rows
+from confmat.reading.dataset.findings import findings_in_run
 from confmat.reading.dataset.runs import POOLED, Run, Runs
 from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, WEIGHT, identifier
 from confmat.reading.table.table import Table
@@ -101,6 +103,11 @@ class Selection:
     @property
     def runs(self) -> Runs | None:
         return self.dataset.rows.runs if self.dataset.rows else None
+
+    @cached_property
+    def reading_findings(self) -> list[Finding]:
+        """What was found while the file was read, with its numbers for the run on show."""
+        return findings_in_run(self.dataset, self.shown_run)
 
     def filter_names(self, column: str) -> bool:
         """Whether the condition mentions the column, other than in quoted text."""

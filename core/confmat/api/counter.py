@@ -20,7 +20,7 @@ from confmat.reading.dataset.checks import check_like_its_top, check_no_summary_
 from confmat.reading.dataset.counting import count_matrix
 from confmat.reading.dataset.dataset import Dataset, LoadedTable, Rows
 from confmat.reading.dataset.findings import weighted_finding
-from confmat.reading.dataset.run_detection import may_hold_runs
+from confmat.reading.dataset.run_detection import watched_columns
 from confmat.reading.labels.spellings import Spelling
 from confmat.reading.load import class_names
 from confmat.reading.options import NONE, ReadOptions
@@ -44,7 +44,7 @@ class _Sample(Table):
         step = max(1, len(next(iter(columns.values()))) // rows) | 1  # Odd, so that alternating rows are both seen.
         sample = {name: Coded.of(rows_of(values, slice(None, None, step))).values() for name, values in columns.items()}
         size = len(next(iter(sample.values())))
-        vars(self).update(sample=sample, size=size, sql="", types=dict.fromkeys(sample, "VARCHAR"))
+        vars(self).update(sample=sample, size=size, sql="", last_row={}, types=dict.fromkeys(sample, "VARCHAR"))
 
 
 def plain_roles(columns: Mapping[str, Any], options: ReadOptions) -> tuple[Roles, Table | None] | None:
@@ -73,10 +73,12 @@ def _named_roles(options: ReadOptions) -> Roles:
 
 def _is_plain(roles: Roles, sample: Table, options: ReadOptions) -> bool:
     model, used = roles.models[0], roles.used
-    if len(roles.models) > 1 or model.scores or roles.marks or roles.assumed or (roles.weight and not options.weight):
+    if len(roles.models) > 1 or model.scores or roles.marks or (roles.weight and not options.weight):
+        return False
+    if roles.assumed or roles.is_truth_guessed:
         return False
     spare = [name for name in sample.columns if name not in used or name == roles.key]
-    if any(may_hold_runs(name, sample.sample[name]) or names_count(name) for name in spare):
+    if watched_columns(sample, roles) or any(map(names_count, spare)):
         return False
     return not (find_layout(sample) or score_list_widths(sample, ()))
 

@@ -15,8 +15,10 @@ from confmat.reading.columns.unclear import ColumnsUnclear
 from confmat.reading.crosstab.counted import CountedMatrix
 from confmat.reading.dataset.counting import count_matrix, count_model
 from confmat.reading.dataset.dataset import Dataset, LoadedTable
+from confmat.reading.dataset.run_detection import starts_and_ends_in_different_runs
 from confmat.reading.dataset.scoring import ScoreUnclear
 from confmat.reading.files import InputFile, change_check, errors_about, title_of
+from confmat.reading.formats.footer import without_summary_rows
 from confmat.reading.labels.sequences import with_a_row_a_token
 from confmat.reading.options import ReadOptions
 from confmat.reading.table import source
@@ -73,10 +75,13 @@ def load_table(
         table, options = as_stated(table, options)
 
     def count(table: Table) -> Dataset:
+        table = without_summary_rows(table, options.missing)
         table, roles = with_roles(table, options, (*options.labels, *names, *names.values()), answers)
         roles = replace(roles, key=key or roles.key)
         return count_model(LoadedTable(name, table, roles, options, names, check_unchanged), roles.models[0])
 
+    if table.size is None and starts_and_ends_in_different_runs(table):
+        table = table.materialize()
     if table.size is None:
         for column in replace(options, on=None).named_columns:
             table.column(column)

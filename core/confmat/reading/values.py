@@ -48,6 +48,7 @@ def match_key(raw: str) -> str:
     return BOOLEANS.get(key, key)
 
 
+@lru_cache(maxsize=2**14)
 def class_key(text: str) -> str:
     """A key that also ignores separators, since "Iris-setosa" is iris_setosa or Iris.setosa in a column's name."""
     key = match_key(text)

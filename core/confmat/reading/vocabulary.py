@@ -18,7 +18,10 @@ class Word(StrEnum):
     )
     LABEL = "label labels lbl class classes y target targets clase klasse kelas etiqueta 标签 类别"
     KIND = "correct outcome category categories answer tag tags"
-    OUTCOME = "churn churned exited attrition survived fraud spam phishing species sentiment diagnosis"
+    OUTCOME = (
+        "churn churned exited attrition survived fraud fraudulent spam phishing species sentiment diagnosis default"
+        " defaulted malignant toxic anomaly fake duplicate clicked converted readmitted died"
+    )
     PREDICTION = (
         "pred preds predict predicts predicted prediction predictions hat scored guess guessed inferred forecast"
         " prediksi predicho predicha prediccion predicción predito predita predição previsto prevista previsao"
@@ -51,6 +54,7 @@ class Word(StrEnum):
     NO_SCORE = "threshold cutoff bleu rouge iou std stdev var entropy rank"
     INPUT = "input text prompt question query sentence title summary description"
     FEATURE = "sex gender male female age race married smoker"
+    POSSESSION = "has have had uses owns with"
     ID = "id ids uid uuid guid qid idx key inst filename fname filepath path url"
     PERSON = "patient participant speaker user customer person author"
     POSITION = "batch inst token word position chunk shard worker gpu"

@@ -8,6 +8,7 @@ from confmat import InputError, evaluate
 from confmat.analysis.rows import RowSet
 from confmat.positive import conventional_positive
 from confmat.reading.labels.spellings import settle_labels
+from confmat.reading.labels.unwrapping import bare_answer
 from confmat.reading.options import ReadOptions
 from confmat.reading.table.pair_counts import PairCounts
 from tests.core.reading.cases import cells, cells_of, finding_ids
@@ -198,3 +199,8 @@ def test_long_answers_can_be_filtered():
 def test_a_long_name_is_not_taken_for_prose():
     results = evaluate(["shark", "sea lion", "shark"], ["shark", "sea lion", "great white shark"])
     assert "prose-answers" not in finding_ids(results)
+
+
+@pytest.mark.parametrize("answer", ["B\n------", "B\r\n===", "---\nB", "---\nB\n\n---"])
+def test_a_rule_beside_the_answer_is_wrapping(answer):
+    assert bare_answer(answer) == "B"

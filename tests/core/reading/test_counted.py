@@ -200,7 +200,10 @@ WEIGHTS = {
     "rows alike": case("actual,predicted,count\n" + PAIRS * 2, Refused("--weight")),
     "turned off": case("actual,predicted,count\n" + PAIRS, ONCE, weight="none"),
     "a group with no truth": case("actual,predicted,count\n" + PAIRS + ",a,9\n", AB, skipped=9),
-    "a total row": case("actual,predicted,count\n" + PAIRS + "Total,,100\n", Refused("Total")),
+    "a total row": case(
+        "actual,predicted,count\n" + PAIRS + "Total,,100\n", "a>a:50 a>b:3 b>a:7 b>b:40", finds="summary-rows"
+    ),
+    "a total row on top": case("actual,predicted,count\nTotal,,100\n" + PAIRS, Refused("Total")),
     "thousands": case('actual,predicted,count\na,a,"1,050"\nb,b,40\n', "a>a:1050 b>b:40"),
     "decimal commas": case("actual;predicted;sample_weight\na;a;1,5\nb;b;0,25\n", "a>a:1.5 b>b:0.25"),
     "zero weights": case("actual,predicted,sample_weight\na,a,2\nb,b,1\nb,a,0\n", "a>a:2 b>b"),
@@ -214,3 +217,9 @@ WEIGHTS = {
 @each(crosstab=CROSSTABS, square=SQUARES, cells=NAMED_CELLS, weights=WEIGHTS)
 def test_counts(example, tmp_path):
     example.check(tmp_path)
+
+
+def test_punctuation_may_name_the_classes(tmp_path):
+    text = "#,,,:,NN\n#,1,0,0,0\n,,0,20,0,1\n:,0,0,30,0\nNN,0,2,0,40\n"
+    expected = {("#", "#"): 1, (",", ","): 20, (",", "NN"): 1, (":", ":"): 30, ("NN", ","): 2, ("NN", "NN"): 40}
+    case(text, expected).check(tmp_path)

@@ -257,9 +257,30 @@ def test_a_truth_that_few_rows_have_is_found():
     assert reading({"predicted": ["cat", "dog"] * 2501 + ["cat"], "class": truth}) == ("class", "predicted")
 
 
-def test_rows_of_accuracies_are_named_as_summaries():
+def test_rows_of_accuracies_among_the_cases_are_named_as_summaries():
     with pytest.raises(InputError, match=r'summaries.*missing="Acc"'):
-        evaluate(pd.DataFrame({"label": [*VALUES["T"], "Acc"], "pred": [*VALUES["P"], 0.88]}))
+        evaluate(pd.DataFrame({"label": ["Acc", *VALUES["T"]], "pred": [0.88, *VALUES["P"]]}))
+
+
+@pytest.mark.parametrize(
+    "header", ["id:id has_garden:flag prediction:P", "garage:flag age:age pred:P", "pool:flag x:age prob:S"]
+)
+def test_a_lone_yes_or_no_feature_is_not_taken_for_the_truth(header):
+    assert reading(columns_of(header)) is None
+
+
+@pytest.mark.parametrize(("name", "is_guessed"), [("biopsy", True), ("churn", False), ("label", False)])
+def test_a_truth_that_only_its_place_speaks_for_is_named(name, is_guessed):
+    results = evaluate(pd.DataFrame(columns_of(f"age:age {name}:T prediction:P")))
+    assert ("guessed-truth" in finding_ids(results)) == is_guessed
+
+
+def test_text_with_a_truths_name_casts_no_doubt_on_the_classes():
+    assert reading(columns_of("animal:t gold_answer:text pred_svm:p")) == ("animal", "pred_svm")
+
+
+def test_the_model_that_the_file_marks_comes_first():
+    assert reading(columns_of("label:T rule_pred:Q final_pred:P correct:M")) == ("label", "final_pred")
 
 
 def test_several_models_keep_the_files_order():

@@ -91,7 +91,9 @@ COLUMNS = {
 }
 ROWS = {
     "tensors": case(csv_of("label,pred", TRUE_BITS, "tensor(1) tensor([1]) tensor(0.) np.int64(0)"), BITS),
-    "a summary": case(csv_of("actual,predicted", f"{TRUTH} Accuracy", f"{GUESS} 0.75"), Refused("summary")),
+    "a summary among the cases": case(
+        csv_of("actual,predicted", f"Accuracy {TRUTH}", f"0.75 {GUESS}"), Refused("summary")
+    ),
     "a summary set aside": case(
         csv_of("actual,predicted", f"{TRUTH} Accuracy", f"{GUESS} 0.75"), PETS, missing=("Accuracy",), skipped=1
     ),

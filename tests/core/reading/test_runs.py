@@ -54,6 +54,7 @@ def opened(request, tmp_path, monkeypatch):
 
 EPOCHS = stack(run(9, epoch=1), run(5, epoch=10), run(7, epoch=2))
 SPLITS = stack(run(0, split="train"), run(5, first=100, split="test"), run(3, first=200, split="val"))
+IN_TURN = [row + start for row in range(CASES) for start in (0, CASES)]
 SEPARATE = {
     "test before validation": (SPLITS, "test"),
     "validation without test": (stack(run(5, set="Dev"), run(0, first=50, set="Training")), "Dev"),
@@ -70,6 +71,8 @@ SEPARATE = {
     "an id for each request": (stack(run(5, model="b"), run(1, first=50, model="a")), "b"),
     "a model that stopped early": (stack(run(5, model="b"), run(1, model="a")[:30]), "b"),
     "any name, by its ids": (stack(run(5, wording="short"), run(1, wording="long")), "short"),
+    "any name, by its truths": (stack(run(5, None, tag="plain"), run(1, None, tag="tuned")), "plain"),
+    "any name, in turn": (stack(run(5, None, tag="a"), run(1, None, tag="b")).iloc[IN_TURN], "a"),
     "an epoch and its step": (stack(run(1, epoch=1, step=50), run(5, epoch=2, step=100)), "2"),
     "a feature beside the runs": (stack(run(5, model="b"), run(1, model="a")).assign(version=[1, 2] * 40), "b"),
     "three kinds at once": (
@@ -101,6 +104,9 @@ POOLED = {
         {"id": range(80), "model": ["van"] * 40 + ["coupe"] * 40, "actual": [0, 1] * 40, "predicted": [0] * 80}
     ),
     "a way to travel": run(mode=["train", "bus"] * 20),
+    "names of images": run(picture=[f"{['train', 'test'][row % 2]}_{row}.jpg" for row in range(CASES)]),
+    "a few names of images": run(picture=[f"{['train', 'test'][row % 2]}_{row}.jpg" for row in range(CASES)])[:8],
+    "towns with the same counts": stack(run(1, None, town="Ayr"), run(1, None, town="Bray")[::-1]),
     "a topic": run(topic=["train", "test", "golf", "tea"] * 10),
     "a data set's name": run(dataset=["north", "south"] * 20),
     "folds": run(fold=[0, 1] * 20),
@@ -116,6 +122,37 @@ POOLED = {
 def test_a_feature_a_fold_or_a_seed_hides_no_rows(frame, opened):
     results = opened(frame)
     assert (results.run, results.n) == (None, len(frame))
+
+
+def test_stacked_models_of_different_cases_are_named(opened):
+    results = opened(stack(run(5, None, model="svm"), run(1, None, model="knn")[:30]))
+    assert (results.run, results.n) == (None, 70)
+    assert "possible-runs" in finding_ids(results)
+
+
+@pytest.mark.parametrize(
+    "frame", [POOLED["seeds"], POOLED["seeds under another name"], EPOCHS, SEPARATE["an epoch and its step"][0]]
+)
+def test_seeds_and_known_runs_are_no_possible_runs(frame, opened):
+    assert "possible-runs" not in finding_ids(opened(frame))
+
+
+def test_a_mark_that_disagrees_far_down_is_found(opened):
+    frame = stack(*[run(0, None, correct=1)] * 5)
+    assert "disagrees-with-file" not in finding_ids(opened(frame))
+    frame.loc[190, "correct"] = 0
+    assert "disagrees-with-file" in finding_ids(opened(frame))
+
+
+def test_findings_count_the_rows_of_the_run_on_show(opened):
+    frame = stack(run(split="train", correct=1, prob=0.5), run(first=50, split="test", correct=1, prob=0.5))
+    frame["prob"] = [0.9 if truth == "yes" else 0.2 for truth in frame.actual]
+    for row in (0, 1, 2, 50):
+        frame.loc[row, ["predicted", "correct", "prob"]] = frame.predicted[row].upper(), 0, None
+    results = opened(frame)
+    for name, count in (("test", "1 "), ("train", "3 "), ("all", "4 ")):
+        texts = {finding.id: finding.text for finding in results.with_run(name).findings}
+        assert all(count in texts[each] for each in ("merged-spellings", "disagrees-with-file", "missing-scores"))
 
 
 def test_a_test_split_without_labels_is_no_run():

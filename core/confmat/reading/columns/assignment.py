@@ -8,7 +8,7 @@ from functools import cached_property
 
 from confmat.errors import MessagePart, Option
 from confmat.reading import vocabulary
-from confmat.reading.columns.clues import ACTUAL, PREDICTED, Candidates, Pair
+from confmat.reading.columns.clues import ACTUAL, PREDICTED, Candidates, Pair, gives_the_marks, is_too_varied
 from confmat.reading.columns.profile import Column, names_of
 from confmat.reading.columns.score_columns import ScoreColumns, asked_scores, find_scores
 from confmat.reading.columns.unclear import ColumnsUnclear, Suggestion
@@ -85,8 +85,10 @@ def _is_likely(pair: Pair) -> bool:
     return pair.weight(PREDICTED) >= ENOUGH_FOR_AN_ANSWER
 
 
-def _model_order(pair: Pair) -> tuple[int, bool, bool, int]:
-    return -pair.weight(ACTUAL), not pair.shares_labels, not pair.is_about(Word.PARSED), pair.answer.place
+def _model_order(pair: Pair) -> tuple[int, ...]:
+    """Those that the file itself treats as its answer come first, and the rest keep their order."""
+    signs = (pair.shares_labels, gives_the_marks(pair), pair.is_about(Word.PARSED))
+    return -pair.weight(ACTUAL), *(not sign for sign in signs), pair.answer.place
 
 
 def _is_another_model(pair: Pair, best: Pair) -> bool:
@@ -246,9 +248,26 @@ def _has_likely_truth(leader: Assignment) -> bool:
         return False  # A file of decisions with their scores, which would be right in every row.
     if best.weight(ACTUAL) > CLEAR_LEAD:
         return True
+    if may_be_any_flag(best) and not _stands_like_a_truth(best):
+        return False
     # Only its values speak for it, so the answer needs a name, and the truth must be no copy of it.
     is_named = best.is_named_output or bool(leader.scores)
     return best.weight(ACTUAL) >= 0 and leader.answer is not None and (leader.asked or is_named) and not best.is_copy
+
+
+def may_be_any_flag(pair: Pair) -> bool:
+    """Whether all that speaks for the truth is its being yes or no, as any such feature would be."""
+    truth = pair.truth
+    has_more = pair.weight(ACTUAL) > CLEAR_LEAD or truth.parsed.is_only(Word.OUTCOME) or gives_the_marks(pair)
+    return truth.is_flag and not (has_more or pair.strength or pair.among.needs_no_names)
+
+
+def _stands_like_a_truth(pair: Pair) -> bool:
+    """Whether it comes just before a model's output, and is not named as has_garden is."""
+    truth = pair.truth
+    after = truth.table.columns[truth.place + 1 : truth.place + 2]
+    is_last = any(name == pair.answer.name or vocabulary.names_output(name) for name in after)
+    return is_last and not truth.parsed.has(Word.POSSESSION)
 
 
 def _rival_truths(leader: Assignment, others: Sequence[Assignment]) -> list[Column]:
@@ -264,7 +283,7 @@ def _rival_truths(leader: Assignment, others: Sequence[Assignment]) -> list[Colu
 
 def _casts_doubt(other: Pair, best: Pair) -> bool:
     """Whether a truth that is well behind still has something for it that the leader lacks."""
-    if other.truth is best.answer:
+    if other.truth is best.answer or is_too_varied(other):
         return False
     if best.weight(ACTUAL) <= CLEAR_LEAD:  # No name speaks for the leader.
         return other.strength >= Truth.LABEL or (other.truth.parsed.has(Word.ANSWER) and other.shares_labels)

@@ -160,7 +160,7 @@ def _names_its_classes(pair: Pair) -> bool:
     return not {*map(class_key, named)}.isdisjoint(map(class_key, pair.truth.labels))
 
 
-def _gives_the_marks(pair: Pair) -> bool:
+def gives_the_marks(pair: Pair) -> bool:
     if not pair.overlap or not pair.among.marks or len(pair.truth.values) < 8:
         return False
     right = [truth == answer for truth, answer in zip(pair.truth.keys, pair.answer.keys, strict=True)]
@@ -248,6 +248,13 @@ def _shares_one_label(pair: Pair) -> bool:
     return is_one_of_many and pair.shares_labels and pair.truth.overlap(pair.answer) < 0.5
 
 
+def is_too_varied(pair: Pair) -> bool:
+    """Such as the words that a class was given to. Class names would be about as many as the predictions' numbers."""
+    truth, answer = pair.truth, pair.answer
+    is_varied = len(truth.values) >= ENOUGH_ROWS and 2 * len(truth.labels) > len(truth.values)
+    return is_varied and not (pair.scores or pair.overlap) and len(truth.labels) > 4 * len(answer.labels) > 4
+
+
 def _is_appended(pair: Pair) -> bool:
     layout = pair.among.layout
     return layout is not None and layout.appends_to_truth and pair.answer.place == pair.truth.place + 1
@@ -317,6 +324,7 @@ _TRUTH_CLUES: tuple[tuple[int, str, Callable[[Pair], object]], ...] = (
         "it has one value",
         lambda p: not (p.overlap or p.scores) and p.truth.is_constant,
     ),
+    (-4, "it has many values, and none was predicted", is_too_varied),
     (-4, "it is followed by a confidence", lambda p: _precedes_a_confidence(p.truth, p)),
     (-4, "nothing links it to the model's output", _is_unconnected),
     (-5, "it is named like an answer", _truth_is_an_answer),
@@ -336,7 +344,7 @@ _ANSWER_CLUES: tuple[tuple[int, str, Callable[[Pair], object]], ...] = (
     (2, "it is named like a label or a score", _is_named_label),
     (4, "it holds the truth's labels", lambda p: p.shares_labels),
     (1, "some of its values are the truth's labels", lambda p: 0 < p.overlap < 0.5),
-    (5, "it agrees with the file's own right-or-wrong column", _gives_the_marks),
+    (5, "it agrees with the file's own right-or-wrong column", gives_the_marks),
     (3, "a feature would hardly share those", lambda p: p.shares_labels and not (p.truth.is_flag or p.truth.numbers)),
     (3, "the truth has two classes", lambda p: p.scores and len(p.truth.labels) <= 2),
     (3, "there is no other column", _is_all_there_is),

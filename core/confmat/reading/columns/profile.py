@@ -79,7 +79,7 @@ class Column:
     def fractional(self) -> bool:
         if all(map(is_fraction, self.values[:5])) and len(self.values) >= 5:
             return True  # Spares a table of many features from being read as numbers.
-        if not self.numbers or any(not number.is_integer() for number in self.numbers):
+        if any(map(is_fraction, self.distinct)):
             return bool(self.numbers)
         return self._has_fractions_beyond_the_sample()
 
@@ -90,6 +90,8 @@ class Column:
             table.size is not None and (vocabulary.names_prediction(self.name) or len(table.columns) == 2)
         )
         if not could_be_a_score or table.size == len(self.values) or len(table.columns) > _MOST_COLUMNS_SEARCHED:
+            return False
+        if not self.numbers:
             return False
         number = table.number(self.name)
         fraction = f"SELECT 1 FROM {table.sql} WHERE isfinite({number}) AND {number} % 1 <> 0 LIMIT 1"

@@ -7,7 +7,14 @@ from dataclasses import dataclass, field, replace
 
 from confmat.errors import InputError, Option
 from confmat.reading import vocabulary
-from confmat.reading.columns.assignment import Assignment, Given, clear_leader, ranked_assignments, suggest
+from confmat.reading.columns.assignment import (
+    Assignment,
+    Given,
+    clear_leader,
+    may_be_any_flag,
+    ranked_assignments,
+    suggest,
+)
 from confmat.reading.columns.clues import ACTUAL, PREDICTED, Candidates, Pair
 from confmat.reading.columns.layouts import Layout
 from confmat.reading.columns.marks import Marks
@@ -49,6 +56,8 @@ class Roles:
     layout: Layout | None = None
     suggestions: tuple[Suggestion, ...] = ()
     """This reading, and then the runners-up."""
+    is_truth_guessed: bool = False
+    """Only its place and its values speak for the truth."""
 
     @property
     def used(self) -> set[str]:
@@ -63,7 +72,7 @@ class Roles:
                 Option("transpose", True), " swaps the truth and the predictions, and this file has only scores."
             )
         model = Model(self.actual, self.actual, None, dict.fromkeys((ACTUAL, PREDICTED), "you swapped the two"))
-        return replace(self, actual=predicted, models=(model,), assumed=False, suggestions=())
+        return replace(self, actual=predicted, models=(model,), assumed=False, suggestions=(), is_truth_guessed=False)
 
 
 def assign_roles(
@@ -93,7 +102,8 @@ def assign_roles(
     assumed = not is_stated and not vocabulary.says_truth(best.truth.name)
     marks = tuple(each for each in among.marks if each.column not in used)
     suggestions = tuple(suggest(ranked, first=next(iter(leader.models), best)))
-    return Roles(best.truth.name, models, weight, key.name if key else None, assumed, marks, layout, suggestions)
+    guessed = not given.truth and may_be_any_flag(best)
+    return Roles(best.truth.name, models, weight, key and key.name, assumed, marks, layout, suggestions, guessed)
 
 
 def _given(columns: Mapping[str, Column], options: ReadOptions, layout: Layout | None, known: Sequence[str]) -> Given:

@@ -125,7 +125,7 @@ def _rows_of_counts(grid: Grid, at: int) -> list[Row]:
 
 def _is_counts(row: Row, header: Row) -> bool:
     """Also with a few words among them: names before the counts, notes to leave out, or faults to name."""
-    if row[0].endswith(":") or row[1:2] == [":"]:
+    if (row[0].endswith(":") and row[0] not in header) or row[1:2] == [":"]:
         return False
     cells = [cell for cell in row[1:_MOST_CELLS_LOOKED_AT] if cell]
     counts = sum(cell_count(cell) is not None for cell in cells)

@@ -12,14 +12,16 @@ from confmat.reading.columns.roles import Roles
 from confmat.reading.columns.score_columns import splits
 from confmat.reading.crosstab.axes import TOTALS
 from confmat.reading.crosstab.counted import HoldsRates
+from confmat.reading.formats.footer import names_summary
 from confmat.reading.table.limits import MAX_CLASSES, check_classes
 from confmat.reading.table.pair_counts import PairCounts
 from confmat.reading.table.sql import identifier
 from confmat.reading.table.table import Table
-from confmat.reading.values import class_key, is_fraction
+from confmat.reading.values import as_number, class_key, is_fraction
 from confmat.text import quoted
 
 _MOST_CLASSES_SEARCHED = 2_000
+_FEW_CLASSES = 20
 
 
 class NeedsWholeTable(InputError):
@@ -45,8 +47,19 @@ def check_like_its_top(table: Table, roles: Roles, tally: PairCounts) -> None:
     used = roles.used
     unused = [name for name in table.columns if name not in used and vocabulary.names_output(name)]
     late_answers = any(not Column(table, name).filled for name in unused)
-    if has_filler or late_scores or late_answers or misled or _has_unused_class_columns(table, roles, tally):
+    if has_filler or late_scores or late_answers or misled:
         raise NeedsWholeTable
+    if _has_unused_class_columns(table, roles, tally) or _may_end_with_a_summary(tally):
+        raise NeedsWholeTable
+
+
+def _may_end_with_a_summary(tally: PairCounts) -> bool:
+    """Whether a truth that is very rare is a summary's name or, among a few classes, a number such as a sum."""
+    if len(tally.actual) > _MOST_CLASSES_SEARCHED:
+        return False
+    lone = [truth for truth, size in tally.actual_sizes().items() if size <= 3 and truth.strip()]
+    has_few_classes = len(tally.actual) - len(lone) <= _FEW_CLASSES
+    return any(names_summary(truth) or (has_few_classes and as_number(truth) is not None) for truth in lone)
 
 
 def _has_blank_rows(tally: PairCounts) -> bool:
@@ -80,8 +93,10 @@ def _values_chose_the_roles(table: Table, roles: Roles) -> bool:
 def _has_unused_class_columns(table: Table, roles: Roles, tally: PairCounts) -> bool:
     """Whether a column was passed over that is named for a class too rare to be among the top rows."""
     unused = set(table.columns) - roles.used
+    unseen = set(tally.actual) - set(table.sample[roles.actual])
+    if not unused or not unseen:
+        return False
     names = {class_key(part) for name in unused for _, part in splits(name)}
-    unseen = set(tally.actual) - set(table.sample[roles.actual]) if names else ()
     return not names.isdisjoint(map(class_key, unseen))
 
 
@@ -99,7 +114,7 @@ def check_no_other_header(table: Table, roles: Roles, tally: PairCounts) -> None
 
 
 def check_no_summary_row(tally: PairCounts, missing: Sequence[str]) -> None:
-    """A last line such as "Accuracy,0.93" has the shape of a case."""
+    """Refuses a line such as "Accuracy,0.93" among the cases. At their end, it has been left out already."""
     for row, truth in enumerate(tally.actual if len(tally.actual) < _MOST_CLASSES_SEARCHED else ()):
         if vocabulary.names_metric(truth) and truth.strip() not in missing:
             answers = [tally.predicted[column] for column in tally.columns[tally.rows == row]]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -10,7 +10,6 @@ from confmat.errors import InputError, Option
 from confmat.matrix import MAX_COUNT, ConfusionMatrix
 from confmat.reading import vocabulary
 from confmat.reading.columns.roles import ASKED, Model
-from confmat.reading.columns.weights import weight_sql
 from confmat.reading.crosstab.counted import CountedMatrix
 from confmat.reading.dataset.checks import (
     check_are_counts,
@@ -21,8 +20,8 @@ from confmat.reading.dataset.checks import (
 )
 from confmat.reading.dataset.clusters import find_cluster, repeated_cases_finding
 from confmat.reading.dataset.dataset import Dataset, LoadedTable, Rows
-from confmat.reading.dataset.findings import assumed_finding, findings_about, weighted_finding
-from confmat.reading.dataset.run_detection import find_runs, id_columns, watched_columns
+from confmat.reading.dataset.findings import assumed_finding, findings_about, marks_of, weighted_finding
+from confmat.reading.dataset.run_detection import find_runs, id_columns, possible_runs, watched_columns
 from confmat.reading.dataset.runs import check_no_run_is_asked
 from confmat.reading.dataset.score_meaning import read_scoring
 from confmat.reading.dataset.scoring import Scoring
@@ -43,16 +42,10 @@ if TYPE_CHECKING:
 _FEW_SCORES = 20
 _DECISION = "decision of the scores"
 _ABOUT_THE_SOURCE = frozenset(
-    {"edited", "several-runs", "malformed-rows", "unmatched-predictions", "assumed-orientation", "missing-scores"}
-    | {"merged-spellings", "several-models", "several-sheets", "decided-by-score", "weighted", "repeated-cases"}
-    | {
-        "extracted-answers",
-        "prose-answers",
-        "marked-wrong",
-        "partial-credit",
-        "unscored-samples",
-        "disagrees-with-file",
-    }
+    "edited several-runs possible-runs malformed-rows summary-rows unmatched-predictions assumed-orientation"
+    " missing-scores merged-spellings several-models several-sheets decided-by-score weighted repeated-cases"
+    " extracted-answers prose-answers marked-wrong partial-credit unscored-samples disagrees-with-file"
+    " guessed-truth".split()
 )
 
 
@@ -61,16 +54,19 @@ def count_model(loaded: LoadedTable, model: Model) -> Dataset:
     roles = loaded.roles
     watched, ids = watched_columns(loaded.table, roles), id_columns(loaded.table, roles)
     _check_not_ids(loaded, model)
-    scored = _scored_columns(loaded, model, [*watched, *ids]) if model.scores else None
-    tally = count_pairs(scored or loaded.table, roles.actual, model.predicted, _weight(loaded), watched, ids)
+    marks = marks_of(model, roles)
+    marked = marks.column if marks else None
+    scored = _scored_columns(loaded, model, [*watched, *ids, marked]) if model.scores else None
+    tally = count_pairs(scored or loaded.table, roles.actual, model.predicted, loaded.weight, watched, ids, marked)
     spelling = _checked_spelling(loaded, model, tally)
     rows = _with_runs(Rows(loaded, model, spelling), tally)
     table = loaded.materialize() if rows.runs else loaded.table
     cluster = find_cluster(table, roles, loaded.options.cluster, tally.repeating, rows.opening_run)
+    pooled = list(possible_runs(loaded.table, tally, rows.runs))
     if scored:
         rows, tally = _with_scores(rows, scored, tally)
     matrix, skipped = _matrix(rows.spelling, tally)
-    findings = [*loaded.table.findings, *rows.spelling.findings, *findings_about(rows)]
+    findings = [*loaded.table.findings, *rows.spelling.findings, *findings_about(rows, tally), *pooled]
     sampling_weights = roles.weight is not None and not _weights_count_rows(loaded, model, matrix)
     if roles.weight:
         findings.append(weighted_finding(roles.weight, sampling_weights))
@@ -90,12 +86,6 @@ def count_model(loaded: LoadedTable, model: Model) -> Dataset:
         sampling_weights=sampling_weights,
         reasons=_reasons(model, loaded.options, columns),
     )
-
-
-def _weight(loaded: LoadedTable) -> tuple[str, str] | None:
-    """The column of weights and the SQL for its value."""
-    column = loaded.roles.weight
-    return (column, weight_sql(loaded.table, column)) if column else None
 
 
 def _check_not_ids(loaded: LoadedTable, model: Model) -> None:
@@ -147,7 +137,7 @@ def _with_scores(rows: Rows, scored: Table, tally: PairCounts) -> tuple[Rows, Pa
         return rows, tally
     spelling = replace(spelling, labels=tuple(dict.fromkeys((*spelling.labels, *scoring.owners))))
     if model.predicted is None:
-        spelling, tally = _decided(scored, scoring, spelling, loaded.roles.actual, _weight(loaded))
+        spelling, tally = _decided(scored, scoring, spelling, loaded.roles.actual, loaded.weight)
     return replace(rows, spelling=spelling, scoring=scoring, scored=scored), tally
 
 
@@ -292,11 +282,11 @@ def _matrix(spelling: Spelling, tally: PairCounts) -> tuple[ConfusionMatrix, flo
     return matrix, skipped
 
 
-def _scored_columns(loaded: LoadedTable, model: Model, watched: list[str]) -> Table:
+def _scored_columns(loaded: LoadedTable, model: Model, others: Sequence[str | None]) -> Table:
     """Scores need several passes, so the columns involved are read and turned to numbers once."""
     table, roles = loaded.table, loaded.roles
     if model.scores is None or (table.size is not None and len(model.scores.columns) <= _FEW_SCORES):
         return table
-    labels = {name: identifier(name) for name in (roles.actual, model.predicted, roles.weight, *watched) if name}
+    labels = {name: identifier(name) for name in (roles.actual, model.predicted, roles.weight, *others) if name}
     scores = {name: table.number(name) for name in model.scores.columns}
     return replace(table, filler=None).selecting(scores | labels).materialize()

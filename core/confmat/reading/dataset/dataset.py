@@ -43,6 +43,12 @@ class LoadedTable:
     def is_materialized(self) -> bool:
         return self.table.size is not None or bool(self._materialized)
 
+    @property
+    def weight(self) -> tuple[str, str] | None:
+        """The column of weights and the SQL for its value."""
+        column = self.roles.weight
+        return (column, weight_sql(self.table, column)) if column else None
+
     def materialize(self) -> Table:
         """All rows and columns. A large file is first counted in place, and copied only when its rows are wanted."""
         with self._lock:

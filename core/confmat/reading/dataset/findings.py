@@ -3,23 +3,34 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 
+from confmat.errors import InputError
 from confmat.finding import Finding
 from confmat.reading import vocabulary
 from confmat.reading.columns.marks import MARK_WORDS, Marks
 from confmat.reading.columns.roles import Model, Roles
-from confmat.reading.dataset.dataset import Rows
+from confmat.reading.dataset.dataset import Dataset, Rows
+from confmat.reading.dataset.runs import Run
 from confmat.reading.dataset.scoring import Scoring
+from confmat.reading.table.pair_counts import PairCounts, count_pairs
 from confmat.reading.table.sql import ACTUAL, PREDICTED
 from confmat.reading.table.table import Table
 from confmat.text import counted, listed, quoted
 
+_ABOUT_ANSWERS = ("merged-spellings", "extracted-answers", "prose-answers")
+_ABOUT_ROWS = ("missing-scores", "disagrees-with-file")
 
-def findings_about(rows: Rows) -> Iterator[Finding]:
+
+def findings_about(rows: Rows, tally: PairCounts) -> Iterator[Finding]:
     roles, model, scoring = rows.roles, rows.model, rows.scoring
     if roles.assumed and model.predicted:
         what = f"{quoted(roles.actual)} was taken as the truth and {quoted(model.predicted)} as the prediction"
         yield assumed_finding(what)
+    if roles.is_truth_guessed:
+        text = f"{quoted(roles.actual)} was taken as the truth by its place and values. If it is a feature"
+        yield Finding("guessed-truth", f"{text}, give the true labels with --actual or --truth.")
     if others := [other.name for other in roles.models if other != model]:
         text = f"This is {quoted(model.name)}, one of {len(roles.models)} models in the file, with {listed(others, 3)}."
         yield Finding("several-models", text)
@@ -27,8 +38,30 @@ def findings_about(rows: Rows) -> Iterator[Finding]:
         yield _decided_by_score(scoring)
     if scoring and rows.scored:
         yield from _missing_scores(rows.scored, scoring)
-    if marks := _marks_of(model, roles):
-        yield from _disagreement(rows, marks)
+    marks = marks_of(model, roles)
+    if marks and _may_disagree(rows, marks, tally):
+        yield from _disagreement(rows, rows.loaded.table, marks)
+
+
+def findings_in_run(dataset: Dataset, run: Run) -> list[Finding]:
+    """The dataset's findings, with those that count rows counted again within one run."""
+    rows, found = dataset.rows, {finding.id for finding in dataset.findings}
+    if not run.values or rows is None or found.isdisjoint((*_ABOUT_ANSWERS, *_ABOUT_ROWS)):
+        return list(dataset.findings)
+    whole = rows.loaded.materialize()
+    table = replace(whole, sql=f"(SELECT * FROM {whole.sql} WHERE {run.condition(whole)})")
+    outdated, again = set(_ABOUT_ROWS), []
+    if rows.scoring and "missing-scores" in found:
+        again += _missing_scores(table, rows.scoring)
+    if "disagrees-with-file" in found and (marks := marks_of(rows.model, rows.roles)):
+        again += _disagreement(rows, table, marks)
+    if rows.spelling.members is None and not found.isdisjoint(_ABOUT_ANSWERS):
+        # A run in which nothing could be extracted keeps the finding about the whole file.
+        with suppress(InputError):
+            tally = count_pairs(table, rows.roles.actual, rows.model.predicted, rows.loaded.weight)
+            again += rows.spelling.answer_findings(tally)
+            outdated.update(_ABOUT_ANSWERS)
+    return [*(finding for finding in dataset.findings if finding.id not in outdated), *again]
 
 
 def weighted_finding(column: str, sampling: bool) -> Finding:
@@ -60,7 +93,7 @@ def _missing_scores(table: Table, scoring: Scoring) -> Iterator[Finding]:
         yield Finding("missing-scores", text)
 
 
-def _marks_of(model: Model, roles: Roles) -> Marks | None:
+def marks_of(model: Model, roles: Roles) -> Marks | None:
     """The right-or-wrong column about this model: svm_correct for svm_pred, or a plain one for the only model."""
     own = vocabulary.parse(model.name).subject
     mark_words = frozenset[str]().union(*(kind.words for kind in MARK_WORDS))
@@ -71,10 +104,7 @@ def _marks_of(model: Model, roles: Roles) -> Marks | None:
     return None
 
 
-def _disagreement(rows: Rows, marks: Marks) -> Iterator[Finding]:
-    table = rows.loaded.table
-    if table.size is None and not _top_disagrees(rows, marks):
-        return  # A large file is scanned a second time only if its top rows give cause.
+def _disagreement(rows: Rows, table: Table, marks: Marks) -> Iterator[Finding]:
     groups = table.workspace.rows(
         f"SELECT {table.text(marks.column)}, {ACTUAL} = {PREDICTED}, count(*) FROM {rows.coded(table)}"
         f" WHERE {ACTUAL} >= 0 GROUP BY ALL"
@@ -94,13 +124,13 @@ def _contradicted(groups: Iterable[tuple[str, bool, int]], marks: Marks, said: b
     return sum(size for mark, is_right, size in groups if marks.says_right(mark) == said != is_right)
 
 
-def _top_disagrees(rows: Rows, marks: Marks) -> bool:
+def _may_disagree(rows: Rows, marks: Marks, tally: PairCounts) -> bool:
+    """False if the counts show that every mark agrees, which spares a second scan of the rows."""
     if rows.model.predicted is None:
         return True
-    sample, spelling = rows.loaded.table.sample, rows.spelling
-    cases = set(zip(sample[rows.roles.actual], sample[rows.model.predicted], sample[marks.column], strict=True))
-    return any(
-        marks.says_right(mark) == (spelling.truth[truth] != spelling.prediction[answer])
-        for truth, answer, mark in cases
-        if spelling.truth.get(truth) is not None
-    )
+    spelling = rows.spelling
+    for row, column, mark in zip(tally.rows.tolist(), tally.columns.tolist(), tally.marks, strict=True):
+        truth, answer = spelling.truth[tally.actual[row]], spelling.prediction[tally.predicted[column]]
+        if truth is not None and marks.says_right(mark) == (truth != answer):
+            return True
+    return False

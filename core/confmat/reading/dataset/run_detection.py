@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, pairwise
+from itertools import combinations, islice, pairwise
 
+from confmat.finding import Finding
 from confmat.reading import vocabulary
 from confmat.reading.columns.roles import Roles
 from confmat.reading.columns.weights import weight_sql
@@ -25,10 +27,15 @@ from confmat.reading.table.sql import ROW, WEIGHT, identifier, literal, literals
 from confmat.reading.table.table import Table
 from confmat.reading.values import as_number
 from confmat.reading.vocabulary import Word
+from confmat.text import quoted
 
 _MOST_VALUES = 10_000
 _MOST_COLUMNS = 4
+_MOST_COLUMNS_SEARCHED = 30
 _MOST_UNNAMED_VALUES = 200
+_MOST_UNNAMED_SPLITS = 12
+_LONGEST_NAME = 200
+_FEWEST_ROWS_OF_AN_UNNAMED_RUN = 20
 _ROWS_OF_SAMPLED_IDS = 10_000
 _LEAST_SHARE_OF_SAME_CASES = 0.9
 _SETTINGS = frozenset(
@@ -39,11 +46,55 @@ _TRUTH, _SIZE = '"§truth"', '"§size"'
 
 def watched_columns(table: Table, roles: Roles) -> list[str]:
     """Columns that may tell runs apart, if counting finds more than one value in them."""
-    return [name for name in _spare_columns(table, roles) if may_hold_runs(name, table.sample[name])][:8]
+    spare = _spare_columns(table, roles)
+    likely = [name for name in spare if _is_likely(name, table.sample[name])]
+    stacked = [name for name in spare[:_MOST_COLUMNS_SEARCHED] if _may_name_runs(table, roles, name)]
+    return list(dict.fromkeys([*likely, *stacked[:_MOST_COLUMNS]]))[:8]
 
 
-def may_hold_runs(name: str, sample: Sequence[str]) -> bool:
-    return _is_named_like_runs(name) or _is_named_like_splits(name) or all(map(stage_of, sample[:50]))
+def starts_and_ends_in_different_runs(table: Table) -> bool:
+    """Whether the two ends of a large file suggest runs. It is then quicker to copy it than to scan it first."""
+    changed = (name for name, last in table.last_row.items() if last not in table.sample[name])
+    return any(len(set(table.sample[name])) == 1 and _is_likely(name, table.sample[name]) for name in changed)
+
+
+def _is_likely(name: str, sample: Sequence[str]) -> bool:
+    return _is_named_like_runs(name) or _may_be_splits(name, sample)
+
+
+def _may_be_splits(name: str, sample: Sequence[str]) -> bool:
+    is_stages = all(map(stage_of, sample[:50])) and len(set(sample)) <= _MOST_UNNAMED_SPLITS
+    return is_stages or _is_named_like_splits(name)
+
+
+def _may_divide_evenly(tally: PairCounts, no_truth: Sequence[str]) -> bool:
+    """Whether the rows of each true class could be shared equally among two runs or more."""
+    return math.gcd(*(round(size) for truth, size in tally.actual_sizes().items() if truth not in no_truth)) > 1
+
+
+def _may_name_runs(table: Table, roles: Roles, name: str) -> bool:
+    """Whether a column of any name holds words that are laid out as the names of runs are."""
+    sample = table.sample[name]
+    # The top of a large file may all be of its first run.
+    is_one_block = table.size is None and len(set(sample)) == 1 and table.last_row.get(name) != sample[0]
+    is_a_name = 0 < len(sample[0]) <= _LONGEST_NAME and "\n" not in sample[0]
+    return is_a_name and (is_one_block or _is_stacked(sample)) and _holds_names(table, roles, name)
+
+
+def _is_stacked(values: Sequence[str]) -> bool:
+    """Whether a few values come in one block each, or strictly in turn."""
+    count = len(set(values))
+    if not 1 < count <= len(values) / 2:
+        return False
+    changes = islice((one for one, other in pairwise(values) if one != other), count)
+    return len(list(changes)) < count or values[count:] == values[:-count]
+
+
+def _holds_names(table: Table, roles: Roles, name: str) -> bool:
+    """Whether a column holds a few words that are not a model's results. Numbers more often count visits."""
+    values = set(table.sample[name]) - {""}
+    is_words = len(values) <= _MOST_UNNAMED_VALUES and all(as_number(value) is None for value in values)
+    return is_words and not vocabulary.names_output(name) and all(name != marks.column for marks in roles.marks)
 
 
 def id_columns(table: Table, roles: Roles) -> list[str]:
@@ -58,7 +109,9 @@ def find_runs(
     table: Table, roles: Roles, tally: PairCounts, no_truth: Sequence[str], materialize: Callable[[], Table]
 ) -> Runs | None:
     """`no_truth` are the ways in which the table writes a missing truth. Such rows belong to no run."""
-    candidates = [*tally.varying, *_unnamed_candidates(table, roles, tally)]
+    candidates = _candidates(table, roles, tally)
+    if not tally.repeating and not roles.weight and not _may_divide_evenly(tally, no_truth):
+        candidates = [name for name in candidates if _may_be_splits(name, table.sample[name])]
     if not candidates:
         return None
     summary = _Summary.of(table, roles, candidates, tally, no_truth, materialize)
@@ -71,6 +124,28 @@ def find_runs(
     kinds: dict[str, RunKind] = {split.name: "split" for split in splits}
     kinds |= sorted(((name, summary.kind(name) or "model") for name in names), key=lambda pair: pair[1])
     return summary.runs(kinds, key) if kinds else None
+
+
+def possible_runs(table: Table, tally: PairCounts, runs: Runs | None) -> Iterator[Finding]:
+    """A finding for a column that is named and laid out as models or steps are, and whose rows were pooled."""
+    for name in tally.varying:
+        parsed, sample = vocabulary.parse(name), table.sample[name]
+        is_named = _is_named_like_runs(name) and not parsed.has(Word.REPEAT) and not (runs and name in runs.names)
+        if not is_named or not (_is_stacked(sample) or len(set(sample)) == 1):
+            continue
+        is_of_the_runs = runs and any(_go_together(sample, table.sample[other]) for other in runs.names)
+        if not is_of_the_runs and kind_of_names(sorted(set(sample))):
+            yield Finding(
+                "possible-runs",
+                f"The rows of each {quoted(name)} are counted together, because they are not the same cases."
+                " If they are different runs, --by shows each and --where chooses one.",
+            )
+            return
+
+
+def _go_together(values: Sequence[str], others: Sequence[str]) -> bool:
+    """Whether each of the `others` comes with only one of the `values`."""
+    return len(set(zip(values, others, strict=True))) == len(set(others))
 
 
 def _spare_columns(table: Table, roles: Roles) -> list[str]:
@@ -92,18 +167,13 @@ def _is_named_like_splits(name: str) -> bool:
     return is_flag or vocabulary.parse(name).has(Word.SPLIT) or name == "source_file"
 
 
-def _unnamed_candidates(table: Table, roles: Roles, tally: PairCounts) -> list[str]:
-    """Where ids repeat, a few words under any name may name runs. Numbers more often count a person's visits."""
-    if not tally.repeating or any(vocabulary.parse(name).has(Word.PERSON) for name in tally.repeating):
-        return []
-    found = []
-    for name in _spare_columns(table, roles)[:30]:
-        values = set(table.sample[name]) - {""}
-        is_words = len(values) <= _MOST_UNNAMED_VALUES and all(as_number(value) is None for value in values)
-        is_result = vocabulary.names_output(name) or any(name == marks.column for marks in roles.marks)
-        if is_words and not is_result and name not in (*tally.varying, *tally.repeating):
-            found.append(name)
-    return found
+def _candidates(table: Table, roles: Roles, tally: PairCounts) -> list[str]:
+    """The watched columns that vary. Where ids repeat, also any that hold a few words, unless the ids are people's."""
+    if any(vocabulary.parse(name).has(Word.PERSON) for name in tally.repeating):
+        return [name for name in tally.varying if _is_likely(name, table.sample[name])]
+    spare = _spare_columns(table, roles)[:_MOST_COLUMNS_SEARCHED] if tally.repeating else []
+    unnamed = [name for name in spare if name not in tally.repeating and _holds_names(table, roles, name)]
+    return list(dict.fromkeys([*tally.varying, *unnamed]))
 
 
 def _tidied(text: str) -> str:
@@ -173,7 +243,12 @@ class _Summary:
             are_splits = len(stages - {0}) > 1 or (len(stages) > 1 and "split" in vocabulary.words(name))
         else:
             are_splits = len(stages) > 1 and 0 not in stages and TRAINING in stages
-        return run_column(name, "split", values) if are_splits and len(values) <= _MOST_VALUES else None
+        if not are_splits or len(values) > (_MOST_VALUES if is_named else _MOST_UNNAMED_SPLITS):
+            return None
+        # The names of cases, such as train_017.jpg, may also say where they came from.
+        rows = self.table.workspace.value(f"SELECT sum({_SIZE}) FROM {self.sql}")
+        are_cases = len(values) > len(stages) and 2 * len(values) > rows
+        return None if are_cases else run_column(name, "split", values)
 
     def kind(self, name: str) -> RunKind | None:
         """None for a column of folds, seeds or repeats."""
@@ -195,7 +270,14 @@ class _Summary:
                 key = self._key_of(names)
                 if key or (all(map(_is_named_like_runs, names)) and self._share_truths([*names, *repeats])):
                     return self._without_redundant(names), key
-        return [], None
+        unnamed = (name for name, kind in kinds.items() if kind and name not in likely)
+        return [name for name in unnamed if self._repeat_one_test_set(name, repeats)][:1], None
+
+    def _repeat_one_test_set(self, name: str, repeats: Sequence[str]) -> bool:
+        """Whether each value of a column of any name has the same truths in the same order, beyond all chance."""
+        if repeats or not _may_name_runs(self.table, self.roles, name):
+            return False
+        return self._share_counts([name], _FEWEST_ROWS_OF_AN_UNNAMED_RUN) and self._share_order([name])
 
     def _key_of(self, names: Sequence[str]) -> str | None:
         """The id by which these columns' runs hold the same cases, if any."""
@@ -239,15 +321,18 @@ class _Summary:
 
     def _share_truths(self, names: Sequence[str]) -> bool:
         """Whether each run has the same count of each true class. Where the ids differ, also the same order."""
+        if not self._share_counts(names, fewest_rows=2):
+            return False
+        has_ids = any(vocabulary.parse(name).has(Word.ID) for name in id_columns(self.table, self.roles))
+        return not has_ids or "source_file" in names or self._share_order(names)
+
+    def _share_counts(self, names: Sequence[str], fewest_rows: int) -> bool:
         counts = f"SELECT {_keys(names)} AS run, {_TRUTH} AS truth, round(sum({WEIGHT}), 6) AS n FROM {self.sql}"
         runs, profiles, size = self.table.workspace.rows(
             "SELECT count(*), count(DISTINCT profile), min(size) FROM (SELECT sum(n) AS size,"
             f" list((truth, n) ORDER BY truth) AS profile FROM ({counts} GROUP BY ALL HAVING n > 0) GROUP BY run)"
         )[0]
-        if runs < 2 or profiles > 1 or size < 2:
-            return False
-        has_ids = any(vocabulary.parse(name).has(Word.ID) for name in id_columns(self.table, self.roles))
-        return not has_ids or "source_file" in names or self._share_order(names)
+        return bool(runs > 1 and profiles == 1 and size >= fewest_rows)
 
     def _share_order(self, names: Sequence[str]) -> bool:
         """A log may give each row an id of its own. The same unsorted sequence of truths is then no chance."""

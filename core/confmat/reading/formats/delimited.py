@@ -13,6 +13,7 @@ from confmat.reading import vocabulary
 from confmat.reading.crosstab.counted import CountedMatrix, MatricesUnclear, bundled
 from confmat.reading.formats.aligned import aligned_rows, unwrapped
 from confmat.reading.formats.dialect import SPACES, WHOLE_LINE, Dialect, Record, dialects_of
+from confmat.reading.formats.footer import reads_as_summary, summary_findings
 from confmat.reading.formats.quotes import RowShape
 from confmat.reading.table.header import HEAD_ROWS, Row, Start, filler_condition, find_start, is_blank, usual_width
 from confmat.reading.table.limits import check_columns
@@ -25,6 +26,7 @@ Splitter = Callable[[Iterable[str]], Iterator[Row]]
 
 _MOST_LINES_OF_CAPTIONS = 12
 _MOST_LINES_OF_A_FOOTER = 20
+_MANY_FEATURES = 40
 _OPEN_QUOTE = "has a quote that is not closed where it should be"
 _ELLIPSIS = re.compile(r"(?m)^\s*\.{2,3}(\s+\.\.\.)+\s*$|^only showing top \d+ row")
 
@@ -110,12 +112,27 @@ def _matrices(source: Source, layout: _Layout, others: Sequence[Dialect]) -> lis
     if layout.is_even or (vocabulary.name_both_sides(layout.rows[layout.start.row]) and not axes):
         others = ()
     top = [line for line in (unwrapped(head) if is_whole else head) if line not in axes]
+    top = _with_separator_quoted(top, layout.dialect.separator)
 
     def lines() -> Iterable[str]:
         return top if is_whole else (line for line in source.lines() if line not in axes)
 
     found = _most_matrices([layout.dialect, *others], lambda split: find_matrices(split(top), split(lines())))
     return described_by(found, head)
+
+
+def _with_separator_quoted(lines: list[str], separator: str) -> list[str]:
+    """The lines of a crosstab in which one class is the separator itself, as the comma is among parts of speech."""
+    header, *body = lines or [""]
+    starts = [at for at, line in enumerate(body) if line.startswith(separator * 2)]
+    if len(starts) != 1 or header.count(separator * 3) != 1:
+        return lines
+    own = body[starts[0]]
+    if {line.count(separator) for line in body if line.strip() and line is not own} != {own.count(separator) - 1}:
+        return lines
+    in_quotes = f'"{separator}"'
+    body[starts[0]] = in_quotes + own[1:]
+    return [header.replace(separator * 3, f"{separator}{in_quotes}{separator}"), *body]
 
 
 def _most_matrices(dialects: Sequence[Dialect], find: Callable[[Splitter], list[CountedMatrix]]) -> list[CountedMatrix]:
@@ -138,15 +155,26 @@ def _most_matrices(dialects: Sequence[Dialect], find: Callable[[Splitter], list[
 def _is_plainly_cases(layout: _Layout) -> bool:
     """Whether the first line names a truth and a prediction, and none of its names is that of a row below."""
     header, *below = layout.rows[:3]
-    if layout.start.row or not below or not vocabulary.name_both_sides(header[:100]):
+    if layout.start.row or not below or any(len(row) != len(header) or not row[0] for row in below):
         return False
-    if any(len(row) != len(header) or not row[0] for row in below) or any(map(vocabulary.outcome_name, header[:100])):
+    if _follow_many_features(header, below):
+        return True
+    if not vocabulary.name_both_sides(header[:100]) or any(map(vocabulary.outcome_name, header[:100])):
         return False
     names = " ".join(header).casefold()
     if len(re.findall("[_ ](?:pred(?:icted)?|as)[_ ]", "|".join(header).casefold())) >= 4:
         return False  # Perhaps a column for each cell.
     cells = [cell.strip() for row in below for cell in row[:4] if cell.strip()]
     return not any(word in names for cell in cells for word in vocabulary.words(cell[:40])[:3] or [cell])
+
+
+def _follow_many_features(header: Row, below: Sequence[Row]) -> bool:
+    """Whether a wide table ends with a truth and a prediction, and its other names are not those of classes."""
+    features, last = header[:_MANY_FEATURES], header[_MANY_FEATURES:][-10:]
+    if not vocabulary.name_both_sides(last) or any(row[0] in header for row in below):
+        return False
+    are_counts = any(map(vocabulary.outcome_name, header[-100:]))
+    return not are_counts and not any(vocabulary.names_output(name) or vocabulary.says_truth(name) for name in features)
 
 
 def _splitters(dialects: Sequence[Dialect]) -> Iterator[tuple[Splitter, bool]]:
@@ -217,7 +245,7 @@ def _duckdb_can_scan(source: Source, layout: _Layout) -> bool:
 def _scanned(source: Source, layout: _Layout) -> Table:
     dialect, bad_rows = layout.dialect, BadRows(source.options)
     is_all_seen = len(layout.records) < HEAD_ROWS and source.is_all(layout.lines)
-    footer = [] if is_all_seen else _footer(source, layout, bad_rows)
+    footer, summaries = ([], []) if is_all_seen else _footer(source, layout, bad_rows)
     body = source.without(layout.lines[: layout.records[layout.start.row].line - 1], footer)
     quote = literal('"' if dialect.quotes else "")
     stated = (
@@ -228,7 +256,10 @@ def _scanned(source: Source, layout: _Layout) -> Table:
     table = Table.of_csv(source.workspace, body.path, layout.names, stated)
     if dialect.quotes and not is_all_seen and source.contains(b'"'):
         table = _failing_on_stray_quotes(table, layout, source.is_small)
-    return replace(table, findings=bad_rows.findings())
+    findings = (*bad_rows.findings(), *summary_findings(summaries))
+    last = [] if source.is_small else next(dialect.rows(body.last_lines(1)), [])
+    last_row = dict(zip(table.columns, last, strict=True)) if len(last) == len(table.columns) else {}
+    return replace(table, findings=findings, last_row=last_row)
 
 
 def _failing_on_stray_quotes(table: Table, layout: _Layout, is_small: bool) -> Table:
@@ -240,10 +271,11 @@ def _failing_on_stray_quotes(table: Table, layout: _Layout, is_small: bool) -> T
     return replace(table, sql=f"(SELECT * FROM {table.sql} WHERE if({suspicious}, error('a stray quote'), true))")
 
 
-def _footer(source: Source, layout: _Layout, bad_rows: BadRows) -> list[str]:
-    """The last lines, if they are no rows. With those cut off, DuckDB can scan the rest."""
+def _footer(source: Source, layout: _Layout, bad_rows: BadRows) -> tuple[list[str], list[Row]]:
+    """The last lines, if they are no rows, and the summaries among them. Without them, DuckDB can scan the rest."""
     width = len(layout.names)
     footer: list[str] = []
+    summaries: list[Row] = []
     faults: list[tuple[int, Row]] = []
     for line in reversed(source.last_lines(_MOST_LINES_OF_A_FOOTER)):
         cells = next(layout.dialect.rows([line]), [])
@@ -251,14 +283,23 @@ def _footer(source: Source, layout: _Layout, bad_rows: BadRows) -> list[str]:
         if '"' in line or width == 1 or _is_a_row(cells, width):
             break
         footer.insert(0, line)
-        if not is_blank(cells):
+        if _is_ragged_summary(cells, layout):
+            summaries.insert(0, cells)
+        elif not is_blank(cells):
             faults.insert(0, (len(footer), cells))
     if is_blank(footer):
-        return []
+        return [], []
     after_last = source.count_lines() + 1 if faults else 0
     for from_the_end, cells in faults:
         bad_rows.add(after_last - from_the_end, _wrong_width(cells, width))
-    return footer
+    return footer, summaries
+
+
+def _is_ragged_summary(cells: Row, layout: _Layout) -> bool:
+    """Whether a row of the wrong width is a summary, and not a case that was cut short."""
+    if not reads_as_summary(cells):
+        return False
+    return not any(row[0] == cells[0] and len(row) == len(layout.names) for row in layout.rows if row)
 
 
 def _is_a_row(cells: Row, width: int) -> bool:
@@ -273,14 +314,16 @@ def _wrong_width(cells: Row, width: int) -> str:
 def _parsed(source: Source, layout: _Layout) -> Table:
     """The table as Python reads it, a line at a time: slower, but it mends what is harmless and names what is not."""
     bad_rows = BadRows(source.options)
+    footer: dict[int, Row] = {}
     try:
-        table = Table.of_rows(source.workspace, layout.names, _parsed_rows(source, layout, bad_rows))
+        table = Table.of_rows(source.workspace, layout.names, _parsed_rows(source, layout, bad_rows, footer))
     except _Unquoted:
         return _parsed(source, replace(layout, dialect=Dialect("\t", quotes=False)))
-    return replace(table, findings=bad_rows.findings())
+    return replace(table, findings=(*bad_rows.findings(), *summary_findings(list(footer.values()))))
 
 
-def _parsed_rows(source: Source, layout: _Layout, bad_rows: BadRows) -> Iterator[Row]:
+def _parsed_rows(source: Source, layout: _Layout, bad_rows: BadRows, footer: dict[int, Row]) -> Iterator[Row]:
+    """The rows. `footer` is left with the summaries of another width that no case follows, by their lines."""
     dialect, start, width = layout.dialect, layout.start, len(layout.names)
     titles = [title for title in layout.rows[: start.row] if not is_blank(title)]
     first = layout.records[start.row]
@@ -295,11 +338,21 @@ def _parsed_rows(source: Source, layout: _Layout, bad_rows: BadRows) -> Iterator
         elif titles and cells in titles:
             continue
         elif _is_a_row(cells, width):
+            if footer and not is_blank(cells) and not reads_as_summary(cells):
+                _give_up_footer(footer, width, bad_rows)
             yield cells[:width]
+        elif _is_ragged_summary(cells, layout):
+            footer[skipped + record.line] = cells
         elif not is_blank(cells):
             bad_rows.add(skipped + record.line, _wrong_width(cells, width))
         elif width == 1:
             yield [""]  # In a list of labels, an empty line is a missing one.
+
+
+def _give_up_footer(footer: dict[int, Row], width: int, bad_rows: BadRows) -> None:
+    for line, cells in footer.items():
+        bad_rows.add(line, _wrong_width(cells, width))
+    footer.clear()
 
 
 class _Unquoted(Exception):

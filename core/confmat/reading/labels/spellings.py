@@ -36,6 +36,15 @@ class Spelling:
     """In a multi-label file each class is a set of labels, and these are its members."""
     ordered: tuple[str, ...] = ()
     """The classes as a scale, where the user listed them all."""
+    reader: AnswerReader | None = None
+    """What gave the answers their labels."""
+
+    def answer_findings(self, tally: PairCounts) -> list[Finding]:
+        """What was done to the answers of some of the rows."""
+        if self.reader is None:
+            return []
+        labels = {answer: self.prediction[answer] or "" for answer in tally.predicted}
+        return list(self.reader.findings(labels, _sizes_with_truth(tally, self.truth)))
 
     def codes(self, written: Mapping[str, str | None], values: Iterable[str], missing: int) -> Indexes:
         """Each value's place among the labels, or `missing`. `written` is `truth` or `prediction`."""
@@ -93,6 +102,7 @@ def settle_labels(tally: PairCounts, options: ReadOptions, names: Mapping[str, s
         _none_for_missing(prediction),
         (*findings, *_similar_labels(labels), *_missing_like_labels(labels, declared)),
         ordered=tuple(dict.fromkeys(declared)),
+        reader=reader,
     )
 
 
@@ -100,7 +110,7 @@ def _none_for_missing(labels: Mapping[str, str]) -> dict[str, str | None]:
     return {raw: label or None for raw, label in labels.items()}
 
 
-def _sizes_with_truth(tally: PairCounts, truth: Mapping[str, str]) -> dict[str, float]:
+def _sizes_with_truth(tally: PairCounts, truth: Mapping[str, str | None]) -> dict[str, float]:
     """The rows of each written answer. What was predicted for a row with no truth does not make a class."""
     has_truth = np.array([bool(truth[raw]) for raw in tally.actual], dtype=bool)[tally.rows]
     return replace(tally, counts=tally.counts * has_truth).predicted_sizes()

@@ -27,6 +27,8 @@ _WRAPPERS = [
     for pattern in (
         rf"{_CONTROL_TOKEN}(?P<inner>.+)",
         rf"(?=.*+(?<=>))(?P<inner>.+){_CONTROL_TOKEN}",  # The look at the last character spares a search of long text.
+        r"(?=.*+(?<=[-=_*#]{3}))(?P<inner>.+)\n *+[-=_*#]{3,}",  # A rule below the answer.
+        r"[-=_*#]{3,} *+\r?\n(?P<inner>.+)",
         r"```(?:\w*\n)?(?P<inner>.+)```",
         r"\\(?:boxed|text|textbf|mathrm)\{(?P<inner>.+)\}",
         r"\\[(\[](?P<inner>.+)\\[)\]]",

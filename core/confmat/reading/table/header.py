@@ -45,6 +45,8 @@ def find_start(rows: Sequence[Row], asked: Sequence[str] = ()) -> Start:
     if not filled:
         return Start(0, False)
     top = filled[:_MOST_TITLE_ROWS]
+    if _role_names(rows, top[0], asked) >= 2 and len(rows[top[0]]) == usual_width(rows):
+        return Start(top[0], True, True)  # The usual case, which spares a wide table the search below.
     roles = {place: min(2, _role_names(rows, place, asked)) for place in top}
     if (header := _header_of_roles(rows, roles)) is not None:
         return Start(header, True, True)

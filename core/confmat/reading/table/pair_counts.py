@@ -30,13 +30,13 @@ class PairCounts:
     """Those of the watched columns that hold more than one value."""
     repeating: tuple[str, ...] = ()
     """Those of the ids whose values come more than once."""
+    marks: tuple[str, ...] = ()
+    """Beside each count, the value of the file's right-or-wrong column. A pair then comes once for each such value."""
 
     @classmethod
-    def of(
-        cls, actual: Sequence[str], predicted: Sequence[str], counts: Sequence[float], varying: tuple[str, ...] = ()
-    ) -> PairCounts:
+    def of(cls, actual: Sequence[str], predicted: Sequence[str], counts: Sequence[float]) -> PairCounts:
         (truths, rows), (predictions, columns) = _factorised(actual), _factorised(predicted)
-        return cls(truths, predictions, rows, columns, np.asarray(counts, dtype=np.float64), varying)
+        return cls(truths, predictions, rows, columns, np.asarray(counts, dtype=np.float64))
 
     def transposed(self) -> PairCounts:
         return PairCounts(self.predicted, self.actual, self.columns, self.rows, self.counts)
@@ -56,9 +56,10 @@ def count_pairs(
     weight: tuple[str, str] | None,
     watched: Sequence[str] = (),
     ids: Sequence[str] = (),
+    marks: str | None = None,
 ) -> PairCounts:
     """`weight` is a column and the SQL for its value. Values are grouped as stored, and only then turned to text."""
-    keys = ", ".join(map(identifier, dict.fromkeys(filter(None, (actual, predicted)))))
+    keys = ", ".join(map(identifier, dict.fromkeys(filter(None, (actual, predicted, marks)))))
     measures = ["count(*)::DOUBLE"]
     if weight:
         column, value = weight
@@ -72,8 +73,9 @@ def count_pairs(
         measures.append(f"coalesce(list(hash({name})) FILTER (hash({name}) % {step} = 0 AND {name} IS NOT NULL), [])")
     inner = ", ".join(f'{measure} AS "§{place}"' for place, measure in enumerate(measures))
     outer = ", ".join(f'"§{place}"' for place in range(len(measures)))
-    truths, predictions, counts, *rest = table.workspace.arrays(
-        f"SELECT {table.text(actual)} AS a, {table.text(predicted) if predicted else repr('')} AS p, {outer}"
+    texts = (table.text(name) if name else "''" for name in (actual, predicted, marks))
+    truths, predictions, marked, counts, *rest = table.workspace.arrays(
+        f"SELECT {', '.join(f'{text} AS key{place}' for place, text in enumerate(texts))}, {outer}"
         f" FROM (SELECT {keys}, {inner} FROM {table.sql} GROUP BY ALL)"
     )
     if weight:
@@ -90,7 +92,8 @@ def count_pairs(
     )
     hashes = zip(ids, rest[2 * len(watched) :], strict=True)
     repeating = tuple(name for name, lists in hashes if _repeats(table.sample[name], lists))
-    return replace(PairCounts.of(truths.tolist(), predictions.tolist(), counts, varying), repeating=repeating)
+    tally = PairCounts.of(truths.tolist(), predictions.tolist(), counts)
+    return replace(tally, varying=varying, repeating=repeating, marks=tuple(marked.tolist()) if marks else ())
 
 
 def _repeats(sample: Sequence[str], lists: Sequence[ArrayLike]) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -54,6 +54,8 @@ class Table:
     separator: str | None = None
     """What parts the fields of delimited text. It tells whether the comma in "1,200" can be a decimal mark."""
     stated: StatedColumns | None = None
+    last_row: Mapping[str, str] = field(default_factory=dict)
+    """The cells of a large file's last line, where they can be had without a scan."""
 
     @classmethod
     def of(cls, workspace: Workspace, sql: str) -> Table:

@@ -1,0 +1,90 @@
+"""Totals and metrics that people write below their cases, such as "Accuracy,0.93". They are no cases."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from itertools import takewhile
+
+from confmat.finding import Finding
+from confmat.reading import vocabulary
+from confmat.reading.crosstab.axes import is_margin
+from confmat.reading.table.header import Row
+from confmat.reading.table.sql import ROW
+from confmat.reading.table.table import Table
+from confmat.reading.vocabulary import Word
+from confmat.text import counted, listed
+
+_MOST_ROWS = 30
+_MOST_WORDS = 5
+_FIRST_COLUMNS = 8
+_HEADINGS = ("summary", "metric", "metrics")
+_SUMMARY_WORDS = {*Word.RIGHT.words, *Word.WRONG.words, *_HEADINGS, "value", "average", "mean", "std", "count"}
+_FIGURE = re.compile(r"[-+(]?[\d.,][\d\s.,/%()±e+-]*")
+_NAME_THEN_FIGURE = re.compile(rf"\s*[:=]\s*{_FIGURE.pattern}$")
+
+
+def names_summary(cell: str) -> bool:
+    """Whether a cell reads like "Total", "Macro F1" or "Accuracy: 93%"."""
+    if len(cell) > 60:
+        return False
+    name = _NAME_THEN_FIGURE.sub("", cell)
+    words = vocabulary.words(name)
+    if not words or len(words) > _MOST_WORDS:
+        return False
+    parts = (name, *words, *name.split())
+    return any(
+        is_margin(part) or part in _SUMMARY_WORDS or vocabulary.names_metric(part) or vocabulary.outcome_name(part)
+        for part in parts
+    )
+
+
+def reads_as_summary(row: Row) -> bool:
+    """Whether a row starts with the name of a summary, and holds nothing but such names and figures."""
+    cells = [cell.strip() for cell in row if cell.strip()]
+    if not cells or not names_summary(cells[0]):
+        return False
+    return all(_FIGURE.fullmatch(cell) or names_summary(cell) for cell in cells[1:])
+
+
+def summary_findings(rows: Sequence[Row]) -> tuple[Finding, ...]:
+    if not rows:
+        return ()
+    text = f"Left out {counted(len(rows), 'summary row')} below the cases: {listed(map(_name, rows), 4)}."
+    return (Finding("summary-rows", text),)
+
+
+def without_summary_rows(table: Table, missing: Collection[str] = ()) -> Table:
+    """A materialized table without the summaries at its end. Those that `missing` names stay, and are skipped."""
+    if table.size is None or table.stated:
+        return table
+    last = _last_rows(table, table.columns[:_FIRST_COLUMNS], 1)
+    if not last or (_name(last[0]) and not names_summary(_name(last[0]))):
+        return table
+    named = list(takewhile(reads_as_summary, _last_rows(table, table.columns, _MOST_ROWS)))
+    above = [values[: len(values) - len(named)] for values in table.sample.values()]
+    footer = list(takewhile(lambda row: _name(row) not in missing and _is_unlike(row, above), named))
+    if not footer:
+        return table
+    cases = replace(table, findings=(*table.findings, *summary_findings(footer[::-1])))
+    return cases.where(f"{ROW} < {table.size - len(footer)}")
+
+
+def _last_rows(table: Table, columns: Sequence[str], count: int) -> list[Row]:
+    """The last row first."""
+    cells = ", ".join(map(table.text, columns))
+    first = (table.size or 0) - count
+    return list(table.workspace.rows(f"SELECT {cells} FROM {table.sql} WHERE {ROW} >= {first} ORDER BY {ROW} DESC"))
+
+
+def _name(row: Row) -> str:
+    return next((cell.strip() for cell in row if cell.strip()), "")
+
+
+def _is_unlike(row: Row, columns: Sequence[Sequence[str]]) -> bool:
+    """Whether the row's name is no label, and a column of labels holds something new, which tells it from a case."""
+    if any(_name(row) in values for values in columns):
+        return False
+    labels = [(cell, values) for cell, values in zip(row, columns, strict=True) if 2 * len(set(values)) <= len(values)]
+    is_heading = _name(row).lower() in _HEADINGS
+    has_figures_or_gaps = any(_FIGURE.fullmatch(cell.strip()) for cell in row) or not all(row)
+    return (is_heading or has_figures_or_gaps) and any(values and cell not in values for cell, values in labels)
