@@ -97,13 +97,14 @@ def assign_roles(
     used = Roles(best.truth.name, models, None, None).used
     ids = [column for column in columns.values() if column.name not in used and column.is_id]
     key = max(ids, key=lambda column: (len(column.distinct), not column.is_index), default=None)
+    key_name = key.name if key else None
     weight = find_weight(table, options, list(columns.values()), used)
     is_stated = given.truth or given.predicted or best.scores or best.is_named_output
     assumed = not is_stated and not vocabulary.says_truth(best.truth.name)
     marks = tuple(each for each in among.marks if each.column not in used)
     suggestions = tuple(suggest(ranked, first=next(iter(leader.models), best)))
     guessed = not given.truth and may_be_any_flag(best)
-    return Roles(best.truth.name, models, weight, key and key.name, assumed, marks, layout, suggestions, guessed)
+    return Roles(best.truth.name, models, weight, key_name, assumed, marks, layout, suggestions, guessed)
 
 
 def _given(columns: Mapping[str, Column], options: ReadOptions, layout: Layout | None, known: Sequence[str]) -> Given:

@@ -50,7 +50,8 @@ def findings_in_run(dataset: Dataset, run: Run) -> list[Finding]:
         return list(dataset.findings)
     whole = rows.loaded.materialize()
     table = replace(whole, sql=f"(SELECT * FROM {whole.sql} WHERE {run.condition(whole)})")
-    outdated, again = set(_ABOUT_ROWS), []
+    outdated = set(_ABOUT_ROWS)
+    again: list[Finding] = []
     if rows.scoring and "missing-scores" in found:
         again += _missing_scores(table, rows.scoring)
     if "disagrees-with-file" in found and (marks := marks_of(rows.model, rows.roles)):

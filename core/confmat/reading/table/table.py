@@ -203,6 +203,8 @@ class Table:
             # One row from each stretch, at a place that no regular pattern in the file follows.
             step = self.size / wanted
             numbers = (int((stretch + stretch * _GOLDEN_RATIO % 1) * step) for stretch in range(wanted))
-            source += f" WHERE {ROW} IN ({', '.join(map(str, numbers))})"
+            # DuckDB takes far longer to plan a list of numbers than to split one text.
+            places = f"SELECT unnest(string_split('{','.join(map(str, numbers))}', ',')::BIGINT[])"
+            source += f" WHERE {ROW} IN ({places}) ORDER BY {ROW}"
         rows = self.workspace.rows(f"SELECT {', '.join(map(self.text, self.types))} FROM {source}")
         return {name: [row[place] for row in rows] for place, name in enumerate(self.types)}
