@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import partial
 
 from confmat.analysis.corrections import ID, NEW_LABEL, OLD_LABEL, PLACE, class_named, find_cases, has_ids
@@ -24,7 +25,7 @@ def read_corrections(name: str, dataset: Dataset) -> dict[int, str]:
 
 
 def _labels_by_row(dataset: Dataset, rows: Rows, table: object) -> dict[int, str]:
-    if not isinstance(table, Table) or NEW_LABEL not in (columns := {name.lower(): name for name in table.columns}):
+    if not isinstance(table, Table) or NEW_LABEL not in (columns := {_plain(name): name for name in table.columns}):
         raise InputError(f"It needs a column {quoted(NEW_LABEL)}, beside {quoted(ID)} or {quoted(PLACE)}.")
     table = table.materialize()
     naming, by_id = _naming_column(rows, columns)
@@ -52,11 +53,11 @@ def _labels_by_row(dataset: Dataset, rows: Rows, table: object) -> dict[int, str
 
 def _naming_column(rows: Rows, columns: dict[str, str]) -> tuple[str, bool]:
     """The column that says which row is meant, and whether it holds ids rather than places."""
-    key = (rows.roles.key or "").lower() if has_ids(rows) else None
+    key = _plain(rows.roles.key or "") if has_ids(rows) else None
     if key is not None and key in columns:
         return columns[key], True
     # Beside a column of the file's own that is called "row", an export calls its places "row_2".
-    own = {name.lower() for name in rows.loaded.table.columns}
+    own = {_plain(name) for name in rows.loaded.table.columns}
     for place in (f"{PLACE}_2", PLACE) if PLACE in own else (PLACE,):
         if place in columns:
             return columns[place], False
@@ -64,6 +65,11 @@ def _naming_column(rows: Rows, columns: dict[str, str]) -> tuple[str, bool]:
         return columns[ID], True
     wanted = f"{quoted(ID)} or {quoted(PLACE)}" if key else f"{quoted(PLACE)}, as the predictions have no unique id"
     raise InputError(f"It needs a column {wanted}.")
+
+
+def _plain(column: str) -> str:
+    """A column's name in lower case and with underscores, so that "New label" is found too."""
+    return re.sub(r"[\s-]+", "_", column.lower())
 
 
 def _as_written(cell: str) -> str:

@@ -64,7 +64,7 @@ def test_a_list_with_new_labels_typed_into_it_corrects_a_report(path, tmp_path):
     header, first, *rest = csv.reader(review.read_text().splitlines())
     with review.open("w", newline="") as file:
         csv.writer(file, delimiter=";").writerows(
-            [[*header, "New_Label"], [*first, "No"], *([*row, ""] for row in rest)]
+            [[*header, "New label"], [*first, "No"], *([*row, ""] for row in rest)]
         )
     found = json.loads(report(path, "--corrections", review, "--format", "json").out)
     assert (found["metrics"]["accuracy"]["value"], found["edited"]) == (0.5, "changed by correcting 1 label")
