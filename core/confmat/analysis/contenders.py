@@ -126,9 +126,16 @@ def _selections(like: Selection, runs: Sequence[Run]) -> list[Selection | None]:
 def _counts_by_run(like: Selection, source: str, runs: Sequence[Run]) -> list[np.ndarray]:
     """For each cell of each run: the run's place, the row, the column, the count, and its first and last row."""
     table, names = like.table, list(runs[0].values)
+    columns, roles, answer = ", ".join(map(identifier, names)), like.rows.roles, like.rows.model.predicted
+    sizes = f'SELECT *, 1 AS "§size", {ROW} AS "§first", {ROW} AS "§last" FROM {source}'
+    if answer is not None and roles.weight is None and not like.relabelled:
+        # Rows that are written alike are counted first, so that each spelling is looked up only once.
+        alike = ", ".join(map(identifier, dict.fromkeys([*names, roles.actual, answer])))
+        ends = f'min({ROW}) AS "§first", max({ROW}) AS "§last"'
+        sizes = f'SELECT {alike}, count(*) AS "§size", {ends} FROM {source} GROUP BY ALL'
     cells = (
-        f"SELECT {', '.join(map(identifier, names))}, {ACTUAL}, {PREDICTED}, fsum({WEIGHT}) AS {WEIGHT},"
-        f' min({ROW}) AS "§first", max({ROW}) AS "§last" FROM {like.labelled(table, source)} GROUP BY ALL'
+        f'SELECT {columns}, {ACTUAL}, {PREDICTED}, fsum({WEIGHT} * "§size") AS {WEIGHT}, min("§first") AS "§first",'
+        f' max("§last") AS "§last" FROM {like.labelled(table, f"({sizes})")} GROUP BY ALL'
     )
     places, *written = zip(
         *(

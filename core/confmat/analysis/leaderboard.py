@@ -162,8 +162,9 @@ class Leaderboard:
             if not has_collapsed(drop.before, drop.after):
                 continue
             for place, value in enumerate(trend.values):
-                is_low = value is not None and value <= (drop.before + drop.after) / 2
-                if is_low and (place > drop.peak or not table.ordered):
+                # The steps on which it was already falling count too.
+                is_lost = value is not None and has_collapsed(drop.before, value)
+                if drop.start <= place < drop.stop or (is_lost and (place > drop.peak or not table.ordered)):
                     found[place].append(trend.label)
         return list(map(tuple, found))
 
@@ -192,7 +193,7 @@ class Leaderboard:
         """What ranks the models, and the verdict on them all."""
         verdict = ranking_verdict(self.metric, self.rows([self.metric]), self.trends(), self.lineup.kind == "split")
         folds = next((column for column, _ in self._folds.values()), None)
-        return Ranking(self.metric, self.lineup.kind == "step", f"{verdict} {self.lineup.remark}".strip(), folds)
+        return Ranking(self.metric, self.lineup.kind, f"{verdict} {self.lineup.remark}".strip(), folds)
 
     def _spread(self, place: int, metric: Metric) -> tuple[float, float] | None:
         """The mean and the standard deviation over the model's folds. Scores are fetched only to rank by them."""

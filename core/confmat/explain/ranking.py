@@ -17,11 +17,14 @@ def ranking_verdict(metric: Metric, rows: Sequence[ModelRow], trends: TrendTable
     ranked = sorted((row for row in rows if row.rank is not None), key=lambda row: row.rank or 0)
     if not ranked:
         return trend_summary(trends)
+    if are_splits:
+        values = ", ".join(f"{format_value(row.metrics[metric.id].value)} on {quoted(row.name)}" for row in rows)
+        return f"{metric.name} is {values}. {trend_summary(trends)}"
     best, *others = ranked
     value = format_value(best.metrics[metric.id].value)
     sentences = [f"{quoted(best.name)} has the best {in_sentence(metric)}, {value}{_ties(others)}."]
     sentences.append(trend_summary(trends))
-    if best.collapsed and not are_splits:
+    if best.collapsed:
         sentences.append(_best_that_lost_nothing(metric, ranked))
     return " ".join(sentences)
 
@@ -29,7 +32,8 @@ def ranking_verdict(metric: Metric, rows: Sequence[ModelRow], trends: TrendTable
 def _ties(others: Sequence[ModelRow]) -> str:
     tied = [row.name for row in others if row.tied_with_best]
     if len(tied) > 2:
-        return f", but chance cannot tell it from {len(tied):,} of the other {len(others):,}"
+        count = "any" if len(tied) == len(others) else f"{len(tied):,}"
+        return f", but chance cannot tell it from {count} of the other {len(others):,}"
     if tied:
         return f", but chance cannot tell it from {listed(tied, last='or')}"
     if untested := sum(row.tied_with_best is None for row in others):

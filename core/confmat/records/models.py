@@ -73,19 +73,28 @@ class ModelRow:
 @dataclass(frozen=True)
 class Ranking:
     metric: Metric
-    ordered: bool
-    """True for steps, which are shown in their own order and not by rank."""
+    kind: str
+    """What the runs are: "model", "step" or "split"."""
     verdict: str
     folds: str | None = None
     """The column of the models' folds."""
 
+    @property
+    def ordered(self) -> bool:
+        return self.kind == "step"
+
+    @property
+    def is_shown_by_rank(self) -> bool:
+        """False for steps and splits, which have an order of their own."""
+        return self.kind == "model"
+
     @classmethod
     def from_json(cls, entry: JsonObject) -> Ranking:
         metric, verdict = find_metric(required(entry["metric"], str)), required(entry["verdict"], str)
-        return cls(metric, bool(entry["ordered"]), verdict, optional(entry.get("folds"), str))
+        return cls(metric, required(entry["kind"], str), verdict, optional(entry.get("folds"), str))
 
     def to_json(self) -> dict[str, Any]:
-        entry = {"metric": self.metric.id, "ordered": self.ordered, "verdict": self.verdict, "folds": self.folds}
+        entry = {"metric": self.metric.id, "kind": self.kind, "verdict": self.verdict, "folds": self.folds}
         return without_none(entry)
 
 

@@ -22,7 +22,7 @@ def baseline_sections(report: Report) -> Iterator[Section]:
     sentences = [*(check.explanation for check in failed), visible(comparison.verdict)]
     if not any(check.gate.against_baseline for check in checks):
         sentences.append("No requirement tests against the baseline, so no change here can fail a build.")
-    yield Section(title, notes=[*sentences, *notes_on(checks)], kind="verdict")
+    yield Section(title, notes=[*sentences, *notes_on(checks)], kind="failure" if failed else "verdict")
     yield from change_sections(comparison, ("before", "after"), only_drops=True)
 
 

@@ -50,7 +50,7 @@ def pair_sections(report: Report, models: int) -> Iterator[Section]:
 
 def _leaderboard(models: Sequence[ModelRow], metrics: Sequence[Metric], ranking: Ranking | None) -> Section:
     """By rank, but steps in their own order, and so are two models, which are the first and the second."""
-    if ranking is not None and not ranking.ordered and len(models) > 2:
+    if ranking is not None and ranking.is_shown_by_rank and len(models) > 2:
         models = sorted(models, key=lambda model: model.rank or len(models) + 1)
     columns = {
         "model": [visible(model.name) for model in models],

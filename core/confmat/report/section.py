@@ -32,6 +32,7 @@ class Section:
         "models",
         "slices",
         "verdict",
+        "failure",
     ] = "table"
 
 

@@ -118,7 +118,7 @@ def test_files_that_are_steps_are_put_in_their_natural_order(tmp_path):
     for inputs, ending in ((sorted(tmp_path.iterdir()), ".csv"), ([tmp_path], "")):
         found = json.loads(report(*inputs, "--rank", "accuracy", "--format", "json").out)
         assert [each["name"] for each in found["models"]] == [f"step_{step}{ending}" for step in STEPS]
-        assert (len(found["comparisons"]), found["ranking"]["ordered"]) == (4, True)
+        assert (len(found["comparisons"]), found["ranking"]["kind"]) == (4, "step")
         assert found["by_run"]["classes"][0]["drop"]["start"] == 3
 
 
@@ -129,6 +129,21 @@ def test_many_runs_get_a_verdict_and_no_pages_of_pairs_also_once_saved(name, tmp
     for text in (steps.report(name), evaluate(tmp_path / "saved.json").report(name)):
         assert "has lost no class" in " ".join(text.split())
         assert "from step 1000" in text and "Change in each metric" not in text
+
+
+def test_splits_keep_their_order_and_none_is_called_the_best():
+    splits = evaluate(stacked({"test": answers(80), "train": answers(0), "val": answers(120)}, "split"))
+    assert splits.leaderboard("accuracy").attrs["verdict"].startswith('Accuracy is 1.000 on "train", 0.700 on "val",')
+
+
+def test_a_model_that_is_only_weaker_on_a_class_has_not_lost_it():
+    half = np.where(np.arange(400) < 240, answers(0, dead=7), TRUTH)
+    board = evaluate(TRUTH, {"dead": answers(0, dead=7), "half": half, "whole": TRUTH}).leaderboard()
+    assert board["collapsed"].tolist() == [("7",), (), ()]
+
+
+def test_a_slide_has_the_verdict():
+    assert "has the best macro F1" in evaluate(stacked(STEPS)).report("svg")
 
 
 def test_what_cannot_rank_is_refused():

@@ -43,6 +43,7 @@ _STYLE = f"""
 .confmat .better {{ background: {shade(BLUE, 0.15)}; }}
 .confmat .worse {{ background: {shade(ORANGE, 0.25)}; }}
 .confmat .verdict {{ background: {EMPTY}; border-left: 4px solid {BLUE}; padding: 4px 16px 12px; }}
+.confmat .verdict.failed {{ border-color: {ORANGE}; }}
 .confmat .verdict p {{ color: {INK}; font-size: 16px; }}
 .confmat .curve svg {{ display: block; width: 100%; }}
 .confmat td.spark {{ color: {BLUE}; font-family: monospace; white-space: nowrap; }}
@@ -107,8 +108,9 @@ def _section(section: Section) -> Iterator[str]:
         yield "</tbody></table>"
     if isinstance(section, CauseSection) and section.causes:
         yield '<ol class="causes">' + "".join(map(_cause, section.causes)) + "</ol>"
-    if section.kind == "verdict":
-        yield '<div class="verdict">' + "".join(f"<p>{escape(note)}</p>" for note in section.notes) + "</div>"
+    if section.kind in ("verdict", "failure"):
+        look = "verdict failed" if section.kind == "failure" else "verdict"
+        yield f'<div class="{look}">' + "".join(f"<p>{escape(note)}</p>" for note in section.notes) + "</div>"
     elif section.kind == "findings":
         yield "<ul>" + "".join(f"<li>{escape(note)}</li>" for note in section.notes) + "</ul>"
     else:
@@ -126,6 +128,8 @@ def _cause(cause: CauseRow) -> str:
 
 def _look(section: Section, column: int, cell: str) -> str:
     """More classes for a cell of words, each after a space."""
+    if section.kind == "models" and section.header[column] == "collapsed":
+        return " worse" if cell else ""
     if section.kind != "trends":
         return _LOOKS.get((section.kind, cell), "")
     if column == len(section.header) - 2:

@@ -1,5 +1,6 @@
 """The matrix and a few metrics as one 16:9 picture, for a slide."""
 
+import textwrap
 from collections.abc import Iterator
 
 from confmat.analysis.results import Results
@@ -26,7 +27,7 @@ def render(report: Report) -> str:
         box(0, 0, WIDTH, HEIGHT, PAPER),
         *_heading(name, header_facts(results)),
         turned(MARGIN, TOP, 0, heat.drawn()),
-        turned(PANEL_LEFT, TOP, 0, "\n".join(_panel(results, len(grid.row_names) > 2))),
+        turned(PANEL_LEFT, TOP, 0, "\n".join(_panel(results, len(grid.row_names) > 2, _verdict(report)))),
     ]
     title, space = f"Confusion matrix of {name}", "http://www.w3.org/2000/svg"
     return picture((WIDTH, HEIGHT), title, "\n".join(parts), xmlns=space, width=WIDTH, height=HEIGHT) + "\n"
@@ -43,11 +44,20 @@ def _heading(name: str, facts: list[Fact]) -> Iterator[str]:
     yield text(MARGIN, 84, cut(words, letters_in(WIDTH - 2 * MARGIN, size)), size, MUTED)
 
 
-def _panel(results: Results, many: bool) -> Iterator[str]:
-    positive, with_confusions = results.positive, many and not results.is_multi_label
+def _verdict(report: Report) -> str:
+    """That against the baseline, or on all the models. Empty for one model alone."""
+    if report.against_baseline is not None:
+        return visible(report.against_baseline.verdict)
+    if report.ranking is not None and report.by_run is not None:
+        return visible(report.ranking.verdict)
+    return visible(report.comparisons[0].verdict) if report.comparisons else ""
+
+
+def _panel(results: Results, many: bool, verdict: str) -> Iterator[str]:
+    positive, is_crowded = results.positive, bool(verdict) or (many and not results.is_multi_label)
     title = "Metrics" if positive is None else f"Positive class: {quoted(positive, 14)}"
     yield text(0, 12, title, 18, MUTED, font_weight=600)
-    y, step = 56.0, 60 if with_confusions else 88
+    y, step = 56.0, 60 if is_crowded else 88
     for metric in key_metrics(results.counts_evidence):
         found = results.reported(metric.id)
         value = found.measurement.value
@@ -55,10 +65,15 @@ def _panel(results: Results, many: bool) -> Iterator[str]:
         yield text(PANEL, y, format_value(value), 16 if value is None else 22, INK, "end", font_weight=700)
         yield box(0, y + 18, PANEL, 6, RULE, rx=3)
         yield box(0, y + 18, PANEL * max(0.0, value or 0), 6, BLUE, rx=3)
-        if found.interval and not with_confusions:
+        if found.interval and not is_crowded:
             yield text(PANEL, y + 40, f"95% interval {interval_text(found.interval)}", 13, MUTED, "end")
         y += step
-    if with_confusions and (rows := worst_confusions(results.matrix).rows[: int((HEIGHT - TOP - y - 70) // 32)]):
+    if verdict:
+        yield text(0, y + 14, "Verdict", 18, MUTED, font_weight=600)
+        most = int((HEIGHT - TOP - y - 50) // 21)
+        for at, words in enumerate(textwrap.wrap(verdict, letters_in(PANEL, 13), max_lines=most, placeholder=" …")):
+            yield text(0, y + 44 + 21 * at, words, 14)
+    elif is_crowded and (rows := worst_confusions(results.matrix).rows[: int((HEIGHT - TOP - y - 70) // 32)]):
         yield text(0, y + 14, "Worst confusions", 18, MUTED, font_weight=600)
         labels = list(dict.fromkeys(label for row in rows for label in row[:2]))
         short = dict(zip(labels, shortened(labels, 14), strict=True))

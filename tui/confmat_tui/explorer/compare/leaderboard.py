@@ -92,7 +92,7 @@ class LeaderboardPanel(TablePanel, Stateful):
     def _shown_sorting(self) -> Sorting:
         """Unless the user sorts them, models come by rank, but steps and a mere two in their own order."""
         standings = self.standings
-        is_by_rank = standings is not None and standings.are_many and not standings.ranking.ordered
+        is_by_rank = standings is not None and standings.are_many and standings.ranking.is_shown_by_rank
         return self.sorting or (BY_RANK if is_by_rank else AS_GIVEN)
 
     def sort_by(self, sorting: Sorting | None) -> None:
