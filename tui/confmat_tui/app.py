@@ -85,8 +85,8 @@ class ConfmatApp(ToolkitApp):
     def on_pick_file(self, _: PickFile) -> None:
         self.do_open()
 
-    async def on_show_lessons(self, _: ShowLessons) -> None:
-        await self.do_learn()
+    async def on_show_lessons(self, message: ShowLessons) -> None:
+        await self.do_learn(message.lesson)
 
     async def do_home(self) -> None:
         from confmat_tui.screens.start import StartScreen
@@ -99,8 +99,9 @@ class ConfmatApp(ToolkitApp):
 
         pick_a_file(self.send, Path.cwd())
 
-    async def do_learn(self) -> None:
+    async def do_learn(self, lesson: str | None = None) -> None:
         from confmat_tui.lessons import open_lessons
+        from confmat_tui.lessons.library import find_lesson
 
         session = self.opener.session
-        await open_lessons(self, own=session.state.results if session else None)
+        await open_lessons(self, session.state.results if session else None, find_lesson(lesson) if lesson else None)

@@ -30,17 +30,11 @@ SCOPES: dict[str, Scope] = {
     "cells": _scope(
         "Finding your way",
         Key("enter", "rows", "Show the rows behind the count", "Rows"),
-        Key("w", "worst", "List the worst confusions"),
+        Key("w", "worst", "List the worst confusions", "Worst"),
         *opposites("[", "]", "next_error", "Go to the previous or next error"),
-        Key("/", "find", "Find a class"),
-        Key("s", "order", "Order the classes by name, support, recall or confusion"),
-        Key("z", "zoom", "Zoom out to the whole matrix"),
-    ),
-    "many": _scope(
-        "Many classes",
-        Key("w", "worst", "", "Worst", listed=False),
-        Key("/", "find", "", "Find", listed=False),
-        Key("z", "zoom", "", "Zoom", listed=False),
+        Key("/", "find", "Find a class", "Find"),
+        Key("s", "order", "Order the classes by name, support, recall, confusion or errors"),
+        Key("z", "zoom", "Zoom out to the whole matrix", "Zoom"),
     ),
     "tree": _scope("A hierarchy", *opposites("<", ">", "fold", "", "Fold", rank=Rank.EARLY)),
     "grouping": _scope(
@@ -57,7 +51,7 @@ SCOPES: dict[str, Scope] = {
         "Editing",
         Key("0 1 2 3 4 5 6 7 8 9", "type_digit", "Type a count", "Type", shown="0-9", types=True),
         Key("backspace", "erase", "Erase a digit"),
-        *opposites("-", "+ =", "nudge", "Take a row away, or add one", "Nudge", "-+"),
+        *opposites("-", "+ =", "nudge", "Take a case away, or add one", "Nudge", "-+"),
         *opposites(
             "<", ">", "prevalence", "Make positives rarer or commoner; recall and specificity stay", "Prevalence"
         ),
@@ -65,7 +59,7 @@ SCOPES: dict[str, Scope] = {
         Key("N", "always_negative", "What if it always answered the negative class?", "Always no"),
         Key("R", "guess", "What if it guessed at random?", "Random"),
         Key("u", "undo", "Undo", "Undo"),
-        Key("X", "reset", "Return to the file's own counts", "Reset"),
+        Key("X", "reset", "Undo all edits", "Reset"),
         Key("escape enter e", "finish", "Stop editing, and keep the edits on screen", "Done"),
     ),
     "metrics": _scope(
@@ -88,7 +82,7 @@ SCOPES: dict[str, Scope] = {
     "overview": _scope(
         "The whole matrix",
         Key("enter z", "zoom_in", "Zoom in at the cursor", "Zoom in"),
-        Key("s", "order", "Order the classes by name, support, recall or confusion", "Order"),
+        Key("s", "order", "Order the classes by name, support, recall, confusion or errors", "Order"),
         Key("escape backspace", "close", "Back", "Back"),
     ),
     "threshold": _scope(
@@ -138,7 +132,7 @@ SCOPES: dict[str, Scope] = {
         *opposites("[", "]", "next_change", "Go to the previous or next change", "Next"),
         Key("/", "find", "Find a class", "Find"),
         Key("n", "normalise", "Show the change in counts or in percentage points"),
-        Key("s", "order", "Order the classes by name, support, recall or confusion"),
+        Key("s", "order", "Order the classes by name, support, recall, confusion or errors"),
         Key("z", "zoom", "Zoom out to all of B's new errors"),
         Key("space", "make_positive", "Make the cursor's class positive, against the rest"),
     ),
@@ -184,8 +178,9 @@ SCOPES: dict[str, Scope] = {
     "explorer": _scope(
         "The explorer",
         Key("E", "errors", "List all errors, the likeliest wrong labels first", "Errors"),
-        Key("m", "catalogue", "Search all metrics", "Metrics"),
-        Key("a", "advise", "Which metric should I use?"),
+        Key("m", "catalogue", "Add or remove a metric, and see the value of each", "Metrics"),
+        Key("a", "advise", "Which metric should I use?", "Which metric?", rank=Rank.LAST),
+        Key("L", "learn", "", "Learn", listed=False, rank=Rank.LAST),
         Key("!", "findings", "Read all findings"),
         Key("f", "filter", "Filter the rows by an SQL condition", "Filter"),
         Key("u", "undo", "Undo an edit, a correction, a merge or a filter"),

@@ -46,5 +46,8 @@ class PickFile(Message):
     """Show the file picker."""
 
 
+@dataclass
 class ShowLessons(Message):
-    """Show the list of lessons."""
+    """Show the list of lessons, and on top of it the one with this name or number, if there is one."""
+
+    lesson: str | None = None

@@ -22,6 +22,7 @@ from confmat.reading.options import BY_CLASS
 from confmat.reading.table.source import MalformedRow
 from confmat.reading.table.sql import literal
 from confmat.text import counted, format_count, quoted
+from confmat_tui.explorer.matrix.ordering import in_opening_order
 from confmat_tui.explorer.screen import ExplorerScreen
 from confmat_tui.explorer.state import Session, ViewState
 from confmat_tui.explorer.stateful import CORRECTING
@@ -62,6 +63,8 @@ class Opener:
 
     async def show(self, request: Request, results: Results, signature: object = None, editing: bool = False) -> None:
         """Explore newly counted results in place of any that are open, and watch their files if that was asked for."""
+        if request.order is None:
+            results = in_opening_order(results, *self._shell.size)
         state = ViewState(results, request, editing=editing)
         await self._shell.call(partial(self.before_leaving, "go on", partial(self._begin, state, signature)))
 
@@ -191,7 +194,7 @@ class Opener:
         changed = results.matrix != old.matrix
         if changed:
             state = state.showing(results, against=old)
-            self._shell.status = f"Reloaded: {counted(results.n, 'row')}, from {format_count(old.n)}."
+            self._shell.status = f"Reloaded: {counted(results.n, 'case')}, from {format_count(old.n)}."
         elif quietly:
             state = state.showing(results, against=state.before)
         else:

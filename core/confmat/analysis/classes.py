@@ -11,8 +11,10 @@ import numpy as np
 from confmat.matrix import ConfusionMatrix, Floats, Indexes
 from confmat.metrics import Evidence, Outcomes, find_metric
 
-Order = Literal["name", "support", "recall", "confusion"]
+Order = Literal["name", "support", "recall", "confusion", "errors"]
 ORDERS: tuple[Order, ...] = get_args(Order)
+MOST_CLASSES_BY_NAME = 12
+"""With more classes than this, the app may open in the order of their errors."""
 _NEAR_THE_BEST = 0.7
 
 
@@ -78,10 +80,22 @@ def find_classes(labels: tuple[str, ...], text: str) -> list[int]:
 def ordered_labels(matrix: ConfusionMatrix, order: Order) -> tuple[str, ...]:
     if order == "confusion":
         places = _confused_together(matrix)
+    elif order == "errors":
+        places = _worst_confusions_first(matrix)
     else:
         recall = np.asarray(find_metric("recall").of_outcomes(Evidence(matrix).tally.classes))
         places = np.argsort(-matrix.actual_totals if order == "support" else recall, kind="stable").tolist()
     return tuple(matrix.labels[place] for place in places)
+
+
+def _worst_confusions_first(matrix: ConfusionMatrix) -> list[int]:
+    """The two classes of the worst confusion, then those of the next, and last the classes without errors."""
+    worst = confusions(matrix)
+    mentions = np.append(np.column_stack([matrix.rows[worst], matrix.columns[worst]]), np.arange(len(matrix)))
+    first_mention = np.full(len(matrix) + 1, len(mentions))
+    np.minimum.at(first_mention, mentions, np.arange(len(mentions)))
+    places: list[int] = np.argsort(first_mention[:-1]).tolist()
+    return places
 
 
 def _confused_together(matrix: ConfusionMatrix) -> list[int]:

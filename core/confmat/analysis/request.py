@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
-from confmat.analysis.classes import Order
+from confmat.analysis.classes import MOST_CLASSES_BY_NAME, Order
 from confmat.analysis.correcting import AnyResults, corrected
 from confmat.analysis.results import Results
 from confmat.errors import InputError, Option
@@ -34,7 +34,8 @@ class Request:
     """Each is CLASS=GROUP."""
     groups: str | None = None
     level: int | None = None
-    order: Order = "name"
+    order: Order | None = None
+    """None is by name, unless the app finds that the classes do not fit."""
     corrections: str | None = None
     """A file of corrected labels."""
     rank: str | None = None
@@ -94,7 +95,7 @@ class Request:
             results = results.with_positive(self.positive if shown else names.get(self.positive, self.positive))
             if results.threshold is None and self.options.threshold is not None:
                 raise InputError(Option("threshold"), f" needs a score for {quoted(self.positive)}, and there is none.")
-        return results.ordered(self.order) if self.order != "name" else results
+        return results if self.order is None or self.order == "name" else results.ordered(self.order)
 
     def corrected(self, results: AnyResults) -> AnyResults:
         """The results with the labels in this request's file of corrections, if it has one."""
@@ -117,7 +118,9 @@ class Request:
         positive = results.chosen_positive if results.chosen_positive == results.positive else None
         options = _restoring(self.options, results)
         shown = Request(files, self.counts, options, positive, results.condition, self.by, merge)
-        return replace(shown, order=tabulation.order, corrections=self.corrections, rank=self.rank)
+        goes_without_saying = tabulation.order == "name" and len(results.matrix) <= MOST_CLASSES_BY_NAME
+        order = None if goes_without_saying else tabulation.order
+        return replace(shown, order=order, corrections=self.corrections, rank=self.rank)
 
     def command_line(self) -> str:
         """The shell command that makes this request."""

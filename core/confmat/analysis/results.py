@@ -285,12 +285,14 @@ class Results:
         if self.selection.runs is not None and self.run is not None:
             found.append(self.selection.runs.finding(self.selection.shown_run))
         how = self.edit.how if self.edit else self.corrections.how_counted
-        edited = [Finding("edited", f"These counts were {how}. The file is unchanged.")] if how else []
+        reassurance = " The file is unchanged." if self.inputs else ""
+        # Counts that were typed into a blank matrix replace nothing.
+        edited = [Finding("edited", f"These counts were {how}.{reassurance}")] if how and self.dataset.matrix.n else []
         if self.edit is not None:
             found = edited
         else:
             found += edited
-            found += row_findings(self.whole_matrix, self.selection.skipped, self._invented, self.is_multi_label)
+            found += row_findings(self.whole_matrix, self.selection.skipped, self.invented, self.is_multi_label)
         found += model_findings(self.counts_evidence)
         found += entity_findings(self.counts_evidence)
         return by_seriousness(finding for finding in found if not outdated.get(finding.id))
@@ -303,8 +305,8 @@ class Results:
         named = filter(None, (self.dataset.columns.get(role) for role in ("actual", "predicted")))
         return not self.matrix.diagonal.any() or all(map(self.selection.filter_names, named))
 
-    @property
-    def _invented(self) -> list[str]:
+    @cached_property
+    def invented(self) -> list[str]:
         """Answers that are no class anywhere in the file's truth."""
         whole = self.dataset.matrix
         if self.is_multi_label:

@@ -91,12 +91,17 @@ def _value(metric: str, evidence: Evidence) -> float | None:
     return measure(find_metric(metric), evidence).value
 
 
+def accuracy_digits(matrix: ConfusionMatrix) -> int:
+    """The decimals of an accuracy in percent. Where one class has nearly all the cases, it takes more to tell."""
+    return 3 if matrix.actual_totals.max() > 0.99 * matrix.n else 1
+
+
 def _no_better_than_baseline(evidence: Evidence) -> Iterator[Finding]:
     matrix = evidence.matrix
     commonest = int(matrix.actual_totals.argmax())
     correct, by_baseline = float(matrix.diagonal.sum()), float(matrix.actual_totals[commonest])
     if correct <= by_baseline * (1 + 1e-12) and correct < matrix.n:
-        digits = 3 if by_baseline / matrix.n > 0.99 else 1
+        digits = accuracy_digits(matrix)
         accuracy, baseline = (format_percent(count / matrix.n, digits) for count in (correct, by_baseline))
         yield Finding(
             "no-better-than-baseline",

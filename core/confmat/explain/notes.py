@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from confmat.explain.findings import accuracy_digits
 from confmat.matrix import ConfusionMatrix, Outcome
 from confmat.metrics import Curve, Evidence, Metric, baseline, find_metric, measure
 from confmat.text import counted, format_count, format_percent, format_value, quoted
@@ -16,7 +19,20 @@ OUTCOME_NAMES: dict[Outcome, str] = {
     "TN": "True negatives",
 }
 IN_WORDS: dict[Outcome, str] = {"TP": "hits", "FN": "misses", "FP": "false alarms", "TN": "correct rejections"}
-_FAMILIAR = ("precision", "recall", "specificity", "f1", "accuracy")
+_FAMILIAR = ("precision", "recall", "f1", "accuracy")
+_GLOSSES = {
+    "f1": "high only if precision and recall are",
+    "mcc": "0 is guessing, and 1 is perfect",
+    "balanced_accuracy": "the mean of each class's recall",
+    "macro_precision": "the mean of each class's precision",
+    "macro_f1": "the mean of each class's F1",
+    "micro_f1": "F1 over all labels at once",
+    "hamming_loss": "wrong labels; lower is better",
+    "average_precision": "precision over all thresholds",
+    "roc_auc": "ranks by score: 0.5 is guessing",
+    "log_loss": "punishes sure errors; lower is better",
+    "calibration_error": "how far its confidence is off",
+}
 
 
 @dataclass(frozen=True)
@@ -45,7 +61,7 @@ def worked(metric: Metric, evidence: Evidence) -> str:
 
 
 def cell_note(evidence: Evidence, row: int, column: int) -> Note:
-    """Which rows a cell holds, and what they do to the familiar metrics."""
+    """Which cases a cell holds, and what they do to the familiar metrics."""
     matrix, positive = evidence.matrix, evidence.positive
     count, contents = matrix.count(row, column), _cell_contents(matrix, row, column)
     outcome = None if positive is None else matrix.outcome(row, column, positive)
@@ -66,19 +82,19 @@ def _cell_contents(matrix: ConfusionMatrix, row: int, column: int) -> str:
     count, total = matrix.count(row, column), matrix.actual_totals[row]
     actual, answer = quoted(matrix.labels[row], 200), matrix.column_label(column)
     if not total:
-        return f"No row is {actual}: only the model uses this label."
+        return f"No case is {actual}{' yet.' if not matrix.n else '.'}"
     outcome = "got no prediction"
     if answer is not None:
         outcome = f"{'was' if count == 1 else 'were'} predicted {quoted(answer, 200)}"
     return (
-        f"{format_count(count)} of the {counted(total, 'row')} that {'is' if total == 1 else 'are'} {actual}"
+        f"{format_count(count)} of the {counted(total, 'case')} that {'is' if total == 1 else 'are'} {actual}"
         f" ({format_percent(count / total)}) {outcome}."
     )
 
 
 def _subject(count: float) -> str:
-    """The start of a sentence about what a cell's rows do. An empty cell has none that could do anything."""
-    return "They" if count else "Rows here would"
+    """The start of a sentence about what a cell's cases do. An empty cell has none that could do anything."""
+    return "They" if count else "Cases here would"
 
 
 def _effect_on_metrics(evidence: Evidence, outcome: Outcome, subject: str) -> list[str]:
@@ -87,10 +103,12 @@ def _effect_on_metrics(evidence: Evidence, outcome: Outcome, subject: str) -> li
     moved = [each for each in metrics if outcome in each.numerator | each.denominator or not each.needs_positive]
     verb = "raise" if outcome in ("TP", "TN") else "lower"
     first = moved[1] if outcome == "TP" else moved[0]
-    rest = _joined([metric for metric in moved if metric is not first])
+    rest = [metric for metric in moved if metric is not first]
     unmoved = _joined([metric for metric in metrics if metric not in moved])
+    also = f", and {_joined(rest)}" if len(rest) == 1 else f"; also {_joined(rest)}" if rest else ""
+    working = f", {worked(first, evidence)}" if evidence.matrix.n else ""
     return [
-        f"{subject} {verb} {in_sentence(first)}, {worked(first, evidence)}, and also {rest}.",
+        f"{subject} {verb} {in_sentence(first)}{working}{also}.",
         f"{unmoved[0].upper()}{unmoved[1:]} never see{'' if ' and ' in unmoved else 's'} them.",
     ]
 
@@ -109,10 +127,23 @@ def _effect_on_classes(evidence: Evidence, row: int, column: int) -> list[str]:
     if row == column:
         return [f"{subject} raise its recall, {recall}, and its precision, {precision}."]
     return [
-        f"{subject} lower the recall of {quoted(actual)}, {recall},"
-        f" and the precision of {quoted(answer)}, {precision}.",
-        f"The other way round: {counted(matrix.count(column, row), 'row')}.",
+        f"{subject} lower the recall of {quoted(actual, 200)}: {recall}.",
+        f"{subject} lower the precision of {quoted(answer, 200)}: {precision}.",
+        f"The other way round: {counted(matrix.count(column, row), 'case')}.",
     ]
+
+
+def other_answers_note(matrix: ConfusionMatrix, row: int | None, answers: Sequence[tuple[int, float]]) -> Note:
+    """For the answers that are no class, given to one class or to any. Each is a column and its count."""
+    count = sum(size for _, size in answers)
+    total = matrix.n if row is None else float(matrix.actual_totals[row])
+    whose = "" if row is None else f" that {'is' if total == 1 else 'are'} {quoted(matrix.labels[row], 200)}"
+    sentences = [f"{format_count(count)} of the {counted(total, 'case')}{whose} got an answer that is no class."]
+    if answers:
+        named = [f"{quoted(matrix.labels[column])} ({format_count(size)})" for column, size in answers[:3]]
+        rest = f" and {len(answers) - 3:,} more" if len(answers) > 3 else ""
+        sentences += [f"Enter opens them: {', '.join(named)}{rest}.", "Each counts as an error."]
+    return _plain_note(f"Other answers: {format_count(count)}", *sentences)
 
 
 def _joined(metrics: list[Metric]) -> str:
@@ -125,7 +156,7 @@ def total_note(evidence: Evidence, row: int | None, column: int | None) -> Note:
     matrix = evidence.matrix
 
     def of_all(count: float) -> str:
-        return f"{format_count(count)} of {counted(matrix.n, 'row')} ({format_percent(count / (matrix.n or 1))})"
+        return f"{format_count(count)} of {counted(matrix.n, 'case')} ({format_percent(count / (matrix.n or 1))})"
 
     if row is not None:
         label, count = matrix.labels[row], matrix.actual_totals[row]
@@ -147,7 +178,7 @@ def total_note(evidence: Evidence, row: int | None, column: int | None) -> Note:
             f"Precision is the share of them that really are: {precision}.",
         )
     return _plain_note(
-        f"All rows: {format_count(matrix.n)}",
+        f"All cases: {format_count(matrix.n)}",
         f"{of_all(float(matrix.diagonal.sum()))} are on the diagonal, where the model was right.",
         f"That share is accuracy: {worked(find_metric('accuracy'), Evidence(matrix))}.",
     )
@@ -167,18 +198,54 @@ def metric_note(metric: Metric, evidence: Evidence, interval: tuple[float, float
         ("Blind spot", metric.ignores),
         ("When", metric.use_when),
         ("To game it", metric.gamed_by),
-        ("", " ".join(filter(None, [measured.note, _baseline_sentence(metric, evidence)]))),
+        ("", " ".join(filter(None, [measured.note, _baseline_of(metric, evidence)]))),
         ("Also called", ", ".join(name.replace("_", " ") for name in metric.synonyms)),
     ]
     return Note(title, tuple(line for line in lines if line[1]))
 
 
-def _baseline_sentence(metric: Metric, evidence: Evidence) -> str | None:
+def _baseline_of(metric: Metric, evidence: Evidence) -> str | None:
     value = baseline(metric, evidence)
     if value is None or metric.higher_is_better is None or metric.needs_scores or evidence.label_sets is not None:
         return None
     commonest = evidence.matrix.labels[int(evidence.matrix.actual_totals.argmax())]
     return f"Always answering {quoted(commonest)} gets {format_value(value)}."
+
+
+def baseline_sentence(evidence: Evidence) -> str | None:
+    """The accuracy that needs no model. None where there are no cases, or each has a set of labels."""
+    matrix = evidence.matrix
+    if not matrix.n or evidence.label_sets is not None:
+        return None
+    commonest = int(matrix.actual_totals.argmax())
+    share = format_percent(matrix.actual_totals[commonest] / matrix.n, accuracy_digits(matrix))
+    return f"Always answering {quoted(matrix.labels[commonest])} is {share} accurate."
+
+
+def weakest_class_sentence(evidence: Evidence) -> str | None:
+    """Names the class with the lowest recall, which any average hides. None where all classes have the same."""
+    classes = evidence.tally.classes
+    present = np.flatnonzero(classes.positives > 0)
+    recalls = classes.tp[present] / classes.positives[present]
+    if not len(present) or recalls.min() == recalls.max():
+        return None
+    weakest = evidence.members[present[recalls.argmin()]]
+    return f"The lowest recall is {format_value(recalls.min())}, for {quoted(weakest)}."
+
+
+def gloss(metric: Metric, evidence: Evidence) -> str:
+    """A few plain words on one of the usual metrics, in the file's own counts. Empty for the others."""
+    matrix = evidence.matrix
+    if metric.id == "accuracy":
+        if evidence.label_sets is not None:
+            return "cases with every label right"
+        return f"{format_count(matrix.diagonal.sum())} of {counted(matrix.n, 'case')} right"
+    if metric.id in ("precision", "recall") and evidence.positive is not None:
+        counts, label = evidence.outcomes, quoted(evidence.positive, 16)
+        if metric.id == "recall":
+            return f"{format_count(counts.tp)} of {format_count(counts.positives)} real {label} found"
+        return f"{format_count(counts.tp)} of {format_count(counts.predicted_positives)} {label} answers right"
+    return _GLOSSES.get(metric.id, "")
 
 
 def part_in(metric: Metric, evidence: Evidence, row: int, column: int) -> str | None:
@@ -202,7 +269,7 @@ def class_note(evidence: Evidence, place: int, intervals: Mapping[str, tuple[flo
     found, said = (format_count(count) for count in (counts.tp, counts.predicted_positives))
     return _plain_note(
         f"Class {quoted(label)}{' · with 95% intervals' if intervals else ''}",
-        f"Recall {shown('recall')}: it found {found} of {counted(counts.positives, 'row')} of {quoted(label, 200)}.",
+        f"Recall {shown('recall')}: it found {found} of {counted(counts.positives, 'case')} of {quoted(label, 200)}.",
         f"Precision {shown('precision')}: of {said} that it called so, {found} were right.",
         f"F1 {shown('f1')} joins the two.",
     )
@@ -221,14 +288,14 @@ def threshold_note(
     kept, right = counts.predicted_positives, format_percent(counts.tp / (counts.predicted_positives or 1))
     if confidence:
         share = format_percent(kept / counts.n)
-        what = f"It keeps its answer for {counted(kept, 'row')} ({share}), of which {right} are right."
+        what = f"It keeps its answer for {counted(kept, 'case')} ({share}), of which {right} are right."
         trade = "The rest are held back, and count as having no prediction."
     else:
-        what = f"{counted(kept, 'row')} at or above it {'is' if kept == 1 else 'are'} called {quoted(owner)}:"
+        what = f"{counted(kept, 'case')} at or above it {'is' if kept == 1 else 'are'} called {quoted(owner)}:"
         what += f" {format_count(counts.tp)} rightly, {format_count(counts.fp)} wrongly."
         trade = f"Lower it to find more of the {format_count(counts.fn)} left; raise it for fewer wrong calls."
     if goal:
-        trade = "Tuned on these rows, it flatters them. Check it on new ones."
+        trade = "Tuned on these cases, it flatters them. Check it on new ones."
     title = f"Threshold {value:.10g}"
     if own or goal:
         title += f" · {'as opened' if own else goal}"

@@ -20,7 +20,7 @@ def header_facts(results: Results) -> list[Fact]:
     """The facts in the order in which a header shows them."""
     provenance, columns = results.provenance, dict(results.dataset.columns)
     facts = [] if provenance.edited is None else [Fact("edited", "EDITED")]
-    size = counted(results.n, "row")
+    size = counted(results.n, "case")
     if weight := columns.pop("weight", None):
         size += f", weighted by {visible(weight)}"
     if cluster := columns.pop("cluster", None):

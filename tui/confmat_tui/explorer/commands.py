@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
-from dataclasses import replace
 from functools import partial
 
 from confmat.analysis.results import Results
 from confmat.analysis.rows import RowSet
 from confmat.errors import InputError
-from confmat.metrics import Metric, available, find_metric, search_metrics
+from confmat.explain.notes import in_sentence
+from confmat.metrics import Metric, available, search_metrics
+from confmat.task import current_task
 from confmat.text import listed
 from confmat_tui.explorer.matrix.findings import all_findings, known_findings, without_findings
 from confmat_tui.explorer.matrix.metric_cache import cached_metric
+from confmat_tui.explorer.matrix.metric_choice import shown_metrics
 from confmat_tui.explorer.messages import ShowRows, SwitchView
 from confmat_tui.explorer.stateful import Commands
-from confmat_tui.messages import ShowAdvice
+from confmat_tui.messages import ShowAdvice, ShowLessons
 from confmat_tui.toolkit.choices import Choice
 from confmat_tui.toolkit.jobs import Job
 from confmat_tui.toolkit.messages import AskChoice, AskText, ShowText
@@ -40,33 +41,40 @@ class ExplorerCommands(Commands):
     def do_advise(self) -> None:
         self.send(ShowAdvice())
 
-    def do_catalogue(self) -> None:
-        job = Job.start(partial(_applicable_metrics, self.results), "Reading the scores")
-        self.owner.jobs.run("catalogue", job, self._open_catalogue)
+    def do_learn(self) -> None:
+        self.send(ShowLessons())
 
-    def _open_catalogue(self, applicable: Collection[Metric]) -> None:
-        results = self.results
+    def do_catalogue(self) -> None:
+        job = Job.start(partial(_work_out_every_metric, self.results), "Working out the metrics")
+        self.owner.jobs.run("catalogue", job, lambda _: self._open_catalogue())
+
+    def _open_catalogue(self) -> None:
+        results, shown = self.results, shown_metrics(self.state)
 
         def choice(metric: Metric) -> Choice:
-            pin = partial(self._pin, metric)
-            if metric not in applicable:
-                return Choice(metric.name, pin, metric.lacks(results.evidence) or "", "–")
-            reported = cached_metric(results, metric)
-            return Choice(metric.name, pin, metric.meaning, short_value(reported.value) if reported else "")
+            name = f"{'✓' if metric in shown else ' '} {metric.name}"
+            toggle = partial(self._remove if metric in shown else self._add, metric)
+            if lack := _lack(metric, results):
+                return Choice(name, toggle, lack, "–")
+            reported = cached_metric(results, metric, wait=True)
+            return Choice(name, toggle, metric.meaning, short_value(reported.value if reported else None))
 
         def search(text: str) -> list[Choice]:
             found = search_metrics(text)
             if not text:
-                found = sorted(found, key=lambda metric: metric not in applicable)
+                found = sorted(dict.fromkeys([*shown, *found]), key=lambda metric: _lack(metric, results) is not None)
             return [choice(metric) for metric in found]
 
-        self.send(
-            AskChoice("All metrics", search, "Search by name, synonym or purpose. Enter puts one beside the matrix.")
-        )
+        question = "Search by name, synonym or purpose. Enter adds a metric, or removes one with a ✓."
+        self.send(AskChoice("All metrics", search, question))
 
-    def _pin(self, metric: Metric) -> None:
-        self.change(replace(self.state, pinned=metric))
+    def _add(self, metric: Metric) -> None:
+        self.change(self.state.with_metric(metric))
         self.send(SwitchView("matrix", metric))
+
+    def _remove(self, metric: Metric) -> None:
+        self.change(self.state.without_metric(metric))
+        self.owner.tell(f"Removed {in_sentence(metric)}. m brings it back.")
 
     def do_filter(self) -> None:
         self._ask_for_a_filter(self.results.condition or "")
@@ -88,5 +96,12 @@ class ExplorerCommands(Commands):
         )
 
 
-def _applicable_metrics(results: Results) -> set[Metric]:
-    return {*available(results.evidence), *map(find_metric, results.saved_metrics)}
+def _lack(metric: Metric, results: Results) -> str | None:
+    """Why the metric has no value for these results; None if it has one."""
+    return None if metric.id in results.saved_metrics else metric.lacks(results.evidence)
+
+
+def _work_out_every_metric(results: Results) -> None:
+    for metric in available(results.evidence):
+        current_task().check()
+        cached_metric(results, metric, wait=True)

@@ -78,4 +78,4 @@ class FileCommands(Commands):
 
         state = self.state
         sliced_by = state.request.by if self.results.edit is None else None
-        return Report(self.results, (state.pinned.id,) if state.pinned else (), sliced_by, rank=state.request.rank)
+        return Report(self.results, tuple(metric.id for metric in state.added), sliced_by, rank=state.request.rank)

@@ -35,7 +35,7 @@ _WIDTH_FOR_ALL_EDITING_KEYS = 150
 class ExplorerScreen(SessionScreen):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._tabs, self._footer = TabBar(self.state), Footer()
+        self._tabs, self._footer = TabBar(self.state), Footer(lambda key: self.view.is_in_the_footer(key))
         self._views = {VIEWS[0].name: VIEWS[0].build(self.state)}
         """Each view is built when it is first wanted."""
         self._last_focus: dict[str, Widget | None] = {}

@@ -33,8 +33,9 @@ class ViewState:
     before: Results | None = None
     """What the metrics are shown against: the results before a flip, an edit, a filter or a reload."""
     normalisation: Normalisation = "counts"
-    pinned: Metric | None = None
-    """A metric from the catalogue, added to those on show."""
+    added: tuple[Metric, ...] = ()
+    removed: frozenset[Metric] = frozenset()
+    """The metrics that the user has put beside the usual ones, and those taken away."""
     marked: tuple[str, ...] = ()
     """The classes that are picked out to merge or to focus on."""
     editing: bool = False
@@ -53,6 +54,13 @@ class ViewState:
     def changed_to(self, results: Results) -> ViewState:
         """The state after a step that can be undone, shown beside the results before it."""
         return self.showing(results, self.results, undoable=True)
+
+    def with_metric(self, metric: Metric) -> ViewState:
+        return replace(self, added=tuple(dict.fromkeys((*self.added, metric))), removed=self.removed - {metric})
+
+    def without_metric(self, metric: Metric) -> ViewState:
+        added = tuple(other for other in self.added if other is not metric)
+        return replace(self, added=added, removed=self.removed | {metric})
 
     def with_positive(self, label: str) -> ViewState:
         results = self.results.with_positive(label)

@@ -9,7 +9,7 @@ from textual.containers import Vertical
 from confmat.explain.notes import Note
 from confmat_tui.explorer.state import ViewState
 from confmat_tui.explorer.stateful import Stateful
-from confmat_tui.toolkit.keys import KeyOwner
+from confmat_tui.toolkit.keys import Key, KeyOwner
 from confmat_tui.toolkit.panel import Panel
 from confmat_tui.widgets.notes import NotePanel
 
@@ -39,6 +39,10 @@ class View(Vertical, Stateful):
     def key_owners(self) -> list[KeyOwner]:
         panel = self.focused_panel
         return [panel] if panel else []
+
+    def is_in_the_footer(self, key: Key) -> bool:
+        """Whether a key that works now, and has a label, is worth its room. The first view offers the teaching."""
+        return key.action not in ("advise", "learn")
 
     def note(self) -> Note | None:
         panel = self.focused_panel

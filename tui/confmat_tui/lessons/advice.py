@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import get_args
 
 from textual.app import ComposeResult
@@ -173,7 +172,7 @@ class AdviceScreen(Page):
         metric, state, shell = self.advice.fitting[0].metric, self._session.state, self.shell
         if metric.needs_positive:
             state = state.showing(self.results)
-        self._session.change(replace(state, pinned=metric))
+        self._session.change(state.with_metric(metric))
         await self.do_close()
         shell.status = f"{metric.name} is among the metrics on show."
 

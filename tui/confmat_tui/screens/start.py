@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import zip_longest
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
@@ -17,30 +18,55 @@ from confmat_tui.messages import OpenRequest, OpenResults, PickFile, ShowLessons
 from confmat_tui.samples import SAMPLES, sample_path
 from confmat_tui.toolkit.bars import Footer
 from confmat_tui.toolkit.choices import Choice
-from confmat_tui.toolkit.lines import Line, bar, fitted
+from confmat_tui.toolkit.lines import Line, bar, fitted, paragraphs
 from confmat_tui.toolkit.menu import Menu
 from confmat_tui.toolkit.messages import AskText
 from confmat_tui.toolkit.page import Page, resize
 from confmat_tui.toolkit.panel import Panel
 
 MOST_BLANK_CLASSES = 100
+_EXAMPLE_WIDTH, _SHORTEST_MENU = 38, 8
+_WHAT_IT_IS = (
+    "A confusion matrix counts a model's answers: a row for what each case really is, and a column for what the"
+    " model said.",
+    "A single number hides which errors it makes, so look at the matrix first.",
+)
 
 
 class Logo(Panel):
     FRAMED = False
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
-        def tiles(left: str, right: str, top: bool) -> Line:
-            styles = ("correct4", "error2") if top else ("error3", "correct2")
-            return [(left.center(6), f"{styles[0]} strong"), (right.center(6), f"{styles[1]} strong"), ("   ", "")]
+        name = [("confmat", "accent strong"), ("  See what a classifier gets right and wrong.", "")]
+        return [fitted(name, width, "center")]
 
-        lines: list[Line] = [
-            [*tiles("TP", "FN", top=True), ("confmat", "accent strong")],
-            [*tiles("", "", top=True), ("See what a classifier gets right and wrong.", "")],
-            [*tiles("FP", "TN", top=False), ("A single number misleads,", "muted")],
-            [*tiles("", "", top=False), ("so look at the matrix first.", "muted")],
-        ]
-        return [fitted(fitted(line, min(width, 58)), width, "center") for line in lines]
+
+class _Introduction(Panel):
+    """What a confusion matrix is, beside a small one."""
+
+    FRAMED = False
+
+    def draw(self, width: int, height: int) -> Sequence[Line]:
+        if width < _EXAMPLE_WIDTH + 36:
+            return paragraphs(" ".join(_WHAT_IT_IS), width)
+        first, second = (paragraphs(text, width - _EXAMPLE_WIDTH) for text in _WHAT_IT_IS)
+        sides = zip_longest(_example(), [*first, (), *second], fillvalue=())
+        return [[*fitted(picture, _EXAMPLE_WIDTH), *words] for picture, words in sides]
+
+
+def _example() -> list[Line]:
+    def row(label: str, left: str, right: str, styles: tuple[str, str]) -> Line:
+        return [(f"{label:>7} ", ""), (left.center(13), styles[0]), (" ", ""), (right.center(13), styles[1])]
+
+    plain, upper, lower = ("", ""), ("correct2", "error4"), ("error3", "correct4")
+    return [
+        [(" " * 8 + "Predicted".center(27), "italic muted")],
+        [(" Actual ", "italic muted"), *row("", "cat", "no cat", plain)[1:]],
+        row("cat", "283", "117", upper),
+        row("", "found", "missed", upper),
+        row("no cat", " 73", "527", lower),
+        row("", "false alarms", "cleared", lower),
+    ]
 
 
 class StartScreen(Page):
@@ -49,12 +75,13 @@ class StartScreen(Page):
     def __init__(self) -> None:
         super().__init__()
         choices = [
+            Choice("Lesson 1", lambda: self.send(ShowLessons("1")), "New to this? Build a matrix from a dozen cases"),
             Choice("Open a file…", lambda: self.send(PickFile()), "CSV, JSON, Parquet, Excel, NumPy and more"),
             *(Choice(f"Sample: {name}", partial(self._open_sample, name), text) for name, text in SAMPLES.items()),
             Choice("Blank matrix…", self._ask_for_classes, "Type counts of your own, and ask what if"),
-            Choice("Learn…", lambda: self.send(ShowLessons()), "Short lessons, and practice questions"),
+            Choice("Learn…", lambda: self.send(ShowLessons()), "All the lessons, and practice questions"),
         ]
-        self._logo, self._menu = Logo(), Menu("Start", choices)
+        self._logo, self._introduction, self._menu = Logo(), _Introduction(), Menu("Start", choices)
 
     @property
     def scopes(self) -> Sequence[str]:
@@ -63,7 +90,7 @@ class StartScreen(Page):
         return ("loading",) if self.jobs.slow else ()
 
     def compose(self) -> ComposeResult:
-        yield Vertical(self._logo, self._menu)
+        yield Vertical(self._logo, self._introduction, self._menu)
         yield Footer()
 
     def on_mount(self) -> None:
@@ -71,8 +98,13 @@ class StartScreen(Page):
 
     def arrange_for(self, width: int, height: int) -> None:
         resize(self.query_one(Vertical), min(width, 80))
-        resize(self._logo, height=5, shown=height >= 17)
-        resize(self._menu, height=min(height - 1, len(self._menu.choices) + 2))
+        introduction = len(self._introduction.draw(min(width, 80) - 2, height)) + (height >= 24)
+        room = height - 1 - introduction
+        has_introduction = room >= _SHORTEST_MENU
+        menu = min(room if has_introduction else height - 1, len(self._menu.choices) + 2)
+        resize(self._logo, height=2, shown=room >= menu + 2)
+        resize(self._introduction, height=introduction, shown=has_introduction)
+        resize(self._menu, height=menu)
 
     def do_cancel(self) -> None:
         self.jobs.cancel_all()
@@ -116,7 +148,7 @@ class LoadingScreen(Page):
 
     def compose(self) -> ComposeResult:
         logo, progress = Logo(), _Progress()
-        resize(logo, height=6)
+        resize(logo, height=2)
         resize(progress, height=2)
         yield Vertical(logo, progress)
         yield Footer()

@@ -47,6 +47,11 @@ class Footer(Bar):
 
     ALLOW_SELECT = False
 
+    def __init__(self, shows: Callable[[Key], bool] = lambda _: True) -> None:
+        """`shows` leaves out the keys that work but do not matter now."""
+        super().__init__()
+        self._shows = shows
+
     def draw(self, width: int, height: int) -> Sequence[Line]:
         lines: list[Line]
         if job := self.jobs.slow:
@@ -54,7 +59,8 @@ class Footer(Bar):
         elif self.shell.status:
             lines = [[(" ", ""), *sentence(self.shell.status, "warning")]]
         else:
-            lines = [key_hints(row) for row in _in_rows(footer_keys(self), width, height)]
+            keys = [key for key in footer_keys(self) if self._shows(key)]
+            lines = [key_hints(row) for row in _in_rows(keys, width, height)]
         return [backed(fitted(line, width), "band") for line in (*lines, *blank_lines(height - len(lines)))]
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple, Protocol
 
 from confmat.fitting import padded, width_of
@@ -37,6 +38,10 @@ class GridContent(Protocol):
     def columns(self) -> Sequence[int]: ...
 
     @property
+    def extra_columns(self) -> int:
+        """How many of the last columns belong to no row, and must not scroll out of view."""
+
+    @property
     def widths(self) -> TextWidths: ...
 
     def cell(self, row: int, column: int) -> Cell: ...
@@ -47,8 +52,8 @@ class GridContent(Protocol):
 
     def column_label(self, column: int, width: int) -> Span: ...
 
-    def column_label_width(self, column: int) -> int:
-        """The width of the label before it is cut."""
+    def column_name(self, column: int, width: int) -> str:
+        """The name that a column's label stands for, which may be cut or be only a number."""
 
 
 class GridPanel(ScrollingPanel, can_focus=True):
@@ -91,7 +96,8 @@ class GridPanel(ScrollingPanel, can_focus=True):
         self.column = content.columns.index(column) if column in content.columns else 0
         if layout and not self.top <= self.row < self.top + layout.rows:
             self.top = self.row - layout.rows // 2
-        if layout and not self.left <= self.column < self.left + layout.columns:
+        scrolls = layout is not None and self.column < len(content.columns) - layout.pinned
+        if layout and scrolls and not self.left <= self.column < self.left + layout.columns - layout.pinned:
             self.left = self.column - layout.columns // 2
 
     def hint(self) -> Line:
@@ -111,15 +117,17 @@ class GridPanel(ScrollingPanel, can_focus=True):
             self.total_rows = 0
             return centred_message(self.empty_message(), width, height)
         row_count, column_count = len(content.rows), len(content.columns)
-        layout = self._fit = GridLayout.fit(width, height, row_count, column_count, content.widths)
+        layout = self._fit = GridLayout.fit(
+            width, height, row_count, column_count, content.widths, content.extra_columns
+        )
         self.row, self.column = min(self.row, row_count), min(self.column, column_count)
         # The totals are always in view, so a cursor on them scrolls nothing.
         rows = self.visible_rows(row_count, layout.rows, self.row if self.row < row_count else None)
-        self.left = scrolled(
-            self.left, layout.columns, column_count, self.column if self.column < column_count else None
-        )
+        scrolling, in_view = column_count - layout.pinned, layout.columns - layout.pinned
+        self.left = scrolled(self.left, in_view, scrolling, self.column if self.column < scrolling else None)
+        columns = (*range(self.left, self.left + in_view), *range(scrolling, column_count))
         cursor = (self.row, self.column) if self.can_focus else None
-        drawing = _Drawing(content, layout, rows, range(self.left, self.left + layout.columns), cursor, self.active)
+        drawing = _Drawing(content, layout, rows, columns, cursor, self.active)
         # Many redraws are for another panel, as when the metrics' intervals arrive.
         if self._last_drawn is None or self._last_drawn[0] != drawing:
             margin = (" " * layout.left, "")
@@ -152,12 +160,13 @@ class GridPanel(ScrollingPanel, can_focus=True):
 
     def clicked(self, x: int, y: int, twice: bool) -> None:
         content, layout = self.content(), self._fit
-        if content is None or layout is None:
+        if content is None or layout is None or self._last_drawn is None:
             return
-        across = (x - layout.left - layout.label_width) // layout.cell_width
+        drawing, across = self._last_drawn[0], x - layout.left - layout.label_width
         down = (y - layout.top - HEADER_LINES) // layout.cell_height
         if across >= 0 and down >= 0:
-            self.column = self.left + across if across < layout.columns else len(content.columns)
+            edges = zip(drawing.columns, accumulate(map(drawing.width_of_column, drawing.columns)), strict=True)
+            self.column = next((column for column, edge in edges if across < edge), len(content.columns))
             self.row = self.top + down if down < layout.rows else len(content.rows)
             if twice:
                 self.press("enter")
@@ -169,7 +178,7 @@ class _Drawing(NamedTuple):
     content: GridContent
     layout: GridLayout
     rows: range
-    columns: range
+    columns: tuple[int, ...]
     cursor: tuple[int, int] | None
     active: bool
 
@@ -179,71 +188,84 @@ class _Drawing(NamedTuple):
             lines += self._row_lines(row)
         return [*lines, self._totals_line()]
 
+    def width_of_column(self, column: int) -> int:
+        """With the gap after it."""
+        is_pinned = column >= len(self.content.columns) - self.layout.pinned
+        return self.layout.pinned_width if is_pinned else self.layout.cell_width
+
     def _axis_line(self) -> Line:
+        """The name of the columns' axis. With the name of the cursor's column, it may reach over the rows' labels."""
         content, layout = self.content, self.layout
-        span = layout.cell_width * layout.columns
+        span = sum(map(self.width_of_column, self.columns)) - layout.column_gap
+        whole = layout.label_width + span + layout.total_width
         name = [
-            ("←" if self.columns.start else " ", "muted"),
+            ("←" if self.columns[0] else " ", "muted"),
             (f" {content.axes[1]} ", "italic muted"),
-            *self._cursors_column(span - len(content.axes[1]) - 2),
-            ("→" if self.columns.stop < len(content.columns) else " ", "muted"),
+            *self._cursors_column(whole - len(content.axes[1]) - 5),
+            ("→" if self.columns[0] + layout.columns < len(content.columns) else " ", "muted"),
         ]
-        return [
-            (" " * layout.label_width, ""),
-            *fitted(name, max(line_width(name), span - layout.column_gap), "center"),
-        ]
+        start = layout.label_width + (span - line_width(name)) // 2
+        return [(" " * clamp(start, 0, whole - line_width(name)), ""), *name]
 
     def _cursors_column(self, room: int) -> Line:
-        """The name of the cursor's column, if its heading is cut."""
+        """The name of the cursor's column, if its heading does not give it whole."""
         if self.cursor is None or self.cursor[1] >= len(self.content.columns) or room <= 5:
             return ()
-        column = self.content.columns[self.cursor[1]]
-        if self.content.column_label_width(column) <= self._heading_width:
-            return ()
-        return [(f"{self.content.column_label(column, room)[0]} ", "strong")]
+        name = self.content.column_name(self.content.columns[self.cursor[1]], room)
+        return () if name == self._heading(self.cursor[1])[0] else [(f"{name} ", "strong")]
 
-    @property
-    def _heading_width(self) -> int:
-        return self.layout.cell_width - max(self.layout.column_gap, 1)
+    def _heading(self, column: int) -> Span:
+        room = self.width_of_column(column) - max(self.layout.column_gap, 1)
+        return self.content.column_label(self.content.columns[column], room)
 
     def _header_line(self) -> Line:
-        content, layout, gap = self.content, self.layout, self.layout.column_gap
-        axis = content.axes[0] + ("↑" if self.rows.start else " ")
+        layout, gap = self.layout, self.layout.column_gap
+        axis = self.content.axes[0] + ("↑" if self.rows.start else " ")
         line = [(padded(axis, layout.label_width, "right"), "italic muted")]
         for column in self.columns:
-            name, style = content.column_label(content.columns[column], self._heading_width)
+            (name, style), room = self._heading(column), self.width_of_column(column) - gap
             if self.active and self.cursor and self.cursor[1] == column:
                 style += " strong"
-            line.append((padded(name, layout.cell_width - gap, "center" if gap else "right") + " " * gap, style))
+            line.append(((self._aligned(name, room) if gap else padded(name, room, "right")) + " " * gap, style))
         return [*line, (padded(TOTAL, layout.total_width, "right"), "muted")]
+
+    def _aligned(self, text: str, room: int, overhang: str = "") -> str:
+        """The text in the middle of a cell, ending where the widest number would, so that the digits line up."""
+        block = max(self.content.widths.number, width_of(text))
+        end = min((room + block) // 2, room - len(overhang))
+        return padded(padded(text, max(end, 0), "right") + overhang, room)
 
     def _row_lines(self, row: int) -> list[Line]:
         """A row's label, cells and total. A tall cell has its tag, and then its caption, under its number."""
         content, layout = self.content, self.layout
-        height, width = layout.cell_height - layout.row_gap, layout.cell_width - layout.column_gap
+        height = layout.cell_height - layout.row_gap
         texts = self._texts_in_a_cell(height)
         middle = 1 if height == 3 else (height - texts) // 2
-        cells = [content.cell(content.rows[row], column) for column in self._content_columns()]
-        gap = (" " * layout.column_gap, "")
-        lines: list[Line] = []
-        for y in range(height):
-            if y == middle:
-                lines.append(self._numbers_line(row, cells, with_tags=texts == 1))
-                continue
-            line = [(" " * layout.label_width, "")]
-            for cell in cells:
-                text = (cell.tag, cell.caption)[y - middle - 1] if middle < y < middle + texts else ""
-                line += [(padded(text, width, "center"), cell.style), gap]
-            lines.append(line)
+        cells = [content.cell(content.rows[row], content.columns[column]) for column in self.columns]
+        lines = [
+            self._numbers_line(row, cells, with_tags=texts == 1)
+            if y == middle
+            else self._words_line(cells, y - middle if y < middle + texts else -1)
+            for y in range(height)
+        ]
         return [*lines, *blank_lines(layout.row_gap)]
+
+    def _words_line(self, cells: Sequence[Cell], below: int) -> Line:
+        """The cells' tags if this is one line `below` their numbers, their captions if two, and else their colour."""
+        line, gap = [(" " * self.layout.label_width, "")], self.layout.column_gap
+        for column, cell in zip(self.columns, cells, strict=True):
+            room = self.width_of_column(column) - gap
+            if below == 1:
+                text = self._aligned(cell.tag[:2], room, overhang=cell.tag[2:])
+            else:
+                text = padded(cell.caption if below == 2 and len(cell.caption) <= room else "", room, "center")
+            line += [(text, cell.style), (" " * gap, "")]
+        return line
 
     def _texts_in_a_cell(self, height: int) -> int:
         if height < 2:
             return 1
         return 2 if height < 5 or self.layout.cell_width < 22 else 3
-
-    def _content_columns(self) -> Sequence[int]:
-        return self.content.columns[self.columns.start : self.columns.stop]
 
     def _numbers_line(self, row: int, cells: Sequence[Cell], with_tags: bool) -> Line:
         content, layout = self.content, self.layout
@@ -251,11 +273,12 @@ class _Drawing(NamedTuple):
         if self.active and self.cursor and self.cursor[0] == row:
             style += " strong"
         line = [(padded(f"{name} ", layout.label_width, "right"), style)]
-        number_width, room = content.widths.number, layout.cell_width - layout.column_gap
+        number_width = content.widths.number
         for column, (number, tag, _, style) in zip(self.columns, cells, strict=True):
-            if with_tags and tag and room >= number_width + 3 + len(tag):
+            width = self.width_of_column(column)
+            if with_tags and tag and width - layout.column_gap >= number_width + 3 + len(tag):
                 number = f"{tag} {number.rjust(number_width)}"
-            line += self._number(number, style, (row, column), layout.cell_width, layout.column_gap)
+            line += self._number(number, style, (row, column), width, layout.column_gap)
         total = content.total(content.rows[row], None)
         return [*line, *self._number(total, "muted", (row, len(content.columns)), layout.total_width)]
 
@@ -265,28 +288,29 @@ class _Drawing(NamedTuple):
         line = [(padded(f"{more}{TOTAL} ", layout.label_width, "right"), "muted")]
         for column in self.columns:
             total = content.total(None, content.columns[column])
-            line += self._number(total, "muted", (row, column), layout.cell_width, layout.column_gap)
+            line += self._number(total, "muted", (row, column), self.width_of_column(column), layout.column_gap)
         return [
             *line,
             *self._number(content.total(None, None), "muted", (row, len(content.columns)), layout.total_width),
         ]
 
     def _number(self, text: str, style: str, position: tuple[int, int], width: int, gap: int = 0) -> list[Span]:
-        """A number and the gap after it. With a gap it is centred, and without one it is aligned to the right."""
+        """A number and the gap after it. With a gap it is near the middle, and without one at the right."""
         room = width - gap
         if position == self.cursor:
             spans = self._under_cursor(text, style, room, centred=bool(gap))
         elif not gap:
             return [(padded(text, room, "right"), style)]
         else:
-            spans = [(padded(text, room, "center"), style if style in ("zero", "muted") else f"{style} strong")]
+            spans = [(self._aligned(text, room), style if style in ("zero", "muted") else f"{style} strong")]
         return [*spans, (" " * gap, "")]
 
     def _under_cursor(self, text: str, style: str, room: int, centred: bool) -> list[Span]:
-        """The cursor is reverse video and a marker, so that it shows without colour too."""
-        look, spare = "cursor" if self.active else style, room - width_of(text)
-        if not centred:
+        """The cursor is reverse video and a marker, so that it shows without colour too. The number stays put."""
+        look = "cursor" if self.active else style
+        start = self._aligned(text, room).find(text) if centred else 0
+        if start < 1:
             return [("▶" + padded(text, room - 1, "right"), look)]
-        if spare >= 4:
-            text = f" {text} "
-        return fitted([(f"▶{text}◀" if spare >= 2 else f"▶{text}", look)], room, "center", style)
+        margin = min(start, room - start - width_of(text), 2)
+        marked = ("▶" + text, f"▶{text}◀", f"▶ {text} ◀")[margin]
+        return fitted([(" " * (start - max(margin, 1)), style), (marked, look)], room, style=style)

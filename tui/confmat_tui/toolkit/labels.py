@@ -29,6 +29,16 @@ def _shortened(labels: _Labels, width: int) -> list[str]:
     return shortened(labels.labels, width)
 
 
+def without_places(labels: tuple[str, ...], places: frozenset[int]) -> tuple[str, ...]:
+    """The labels, with an empty one at each of these places. The same arguments give the very same tuple."""
+    return _without(_Labels(labels), places)
+
+
+@lru_cache(4)
+def _without(labels: _Labels, places: frozenset[int]) -> tuple[str, ...]:
+    return tuple("" if at in places else label for at, label in enumerate(labels.labels))
+
+
 def widest_label(labels: tuple[str, ...]) -> int:
     """The width of the longest label, in terminal cells."""
     return _widest(_Labels(labels))

@@ -10,7 +10,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from confmat.explain.notes import IN_WORDS, part_in
-from confmat.fitting import width_of
+from confmat.fitting import cut, width_of
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Evidence, Metric
 from confmat.report.grid import Axes
@@ -18,7 +18,7 @@ from confmat.text import NO_PREDICTION, format_count, format_count_change, forma
 from confmat_tui.toolkit.colours import heat
 from confmat_tui.toolkit.grid import Cell
 from confmat_tui.toolkit.grid_layout import TextWidths
-from confmat_tui.toolkit.labels import short_labels, widest_label
+from confmat_tui.toolkit.labels import short_labels, widest_label, without_places
 from confmat_tui.toolkit.lines import Span
 
 Normalisation = Literal["counts", "% of row", "% of column", "% of all"]
@@ -28,6 +28,9 @@ PART_MARKS = {"numerator": "▲", "denominator": "▼"}
 CHANGED = "*"
 _SMALL_MATRIX = 4
 """Up to this many classes, zeros are written out and percentages have a decimal."""
+_MOST_NAMED_COLUMNS, _LONGEST_HEADING = 12, 7
+"""With more columns than this and longer labels, the classes are numbered, and the numbers head the columns."""
+_OTHER_ANSWERS = "(other answers)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +46,8 @@ class Cells:
     """The cells that differ from this matrix are marked."""
     all_rows: bool = False
     """True to show also the rows of classes that have no cases, which an edit may fill."""
+    invented: Sequence[str] = ()
+    """Answers that are no class. Two or more share one column."""
     _row_cache: dict[int, Mapping[int, float]] = field(default_factory=dict, init=False)
 
     axes = ("Actual", "Predicted")
@@ -59,9 +64,61 @@ class Cells:
     def rows(self) -> Sequence[int]:
         return self._shown.rows
 
-    @property
+    @cached_property
     def columns(self) -> Sequence[int]:
-        return self._shown.columns
+        if not self.pooled_columns:
+            return self._shown.columns
+        apart = [column for column in self._shown.columns if column not in self.pooled_columns]
+        apart.insert(len(apart) - bool(self.matrix.unanswered), self.shared_column)
+        return apart
+
+    @property
+    def extra_columns(self) -> int:
+        return sum(column >= len(self.matrix) for column in self.columns[-2:])
+
+    @property
+    def shared_column(self) -> int:
+        """The number of the column that the invented answers share. The matrix has no such column."""
+        return len(self.matrix) + 1
+
+    @cached_property
+    def pooled_columns(self) -> frozenset[int]:
+        """The matrix's columns that are added up in the shared one."""
+        columns = frozenset(self.matrix.indexes[label] for label in self.invented).difference(self.rows)
+        return columns if len(columns) > 1 else frozenset()
+
+    def other_answers(self, row: int | None) -> list[tuple[int, float]]:
+        """The columns and counts behind a cell of the shared column, or behind its total. The commonest is first."""
+        counts = enumerate(self.matrix.column_totals.tolist()) if row is None else self._row(row).items()
+        found = [(column, count) for column, count in counts if count and column in self.pooled_columns]
+        return sorted(found, key=lambda answer: -answer[1])
+
+    def in_matrix(self, row: int | None, column: int) -> int:
+        """The matrix's own column. For the shared one, that of the commonest answer in it."""
+        if column != self.shared_column:
+            return column
+        answers = self.other_answers(row)
+        return answers[0][0] if answers else min(self.pooled_columns)
+
+    @cached_property
+    def _pooled_total(self) -> float:
+        return float(self.matrix.column_totals[list(self.pooled_columns)].sum())
+
+    @cached_property
+    def _labels(self) -> tuple[str, ...]:
+        """The labels on show, so that a long invented answer in the shared column takes no room from the classes."""
+        if not self.pooled_columns:
+            return self.matrix.labels
+        return without_places(self.matrix.labels, self.pooled_columns)
+
+    @cached_property
+    def _numbers(self) -> Mapping[int, int]:
+        """Each column's number, where numbers head the columns; or else empty."""
+        if len(self.columns) - self.extra_columns <= _MOST_NAMED_COLUMNS:
+            return {}
+        if widest_label(self._labels) <= _LONGEST_HEADING:
+            return {}
+        return dict(zip(self.columns, range(1, len(self.columns) + 1), strict=True))
 
     @cached_property
     def count_widths(self) -> TextWidths:
@@ -72,16 +129,18 @@ class Cells:
             number = max(len(self._count_text(largest)), 2)
         else:
             number = max(len(self._count_text(largest // 1 + 0.4)), 4)  # Any cell may have a decimal.
-        return TextWidths(widest_label(matrix.labels), number, len(self._count_text(matrix.n)))
+        key = len(str(len(self._numbers))) if self._numbers else 0
+        label = widest_label(self._labels) + (key + 1 if key else 0)
+        return TextWidths(label, number, len(self._count_text(matrix.n)), key)
 
     @cached_property
     def widths(self) -> TextWidths:
-        label, number, total = self.count_widths
+        label, number, total, key = self.count_widths
         if self.normalisation != "counts":
             number, total = 6 if len(self.matrix) <= _SMALL_MATRIX else 4, 4
         if len(self.matrix) > 2 and (self.highlighted is not None or self.original is not None):
             number += 1  # For a mark.
-        return TextWidths(label, number, total)
+        return TextWidths(label, number, total, key)
 
     def row_label(self, row: int, width: int) -> Span:
         label, mark = self.matrix.labels[row], ""
@@ -89,16 +148,25 @@ class Cells:
             mark = "✓"
         elif label == self.evidence.positive and self.matrix.pair is None:
             mark = "+"
-        return mark + short_labels(self.matrix.labels, width - len(mark))[row], self._label_style(label)
+        number = f" {self._numbers[row]:>{self.widths.key}}" if self._numbers else ""
+        name = short_labels(self._labels, max(1, width - len(mark) - len(number)))[row]
+        return mark + name + number, self._label_style(label)
 
     def column_label(self, column: int, width: int) -> Span:
         label = self.matrix.column_label(column)
         if label is None:
-            return NO_PREDICTION if width >= len(NO_PREDICTION) else "(none)", ""
-        return short_labels(self.matrix.labels, width)[column], self._label_style(label)
+            whole = self.column_name(column, len(_OTHER_ANSWERS) + len(NO_PREDICTION))
+            short = "others" if column == self.shared_column else "(none)"
+            return whole if width >= len(whole) else cut(short, width), ""
+        name = str(self._numbers[column]) if self._numbers else short_labels(self._labels, width)[column]
+        return name, self._label_style(label)
 
-    def column_label_width(self, column: int) -> int:
-        return width_of(visible((self.matrix.column_label(column) or "")[:200]))
+    def column_name(self, column: int, width: int) -> str:
+        label = self.matrix.column_label(column)
+        if label is None:
+            return cut(_OTHER_ANSWERS if column == self.shared_column else NO_PREDICTION, width)
+        name = visible(label[: width + 1])
+        return name if width_of(name) <= width else short_labels(self._labels, width)[column]
 
     def _label_style(self, label: str) -> str:
         if label in self.marked:
@@ -115,13 +183,19 @@ class Cells:
             style = "muted cross"
         else:
             style = heat(row == column, value / self._largest[row == column])
+        is_changed = self.original is not None and count != self._count_in_original(self.original, row, column)
+        column = self.in_matrix(row, column)
         cell = Cell(number, *self._outcome(row, column, bool(count)), style)
-        if self.original is not None and count != _count_in(self.original, self.matrix, row, column):
+        if is_changed:
             cell = self._marked_as_changed(cell)
         if self.highlighted is not None:
             part = part_in(self.highlighted, self.evidence, row, column) if count or cell.tag else None
             cell = self._marked_as_part(cell, part)
         return cell
+
+    def _count_in_original(self, original: ConfusionMatrix, row: int, column: int) -> float:
+        columns = [at for at, _ in self.other_answers(row)] if column == self.shared_column else [column]
+        return sum(_count_in(original, self.matrix, row, at) for at in columns)
 
     def _marked_as_changed(self, cell: Cell) -> Cell:
         if len(self.matrix) == 2 and cell.tag:
@@ -136,7 +210,7 @@ class Cells:
         return cell._replace(number=PART_MARKS.get(part, "") + cell.number, style=part)
 
     def total(self, row: int | None, column: int | None) -> str:
-        count = _total_in(self.matrix, row, column)
+        count = self._pooled_total if column == self.shared_column else _total_in(self.matrix, row, column)
         if self.normalisation == "counts" or not count:
             return self._count_text(count)
         is_the_whole = {"% of row": row is not None, "% of column": column is not None}.get(self.normalisation)
@@ -157,10 +231,15 @@ class Cells:
             return "", ""
         return outcome, IN_WORDS[outcome]
 
-    def _count(self, row: int, column: int) -> float:
+    def _row(self, row: int) -> Mapping[int, float]:
         if row not in self._row_cache:
             self._row_cache[row] = self.matrix.row(row)
-        return self._row_cache[row].get(column, 0.0)
+        return self._row_cache[row]
+
+    def _count(self, row: int, column: int) -> float:
+        if column == self.shared_column:
+            return sum(count for _, count in self.other_answers(row))
+        return self._row(row).get(column, 0.0)
 
     def _count_text(self, count: float) -> str:
         """Weighted counts are rounded here, and the note gives them in full."""
@@ -183,7 +262,7 @@ class Cells:
         if self.normalisation == "% of row":
             return float(matrix.actual_totals[row])
         if self.normalisation == "% of column":
-            return float(matrix.column_totals[column])
+            return self._pooled_total if column == self.shared_column else float(matrix.column_totals[column])
         return matrix.n if self.normalisation == "% of all" else 1.0
 
     @cached_property

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import islice
 
 from confmat.explain.notes import Note
 from confmat.text import visible
@@ -11,7 +13,9 @@ from confmat_tui.toolkit.lines import Line, clickable, paragraphs, sentence, wra
 from confmat_tui.toolkit.messages import ShowText
 from confmat_tui.toolkit.panel import Panel
 
-_LEAST_HEIGHT_FOR_SPACING = 7
+_LEAST_HEIGHT_FOR_SPACING = 5
+_MOST_SENTENCES = 8
+_SENTENCE_END = re.compile(r"(?<=[.?!]) (?=[A-Z0-9\"])")
 
 
 def plain_note(title: str, *sentences: str) -> Note:
@@ -38,6 +42,20 @@ def show_note(note: Note, spaced: bool = True) -> ShowText:
     return ShowText(note.title, cache(lambda width: note_lines(note, width, spaced)))
 
 
+def _whole_sentences(note: Note, width: int, height: int) -> list[Line]:
+    """As much of a note as fits, ending where a sentence does. Only a first sentence is ever cut."""
+    lines: list[Line] = []
+    for heading, text in note.lines:
+        ends = [found.start() for found in islice(_SENTENCE_END.finditer(text), _MOST_SENTENCES)]
+        starts = (note_lines(Note("", ((heading, text[:end]),)), width) for end in [len(text), *reversed(ends)])
+        whole = next(starts)
+        if len(lines) + len(whole) > height:
+            lines += next((start for start in starts if len(lines) + len(start) <= height), [])
+            return lines or whole
+        lines += whole
+    return lines
+
+
 class NotePanel(Panel):
     def __init__(self, note: Callable[[], Note | None]) -> None:
         """`note` is called as the panel is drawn, after the panels before it have placed their cursors."""
@@ -52,7 +70,7 @@ class NotePanel(Panel):
         if note and height >= _LEAST_HEIGHT_FOR_SPACING and len(lines) + len(note.lines) - 1 <= height:
             lines = note_lines(note, width, spaced=True)
         self._overflows = len(lines) > height
-        return lines
+        return _whole_sentences(note, width, height) if note and self._overflows else lines
 
     def heading(self) -> Line:
         return [(visible(self._note.title), "")] if self._note else ()

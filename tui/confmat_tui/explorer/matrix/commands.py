@@ -2,32 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from functools import partial
 
 from confmat.analysis.classes import next_error
 from confmat.analysis.rows import RowSet
 from confmat.errors import InputError
-from confmat.text import NO_PREDICTION, quoted
+from confmat.text import NO_PREDICTION, counted, quoted
 from confmat_tui.explorer.matrix.grid import MatrixPanel
 from confmat_tui.explorer.matrix.ordering import ask_for_a_class, take_next_order
 from confmat_tui.explorer.messages import PushScreen, ShowRows, SwitchView
 from confmat_tui.explorer.stateful import Commands
-
-MOST_CLASSES_TO_SCAN_BY_EYE = 6
+from confmat_tui.toolkit.choices import Choice, matching
+from confmat_tui.toolkit.messages import AskChoice
 
 
 class CellCommands(Commands):
+    SCOPES = ("cells",)
+
     def __init__(self, grid: MatrixPanel) -> None:
         super().__init__(grid)
         self._grid = grid
 
-    @property
-    def scopes(self) -> Sequence[str]:
-        return ("cells", "many") if len(self.results.labels) > MOST_CLASSES_TO_SCAN_BY_EYE else ("cells",)
-
     def do_rows(self) -> None:
-        matrix, (row, column) = self.results.matrix, self._grid.place
+        (row, column), answers = self._grid.place, self._grid.other_answers
+        if not answers:
+            self._show_rows(row, column)
+            return
+        choices = [
+            Choice(self.results.matrix.labels[at], partial(self._show_rows, row, at), value=counted(count, "case"))
+            for at, count in answers
+        ]
+        self.send(AskChoice("Answers that are no class", matching(choices), "Enter shows an answer's rows."))
+
+    def _show_rows(self, row: int | None, column: int | None) -> None:
+        matrix = self.results.matrix
         parts = [] if row is None else [f"actual {quoted(matrix.labels[row])}"]
         if column is not None:
             answer = matrix.column_label(column)

@@ -72,7 +72,7 @@ class Editing(Commands):
     def do_prevalence(self, step: int) -> None:
         matrix, positive = self.results.matrix, self._positive()
         share = next_prevalence(prevalence_of(matrix, positive), step)
-        how = f"rescaled so that {format_percent(share, 2)} of rows are {quoted(positive)}, at the same error rates"
+        how = f"rescaled so that {format_percent(share, 2)} of cases are {quoted(positive)}, at the same error rates"
         self._show(with_prevalence(matrix, positive, share), how)
 
     def do_undo(self) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import accumulate
 from weakref import WeakKeyDictionary
 
 from confmat.analysis.results import Results
@@ -14,12 +15,15 @@ from confmat_tui.explorer.matrix.cause_cache import can_search, known_causes
 from confmat_tui.explorer.state import ViewState
 from confmat_tui.explorer.stateful import Stateful
 from confmat_tui.toolkit.jobs import BackgroundValue
-from confmat_tui.toolkit.lines import Line, clickable, sentence, spread, wrapped
+from confmat_tui.toolkit.lines import Line, clickable, line_width, sentence, spread, wrapped
 from confmat_tui.toolkit.panel import Panel
 
 # These only say how the file was read.
 _QUIET = frozenset(
     {"weighted", "decided-by-score", "several-models", "several-sheets", "merged-spellings", "multi-label"}
+)
+_BROKEN = frozenset(
+    {"worse-than-chance", "no-better-than-baseline", "entities-never-found", "token-accuracy", "never-predicted"}
 )
 _KEY_HINTS = {
     "similar-labels": " Press S to merge them.",
@@ -41,12 +45,16 @@ def known_findings(results: Results) -> Sequence[Finding]:
 def without_findings(results: Results) -> str:
     """What to say where none is known. All is said to be well only once the search for causes has found nothing."""
     causes = known_causes(results)
+    if not results.n:
+        return "Type a count in each cell. The arrows move between them."
     if _awaits_scores(results):
         return "Reading the scores…"
     if causes is not None and causes.searched:
         return "Nothing stands out."
     if causes is None and can_search(results):
         return "Still searching for where the errors gather."
+    if results.dataset.rows is None:
+        return "No findings in the counts."
     return "No findings in the counts. There is no column to search for causes."
 
 
@@ -70,40 +78,43 @@ def all_findings(findings: Sequence[Finding], width: int) -> list[Line]:
     """The findings wrapped to a width, with a blank line between them."""
     lines: list[Line] = []
     for finding in findings:
-        lines += [(), *wrapped(finding_line(finding), width, 2)]
+        lines += [(), *_block(finding, width)]
     return lines[1:]
 
 
 class FindingsPanel(Panel, Stateful):
+    """Shows whole findings only, and says how many are left out."""
+
     def __init__(self, state: ViewState) -> None:
         super().__init__()
         self.state = state
-        self.hidden_count = 0
+        self._hidden_count = 0
         self._scores_job: BackgroundValue[None] = BackgroundValue(delay=0.04)
 
-    def blocks(self, width: int) -> list[list[Line]]:
-        """The lines of each finding."""
+    def findings(self) -> list[Finding]:
+        """Those that say that the model is broken come first, since room is short here."""
         results = self.results
         if _awaits_scores(results):
             self._scores_job.get(self.jobs, (results.selection, results.positive), partial(_read_scores, results))
-        return [wrapped(finding_line(finding), width, 2) for finding in known_findings(self.results)]
+        return sorted(known_findings(results), key=lambda finding: finding.id not in _BROKEN)
+
+    def height_for_the_counts(self, width: int) -> int:
+        """The height, frame included, of the findings that are known at once."""
+        return 2 + sum(len(_block(finding, width - 4)) for finding in self.results.counts_findings)
 
     def heading(self) -> Line:
         return [("Findings", "")]
 
     def hint(self) -> Line:
-        return [(f"press ! for {self.hidden_count} more", "muted")] if self.hidden_count else ()
+        return _key_for_more(self._hidden_count) if self._hidden_count else ()
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
-        blocks = self.blocks(width)
-        lines: list[Line] = []
-        self.hidden_count = len(blocks)
-        for block in blocks:
-            if lines and len(lines) + len(block) > height:
-                break
-            lines += block
-            if len(block) <= height:  # A first finding that is cut short still counts as hidden.
-                self.hidden_count -= 1
+        blocks = [_block(finding, width) for finding in self.findings()]
+        fitting = sum(1 for used in accumulate(map(len, blocks)) if used <= height)
+        self._hidden_count = len(blocks) - fitting
+        if blocks and len(spaced := all_findings(self.findings(), width)) <= height:
+            return spaced
+        lines = [line for block in blocks[: max(fitting, 1)] for line in block]
         return lines or wrapped([(without_findings(self.results), "muted")], width)
 
     def clicked(self, x: int, y: int, twice: bool) -> None:
@@ -113,11 +124,41 @@ class FindingsPanel(Panel, Stateful):
 class FindingsStrip(FindingsPanel):
     FRAMED = False
 
+    def height_within(self, width: int, usual: int, most: int) -> int:
+        """The `usual` height at most, unless the first finding or those of a broken model need more."""
+        findings = self.findings()
+        essential = max(1, sum(finding.id in _BROKEN for finding in findings))
+        needed = len(_first_of(findings, essential, width - 2))
+        return min(most, max(needed, len(_as_many_as_fit(findings, width - 2, usual))))
+
     def draw(self, width: int, height: int) -> Sequence[Line]:
-        lines = list(super().draw(width, height))[:height]
-        if self.hidden_count:
-            # If a line is free, the next finding starts on it, and is cut short there.
-            following = known_findings(self.results)[-self.hidden_count]
-            last = finding_line(following) if len(lines) < height else lines.pop()
-            lines.append(spread(last, [("  press ", "muted"), ("!", "accent strong"), (" for all", "muted")], width))
+        findings = self.findings()
+        if not findings:
+            return [[(without_findings(self.results), "muted")]]
+        if lines := _as_many_as_fit(findings, width, height):
+            return lines
+        *lines, last = _first_of(findings, 1, width)[:height]
+        return [*lines, spread([*last, (" …", "")], [("  ", ""), *_key_for_more(len(findings))], width)]
+
+
+def _block(finding: Finding, width: int) -> list[Line]:
+    return wrapped(finding_line(finding), width, 2)
+
+
+def _key_for_more(count: int) -> Line:
+    return clickable([("press ", "muted"), ("!", "accent strong"), (f" for {count} more", "muted")], "!")
+
+
+def _first_of(findings: Sequence[Finding], count: int, width: int) -> list[Line]:
+    """The lines of the first findings. The key for the rest ends the last line, or else has one of its own."""
+    lines = [line for finding in findings[:count] for line in _block(finding, width)]
+    if count >= len(findings):
         return lines
+    key = [("  ", ""), *_key_for_more(len(findings) - count)]
+    last = lines.pop() if line_width(lines[-1]) + line_width(key) <= width else ()
+    return [*lines, spread(last, key, width)]
+
+
+def _as_many_as_fit(findings: Sequence[Finding], width: int, height: int) -> list[Line]:
+    choices = (_first_of(findings, count, width) for count in range(min(len(findings), height), 0, -1))
+    return next((lines for lines in choices if len(lines) <= height), [])

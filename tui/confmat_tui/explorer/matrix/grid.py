@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from confmat.explain.notes import OUTCOME_NAMES, Note, cell_note, total_note
+from confmat.explain.notes import OUTCOME_NAMES, Note, cell_note, other_answers_note, total_note
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Metric
 from confmat.text import format_count
@@ -13,7 +13,7 @@ from confmat_tui.explorer.matrix.editing import Editing
 from confmat_tui.explorer.state import ViewState
 from confmat_tui.explorer.stateful import Stateful
 from confmat_tui.explorer.view import Explained
-from confmat_tui.toolkit.grid import GridPanel
+from confmat_tui.toolkit.grid import GridPanel, Place
 from confmat_tui.toolkit.lines import Line
 from confmat_tui.widgets.cells import CHANGED, NORMALISATIONS, PART_MARKS, Cells
 
@@ -25,6 +25,8 @@ class MatrixPanel(GridPanel, Stateful, Explained):
         self.highlighted: Metric | None = None
         """The metric whose cells are marked."""
         self.editing = Editing(self, lambda: self.place)
+        self._answers_apart = False
+        """True while each answer that is no class has a column of its own."""
         self._cells: Cells | None = None
         self._cells_are_for: object = None
         evidence = state.results.counts_evidence
@@ -38,12 +40,17 @@ class MatrixPanel(GridPanel, Stateful, Explained):
 
     def content(self) -> Cells:
         state, old = self.state, self._cells
-        if old is not None and self._cells_are_for == (state, self.highlighted):
+        if old is not None and self._cells_are_for == (state, self.highlighted, self._answers_apart):
             return old
         evidence = self.results.counts_evidence
-        cells = Cells(evidence, state.normalisation, self.highlighted, state.marked, self._original(), state.editing)
-        self._cells, self._cells_are_for = cells, (state, self.highlighted)
-        if old is not None and (old.matrix.labels is not cells.matrix.labels or old.rows != cells.rows):
+        pooled = () if self._answers_apart or state.editing else self.results.invented
+        cells = Cells(
+            evidence, state.normalisation, self.highlighted, state.marked, self._original(), state.editing, pooled
+        )
+        self._cells, self._cells_are_for = cells, (state, self.highlighted, self._answers_apart)
+        if old is not None and (
+            old.matrix.labels is not cells.matrix.labels or old.columns != cells.columns or old.rows != cells.rows
+        ):
             self._keep_cursor_on_its_labels(old, cells)
         return cells
 
@@ -57,10 +64,38 @@ class MatrixPanel(GridPanel, Stateful, Explained):
         """For when classes are reordered, merged or reloaded."""
         if self.row >= len(old.rows) or self.column >= len(old.columns):
             return
-        labels = old.matrix.labels[old.rows[self.row]], old.matrix.column_label(old.columns[self.column])
-        row, column = (None if label is None else new.matrix.indexes.get(label) for label in labels)
-        if row is not None and column is not None:
-            self.go_to(row, column)
+        row, column = old.rows[self.row], old.columns[self.column]
+        labels = old.matrix.labels[row], old.matrix.column_label(old.in_matrix(row, column))
+        new_row, new_column = (None if label is None else new.matrix.indexes.get(label) for label in labels)
+        if new_row is not None and new_column is not None:
+            self.point_at(new_row, new_column)
+
+    @property
+    def place(self) -> Place:
+        """In the shared column of other answers, the cursor stands for the commonest of them."""
+        row, column = super().place
+        return row, None if column is None else self.content().in_matrix(row, column)
+
+    @property
+    def other_answers(self) -> list[tuple[int, float]] | None:
+        """If the cursor is in the shared column, the answers under it with their counts, the commonest first."""
+        row, column = super().place
+        return self.content().other_answers(row) if column == self.content().shared_column else None
+
+    def point_at(self, row: int, column: int) -> None:
+        """Move the cursor to a cell, or to the shared column that holds it."""
+        cells = self.content()
+        super().go_to(row, cells.shared_column if column in cells.pooled_columns else column)
+
+    def go_to(self, row: int, column: int) -> None:
+        """Move the cursor to a cell. The shared column opens if the cell is in it."""
+        self._answers_apart |= column in self.content().pooled_columns
+        super().go_to(row, column)
+
+    def pool_answers(self) -> bool:
+        """Close the shared column, and return whether it was open."""
+        was_open, self._answers_apart = self._answers_apart, False
+        return was_open
 
     def classes_at_cursor(self) -> list[str]:
         """The class of the cursor's row, and then that of its column if it is another."""
@@ -69,7 +104,7 @@ class MatrixPanel(GridPanel, Stateful, Explained):
 
     def heading(self) -> Line:
         title = "Editing" if self.state.editing else "Confusion matrix"
-        order = "" if self.results.order == "name" else f" · by {self.results.order}"
+        order = {"name": "", "errors": " · worst first"}.get(self.results.order, f" · by {self.results.order}")
         return [(title, ""), (f" · {self.state.normalisation}{order}", "muted")]
 
     def hint(self) -> Line:
@@ -85,6 +120,8 @@ class MatrixPanel(GridPanel, Stateful, Explained):
 
     def note(self) -> Note:
         evidence, (row, column) = self.results.counts_evidence, self.place
+        if (answers := self.other_answers) is not None:
+            return other_answers_note(evidence.matrix, row, answers)
         return total_note(evidence, row, column) if row is None or column is None else cell_note(evidence, row, column)
 
     def do_normalise(self) -> None:

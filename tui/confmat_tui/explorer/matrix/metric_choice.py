@@ -1,57 +1,82 @@
 """Which metrics earn a line beside the matrix."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 from confmat.analysis.results import Results
 from confmat.metrics import Metric, find_metric
+from confmat.metrics.definitions.entity_metrics import ENTITY_METRICS
+from confmat_tui.explorer.state import ViewState
 
-# In the order in which they earn a line.
-_OF_A_CLASS = "precision recall f1 specificity npv average_precision fpr fnr f2 jaccard lr_positive lift prevalence"
-_BINARY = (
-    "accuracy balanced_accuracy mcc kappa roc_auc macro_f1 brier log_loss informedness markedness g_mean error_rate"
-)
-_MANY = (
-    "accuracy balanced_accuracy macro_f1 mcc kappa macro_precision macro_recall weighted_f1 roc_auc top_2_accuracy"
-    " log_loss calibration_error average_precision brier error_rate micro_f1 weighted_precision"
-)
+Group = Literal["entities", "class", "overall"]
+
+_OF_A_CLASS = ("precision", "recall", "f1")
+_TWO_CLASSES = ("accuracy", "mcc")
+_EVEN_CLASSES = ("accuracy", "macro_f1", "mcc")
+_UNEVEN_CLASSES = ("accuracy", "balanced_accuracy", "macro_precision", "macro_f1", "mcc")
+_LABEL_SETS = ("accuracy", "hamming_loss", "micro_f1", "macro_f1")
+_TOKENS = ("accuracy", "macro_f1")
+# The first two of these that apply are shown.
+_SCORES_OF_TWO = ("average_precision", "roc_auc", "calibration_error")
+_SCORES_OF_MANY = ("roc_auc", "log_loss", "average_precision", "calibration_error")
 _OF_CALIBRATION = ("calibration_error", "calibration_slope", "observed_over_expected")
-_LABEL_SETS = "accuracy hamming_loss micro_f1 macro_f1 samples_f1 weighted_f1 micro_precision micro_recall"
+_UNEVEN = 1.25
+"""With the largest class less than this many times the smallest, balanced accuracy only repeats accuracy."""
 
 
 def is_binary(results: Results) -> bool:
     return results.counts_evidence.negative is not None and not results.is_multi_label
 
 
-def chosen_metrics(
-    results: Results, height: int, only: Sequence[str], pinned: Metric | None
-) -> tuple[list[Metric], list[Metric]]:
-    """The metrics that depend on the positive class, and the others: as many as fit, with a heading for each group."""
-    if only:
-        pinned = None
-    candidates = [metric for metric in map(find_metric, only or _usual(results)) if _applies(metric, results)]
-    if pinned is not None and pinned not in candidates:
-        candidates.append(pinned)
-    of_class = [metric for metric in candidates if _is_of_the_class(metric, results)]
-    overall = [metric for metric in candidates if metric not in of_class]
-    room = height - bool(of_class) - bool(overall)
-    if of_class and overall and height > 12:
-        room -= 1  # For a blank line between them.
-    first_size = min(len(of_class), max((room + 1) // 2, room - len(overall)))
-    return _first(of_class, first_size, pinned), _first(overall, room - first_size, pinned)
+def shown_metrics(state: ViewState) -> list[Metric]:
+    """The usual metrics for this kind of task, with the user's own additions and removals."""
+    metrics = dict.fromkeys([*_usual(state.results), *state.added])
+    return [metric for metric in metrics if metric not in state.removed]
 
 
-def _usual(results: Results) -> list[str]:
-    overall = _BINARY if is_binary(results) else _MANY
+def applicable(names: Sequence[str], results: Results) -> list[Metric]:
+    return [metric for metric in map(find_metric, names) if _applies(metric, results)]
+
+
+def grouped(metrics: Sequence[Metric], results: Results) -> dict[Group, list[Metric]]:
+    """The metrics of whole entities, those that depend on the positive class, and the others. No group is empty."""
+    groups: dict[Group, list[Metric]] = {"entities": [], "class": [], "overall": []}
+    for metric in metrics:
+        if metric in ENTITY_METRICS:
+            groups["entities"].append(metric)
+        else:
+            groups["class" if _is_of_the_class(metric, results) else "overall"].append(metric)
+    return {group: members for group, members in groups.items() if members}
+
+
+def trimmed(groups: dict[Group, list[Metric]], height: int) -> dict[Group, list[Metric]]:
+    """The first metrics of each group, as many as fit in a height with a line for each group's title."""
+    kept = {group: list(metrics) for group, metrics in groups.items()}
+    for _ in range(sum(len(metrics) + 1 for metrics in kept.values()) - height):
+        longest = max(reversed(kept.values()), key=len)
+        del longest[-1:]
+    return {group: metrics for group, metrics in kept.items() if metrics}
+
+
+def _usual(results: Results) -> list[Metric]:
+    of_a_class = () if results.positive is None else _OF_A_CLASS
+    of_counts = applicable((*of_a_class, *_overall(results)), results)
+    if results.counts_evidence.entities is not None:
+        return [*ENTITY_METRICS, *of_counts]
+    return [*of_counts, *applicable(_SCORES_OF_TWO if is_binary(results) else _SCORES_OF_MANY, results)[:2]]
+
+
+def _overall(results: Results) -> Sequence[str]:
     if results.is_multi_label:
-        overall = _LABEL_SETS
-    return (overall if results.positive is None else f"{_OF_A_CLASS} {overall}").split()
-
-
-def _first(metrics: list[Metric], size: int, pinned: Metric | None) -> list[Metric]:
-    """The first few. A pinned metric that would be left out takes the last line."""
-    if pinned is not None and pinned in metrics[size:]:
-        return [*metrics[: max(0, size - 1)], pinned]
-    return metrics[: max(0, size)]
+        return _LABEL_SETS
+    if is_binary(results):
+        return _TWO_CLASSES
+    if results.counts_evidence.entities is not None:
+        return _TOKENS
+    # The file's own sizes decide, so that the list stays still under an edit or a filter.
+    sizes = results.dataset.matrix.actual_totals
+    is_even = sizes.any() and sizes.max() < _UNEVEN * sizes[sizes > 0].min()
+    return _EVEN_CLASSES if is_even else _UNEVEN_CLASSES
 
 
 def _is_of_the_class(metric: Metric, results: Results) -> bool:

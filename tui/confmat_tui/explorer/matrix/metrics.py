@@ -1,4 +1,4 @@
-"""The metrics beside the matrix, grouped by whether they depend on the positive class."""
+"""A few metrics beside the matrix, grouped by whether they depend on the positive class."""
 
 from __future__ import annotations
 
@@ -7,48 +7,74 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from confmat.analysis.results import Results
-from confmat.explain.notes import Note, metric_note
-from confmat.fitting import padded
+from confmat.explain.findings import accuracy_digits
+from confmat.explain.notes import Note, baseline_sentence, gloss, metric_note, weakest_class_sentence
+from confmat.fitting import padded, width_of
 from confmat.metrics import Metric
-from confmat.metrics.definitions.entity_metrics import ENTITY_METRICS
-from confmat.records.reported import Reported
-from confmat.text import visible
+from confmat.text import format_value, quoted, visible
 from confmat_tui.explorer.matrix.metric_cache import MetricFiller, cached_metric
-from confmat_tui.explorer.matrix.metric_choice import chosen_metrics, is_binary
+from confmat_tui.explorer.matrix.metric_choice import Group, applicable, grouped, is_binary, shown_metrics, trimmed
 from confmat_tui.explorer.state import ViewState
 from confmat_tui.explorer.stateful import Stateful
 from confmat_tui.explorer.view import Explained
-from confmat_tui.toolkit.lines import Line, Span, backed, bar, fitted, spread
-from confmat_tui.toolkit.panel import Panel
-from confmat_tui.toolkit.scrolling import clamp
+from confmat_tui.toolkit.lines import (
+    Line,
+    Span,
+    backed,
+    bar,
+    clickable,
+    fitted,
+    line_width,
+    paragraphs,
+    spread,
+)
+from confmat_tui.toolkit.scrolling import ScrollingPanel, clamp
 from confmat_tui.widgets.notes import plain_note, show_note
 from confmat_tui.widgets.values import short_interval, short_value
 
-NAME_WIDTH = 12
+_LONGEST_NAME = 18
+_WAS = ", was "
+_INTERVAL_WIDTH = 14
+_NARROWEST_BAR, _WIDEST_BAR = 6, 32
+_WIDTH_FOR_INTERVALS = 48
 
 
-class MetricWidths(NamedTuple):
-    """The width of each column after the name, or 0 where it is left out."""
+class _Widths(NamedTuple):
+    """The width of each column, or 0 where it is left out."""
 
-    bar: int = 0
-    value: int = 0
-    was: int = 0
-    interval: int = 0
-    base: int = 0
+    name: int
+    bar: int
+    value: int
+    was: int
+    interval: int
 
 
-class MetricsPanel(Panel, Stateful, Explained, can_focus=True):
+class _Detail(NamedTuple):
+    """What is drawn besides the titles and the values."""
+
+    remarks: bool = False
+    gaps_between_groups: bool = False
+    glosses: bool = False
+    gaps_between_metrics: bool = False
+
+
+_FULLEST_FIRST = [_Detail(*[True] * count) for count in range(len(_Detail._fields), -1, -1)]
+_Row = tuple[Metric | None, Line]
+
+
+class MetricsPanel(ScrollingPanel, Stateful, Explained, can_focus=True):
     PADDING = 0
 
     def __init__(self, state: ViewState) -> None:
         super().__init__()
         self.state = state
         self.only: Sequence[str] = ()
-        """The metrics to show, in place of the usual ones."""
+        """The metrics to show as far as they fit, in place of the usual ones and the remarks."""
         self.current: Metric | None = None
         self._prefers_intervals = False
         self._metric_on_line: list[Metric | None] = []
         self._filler = MetricFiller()
+        self._last_remarks: tuple[ViewState, list[str]] | None = None
 
     @property
     def scopes(self) -> Sequence[str]:
@@ -58,15 +84,9 @@ class MetricsPanel(Panel, Stateful, Explained, can_focus=True):
         return [("Metrics", "")]
 
     def hint(self) -> Line:
-        before, now = self.state.before, self.results
-        if before is not None:
-            return _what_was(before, now, self.state.reloaded)
-        if not now.n or not self._widths(self.size.width - 4).base:
-            return ()
-        if now.is_multi_label:
-            return [("base: the commonest answer", "muted")]
-        commonest = now.matrix.labels[int(now.matrix.actual_totals.argmax())]
-        return [("base: always ", "muted"), (visible(commonest), "strong")]
+        if self.state.before is not None:
+            return _what_was(self.state.before, self.results, self.state.reloaded)
+        return () if self.only else clickable([("m", "accent strong"), (" more metrics", "muted")], "m")
 
     def note(self) -> Note | None:
         metric = self.current
@@ -79,95 +99,165 @@ class MetricsPanel(Panel, Stateful, Explained, can_focus=True):
             return plain_note(metric.name, metric.meaning, "This value is from the saved report.")
         return metric_note(metric, self.results.evidence_for(metric), reported.interval)
 
+    @property
+    def least_width(self) -> int:
+        """The width, frame included, that shows each name and value, and any old value."""
+        metrics = shown_metrics(self.state)
+        return 4 + self._name_width(metrics) + self._value_width(metrics) + self._was_width(metrics)
+
+    def height_within(self, width: int, height: int) -> int:
+        """The height, frame included, of the fullest drawing that fits in this much room."""
+        groups = grouped(shown_metrics(self.state), self.results)
+        return min(height, 2 + self._height(groups, self._detail(groups, width - 2, height - 2), width - 2))
+
     def draw(self, width: int, height: int) -> Sequence[Line]:
-        groups = self._groups(height)
-        shown = [metric for _, metrics in groups for metric in metrics]
+        if self.only:
+            groups = trimmed(grouped(applicable(self.only, self.results), self.results), height)
+        else:
+            groups = grouped(shown_metrics(self.state), self.results)
+        shown = [metric for metrics in groups.values() for metric in metrics]
         self._filler.request(self.jobs, self.results, shown)
         if self.current not in shown:
             self.current = shown[0] if shown else None
-        widths = self._widths(width - 2)
-        headings = {"was": widths.was, "95% interval": widths.interval, "base": widths.base}
-        names = [(padded(name, room, "right"), "muted") for name, room in headings.items() if room]
-        has_room_for_gaps = len(shown) + 2 * len(groups) - 1 <= height
-        rows: list[tuple[Metric | None, Line]] = []
-        for title, metrics in groups:
-            if rows and has_room_for_gaps:
-                rows.append((None, ()))
-            rows.append((None, [(" ", ""), *spread(title, names, width - 2)]))
-            rows += [(metric, self.metric_line(metric, widths)) for metric in metrics]
+        rows = self._rows(groups, self._widths(shown, width - 2), self._detail(groups, width, height), width)
         self._metric_on_line = [metric for metric, _ in rows]
-        return [line for _, line in rows]
+        cursor = self._metric_on_line.index(self.current) if self.active and self.current else None
+        return [rows[at][1] for at in self.visible_rows(len(rows), height, 0 if cursor == 1 else cursor)]
 
-    def _groups(self, height: int) -> list[tuple[Line, list[Metric]]]:
-        """Each group's title and its metrics."""
+    def _detail(self, groups: dict[Group, list[Metric]], width: int, height: int) -> _Detail:
+        choices = [_Detail(gaps_between_groups=True)] if self.only else _FULLEST_FIRST
+        return next((each for each in choices if self._height(groups, each, width) <= height), _Detail())
+
+    def _height(self, groups: dict[Group, list[Metric]], detail: _Detail, width: int) -> int:
+        metrics = [metric for members in groups.values() for metric in members]
+        remarks = len(self._remark_lines(width)) if detail.remarks else 0
+        height = len(groups) + len(metrics) + remarks
+        if detail.gaps_between_groups:
+            height += len(groups) - (0 if remarks else 1)
+        if detail.glosses:
+            height += sum(1 for metric in metrics if self._gloss_line(metric, width))
+        if detail.gaps_between_metrics:
+            height += len(metrics)
+        return height
+
+    def _rows(self, groups: dict[Group, list[Metric]], widths: _Widths, detail: _Detail, width: int) -> list[_Row]:
+        """Each line, with the metric that it belongs to."""
+        gap: list[_Row] = [(None, ())] if detail.gaps_between_groups else []
+        heading: Line = [("95% interval", "muted")] if widths.interval else ()
+        rows: list[_Row] = []
+        for group, metrics in groups.items():
+            title = spread(self._title(group), () if rows else heading, sum(widths))
+            rows += [*(gap if rows else ()), (None, [(" ", ""), *title])]
+            for metric in metrics:
+                if detail.gaps_between_metrics:
+                    rows.append((None, ()))
+                rows.append((metric, self._metric_line(metric, widths)))
+                if detail.glosses and (line := self._gloss_line(metric, width)):
+                    rows.append((metric, line))
+        if detail.remarks and (remarks := self._remark_lines(width)):
+            rows += [*gap, *((None, line) for line in remarks)]
+        return rows
+
+    def _title(self, group: Group) -> Line:
         results = self.results
+        if group == "class":
+            return [
+                ("With ", "muted"),
+                (quoted(results.positive or "", 20), "accent strong"),
+                (" as positive", "muted"),
+            ]
+        if group == "entities":
+            return [("Whole entities", "muted")]
         if is_binary(results):
-            overall = "Same either way"
+            return [("Unchanged by a flip", "muted")]
+        if results.counts_evidence.entities is not None:
+            return [("Single tokens", "muted")]
+        return [("Over all labels" if results.is_multi_label else "Over all classes", "muted")]
+
+    def _gloss_line(self, metric: Metric, width: int) -> Line:
+        """Empty where the words would be cut."""
+        text = gloss(metric, self.results.counts_evidence)
+        return [(f"   {text}", "muted")] if text and width_of(text) <= width - 4 else ()
+
+    def _remark_lines(self, width: int) -> list[Line]:
+        if self._last_remarks is None or self._last_remarks[0] is not self.state:
+            self._last_remarks = self.state, _remarks(self.state)
+        return [[(" ", ""), *line] for text in self._last_remarks[1] for line in paragraphs(text, width - 2)]
+
+    def _widths(self, metrics: Sequence[Metric], room: int) -> _Widths:
+        """The columns that fit. An old value takes the place of the interval, and then of the bar."""
+        value, was = self._value_width(metrics), self._was_width(metrics)
+        name = clamp(room - value - was, min(10, room - value), self._name_width(metrics))
+        spare = room - name - value
+        if self._prefers_intervals and spare >= _INTERVAL_WIDTH:
+            was, interval = was if was <= spare - _INTERVAL_WIDTH else 0, _INTERVAL_WIDTH
         else:
-            overall = "Over all labels" if results.is_multi_label else "Over all classes"
-        titles: list[Line] = [
-            [("Positive: ", "muted"), (visible(results.positive or ""), "accent strong")],
-            [(overall, "muted")],
+            has_room = room >= _WIDTH_FOR_INTERVALS and spare >= was + _INTERVAL_WIDTH + _NARROWEST_BAR
+            was, interval = was if was <= spare else 0, _INTERVAL_WIDTH if has_room else 0
+        # Room is kept for the old values where that is cheap, so that a flip moves no column.
+        kept_for_was = max(was, len(f"{_WAS}0.000"))
+        if spare >= kept_for_was + interval + _NARROWEST_BAR:
+            was = kept_for_was
+        if not interval and room >= _WIDTH_FOR_INTERVALS and spare >= _INTERVAL_WIDTH + _NARROWEST_BAR:
+            was = max(was, _INTERVAL_WIDTH)
+        spare -= was + interval
+        gauge = min(spare, _WIDEST_BAR) if spare >= _NARROWEST_BAR else 0
+        return _Widths(name + spare - gauge, gauge, value, was, interval)
+
+    def _name_width(self, metrics: Sequence[Metric]) -> int:
+        return max((len(self._name_of(metric)) for metric in metrics), default=0)
+
+    def _value_width(self, metrics: Sequence[Metric]) -> int:
+        return 1 + max([len("0.000"), *(len(self._text(self.results, metric)) for metric in metrics)])
+
+    def _was_width(self, metrics: Sequence[Metric]) -> int:
+        return max((line_width(self._earlier_value(metric)) for metric in metrics), default=0)
+
+    def _name_of(self, metric: Metric) -> str:
+        if self.results.is_multi_label and metric.id == "accuracy":
+            return "Exact match"
+        return metric.name if len(metric.name) <= _LONGEST_NAME else metric.short_name
+
+    def _text(self, results: Results, metric: Metric) -> str:
+        """The value, in the rounding that the notes and the findings use."""
+        reported = cached_metric(results, metric)
+        if reported is None:
+            return "…"
+        if metric.id == "accuracy" and reported.value is not None and 0.99 < reported.value < 1:
+            return format_value(reported.value, 2 + accuracy_digits(results.matrix))
+        return short_value(reported.value)
+
+    def _metric_line(self, metric: Metric, widths: _Widths) -> Line:
+        reported = cached_metric(self.results, metric)
+        value, interval = (reported.value, reported.interval) if reported else (None, None)
+        value_style = "muted" if reported is None else "warning" if value is None else "strong"
+        line = [
+            (padded(self._name_of(metric), widths.name), ""),
+            *fitted(_gauge(metric, value, widths.bar), widths.bar),
+            (padded(self._text(self.results, metric), widths.value, "right"), value_style),
+            *fitted(self._earlier_value(metric), widths.was),
+            (padded(short_interval(interval), widths.interval, "right"), "muted"),
         ]
-        leading: list[tuple[Line, list[Metric]]] = []
-        if results.counts_evidence.entities is not None and not self.only:
-            leading = [([("Whole entities", "muted")], list(ENTITY_METRICS))]
-            titles[1] = [("Single tokens", "muted")]
-            height -= len(ENTITY_METRICS) + (2 if height > 12 else 1)
-        pinned = None if leading and self.state.pinned in ENTITY_METRICS else self.state.pinned
-        groups = chosen_metrics(results, height, self.only, pinned)
-        return leading + [(title, metrics) for title, metrics in zip(titles, groups, strict=True) if metrics]
-
-    def _widths(self, room: int) -> MetricWidths:
-        """The columns that fit, the most useful first. The bar, or else the value, takes what is left."""
-        wanted = {"value": 7, "was": 0 if self.state.before is None else 8}
-        if self._prefers_intervals:
-            wanted["interval"] = 14
-        wanted |= {"base": 7, "bar": 6, "interval": 14}
-        widths, room = dict.fromkeys(wanted, 0), room - NAME_WIDTH
-        for name, width in wanted.items():
-            if width <= room:
-                widths[name], room = width, room - width
-        if room >= 9:
-            widths["value"], room = 10, room - 3
-        widths["bar" if widths["bar"] else "value"] += room
-        return MetricWidths(**widths)
-
-    def metric_line(self, metric: Metric, widths: MetricWidths) -> Line:
-        is_exact_match = self.results.is_multi_label and metric.id == "accuracy"
-        line = [(padded("Exact match" if is_exact_match else metric.short_name, NAME_WIDTH), "")]
-        if reported := cached_metric(self.results, metric):
-            line += self._columns_of(reported, widths)
-        else:
-            line.append((padded("…", widths.bar + widths.value, "right"), "muted"))
-            line.append(
-                (padded("–" if widths.base else "", widths.was + widths.interval + widths.base, "right"), "muted")
-            )
         if metric is self.current and self.active:
             return [("▶", "accent chosen"), *backed([*line, (" ", "")], "chosen")]
         return [(" ", ""), *line]
 
-    def _columns_of(self, reported: Reported, widths: MetricWidths) -> list[Span]:
-        metric, value = reported.metric, reported.value
-        baseline = None if metric.higher_is_better is None else reported.baseline
-        value_text = padded(short_value(value, widths.value - 1), widths.value, "right")
-        return [
-            *fitted(_gauge(metric, value, widths.bar), widths.bar),
-            (value_text, "warning" if value is None else "strong"),
-            *fitted(self._earlier_value(metric, value), widths.was, "right"),
-            (padded(short_interval(reported.interval), widths.interval, "right"), "muted"),
-            (padded("–" if baseline is None else short_value(baseline, 6), widths.base, "right"), "muted"),
-        ]
-
-    def _earlier_value(self, metric: Metric, value: float | None) -> Line:
-        before = self.state.before
-        if before is None or not _is_comparable(metric, before, self.results):
-            return ()
-        earlier = cached_metric(before, metric)
-        return [_change_from(earlier.value, value, metric.higher_is_better)] if earlier else ()
+    def _earlier_value(self, metric: Metric) -> list[Span]:
+        """Such as ", was 0.749". Empty where the value has not changed."""
+        before, now = self.state.before, self.results
+        if before is None or not _is_comparable(metric, before, now):
+            return []
+        old, new = cached_metric(before, metric), cached_metric(now, metric)
+        if old is None or new is None or self._text(before, metric) == self._text(now, metric):
+            return []
+        style = "warning"  # After a flip the model is neither better nor worse.
+        if old.value is not None and new.value is not None and metric.higher_is_better is not None:
+            is_better = (new.value > old.value) == metric.higher_is_better
+            style = style if _is_a_flip(before, now) else "good" if is_better else "bad"
+        return [(_WAS, "muted"), (self._text(before, metric), style)]
 
     def do_move(self, step: int) -> None:
-        if metrics := [metric for metric in self._metric_on_line if metric]:
+        if metrics := list(dict.fromkeys(filter(None, self._metric_on_line))):
             at = metrics.index(self.current) if self.current in metrics else 0
             self.current = metrics[clamp(at + step, 0, len(metrics) - 1)]
 
@@ -181,6 +271,12 @@ class MetricsPanel(Panel, Stateful, Explained, can_focus=True):
     def do_jump(self, step: int) -> None:
         self.do_page(step)
 
+    def scroll_to_row(self, top: int) -> None:
+        super().scroll_to_row(top)
+        in_view = self._metric_on_line[self.top : self.top + self.page_size]
+        if self.current not in in_view:
+            self.current = next(filter(None, in_view), self.current)
+
     def do_intervals(self) -> None:
         self._prefers_intervals = not self._prefers_intervals
 
@@ -189,8 +285,18 @@ class MetricsPanel(Panel, Stateful, Explained, can_focus=True):
             self.send(show_note(note))
 
     def clicked(self, x: int, y: int, twice: bool) -> None:
-        if 0 <= y < len(self._metric_on_line):
-            self.current = self._metric_on_line[y] or self.current
+        if 0 <= y < len(self._metric_on_line) - self.top:
+            self.current = self._metric_on_line[self.top + y] or self.current
+
+
+def _remarks(state: ViewState) -> list[str]:
+    """The sentences under the metrics: what a flip did, or else what to hold the values against."""
+    before, now = state.before, state.results
+    if before is not None and is_binary(now) and _is_a_flip(before, now):
+        return [f"The same counts, now scored on finding {quoted(now.positive or '', 20)}."]
+    evidence = now.counts_evidence
+    sentences = [None if is_binary(now) else weakest_class_sentence(evidence), baseline_sentence(evidence)]
+    return [text for text in sentences if text]
 
 
 def _gauge(metric: Metric, value: float | None, width: int) -> Line:
@@ -209,24 +315,15 @@ def _is_comparable(metric: Metric, before: Results, now: Results) -> bool:
     return before.is_multi_label == now.is_multi_label
 
 
-def _change_from(old: float | None, new: float | None, higher_is_better: bool | None) -> Span:
-    """The old value, marked with the way that the new one has gone from it."""
-    text = short_value(old, 6).rjust(6)
-    if old is None or new is None:
-        return (f"={text}", "faint") if old is new else (text, "warning")
-    if math.isclose(old, new, abs_tol=1e-12):
-        return f"={text}", "faint"
-    text = ("▲" if new > old else "▼") + text
-    if higher_is_better is None:
-        return text, "warning"
-    return text, "good" if (new > old) == higher_is_better else "bad"
+def _is_a_flip(before: Results, now: Results) -> bool:
+    same_classes = before.is_one_against_rest or before.labels == now.labels
+    return before.positive is not None and before.positive != now.positive and same_classes
 
 
 def _what_was(before: Results, now: Results, reloaded: bool) -> Line:
-    """Says what the column of old values is of."""
-    same_classes = before.labels == now.labels or before.is_one_against_rest
-    if same_classes and before.positive is not None and before.positive != now.positive:
-        return [("was: with ", "muted"), (visible(before.positive), "strong"), (" positive", "muted")]
+    """Says what the old values are of."""
+    if _is_a_flip(before, now):
+        return [("was: with ", "muted"), (visible(before.positive or ""), "strong"), (" as positive", "muted")]
     return [(f"was: {'before the reload' if reloaded else _what_changed(before, now)}", "muted")]
 
 
@@ -236,7 +333,7 @@ def _what_changed(before: Results, now: Results) -> str:
     if before.selection.relabelled != now.selection.relabelled:
         return "before the corrections" if len(before.corrections) <= len(now.corrections) else "before the undo"
     if before.condition != now.condition:
-        return "all rows" if before.condition is None else "the last filter"
+        return "all cases" if before.condition is None else "the last filter"
     if before.tabulation.threshold != now.tabulation.threshold:
         decided = "the file's decisions" if now.dataset.columns.get("predicted") else "as opened"
         return decided if before.threshold is None else "the last threshold"

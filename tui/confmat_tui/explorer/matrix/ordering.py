@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from confmat.analysis.classes import ORDERS, find_classes
+from confmat.analysis.classes import MOST_CLASSES_BY_NAME, ORDERS, find_classes
 from confmat.analysis.results import Results
 from confmat.errors import InputError
 from confmat.text import counted
@@ -14,6 +14,8 @@ from confmat_tui.toolkit.choices import Choice
 from confmat_tui.toolkit.messages import AskChoice
 
 MOST_MATCHES = 500
+_AROUND_THE_CELLS = 62, 15
+"""The columns and the lines of the first screen that are not the grid's cells."""
 
 
 def ask_for_a_class(results: Results, go_to: Callable[[int], object]) -> AskChoice:
@@ -22,9 +24,17 @@ def ask_for_a_class(results: Results, go_to: Callable[[int], object]) -> AskChoi
 
     def search(text: str) -> list[Choice]:
         found = find_classes(labels, text)[:MOST_MATCHES]
-        return [Choice(labels[at], partial(go_to, at), value=counted(sizes[at], "row")) for at in found]
+        return [Choice(labels[at], partial(go_to, at), value=counted(sizes[at], "case")) for at in found]
 
     return AskChoice("Find a class", search)
+
+
+def in_opening_order(results: Results, width: int, height: int) -> Results:
+    """The results with their worst confusions first, if the classes do not fit on a screen of this size."""
+    fitting = min((width - _AROUND_THE_CELLS[0]) // 3, height - _AROUND_THE_CELLS[1])
+    classes = int((results.matrix.actual_totals > 0).sum())
+    has_errors = results.matrix.diagonal.sum() < results.n
+    return results.ordered("errors") if has_errors and classes > max(fitting, MOST_CLASSES_BY_NAME) else results
 
 
 def take_next_order(owner: Stateful) -> None:

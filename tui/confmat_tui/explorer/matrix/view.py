@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from textual.app import ComposeResult
-from textual.containers import Horizontal
+from textual.containers import Horizontal, Vertical
 
+from confmat.analysis.classes import confusions
 from confmat.metrics import Metric
 from confmat_tui.explorer.matrix.cause_cache import UnaskedSearch
 from confmat_tui.explorer.matrix.commands import CellCommands
@@ -15,12 +16,15 @@ from confmat_tui.explorer.matrix.metrics import MetricsPanel
 from confmat_tui.explorer.state import ViewState
 from confmat_tui.explorer.view import View
 from confmat_tui.toolkit.grid_layout import natural_width
-from confmat_tui.toolkit.keys import KeyOwner
+from confmat_tui.toolkit.keys import Key, KeyOwner
 from confmat_tui.toolkit.page import resize
 
 ROOMY_WIDTH, ROOMY_HEIGHT = 110, 28
-NARROWEST_METRICS = 23
 _LEAST_HEIGHT_ABOVE_THE_NOTE = 12
+_GRID_MARGINS = 5
+"""The lines of the grid's frame, headings and totals."""
+_MOST_CLASSES_TO_SCAN_BY_EYE = 6
+_LEFT_TO_HELP = ("errors", "catalogue", "filter", "export")
 
 
 class MatrixView(View):
@@ -29,18 +33,38 @@ class MatrixView(View):
         self._grid, self._metrics = MatrixPanel(state), MetricsPanel(state)
         self._findings, self._strip = FindingsPanel(state), FindingsStrip(state)
         self._search = UnaskedSearch()
-        self._below = Horizontal(self.note_panel, self._findings)
+        self._beside = Vertical(self._metrics, self._findings)
         self._cell_commands, self._grouping = CellCommands(self._grid), Grouping(self, self._grid.classes_at_cursor)
+        matrix = state.results.matrix
+        if matrix.pair is None and len(worst := confusions(matrix)):
+            self._grid.point_at(int(matrix.rows[worst[0]]), int(matrix.columns[worst[0]]))
 
     def compose(self) -> ComposeResult:
-        yield Horizontal(self._grid, self._metrics)
-        yield self._below
+        yield Horizontal(self._grid, self._beside)
+        yield self.note_panel
         yield self._strip
 
     def key_owners(self) -> list[KeyOwner]:
         if not self._grid.active:
             return super().key_owners()
         return [self._grid.editing, self._cell_commands, self._grid, self._grouping]
+
+    def is_in_the_footer(self, key: Key) -> bool:
+        """Only what a newcomer needs for this file. Help and the palette have the rest."""
+        results = self.results
+        if self.state.editing:
+            return key.action not in (*_LEFT_TO_HELP, "advise", "learn", "rows", "worst", "find", "zoom")
+        has_rows = results.dataset.rows is not None and results.edit is None
+        is_large = len(results.labels) > _MOST_CLASSES_TO_SCAN_BY_EYE
+        wanted = {
+            "flip": results.positive is not None,
+            "rows": has_rows,
+            "edit": not has_rows or self.app.size.width >= ROOMY_WIDTH,
+            "normalise": self._has_many_classes and (not is_large or self.app.size.width >= ROOMY_WIDTH),
+            "next_panel": self._metrics.active or self.app.size.width >= ROOMY_WIDTH,
+            **dict.fromkeys(("worst", "find", "zoom"), is_large),
+        }
+        return wanted.get(key.action, key.action not in _LEFT_TO_HELP)
 
     def enter(self, target: object = None) -> None:
         """The target is a metric, or a row and a column of the matrix."""
@@ -59,19 +83,21 @@ class MatrixView(View):
 
     def back(self) -> bool:
         if self._grid.active:
-            return False
+            return self._grid.pool_answers()
         self.enter()
         return True
 
     def arrange_for(self, width: int, height: int) -> None:
         self._search.request(self.jobs, self.results)
         self._grid.highlighted = self._metric_to_highlight()
-        on_metrics = self._metrics.active
-        resize(self._metrics, self._metrics_width(width), shown=width >= 60 or on_metrics)
+        on_metrics, beside = self._metrics.active, self._width_beside_the_grid(width)
         roomy = width >= ROOMY_WIDTH and height >= ROOMY_HEIGHT
-        note, strip = (min(13, max(9, height // 4)), 0) if roomy else self._tight_heights(width, height)
-        resize(self._below, height=note, shown=height >= 10)
-        resize(self._findings, width * 2 // 5, shown=roomy and (width >= 170 or not on_metrics))
+        note, strip = (10 if on_metrics else 7, 0) if roomy else self._tight_heights(width, height)
+        column = height - strip - (note if height >= 10 else 0)
+        resize(self._beside, beside, shown=width >= 60 or on_metrics)
+        resize(self._metrics, height=self._metrics_height(beside, column) if roomy else column)
+        resize(self._findings, shown=roomy)
+        resize(self.note_panel, height=note, shown=height >= 10)
         resize(self._strip, height=strip, shown=strip > 0)
 
     @property
@@ -85,35 +111,33 @@ class MatrixView(View):
             return None
         return metric
 
-    def _metrics_width(self, width: int) -> int:
-        many, spare = self._has_many_classes, self._width_beside_the_grid(width)
-        least = 34 if many else 38
-        if width >= 100:
-            least = 44 if width < 150 else 66
-        if many and self.state.before is None and NARROWEST_METRICS <= spare < least:
-            return spare
-        return max(least, min(spare, width * (9 if many else 11) // 20, 84))
-
     def _width_beside_the_grid(self, width: int) -> int:
-        """What the matrix leaves when none of its labels is cut or, in a narrow terminal, none of its columns."""
+        """The width of the metrics. They take a steady share, or less where the grid needs the room."""
+        share = min(width * 11 // 20, 44) if width < ROOMY_WIDTH else min(width * 9 // 20, 72)
         cells = self._grid.content()
         spare = width - 2 - natural_width(len(cells.columns), cells.count_widths)
-        if self._has_many_classes and spare < NARROWEST_METRICS and width < ROOMY_WIDTH:
+        if self._has_many_classes and width < ROOMY_WIDTH and spare < self._metrics.least_width:
             spare = width - 2 - natural_width(len(cells.columns), cells.count_widths, tight=True)
-            return min(spare, NARROWEST_METRICS + 10)
-        return spare
+        least = 42 if width >= ROOMY_WIDTH else 24 if self._has_many_classes else 38
+        return min(max(min(spare, share), least, self._metrics.least_width), max(share, 38))
+
+    def _metrics_height(self, width: int, column: int) -> int:
+        """The findings below get their room first, and a few lines for those that arrive later."""
+        findings = 10 if self.state.editing else self._findings.height_for_the_counts(width) + 3
+        return self._metrics.height_within(width, column - min(max(findings, 6), column * 3 // 5))
 
     def _tight_heights(self, width: int, height: int) -> tuple[int, int]:
         """The heights of the note and of the strip of findings, where there is no room for a panel of findings."""
-        many, room = self._has_many_classes, height - _LEAST_HEIGHT_ABOVE_THE_NOTE
-        if height < 16:
+        room = height - _LEAST_HEIGHT_ABOVE_THE_NOTE
+        if height < 12:
             strip = 0
         elif self.state.editing:
             strip = 2  # One height, so that the grid does not jump as findings come and go.
         else:
-            strip = min(sum(map(len, self._strip.blocks(width - 2))), 2 if many else 3)
-        wanted = 8 if height > 26 else 6
-        if many and len(self._grid.content().rows) + 11 + strip > height:
+            strip = self._strip.height_within(width, 2 if self._has_many_classes else 3, max(2, room - 4))
+        wanted = 7 if height > 26 else 5
+        # A matrix that nearly fits is worth a shorter note.
+        if height - strip - len(self._grid.content().rows) - _GRID_MARGINS == wanted - 1:
             wanted -= 1
         note = max(3, min(room - strip, wanted))
         if self._metrics.active:  # A metric's note is long, and takes the strip's room too.
