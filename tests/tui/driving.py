@@ -91,11 +91,11 @@ class User:
         return " ".join(re.sub("[│█]", " ", self.text).split())
 
     def words_after(self, name):
-        """What follows a name in its row of a panel."""
+        """What follows a name in its row of a panel, without bars or the comma before "was"."""
         for line in self.lines:
             for part in re.split("[│█]", line.replace("▶", " ")):
                 if part.strip().startswith(f"{name} "):
-                    return [word for word in part.strip()[len(name) :].split() if word.strip("━╸─")]
+                    return [word.rstrip(",") for word in part.strip()[len(name) :].split() if word.strip("━╸─")]
         raise AssertionError(f"No row {name!r} in\n{self.text}")
 
 

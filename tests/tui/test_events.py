@@ -60,8 +60,9 @@ async def test_pasted_text_stays_text_and_is_no_command_outside_a_dialog():
 
 async def test_the_footers_keys_the_tabs_and_the_positive_class_can_be_clicked():
     async with running(sample("cats")) as user:
-        await user.click("n Percent")
-        assert "% of row" in user.text
+        await user.click("Enter Rows")
+        assert "117 rows" in user.text
+        await user.press("escape")
         await user.click("Positive:")
         assert "Positive: no cat" in user.text
         await user.click("Classes")

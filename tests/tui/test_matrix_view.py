@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from rich.cells import cell_len
 
@@ -7,18 +9,19 @@ from tests.tui.driving import pairs, running, sample, written
 
 async def test_first_screen_shows_the_matrix_its_metrics_and_a_finding():
     async with running(sample("cats")) as user:
-        assert "cats.csv · 1,000 rows · actual: truth · predicted: guess" in user.lines[0]
+        assert "cats.csv · 1,000 cases · actual: truth · predicted: guess" in user.lines[0]
         assert "Positive: cat" in user.lines[1]
         assert user.words_after("cat") == ["283", "117", "◀", "400"]
         assert user.words_after("total") == ["356", "644", "1,000"]
-        assert user.words_after("Accuracy") == ["0.810", "0.600"]
+        assert user.words_after("Accuracy") == ["0.810"]
+        assert 'Always answering "no cat" is 60%' in user.text
         assert 'F1 is 0.749 with "cat" as positive, but 0.847 with "no cat".' in user.text
         assert all(word in user.text for word in ("Actual", "Predicted", "p Flip positive", "q Quit"))
 
 
 async def test_the_note_follows_the_cursor():
     async with running(sample("cats")) as user:
-        assert '117 of the 400 rows that are "cat" (29.2%) were predicted "no cat"' in user.prose
+        assert '117 of the 400 cases that are "cat" (29.2%) were predicted "no cat"' in user.prose
         assert "They lower recall, 283 / (283 + 117) = 0.708" in user.prose
         await user.press("down")
         assert "True negatives (correct rejections): 527" in user.text
@@ -33,13 +36,13 @@ async def test_a_flip_moves_f1_and_the_tags_but_not_accuracy_or_the_counts():
     async with running(sample("cats")) as user:
         assert user.words_after("TP") == ["FN"]
         await user.press("p")
-        assert user.words_after("F1")[:3] == ["0.847", "▲", "0.749"]
-        assert user.words_after("Accuracy")[:3] == ["0.810", "=", "0.810"]
-        assert user.words_after("MCC")[:3] == ["0.599", "=", "0.599"]
+        assert user.words_after("F1")[:3] == ["0.847", "was", "0.749"]
+        assert user.words_after("Accuracy") == ["0.810"]
+        assert user.words_after("MCC") == ["0.599"]
         assert user.words_after("cat")[:2] == ["283", "117"]
         assert user.words_after("TN") == ["FP"]
         await user.press("p")
-        assert user.words_after("F1")[:3] == ["0.749", "▼", "0.847"]
+        assert user.words_after("F1")[:3] == ["0.749", "was", "0.847"]
 
 
 async def test_the_four_normalisations():
@@ -61,7 +64,7 @@ async def test_the_screening_sample_is_called_out_unasked():
         assert 'No "cancer" was found' in user.text
         assert user.words_after("Precision")[0].startswith("undef")
         await user.press("p")
-        assert user.words_after("F1")[:3] == ["0.9996", "▲", "0.000"]
+        assert user.words_after("F1")[:3] == ["0.9996", "was", "0.000"]
 
 
 async def test_a_metric_shows_its_working_and_lights_its_cells():
@@ -101,12 +104,12 @@ async def test_resizing_keeps_the_cursor_and_every_count(size):
 
 async def test_a_large_matrix_scrolls_under_its_headers(tmp_path):
     request = written(tmp_path, pairs(*((f"c{at}", f"c{at}", 1) for at in range(20_000)), ("c19999", "c19998", 2)))
-    async with running(request) as user:
+    async with running(replace(request, order="name")) as user:
         await user.press("G")
         assert "c19999" in user.lines[4] and "Actual" in user.lines[4]
         assert user.words_after("c19999")[-4:] == ["2", "1", "◀", "3"]
         await user.press("g", "]")
-        assert '2 of the 3 rows that are "c19999"' in user.prose
+        assert '2 of the 3 cases that are "c19999"' in user.prose
 
 
 @pytest.mark.parametrize(
@@ -144,7 +147,7 @@ async def test_help_follows_the_focus_and_the_palette_runs_commands():
         assert "Edit the counts" not in user.text and "Read the metric's whole note" in user.text
         await user.press("escape", ":")
         await user.answer("flip the")
-        assert "Positive: no cat" in user.text
+        assert 'With "no cat" as positive' in user.text
 
 
 async def test_the_theme_key_changes_the_colours():
@@ -160,4 +163,4 @@ async def test_a_score_metric_of_one_class_is_not_listed_as_over_all_classes():
     async with running(sample("digits"), (160, 60)) as user:
         assert user.text.index("Log loss") > user.text.index("Over all classes")
         await user.press("space")
-        assert user.text.index("Log loss") < user.text.index("Over all classes") < user.text.index("Top-2")
+        assert user.text.index("Log loss") < user.text.index("Over all classes") < user.text.index("Accuracy")

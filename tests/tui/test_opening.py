@@ -19,12 +19,12 @@ async def test_the_start_screen_opens_a_sample_and_a_picked_file(tmp_path, monke
     (tmp_path / "runs").mkdir()
     written(tmp_path / "runs", pairs(("a", "a", 7), ("b", "a", 4)))
     async with running() as user:
-        await user.press("down", "enter")
+        await user.press("down", "down", "enter")
         assert "cats.csv" in user.lines[0]
         await user.press("o")
         await user.answer("run")
         await user.answer("res")
-        assert "results.csv · 11 rows" in user.lines[0]
+        assert "results.csv · 11 cases" in user.lines[0]
 
 
 async def test_bad_input_leaves_what_was_open(tmp_path):
@@ -84,7 +84,7 @@ async def test_the_chooser_offers_the_likeliest_readings_first_with_their_reason
 async def test_the_app_asks_whether_a_column_counts_cases(tmp_path):
     async with running(written(tmp_path, "actual,predicted,count\n" + "a,a,5\na,b,2\n" * 2)) as user:
         await user.press("enter")
-        assert "14 rows" in user.lines[0]
+        assert "14 cases" in user.lines[0]
 
 
 async def test_the_app_asks_what_a_report_would_refuse(tmp_path):
@@ -111,10 +111,10 @@ async def test_watching_keeps_the_view_marks_changes_and_waits_for_a_whole_line(
         with (tmp_path / "results.csv").open("a") as file:
             file.write("no,no\nyes,n")
         async with asyncio.timeout(20):
-            while "3 rows" not in user.lines[0]:
+            while "3 cases" not in user.lines[0]:
                 await asyncio.sleep(0.02)
         assert "Positive: no" in user.text and "TP*" in user.text
-        assert '2 of the 2 rows that are "no"' in user.prose
+        assert '2 of the 2 cases that are "no"' in user.prose
         assert user.words_after("total") == ["2", "1", "3"]
 
 
@@ -128,7 +128,7 @@ async def test_a_deleted_or_replaced_file_keeps_its_rows_until_a_reload(tmp_path
         assert "No such file" in user.prose
         written(tmp_path, pairs(("yes", "yes", 1), ("no", "no", 1)))
         await user.press("escape", "r")
-        assert user.words_after("Accuracy")[:3] == ["1.000", "▲", "0.714"]
+        assert user.words_after("Accuracy")[:3] == ["1.000", "was", "0.714"]
 
 
 async def test_an_export_asks_before_replacing_and_never_replaces_the_input(tmp_path, monkeypatch):

@@ -147,9 +147,9 @@ async def test_watching_pauses_for_a_review(tmp_path, monkeypatch):
             await user.press(*keys)
             await asyncio.sleep(0.1)
             await user.settle()
-            assert "5 rows" in user.lines[0]
+            assert "5 cases" in user.lines[0]
         await user.press("u")
-        while "6 rows" not in user.lines[0]:
+        while "6 cases" not in user.lines[0]:
             await asyncio.sleep(0.01)
 
 

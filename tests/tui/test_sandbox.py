@@ -5,7 +5,7 @@ async def test_typing_a_count_moves_the_metrics_beside_their_old_values():
     async with running(sample("cats")) as user:
         await user.press("e", "1", "7")
         assert user.words_after("cat")[:2] == ["283", "17"]
-        assert user.words_after("Recall")[:3] == ["0.943", "▲", "0.708"]
+        assert user.words_after("Recall")[:3] == ["0.943", "was", "0.708"]
         assert "EDITED" in user.lines[0]
         await user.press("+", "+", "-")
         assert user.words_after("cat")[1] == "18"
@@ -27,9 +27,9 @@ async def test_lazy_models_on_the_same_data():
 async def test_precision_collapses_as_positives_get_rare():
     async with running(sample("cats")) as user:
         await user.press("e", *"<" * 6)
-        assert '1% of rows are "cat"' in user.prose
-        assert user.words_after("Precision")[:3] == ["0.055", "▼", "0.795"]
-        assert user.words_after("Recall")[1] == user.words_after("Specificity")[1] == "="
+        assert '1% of cases are "cat"' in user.prose
+        assert user.words_after("Precision")[:3] == ["0.055", "was", "0.795"]
+        assert user.words_after("Recall") == ["0.708"]
 
 
 async def test_a_blank_matrix_takes_names_and_counts_of_ones_own():

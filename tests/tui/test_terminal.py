@@ -23,7 +23,7 @@ def test_it_opens_flips_resizes_quits_and_restores_the_terminal(tmp_path):
     with Terminal([CONFMAT, CATS], environment={"TMPDIR": str(tmp_path)}) as terminal:
         terminal.wait_for("False negatives (misses): 117")
         terminal.send("p")
-        terminal.wait_for("0.847 ▲ 0.749")
+        terminal.wait_for("0.847, was 0.749")
         terminal.resize(160, 48)
         terminal.wait_for("correct rejections")
         terminal.send("flight = 'dim'\r\r")
@@ -196,4 +196,4 @@ def test_watching_waits_for_a_run_to_begin_and_follows_a_replaced_file(tmp_path)
         for rows in (3, 5):
             (tmp_path / "next.csv").write_text("actual,predicted\n" + "a,a\nb,a\n" * rows)
             (tmp_path / "next.csv").replace(tmp_path / "run.csv")
-            terminal.wait_for(f"run.csv · {2 * rows} rows")
+            terminal.wait_for(f"run.csv · {2 * rows} cases")

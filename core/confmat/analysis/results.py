@@ -281,7 +281,7 @@ class Results:
             "decided-by-score": self.threshold is not None,
             "similar-labels": bool(self.groups) and not merging.similar_spellings(self.matrix),
         }
-        found = list(self.dataset.findings)
+        found = list(self.selection.reading_findings)
         if self.selection.runs is not None and self.run is not None:
             found.append(self.selection.runs.finding(self.selection.shown_run))
         how = self.edit.how if self.edit else self.corrections.how_counted

@@ -104,13 +104,17 @@ def _effect_on_metrics(evidence: Evidence, outcome: Outcome, subject: str) -> li
     verb = "raise" if outcome in ("TP", "TN") else "lower"
     first = moved[1] if outcome == "TP" else moved[0]
     rest = [metric for metric in moved if metric is not first]
-    unmoved = _joined([metric for metric in metrics if metric not in moved])
-    also = f", and {_joined(rest)}" if len(rest) == 1 else f"; also {_joined(rest)}" if rest else ""
+    also = f", and also {_joined(rest)}" if rest else ""
     working = f", {worked(first, evidence)}" if evidence.matrix.n else ""
-    return [
-        f"{subject} {verb} {in_sentence(first)}{working}{also}.",
-        f"{unmoved[0].upper()}{unmoved[1:]} never see{'' if ' and ' in unmoved else 's'} them.",
-    ]
+    blind = [metric for metric in metrics if metric not in moved]
+    return [f"{subject} {verb} {in_sentence(first)}{working}{also}.", *_never_seen_by(blind)]
+
+
+def _never_seen_by(metrics: list[Metric]) -> list[str]:
+    if not metrics:
+        return []
+    names = _joined(metrics)
+    return [f"{names[0].upper()}{names[1:]} never see{'s' if len(metrics) == 1 else ''} them."]
 
 
 def _effect_on_classes(evidence: Evidence, row: int, column: int) -> list[str]:

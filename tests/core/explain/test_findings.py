@@ -63,5 +63,5 @@ def test_a_slice_averages_over_its_own_true_classes():
 
 def test_an_empty_cell_has_no_rows_that_lower_the_recall():
     evidence = confmat.evaluate(frame(("a", "a", 3), ("b", "b", 3), ("c", "a", 1))).counts_evidence
-    assert cell_note(evidence, 0, 1).lines[1][1].startswith("Rows here would lower the recall")
+    assert cell_note(evidence, 0, 1).lines[1][1].startswith("Cases here would lower the recall")
     assert cell_note(evidence, 2, 0).lines[1][1].startswith("They lower the recall")

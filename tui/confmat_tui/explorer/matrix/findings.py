@@ -22,8 +22,9 @@ from confmat_tui.toolkit.panel import Panel
 _QUIET = frozenset(
     {"weighted", "decided-by-score", "several-models", "several-sheets", "merged-spellings", "multi-label"}
 )
-_BROKEN = frozenset(
-    {"worse-than-chance", "no-better-than-baseline", "entities-never-found", "token-accuracy", "never-predicted"}
+# These say that the model is broken, or that the counts are not its own.
+_ESSENTIAL = frozenset(
+    "edited worse-than-chance no-better-than-baseline entities-never-found token-accuracy never-predicted".split()
 )
 _KEY_HINTS = {
     "similar-labels": " Press S to merge them.",
@@ -92,11 +93,11 @@ class FindingsPanel(Panel, Stateful):
         self._scores_job: BackgroundValue[None] = BackgroundValue(delay=0.04)
 
     def findings(self) -> list[Finding]:
-        """Those that say that the model is broken come first, since room is short here."""
+        """The essential ones come first, since room is short here."""
         results = self.results
         if _awaits_scores(results):
             self._scores_job.get(self.jobs, (results.selection, results.positive), partial(_read_scores, results))
-        return sorted(known_findings(results), key=lambda finding: finding.id not in _BROKEN)
+        return sorted(known_findings(results), key=lambda finding: finding.id not in _ESSENTIAL)
 
     def height_for_the_counts(self, width: int) -> int:
         """The height, frame included, of the findings that are known at once."""
@@ -127,7 +128,7 @@ class FindingsStrip(FindingsPanel):
     def height_within(self, width: int, usual: int, most: int) -> int:
         """The `usual` height at most, unless the first finding or those of a broken model need more."""
         findings = self.findings()
-        essential = max(1, sum(finding.id in _BROKEN for finding in findings))
+        essential = max(1, sum(finding.id in _ESSENTIAL for finding in findings))
         needed = len(_first_of(findings, essential, width - 2))
         return min(most, max(needed, len(_as_many_as_fit(findings, width - 2, usual))))
 

@@ -132,7 +132,7 @@ class MatrixView(View):
         if height < 12:
             strip = 0
         elif self.state.editing:
-            strip = 2  # One height, so that the grid does not jump as findings come and go.
+            strip = 3  # One height, so that the grid does not jump as findings come and go.
         else:
             strip = self._strip.height_within(width, 2 if self._has_many_classes else 3, max(2, room - 4))
         wanted = 7 if height > 26 else 5
