@@ -14,6 +14,7 @@ MOST_SERIOUS_FIRST = (
     "entities-never-found",
     "token-accuracy",
     "never-predicted",
+    "unequal-slices",
     "malformed-rows",
     "unmatched-predictions",
     "unscored-samples",

@@ -21,11 +21,11 @@ async def test_the_threshold_moves_the_matrix_and_returns_to_the_files_decisions
         assert user.words_after("Recall")[0] == "0.667"
 
 
-async def test_a_tuned_threshold_comes_with_a_warning(tmp_path):
+async def test_a_tuned_threshold_comes_with_its_cross_validated_value(tmp_path):
     async with running(written(tmp_path, SCORED)) as user:
         await user.press("3", "b", "enter")
         assert user.words_after("F1")[0] == "0.857"
-        assert "flatters" in user.text and "the best F1" in user.text
+        assert "On new rows expect F1" in user.text and "(0.857 here)" in user.text and "the best F1" in user.text
         await user.press("p")
         assert "the best F1" not in user.text
         await user.press("p")
@@ -34,6 +34,9 @@ async def test_a_tuned_threshold_comes_with_a_warning(tmp_path):
         assert "Type a number" in user.text
         await user.answer("1 10")
         assert user.words_after("Precision")[0] == "1.000"
+        await user.press("b", *["down"] * 6, "enter")
+        await user.answer("recall given alerts<=1")
+        assert user.words_after("Recall")[0] == "0.333" and "the best recall with alerts ≤ 1" in user.text
 
 
 async def test_every_plot_can_be_drawn_without_braille():

@@ -24,6 +24,7 @@ from confmat.records.trends import TrendTable
 GROUP_RATES: tuple[Metric, ...] = (RECALL, FPR, PRECISION, SELECTION_RATE)
 MOST_CLASS_CELLS = 2_000_000
 """The limit on classes times slices in the table of classes."""
+_FEW_CLASS_CELLS = 200
 _LEVEL_BESIDE_CLASSES = 0.01
 """For accuracy, where the test of each class takes most of the allowance for false alarms."""
 _LEAST_DIFFERENCE, _LEAST_EXCESS = 0.05, 1.1
@@ -75,6 +76,11 @@ class SliceMetrics:
     def __init__(self, slices: Slices) -> None:
         self.slices = slices
         self._cache: dict[tuple[Metric, bool], _Across] = {}
+
+    @property
+    def is_small(self) -> bool:
+        """True if it is quick to give every metric an interval in every slice."""
+        return len(self.slices.slices) * len(self.slices.whole.members) <= _FEW_CLASS_CELLS
 
     def table(self, metrics: Sequence[Metric], with_intervals: Collection[Metric] = ()) -> SliceTable:
         """A row for each slice. Intervals are slow, except for shares of rows, so other metrics get one on request."""

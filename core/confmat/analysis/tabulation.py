@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,12 +17,26 @@ from confmat.metrics.entities import Entities
 from confmat.reading.table.sql import ACTUAL, PREDICTED, SCORE, double
 from confmat.reading.table.table import Table
 
+if TYPE_CHECKING:
+    from confmat.records.thresholds import ThresholdChoice
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """How a threshold was chosen, with the rows and the positive class that the choice's values are of."""
+
+    choice: ThresholdChoice
+    selection: Callable[[], Selection | None]
+    """A weak reference, so that a threshold which is carried to a reloaded file does not keep the old one."""
+    positive: str | None
+
 
 @dataclass(frozen=True)
 class Threshold:
     value: float
     owner: str
     """The class whose score is compared, which a flip of the positive class does not change."""
+    tuning: Tuning | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)

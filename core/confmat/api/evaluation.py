@@ -36,6 +36,22 @@ class Evaluation(Results):
         with options_as_keywords():
             return super().at_threshold(value, owner)
 
+    def at_best_threshold(self, best: str = "f1", given: str | Sequence[str] = ()) -> Self:
+        """The evaluation at the threshold with the best value of a metric, or the least "cost".
+
+        `given` has limits, such as "precision>=0.8" or "alerts<=100", and costs, such as "fn=10,fp=1".
+        """
+        from confmat.analysis.thresholds import at_best_threshold, parse_goal
+
+        with options_as_keywords():
+            return at_best_threshold(self, parse_goal(best, _several(given), self.selection.has_only_confidence))
+
+    def threshold_table(self) -> DataFrame:
+        """What the threshold from `at_best_threshold` achieves: its `value` here, and `cross_validated`."""
+        from confmat.api.tables import threshold_table
+
+        return threshold_table(self)
+
     def matrix_table(self, normalise: Literal["row", "column", "all"] | None = None) -> DataFrame:
         """Rows are actual and columns predicted."""
         from confmat.api.tables import matrix_table

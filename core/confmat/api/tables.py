@@ -59,6 +59,15 @@ def classes_table(results: Results) -> pd.DataFrame:
     return pd.DataFrame(columns, pd.Index(table.labels, name="class"))
 
 
+def threshold_table(results: Results) -> pd.DataFrame:
+    choice = Report(results).threshold_choice
+    if choice is None:
+        raise InputError("No threshold was chosen for these rows and this positive class. Call at_best_threshold().")
+    rows = [(each.value, each.cross_validated) for each in choice.values]
+    index = pd.Index([each.id for each in choice.values], name="metric")
+    return pd.DataFrame(rows, index, ["value", "cross_validated"], dtype=float)
+
+
 def entities_table(results: Results) -> pd.DataFrame:
     entities = results.counts_evidence.entities
     if entities is None:

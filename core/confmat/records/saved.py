@@ -16,6 +16,7 @@ from confmat.records.models import ComparisonSummary, ModelRow, Ranking
 from confmat.records.provenance import Provenance
 from confmat.records.reported import Reported, metrics_from_json
 from confmat.records.slices import SliceTable
+from confmat.records.thresholds import ThresholdChoice
 from confmat.records.trends import TrendTable
 from confmat.text import visible
 
@@ -59,6 +60,7 @@ class SavedReport:
     findings: tuple[Finding, ...] | None
     """None where the report has no such key, as against having found nothing."""
     slices: SliceTable | None
+    threshold_choice: ThresholdChoice | None
     models: Sequence[ModelRow]
     ranking: Ranking | None
     by_run: TrendTable | None
@@ -81,6 +83,8 @@ def read_saved_report(report: JsonObject) -> tuple[SavedCells, SavedReport]:
         raise InputError(f"It is a report of another schema than {SCHEMA}, from a newer confmat. Upgrade to open it.")
     try:
         slices = SliceTable.from_json(required(report["slices"], dict)) if report.get("slices") else None
+        chosen = report.get("threshold_choice")
+        choice = ThresholdChoice.from_json(required(chosen, dict)) if chosen else None
         models = list(map(ModelRow.from_json, objects(report.get("models") or [])))
         comparisons = list(map(ComparisonSummary.from_json, objects(report.get("comparisons") or [])))
         ranking = Ranking.from_json(required(report["ranking"], dict)) if report.get("ranking") else None
@@ -103,6 +107,7 @@ def read_saved_report(report: JsonObject) -> tuple[SavedCells, SavedReport]:
             metrics=metrics_from_json(_object(report.get("metrics"))),
             findings=_findings(report["findings"]) if "findings" in report else None,
             slices=slices,
+            threshold_choice=choice,
             models=models,
             ranking=ranking,
             by_run=by_run,

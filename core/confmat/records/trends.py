@@ -97,7 +97,10 @@ class TrendTable:
         first, last = self.named(drop.start), self.names[drop.stop - 1]
         if drop.stop - drop.start == 1:
             return f"in {first}"
-        return f"from {first}" if drop.stop == len(self.names) else f"from {first} to {last}"
+        if drop.stop == len(self.names):
+            return f"from {first}"
+        # The names of bins have a "to" of their own.
+        return f"from {first} {'through' if ' to ' in first + last else 'to'} {last}"
 
     @classmethod
     def from_json(cls, entry: JsonObject) -> TrendTable:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from confmat.analysis.classes import ClassTable
 from confmat.analysis.results import Results
-from confmat.finding import Finding
+from confmat.finding import Finding, by_seriousness
 from confmat.metrics import Evidence, Metric, always_reported, available, find_metric
 from confmat.records.reported import Reported
 
@@ -19,10 +19,9 @@ if TYPE_CHECKING:
     from confmat.records.causes import CauseTable
     from confmat.records.models import ComparisonSummary, ModelRow, Ranking
     from confmat.records.slices import SliceTable
+    from confmat.records.thresholds import ThresholdChoice
     from confmat.records.trends import TrendTable
     from confmat.report.requirements import Check
-
-_MOST_CLASSES_TIMES_SLICES = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +66,15 @@ class Report:
     def findings(self) -> tuple[Finding, ...]:
         """Those of the results, and whether the slices are unequal."""
         unequal = self._by_slice and self._by_slice.finding
-        return (unequal, *self.results.findings) if unequal else self.results.findings
+        return by_seriousness([*self.results.findings, unequal]) if unequal else self.results.findings
+
+    @property
+    def threshold_choice(self) -> ThresholdChoice | None:
+        if self.results.provenance.threshold is None:
+            return None
+        from confmat.analysis.thresholds import threshold_choice
+
+        return threshold_choice(self.results)
 
     @cached_property
     def asked_metrics(self) -> list[Metric]:
@@ -89,7 +96,8 @@ class Report:
         """`slice_metrics` for each slice. None without slices."""
         if self._by_slice is None:
             return self.results.saved.slices if self.results.saved else None
-        return self._by_slice.table(self.slice_metrics, self._tested_by_slice)
+        metrics = self.slice_metrics
+        return self._by_slice.table(metrics, metrics if self._by_slice.is_small else [metrics[0], *self.asked_metrics])
 
     def slices(self) -> SliceTable | None:
         """The same with all the usual metrics of counts, each with its interval."""
@@ -99,13 +107,6 @@ class Report:
         everything = available(whole) if len(self.asked_metrics) < len(self.extra_metrics) else []
         metrics = list(dict.fromkeys([*always_reported(whole), *self.slice_metrics, *everything]))
         return replace(self._by_slice.table(metrics, metrics), shown=[metric.id for metric in self.slice_metrics])
-
-    @property
-    def _tested_by_slice(self) -> list[Metric]:
-        """With many classes in many slices, intervals take most of the time, so only the leading metrics get one."""
-        assert self._by_slice is not None
-        is_small = len(self._by_slice.slices.slices) * len(self.results.labels) <= _MOST_CLASSES_TIMES_SLICES
-        return self.slice_metrics if is_small else [self.slice_metrics[0], *self.asked_metrics]
 
     @cached_property
     def _by_slice(self) -> SliceMetrics | None:

@@ -66,6 +66,10 @@ def _of_the_model(report: Report, search: bool) -> Iterator[Section]:
         yield worst_confusions(results.matrix)
     else:
         yield _matrix(grid)
+    if choice := report.threshold_choice:
+        from confmat.report.threshold_section import threshold_section
+
+        yield threshold_section(choice)
     if report.checks and report.baseline is None:
         yield requirements_section(report.checks, explained=False)
     # The sections of the slices give theirs.

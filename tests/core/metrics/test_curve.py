@@ -4,7 +4,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics as sk
 
-from confmat.errors import InputError
 from confmat.metrics import Outcomes, find_metric
 from tests.core.metrics.rows import rows, scored
 
@@ -37,28 +36,6 @@ def walk(curve, start, direction, fine=False):
 def test_counts_at_a_threshold_equal_a_recount(data, threshold, label):
     found = data.evidence().scores.curve(str(label)).at(threshold)
     assert vars(found) == pytest.approx(vars(recount(data, threshold, label=label)))
-
-
-@given(binary, st.booleans())
-def test_searches_equal_trying_every_threshold(data, flipped):
-    curve = data.evidence().scores.curve("1")
-    tables = [recount(data, threshold, flipped) for threshold in EVERY_THRESHOLD]
-    for metric in map(find_metric, ("f1", "informedness", "accuracy", "error_rate", "macro_f1", "kappa")):
-        best = (np.nanmax if metric.higher_is_better else np.nanmin)([metric.of_outcomes(each) for each in tables])
-        assert metric.of_outcomes(recount(data, curve.best(metric, flipped), flipped)) == pytest.approx(best), metric
-    cheapest = recount(data, curve.least_cost(5, 2, flipped), flipped)
-    assert 5 * cheapest.fn + 2 * cheapest.fp == pytest.approx(min(5 * each.fn + 2 * each.fp for each in tables))
-    precision, recall = find_metric("precision").of_outcomes, find_metric("recall").of_outcomes
-    for search, sought, required in (
-        (curve.best_recall_at, recall, precision),
-        (curve.best_precision_at, precision, recall),
-    ):
-        reached = [sought(each) for each in tables if required(each) >= 0.7]
-        threshold = search(0.7, flipped)
-        assert (threshold is None) == (not reached)
-        if reached:
-            found = recount(data, threshold, flipped)
-            assert (sought(found), required(found) >= 0.7) == (pytest.approx(max(reached)), True)
 
 
 @given(binary)
@@ -113,20 +90,8 @@ def test_awkward_scores(values):
     assert top > curve.high
     assert walk(curve, top, -1)[-1] <= curve.low
     assert sum(map(np.sum, curve.histogram(10)[1:])) == len(values)
-    assert np.isfinite(curve.best(find_metric("f1")))
     assert not curve.probabilities
 
 
-def test_the_best_threshold_is_a_short_number():
-    assert curve_of([0.31234, 0.48765]).best(find_metric("f1")) == 0.4
-
-
-def test_one_class_has_no_roc_and_no_best_informedness():
-    curve = curve_of([0.2, 0.7], [1, 1])
-    assert (len(curve.roc()[0]), curve.best(find_metric("informedness"))) == (0, None)
-
-
-@pytest.mark.parametrize("name", ["roc_auc", "prevalence"])
-def test_a_search_needs_a_metric_of_counts_with_a_direction(name):
-    with pytest.raises(InputError, match="Try f1"):
-        curve_of([0.2, 0.7]).best(find_metric(name))
+def test_one_class_has_no_roc():
+    assert len(curve_of([0.2, 0.7], [1, 1]).roc()[0]) == 0

@@ -13,14 +13,13 @@ from confmat.matrix import Floats
 from confmat.metrics.arithmetic import Numbers, cached_on_owner, ratio
 from confmat.metrics.curves.ranking import Ranking
 from confmat.metrics.curves.sorted_scores import SortedScores
-from confmat.metrics.curves.thresholds import ThresholdSteps, roundest
+from confmat.metrics.curves.thresholds import ThresholdSteps
 from confmat.metrics.outcomes import Outcomes
 
 Points: TypeAlias = "tuple[Floats, Floats]"
 
 MOST_POINTS = 300
 _TAIL = 0.05
-_SLACK = 1e-12
 
 
 class CountsMetric(Protocol):
@@ -28,9 +27,6 @@ class CountsMetric(Protocol):
 
     @property
     def name(self) -> str: ...
-
-    @property
-    def higher_is_better(self) -> bool | None: ...
 
     def of_outcomes(self, outcomes: Outcomes) -> Numbers: ...
 
@@ -54,6 +50,10 @@ class Curve:
     @property
     def high(self) -> float:
         return self._steps.high
+
+    @property
+    def just_under_lowest(self) -> float:
+        return self.low - self._steps.size(self.low, fine=True)
 
     @cached_property
     def ranking(self) -> Ranking:
@@ -89,47 +89,6 @@ class Curve:
         margin = 0.0 if self.high > self.low else self._steps.size(self.low, fine=False)
         edges = _spaced(self.low - margin, self.high + margin, max(bins, 1) + 1)
         return edges, self.positive.binned(edges), self.negative.binned(edges)
-
-    def best(self, metric: CountsMetric, flipped: bool = False) -> float | None:
-        if metric.higher_is_better is None:
-            raise InputError(f"{metric.name} has no best value. Try f1 or informedness.")
-        values = _values(metric, self._candidates(flipped))
-        return self._choose(values if metric.higher_is_better else -values)
-
-    def least_cost(self, miss: float, false_alarm: float, flipped: bool = False) -> float | None:
-        counts = self._candidates(flipped)
-        return self._choose(-(miss * counts.fn + false_alarm * counts.fp))
-
-    def best_recall_at(self, precision: float, flipped: bool = False) -> float | None:
-        """None if no threshold reaches that precision."""
-        recalls, precisions = _recall_and_precision(self._candidates(flipped))
-        return self._choose(np.where(precisions >= precision - _SLACK, recalls, np.nan))
-
-    def best_precision_at(self, recall: float, flipped: bool = False) -> float | None:
-        recalls, precisions = _recall_and_precision(self._candidates(flipped))
-        return self._choose(np.where(recalls >= recall - _SLACK, precisions, np.nan))
-
-    def _candidates(self, flipped: bool) -> Outcomes:
-        return self._corners[1].flipped() if flipped else self._corners[1]
-
-    def _choose(self, merits: Floats) -> float | None:
-        """The shortest threshold that decides as the candidate with the most merit does. Ties go to fewer errors."""
-        if np.isnan(merits).all():
-            return None
-        thresholds, counts = self._corners
-        tied = np.flatnonzero(merits == np.nanmax(merits))
-        up_to = float(thresholds[tied[np.argmin(counts.fn[tied] + counts.fp[tied])]])
-        under = [side.values[: np.searchsorted(side.values, up_to)][-1:] for side in (self.positive, self.negative)]
-        over = float(np.concatenate(under).max(initial=-np.inf))
-        return roundest(max(over, self.low - self._steps.size(self.low, fine=True)), up_to)
-
-    @cached_property
-    def _corners(self) -> tuple[Floats, Outcomes]:
-        """The thresholds that no other beats on both kinds of error, and the two extremes."""
-        ranks = self.ranking
-        corner = (np.diff(ranks.lower, prepend=-1.0) > 0) & np.isfinite(ranks.thresholds)
-        thresholds = np.concatenate([[self.low], ranks.thresholds[corner], [self.step(self.high, 1, fine=True)]])
-        return thresholds, self.at(thresholds)
 
     @cached_property
     def _plots(self) -> tuple[Points, Points]:

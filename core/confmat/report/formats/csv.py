@@ -82,6 +82,11 @@ def _metrics(table: str, row: str | None, metrics: Mapping[str, Reported]) -> It
 
 
 def _breakdowns(report: Report) -> Iterator[Line]:
+    if choice := report.threshold_choice:
+        yield Line("threshold", "threshold", None, choice.threshold, note=choice.goal)
+        for achieved in choice.values:
+            yield Line("threshold", achieved.id, "on these rows", achieved.value)
+            yield Line("threshold", achieved.id, "cross-validated", achieved.cross_validated)
     if slices := report.slices():
         yield from _slices(slices)
     for model in report.models():

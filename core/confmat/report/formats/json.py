@@ -75,6 +75,7 @@ def _outcome(check: Check) -> dict[str, Any]:
 def _breakdowns(report: Report) -> dict[str, Any]:
     slices = report.slices()
     parts = {
+        "threshold_choice": report.threshold_choice and report.threshold_choice.to_json(),
         "slices": slices.to_json() if slices else None,
         "models": [row.to_json() for row in report.models()],
         "ranking": report.ranking and report.ranking.to_json(),

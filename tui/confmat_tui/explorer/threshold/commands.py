@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
 from confmat.analysis.results import Results
+from confmat.analysis.thresholds import at_best_threshold, parse_goal
 from confmat.errors import InputError
-from confmat.metrics import find_metric
+from confmat.reading.values import as_count
 from confmat_tui.explorer.stateful import CHANGING, Commands, Stateful
 from confmat_tui.explorer.threshold.plots import PlotData, ScorePlots
 from confmat_tui.toolkit.choices import Choice, matching
 from confmat_tui.toolkit.jobs import Job
 from confmat_tui.toolkit.messages import AskChoice, AskText
 from confmat_tui.widgets.values import typed_number
-
-FloorSearch = Callable[[float, bool], float | None]
-"""Takes the least that one metric may be, and whether the classes are flipped. Gives the best threshold for another."""
 
 
 class ThresholdCommands(Commands):
@@ -25,7 +24,6 @@ class ThresholdCommands(Commands):
         super().__init__(owner)
         self._plots_if_ready = plots
         self._own_decisions: Results | None = None
-        self._tuned: tuple[Results, str] | None = None
 
     @property
     def scopes(self) -> Sequence[str]:
@@ -44,11 +42,6 @@ class ThresholdCommands(Commands):
             return self.results.threshold
         scoring = self.results.selection.rows.scoring
         return scoring.cut if scoring and scoring.cut is not None else self._plots.own_threshold
-
-    @property
-    def goal(self) -> str | None:
-        """What the threshold on show was tuned for. After a flip or a filter it is tuned for nothing."""
-        return self._tuned[1] if self._tuned and self._tuned[0] is self.results else None
 
     def plot_data(self, braille: bool) -> PlotData:
         results, plots, threshold = self.results, self._plots, self.threshold
@@ -81,8 +74,10 @@ class ThresholdCommands(Commands):
         self.send(AskText("Threshold", question, lambda text: self._set(typed_number(text))))
 
     def _set(self, threshold: float) -> None:
+        self._show(self.results.at_threshold(threshold))
+
+    def _show(self, changed: Results) -> None:
         results, own = self.results, self._own_decisions
-        changed = results.at_threshold(threshold)
         if own is None or own.selection is not results.selection or own.positive != changed.positive:
             own = self._own_decisions = _without_threshold(changed)
         # A run of moves is one step to undo.
@@ -90,53 +85,54 @@ class ThresholdCommands(Commands):
         self.change(self.state.showing(changed, own, undoable=is_first_move))
 
     def do_best(self) -> None:
-        curve = self._plots.curve
         if self.results.selection.has_only_confidence:
-            # Here the curve is of right against wrong answers, so its precision is the accuracy of those kept.
             question = "The least share of the kept answers that must be right."
-            accept = partial(self._best_with_floor, "coverage", "kept accuracy", curve.best_recall_at)
-            self.send(AskText("Keep the most answers", question, accept, "0.9"))
+            self.send(
+                AskText("Keep the most answers", question, partial(self._within, "coverage", "accuracy>="), "0.9")
+            )
             return
-        ask_costs = AskText("Least cost", "What a miss costs, then what a false alarm costs.", self._least_cost, "10 1")
+        costs = AskText("Least cost", "What a miss costs, then what a false alarm costs.", self._least_cost, "10 1")
+        question = "The most rows that may be called positive, as a number or a percentage."
+        alerts = AskText("Best recall", question, partial(self._within, "recall", "alerts<="), "10%")
+        question = "A metric, and any limits on others after the word given."
+        typed = AskText("Best threshold", question, self._typed_goal, "mcc given fpr<=0.1, recall>=0.5")
         choices = [
-            Choice("Best F1", partial(self._best, "F1"), "misses and false alarms both matter"),
-            Choice("Best informedness", partial(self._best, "informedness"), "recall and specificity matter equally"),
-            Choice("Least cost…", partial(self.send, ask_costs), "you can price the two errors"),
-            self._floor_choice("recall", "precision", curve.best_recall_at),
-            self._floor_choice("precision", "recall", curve.best_precision_at),
+            Choice("Best F1", partial(self._tune, "f1"), "misses and false alarms both matter"),
+            Choice("Best informedness", partial(self._tune, "informedness"), "recall and specificity matter equally"),
+            Choice("Least cost…", partial(self.send, costs), "you can price the two errors"),
+            self._floor_choice("recall", "precision"),
+            self._floor_choice("precision", "recall"),
+            Choice("Best recall within some alerts…", partial(self.send, alerts), "only so many can be checked"),
+            Choice("Any metric, given any limits…", partial(self.send, typed), "as --best and --given"),
         ]
         self.send(AskChoice("Best threshold", matching(choices)))
 
-    def _floor_choice(self, wanted: str, fixed: str, search: FloorSearch) -> Choice:
-        accept = partial(self._best_with_floor, wanted, fixed, search)
+    def _floor_choice(self, wanted: str, fixed: str) -> Choice:
+        accept = partial(self._within, wanted, f"{fixed}>=")
         ask = AskText(f"Best {wanted}", f"The least {fixed} that you can accept.", accept, "0.9")
         return Choice(f"Best {wanted} at a {fixed}…", partial(self.send, ask), f"{fixed} has a floor")
 
-    def _best(self, metric: str) -> None:
-        self._tune(f"the best {metric}", partial(self._plots.curve.best, find_metric(metric), self._plots.flipped))
+    def _within(self, best: str, limit: str, text: str) -> None:
+        """`limit` lacks only the number that was typed."""
+        if as_count(text) is None:
+            raise InputError("Type a number, such as 0.9, or 90%.")
+        self._tune(best, limit + text.strip())
 
     def _least_cost(self, text: str) -> None:
         costs = [typed_number(part) for part in text.replace(":", " ").replace(", ", " ").split()]
         if len(costs) != 2 or min(costs) < 0 or not max(costs):
             raise InputError("Type two costs of 0 or more, such as: 10 1")
-        miss, alarm = costs
-        search = partial(self._plots.curve.least_cost, miss, alarm, self._plots.flipped)
-        self._tune(f"the least cost at {miss:g} a miss and {alarm:g} a false alarm", search)
+        self._tune("cost", f"fn={costs[0]}", f"fp={costs[1]}")
 
-    def _best_with_floor(self, wanted: str, fixed: str, search: FloorSearch, text: str) -> None:
-        floor = typed_number(text)
-        if not 0 <= floor <= 1:
-            raise InputError("Type a number from 0 to 1, such as 0.9, or 90%.")
-        self._tune(f"the best {wanted} at a {fixed} of {floor:g} or more", partial(search, floor, self._plots.flipped))
+    def _typed_goal(self, text: str) -> None:
+        self._tune(*re.split(r"(?i)\s+given\s+", text.strip()))
 
-    def _tune(self, goal: str, search: Callable[[], float | None]) -> None:
-        def found(threshold: float | None) -> None:
-            if threshold is None:
-                raise InputError("No threshold reaches that.")
-            self._set(threshold)
-            self._tuned = self.results, goal
-
-        self.owner.jobs.run(CHANGING, Job.start(search, "Searching"), found)
+    def _tune(self, best: str, *given: str) -> None:
+        results = self.results
+        goal = parse_goal(best, given, results.selection.has_only_confidence)
+        if results.positive is None:  # Among many classes, it is the one whose scores are on show.
+            results = results.at_threshold(self._first_threshold())
+        self.owner.jobs.run(CHANGING, Job.start(partial(at_best_threshold, results, goal), "Searching"), self._show)
 
 
 def _without_threshold(results: Results) -> Results:

@@ -8,7 +8,9 @@ from functools import partial
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
+from confmat.analysis.thresholds import threshold_choice
 from confmat.explain.notes import Note, threshold_note
+from confmat.explain.thresholds import expectation, missed_limits
 from confmat_tui.explorer.matrix.grid import MatrixPanel
 from confmat_tui.explorer.matrix.metrics import MetricsPanel
 from confmat_tui.explorer.state import ViewState
@@ -18,6 +20,7 @@ from confmat_tui.explorer.view import View
 from confmat_tui.toolkit.jobs import BackgroundValue
 from confmat_tui.toolkit.keys import KeyOwner
 from confmat_tui.toolkit.page import resize
+from confmat_tui.widgets.notes import plain_note
 
 NO_SCORES = (
     "A threshold needs scores, and there are none.\n\n"
@@ -80,7 +83,10 @@ class ThresholdView(View):
         if plots is None:
             return None
         as_opened, is_confidence = self.results.threshold is None, self.results.selection.has_only_confidence
-        return threshold_note(plots.curve, plots.owner, commands.threshold, as_opened, is_confidence, commands.goal)
+        note = threshold_note(plots.curve, plots.owner, commands.threshold, as_opened, is_confidence, None)
+        if (choice := threshold_choice(self.results)) is None:
+            return note
+        return plain_note(f"{note.title} · {choice.goal}", expectation(choice), missed_limits(choice), note.lines[0][1])
 
     def do_plot(self, step: int) -> None:
         self._first_plot = (self._first_plot + step) % len(PLOTS)
