@@ -46,6 +46,11 @@ async def test_models_come_by_rank_and_any_metric_ranks_them(tmp_path):
         assert command(user).endswith("--rank error_rate")
 
 
+async def test_a_metric_that_cannot_rank_leaves_the_table_and_says_why(tmp_path):
+    async with running(replace(files(tmp_path, poor=30, good=0, fair=3), rank="roc_auc")) as user:
+        assert "ranked by macro F1" in user.text and "roc_auc has no value for any model" in user.prose
+
+
 async def test_broken_rows_of_two_files_have_both_answers(tmp_path):
     async with running(files(tmp_path, old=2, new=30)) as user:
         await user.press("5", "tab", "down", "enter")

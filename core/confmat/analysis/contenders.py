@@ -56,6 +56,8 @@ def lineup(results: Results) -> Lineup:
         datasets = [dataset if model == rows.model else count_model(rows.loaded, model) for model in models]
         named = zip(models, datasets, strict=True)
         return _by_names([Contender(model.name, results.applied_to(other)) for model, other in named])
+    if dataset.saved is not None and dataset.saved.models:
+        return Lineup((), remark="A saved report has no rows to rank again. As a report, it shows its saved ranking.")
     return Lineup(()) if rows is None or rows.runs is None else _runs(results, rows.runs)
 
 

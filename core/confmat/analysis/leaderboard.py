@@ -62,7 +62,7 @@ class Leaderboard:
     @classmethod
     def of(cls, lineup: Lineup, rank: str | None = None) -> Leaderboard:
         if len(lineup.contenders) < 2:
-            raise InputError(f"There is only one model here, so there is nothing to rank. {lineup.remark}".strip())
+            raise InputError(lineup.remark or "There is only one model here, so there is nothing to rank.")
         return cls(lineup, find_metric("accuracy")).ranked_by(rank)
 
     def ranked_by(self, rank: str | None) -> Leaderboard:

@@ -16,6 +16,7 @@ from confmat.reading.crosstab.counted import CountedMatrix
 from confmat.reading.dataset.counting import count_matrix, count_model
 from confmat.reading.dataset.dataset import Dataset, LoadedTable
 from confmat.reading.dataset.run_detection import starts_and_ends_in_different_runs
+from confmat.reading.dataset.runs import kind_of_names
 from confmat.reading.dataset.scoring import ScoreUnclear
 from confmat.reading.files import InputFile, change_check, errors_about, title_of
 from confmat.reading.formats.footer import without_summary_rows
@@ -38,10 +39,20 @@ def load_file(name: str, options: ReadOptions, piped: Path | None = None) -> Dat
     def count(found: Table | CountedMatrix) -> Dataset:
         if isinstance(found, CountedMatrix):
             return count_matrix(title_of(name), found, options, names)
-        is_small = options.watch or file.size < source.KEEP_BELOW_BYTES
-        return load_table(title_of(name), found.materialize() if is_small else found, options, check_unchanged)
+        is_kept = options.watch or file.size < source.KEEP_BELOW_BYTES or _holds_steps(name)
+        return load_table(title_of(name), found.materialize() if is_kept else found, options, check_unchanged)
 
     return file.read(count)
+
+
+def _holds_steps(name: str) -> bool:
+    """True for a folder of checkpoints. Comparing them copies their rows anyway, so they are not scanned before."""
+    if not Path(name).is_dir():
+        return False
+    from confmat.reading.formats.folder import part_files
+
+    names = [path.name for path in part_files(Path(name))]
+    return len(names) > 1 and kind_of_names(names) == "step"
 
 
 def _load_two_files(name: str, truth: str, options: ReadOptions, piped: Path | None) -> Dataset:

@@ -146,7 +146,9 @@ def test_a_slide_has_the_verdict():
     assert "has the best macro F1" in evaluate(stacked(STEPS)).report("svg")
 
 
-def test_what_cannot_rank_is_refused():
+def test_what_cannot_rank_is_refused(tmp_path):
+    evaluate(stacked(STEPS)).save(tmp_path / "saved.json")
+    assert "no rows to rank again" in report(tmp_path / "saved.json", "--rank", "mcc").err
     with pytest.raises(InputError, match='rank="roc_auc" has no value for any model'):
         evaluate(stacked(STEPS)).leaderboard("roc_auc")
     with pytest.raises(InputError, match="no value of it is the best"):

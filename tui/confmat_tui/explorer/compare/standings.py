@@ -32,21 +32,27 @@ class Standings:
     rows: Sequence[ModelRow]
     partly_scored: bool
     """Some model has rows with no score, so the models' score metrics may be of different rows."""
+    refusal: str
+    """Why the metric that was asked for does not rank them, if it does not."""
 
     @classmethod
     def of(cls, results: Results, rank: str | None, last: Standings | None) -> Standings:
         """The models of `last` are not counted again if only the metric that ranks has changed."""
         if last is not None and last.results is results:
-            board = last.board.ranked_by(rank)
+            board = last.board
         else:
             found = lineup(results)
             if len(found.contenders) < 2:
                 raise InputError(found.remark or ONE_MODEL)
             named = [_fully_named(each, found.across) for each in found.contenders]
-            board = Leaderboard.of(replace(found, contenders=named), rank)
+            board = Leaderboard.of(replace(found, contenders=named))
+        try:
+            board, refusal = board.ranked_by(rank), ""
+        except InputError as error:  # The table has to stay, so that another metric can be chosen.
+            board, refusal = board.ranked_by(None), str(error)
         metrics = list(dict.fromkeys([board.metric, *compared_metrics(board.models)]))
         partly_scored = any(metric.needs_scores for metric in metrics) and any(map(_lacks_some_scores, board.models))
-        return cls(results, board, board.ranking, metrics, board.rows(metrics), partly_scored)
+        return cls(results, board, board.ranking, metrics, board.rows(metrics), partly_scored, refusal)
 
     @property
     def are_many(self) -> bool:

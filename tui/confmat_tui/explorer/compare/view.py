@@ -48,9 +48,11 @@ class CompareView(View):
         """That on all the models while they have the focus, if they are many; else that on A and B."""
         standings, comparison = self._table.standings, self._changes.comparison
         if standings is not None and standings.are_many and not self._pair_has_the_focus:
-            return plain_note("Verdict", standings.ranking.verdict)
+            return plain_note("Verdict", standings.refusal, standings.ranking.verdict)
         verdict = comparison.verdict if comparison else str(self._comparison.error or "…")
-        return plain_note("Verdict", verdict, standings.board.lineup.remark if standings else "")
+        if standings is None:
+            return plain_note("Verdict", verdict)
+        return plain_note("Verdict", standings.refusal, verdict, standings.board.lineup.remark)
 
     @property
     def _pair_has_the_focus(self) -> bool:
