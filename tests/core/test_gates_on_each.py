@@ -30,7 +30,7 @@ def written(folder, frame):
 
 def test_a_failure_names_each_class():
     assert evaluate(NEW).failures("accuracy>=0.85", "recall[*]>=0.5") == [
-        'recall[*]>=0.5: 1 of 3 classes fails. "c" has 0.200 on 40 rows.'
+        'recall[*]>=0.5: 1 of 3 classes fails. "c" has 0.200 on 40 cases.'
     ]
     assert evaluate(OLD).failures("recall[*]>=0.9") == []
     (entry,) = json.loads(evaluate(OLD).report("json", require="precision[*]>0.85"))["requirements"]
@@ -42,25 +42,25 @@ def test_a_failure_names_each_class():
 
 def test_every_class_against_the_baseline():
     assert evaluate(NEW).failures("accuracy>=baseline-0.05", "recall[*]>=baseline-0.1", baseline=evaluate(OLD)) == [
-        'recall[*]>=baseline-0.1: 1 of 3 classes fails. "c" has 0.200 on 40 rows, against the baseline\'s 0.900.'
+        'recall[*]>=baseline-0.1: 1 of 3 classes fails. "c" has 0.200 on 40 cases, against the baseline\'s 0.900.'
     ]
 
 
 def test_a_class_with_too_few_rows_never_passes_unseen(tmp_path):
     few = pd.concat([OLD, table(("d", "d", 2))])
     result = report(written(tmp_path, few), "--require", "recall[*]>=0.5", "-o", tmp_path / "out.md")
-    assert result.status == 0 and '1 class passed on under 30 rows, too few to be sure: "d" (2)' in result.err
+    assert result.status == 0 and '1 class passed on under 30 cases, too few to be sure: "d" (2)' in result.err
     assert "too few to be sure" in (tmp_path / "out.md").read_text()
-    assert '"d" has 0.342 on 2 rows' in evaluate(few).failures("recall[*].low>=0.5")[0]
+    assert '"d" has 0.342 on 2 cases' in evaluate(few).failures("recall[*].low>=0.5")[0]
     assert '"d" has 2.' in evaluate(few).failures("n[*]>=30")[0]
 
 
 def test_a_class_with_no_rows_or_no_value_fails():
-    assert '"d": It has no rows.' in evaluate(OLD, labels=list("abcd")).failures("recall[*]>=0")[0]
+    assert '"d": It has no cases.' in evaluate(OLD, labels=list("abcd")).failures("recall[*]>=0")[0]
     with_d = evaluate(pd.concat([OLD, table(("d", "a", 5))]))
-    assert '"d": It has no rows.' in evaluate(OLD).failures("recall[*]>=baseline-1", baseline=with_d)[0]
+    assert '"d": It has no cases.' in evaluate(OLD).failures("recall[*]>=baseline-1", baseline=with_d)[0]
     assert '"d": Precision is undefined' in with_d.failures("precision[*]>=0")[0]
-    with pytest.warns(UserWarning, match='the filter leaves no rows of "c"'):
+    with pytest.warns(UserWarning, match='the filter leaves no cases of "c"'):
         assert evaluate(NEW).filter("actual != 'c'").failures("recall[*]>=0.5") == []
 
 
@@ -71,7 +71,7 @@ def test_an_invented_answer_is_no_class_and_a_class_may_have_an_equals_sign():
 
 def test_every_label_of_a_multi_label_file_and_every_type_of_entity():
     labels = evaluate(["a|b", "b", "a"] * 30, ["a", "b", "a"] * 30)
-    assert labels.failures("recall[*]>=0.6") == ['recall[*]>=0.6: 1 of 2 classes fails. "b" has 0.500 on 60 rows.']
+    assert labels.failures("recall[*]>=0.6") == ['recall[*]>=0.6: 1 of 2 classes fails. "b" has 0.500 on 60 cases.']
     tags = evaluate([["B-PER", "O", "B-LOC"]] * 40, [["B-PER", "O", "O"]] * 40)
     assert '1 of 2 classes fails. "LOC" has 0.000' in tags.failures("entity_f1[*]>=0.5")[0]
 
@@ -79,7 +79,7 @@ def test_every_label_of_a_multi_label_file_and_every_type_of_entity():
 def test_every_slice_or_one():
     risk = evaluate(RISK)
     assert risk.failures("fpr<=0.15", "fpr[sex=*]<=0.15", "fpr[sex = F]<=0.15", "n[sex=*]>=200") == [
-        'fpr[sex=*]<=0.15: 1 of 2 slices fails. "m" has 0.233 on 150 rows.'
+        'fpr[sex=*]<=0.15: 1 of 2 slices fails. "m" has 0.233 on 150 cases.'
     ]
     with pytest.raises(InputError, match='names no slice of "sex"'):
         risk.failures("fpr[sex=x]<=0.15")
@@ -92,7 +92,7 @@ def test_a_slice_with_too_few_rows_never_passes_unseen():
         return evaluate(pd.concat([RISK, table(("x", actual, actual, 3), columns=RISK.columns)]))
 
     assert '"x": False positive rate is undefined' in with_x(1).failures("fpr[sex=*]<=0.5")[0]
-    with pytest.warns(UserWarning, match=r'1 slice passed on under 30 rows, too few to be sure: "x" \(3\)'):
+    with pytest.warns(UserWarning, match=r'1 slice passed on under 30 cases, too few to be sure: "x" \(3\)'):
         assert with_x(0).failures("fpr[sex=*]<=0.5") == []
 
 
@@ -100,7 +100,7 @@ def test_every_slice_against_a_saved_baseline(tmp_path):
     saved, worse = tmp_path / "old.json", RISK.assign(predicted=RISK.predicted * (RISK.sex == "m"))
     evaluate(RISK).save(saved, by="sex")
     assert evaluate(worse).failures("recall[sex=*]>=baseline", baseline=saved) == [
-        'recall[sex=*]>=baseline: 1 of 2 slices fails. "f" has 0.000 on 50 rows, against the baseline\'s 0.300.'
+        'recall[sex=*]>=baseline: 1 of 2 slices fails. "f" has 0.000 on 50 cases, against the baseline\'s 0.300.'
     ]
     with pytest.raises(InputError, match="the same positive class"):
         evaluate(worse, positive=0).failures("recall[sex=*]>=baseline", baseline=saved)
@@ -110,10 +110,10 @@ def test_every_slice_against_a_saved_baseline(tmp_path):
 
 
 def test_the_number_of_rows():
-    assert evaluate(OLD).failures("n>=240", "n[c]>=40", "n>=1,000") == ["n>=1,000: The number of rows is 240."]
-    assert evaluate(OLD.assign(sample_weight=50.5)).failures("n>=1000") == ["n>=1000: The number of rows is 240."]
+    assert evaluate(OLD).failures("n>=240", "n[c]>=40", "n>=1,000") == ["n>=1,000: The number of cases is 240."]
+    assert evaluate(OLD.assign(sample_weight=50.5)).failures("n>=1000") == ["n>=1000: The number of cases is 240."]
     assert evaluate(OLD[::3]).failures("n>=baseline", baseline=evaluate(OLD)) == [
-        "n>=baseline: The number of rows is 80, against the baseline's 240."
+        "n>=baseline: The number of cases is 80, against the baseline's 240."
     ]
 
 

@@ -99,7 +99,7 @@ def _runs(results: Results, runs: Runs) -> Lineup:
             is_shown = run == selection.shown_run
             found.append(Contender(name, results if is_shown else unpicked.with_selection(own)))
     if empty:
-        remarks.append(f"The filter leaves no rows of {listed(empty, 10)}.")
+        remarks.append(f"The filter leaves no cases of {listed(empty, 10)}.")
     return Lineup(found, compared.kind, "run" if compared.name == _FILE_COLUMN else compared.name, " ".join(remarks))
 
 

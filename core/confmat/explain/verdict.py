@@ -75,7 +75,7 @@ def _names(metrics: Sequence[Change], classes: Sequence[ClassChange], better: bo
 def _nothing_clear(changes: Sequence[Change], classes: Sequence[ClassChange]) -> str:
     metrics, tested = (sum(each.interval is not None for each in group) for group in (changes, classes))
     if not metrics and not tested:
-        return "Nothing can be tested, because fractional counts do not say how many rows there are."
+        return "Nothing can be tested, because fractional counts do not say how many cases there are."
     looked_at = f"{counted(metrics, 'metric')} and {counted(tested, 'class', 'classes')}"
     return f"No clear difference: among {looked_at}, chance could explain every change."
 
@@ -97,5 +97,5 @@ def _possible_collapse(classes: Sequence[ClassChange]) -> str:
     if not lost:
         return ""
     more = f" (and {counted(len(lost) - 1, 'more class', 'more classes')})" if len(lost) > 1 else ""
-    fall = f"its recall fell from {_from_to(lost[0])}, on too few rows to be sure"
+    fall = f"its recall fell from {_from_to(lost[0])}, on too few cases to be sure"
     return f"Look at {quoted(lost[0].label, 40)}{more}: {fall}."

@@ -33,7 +33,7 @@ class _Reading(NamedTuple):
     rows: float | None = None
 
 
-_NO_ROWS = _Reading(None, "It has no rows.", 0)
+_NO_ROWS = _Reading(None, "It has no cases.", 0)
 
 
 class Gate(Requirement):
@@ -96,7 +96,7 @@ class Gate(Requirement):
             raise InputError(*named(self.text), f" has no class to test. {results.measure(self._id).undefined or ''}")
         tested = {part.name for part in parts}
         if results.condition and (gone := [each for each in self._classes(results.filter(None)) if each not in tested]):
-            notes = [*notes, f"{visible(self.text)}: the filter leaves no rows of {listed(gone, 20)} to test."]
+            notes = [*notes, f"{visible(self.text)}: the filter leaves no cases of {listed(gone, 20)} to test."]
         return Check.of_parts(self, parts, ("class", "classes"), notes)
 
     @property

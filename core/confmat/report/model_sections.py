@@ -54,7 +54,7 @@ def _leaderboard(models: Sequence[ModelRow], metrics: Sequence[Metric], ranking:
         models = sorted(models, key=lambda model: model.rank or len(models) + 1)
     columns = {
         "model": [visible(model.name) for model in models],
-        "rows": [format_count(model.n) for model in models],
+        "cases": [format_count(model.n) for model in models],
         **_metric_columns(models, metrics, ranking.metric if ranking else metrics[0]),
         "rank": [str(model.rank or "") for model in models],
         "": [model.standing for model in models],
@@ -89,7 +89,7 @@ def _about_the_models(models: Sequence[ModelRow], ranking: Ranking | None) -> It
     if any(model.standing == "tied" for model in models):
         yield "Tied: chance could explain its distance from the best."
     if ranking is not None and ranking.folds is not None:
-        yield f"The mean and the standard deviation are over {quoted(ranking.folds)}. The other values pool its rows."
+        yield f"The mean and the standard deviation are over {quoted(ranking.folds)}. The other values pool all cases."
     own = [model.name for model in models if model.threshold is None]
     if 0 < len(own) < len(models):
         yield f"The threshold does not apply to {listed(own)}, for want of scores."

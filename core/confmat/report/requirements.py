@@ -56,7 +56,7 @@ class Requirement:
         written = "".join((limit or margin or "0").split())
         ends = [each and each.lower() for each in (end, baseline_end)]
         if metric is None and (any(ends) or written.endswith("%")):
-            raise InputError(*named(text), ": n is a count of rows, with no interval and no percentage.")
+            raise InputError(*named(text), ": n is a count of cases, with no interval and no percentage.")
         number = _number(text, written, metric, is_limit=bool(limit))
         return cls(text.strip(), metric, label, ends[0], operator, number, not limit, ends[1])
 
@@ -103,7 +103,7 @@ class Check:
         if few:
             names = [f"{quoted(part.name or '')} ({_whole(part.rows)})" for part in few[:_MOST_NAMED_IN_A_NOTE]]
             more = f" and {len(few) - len(names):,} more" if len(few) > len(names) else ""
-            passed = f"{counted(len(few), *kind)} passed on under {FEW_ROWS} rows, too few to be sure"
+            passed = f"{counted(len(few), *kind)} passed on under {FEW_ROWS} cases, too few to be sure"
             notes = [*notes, f"{visible(gate.text)}: {passed}: {', '.join(names)}{more}."]
         worst = parts[0]
         return cls(gate, worst.value, worst.limit, worst.reason, notes, parts=parts, kind=kind)
@@ -145,14 +145,14 @@ class Check:
             return " ".join([lead, *(part._as_a_part() for part in failed)])
         if self.reason:
             return f"{visible(gate.text)}: {self.reason}"
-        what = "The number of rows" if gate.metric is None else gate.metric.name
+        what = "The number of cases" if gate.metric is None else gate.metric.name
         return f"{visible(gate.text)}: {f'The {gate.end} end of the interval' if gate.end else what} is {self._facts}."
 
     def _as_a_part(self) -> str:
         name = quoted(self.name or "")
         if self.reason:
             return f"{name}: {self.reason}"
-        rows = "" if self.rows is None else f" on {counted(round(self.rows), 'row')}"
+        rows = "" if self.rows is None else f" on {counted(round(self.rows), 'case')}"
         return f"{name} has {self.shown_value}{rows}{self._against_the_baseline}."
 
     @property

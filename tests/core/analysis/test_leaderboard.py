@@ -109,7 +109,7 @@ def test_no_run_is_dropped_silently():
     assert len(many.leaderboard("accuracy")) == 60
     frame = stacked(STEPS)
     frame["seconds"] = np.where(frame.step == 200, 9, 1)
-    assert 'The filter leaves no rows of "200".' in evaluate(frame).filter("seconds < 5").report("markdown")
+    assert 'The filter leaves no cases of "200".' in evaluate(frame).filter("seconds < 5").report("markdown")
 
 
 def test_files_that_are_steps_are_put_in_their_natural_order(tmp_path):

@@ -122,7 +122,7 @@ class LeaderboardPanel(TablePanel, Stateful):
 
     def hint(self) -> Line:
         if self.standings is not None and self.standings.partly_scored:
-            return [("scores are missing for some rows", "warning")]
+            return [("scores are missing for some cases", "warning")]
         position = super().hint()
         if self.standings is None or not any(row.standing == "tied" for row in self.standings.rows):
             return position
@@ -215,11 +215,11 @@ def _columns(standings: Standings) -> list[Column]:
         return Column(metric.short_name, max(6, len(metric.short_name)), drop_order=drop_order, sorting=best_first)
 
     name = "run" if standings.ranking.ordered else "model"
-    size_width = max(4, *(len(format_count(row.n)) for row in rows))
+    size_width = max(5, *(len(format_count(row.n)) for row in rows))
     return [
         Column("", 1),
         Column(name, min(longest, _WIDEST_NAME), "left", stretch=max(0, longest - _WIDEST_NAME), sorting=AS_GIVEN),
-        Column("rows", size_width, drop_order=3 if has_same_rows else 1, sorting=BY_SIZE),
+        Column("cases", size_width, drop_order=3 if has_same_rows else 1, sorting=BY_SIZE),
         of_metric(lead, 0),
         Column("mean ± sd", 13 if standings.ranking.folds else 0),
         Column("rank", len(str(len(rows))) + 5, "left", sorting=BY_RANK),
