@@ -42,7 +42,7 @@ class Advice:
 def advise(evidence: Evidence, needs: Needs) -> Advice:
     """The metrics that fit these needs and those that would mislead. The positive class is the one that matters."""
     if np.count_nonzero(evidence.matrix.actual_totals) < 2 and evidence.label_sets is None:
-        raise InputError("Advice needs rows of at least two true classes.")
+        raise InputError("Advice needs cases of at least two true classes.")
     # Between two classes, errors of unequal cost single one of them out.
     if needs.one_class or (_is_binary(evidence) and needs.costlier != "neither"):
         reasons = _for_one_class(evidence, needs)
@@ -88,7 +88,7 @@ def _at_other_balance(evidence: Evidence, label: str, name: str, share: float) -
     if format_value(value) == format_value(value_of(evidence, name)):
         return "For most models it moves with the balance."
     then, now = (format_percent(each, 1 if each >= 0.01 else 4) for each in (share, prevalence))
-    return f"If {_label(label)} were {then} of rows, not {now}, the same model would get {format_value(value)}."
+    return f"If {_label(label)} were {then} of cases, not {now}, the same model would get {format_value(value)}."
 
 
 def _for_one_class(evidence: Evidence, needs: Needs) -> Reasons:
@@ -127,7 +127,7 @@ def _for_one_class(evidence: Evidence, needs: Needs) -> Reasons:
         rarer = prevalence_of(evidence.matrix, positive) / 10
         misleads = {name: _at_other_balance(evidence, positive, name, rarer) for name in ("precision", "f1")}
     if evidence.label_sets is not None:
-        return fits, misleads | {"accuracy": f"It needs every label of a row to be right, not only {label}."}
+        return fits, misleads | {"accuracy": f"It needs every label of a case to be right, not only {label}."}
     right = float(evidence.tally.correct)
     others = f"Of its {counted(right, 'right answer')}, {hits if counts.tp else 'none'} are about {label}."
     lumped = f"It prices a miss and a false alarm the same.{_baseline_sentence(evidence)}"
@@ -157,7 +157,7 @@ def _for_all_classes(evidence: Evidence, needs: Needs) -> Reasons:
         "false alarm": {"macro_precision": "How far each class's name can be trusted, averaged over classes."} | macro,
         "neither": macro | balanced,
     }[needs.costlier]
-    spread = f"{format_count(sizes.min())} to {counted(sizes.max(), 'row')}"
+    spread = f"{format_count(sizes.min())} to {counted(sizes.max(), 'case')}"
     # Among many classes chance alone makes some larger, so their spread counts, not their extremes.
     if sizes.std() > BALANCED_WITHIN * sizes.mean():
         misleads = {
@@ -182,6 +182,6 @@ def _for_all_labels(evidence: Evidence, needs: Needs) -> Reasons:
         partner = "macro_specificity" if needs.balance_changes else "macro_f1"
         fits[partner] = "Beside it, to see the other kind of error."
     return fits, {
-        "accuracy": f"A row counts only if all {size} labels are right, so a near miss earns nothing.",
+        "accuracy": f"A case counts only if all {size} labels are right, so a near miss earns nothing.",
         "micro_f1": "It pools the counts, so the common labels drown out the rare ones.",
     }

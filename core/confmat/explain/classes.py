@@ -10,7 +10,7 @@ from confmat.finding import Finding
 from confmat.matrix import Floats
 from confmat.metrics import Evidence, effective_rows
 from confmat.metrics.outcomes import Tally
-from confmat.text import counted, format_percent, quoted
+from confmat.text import counted, format_percent, format_value, quoted
 
 FALSE_ALARMS = 0.05
 """The most that each finding's chance may be where all classes are alike, however many there are."""
@@ -62,8 +62,8 @@ def weak_classes(evidence: Evidence) -> Iterator[Finding]:
         return
     weak = np.flatnonzero(is_weak)[np.argsort(recalls[is_weak], kind="stable")]
     others = float(found[~is_weak].sum() / sizes[~is_weak].sum())
-    named = [(quoted(evidence.members[present[at]]), format_percent(recalls[at], 0)) for at in weak[:_NAMED].tolist()]
-    against = format_percent(others, 0)
+    named = [(quoted(evidence.members[present[at]]), format_value(recalls[at])) for at in weak[:_NAMED].tolist()]
+    against = format_value(others)
     if len(weak) == 1:
         rest_name = "the rest" if len(present) > 2 else quoted(evidence.members[present[1 - weak[0]]])
         text = f"{named[0][0]} is far weaker than {rest_name}: its recall is {named[0][1]}, against {against}."
@@ -117,10 +117,10 @@ def _pair_text(evidence: Evidence, first: int, second: int, swaps: Floats) -> st
     one, other = quoted(matrix.labels[first]), quoted(matrix.labels[second])
     if matrix.count(second, first) >= swaps.max() / 10:
         share = swaps.max() / (matrix.actual_totals[first] + matrix.actual_totals[second])
-        text = f"{one} and {other} are taken for each other in {format_percent(share, 0)} of their rows."
+        text = f"{one} and {other} are taken for each other in {format_percent(share)} of their cases."
     else:
         share = matrix.count(first, second) / matrix.actual_totals[first]
-        text = f"{one} is taken for {other} in {format_percent(share, 0)} of its rows."
+        text = f"{one} is taken for {other} in {format_percent(share)} of its cases."
     correct = float(matrix.diagonal.sum())
     before, after = (format_percent(min(1, (correct + gain) / matrix.n)) for gain in (0, swaps.sum()))
     merged = "them" if len(swaps) == 1 else f"them and {counted(len(swaps) - 1, 'more such pair')}"

@@ -41,7 +41,7 @@ def score_findings(evidence: Evidence) -> Iterator[Finding]:
     misfit = scores.calibration(label).worst_misfit
     if misfit is None or misfit.p_value >= MISCALIBRATION_LEVEL:
         return
-    rows, stated, observed = counted(misfit.rows, "row"), _chance(misfit.stated), _chance(misfit.observed)
+    rows, stated, observed = counted(misfit.rows, "case"), _chance(misfit.stated), _chance(misfit.observed)
     if scores.confidence:
         fault = "overconfident" if misfit.stated > misfit.observed else "underconfident"
         text = f"The model is {fault}: on {rows} it is {stated} sure on average, and {observed} right."
@@ -66,7 +66,7 @@ def row_findings(
         if sets:
             effect = ": no label, and never an exact match."
         yield Finding(
-            "no-prediction", f"No prediction for {counted(matrix.unanswered, 'row')}{effect}", matrix.unanswered
+            "no-prediction", f"No prediction for {counted(matrix.unanswered, 'case')}{effect}", matrix.unanswered
         )
     yield from _unknown_predictions(matrix, invented)
 
@@ -134,7 +134,7 @@ def _imbalanced(evidence: Evidence) -> Iterator[Finding]:
         common, rare = (quoted(matrix.labels[present[at]]) for at in (sizes.argmax(), sizes.argmin()))
         yield Finding(
             "imbalanced",
-            f"{common} has {counted(sizes.max(), 'row')} and {rare} only {format_count(sizes.min())}, so accuracy"
+            f"{common} has {counted(sizes.max(), 'case')} and {rare} only {format_count(sizes.min())}, so accuracy"
             f" says little about {rare}. Balanced accuracy is {format_value(_value('balanced_accuracy', evidence))}.",
         )
 
@@ -154,11 +154,11 @@ def _small_sample(evidence: Evidence) -> Iterator[Finding]:
         return
     n, sizes = evidence.effective_n, effective_rows(evidence)
     few = [evidence.members[at] for at in np.flatnonzero((sizes > 0) & (sizes < SMALL_CLASS - 1e-9)).tolist()]
-    rows = "rows" if evidence.design is None else "independent rows"
+    rows = "cases" if evidence.design is None else "independent cases"
     if n < SMALL_SAMPLE - 1e-9:
-        size = f"Only {counted(n, 'row')}"
+        size = f"Only {counted(n, 'case')}"
         if evidence.design is not None:
-            size = f"These rows are worth only about {counted(max(round(n), 1), 'independent one')}"
+            size = f"These cases are worth only about {counted(max(round(n), 1), 'independent one')}"
         yield Finding("small-sample", f"{size}: one more error would move accuracy by {format_value(min(1 / n, 1))}.")
     elif few:
         verb = "has" if len(few) == 1 else "have"

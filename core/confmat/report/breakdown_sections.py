@@ -58,13 +58,13 @@ def _slices(report: Report, table: SliceTable, metrics: Sequence[Metric]) -> Sec
         ]
         for row in (*table.rows, whole)
     ]
-    header = [visible(table.column), "rows", lead.short_name, "95% interval", "gap"]
+    header = [visible(table.column), "cases", lead.short_name, "95% interval", "gap"]
     header += [metric.short_name for metric in others]
     notes = [table.fold_summary(metrics)] if table.folds else []
     if any(metric.id in row.apart for row in table.rows for metric in metrics):
         notes.append(f"{BEYOND_CHANCE} Differs from the other slices beyond chance, allowing for their number.")
     if any(cell.strip() == _UNDEFINED for row in rows for cell in row[2:]):
-        notes.append(f"{_UNDEFINED} Undefined for that slice's rows, as recall is where none of them is positive.")
+        notes.append(f"{_UNDEFINED} Undefined for that slice's cases, as recall is where none of them is positive.")
     title = f"Slices by {quoted(table.column)}"
     if any(each.positive is not None for each in whole.metrics.values()):
         title += f", with {quoted(results.positive or '')} as the positive class"

@@ -7,6 +7,7 @@ import numpy as np
 
 from confmat.analysis.classes import confusions
 from confmat.analysis.results import Results
+from confmat.explain.notes import baseline_sentence, in_sentence
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics.definitions.entity_metrics import ENTITY_METRICS
 from confmat.metrics.entities import Entities
@@ -177,7 +178,7 @@ def worst_confusions(matrix: ConfusionMatrix) -> Section:
         ]
         for row, column, count in cells
     ]
-    header = ["actual", "predicted", "rows", "of the class"]
+    header = ["actual", "predicted", "cases", "of the class"]
     return Section("Worst confusions", header if rows else (), rows, () if rows else ["There are no errors."], (0, 1))
 
 
@@ -194,10 +195,10 @@ def _metrics(report: Report) -> Iterator[Section]:
     either_way = results.counts_evidence.negative and not results.is_multi_label
     title = "Metrics of single tokens" if of_entities else "Metrics over all classes"
     others = _metric_table(
-        "Metrics that are the same either way" if either_way else title,
+        "Metrics that are the same whichever class is positive" if either_way else title,
         [each for each in report.metrics.values() if each.positive is None and each not in of_entities],
     )
-    yield replace(others, notes=[*others.notes, _about_the_baseline(results, list(report.metrics.values()))])
+    yield replace(others, notes=[*others.notes, *_without_a_model(results, list(report.metrics.values()))])
 
 
 def _entity_types(entities: Entities) -> Section:
@@ -214,23 +215,29 @@ def _entity_types(entities: Entities) -> Section:
     return Section(title, ["type", *counts, "precision", "recall", "F1"], rows, [note])
 
 
-def _about_the_baseline(results: Results, reported: Sequence[Reported]) -> str:
-    if not results.counts_evidence.has_cells:
-        return "The baseline is a model that always answers the labels that most rows have."
-    matrix = results.whole_matrix
-    commonest = quoted(matrix.labels[int(matrix.actual_totals.argmax())])
-    what = "set of labels" if results.is_multi_label else "class"
-    scored = any(each.metric.needs_scores and each.baseline is not None for each in reported)
-    ending = ", with the classes' shares as its scores." if scored else "."
-    return f"The baseline is a model that always answers {commonest}, the commonest {what}{ending}"
+def _without_a_model(results: Results, reported: Sequence[Reported]) -> list[str]:
+    """What the laziest answers would get, to hold the values against."""
+    lazy = {each.metric: each.baseline for each in reported if each.baseline is not None}
+
+    def values(*names: str) -> str:
+        found = (metric for metric in lazy if metric.id in names)
+        return ", ".join(f"{in_sentence(metric)} {format_value(lazy[metric])}" for metric in found)
+
+    sentences = [baseline_sentence(results.counts_evidence)]
+    if results.is_multi_label:
+        sentences.append(
+            f"Always answering the commonest labels gets {values('accuracy', 'hamming_loss', 'micro_f1')}."
+        )
+    if of_scores := values("average_precision", "brier", "log_loss"):
+        sentences.append(f"Scoring every case by the classes' shares gets {of_scores}.")
+    return [sentence for sentence in sentences if sentence]
 
 
 def _metric_table(title: str, reported: Sequence[Reported]) -> Section:
     rows, notes = [], dict[str, list[str]]()
     for each in reported:
-        name, lazy = each.metric.name, "–" if each.baseline is None else format_value(each.baseline)
-        rows.append([name, format_value(each.value), interval_text(each.interval), lazy])
+        rows.append([each.metric.name, format_value(each.value), interval_text(each.interval)])
         if remark := each.remark:
-            notes.setdefault(remark, []).append(name)
+            notes.setdefault(remark, []).append(each.metric.name)
     remarks = [text if text.startswith(names[0]) else f"{', '.join(names)}: {text}" for text, names in notes.items()]
-    return Section(title, ["metric", "value", "95% interval", "baseline"], rows, remarks)
+    return Section(title, ["metric", "value", "95% interval"], rows, remarks)

@@ -226,7 +226,7 @@ def test_degenerate_matrices_give_a_number_or_a_reason(matrix):
 
 @pytest.mark.parametrize("metric", CATALOGUE, ids=repr)
 def test_declarations_are_complete(metric):
-    assert len(metric.short_name) <= 12
+    assert len(metric.short_name) <= 20
     for name in (metric.id, metric.name, metric.short_name, *metric.synonyms):
         assert find_metric(name) is find_metric(name.upper()) is metric
     for sentence in (metric.meaning, metric.ignores, metric.use_when, metric.gamed_by):

@@ -13,7 +13,7 @@ import click
 
 from confmat.errors import InputError
 from confmat.report import FORMATS, format_of
-from confmat_tui.cli.options import Command, column_options, input_options, request_from
+from confmat_tui.cli.options import Command, HelpByTask, column_options, input_options, request_from
 from confmat_tui.process import run_to_the_end
 
 if TYPE_CHECKING:
@@ -97,7 +97,7 @@ def _format_for(output: str | None, names: list[str]) -> str:
     return name
 
 
-@click.command(context_settings=_HELP, epilog=_EXAMPLES)
+@click.command(cls=HelpByTask, context_settings=_HELP, epilog=_EXAMPLES)
 @input_options
 @click.option("--watch", is_flag=True, help="Follow the file as it grows or is replaced.")
 @_theme_option
@@ -117,7 +117,7 @@ def explore(theme: str | None, ascii_only: bool, **values: Any) -> int:
     return launch(request, theme=theme, ascii_only=ascii_only)
 
 
-@click.command(context_settings=_HELP, epilog=_REPORT_EXAMPLES)
+@click.command(cls=HelpByTask, context_settings=_HELP, epilog=_REPORT_EXAMPLES)
 @input_options
 @_format_option(list(FORMATS))
 @_output_option
@@ -141,13 +141,13 @@ def report(
     return _print_report(_with_pipe(request_from(values)), format_name, output, metrics, requirements, baseline)
 
 
-@click.command(context_settings=_HELP, epilog=_WHY_EXAMPLES)
+@click.command(cls=HelpByTask, context_settings=_HELP, epilog=_WHY_EXAMPLES)
 @input_options
 @click.option(
     "--of",
     type=click.Choice(["errors", "misses", "false-alarms", "broken"]),
     default="errors",
-    help="What to explain. Broken rows are those that the first model got right and the second gets wrong.",
+    help="What to explain. Broken cases are those that the first model got right and the second gets wrong.",
 )
 @click.option("--cell", nargs=2, metavar="ACTUAL PREDICTED", help="Explain one cell of the matrix.")
 @_format_option(_WHY_FORMATS)
@@ -162,7 +162,7 @@ def why(of: str, cell: tuple[str, str] | None, format_name: str | None, output: 
     return 0
 
 
-@click.command(context_settings=_HELP, epilog=_ROWS_EXAMPLES)
+@click.command(cls=HelpByTask, context_settings=_HELP, epilog=_ROWS_EXAMPLES)
 @input_options
 @click.option("--errors", is_flag=True, help="Only the rows that the model got wrong.")
 @click.option("--top", type=click.IntRange(0), metavar="N", help="Only the first N rows.")

@@ -17,47 +17,90 @@ if TYPE_CHECKING:
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 _PATH = click.Path(readable=False)
-_OPTIONS: list[tuple[str, str | None, str, dict[str, Any]]] = [
-    ("--actual", "COL", "The column of true labels.", {}),
-    ("--predicted", "COL", "The column of predictions; repeat it for several models.", {"multiple": True}),
-    ("--score", "COL", "The column of scores; repeat it for each class; or 'none'.", {"multiple": True}),
-    ("--score-class", "LABEL", "The class that a high score means.", {}),
-    ("--weight", "COL", "The column of weights, or 'none'.", {}),
-    ("--count", "COL", "The column that says how many cases each row stands for.", {}),
-    ("--cluster", "COL", "Rows that share this value are not independent; or 'none'.", {}),
-    ("--run", "NAME", "Which of the splits, steps or models in the file; or 'all'.", {}),
-    ("--truth", "FILE", "A separate file of true labels.", {"type": _PATH}),
-    ("--on", "COL", "The id that joins the two files, or 'position'.", {}),
-    ("--names", "FILE", "Class names: one a line, or value-name pairs.", {"type": _PATH}),
-    ("--sheet", "NAME", "The sheet of a workbook, or the table of a database.", {}),
-    ("--encoding", "NAME", "The text encoding, if it is not UTF-8.", {}),
-    ("--truth-encoding", "NAME", "That of the --truth file, if it differs.", {}),
-    ("--transpose/--no-transpose", None, "Swap the truth and the predictions, or confirm them.", {"default": None}),
-    ("--skip-bad-rows", None, "Leave out malformed rows, and count them.", {"is_flag": True}),
-    ("--exact-labels", None, "Treat each spelling as a class of its own.", {"is_flag": True}),
-    ("--extract", "class|REGEX", "Take each answer out of prose: the class that it names, or a pattern's group.", {}),
-    ("--labels", "A,B,C", "The classes in order, absent ones included.", {}),
-    ("--missing", "LABEL", "A label that means no value; repeatable.", {"multiple": True}),
-    ("--multi-label", "SEP", "What joins the labels of a row, or 'none'.", {}),
-    ("--counts", "CELLS", "In place of a file: tp=283,fn=117,fp=73,tn=527.", {}),
-    ("--sample", "NAME", "In place of a file: cats, screening, fire, digits, tumours or checkpoints.", {}),
-    ("--positive", "LABEL", "The class that you are looking for.", {}),
-    ("--threshold", "T", "Decide by score >= T.", {"type": float}),
-    ("--where", "EXPR", "Only the rows that meet an SQL condition.", {}),
-    ("--by", "COL", "Slice by the values of a column.", {}),
-    ("--corrections", "FILE", "Corrected labels, as the app saves them: id or row, and new_label.", {"type": _PATH}),
-    ("--rank", "METRIC", "What ranks several models or runs.", {}),
-    ("--merge", "CLASS=GROUP", "Count a class as another; repeatable.", {"multiple": True}),
-    ("--groups", "FILE", "A hierarchy, as class,parent pairs.", {"type": _PATH}),
-    ("--level", "N", "Fold the hierarchy to a level; 1 is the top.", {"type": click.IntRange(1)}),
-    (
-        "--order",
-        None,
-        "The order of the classes.",
-        {"type": click.Choice(["name", "support", "recall", "confusion"]), "default": "name"},
-    ),
-]
+_ORDER = click.Choice(["name", "support", "recall", "confusion", "errors"])
+_Option = tuple[str, str | None, str, dict[str, Any]]
+"""Its name, the name of its value, its help, and any more settings for Click."""
+_BY_TASK: dict[str, list[_Option]] = {
+    "Common options": [
+        ("--actual", "COL", "The column of true labels.", {}),
+        ("--predicted", "COL", "The column of predictions; repeat it for several models.", {"multiple": True}),
+        ("--score", "COL", "The column of scores; repeat it for each class; or 'none'.", {"multiple": True}),
+        ("--positive", "LABEL", "The class that you are looking for.", {}),
+        ("--threshold", "T", "Decide by score >= T.", {"type": float}),
+        ("--where", "EXPR", "Only the rows that meet an SQL condition.", {}),
+        ("--by", "COL", "Slice by the values of a column.", {}),
+    ],
+    "In place of a file": [
+        ("--counts", "CELLS", "Four counts, as in tp=283,fn=117,fp=73,tn=527.", {}),
+        ("--sample", "NAME", "One of cats, screening, fire, digits, tumours or checkpoints.", {}),
+    ],
+    "Truth in another file": [
+        ("--truth", "FILE", "A separate file of true labels.", {"type": _PATH}),
+        ("--on", "COL", "The id that joins the two files, or 'position'.", {}),
+        ("--truth-encoding", "NAME", "Its text encoding, if that differs.", {}),
+    ],
+    "Reading the file": [
+        ("--sheet", "NAME", "The sheet of a workbook, or the table of a database.", {}),
+        ("--encoding", "NAME", "The text encoding, if it is not UTF-8.", {}),
+        ("--skip-bad-rows", None, "Leave out malformed rows, and count them.", {"is_flag": True}),
+        ("--transpose/--no-transpose", None, "Swap the truth and the predictions, or confirm them.", {"default": None}),
+        ("--score-class", "LABEL", "The class that a high score means.", {}),
+    ],
+    "Reading the labels": [
+        ("--labels", "A,B,C", "The classes in order, absent ones included.", {}),
+        ("--names", "FILE", "Class names: one a line, or value-name pairs.", {"type": _PATH}),
+        ("--missing", "LABEL", "A label that means no value; repeatable.", {"multiple": True}),
+        ("--exact-labels", None, "Treat each spelling as a class of its own.", {"is_flag": True}),
+        (
+            "--extract",
+            "class|REGEX",
+            "Take each answer out of prose: the class that it names, or a pattern's group.",
+            {},
+        ),
+        ("--multi-label", "SEP", "What joins the labels of a row, or 'none'.", {}),
+        (
+            "--corrections",
+            "FILE",
+            "Corrected labels, as the app saves them: id or row, and new_label.",
+            {"type": _PATH},
+        ),
+    ],
+    "Weights and repeated cases": [
+        ("--weight", "COL", "The column of weights, or 'none'.", {}),
+        ("--count", "COL", "The column that says how many cases each row stands for.", {}),
+        ("--cluster", "COL", "Rows that share this value are not independent; or 'none'.", {}),
+    ],
+    "Several runs or models": [
+        ("--run", "NAME", "Which of the splits, steps or models in the file; or 'all'.", {}),
+        ("--rank", "METRIC", "What ranks several models or runs.", {}),
+    ],
+    "Many classes": [
+        ("--order", "HOW", "Order the classes by name, support, recall, confusion or errors.", {"type": _ORDER}),
+        ("--merge", "CLASS=GROUP", "Count a class as another; repeatable.", {"multiple": True}),
+        ("--groups", "FILE", "A hierarchy, as class,parent pairs.", {"type": _PATH}),
+        ("--level", "N", "Fold the hierarchy to a level; 1 is the top.", {"type": click.IntRange(1)}),
+    ],
+}
+_OPTIONS = [option for options in _BY_TASK.values() for option in options]
+_WIDEST_OPTION = 22
 _COLUMN_OPTIONS = "--actual --predicted --score --weight --count --sheet --encoding --positive --where".split()
+
+
+class HelpByTask(click.Command):
+    """Its help lists the options under headings: the common ones, then this command's own, and then the rarer ones."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        task_of = {name.partition("/")[0]: task for task, options in _BY_TASK.items() for name, *_ in options}
+        common, *rarer = _BY_TASK
+        own = "The app" if self.name == "explore" else f"Options of confmat {self.name}"
+        sections: dict[str, list[tuple[str, str]]] = {task: [] for task in (common, own, *rarer)}
+        for parameter in self.get_params(ctx):
+            if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
+                sections[task_of.get(parameter.opts[0], own)].append(record)
+        for task, records in sections.items():
+            if records:
+                with formatter.section(task):
+                    formatter.write_dl(records, col_max=_WIDEST_OPTION)
 
 
 def _complete_file(context: click.Context, _: click.Parameter, typed: str) -> list[CompletionItem]:

@@ -71,7 +71,7 @@ class GridLayout:
         cell_height = max(1, min(lines // rows, _TALLEST_CELL, (cell_width + 1) * 2 // 5))
         cell_width = min(cell_width, max(text.number + 3, text.heading + 2, 12, cell_height * 4))
         row_gap = 1 if cell_height >= 4 else 0
-        if row_gap and cell_width >= text.number + 6:
+        if row_gap and cell_width >= text.number + 6 and cell_width != text.heading + 1:
             column_gap = 2
         else:
             column_gap = 1 if columns <= _FEW_COLUMNS or cell_width >= max(6, text.number + 2) else 0
@@ -94,7 +94,7 @@ class GridLayout:
 
 
 def _label_width(width: int, columns: int, text: TextWidths) -> int:
-    if text.key:  # The rows' labels name the columns too, so they get half of the room.
+    if text.key:  # The rows' labels name the columns too, so they get over half of the room.
         return max(_NARROWEST_LABELS, min(text.label + 2, (width - text.total_column) * 11 // 20))
     few = columns <= _FEW_COLUMNS
     narrowest_cell = max(text.number + 1, min(text.label + 1, 6 if few else _NARROWEST_NAMED_CELL))

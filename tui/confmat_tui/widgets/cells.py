@@ -68,13 +68,11 @@ class Cells:
     def columns(self) -> Sequence[int]:
         if not self.pooled_columns:
             return self._shown.columns
-        apart = [column for column in self._shown.columns if column not in self.pooled_columns]
-        apart.insert(len(apart) - bool(self.matrix.unanswered), self.shared_column)
-        return apart
+        return [*(column for column in self._shown.columns if column not in self.pooled_columns), self.shared_column]
 
     @property
     def extra_columns(self) -> int:
-        return sum(column >= len(self.matrix) for column in self.columns[-2:])
+        return int(self.columns[-1] >= len(self.matrix))
 
     @property
     def shared_column(self) -> int:

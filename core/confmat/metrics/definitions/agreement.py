@@ -109,7 +109,7 @@ AGREEMENT = (
         low=-1,
         meaning="Scott's pi with a correction for small samples; this is its form for unordered classes.",
         ignores="It does not see which side is the truth.",
-        use_when="Use it to report how reliably two raters label the same rows.",
+        use_when="Use it to report how reliably two raters label the same cases.",
         gamed_by="Testing on evenly sized classes raises it for the same model.",
     ),
     CellMetric(

@@ -21,8 +21,6 @@ from confmat.text import format_count, format_value, listed
 
 KINDS = ("macro", "micro", "weighted", "samples")
 _MOST_TERMS = 4
-_ABBREVIATIONS = {"precision": "prec.", "recall": "recall", "specificity": "spec.", "jaccard": "Jacc."}
-_PREFIXES = {"macro": "Macro", "micro": "Micro", "weighted": "Wtd", "samples": "Row"}
 _PROSE = {
     "macro": (
         "mean of each class's {}",
@@ -35,22 +33,22 @@ _PROSE = {
         "{} of the summed counts",
         "The {} of all the classes' counts added together, so that every decision counts the same.",
         "It hardly sees rare classes.",
-        "Use it for multi-label data; with one answer for each row it says no more than accuracy.",
+        "Use it for multi-label data; with one answer for each case it says no more than accuracy.",
         "Doing well on the commonest classes alone scores high.",
     ),
     "weighted": (
         "Σ (class size × its {}) / Σ class size",
-        "The mean of each class's {}, with each class counted by its number of true rows.",
+        "The mean of each class's {}, with each class counted by its number of true cases.",
         "It hardly sees rare classes.",
         "Use it when classes matter in proportion to their size.",
         "Doing well on the commonest classes alone scores high.",
     ),
     "samples": (
-        "mean of each row's {}",
-        "The {} of each row's set of labels, averaged over the rows.",
+        "mean of each case's {}",
+        "The {} of each case's set of labels, averaged over the cases.",
         "It hardly sees rare labels.",
-        "Use it for multi-label data, to say how good a typical row's answer is.",
-        "Giving every row the commonest labels scores high.",
+        "Use it for multi-label data, to say how good a typical case's answer is.",
+        "Giving every case the commonest labels scores high.",
     ),
 }
 
@@ -130,7 +128,6 @@ def average(kind: str, base: ClassMetric) -> Metric:
     declared: dict[str, Any] = {
         "id": f"{kind}_{base.id}",
         "name": name,
-        "short_name": name if len(name) <= 12 else f"{_PREFIXES[kind]} {_ABBREVIATIONS.get(base.id, word)}"[:12],
         "higher_is_better": base.higher_is_better,
         "numerator": ERROR if base.higher_is_better is False else CORRECT,
         **{field: sentence.format(word) for field, sentence in prose},

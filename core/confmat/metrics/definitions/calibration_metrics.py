@@ -43,7 +43,7 @@ class CalibrationMetric(ScoreMetric):
 
 
 def _by_chance(error: float) -> str:
-    return f"Probabilities that are exactly right would get about {format_value(error)} on these rows by chance."
+    return f"Probabilities that are exactly right would get about {format_value(error)} on these cases by chance."
 
 
 class CalibrationError(CalibrationMetric):
@@ -65,7 +65,7 @@ class ClasswiseCalibrationError(ScoreMetric):
     def evaluate(self, scores: Scores, label: str | None) -> ScoreResult:
         labels, note = averaged_classes(scores)
         if not labels:
-            return undefined("None of the classes that have a score has any rows.")
+            return undefined("None of the classes that have a score has any cases.")
         calibrations = [scores.calibration(each) for each in labels]
         errors = np.array([each.error for each in calibrations])
         chance = float(np.mean([each.error_by_chance for each in calibrations])) if scores.has_row_counts else np.nan
@@ -96,9 +96,9 @@ class CalibrationSlope(CalibrationMetric):
         weights = np.ones(len(chances)) if scores.weights is None else scores.weights
         sides = [log_odds[chosen & (weights > 0)] for chosen in (positive, ~positive)]
         if not all(map(len, sides)):
-            return undefined("All rows turned out the same way, so there is no slope to fit.")
+            return undefined("All cases turned out the same way, so there is no slope to fit.")
         if sides[0].min() >= sides[1].max() or sides[1].min() >= sides[0].max():
-            return undefined("The scores of the two kinds of row do not overlap, so no slope fits them.")
+            return undefined("The scores of the two kinds of case do not overlap, so no slope fits them.")
         slope, fitted, leverage = _logistic_slope(log_odds, positive, weights)
 
         def bounds() -> Interval:
@@ -158,10 +158,10 @@ CALIBRATION_ERROR = CalibrationError(
     synonyms=("ECE", "expected calibration error"),
     formula="Σ over ten bins |expected positives − positives| / all",
     higher_is_better=False,
-    meaning="The mean gap between a stated probability and how often such rows turn out positive.",
+    meaning="The mean gap between a stated probability and how often such cases turn out positive.",
     ignores="It does not see whether the scores tell the classes apart.",
     use_when='Use it to check that "80% sure" comes true 80% of the time.',
-    gamed_by="Giving every row the prevalence as its probability scores 0.",
+    gamed_by="Giving every case the prevalence as its probability scores 0.",
 )
 CLASSWISE_CALIBRATION_ERROR = ClasswiseCalibrationError(
     id="classwise_calibration_error",
@@ -188,7 +188,7 @@ CALIBRATION_SLOPE = CalibrationSlope(
     meaning="How far the probabilities should be stretched: 1 is right, less is overconfident and more is too timid.",
     ignores="It does not see probabilities that are all too high or all too low.",
     use_when="Use it to see whether a model is overfitted, beside observed over expected.",
-    gamed_by="Rescaling the log-odds on the test rows themselves makes it exactly 1.",
+    gamed_by="Rescaling the log-odds on the test cases themselves makes it exactly 1.",
 )
 OBSERVED_OVER_EXPECTED = ObservedOverExpected(
     id="observed_over_expected",
@@ -202,5 +202,5 @@ OBSERVED_OVER_EXPECTED = ObservedOverExpected(
     meaning="The positives that occurred for each one that the probabilities promised: 1 is right, less is too few.",
     ignores="It does not see errors that cancel, such as low risks too low and high ones too high.",
     use_when="Use it to check the overall level of a risk, above all in a new population.",
-    gamed_by="Giving every row the prevalence as its probability scores exactly 1.",
+    gamed_by="Giving every case the prevalence as its probability scores exactly 1.",
 )

@@ -19,13 +19,13 @@ from confmat.text import counted, format_count, quoted
 
 _CELL = re.compile("TP|FN|FP|TN")
 _NOTHING = {
-    "positives": "No row is {positive}",
-    "negatives": "Every row is {positive}",
-    "predicted_positives": "No row was predicted {positive}",
-    "predicted_negatives": "No row was predicted {negative}",
-    "fp": "No row was wrongly predicted {positive}",
-    "fn": "No {positive} row was missed",
-    "tn": "No row was rightly predicted {negative}",
+    "positives": "No case is {positive}",
+    "negatives": "Every case is {positive}",
+    "predicted_positives": "No case was predicted {positive}",
+    "predicted_negatives": "No case was predicted {negative}",
+    "fp": "No case was wrongly predicted {positive}",
+    "fn": "No {positive} case was missed",
+    "tn": "No case was rightly predicted {negative}",
 }
 
 
@@ -100,7 +100,7 @@ class ClassMetric(Metric):
     def note(self, evidence: Evidence) -> str | None:
         strays = evidence.outcomes.stray_negatives
         if strays and "FP*" in self.template:
-            return f"The negatives include {counted(strays, 'row')} with a blank or invented answer."
+            return f"The negatives include {counted(strays, 'case')} with a blank or invented answer."
         return None
 
 

@@ -22,11 +22,11 @@ Terms: TypeAlias = Callable[[Outcomes], tuple[Numbers, ...]]
 def why_no_variety(matrix: ConfusionMatrix) -> str:
     """The reason for a metric that is undefined when the truth or the predictions never vary."""
     if np.count_nonzero(matrix.actual_totals) == 1:
-        return f"Every row is {quoted(matrix.labels[matrix.actual_totals.argmax()])}, so it divides by zero."
+        return f"Every case is {quoted(matrix.labels[matrix.actual_totals.argmax()])}, so it divides by zero."
     if np.count_nonzero(matrix.column_totals) > 1:
         return "The counts are too far apart in size to compute it."
     answer = matrix.column_label(int(matrix.column_totals.argmax()))
-    cause = "No row has a prediction" if answer is None else f"Every row was predicted {quoted(answer)}"
+    cause = "No case has a prediction" if answer is None else f"Every case was predicted {quoted(answer)}"
     return f"{cause}, so it divides by zero."
 
 
@@ -127,7 +127,7 @@ def _label_sums_with_added_rows(terms: Terms, labels: Outcomes, overlaps: Overla
 
 
 def why_not_whole(matrix: ConfusionMatrix) -> str | None:
-    return None if matrix.whole else "It depends on the number of rows, which fractional weights do not tell."
+    return None if matrix.whole else "It depends on the number of cases, which fractional weights do not tell."
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -26,7 +26,7 @@ class Metric(ABC):
     id: str
     name: str
     short_name: str = ""
-    """At most 12 cells wide. The name, unless given."""
+    """For a table's heading, at most 20 cells wide. The name, unless given."""
     synonyms: tuple[str, ...] = ()
     formula: str = ""
     low: float = 0.0
@@ -68,7 +68,7 @@ class Metric(ABC):
     def lacks(self, evidence: Evidence) -> str | None:
         """Why the metric does not apply to this kind of evidence; None if it does."""
         if evidence.label_sets is not None:
-            return f"{self.name} needs one class for each row, and these rows have sets of labels."
+            return f"{self.name} needs one class for each case, and these cases have sets of labels."
         return None
 
     def depends_on_positive(self, evidence: Evidence) -> bool:
@@ -108,7 +108,7 @@ def _finite(metric: Metric, value: float) -> float | None:
 
 
 def _obstacle(metric: Metric, evidence: Evidence) -> str | None:
-    return metric.lacks(evidence) or (None if evidence.matrix.n else "There are no rows.")
+    return metric.lacks(evidence) or (None if evidence.matrix.n else "There are no cases.")
 
 
 def measure(metric: Metric, evidence: Evidence) -> Measurement:

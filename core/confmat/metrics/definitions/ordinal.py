@@ -44,7 +44,7 @@ def _obstacle(matrix: ConfusionMatrix) -> str | None:
     if unplaced:
         return f"There is no place on a scale for {listed(unplaced, 3)}. --labels gives the order, lowest first."
     if matrix.unanswered:
-        return f"There is no distance from the truth for {counted(matrix.unanswered, 'row')} with no prediction."
+        return f"There is no distance from the truth for {counted(matrix.unanswered, 'case')} with no prediction."
     return None
 
 
@@ -116,7 +116,7 @@ _weighted = partial(
     low=-1,
     sklearn="nan",
     ignores="It does not see whether the model guesses too high or too low.",
-    gamed_by="Testing on rows from the two ends of the scale raises it for the same model.",
+    gamed_by="Testing on cases from the two ends of the scale raises it for the same model.",
 )
 LINEAR_KAPPA = _weighted(
     id="linear_kappa",

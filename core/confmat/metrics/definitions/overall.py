@@ -38,7 +38,7 @@ class MatchRate(TallyMetric):
         return super().with_added_rows(evidence, rows, columns, added)
 
     def note(self, evidence: Evidence) -> str | None:
-        return None if evidence.label_sets is None else "Exact match: a row is right only if all its labels are."
+        return None if evidence.label_sets is None else "Exact match: a case is right only if all its labels are."
 
 
 def _kappa_terms(each: Outcomes) -> tuple[Numbers, ...]:
@@ -85,7 +85,7 @@ ACCURACY = MatchRate(
     terms=lambda o: (o.tp, o.positives),
     for_sets=EXACT_MATCH,
     numbers=lambda t: f"{format_count(t.correct)} / {format_count(t.n)}",
-    meaning="The share of all rows that were predicted correctly.",
+    meaning="The share of all cases that were predicted correctly.",
     ignores="It does not see which class the errors fall on.",
     use_when="Use it when the classes are of like size and all errors cost the same.",
     gamed_by="Always answering the commonest class scores that class's share.",
@@ -100,7 +100,7 @@ ERROR_RATE = MatchRate(
     numbers=lambda t: f"{format_count(t.errors)} / {format_count(t.n)}",
     numerator=ERROR,
     higher_is_better=False,
-    meaning="The share of all rows that were not predicted correctly.",
+    meaning="The share of all cases that were not predicted correctly.",
     ignores=ACCURACY.ignores,
     use_when="Use it near the top, where 98% to 99% accuracy is half the errors.",
     gamed_by="Always answering the commonest class keeps it low when the others are rare.",
@@ -108,7 +108,6 @@ ERROR_RATE = MatchRate(
 BALANCED_ACCURACY = TallyMetric(
     id="balanced_accuracy",
     name="Balanced accuracy",
-    short_name="Balanced",
     synonyms=("bacc", "UAR", "unweighted average recall"),
     formula="mean of the true classes' recall",
     terms=lambda o: (_recalls(o), o.positives > 0),

@@ -81,7 +81,7 @@ class LogLoss(ScoreMetric):
 
         note = None
         if ruled_out := int(np.count_nonzero(given < _LEAST)):
-            note = f"The truth has probability 0 in {counted(ruled_out, 'row')}; each costs 36, as in scikit-learn."
+            note = f"The truth has probability 0 in {counted(ruled_out, 'case')}; each costs 36, as in scikit-learn."
         return ScoreResult(loss.mean, float(-(shares * np.log(shares)).sum()), loss.worked, note, bounds, influence)
 
 
@@ -97,7 +97,7 @@ BRIER = Brier(
     meaning="The mean squared gap between the probability given and what happened.",
     ignores="It does not see the threshold, and hardly sees a rare class.",
     use_when="Use it when the probabilities themselves will be used.",
-    gamed_by="When positives are rare, giving every row a tiny probability scores nearly 0.",
+    gamed_by="When positives are rare, giving every case a tiny probability scores nearly 0.",
 )
 LOG_LOSS = LogLoss(
     id="log_loss",

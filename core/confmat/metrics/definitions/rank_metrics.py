@@ -56,12 +56,12 @@ class RankMetric(ScoreMetric):
             return undefined(f"{self.name} needs a score for each class, and there is only the answer's confidence.")
         labels, note = averaged_classes(scores) if label is None else ([label], None)
         if not labels:
-            return undefined("None of the classes that have a score has any rows.")
+            return undefined("None of the classes that have a score has any cases.")
         rankings = [scores.ranking(each) for each in labels]
         values = np.array([self.of_ranking(ranks) for ranks in rankings])
         if np.isnan(values).any():
             cause = "Every" if rankings[0].positives else "No"
-            return undefined(f"{cause} row is {quoted(labels[0])}, so there is nothing to rank.{self.sklearn}")
+            return undefined(f"{cause} case is {quoted(labels[0])}, so there is nothing to rank.{self.sklearn}")
         value, chance = float(values.mean()), float(np.mean([self.by_chance(ranks) for ranks in rankings]))
         worked = mean_in_full(values) if label is None else self.numbers(rankings[0])
         influence = cache(lambda: self._influence(scores, labels))
@@ -139,9 +139,9 @@ ROC_AUC = RankMetric(
     by_row=Ranking.auc_influence,
     rows=lambda r, weights: 2 / (weights.positive / r.positives + weights.negative / r.negatives),
     sklearn=" scikit-learn would print nan.",
-    meaning="The chance that a random positive row outscores a random negative one, with ties as half.",
+    meaning="The chance that a random positive case outscores a random negative one, with ties as half.",
     ignores="It does not see the threshold, how rare positives are, or whether the scores are true probabilities.",
-    use_when="Use it to compare how models rank rows, before choosing a threshold.",
+    use_when="Use it to compare how models rank cases, before choosing a threshold.",
     gamed_by="Adding easy negatives raises it while the alarms stay just as false.",
 )
 AVERAGE_PRECISION = RankMetric(
@@ -163,7 +163,7 @@ AVERAGE_PRECISION = RankMetric(
     sklearn=" scikit-learn would print 0.",
     meaning="The area under the precision-recall curve: precision, averaged over the finding of each positive.",
     ignores="It does not see the threshold, or the negatives that score below every positive.",
-    use_when="Use it to compare how models rank rows when positives are rare.",
+    use_when="Use it to compare how models rank cases when positives are rare.",
     gamed_by="A test set with more positives raises it, since guessing scores the prevalence.",
 )
 
@@ -191,7 +191,7 @@ class TopK(ScoreMetric):
         hits = RowAverage.of(scores, is_hit.astype(np.float64))
         note = None
         if tied := int(np.count_nonzero(scored & (higher < self.k) & (higher + level > self.k))):
-            note = f"Tied scores decide {counted(tied, 'row')}; the model's answer wins, and then the earlier column."
+            note = f"Tied scores decide {counted(tied, 'case')}; the model's answer wins, and then the earlier column."
         commonest = sum(sorted(scores.support.values())[-self.k :]) / scores.n
         right = round(hits.mean * hits.n, 6)
 
@@ -210,10 +210,10 @@ def top_k(k: int) -> TopK:
         id=f"top_{k}_accuracy",
         name=f"Top-{k} accuracy",
         short_name=f"Top-{k}",
-        formula=f"rows with the true class among the {k} highest scores / all",
+        formula=f"cases with the true class among the {k} highest scores / all",
         k=k,
         of_all_classes=True,
-        meaning=f"The share of rows whose true class is among the {k} that score highest.",
+        meaning=f"The share of cases whose true class is among the {k} that score highest.",
         ignores="It does not see where among them the true class is.",
         use_when="Use it when a person or a later step picks from a short list.",
         gamed_by="With few classes, almost any list holds the right one.",

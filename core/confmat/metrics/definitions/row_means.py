@@ -33,9 +33,9 @@ class RowMean(Metric):
 
     def lacks(self, evidence: Evidence) -> str | None:
         if evidence.label_sets is None:
-            return f"{self.name} is for multi-label files, where a row has a set of labels."
+            return f"{self.name} is for multi-label files, where a case has a set of labels."
         if not evidence.has_cells and self is not HAMMING_LOSS:
-            return "A matrix for each label does not say which labels came together in a row."
+            return "A matrix for each label does not say which labels came together in a case."
         return None
 
     def sums(self, evidence: Evidence) -> tuple[float, float, float]:
@@ -49,7 +49,7 @@ class RowMean(Metric):
         return float(ratio(total, rows))
 
     def why_undefined(self, evidence: Evidence) -> str:
-        return "There are no rows."
+        return "There are no cases."
 
     def fill_in(self, evidence: Evidence) -> str:
         total, rows, _ = self.sums(evidence)
@@ -57,7 +57,7 @@ class RowMean(Metric):
 
     def note(self, evidence: Evidence) -> str | None:
         zeroed = self.sums(evidence)[2]
-        return f"It is undefined for {counted(zeroed, 'row')}, and counts as 0 there." if zeroed else None
+        return f"It is undefined for {counted(zeroed, 'case')}, and counts as 0 there." if zeroed else None
 
     def with_added_rows(self, evidence: Evidence, rows: Indexes, columns: Indexes, added: float) -> Floats | None:
         assert evidence.label_sets is not None
@@ -69,14 +69,14 @@ class RowMean(Metric):
 HAMMING_LOSS = RowMean(
     id="hamming_loss",
     name="Hamming loss",
-    formula="Σ each row's share of wrong labels / all",
+    formula="Σ each case's share of wrong labels / all",
     of_rows=lambda row: ratio(row.outcomes.fn + row.outcomes.fp, row.outcomes.n),
     higher_is_better=False,
     numerator=ERROR,
-    meaning="The share of all yes-or-no decisions, one for each row and label, that are wrong.",
+    meaning="The share of all yes-or-no decisions, one for each case and label, that are wrong.",
     ignores="It does not tell a missed label from a wrongly added one.",
-    use_when="Use it for multi-label data, to give credit for partly right rows.",
-    gamed_by="When each row has few of the labels, predicting none scores nearly 0.",
+    use_when="Use it for multi-label data, to give credit for partly right cases.",
+    gamed_by="When each case has few of the labels, predicting none scores nearly 0.",
 )
 # What accuracy and the error rate become for sets of labels. Only their arithmetic is used.
 EXACT_MATCH = replace(HAMMING_LOSS, of_rows=lambda row: row.exact.astype(np.float64))

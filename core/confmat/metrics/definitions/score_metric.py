@@ -114,7 +114,7 @@ class ScoreMetric(Metric):
 @cached_on_owner
 def _cached_result(scores: Scores, metric: ScoreMetric, label: str | None) -> ScoreResult:
     if not scores.n:
-        return undefined("No row has a score.")
+        return undefined("No case has a score.")
     if label is not None and not scores.has_curve(label):
         return undefined(f"There is no score for {quoted(label)}, only for {listed(scores.owners)}.")
     return metric.evaluate(scores, label)

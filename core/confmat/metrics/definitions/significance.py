@@ -122,9 +122,9 @@ class CountTest(CellMetric):
 
 _bound = partial(
     CountTest,
-    ignores="It does not see any difference between the test rows and those met in use.",
+    ignores="It does not see any difference between the test cases and those met in use.",
     use_when="Use it when the interval must never cover less than 95%; it is wider than Wilson's.",
-    gamed_by="Repeating rows narrows the interval without adding knowledge.",
+    gamed_by="Repeating cases narrows the interval without adding knowledge.",
 )
 SIGNIFICANCE = (
     _bound(
@@ -158,7 +158,7 @@ SIGNIFICANCE = (
         meaning="The chance of an accuracy this high from a model no better than always answering the commonest class.",
         ignores="It does not see how large the gain is.",
         use_when="Use it to check that a small sample shows any skill at all.",
-        gamed_by="With enough rows, a useless gain gets a tiny p-value.",
+        gamed_by="With enough cases, a useless gain gets a tiny p-value.",
     ),
     CountTest(
         id="mcnemar_p_value",
@@ -174,7 +174,7 @@ SIGNIFICANCE = (
         denominator=ERROR,
         higher_is_better=None,
         meaning="The chance of errors this lopsided if each confusion were as likely as its reverse.",
-        ignores="It does not see the correct rows, or those with no prediction.",
+        ignores="It does not see the correct cases, or those with no prediction.",
         use_when="Use it to see whether the model leans towards a class.",
         gamed_by="A bad model passes as long as its errors balance.",
     ),

@@ -12,7 +12,7 @@ Group = Literal["entities", "class", "overall"]
 
 _OF_A_CLASS = ("precision", "recall", "f1")
 _TWO_CLASSES = ("accuracy", "mcc")
-_EVEN_CLASSES = ("accuracy", "macro_f1", "mcc")
+_EVEN_CLASSES = ("accuracy", "macro_f1")
 _UNEVEN_CLASSES = ("accuracy", "balanced_accuracy", "macro_precision", "macro_f1", "mcc")
 _LABEL_SETS = ("accuracy", "hamming_loss", "micro_f1", "macro_f1")
 _TOKENS = ("accuracy", "macro_f1")
@@ -22,6 +22,8 @@ _SCORES_OF_MANY = ("roc_auc", "log_loss", "average_precision", "calibration_erro
 _OF_CALIBRATION = ("calibration_error", "calibration_slope", "observed_over_expected")
 _UNEVEN = 1.25
 """With the largest class less than this many times the smallest, balanced accuracy only repeats accuracy."""
+_MOST_CLASSES_FOR_MCC = 20
+"""Among more classes of even size a guess is so seldom right that MCC repeats it too."""
 
 
 def is_binary(results: Results) -> bool:
@@ -76,7 +78,9 @@ def _overall(results: Results) -> Sequence[str]:
     # The file's own sizes decide, so that the list stays still under an edit or a filter.
     sizes = results.dataset.matrix.actual_totals
     is_even = sizes.any() and sizes.max() < _UNEVEN * sizes[sizes > 0].min()
-    return _EVEN_CLASSES if is_even else _UNEVEN_CLASSES
+    if not is_even:
+        return _UNEVEN_CLASSES
+    return (*_EVEN_CLASSES, "mcc") if len(sizes) <= _MOST_CLASSES_FOR_MCC else _EVEN_CLASSES
 
 
 def _is_of_the_class(metric: Metric, results: Results) -> bool:

@@ -162,17 +162,17 @@ class MetricsPanel(ScrollingPanel, Stateful, Explained, can_focus=True):
         results = self.results
         if group == "class":
             return [
-                ("With ", "muted"),
+                ("With ", "italic muted"),
                 (quoted(results.positive or "", 20), "accent strong"),
-                (" as positive", "muted"),
+                (" as positive", "italic muted"),
             ]
         if group == "entities":
-            return [("Whole entities", "muted")]
+            return [("Whole entities", "italic muted")]
         if is_binary(results):
-            return [("Unchanged by a flip", "muted")]
+            return [("Unchanged by a flip", "italic muted")]
         if results.counts_evidence.entities is not None:
-            return [("Single tokens", "muted")]
-        return [("Over all labels" if results.is_multi_label else "Over all classes", "muted")]
+            return [("Single tokens", "italic muted")]
+        return [("Over all labels" if results.is_multi_label else "Over all classes", "italic muted")]
 
     def _gloss_line(self, metric: Metric, width: int) -> Line:
         """Empty where the words would be cut."""
@@ -189,20 +189,21 @@ class MetricsPanel(ScrollingPanel, Stateful, Explained, can_focus=True):
         value, was = self._value_width(metrics), self._was_width(metrics)
         name = clamp(room - value - was, min(10, room - value), self._name_width(metrics))
         spare = room - name - value
-        if self._prefers_intervals and spare >= _INTERVAL_WIDTH:
-            was, interval = was if was <= spare - _INTERVAL_WIDTH else 0, _INTERVAL_WIDTH
-        else:
-            has_room = room >= _WIDTH_FOR_INTERVALS and spare >= was + _INTERVAL_WIDTH + _NARROWEST_BAR
-            was, interval = was if was <= spare else 0, _INTERVAL_WIDTH if has_room else 0
-        # Room is kept for the old values where that is cheap, so that a flip moves no column.
-        kept_for_was = max(was, len(f"{_WAS}0.000"))
-        if spare >= kept_for_was + interval + _NARROWEST_BAR:
-            was = kept_for_was
-        if not interval and room >= _WIDTH_FOR_INTERVALS and spare >= _INTERVAL_WIDTH + _NARROWEST_BAR:
-            was = max(was, _INTERVAL_WIDTH)
+        was, interval = self._was_and_interval(was if was <= spare else 0, spare, room >= _WIDTH_FOR_INTERVALS)
         spare -= was + interval
         gauge = min(spare, _WIDEST_BAR) if spare >= _NARROWEST_BAR else 0
         return _Widths(name + spare - gauge, gauge, value, was, interval)
+
+    def _was_and_interval(self, was: int, spare: int, is_wide: bool) -> tuple[int, int]:
+        """The widths of the two. Room is kept for old values where that is cheap, so that a flip moves no column."""
+        kept = max(was, len(f"{_WAS}0.000"))
+        if is_wide and spare >= kept + _INTERVAL_WIDTH + 2 * _NARROWEST_BAR:
+            return kept, _INTERVAL_WIDTH
+        if self._prefers_intervals and spare >= _INTERVAL_WIDTH:
+            return was if was + _INTERVAL_WIDTH <= spare else 0, _INTERVAL_WIDTH
+        if is_wide and spare >= _INTERVAL_WIDTH + _NARROWEST_BAR:
+            return (max(was, _INTERVAL_WIDTH), 0) if was else (0, _INTERVAL_WIDTH)
+        return kept if spare >= kept + _NARROWEST_BAR else was, 0
 
     def _name_width(self, metrics: Sequence[Metric]) -> int:
         return max((len(self._name_of(metric)) for metric in metrics), default=0)
@@ -293,7 +294,7 @@ def _remarks(state: ViewState) -> list[str]:
     """The sentences under the metrics: what a flip did, or else what to hold the values against."""
     before, now = state.before, state.results
     if before is not None and is_binary(now) and _is_a_flip(before, now):
-        return [f"The same counts, now scored on finding {quoted(now.positive or '', 20)}."]
+        return [f"The counts are the same, but the task is now to find {quoted(now.positive or '', 20)}."]
     evidence = now.counts_evidence
     sentences = [None if is_binary(now) else weakest_class_sentence(evidence), baseline_sentence(evidence)]
     return [text for text in sentences if text]

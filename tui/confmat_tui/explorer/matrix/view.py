@@ -118,7 +118,7 @@ class MatrixView(View):
         spare = width - 2 - natural_width(len(cells.columns), cells.count_widths)
         if self._has_many_classes and width < ROOMY_WIDTH and spare < self._metrics.least_width:
             spare = width - 2 - natural_width(len(cells.columns), cells.count_widths, tight=True)
-        least = 42 if width >= ROOMY_WIDTH else 24 if self._has_many_classes else 38
+        least = 42 if width >= ROOMY_WIDTH else 22 if self._has_many_classes else 38
         return min(max(min(spare, share), least, self._metrics.least_width), max(share, 38))
 
     def _metrics_height(self, width: int, column: int) -> int:
