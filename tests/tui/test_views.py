@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from tests.tui.driving import pairs, running, sample, written
 
 SCORED = "y_true,score\n1,0.9\n1,0.62\n1,0.4\n0,0.58\n0,0.3\n0,0.1\n"
@@ -13,7 +15,7 @@ async def test_the_threshold_moves_the_matrix_and_returns_to_the_files_decisions
         assert "Threshold 0.5 · as opened" in user.text
         await user.press("right", "right")
         assert "threshold 0.6" in user.lines[0]
-        assert user.words_after("Precision")[:3] == ["1.000", "▲", "0.667"]
+        assert user.words_after("Precision")[:3] == ["1.000", "was", "0.667"]
         await user.press("=")
         await user.answer("0,35")
         assert user.words_after("Recall")[0] == "1.000"
@@ -68,7 +70,7 @@ async def test_the_worst_confusion_and_its_rows_are_three_keys_away(tmp_path):
         await user.press("escape")
         assert "Confused: 3" in user.text
         await user.press("escape", "s")
-        assert '2 of the 3 rows that are "plant/oak"' in user.prose
+        assert '2 of the 3 cases that are "plant/oak"' in user.prose
 
 
 async def test_rows_can_be_searched_sorted_read_and_exported(tmp_path, monkeypatch):
@@ -142,7 +144,7 @@ async def test_a_class_that_collapsed_leads_the_comparison_and_opens_its_rows(tm
 async def test_merging_focusing_and_folding_change_the_metrics_and_can_be_undone(tmp_path):
     async with running(written(tmp_path, ANIMALS), (120, 30)) as user:
         assert user.words_after("Accuracy")[0] == "0.750"
-        await user.press("right", "M")
+        await user.press("M")
         assert user.words_after("Accuracy")[0] == "0.900"
         await user.press("u", "<")
         assert user.words_after("plant")[-1] == "6"
@@ -154,14 +156,14 @@ async def test_merging_focusing_and_folding_change_the_metrics_and_can_be_undone
 
 async def test_the_overview_zooms_in_on_a_blocks_worst_error(tmp_path):
     cells = [(str(at), str(at), 2) for at in range(300)]
-    async with running(written(tmp_path, pairs(*cells, ("25", "3", 4)))) as user:
+    async with running(replace(written(tmp_path, pairs(*cells, ("25", "3", 4))), order="name")) as user:
         await user.press("z", "down")
         assert '"25" taken for "3", 4 times' in user.text
         await user.press("enter")
         assert "Confused: 4" in user.text
         await user.press("/")
         await user.answer("250")
-        assert '2 of the 2 rows that are "250"' in user.text
+        assert '2 of the 2 cases that are "250"' in user.text
 
 
 async def test_a_multi_label_file_has_a_two_by_two_for_each_label(tmp_path):

@@ -162,7 +162,7 @@ def test_the_period_can_be_chosen():
 def test_a_metric_that_is_asked_for_leads_and_the_page_opens_with_the_verdict():
     results = evaluate(people().replace({"race": {"z": "<b>z"}}))
     table = results.report(by="race", metrics=["roc_auc"]).split('Slices by "race"')[1].splitlines()
-    assert table[1].split()[:7] == ["race", "rows", "ROC", "AUC", "95%", "interval", "gap"]
+    assert table[1].split()[:7] == ["race", "cases", "ROC", "AUC", "95%", "interval", "gap"]
     page = results.report("html", by="race")
     assert page.index("Errors differ by") < page.index("Metrics by race") < page.index("Confusion matrix")
     assert "<b>z" not in page

@@ -48,7 +48,7 @@ def test_the_numbers_agree_with_scikit_learn():
     assert f2.value == pytest.approx(fbeta_score(actual, predicted, beta=2, sample_weight=counts))
     rarer = precision_score(actual, predicted, sample_weight=counts * np.repeat([0.04 / 0.4, 0.96 / 0.6], 2))
     why = by_id(advise(CATS, Needs(balance_changes=True)).misleading)["precision"].why
-    assert why == f'If "cat" were 4% of rows, not 40%, the same model would get {rarer:.3f}.'
+    assert why == f'If "cat" were 4% of cases, not 40%, the same model would get {rarer:.3f}.'
 
 
 @pytest.mark.parametrize("evidence", [CATS, GARDEN])

@@ -19,14 +19,14 @@ def even(classes=6, right=180, wrong=4):
 def test_a_weak_class_is_named_with_its_recall():
     counts = even()
     counts[2] = [20, 20, 100, 20, 20, 20]
-    assert findings(counts) == {"weak-classes": '"c" is far weaker than the rest: its recall is 50%, against 90%.'}
+    assert findings(counts) == {"weak-classes": '"c" is far weaker than the rest: its recall is 0.500, against 0.900.'}
 
 
 def test_a_confused_pair_comes_with_what_merging_it_would_gain():
     counts = even(right=150)
     counts[0, 1] = counts[1, 0] = 34
     assert findings(counts)["confused-pair"] == (
-        '"a" and "b" are taken for each other in 17% of their rows.'
+        '"a" and "b" are taken for each other in 17.3% of their cases.'
         f" Merging them would raise accuracy from {900 / 1080:.1%} to {968 / 1080:.1%}."
     )
 
@@ -34,7 +34,7 @@ def test_a_confused_pair_comes_with_what_merging_it_would_gain():
 def test_a_confusion_in_one_direction_is_worded_so():
     counts = even()
     counts[3, 1] = 104
-    assert findings(counts)["confused-pair"].startswith('"d" is taken for "b" in 35% of its rows.')
+    assert findings(counts)["confused-pair"].startswith('"d" is taken for "b" in 34.7% of its cases.')
 
 
 def test_a_small_class_with_a_few_misses_is_chance():

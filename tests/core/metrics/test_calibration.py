@@ -85,7 +85,7 @@ def test_an_overconfident_model_of_many_classes_does_not_hide_behind_their_numbe
     results = confmat.evaluate(actual, score=chances)
     assert results.value("calibration_error") == pytest.approx(0.39)
     assert results.value("classwise_calibration_error") < 0.01
-    assert "overconfident: on 1,000 rows it is 99% sure on average, and 60% right" in str(results.findings)
+    assert "overconfident: on 1,000 cases it is 99% sure on average, and 60% right" in str(results.findings)
 
 
 @pytest.mark.parametrize("classes", [2, 4])

@@ -40,7 +40,7 @@ def test_undefined_names_the_class_and_what_scikit_learn_prints():
     assert reason("precision", evidence) == (
         'No row was predicted "1", so it divides by zero. scikit-learn would print 0.'
     )
-    assert reason("mcc", evidence).startswith('Every row was predicted "0"')
+    assert reason("mcc", evidence).startswith('Every case was predicted "0"')
     assert value("f1", evidence) == 0
     assert measure(find_metric("macro_precision"), evidence).note == (
         'Precision is undefined for "1", and counts as 0 there.'
@@ -129,7 +129,7 @@ def test_classes_without_a_score_or_without_rows():
     assert reason("log_loss", evidence) == 'There is no probability for "c".'
     assert reason("roc_auc", replace(evidence, positive="c")).startswith('There is no score for "c"')
     assert value("top_2_accuracy", evidence) == 2 / 3
-    assert reason("roc_auc", scored([1, 1], [0.2, 0.7])).startswith('Every row is "1"')
+    assert reason("roc_auc", scored([1, 1], [0.2, 0.7])).startswith('Every case is "1"')
 
 
 def test_label_sets():

@@ -174,7 +174,7 @@ def test_html_has_plots_only_with_scores():
 
 def test_text_explains_the_baseline_and_shows_the_difference_matrix():
     text = report(TUMOURS, "--by", "radius").out
-    assert 'always answers "benign"' in text
+    assert 'Always answering "benign" is 62.9% accurate.' in text and "baseline" not in text
     assert ["malignant", "-16", "+16"] in [line.split() for line in text.splitlines()]
     assert max(map(len, text.splitlines())) <= 100
 
@@ -186,7 +186,7 @@ def test_headings_are_bold_on_a_terminal(no_color, bold):
     with subprocess.Popen(command, stdout=theirs, env=os.environ | {"NO_COLOR": no_color, "TERM": "xterm"}):
         text = ""
         os.close(theirs)
-        while "always answers" not in text:
+        while "Always answering" not in text:
             text += os.read(ours, 65536).decode(errors="replace")
     os.close(ours)
     assert ("\x1b[1mConfusion matrix\x1b[0m" in text) == bold

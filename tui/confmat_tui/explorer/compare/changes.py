@@ -16,7 +16,7 @@ from confmat_tui.widgets.trends import BEYOND_CHANCE
 from confmat_tui.widgets.values import short_value
 
 _MOST_CLASSES, _MOST_UNCLEAR_CLASSES = 50, 5
-_NAME_WIDTH, _RECALL = 12, "Recall "
+_NAME_WIDTH, _RECALL = 17, "Recall "
 
 
 class MovedRows(NamedTuple):
