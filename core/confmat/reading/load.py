@@ -27,6 +27,8 @@ from confmat.reading.table.limits import OverLimit
 from confmat.reading.table.table import Table
 from confmat.reading.table.workspace import QueryError, Workspace
 
+_FEW_CELLS = 200_000
+
 
 def load_file(name: str, options: ReadOptions, piped: Path | None = None) -> Dataset:
     """`piped` is a copy of standard input, for a caller that must read it more than once."""
@@ -79,6 +81,8 @@ def load_table(
 ) -> Dataset:
     """For two files that were joined, `answers` are the columns of the predictions' file, and `key` their id."""
     names = class_names(options)
+    if table.size is not None and table.size * len(table.columns) < _FEW_CELLS:
+        table.workspace.shrink()
     if table.stated:
         from confmat.reading.labels.marks import as_stated
 
