@@ -53,6 +53,7 @@ class Opener:
         """Of the files, from just before they were last read."""
 
     def open(self, request: Request) -> None:
+        self._shell.free_closed_screens()
         done = partial(self.show, request, signature=signature(request.inputs))
         self._shell.jobs.run(LOADING, start_loading(request), done, partial(self._ask_about, request))
 
@@ -177,6 +178,7 @@ class Opener:
 
     def _reload(self, session: Session, quietly: bool = False) -> None:
         """A quiet reload speaks only of a change or a failure."""
+        self._shell.free_closed_screens()
         request, shown = session.state.request, session.state.results
         self._signature = signature(request.inputs)
         job = start_counting(partial(_read_again, request, shown), "" if quietly else "Reloading")

@@ -10,11 +10,12 @@ import time
 from collections.abc import Awaitable, Callable, Hashable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
+from functools import partial
 from threading import Thread
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from confmat.errors import InputError
-from confmat.task import Task
+from confmat.task import Cancelled, Task
 
 if TYPE_CHECKING:  # The first job starts before Textual is imported.
     from textual.app import App
@@ -47,10 +48,17 @@ class Job(Generic[T]):
                 job.task.check()
                 job.future.set_result(job.task.run(work))
             except Exception as error:
+                _drop_traceback(error)
                 job.future.set_exception(error)
 
         Thread(target=run, daemon=True).start()
         return job
+
+
+def _drop_traceback(error: BaseException | None) -> None:
+    """An error's frames lead back to its job, and that cycle would keep the job's data. Only a bug needs them."""
+    if isinstance(error, InputError | Cancelled):
+        error.__traceback__ = error.__context__ = error.__cause__ = None
 
 
 class Jobs:
@@ -83,16 +91,18 @@ class Jobs:
         if job.label and self._ticker is None:
             self._ticker = self._app.set_interval(SHOW_PROGRESS_AFTER, self._show_progress)
 
-        def finish() -> object:
-            error = job.future.exception()
-            return failed(error) if failed and isinstance(error, InputError) else done(job.future.result())
+        # The future keeps its callback. If that held the job, the cycle would keep the result until a collection.
+        def finish(future: Future[T]) -> object:
+            error = future.exception()
+            return failed(error) if failed and isinstance(error, InputError) else done(future.result())
 
-        async def deliver() -> None:
-            if self._running.get(name) is job:
+        async def deliver(future: Future[T]) -> None:
+            if name in self._running and self._running[name].future is future:
                 del self._running[name]
-                await self._attempt(finish)
+                await self._attempt(partial(finish, future))
+                _drop_traceback(future.exception())
 
-        job.future.add_done_callback(lambda _: self._app.call_later(deliver))
+        job.future.add_done_callback(partial(self._app.call_later, deliver))
 
     def cancel(self, name: Hashable) -> bool:
         """Stop a job, and return whether it was running."""
