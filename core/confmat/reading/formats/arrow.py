@@ -23,7 +23,7 @@ def read(source: Source) -> Table:
                 batches = reader = pyarrow.ipc.open_stream(file)
             kept, size = [], 0
             for batch in batches:
-                size += batch.nbytes
+                size += batch.get_total_buffer_size()  # Before PyArrow 25, nbytes fails on text from Polars.
                 check_whole_size(size)
                 kept.append(batch)
             frame = pyarrow.Table.from_batches(kept, reader.schema)
