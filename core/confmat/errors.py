@@ -1,10 +1,10 @@
 """Errors whose message is written for the person who gave the input."""
 
 import re
-import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from confmat.quoting import is_plain_in_double_quotes, shell_word
 from confmat.text import quoted, visible
 
 
@@ -32,9 +32,10 @@ class Option:
             return f"--{flag}"
         if re.fullmatch(r"[\w.][\w.-]{0,59}", self.value):
             return f"--{flag} {self.value}"
-        # A shell expands these even between double quotes, and the option may be pasted into one.
-        is_active = re.search(r'[$`\\"!]', visible(self.value))
-        return f"--{flag} {shlex.quote(visible(self.value)) if is_active else quoted(self.value, 200)}"
+        # The option may be pasted into a shell.
+        shown = visible(self.value)
+        is_plain = is_plain_in_double_quotes(shown) and "\\" not in shown
+        return f"--{flag} {quoted(self.value, 200) if is_plain else shell_word(shown)}"
 
     def as_keyword(self) -> str:
         """The option as it is passed in Python."""

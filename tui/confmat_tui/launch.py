@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import gc
-import locale
 import os
 import sys
 from collections.abc import Callable
@@ -26,6 +25,9 @@ if TYPE_CHECKING:
     from confmat_tui.app import ConfmatApp
 
 WAIT_BEFORE_A_LOADING_SCREEN = 0.2
+
+_piped_copies: list[Workspace] = []
+"""Held until the process ends, as a pipe cannot be read twice."""
 
 
 def launch(request: Request, theme: str | None = None, ascii_only: bool = False) -> int:
@@ -83,7 +85,7 @@ def run_app(
     from confmat_tui.toolkit.terminal import PacedDriver
 
     theme = theme or default_theme(os.environ, Console(force_terminal=True).color_system)
-    ascii_only = ascii_only or not locale.getpreferredencoding().lower().startswith("utf")
+    ascii_only = ascii_only or not _terminal_takes_unicode()
     app = ConfmatApp(begin, theme, ascii_only, PacedDriver)
     if own_process:
         gc.freeze()
@@ -98,14 +100,15 @@ def _loading_from_a_pipe(request: Request) -> tuple[Request, Job[Results]]:
     """The pipe is copied, so that choosing other columns can read it again."""
     if sys.stdin.isatty():
         raise InputError("Nothing is piped in. Try: cat predictions.csv | confmat")
-    pipe, workspace = os.dup(0), Workspace()
+    sys.stdin = os.fdopen(os.dup(0))  # Descriptor 0 is about to become the keyboard.
+    workspace = Workspace()
     request = replace(request, piped=workspace.temporary_path())
-    process.cleanups.append(lambda: workspace.remove_folder())
+    _piped_copies.append(workspace)
 
     def load() -> Results:
         assert request.piped is not None
         try:
-            request.piped.symlink_to(Source.open(f"/dev/fd/{pipe}", workspace, request.options).path)
+            Source.open(STANDARD_INPUT, workspace, request.options).path.replace(request.piped)
         except OSError as error:
             raise InputError(f"standard input: It cannot be read or copied ({error.strerror or 'damaged'}).") from None
         return request.open()
@@ -113,12 +116,24 @@ def _loading_from_a_pipe(request: Request) -> tuple[Request, Job[Results]]:
     return request, start_counting(load, "Reading standard input")
 
 
+def _terminal_takes_unicode() -> bool:
+    """The stream knows, and the locale does not: a Windows console takes Unicode whatever the code page is."""
+    return sys.__stdout__ is not None and sys.__stdout__.encoding.lower().startswith("utf")
+
+
 def _take_the_keyboard() -> None:
     """Textual reads keys from descriptor 0 and draws on descriptor 2, and either may have been redirected."""
     if not os.isatty(0):
         try:
-            os.dup2(os.open(os.ttyname(1), os.O_RDWR), 0)
+            os.dup2(os.open(_keyboard_device(), os.O_RDWR), 0)
         except OSError:
             raise InputError("There is no keyboard to read. `confmat report` prints the results instead.") from None
     if not os.isatty(2):
         sys.__stderr__ = sys.__stdout__  # type: ignore[misc]
+
+
+def _keyboard_device() -> str:
+    if sys.platform == "win32":
+        return "CONIN$"
+    else:  # noqa: RET505  (A type checker skips the other platform's code only in this form.)
+        return os.ttyname(1)  # macOS cannot poll /dev/tty.

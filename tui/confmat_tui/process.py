@@ -9,9 +9,17 @@ import os
 import signal
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import NoReturn
 
 CRASHED = 70
+_REMOVE_WHEN_INPUT_ENDS = """
+import shutil, sys, time
+sys.stdin.read()
+time.sleep(0.5)  # The other files of the process that is ending may close a moment after this pipe.
+for folder in sys.argv[1:]:
+    shutil.rmtree(folder, ignore_errors=True)
+"""
 cleanups: list[Callable[[], object]] = []
 
 
@@ -23,8 +31,7 @@ def run_to_the_end(run: Callable[[], int]) -> NoReturn:
     for name in ("SIGHUP", "SIGTERM"):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), lambda number, _: finish(128 + number))
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    _set_encodings()
     try:
         status = run()
         sys.stdout.flush()
@@ -43,6 +50,14 @@ def run_to_the_end(run: Callable[[], int]) -> NoReturn:
     finish(status)
 
 
+def _set_encodings() -> None:
+    """Redirected text is UTF-8, as in a saved file. Windows would use a code page that lacks most labels' letters."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            is_settled = stream.isatty() or "PYTHONIOENCODING" in os.environ
+            stream.reconfigure(encoding=stream.encoding if is_settled else "utf-8", errors="backslashreplace")
+
+
 def crash_message(error: BaseException) -> str:
     """Says where a bug happened, without the error's own text or any variable: either could quote a row."""
     import traceback
@@ -57,8 +72,18 @@ def crash_message(error: BaseException) -> str:
 def finish(status: int) -> NoReturn:
     """End at once, without waiting for a query that is still running or for Python to free its memory."""
     if workspace := sys.modules.get("confmat.reading.table.workspace"):
-        cleanups.append(workspace.remove_temporary_files)
+        cleanups.append(lambda: _remove_after_the_exit(workspace.remove_temporary_files()))
     for cleanup in (*cleanups, sys.stdout.flush, sys.stderr.flush):
         with contextlib.suppress(OSError, ValueError, RuntimeError):
             cleanup()
     os._exit(status)
+
+
+def _remove_after_the_exit(folders: list[Path]) -> None:
+    """Windows removes no file that is open, as under a query that is still running. So a last process outlives this."""
+    if folders:
+        import subprocess
+
+        ends_with_this_process, _ = os.pipe()
+        command = [sys.executable, "-I", "-S", "-c", _REMOVE_WHEN_INPUT_ENDS, *map(str, folders)]
+        subprocess.Popen(command, stdin=ends_with_this_process, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import shlex
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from confmat.quoting import is_plain_in_double_quotes, shell_word
 from confmat.records.causes import CauseRow, CauseTable
 from confmat.report.section import Section
 from confmat.text import visible
@@ -40,6 +40,5 @@ def cause_section(table: CauseTable) -> CauseSection:
 
 
 def as_option(where: str) -> str:
-    """The option to paste into a shell. Double quotes are easier to read, where the shell leaves all else alone."""
-    is_inert = not set(where) & set('"$`!') and "\\\\" not in where
-    return f'--where "{where}"' if is_inert else f"--where {shlex.quote(where)}"
+    """The option to paste into a shell."""
+    return f'--where "{where}"' if is_plain_in_double_quotes(where) else f"--where {shell_word(where)}"

@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+import contextlib
+import gc
 import inspect
+import os
+import signal
+import sys
 from collections import deque
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, ClassVar, cast
 
 from textual import events
+from textual.app import SuspendNotSupported
 from textual.dom import DOMNode
 from textual.driver import Driver
 from textual.message import Message
@@ -69,6 +75,9 @@ class KeyedScreen(Node):
     def paste(self, text: str) -> None:
         """Called with pasted text."""
 
+    def on_unmount(self) -> None:
+        self.shell.has_closed_screens = True
+
 
 class Shell(BaseApp):
     """Runs one action at a time, shows a refusal if there is one, and then redraws."""
@@ -89,6 +98,7 @@ class Shell(BaseApp):
         self.jobs = Jobs(self, self.attempt)
         self.status = ""
         """Shown in the footer until the next key."""
+        self.has_closed_screens = False
         self._unfinished_handlers: deque[Awaitable[object]] = deque()
 
     @property
@@ -109,6 +119,9 @@ class Shell(BaseApp):
     async def press(self, name: str, character: str | None = None) -> None:
         if name == "ctrl+c":
             await self.do_quit()
+        elif name == "ctrl+z" and sys.platform != "win32":
+            with contextlib.suppress(SuspendNotSupported), self.suspend():
+                _stop_until_in_the_foreground()
         elif page := self.page:
             self.status = ""
             self.jobs.key_was_pressed()
@@ -167,6 +180,12 @@ class Shell(BaseApp):
                 await self.pop_screen()
             await (self.switch_screen(screen) if len(self.screen_stack) == 2 else self.push_screen(screen))
 
+    def free_closed_screens(self) -> None:
+        """Textual's widgets refer to each other, so only the collector frees the data that a closed screen showed."""
+        if self.has_closed_screens:
+            self.has_closed_screens = False
+            gc.collect()
+
     @property
     def has_screen_beneath(self) -> bool:
         """True if closing the top screen returns to another. The lowest in the stack is Textual's blank one."""
@@ -175,3 +194,18 @@ class Shell(BaseApp):
     async def do_quit(self) -> None:
         self.jobs.shut_down()
         self.exit()
+
+
+def _stop_until_in_the_foreground() -> None:
+    """Stop the whole job, as a terminal does on Ctrl-Z. Where no shell could resume it, the system lets it go on.
+
+    Textual's own action stops this process alone and in any case, which hangs under `uv run` or `ssh -t`.
+    """
+    if sys.platform != "win32":
+        import termios
+
+        handler = signal.signal(signal.SIGTSTP, signal.SIG_DFL)
+        os.killpg(os.getpgrp(), signal.SIGTSTP)
+        with contextlib.suppress(termios.error):
+            termios.tcdrain(0)  # After `bg`, this stops the job again.
+        signal.signal(signal.SIGTSTP, handler)

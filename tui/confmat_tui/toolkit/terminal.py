@@ -15,6 +15,7 @@ WHERE_IS_THE_CURSOR = "\x1b[6n"
 ASK_EVERY_BYTES = 1_000
 MOST_BYTES_IN_FLIGHT = 4_000
 ANSWER_TIMEOUT_SECONDS = 2.0
+LAST_ANSWER_TIMEOUT_SECONDS = 5.0
 
 
 class PacedDriver(TerminalDriver):
@@ -32,6 +33,9 @@ class PacedDriver(TerminalDriver):
         """For each unanswered question, the bytes that were sent before it."""
         self._terminal_answers = False
         self._pause: contextlib.ExitStack | None = None
+        self._questions = self._answers = 0
+        """All that there have been, with those that pacing has given up on."""
+        self._first_asked_at = 0.0
 
     def write(self, data: str) -> None:
         data = shorten_styles(data)
@@ -44,7 +48,7 @@ class PacedDriver(TerminalDriver):
         if self._in_flight and not self._terminal_answers:
             return  # A terminal that does not answer is asked once, and never waited for.
         self._in_flight.append(self._bytes_since_asking)
-        super().write(WHERE_IS_THE_CURSOR)
+        self._ask()
         self._bytes_since_asking = 0
         if self._terminal_answers and self._pause is None and self._is_behind():
             self._pause = pause = contextlib.ExitStack()
@@ -52,16 +56,24 @@ class PacedDriver(TerminalDriver):
             self.loop.call_later(ANSWER_TIMEOUT_SECONDS, self._give_up, pause)
 
     def cursor_reported(self) -> None:
+        self._answers += 1
         if self._in_flight:
             self._in_flight.popleft()
             self._terminal_answers = True
             self.loop.call_soon_threadsafe(self._resume)
 
     def input_closing(self) -> None:
-        # An answer that came after the exit would be typed into the user's shell.
-        deadline = time.monotonic() + (ANSWER_TIMEOUT_SECONDS if self._terminal_answers else 0)
-        while self._in_flight and time.monotonic() < deadline and not self.is_closing:
+        """Wait for the answers that are on their way, or they would be typed into the user's shell."""
+        # Before the first answer, only time tells a slow link from a terminal that never answers.
+        deadline = (time.monotonic() if self._answers else self._first_asked_at) + LAST_ANSWER_TIMEOUT_SECONDS
+        while self._answers < self._questions and time.monotonic() < deadline and not self.is_closing:
             time.sleep(0.002)
+        self._questions = self._answers
+
+    def _ask(self) -> None:
+        self._first_asked_at = self._first_asked_at or time.monotonic()
+        self._questions += 1
+        super().write(WHERE_IS_THE_CURSOR)
 
     def _is_behind(self) -> bool:
         # The input thread changes the queue, so a copy is summed.
