@@ -127,8 +127,8 @@ async def test_rows_slices_and_models_sort_by_their_headings(tmp_path):
         assert first_cells(user, "age↑", 5) == ["2", "4", "5", "1", "3"]
         await user.press("escape", "4", "/")
         await user.answer("site")
-        await user.click((user.lines[3].index("rows"), 3))
-        assert first_cells(user, "rows↓", 2) == ["y", "x"]
+        await user.click((user.lines[3].index("cases"), 3))
+        assert first_cells(user, "cases↓", 2) == ["y", "x"]
         await user.press("5")
         await user.click("Accuracy")
         assert "B  new_pred" in user.lines[4] and "A  old_pred" in user.lines[5]

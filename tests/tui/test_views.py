@@ -27,7 +27,7 @@ async def test_a_tuned_threshold_comes_with_its_cross_validated_value(tmp_path):
     async with running(written(tmp_path, SCORED)) as user:
         await user.press("3", "b", "enter")
         assert user.words_after("F1")[0] == "0.857"
-        assert "On new rows expect F1" in user.text and "(0.857 here)" in user.text and "the best F1" in user.text
+        assert "On new cases expect F1" in user.text and "(0.857 here)" in user.text and "the best F1" in user.text
         await user.press("p")
         assert "the best F1" not in user.text
         await user.press("p")
@@ -106,18 +106,18 @@ async def test_a_filter_reaches_every_view_and_a_bad_one_can_be_mended():
         assert "where light = 'dim'" in user.lines[0]
         total = user.words_after("total")[-1]
         await user.press("4")
-        assert user.words_after("all rows")[0] == total != "1,000"
+        assert user.words_after("all cases")[0] == total != "1,000"
         await user.press("u", "1")
         assert user.words_after("total")[-1] == "1,000"
 
 
 async def test_a_slice_opens_its_matrix_and_esc_returns():
-    async with running(sample("cats", by="light")) as user:
+    async with running(sample("cats", by=("light",))) as user:
         size = user.words_after("dim")[0]
         await user.press("down", "enter")
         assert user.words_after("total")[-1] == size
         await user.press("escape")
-        assert user.words_after("all rows")[0] == "1,000"
+        assert user.words_after("all cases")[0] == "1,000"
         await user.press("w")
         assert f"37% of {size} rows" in user.prose
 

@@ -101,10 +101,19 @@ SCOPES: dict[str, Scope] = {
     "slices": _scope(
         "The slices",
         Key("enter", "open", "Open this slice's matrix", "Open"),
-        *opposites("left h", "right l", "column", "Slice by the previous or next column", "Column", "←→ h l"),
-        Key("w", "search", "Search all columns for where the errors gather", "Why"),
-        Key("/", "choose", "Choose the column to slice by"),
         Key("s", "sort", "Sort by value, or worst first", "Sort"),
+    ),
+    "slicing": _scope(
+        "What to slice by",
+        *opposites("left h", "right l", "column", "Slice by the previous or next column", "Column", "←→ h l"),
+        Key("/", "choose", "Choose the column to slice by"),
+        Key("m", "lead", "Choose the metric that leads: the bar, the interval and the gap", "Metric"),
+        Key("+", "cross", "Cross it with a second column", "Cross"),
+        Key("w", "search", "Search all columns for where the errors gather"),
+    ),
+    "periods": _scope("Slices of time", Key("d", "period", "Choose the period: day, week, month or more", "Period")),
+    "classes by slice": _scope(
+        "Each class in each slice", Key("enter", "open", "Open the matrix of the slices where this class drops", "Open")
     ),
     "causes": _scope(
         "The causes",

@@ -29,7 +29,8 @@ class Request:
     options: ReadOptions = field(default_factory=ReadOptions)
     positive: str | None = None
     where: str | None = None
-    by: str | None = None
+    by: tuple[str, ...] = ()
+    """The columns to slice by, crossed. Each is COLUMN or COLUMN:PERIOD."""
     merge: tuple[str, ...] = ()
     """Each is CLASS=GROUP."""
     groups: str | None = None
@@ -40,6 +41,10 @@ class Request:
     """A file of corrected labels."""
     rank: str | None = None
     """The metric that ranks the models."""
+    best: str | None = None
+    """The metric that chooses the threshold, or "cost"."""
+    given: tuple[str, ...] = ()
+    """The limits and the costs for that choice."""
     piped: Path | None = None
     """A copy of standard input, which the app reads more than once."""
 
@@ -75,7 +80,9 @@ class Request:
             results = replace(results, axes_confirmed=True)
         results = self.corrected(results)
         if self.by:
-            results = results.across_runs(self.by)
+            from confmat.analysis.slices import across_runs
+
+            results = across_runs(results, self.by)
         if self.where:
             results = results.filter(self.where)
         if self.options.threshold is not None:
@@ -95,7 +102,23 @@ class Request:
             results = results.with_positive(self.positive if shown else names.get(self.positive, self.positive))
             if results.threshold is None and self.options.threshold is not None:
                 raise InputError(Option("threshold"), f" needs a score for {quoted(self.positive)}, and there is none.")
+        results = self._at_best_threshold(results)
         return results if self.order is None or self.order == "name" else results.ordered(self.order)
+
+    def _at_best_threshold(self, results: AnyResults) -> AnyResults:
+        if self.best is None:
+            if self.given:
+                raise InputError(Option("given"), " limits a search for the threshold. Add ", Option("best"), ".")
+            return results
+        if self.options.threshold is not None:
+            raise InputError("Give ", Option("threshold"), " or ", Option("best"), ", not both.")
+        if len(self.files) > 1:
+            raise InputError(Option("best"), " chooses the threshold of one model. Name one file.")
+        if results.groups:
+            raise InputError(Option("best"), " needs the classes that have scores, and these are merged.")
+        from confmat.analysis.thresholds import at_best_threshold, parse_goal
+
+        return at_best_threshold(results, parse_goal(self.best, self.given, results.selection.has_only_confidence))
 
     def corrected(self, results: AnyResults) -> AnyResults:
         """The results with the labels in this request's file of corrections, if it has one."""

@@ -12,6 +12,7 @@ import numpy as np
 
 from confmat.analysis.binning import MOST_VALUES, SIZE, Grouping, SliceColumn, grouping_of
 from confmat.analysis.column_types import sampled_kind, typed_sql
+from confmat.analysis.correcting import AnyResults
 from confmat.analysis.designs import entries_by_slice
 from confmat.analysis.filtering import column_in_condition
 from confmat.analysis.results import Results
@@ -97,7 +98,7 @@ def sliceable_columns(results: Results) -> list[str]:
     return sorted(filter(describes, table.columns), key=lambda name: (name in runs, not vocabulary.names_fold(name)))
 
 
-def across_runs(results: Results, by: Sequence[str]) -> Results:
+def across_runs(results: AnyResults, by: Sequence[str]) -> AnyResults:
     """The results with the rows of every run that these columns tell apart."""
     for text in by if results.selection.run.values else ():
         results = results.across_runs(SliceColumn.parse(results.selection.table, text).name)

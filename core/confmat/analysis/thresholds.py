@@ -157,4 +157,4 @@ def _why_none(goal: Goal, counts: Outcomes) -> str:
             return f"No threshold reaches {limit}. The nearest is {format_value(float(nearest))}."
     if len(goal.limits) > 1:
         return f"No threshold reaches {' and '.join(map(str, goal.limits))} at once."
-    return f"No threshold gives {goal}, because it is undefined for these rows."
+    return f"No threshold gives {goal}, because it is undefined for these cases."

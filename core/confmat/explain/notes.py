@@ -279,10 +279,8 @@ def class_note(evidence: Evidence, place: int, intervals: Mapping[str, tuple[flo
     )
 
 
-def threshold_note(
-    curve: Curve, owner: str, value: float | None, own: bool, confidence: bool, goal: str | None
-) -> Note:
-    """`own` means that the file's decisions are on show, and `goal` is what the threshold was tuned for."""
+def threshold_note(curve: Curve, owner: str, value: float | None, own: bool, confidence: bool) -> Note:
+    """`own` means that the file's decisions are on show."""
     if value is None:
         effect = f"a score that high means {quoted(owner)}"
         if confidence:
@@ -298,9 +296,5 @@ def threshold_note(
         what = f"{counted(kept, 'case')} at or above it {'is' if kept == 1 else 'are'} called {quoted(owner)}:"
         what += f" {format_count(counts.tp)} rightly, {format_count(counts.fp)} wrongly."
         trade = f"Lower it to find more of the {format_count(counts.fn)} left; raise it for fewer wrong calls."
-    if goal:
-        trade = "Tuned on these cases, it flatters them. Check it on new ones."
-    title = f"Threshold {value:.10g}"
-    if own or goal:
-        title += f" · {'as opened' if own else goal}"
+    title = f"Threshold {value:.10g}" + (" · as opened" if own else "")
     return _plain_note(title, what, trade)

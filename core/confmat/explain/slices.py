@@ -29,7 +29,7 @@ def unequal_rates(
     sentences = [f"{opening}."]
     for metric, worse, better in rates:
         first, second = (worse, better) if worse.name else (better, worse)
-        other = f"for {quoted(second.name)}" if second.name else "for all rows"
+        other = f"for {quoted(second.name)}" if second.name else "for all cases"
         counts = _COUNTS.get(metric.id, "of the answers are right").format(positive=quoted(positive or ""))
         sentences.append(
             f"For {quoted(first.name)}, {format_percent(first.value, 0)} {counts} ({in_sentence(metric)}),"
@@ -59,13 +59,18 @@ def no_clear_difference(table: SliceTable, metrics: Sequence[Metric]) -> str:
     if not upper_ends:
         return ""
     if apart := [each for each in spreads if each.beyond_chance]:
-        return " ".join(["Not in every respect.", *(f"{_range(each)}, which is beyond chance." for each in apart)])
+        return " ".join(
+            [
+                "Taken one at a time, some metrics differ.",
+                *(f"{_range(each)}, which is beyond chance." for each in apart),
+            ]
+        )
     if table.by_class and table.by_class.fallen:
         return f"Not for every class. {trend_summary(table.by_class)}"
     widest = max(upper_ends)
     most = f"{in_sentence(upper_ends[widest])} may differ by up to {format_value(widest, 2)}"
     if widest > _WIDE:
-        return f"No difference is beyond chance, but the rows are too few to show that they are alike: {most}."
+        return f"No difference is beyond chance, but the cases are too few to show that they are alike: {most}."
     return f"No difference in these metrics is beyond chance, and none can be large: {most}."
 
 

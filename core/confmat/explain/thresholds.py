@@ -4,7 +4,7 @@ from confmat.records.thresholds import Achieved, ThresholdChoice
 from confmat.text import format_count, format_value, visible
 
 NOT_CROSS_VALIDATED = (
-    "Chosen on these rows, it flatters them. They cannot be split to measure by how much, so check it on new ones."
+    "Chosen on these cases, it flatters them. They cannot be split to measure by how much, so check it on new ones."
 )
 
 
@@ -24,11 +24,11 @@ def expectation(choice: ThresholdChoice, most: int = 2) -> str:
         f" ({achieved_text(each, each.value)} here)"
         for each in choice.values[:most]
     ]
-    return f"On new rows expect {', '.join(parts)}, by cross-validation."
+    return f"On new cases expect {', '.join(parts)}, by cross-validation."
 
 
 def missed_limits(choice: ThresholdChoice) -> str:
     """Empty where the cross-validated values meet every limit."""
     if not choice.missed_limits:
         return ""
-    return f"Held-out rows miss {visible(' and '.join(choice.missed_limits))}. If that must hold, ask for more."
+    return f"Held-out cases miss {visible(' and '.join(choice.missed_limits))}. If that must hold, ask for more."

@@ -33,7 +33,7 @@ def slice_plot(report: Report) -> str:
     for place, metric in enumerate(metrics):
         overall = report.results.value(metric.id)
         parts += _panel(metric, table.rows, overall, left + place * width, width - GUTTER)
-    legend = "Lines are 95% intervals, and the dashes mark all rows. An orange diamond differs beyond chance."
+    legend = "Lines are 95% intervals, and the dashes mark all cases. An orange diamond differs beyond chance."
     parts.append(text(0, bottom + 44, legend, 13, MUTED))
     return picture((WIDTH, bottom + 56), f"Metrics by {visible(table.column)}", "".join(parts))
 

@@ -6,13 +6,13 @@ from confmat.report.section import Section
 from confmat.text import visible
 
 _METHOD = (
-    "A threshold flatters the rows that it was chosen on, and the rest of this report shares that. Expect the"
-    " cross-validated values on new rows: there, each tenth of the rows is decided by a threshold from the others."
+    "A threshold flatters the cases that it was chosen on, and the rest of this report shares that. Expect the"
+    " cross-validated values on new cases: there, each tenth of the cases is decided by a threshold from the others."
 )
 
 
 def threshold_section(choice: ThresholdChoice) -> Section:
-    header = ["", "on these rows", "cross-validated"]
+    header = ["", "on these cases", "cross-validated"]
     rows = [
         [visible(each.name), achieved_text(each, each.value), achieved_text(each, each.cross_validated)]
         for each in choice.values

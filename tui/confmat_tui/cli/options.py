@@ -27,8 +27,10 @@ _BY_TASK: dict[str, list[_Option]] = {
         ("--score", "COL", "The column of scores; repeat it for each class; or 'none'.", {"multiple": True}),
         ("--positive", "LABEL", "The class that you are looking for.", {}),
         ("--threshold", "T", "Decide by score >= T.", {"type": float}),
+        ("--best", "METRIC", "Choose the threshold with the best value of this, or the least 'cost'.", {}),
+        ("--given", "TEST", "For --best: 'precision>=0.8', 'alerts<=100' or costs, 'fn=10,fp=1'.", {"multiple": True}),
         ("--where", "EXPR", "Only the rows that meet an SQL condition.", {}),
-        ("--by", "COL", "Slice by the values of a column.", {}),
+        ("--by", "COL", "Slice by a column, or by COL:day, :week or :month; repeat it to cross.", {"multiple": True}),
     ],
     "In place of a file": [
         ("--counts", "CELLS", "Four counts, as in tp=283,fn=117,fp=73,tn=527.", {}),

@@ -78,4 +78,5 @@ class FileCommands(Commands):
 
         state = self.state
         sliced_by = state.request.by if self.results.edit is None else None
-        return Report(self.results, tuple(metric.id for metric in state.added), sliced_by, rank=state.request.rank)
+        latest_first = tuple(metric.id for metric in reversed(state.added))  # The first one leads the slices.
+        return Report(self.results, latest_first, sliced_by, rank=state.request.rank)

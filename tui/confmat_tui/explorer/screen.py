@@ -67,8 +67,10 @@ class ExplorerScreen(SessionScreen):
         self.arrange_for(*self.app.size)
         self.view.enter()
         self._copy_rows_in_the_background()
-        if self.state.request.by is not None:
+        if self.state.request.by:
             await self.do_view("slices")
+        elif self.state.request.best is not None:
+            await self.do_view("threshold")
         elif self.state.request.rank is not None:
             await self.do_view("compare")
 

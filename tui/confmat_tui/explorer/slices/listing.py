@@ -1,16 +1,21 @@
-"""What the Slices view lists: the values of one column."""
+"""What the Slices view lists: the slices of a column, or of several crossed."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from confmat.analysis.binning import SliceColumn
+from confmat.analysis.column_types import column_kind
 from confmat.analysis.results import Results
-from confmat.analysis.slice_metrics import SliceMetrics, row_of_all
+from confmat.analysis.slice_metrics import SliceMetrics, classes_by_slice, row_of_all, slice_metrics
 from confmat.analysis.slices import slice_by, sliceable_columns
+from confmat.analysis.trends import TREND_METRICS
 from confmat.errors import InputError
+from confmat.explain.slices import no_clear_difference
 from confmat.metrics import Metric
-from confmat.records.slices import SliceRow
+from confmat.records.slices import SliceRow, SliceTable, Spread
+from confmat.records.trends import TrendTable
 from confmat.report.content import key_metrics
 
 NO_COLUMNS = (
@@ -21,23 +26,38 @@ NO_COLUMNS = (
 
 @dataclass(frozen=True, eq=False)
 class Listing:
-    column: str
+    by: Sequence[SliceColumn]
+    times: Sequence[str]
+    """Those of its columns that hold times."""
     columns: Sequence[str]
     """Those that are worth slicing by."""
     metrics: Sequence[Metric]
     """The first one leads: it gets the bar, the interval and the gap."""
-    rows: Sequence[SliceRow]
+    table: SliceTable
     whole: SliceRow
-    remark: str
+    classes: TrendTable | None
+    verdict: str
+
+    @property
+    def spreads(self) -> list[Spread]:
+        return list(self.table.spread.values())
 
 
-def list_slices(results: Results, column: str | None) -> Listing:
-    """The slices of a column, by default the likeliest."""
-    columns, whole = sliceable_columns(results), results.counts_evidence
-    if column is None and not columns:
+def list_slices(results: Results, by: Sequence[str], added: Sequence[Metric]) -> Listing:
+    """The slices of some columns, by default the likeliest one. The latest of the `added` metrics leads."""
+    columns = sliceable_columns(results)
+    if not by and not columns:
         raise InputError(NO_COLUMNS)
-    metrics = key_metrics(whole)
-    slices = slice_by(results, column or columns[0])
-    table = SliceMetrics(slices).table(metrics, metrics[:1])
-    everything = row_of_all([results.reported(each.id, each is metrics[0]) for each in metrics], results.n, "all rows")
-    return Listing(table.column, columns, metrics, table.rows, everything, table.fold_summary(metrics))
+    slices = slice_by(results, *(by or columns[:1]))
+    results, measured = slices.results, SliceMetrics(slices)
+    asked = list(reversed(added))
+    metrics = slice_metrics(slices.whole, key_metrics(slices.whole), asked)
+    table = measured.table(metrics, metrics if measured.is_small else metrics[:1])
+    whole = row_of_all([results.reported(each.id, each is metrics[0]) for each in metrics], results.n, "all cases")
+    classes = table.by_class
+    if classes is not None and metrics[0] in TREND_METRICS and metrics[0] is not classes.metric:
+        classes = classes_by_slice(slices, metrics[0])
+    finding = measured.finding
+    verdict = finding.text if finding else table.fold_summary(metrics) or no_clear_difference(table, metrics)
+    times = [each.name for each in slices.columns if column_kind(results.selection.table, each.name) == "time"]
+    return Listing(slices.columns, times, columns, metrics, table, whole, classes, verdict)

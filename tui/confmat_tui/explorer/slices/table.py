@@ -1,56 +1,66 @@
-"""The table of slices, and its keys."""
+"""The table of slices."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
-from confmat.explain.notes import Note, in_sentence
-from confmat.fitting import width_of
+from confmat.explain.notes import Note
+from confmat.fitting import shortened, width_of
+from confmat.metrics import Metric
 from confmat.records.slices import SliceRow
 from confmat.text import counted, format_change, format_count, format_percent, format_value, quoted, visible
-from confmat_tui.explorer.messages import DrillDown, SwitchView
-from confmat_tui.explorer.slices.listing import Listing, list_slices
+from confmat_tui.explorer.messages import DrillDown
+from confmat_tui.explorer.slices.listing import Listing
 from confmat_tui.explorer.state import ViewState
 from confmat_tui.explorer.stateful import Stateful
 from confmat_tui.explorer.view import Explained
-from confmat_tui.toolkit.choices import Choice, matching
-from confmat_tui.toolkit.jobs import BackgroundValue
 from confmat_tui.toolkit.lines import Line, bar
-from confmat_tui.toolkit.messages import AskChoice
 from confmat_tui.toolkit.table import Column, Row, Sorting, TablePanel
 from confmat_tui.widgets.notes import plain_note
-from confmat_tui.widgets.values import short_interval, short_value
+from confmat_tui.widgets.trends import BEYOND_CHANCE
+from confmat_tui.widgets.values import short_value
 
 BY_VALUE, BY_SIZE, WORST_FIRST = Sorting("value"), Sorting("size", descending=True), Sorting("gap")
-_WIDEST_NAME = 18
+_NAME_WIDTH, _WIDEST_NAME, _VALUE_WIDTH, _WIDTH_FOR_WHOLE_HEADINGS = 18, 40, 6, 100
+_ABBREVIATIONS = {"precision": "Prec.", "selection_rate": "Selec.", "accuracy": "Acc."}
+
+
+def compact_interval(bounds: tuple[float, float] | None) -> str:
+    """Such as ".661–.750"."""
+    return "–".join("1" if end == 1 else short_value(end, 6).removeprefix("0") for end in bounds or ())
 
 
 class SlicesPanel(TablePanel, Stateful, Explained):
     def __init__(self, state: ViewState) -> None:
         super().__init__()
         self.state = state
-        self.listing: BackgroundValue[Listing] = BackgroundValue("Slicing")
+        self.listing: Listing | None = None
+        self.status = ""
+        """Shown while there is no listing."""
         self._sorted: tuple[object, Sequence[SliceRow]] = (None, ())
+        self._short_names: tuple[object, dict[str, str]] = (None, {})
+        self._longest_name = 0
 
     @property
     def scopes(self) -> Sequence[str]:
         return ("slices", "moving") if self.results.dataset.rows else ()
 
-    def _listing(self) -> Listing | None:
-        """The last listing stays on show while the next is counted."""
-        results, column = self.results, self.state.request.by
-        self.listing.get(self.jobs, (results, column), partial(list_slices, results, column))
-        return self.listing.latest
+    def show(self, listing: Listing | None) -> None:
+        if listing is self.listing:
+            return
+        if listing and (self.listing is None or listing.by != self.listing.by):
+            self.cursor = 0
+        self.listing = listing
+        self._longest_name = max(width_of(visible(row.name[:80])) for row in listing.table.rows) if listing else 0
 
     def _rows(self) -> Sequence[SliceRow]:
-        listing, sorting = self._listing(), self.sorting or BY_VALUE
+        listing, sorting = self.listing, self.sorting or BY_VALUE
         if listing is None:
             return ()
         if self._sorted[0] != (listing, sorting):
             order = sorting.order(_sort_values(listing, sorting.key))
-            self._sorted = (listing, sorting), [listing.rows[at] for at in order]
+            self._sorted = (listing, sorting), [listing.table.rows[at] for at in order]
         return self._sorted[1]
 
     def _current(self) -> SliceRow | None:
@@ -58,99 +68,98 @@ class SlicesPanel(TablePanel, Stateful, Explained):
         return rows[min(self.cursor, len(rows) - 1)] if rows else None
 
     def heading(self) -> Line:
-        listing = self._listing()
+        listing = self.listing
         if listing is None:
             return [("Slices", "")]
         remark = " · worst first" if self.sorting == WORST_FIRST else ""
-        if others := [visible(name) for name in listing.columns if name != listing.column]:
+        used = [each.name for each in listing.by]
+        if others := [visible(name) for name in listing.columns if name not in used]:
             remark += f" · ←→ {', '.join(others[:6])}"
-        return [(f"Slices by {visible(listing.column)}", ""), (remark, "muted")]
+        return [(f"Slices by {visible(listing.table.column)}", ""), (remark, "muted")]
+
+    def hint(self) -> Line:
+        position = super().hint()
+        if not any(row.apart for row in self._rows()):
+            return position
+        legend = (f"{BEYOND_CHANCE} beyond chance", "muted")
+        return [legend, (" · ", "faint"), *position] if position else [legend]
 
     def empty_message(self) -> str:
-        listing = self._listing()
-        return str(self.listing.error or (listing.remark if listing else "…"))
+        return self.status
 
     def row_count(self) -> int:
         return len(self._rows())
 
     def columns(self) -> Sequence[Column]:
-        listing = self._listing()
+        listing = self.listing
         assert listing is not None
         lead, *others = listing.metrics
-        longest = max(8, *(width_of(visible(row.name[:80])) for row in listing.rows))
-        name_width = min(longest, _WIDEST_NAME)
-        columns = [
-            Column(visible(listing.column), name_width, "left", 0, longest - name_width, BY_VALUE),
-            Column("rows", max(4, len(format_count(listing.whole.n))), sorting=BY_SIZE),
-            Column("", 8, "left", drop_order=2, stretch=22),
-            Column(lead.short_name, max(8, len(lead.short_name)), sorting=Sorting(lead.id)),
-            Column("95% interval", 13),
-            Column("gap", 7, sorting=WORST_FIRST),
+        longest = min(max(9, self._longest_name), _WIDEST_NAME)
+        name_width = min(longest, _NAME_WIDTH)
+        # On a narrow screen the gap goes first, and then the bar, so that the four rates stay.
+        return [
+            Column(visible(listing.table.column), name_width, "left", 0, longest - name_width, BY_VALUE),
+            Column("cases", max(5, len(format_count(listing.whole.n))), sorting=BY_SIZE),
+            Column("", 6, "left", drop_order=2, stretch=24),
+            Column(lead.short_name, max(_VALUE_WIDTH, len(lead.short_name)), sorting=Sorting(lead.id)),
+            Column("95%", 9 if 0 <= lead.low < lead.high <= 1 else 13),
+            Column("gap", 6, drop_order=3, sorting=WORST_FIRST),
+            *(self._metric_column(metric, 1 if place < 3 else 4) for place, metric in enumerate(others)),
         ]
-        for metric in others:
-            name, drop_order = metric.short_name, 1 if "f1" in metric.id else 3
-            columns.append(Column(name, max(6, len(name)), drop_order=drop_order, sorting=Sorting(metric.id)))
-        return columns
+
+    def _metric_column(self, metric: Metric, drop_order: int) -> Column:
+        name = metric.short_name
+        if self.size.width < _WIDTH_FOR_WHOLE_HEADINGS:
+            name = _ABBREVIATIONS.get(metric.id, name)
+        return Column(name, max(_VALUE_WIDTH, len(name)), drop_order=drop_order, sorting=Sorting(metric.id))
 
     def cells(self, row: int) -> Row:
         return self._cells(self._rows()[row])
 
     def summary(self) -> Sequence[Row]:
-        listing = self._listing()
-        return [self._cells(listing.whole)] if listing else ()
+        return [self._cells(self.listing.whole)] if self.listing else ()
 
     def _cells(self, row: SliceRow) -> Row:
         lead, *others = row.metrics.values()
-        gap, gap_style, bar_style = row.gaps.get(lead.metric.id), "muted", "bar"
-        if gap is not None and lead.metric.id in row.apart:
-            gap_style, bar_style = ("good strong", "bar") if gap > 0 else ("bad strong", "bad")
+        metric, gap = lead.metric, row.gaps.get(lead.metric.id)
+        style = _style(row, metric)
         return [
-            visible(row.name),
+            self._short_name(row),
             format_count(row.n),
-            bar(lead.value or 0, self.widths[2], bar_style),
-            [(short_value(lead.value, 8), "strong")],
-            [(short_interval(lead.interval), "muted")],
-            [("" if gap is None else format_change(gap), gap_style)],
-            *(short_value(other.value, 6) for other in others),
+            bar(self._bar_length(metric, lead.value), self.widths[2], "bad" if style == "bad" else "bar"),
+            _marked(row, metric, "strong"),
+            [(compact_interval(lead.interval), "muted")],
+            [("" if gap is None else format_change(gap), f"{style} strong" if style else "muted")],
+            *(_marked(row, other.metric) for other in others),
         ]
 
+    def _short_name(self, row: SliceRow) -> str:
+        """Shortened so that the slices can still be told apart."""
+        if self._short_names[0] != (self.listing, self.widths[0]):
+            names = [each.name for each in self._rows()]
+            short = dict(zip(names, shortened(names, self.widths[0]), strict=True))
+            self._short_names = (self.listing, self.widths[0]), short
+        return self._short_names[1].get(row.name, row.name)
+
+    def _bar_length(self, metric: Metric, value: float | None) -> float:
+        """From 0 to 1. A metric without an upper limit is drawn against its highest slice."""
+        spread = self.listing.table.spread.get(metric.id) if self.listing else None
+        longest = max(spread.highest.value, 1.0) if spread and metric.high > 1 else 1.0
+        return (value or 0) / longest
+
     def note(self) -> Note | None:
-        listing, row = self._listing(), self._current()
+        listing, row = self.listing, self._current()
         if listing is None or row is None:
             return None
         metric = listing.metrics[0]
         lead, overall = row.metrics[metric.id], listing.whole.metrics[metric.id]
-        text = (
-            f"{counted(row.n, 'row')} ({format_percent(row.n / listing.whole.n)}): {in_sentence(metric)}"
-            f" {format_value(lead.value)}, against {format_value(overall.value)} for all."
-        )
-        if lead.interval and row.gaps.get(metric.id):
-            text += " That gap is beyond its interval." if metric.id in row.apart else " Chance could explain that gap."
-        return plain_note(row.condition, text, listing.remark)
-
-    def _slice_by(self, column: str) -> None:
-        self.cursor = 0
-        self.change(replace(self.state, request=replace(self.state.request, by=column)))
-
-    def do_column(self, step: int) -> None:
-        listing = self._listing()
-        if listing is None or not listing.columns:
-            return
-        columns, current = listing.columns, self.state.request.by or listing.column
-        if current not in columns:
-            self._slice_by(columns[0])
-        else:
-            self._slice_by(columns[(columns.index(current) + step) % len(columns)])
-
-    def do_choose(self) -> None:
-        choices = [
-            Choice(name, partial(self._slice_by, name), ", ".join(list(dict.fromkeys(values[:50]))[:6]))
-            for name, values in self.results.selection.rows.loaded.table.sample.items()
-        ]
-        self.send(AskChoice("Slice by", matching(choices)))
-
-    def do_search(self) -> None:
-        self.send(SwitchView("why", returning=True))
+        text = f"{metric.short_name} {format_value(lead.value)}, against {format_value(overall.value)} for all."
+        if lead.value is None:
+            text = f"{metric.name} is undefined here. {lead.remark}"
+        elif lead.interval and row.gaps.get(metric.id):
+            text += " That is beyond chance." if metric.id in row.apart else " Chance could explain it."
+        title = f"{row.condition} · {counted(row.n, 'case')} ({format_percent(row.n / listing.whole.n)})"
+        return plain_note(title, text, listing.verdict)
 
     def do_sort(self) -> None:
         self.sort_by(None if self.sorting == WORST_FIRST else WORST_FIRST)
@@ -161,12 +170,30 @@ class SlicesPanel(TablePanel, Stateful, Explained):
             self.recount(narrow, f"Opening {quoted(row.name)}", lambda results: self.send(DrillDown(results)))
 
 
+def _style(row: SliceRow, metric: Metric) -> str:
+    """How a value that stands apart is drawn. Empty for any other."""
+    if metric.id not in row.apart:
+        return ""
+    if metric.higher_is_better is None:
+        return "warning"
+    return "good" if ((row.gaps.get(metric.id) or 0) > 0) == metric.higher_is_better else "bad"
+
+
+def _marked(row: SliceRow, metric: Metric, more_style: str = "") -> Line:
+    value, style = row.metrics[metric.id].value, _style(row, metric)
+    if value is None:
+        return [("– ", "muted")]
+    shown = short_value(value, _VALUE_WIDTH).replace("-0.", "-.")
+    return [(shown + (BEYOND_CHANCE if style else " "), f"{style} {more_style}".strip())]
+
+
 def _sort_values(listing: Listing, key: str) -> Sequence[float | None]:
-    rows = listing.rows
+    rows, lead = listing.table.rows, listing.metrics[0]
     if key == BY_SIZE.key:
         return [row.n for row in rows]
     if key == WORST_FIRST.key:
-        return [row.gaps.get(listing.metrics[0].id) for row in rows]
+        sign = -1 if lead.higher_is_better is False else 1
+        return [None if (gap := row.gaps.get(lead.id)) is None else sign * gap for row in rows]
     if any(metric.id == key for metric in listing.metrics):
         return [row.metrics[key].value for row in rows]
     return range(len(rows))

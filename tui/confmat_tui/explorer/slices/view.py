@@ -2,28 +2,81 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from textual.app import ComposeResult
 
+from confmat_tui.explorer.slices.commands import SliceCommands
+from confmat_tui.explorer.slices.differences import ClassesPanel, SpreadPanel
+from confmat_tui.explorer.slices.listing import Listing, list_slices
 from confmat_tui.explorer.slices.table import SlicesPanel
 from confmat_tui.explorer.state import ViewState
 from confmat_tui.explorer.view import View
+from confmat_tui.toolkit.jobs import BackgroundValue
+from confmat_tui.toolkit.keys import KeyOwner
 from confmat_tui.toolkit.page import resize
+from confmat_tui.toolkit.table import TablePanel
+
+_FRAME = 3
+"""A table's two borders and its header."""
+_LEAST_TABLE, _LEAST_NOTE, _MOST_NOTE = 9, 4, 8
+_FEW_ROWS, _SUMMARY = 4, 2
 
 
 class SlicesView(View):
-    TAB_MOVES_THE_FOCUS = False
-
     def __init__(self, state: ViewState) -> None:
         super().__init__(state)
-        self._table = SlicesPanel(state)
+        self._counted: BackgroundValue[Listing] = BackgroundValue("Slicing")
+        self._commands = SliceCommands(self, self._listing)
+        self._table, self._spread, self._by_class = SlicesPanel(state), SpreadPanel(), ClassesPanel(state)
 
     def compose(self) -> ComposeResult:
-        yield self._table
-        yield self.note_panel
+        yield from (self._table, self._spread, self._by_class, self.note_panel)
+
+    def key_owners(self) -> list[KeyOwner]:
+        return [self._commands, *super().key_owners()]
 
     def enter(self, target: object = None) -> None:
-        self._table.listing.retry()
+        self._counted.retry()
         self.screen.set_focus(self._table)
 
+    def _listing(self) -> Listing | None:
+        """The last listing stays on show while the next is counted."""
+        asked = self.results, self.state.request.by, self.state.added
+        self._counted.get(self.jobs, asked, partial(list_slices, *asked))
+        return self._counted.latest
+
     def arrange_for(self, width: int, height: int) -> None:
-        resize(self.note_panel, height=6 if width < 120 else 5, shown=height >= 14 and self._table.row_count() > 0)
+        listing = self._spread.listing = self._by_class.listing = self._listing()
+        self._table.show(listing)
+        self._table.status = str(self._counted.error or "…")
+        self._by_class.show(listing.classes if listing else None)
+        has_note = height >= 14 and listing is not None
+        room = height - (_LEAST_NOTE if has_note else 0)
+        needed = max(self._table.row_count() + _FRAME + _SUMMARY, _LEAST_TABLE)
+        heights = self._lower_heights(listing, room, needed) if listing else {}
+        for panel in (self._spread, self._by_class):
+            resize(panel, height=heights.get(panel, 0), shown=panel in heights)
+            if panel not in heights and self.focused_panel is panel:
+                self.screen.set_focus(self._table)
+        spare = max(room - needed - sum(heights.values()), 0)
+        resize(self.note_panel, height=min(_LEAST_NOTE + spare, _MOST_NOTE), shown=has_note)
+
+    def _lower_heights(self, listing: Listing, room: int, needed: int) -> dict[TablePanel, int]:
+        """The panels under the slices that fit. Each shows a few rows, and more as the slices leave room for them."""
+        panels: list[TablePanel] = [self._spread] if listing.spreads else []
+        classes = listing.classes
+        if classes is not None and len(classes.classes) > 2:
+            panels.insert(0 if self.results.positive is None else len(panels), self._by_class)
+        elif classes is not None and classes.ordered:
+            panels.append(self._by_class)
+        heights: dict[TablePanel, int] = {}
+        for panel in panels:
+            least = _FRAME + min(panel.row_count(), _FEW_ROWS)
+            if room - sum(heights.values()) - least >= _LEAST_TABLE:
+                heights[panel] = least
+        for panel in sorted(heights, key=lambda each: each is self._by_class):
+            # The table of slices keeps half of the room, if it can use it.
+            spare = room - sum(heights.values()) - min(needed, max(room // 2, _LEAST_TABLE)) - 1
+            heights[panel] = max(heights[panel], min(_FRAME + panel.row_count(), heights[panel] + spare))
+        return heights

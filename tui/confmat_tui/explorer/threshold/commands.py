@@ -92,7 +92,7 @@ class ThresholdCommands(Commands):
             )
             return
         costs = AskText("Least cost", "What a miss costs, then what a false alarm costs.", self._least_cost, "10 1")
-        question = "The most rows that may be called positive, as a number or a percentage."
+        question = "The most cases that may be called positive, as a number or a percentage."
         alerts = AskText("Best recall", question, partial(self._within, "recall", "alerts<="), "10%")
         question = "A metric, and any limits on others after the word given."
         typed = AskText("Best threshold", question, self._typed_goal, "mcc given fpr<=0.1, recall>=0.5")

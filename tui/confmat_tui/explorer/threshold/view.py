@@ -83,7 +83,7 @@ class ThresholdView(View):
         if plots is None:
             return None
         as_opened, is_confidence = self.results.threshold is None, self.results.selection.has_only_confidence
-        note = threshold_note(plots.curve, plots.owner, commands.threshold, as_opened, is_confidence, None)
+        note = threshold_note(plots.curve, plots.owner, commands.threshold, as_opened, is_confidence)
         if (choice := threshold_choice(self.results)) is None:
             return note
         return plain_note(f"{note.title} · {choice.goal}", expectation(choice), missed_limits(choice), note.lines[0][1])

@@ -1,0 +1,56 @@
+from tests.core.analysis.test_slice_metrics import log, people
+from tests.core.report.running import report
+from tests.tui.driving import running, written
+
+
+def opened(tmp_path, frame):
+    return running(written(tmp_path, frame.to_csv(index=False)))
+
+
+async def test_a_binary_task_shows_its_four_rates_and_m_chooses_the_leading_one(tmp_path):
+    async with opened(tmp_path, people()) as user:
+        await user.press("4")
+        assert {"Recall", "FPR", "Prec.", "Selec."} <= set(user.lines[3].split())
+        assert "Largest differences" in user.text and 'Errors differ by "race"' in user.text
+        await user.press("m")
+        await user.answer("fpr")
+        assert user.lines[3].split()[3:5] == ["FPR", "95%"]
+        await user.press("s")
+        assert "▶ z " in user.text  # For a rate of errors, the worst is the highest.
+        await user.press("tab")
+        assert "False positive rate runs from" in user.prose
+
+
+async def test_two_columns_are_crossed_and_parted_again(tmp_path):
+    async with opened(tmp_path, people()) as user:
+        await user.press("4", "+")
+        await user.answer("sex")
+        assert "Slices by race × sex" in user.text and "x × f" in user.text
+        await user.press("y")
+        assert "--by race --by sex" in user.prose
+        await user.press("escape", "+", "enter")
+        assert "×" not in user.text
+
+
+async def test_a_class_that_dies_in_one_week_leads_to_its_errors(tmp_path):
+    async with opened(tmp_path, log()) as user:
+        await user.press("4", "d")
+        await user.answer("month")
+        assert "Slices by when:month" in user.text and "2026-03 " in user.text
+        await user.press("d")
+        await user.answer("week")
+        assert "0.00*" in user.text and "in week of 2026-02-02" in user.text
+        await user.press("tab", "enter")
+        assert 'that are "7" (100%) were predicted "8"' in user.prose
+
+
+def test_the_command_line_crosses_columns_and_chooses_a_threshold(tmp_path):
+    people().to_csv(path := tmp_path / "people.csv", index=False)
+    printed = report(path, "--by", "race", "--by", "sex", "--best", "recall", "--given", "alerts<=100").out
+    assert 'Slices by "race × sex"' in printed and "chosen for the best recall with alerts ≤ 100" in printed
+    for arguments, message in [
+        (["--given", "recall>=0.5"], "Add --best"),
+        (["--best=f1", "--threshold=1"], "not both"),
+    ]:
+        refused = report(path, *arguments)
+        assert refused.status == 2 and message in refused.err
