@@ -12,12 +12,13 @@ from confmat_tui.samples import sample_path
 async def picture() -> str:
     request = Request(files=(str(sample_path("cats")),))
     app = ConfmatApp(lambda app: app.opener.open(request))
-    async with app.run_test(size=(104, 26)) as pilot:
+    async with app.run_test(size=(112, 33)) as pilot:
         for key in ("", "p", ""):
             await app.press(key, key)
             await app.jobs.settled()
             await pilot.pause()
         svg = app.export_screenshot(title="confmat cats.csv, after pressing p")
+    svg = svg.replace("<svg ", '<svg xml:space="preserve" ', 1)  # Some viewers would drop the leading spaces.
     # The export links to a web font. Any monospaced one will do.
     return re.sub(r"@font-face \{.*?\}\s*", "", svg, flags=re.DOTALL).replace(
         "Fira Code,", "DejaVu Sans Mono, Menlo, Consolas,"

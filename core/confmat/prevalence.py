@@ -18,7 +18,7 @@ def with_prevalence(matrix: ConfusionMatrix, positive: str, share: float) -> Con
     """As many rows, with this share of them positive. Each class keeps its rates, so recall and specificity stay."""
     now = prevalence_of(matrix, positive)
     if not 0 < now < 1:
-        raise InputError("To change the prevalence, the matrix needs both positive and negative rows.")
+        raise InputError("To change the prevalence, the matrix needs both positive and negative cases.")
     scale = np.where(matrix.rows == matrix.index(positive), share / now, (1 - share) / (1 - now))
     return matrix.with_counts(matrix.rows, matrix.columns, matrix.counts * scale)
 

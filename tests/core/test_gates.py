@@ -225,8 +225,8 @@ def test_a_class_that_looks_missing_must_be_settled(tmp_path):
     ("counts", "options", "cause"),
     [
         ({"aa": 25, "bb": 20, "cc": 5}, [], None),
-        ({"aa": 25, "bb": 19, "cc": 5}, [], "100 rows, and this run only 49"),
-        ({"aa": 50, "bb": 50}, [], '10% of its rows in "c" and "d"'),
+        ({"aa": 25, "bb": 19, "cc": 5}, [], "100 cases, and this run only 49"),
+        ({"aa": 50, "bb": 50}, [], '10% of its cases in "c" and "d"'),
         ({"aa": 50, "bb": 50, "cc": 1}, [], None),
         ({"aa": 50, "bb": 50, "cc": 1, "ab": 90}, ["--where", "actual = predicted"], "the same --where"),
     ],

@@ -21,7 +21,7 @@ async def test_the_classes_of_repeated_cases_get_the_interval_of_the_cases(tmp_p
 async def test_miscalibration_is_found_unasked_and_the_plot_counts_its_bins(tmp_path):
     async with running(written(tmp_path, OVERCONFIDENT), size=(120, 30)) as user:
         await user.press("!")
-        assert "The probabilities are off: 120 rows get" in user.prose
+        assert "The probabilities are off: the 120 cases that get" in user.prose
         await user.press("escape", "3", "up")
         assert user.words_after("n")[:2] == ["120", "120"]
         assert "error 0.200, by chance 0.016" in user.text

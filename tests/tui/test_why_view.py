@@ -22,25 +22,25 @@ async def test_the_first_cause_becomes_a_finding_and_leads_down_to_its_rows():
         assert 'Errors gather where light is "dim": 37% wrong, against 12% expected.' in user.prose
         await user.press("6")
         assert "+67 errors" in user.text
-        assert "37% of 279 rows, against 12% expected" in user.prose
+        assert "37% of 279 cases, against 12% expected" in user.prose
         await user.press("enter")
         assert user.words_after("total")[-1] == "279"
         await user.press("enter")
         assert 'actual "cat", predicted "no cat"' in user.text
         assert "bright" not in user.text
         await user.press("escape", "escape")
-        assert "190 errors in 1,000 rows" in user.text
+        assert "190 errors in 1,000 cases" in user.text
 
 
 async def test_left_and_right_go_through_the_narrower_questions():
     async with running(sample("cats")) as user:
         await user.press("6", "right")
-        assert '63% of 123 "cat" rows' in user.prose
+        assert '63% of 123 "cat" cases' in user.prose
         await user.press("right")
         assert "No cause stands out" in user.prose
         assert "Searched 2 columns (light, place)" in user.prose
         await user.click("All errors")
-        assert "37% of 279 rows" in user.prose
+        assert "37% of 279 cases" in user.prose
 
 
 async def test_a_cell_is_explained_from_the_cursor_or_from_the_list(tmp_path):
@@ -52,7 +52,7 @@ async def test_a_cell_is_explained_from_the_cursor_or_from_the_list(tmp_path):
         await user.type("refund")
         await user.press("enter")
         assert 'text has "fee"' in user.text
-        assert '67% of 60 "refund" rows' in user.prose
+        assert '67% of 60 "refund" cases' in user.prose
 
 
 async def test_broken_rows_open_in_the_model_that_broke_them(tmp_path):

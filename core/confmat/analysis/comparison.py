@@ -163,7 +163,7 @@ class Comparison:
             return f"There is no paired test, because the rows cannot be paired: {self.unpaired}."
         fixed, broken = self.pairing.counts.fixed, self.pairing.counts.broken
         if not fixed and not broken:
-            return "They are right on exactly the same rows."
+            return "They are right on exactly the same cases."
         moves = f"{quoted(self.second.name)} fixed {format_count(fixed)} and broke {format_count(broken)}"
         if self.p_value is None:
             return f"{moves}."
@@ -173,7 +173,7 @@ class Comparison:
         scored = self.pairing.scored if self.pairing else None
         if scored is None or scored[0].scores is None or math.isclose(scored[0].scores.n, self.first.results.n):
             return None
-        return f"Score metrics are on the {counted(scored[0].scores.n, 'row')} for which both have a score."
+        return f"Score metrics are on the {counted(scored[0].scores.n, 'case')} for which both have a score."
 
     def _about_thresholds(self) -> str | None:
         thresholds = {side: side.results.provenance.threshold for side in (self.first, self.second)}

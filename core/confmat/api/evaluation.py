@@ -229,7 +229,7 @@ class Evaluation(Results):
     def __repr__(self) -> str:
         size = len(self.labels)
         classes = counted(size, "label") if self.is_multi_label else counted(size, "class", "classes")
-        facts = [counted(self.n, "row"), classes]
+        facts = [counted(self.n, "case"), classes]
         if self.positive is not None:
             facts.append(f"positive {quoted(self.positive)}")
         lead = "accuracy" if self.counts_evidence.entities is None else "entity_f1"

@@ -18,7 +18,7 @@ _REASONS: Mapping[Reason, tuple[str, str]] = {
     "id": ("an id", "ids"),
     "output": ("an output of a model or of the evaluation", "outputs of a model or of the evaluation"),
     "confidence": ("it behaves as the model's confidence does", "they behave as the model's confidence does"),
-    "gives-away": ("it alone tells which rows are wrong", "each alone tells which rows are wrong"),
+    "gives-away": ("it alone tells which cases are wrong", "each alone tells which cases are wrong"),
     "cluster": ("it marks the clusters", "they mark the clusters"),
     "vector": ("lists of numbers", "lists of numbers"),
 }
@@ -32,7 +32,7 @@ class Topic:
     """Such as `misses of "cat"`."""
     one: str = "error"
     many: str = "errors"
-    rows: str = "rows"
+    rows: str = "cases"
     """The rows among which they are sought, such as `"cat" rows`."""
 
     @property
@@ -178,7 +178,7 @@ class Causes(Sequence[Cause]):
             " and lengths, alone and up to three together."
         )
         if self.sample is not None:
-            yield f"The search read a sample of {self.sample:,} rows. The counts are those of all {self._rows}."
+            yield f"The search read a sample of {self.sample:,} cases. The counts are those of all {self._rows}."
 
     def _what_was_left_out(self) -> Iterator[str]:
         parts = []

@@ -42,11 +42,13 @@ def score_findings(evidence: Evidence) -> Iterator[Finding]:
     if misfit is None or misfit.p_value >= MISCALIBRATION_LEVEL:
         return
     rows, stated, observed = counted(misfit.rows, "case"), _chance(misfit.stated), _chance(misfit.observed)
+    band = " to ".join(map(format_percent, misfit.band))
     if scores.confidence:
         fault = "overconfident" if misfit.stated > misfit.observed else "underconfident"
-        text = f"The model is {fault}: on {rows} it is {stated} sure on average, and {observed} right."
+        text = f"The model is {fault}: where it is {band} sure ({rows}, {stated} on average), it is {observed} right."
     else:
-        text = f"The probabilities are off: {rows} get {stated} for {quoted(label)} on average, but {observed} are."
+        given = f"{rows} that get {band} for {quoted(label)}"
+        text = f"The probabilities are off: the {given} get {stated} on average, but {observed} are {quoted(label)}."
     yield Finding("miscalibrated", text)
 
 

@@ -46,7 +46,7 @@ class Figure:
         for tenth, count in self.plot.tenth_counts.items():
             yield text(LEFT + (RIGHT - LEFT) * (tenth + 0.5) / 10, TOP - 8, count, 10, MUTED, "middle")
         if self.plot.tenth_counts:
-            yield text(RIGHT, 14, "rows in each tenth", 10, MUTED, "end")
+            yield text(RIGHT, 14, "cases in each tenth", 10, MUTED, "end")
         yield text((LEFT + RIGHT) / 2, BOTTOM + 34, self.plot.axes[0], 12, MUTED, "middle")
         yield turned(10, (TOP + BOTTOM) / 2, -90, text(0, 0, self.plot.axes[1], 12, MUTED, "middle"))
 

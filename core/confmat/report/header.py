@@ -19,7 +19,8 @@ class Fact(NamedTuple):
 def header_facts(results: Results) -> list[Fact]:
     """The facts in the order in which a header shows them."""
     provenance, columns = results.provenance, dict(results.dataset.columns)
-    facts = [] if provenance.edited is None else [Fact("edited", "EDITED")]
+    is_edited = provenance.edited is not None and results.dataset.matrix.n > 0  # A blank matrix has nothing to edit.
+    facts = [Fact("edited", "EDITED")] if is_edited else []
     size = counted(results.n, "case")
     if weight := columns.pop("weight", None):
         size += f", weighted by {visible(weight)}"

@@ -62,7 +62,7 @@ def precision_recall_plot(curves: NamedCurves) -> Plot:
 
 def calibration_plot(name: str, scores: Scores, label: str) -> Plot:
     """One class's probabilities, by tenths. It has no points for scores on another scale."""
-    plot = Plot("Calibration", ("Mean score", "Share of the rows"), [Series(name, np.zeros(0), np.zeros(0))], (0, 1))
+    plot = Plot("Calibration", ("Mean score", "Share of the cases"), [Series(name, np.zeros(0), np.zeros(0))], (0, 1))
     if not scores.probabilities:
         return plot
     calibration = scores.calibration(label)
@@ -102,7 +102,7 @@ def histogram_plot(curve: Curve, axis: str, names: tuple[str, str], bins: int) -
     low, high = float(edges[0]), float(edges[-1])
     return Plot(
         "Scores by true class",
-        (axis, "Rows"),
+        (axis, "Cases"),
         series,
         x_range=(0, 1) if curve.probabilities and high - low > 0.5 else (low, high),
         highest=float(np.ceil(tallest / unit) * unit),

@@ -128,12 +128,12 @@ def _rows_of(condition: str | None) -> str:
 def _shortfall(results: Results, baseline: Results) -> str | None:
     """How the run lacks too much of what the baseline had; None if it does not."""
     if results.n < FEWEST_ROWS * baseline.n:
-        return f"has {counted(baseline.n, 'row')}, and this run only {format_count(results.n)}"
+        return f"has {counted(baseline.n, 'case')}, and this run only {format_count(results.n)}"
     now, then = supports(results), supports(baseline)
     lost = [label for label in then if label not in now]
     share = sum(then[label] for label in lost) / (sum(then.values()) or 1)
     if share >= MOST_LOST:
-        return f"has {format_percent(share)} of its rows in {listed(lost, 3)}, of which this run has none"
+        return f"has {format_percent(share)} of its cases in {listed(lost, 3)}, of which this run has none"
     return None
 
 

@@ -69,7 +69,7 @@ def test_models_with_different_answers():
 
 
 def test_models_that_are_right_on_the_same_rows():
-    assert "exactly the same rows" in evaluate(TRUTH, {"a": OLD, "b": OLD}).compare().verdict
+    assert "exactly the same cases" in evaluate(TRUTH, {"a": OLD, "b": OLD}).compare().verdict
 
 
 def test_every_contender_is_seen_the_same_way():

@@ -121,7 +121,7 @@ def test_scores_are_compared_on_the_rows_that_both_have_however_the_files_are_or
     expected = stats.ttest_1samp(gains, 0).confidence_interval()
     assert table.loc["brier", ["low", "high"]].tolist() == pytest.approx(expected, abs=0.004)
     assert "worse" not in comparison.verdict
-    assert "on the 350 rows for which both have a score" in comparison.verdict
+    assert "on the 350 cases for which both have a score" in comparison.verdict
 
 
 def test_models_with_no_scored_row_in_common():

@@ -68,7 +68,7 @@ def test_classes_may_be_named_by_number():
 
 def test_how_it_prints():
     evaluation = evaluate(CATS)
-    assert repr(evaluation) == '<Evaluation "cats.csv": 1,000 rows, 2 classes, positive "cat", accuracy 0.810>'
+    assert repr(evaluation) == '<Evaluation "cats.csv": 1,000 cases, 2 classes, positive "cat", accuracy 0.810>'
     assert "TP 283" in str(evaluation)
     assert evaluation._repr_html_().startswith("<div")
 

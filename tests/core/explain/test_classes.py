@@ -26,7 +26,7 @@ def test_a_confused_pair_comes_with_what_merging_it_would_gain():
     counts = even(right=150)
     counts[0, 1] = counts[1, 0] = 34
     assert findings(counts)["confused-pair"] == (
-        '"a" and "b" are taken for each other in 17.3% of their cases.'
+        '"a" and "b" are taken for each other in 17% of their cases.'
         f" Merging them would raise accuracy from {900 / 1080:.1%} to {968 / 1080:.1%}."
     )
 

@@ -66,7 +66,7 @@ def test_small_risks_that_are_wrong_by_a_factor_are_found_though_they_cancel():
     actual, chances = np.repeat([1, 0, 1, 0], [250, 4750, 10, 4990]), np.repeat([0.002, 0.05], 5000)
     assert value("calibration_error", scored(actual, chances)) == 0
     assert findings(actual, chances) == [
-        'The probabilities are off: 5,000 rows get 0.2% for "1" on average, but 5% are.'
+        'The probabilities are off: the 5,000 cases that get 0.1% to 0.3% for "1" get 0.2% on average, but 5% are "1".'
     ]
 
 
@@ -85,7 +85,8 @@ def test_an_overconfident_model_of_many_classes_does_not_hide_behind_their_numbe
     results = confmat.evaluate(actual, score=chances)
     assert results.value("calibration_error") == pytest.approx(0.39)
     assert results.value("classwise_calibration_error") < 0.01
-    assert "overconfident: on 1,000 cases it is 99% sure on average, and 60% right" in str(results.findings)
+    sentence = "overconfident: where it is 99% to 99.7% sure (1,000 cases, 99% on average), it is 60% right"
+    assert sentence in str(results.findings)
 
 
 @pytest.mark.parametrize("classes", [2, 4])

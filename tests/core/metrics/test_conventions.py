@@ -38,7 +38,7 @@ def reported(evidence):
 def test_undefined_names_the_class_and_what_scikit_learn_prints():
     evidence = table(0, 85, 0, 99915)
     assert reason("precision", evidence) == (
-        'No row was predicted "1", so it divides by zero. scikit-learn would print 0.'
+        'No case was predicted "1", so it divides by zero. scikit-learn would print 0.'
     )
     assert reason("mcc", evidence).startswith('Every case was predicted "0"')
     assert value("f1", evidence) == 0

@@ -11,7 +11,7 @@ from confmat.report.causes import as_option
 from confmat_tui.cli.commands import run
 
 CATS = ["--sample", "cats"]
-SENTENCE = 'Errors gather where light is "dim": 37% of 279 rows, against 12% expected.'
+SENTENCE = 'Errors gather where light is "dim": 37% of 279 cases, against 12% expected.'
 
 
 @pytest.fixture
@@ -75,7 +75,7 @@ def test_the_option_is_one_word_to_a_shell(where):
 
 
 def test_the_narrower_questions(printed, tmp_path):
-    assert '63% of 123 "cat" rows' in printed("why", *CATS, "--of", "misses")
+    assert '63% of 123 "cat" cases' in printed("why", *CATS, "--of", "misses")
     assert 'Cases of "cat" taken for "no cat" gather' in printed("why", *CATS, "--cell", "cat", "no cat")
     old, new = tmp_path / "old.csv", tmp_path / "new.csv"
     for path, answer in ((old, "a"), (new, "b")):

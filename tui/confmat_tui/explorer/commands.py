@@ -49,6 +49,7 @@ class ExplorerCommands(Commands):
         self.owner.jobs.run("catalogue", job, lambda _: self._open_catalogue())
 
     def _open_catalogue(self) -> None:
+        self.owner.shell.redraw()  # The footer stays in view behind the dialog, and may still show the progress.
         results, shown = self.results, shown_metrics(self.state)
 
         def choice(metric: Metric) -> Choice:
@@ -65,7 +66,7 @@ class ExplorerCommands(Commands):
                 found = sorted(dict.fromkeys([*shown, *found]), key=lambda metric: _lack(metric, results) is not None)
             return [choice(metric) for metric in found]
 
-        question = "Search by name, synonym or purpose. Enter adds a metric, or removes one with a ✓."
+        question = "Search by name or purpose. Enter adds one, or removes one with a ✓."
         self.send(AskChoice("All metrics", search, question))
 
     def _add(self, metric: Metric) -> None:

@@ -17,6 +17,7 @@ from confmat.fitting import cut, padded, width_of
 from confmat.text import visible
 from confmat_tui.toolkit.choices import Choice
 from confmat_tui.toolkit.colours import own_style
+from confmat_tui.toolkit.lines import Line, blank_lines, paragraphs
 from confmat_tui.toolkit.messages import AskChoice
 from confmat_tui.toolkit.page import resize
 from confmat_tui.toolkit.prompt import InputDialog
@@ -24,6 +25,7 @@ from confmat_tui.toolkit.scrolling import clamp
 
 TALLEST_LIST = 28
 WIDEST_NAME_BESIDE_A_DETAIL = 30
+LONG_DETAIL, DETAIL_LINES = 80, 2
 # OptionList measures every option that it is given, so a long list is added in batches, as it is scrolled.
 BATCH = 100
 
@@ -113,6 +115,7 @@ class Picker(InputDialog):
         super().__init__(request.title, request.question, "", self._list)
         self._search = request.search
         self._typed, self._found = "", request.search("")
+        self._has_long_details = any(len(choice.detail) > LONG_DETAIL for choice in self._found[:BATCH])
         self._most_found = 1
         """The dialog does not shrink as the list narrows, so that the box stays where it is."""
 
@@ -124,13 +127,21 @@ class Picker(InputDialog):
         if self._typed != self.input.value:
             self._typed, self._found = self.input.value, self._search(self.input.value)
         self._most_found = max(self._most_found, len(self._found))
-        frame_height = self.arrange_frame([[("─" * (self.box_width - 4), "border")]])
+        self._list.show(self._found, self.box_width - 3)
+        frame_height = self.arrange_frame([*self._whole_detail(), [("─" * (self.box_width - 4), "border")]])
         rows = clamp(self._most_found, 1, min(TALLEST_LIST, height - 2 - frame_height))
         resize(self.frame, self.box_width, frame_height + rows)
         resize(self._list, height=rows)
-        self._list.show(self._found, self.box_width - 3)
         position = f"{(self._list.highlighted or 0) + 1:,} of {len(self._found):,} "
         self.frame.remark = [(position, "muted")] if len(self._found) > rows and self.box_width > 56 else ()
+
+    def _whole_detail(self) -> list[Line]:
+        """Where details are too long for the list, the one under the cursor gets lines of its own."""
+        if not self._has_long_details:
+            return []
+        at = self._list.highlighted
+        lines = paragraphs(self._found[at].detail, self.box_width - 4) if self._found and at is not None else []
+        return [*lines, *blank_lines(DETAIL_LINES)][:DETAIL_LINES]
 
     def do_move(self, step: int) -> None:
         self._list.move_to((self._list.highlighted or 0) + step)

@@ -154,8 +154,8 @@ class Cells:
         label = self.matrix.column_label(column)
         if label is None:
             whole = self.column_name(column, len(_OTHER_ANSWERS) + len(NO_PREDICTION))
-            short = "others" if column == self.shared_column else "(none)"
-            return whole if width >= len(whole) else cut(short, width), ""
+            shorter = ("others", "oth", "?") if column == self.shared_column else ("(none)", "none", "–")
+            return next((name for name in (whole, *shorter) if len(name) <= width), ""), ""
         name = str(self._numbers[column]) if self._numbers else short_labels(self._labels, width)[column]
         return name, self._label_style(label)
 

@@ -63,6 +63,8 @@ class NotePanel(Panel):
         self._source = note
         self._note: Note | None = None
         self._overflows = False
+        self.aside: Line = ()
+        """More words for the bottom of the frame, about what stands below it."""
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
         note = self._note = self._source()
@@ -77,5 +79,6 @@ class NotePanel(Panel):
 
     def hint(self) -> Line:
         if not self._overflows:
-            return ()
-        return clickable([("press ", "muted"), (";", "accent strong"), (" for the rest", "muted")], ";")
+            return self.aside
+        key = clickable([("press ", "muted"), (";", "accent strong"), (" for the rest", "muted")], ";")
+        return [*key, (" · ", "faint"), *self.aside] if self.aside else key

@@ -40,6 +40,6 @@ def _broken(results: Results, other: Results | str | None) -> Causes:
     from confmat.analysis.contenders import contenders
 
     if other is None and len(contenders(results)) < 2:
-        raise InputError("Broken rows need two models: the earlier one first, and then the later one.")
+        raise InputError("Broken cases need two models: the earlier one first, and then the later one.")
     comparison = Comparison(*pair_to_compare(results, other))
     return find_causes(comparison.second.results, questions.broken(comparison))

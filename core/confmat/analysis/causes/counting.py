@@ -95,7 +95,7 @@ class Groups:
 
     def fixed_remark(self, inside: Flags) -> str:
         fixed = float(self.weights[inside & self.is_fixed].sum())
-        return f"while {counted(round(fixed), 'row')} there {'was' if round(fixed) == 1 else 'were'} fixed"
+        return f"while {counted(round(fixed), 'case')} there {'was' if round(fixed) == 1 else 'were'} fixed"
 
     def kind_remark(self, inside: Flags, positive: str | None, names_class: bool) -> str:
         """What most of the extra errors are, such as "mostly misses", or nothing if they are of all kinds."""
@@ -111,4 +111,4 @@ class Groups:
             return f"mostly {taken}" if taken else ""
         if matrix.pair and positive in matrix.pair and not taken:
             return "mostly misses" if actual == positive else "mostly false alarms"
-        return f"mostly {quoted(actual)} {taken or 'rows'}"
+        return f"mostly {quoted(actual)} {taken or 'cases'}"

@@ -47,7 +47,7 @@ ALL_ERRORS = Question()
 def misses(results: Results, label: str | None = None) -> Question:
     """Why some rows of a class, by default the positive one, are not found."""
     label = label or _positive(results, "misses")
-    topic = Topic(f"misses of {quoted(label)}", "miss", "misses", f"{quoted(label)} rows")
+    topic = Topic(f"misses of {quoted(label)}", "miss", "misses", f"{quoted(label)} cases")
     return Question(topic, classes=(results.matrix.index(label),))
 
 
@@ -55,7 +55,7 @@ def false_alarms(results: Results, label: str | None = None) -> Question:
     """Why some other rows are taken for a class, by default the positive one."""
     label, matrix = label or _positive(results, "false alarms"), results.matrix
     place, negative = matrix.index(label), matrix.negative_of(label)
-    rows = f"{quoted(negative)} rows" if negative else "rows of other classes"
+    rows = f"{quoted(negative)} cases" if negative else "cases of other classes"
     others = tuple(other for other in range(len(matrix)) if other != place)
     topic = Topic(f"false alarms for {quoted(label)}", "false alarm", "false alarms", rows)
     return Question(topic, f"{PREDICTED} = {place}", others or (-1,))
@@ -68,7 +68,7 @@ def cell(results: Results, actual: str, predicted: str | None) -> Question:
     matrix = results.matrix
     column = len(matrix) if predicted is None else matrix.index(predicted)
     outcome = f"with {NO_PREDICTION.strip('()')}" if predicted is None else f"taken for {quoted(predicted)}"
-    topic = Topic(f"cases of {quoted(actual)} {outcome}", rows=f"{quoted(actual)} rows")
+    topic = Topic(f"cases of {quoted(actual)} {outcome}", rows=f"{quoted(actual)} cases")
     return Question(topic, f"{PREDICTED} = {column}", (matrix.index(actual),))
 
 
@@ -76,18 +76,18 @@ def broken(comparison: Comparison) -> Question:
     """Why the second model gets rows wrong that the first got right. It is asked of the second's results."""
     if comparison.pairing is None:
         raise InputError(
-            "Broken rows can be found only where both models have the same rows, paired by an id or by their order."
+            "Broken cases can be found only where both models have the same rows, paired by an id or by their order."
         )
     fixed, broke = (comparison.pairing.rows(fixed).condition for fixed in (True, False))
     was_right = f"(({broke}) OR NOT ({WRONG} OR ({fixed})))"
-    topic = Topic(f"rows that {quoted(comparison.second.name)} broke", "broken row", "broken rows")
+    topic = Topic(f"cases that {quoted(comparison.second.name)} broke", "broken case", "broken cases")
     return Question(topic, broke, stratum=f"2 * {ACTUAL} + {was_right}::INTEGER", fixed=fixed)
 
 
 def within_class(results: Results, question: Question, label: str) -> Question:
     """The same question, asked of the rows of one true class."""
     matrix, positive = results.matrix, results.positive
-    topic = replace(question.topic, rows=f"{quoted(label)} rows")
+    topic = replace(question.topic, rows=f"{quoted(label)} cases")
     if question == ALL_ERRORS:
         # A blank or invented answer to a negative row is an error, but no false alarm.
         is_negative = positive and matrix.negative_of(positive) == label and len(matrix) == 2 and not matrix.unanswered

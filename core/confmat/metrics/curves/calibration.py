@@ -45,6 +45,8 @@ class Misfit(NamedTuple):
     observed: float
     p_value: float
     """Corrected for how many bands were tried."""
+    band: tuple[float, float]
+    """The edges between which its scores lie."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +103,8 @@ class Calibration:
         if not deviances[worst]:
             return None
         p_value = min(two_sided_p(math.sqrt(deviances[worst])) * len(spans), 1.0)
-        return Misfit(float(rows[worst]), float(stated[worst]), float(observed[worst]), p_value)
+        band = float(EDGES[starts[worst]]), float(EDGES[stops[worst]])
+        return Misfit(float(rows[worst]), float(stated[worst]), float(observed[worst]), p_value, band)
 
     @cached_property
     def _filled_tenths(self) -> tuple[Indexes, Indexes]:

@@ -35,7 +35,7 @@ def test_a_sentence_has_the_rows_own_figures():
     # In bright light 20% of cats and 10% of dogs are wrong, so 200 cats and 100 dogs should have 50 errors.
     assert (cause.rows, cause.errors, cause.expected_errors) == pytest.approx((300, 110, 50))
     assert cause.text == (
-        'Errors gather where light is "dim": 37% of 300 rows, against 17% expected.'
+        'Errors gather where light is "dim": 37% of 300 cases, against 17% expected.'
         " About 60 extra errors, mostly misses."
     )
 
@@ -43,8 +43,8 @@ def test_a_sentence_has_the_rows_own_figures():
 def test_misses_and_false_alarms_have_causes_of_their_own():
     evaluation = evaluate(PETS, positive="cat")
     (misses,), (alarms,) = evaluation.causes("misses"), evaluation.causes("false-alarms")
-    assert misses.text.startswith('Misses of "cat" gather where light is "dim": 60% of 200 "cat" rows, against 10%')
-    assert alarms.text.startswith('False alarms for "cat" gather where place is "out": 50% of 400 "dog" rows')
+    assert misses.text.startswith('Misses of "cat" gather where light is "dim": 60% of 200 "cat" cases, against 10%')
+    assert alarms.text.startswith('False alarms for "cat" gather where place is "out": 50% of 400 "dog" cases')
     assert (misses.where, misses.filter) == ("actual = 'cat' AND light = 'dim'", "light = 'dim'")
     assert evaluation.filter(alarms.where).n == 400
 
@@ -75,7 +75,7 @@ def test_broken_rows_are_judged_among_those_that_the_first_model_got_right():
     (cause,) = evaluate(old).causes("broken", other=evaluate(new.sample(frac=1, random_state=0)))
     was_right, here = old.actual == old.predicted, old.camera == "b"
     assert (cause.where, cause.errors) == ("camera = 'b'", (flipped & was_right & here).sum())
-    assert cause.text.endswith(f"while {(flipped & ~was_right & here).sum()} rows there were fixed.")
+    assert cause.text.endswith(f"while {(flipped & ~was_right & here).sum()} cases there were fixed.")
 
 
 def test_where_keeps_the_filter_in_force_and_leaves_out_rows_with_no_truth():

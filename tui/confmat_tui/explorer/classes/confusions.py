@@ -71,7 +71,7 @@ class ConfusionsPanel(TablePanel, Stateful, Explained):
         return [
             Column("actual", label, "left", sorting=BY_ACTUAL),
             Column("predicted", label, "left", sorting=BY_PREDICTED),
-            Column("rows", max(4, count), sorting=BY_COUNT),
+            Column("cases", max(5, count), sorting=BY_COUNT),
             Column("of class", 8, sorting=BY_RATE),
             Column("", 6, "left", drop_order=1, stretch=14),
         ]

@@ -95,7 +95,7 @@ class ChangesPanel(TablePanel):
         entry = self._entries[row]
         if isinstance(entry, MovedRows):
             count = [(f"{format_count(entry.size)} ", "good" if entry.fixed else "bad")]
-            return ["Rows fixed" if entry.fixed else "Rows broken", "", count, ""]
+            return ["Cases fixed" if entry.fixed else "Cases broken", "", count, ""]
         if isinstance(entry, Change):
             return [entry.metric.short_name, *_numbers(entry)]
         labels = [each.label for each in self._entries if isinstance(each, ClassChange)]

@@ -47,7 +47,7 @@ class ClassesByRunPanel(TrendsPanel, Explained):
     def do_rows(self) -> None:
         trend, pair, board = self.current, self._pair(), self._board
         if trend is None or pair is None or board is None:
-            raise InputError("This class does not drop, so no rows broke.")
+            raise InputError("This class does not drop, so no cases broke.")
         label, by_answer = trend.label, self._metric is not TREND_METRICS[0]
         title = f"{quoted(label)}, broken by {quoted(board.names[pair[1]])}"
         show_moved_rows(

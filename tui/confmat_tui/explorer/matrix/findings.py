@@ -15,7 +15,7 @@ from confmat_tui.explorer.matrix.cause_cache import can_search, known_causes
 from confmat_tui.explorer.state import ViewState
 from confmat_tui.explorer.stateful import Stateful
 from confmat_tui.toolkit.jobs import BackgroundValue
-from confmat_tui.toolkit.lines import Line, clickable, line_width, sentence, spread, wrapped
+from confmat_tui.toolkit.lines import Line, clickable, sentence, wrapped
 from confmat_tui.toolkit.panel import Panel
 
 # These only say how the file was read.
@@ -111,11 +111,10 @@ class FindingsPanel(Panel, Stateful):
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
         blocks = [_block(finding, width) for finding in self.findings()]
-        fitting = sum(1 for used in accumulate(map(len, blocks)) if used <= height)
-        self._hidden_count = len(blocks) - fitting
-        if blocks and len(spaced := all_findings(self.findings(), width)) <= height:
+        self._hidden_count = _hidden_count(blocks, height)
+        if self.FRAMED and blocks and len(spaced := all_findings(self.findings(), width)) <= height:
             return spaced
-        lines = [line for block in blocks[: max(fitting, 1)] for line in block]
+        lines = [line for block in blocks[: max(len(blocks) - self._hidden_count, 1)] for line in block]
         return lines or wrapped([(without_findings(self.results), "muted")], width)
 
     def clicked(self, x: int, y: int, twice: bool) -> None:
@@ -126,40 +125,27 @@ class FindingsStrip(FindingsPanel):
     FRAMED = False
 
     def height_within(self, width: int, usual: int, most: int) -> int:
-        """The `usual` height at most, unless the first finding or those of a broken model need more."""
+        """The `usual` height at most, unless the first finding or the essential ones need more."""
         findings = self.findings()
+        ends = list(accumulate(len(_block(finding, width - 2)) for finding in findings))
         essential = max(1, sum(finding.id in _ESSENTIAL for finding in findings))
-        needed = len(_first_of(findings, essential, width - 2))
-        return min(most, max(needed, len(_as_many_as_fit(findings, width - 2, usual))))
+        return min(most, max((end for at, end in enumerate(ends) if at < essential or end <= usual), default=0))
 
-    def draw(self, width: int, height: int) -> Sequence[Line]:
-        findings = self.findings()
-        if not findings:
-            return [[(without_findings(self.results), "muted")]]
-        if lines := _as_many_as_fit(findings, width, height):
-            return lines
-        *lines, last = _first_of(findings, 1, width)[:height]
-        return [*lines, spread([*last, (" …", "")], [("  ", ""), *_key_for_more(len(findings))], width)]
+    def key_for_the_rest(self, width: int, height: int) -> Line:
+        """The strip has no frame to say how many are left out, so the note above it says so."""
+        hidden = _hidden_count([_block(finding, width - 2) for finding in self.findings()], height)
+        return _key_for_more(hidden) if hidden else ()
 
 
 def _block(finding: Finding, width: int) -> list[Line]:
     return wrapped(finding_line(finding), width, 2)
 
 
+def _hidden_count(blocks: Sequence[Sequence[Line]], height: int) -> int:
+    """How many findings do not fit whole."""
+    return sum(1 for end in accumulate(map(len, blocks)) if end > height)
+
+
 def _key_for_more(count: int) -> Line:
-    return clickable([("press ", "muted"), ("!", "accent strong"), (f" for {count} more", "muted")], "!")
-
-
-def _first_of(findings: Sequence[Finding], count: int, width: int) -> list[Line]:
-    """The lines of the first findings. The key for the rest ends the last line, or else has one of its own."""
-    lines = [line for finding in findings[:count] for line in _block(finding, width)]
-    if count >= len(findings):
-        return lines
-    key = [("  ", ""), *_key_for_more(len(findings) - count)]
-    last = lines.pop() if line_width(lines[-1]) + line_width(key) <= width else ()
-    return [*lines, spread(last, key, width)]
-
-
-def _as_many_as_fit(findings: Sequence[Finding], width: int, height: int) -> list[Line]:
-    choices = (_first_of(findings, count, width) for count in range(min(len(findings), height), 0, -1))
-    return next((lines for lines in choices if len(lines) <= height), [])
+    words = f" for {count} more {'finding' if count == 1 else 'findings'}"
+    return clickable([("press ", "muted"), ("!", "accent strong"), (words, "muted")], "!")

@@ -18,6 +18,7 @@ from confmat_tui.explorer.view import View
 from confmat_tui.toolkit.grid_layout import natural_width
 from confmat_tui.toolkit.keys import Key, KeyOwner
 from confmat_tui.toolkit.page import resize
+from confmat_tui.toolkit.scrolling import clamp
 
 ROOMY_WIDTH, ROOMY_HEIGHT = 110, 28
 _LEAST_HEIGHT_ABOVE_THE_NOTE = 12
@@ -53,7 +54,7 @@ class MatrixView(View):
         """Only what a newcomer needs for this file. Help and the palette have the rest."""
         results = self.results
         if self.state.editing:
-            return key.action not in (*_LEFT_TO_HELP, "advise", "learn", "rows", "worst", "find", "zoom")
+            return key.action not in (*_LEFT_TO_HELP, "advise", "learn", "rows", "worst", "find", "zoom", "normalise")
         has_rows = results.dataset.rows is not None and results.edit is None
         is_large = len(results.labels) > _MOST_CLASSES_TO_SCAN_BY_EYE
         wanted = {
@@ -99,6 +100,7 @@ class MatrixView(View):
         resize(self._findings, shown=roomy)
         resize(self.note_panel, height=note, shown=height >= 10)
         resize(self._strip, height=strip, shown=strip > 0)
+        self.note_panel.aside = self._strip.key_for_the_rest(width, strip) if not roomy and not on_metrics else ()
 
     @property
     def _has_many_classes(self) -> bool:
@@ -118,7 +120,7 @@ class MatrixView(View):
         spare = width - 2 - natural_width(len(cells.columns), cells.count_widths)
         if self._has_many_classes and width < ROOMY_WIDTH and spare < self._metrics.least_width:
             spare = width - 2 - natural_width(len(cells.columns), cells.count_widths, tight=True)
-        least = 42 if width >= ROOMY_WIDTH else 22 if self._has_many_classes else 38
+        least = 42 if width >= ROOMY_WIDTH else 22 if self._has_many_classes else min(38, width // 2)
         return min(max(min(spare, share), least, self._metrics.least_width), max(share, 38))
 
     def _metrics_height(self, width: int, column: int) -> int:
@@ -132,14 +134,14 @@ class MatrixView(View):
         if height < 12:
             strip = 0
         elif self.state.editing:
-            strip = 3  # One height, so that the grid does not jump as findings come and go.
+            strip = clamp(room - 4, 1, 3)  # One height, so that the grid does not jump as findings come and go.
         else:
             strip = self._strip.height_within(width, 2 if self._has_many_classes else 3, max(2, room - 4))
         wanted = 7 if height > 26 else 5
         # A matrix that nearly fits is worth a shorter note.
         if height - strip - len(self._grid.content().rows) - _GRID_MARGINS == wanted - 1:
             wanted -= 1
-        note = max(3, min(room - strip, wanted))
+        note = max(4 if height >= 14 else 3, min(room - strip, wanted))
         if self._metrics.active:  # A metric's note is long, and takes the strip's room too.
             return max(note + strip, min(9, room)), 0
         return note, strip

@@ -53,7 +53,7 @@ def offers(results: Results, cell: Labels | None) -> list[Offer]:
     if cell and not (matrix.pair and {*cell} <= {*matrix.pair}):
         found.append(offer(cell_name(cell, _LONGEST_LABEL), questions.cell(results, *cell), cell))
     if results.has_rivals:
-        found.append(Offer("Broken rows", partial(_broken, results)))
+        found.append(Offer("Broken cases", partial(_broken, results)))
     return found
 
 
