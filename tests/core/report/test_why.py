@@ -80,7 +80,7 @@ def test_the_narrower_questions(printed, tmp_path):
     old, new = tmp_path / "old.csv", tmp_path / "new.csv"
     for path, answer in ((old, "a"), (new, "b")):
         path.write_text("site,actual,predicted\n" + f"x,a,{answer}\nx,b,b\ny,a,a\nz,a,a\nw,a,a\ny,b,b\n" * 40)
-    assert 'Rows that "new.csv" broke gather where site is "x"' in printed("why", old, new, "--of", "broken")
+    assert 'Cases that "new.csv" broke gather where site is "x"' in printed("why", old, new, "--of", "broken")
     assert "--of broken" in printed("why", old, new, status=2)
 
 
