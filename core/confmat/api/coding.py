@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -19,7 +21,13 @@ _MOST_BINS = 2**20
 
 def library_of(value: object) -> str:
     """Such as "pandas", also for a subclass from elsewhere, and without importing anything."""
-    found = (kind.__module__.partition(".")[0] for kind in type(value).__mro__)
+    kind: type = type(value)
+    return _library_of_type(kind)
+
+
+@lru_cache
+def _library_of_type(kind: type) -> str:
+    found = (base.__module__.partition(".")[0] for base in kind.__mro__)
     return next((name for name in found if name in ("pandas", "pyarrow", "polars", "dask", "pyspark", "duckdb")), "")
 
 
@@ -70,6 +78,20 @@ def rows_of(column: Any, rows: slice) -> Any:
     return column.iloc[rows] if library_of(column) == "pandas" else column[rows]
 
 
+def texts_of(column: Any, rows: slice) -> list[str]:
+    """Some of its rows, as a file would hold them."""
+    dtype = getattr(column, "dtype", None)
+    if isinstance(dtype, np.dtype) and dtype in (np.float64, np.int64) and not np.ma.isMaskedArray(column):
+        return ["" if math.isnan(number) else str(number) for number in np.asarray(column)[rows].tolist()]
+    if _is_pandas_text(column):
+        return list(map(as_text, column.array[rows].tolist()))
+    return Coded.of(rows_of(column, rows)).values()
+
+
+def _is_pandas_text(column: Any) -> bool:
+    return library_of(column) == "pandas" and isinstance(column.dtype, sys.modules["pandas"].StringDtype)
+
+
 def copied(column: Any) -> Any:
     """The column, safe from changes that the caller makes later."""
     library = library_of(column)
@@ -80,7 +102,7 @@ def copied(column: Any) -> Any:
 
 def is_fractional(column: Any) -> bool:
     """Whether its first rows hold a fraction. That spares a column of scores from being coded."""
-    if isinstance(column, Coded):
+    if isinstance(column, Coded) or _is_pandas_text(column):
         return False
     top = rows_of(column, slice(50))
     top = top.to_pylist() if library_of(top) == "pyarrow" else top
@@ -107,7 +129,7 @@ def _of_series(series: Any) -> Coded:
         )
     except (TypeError, NotImplementedError):
         return Coded.of(series.tolist())
-    return Coded(np.add(codes, 1, dtype=np.int64), ["", *map(as_text, distinct)])
+    return Coded(np.add(codes, 1, dtype=np.int64), ["", *map(as_text, distinct.tolist())])
 
 
 def _of_arrow(array: Any) -> Coded:

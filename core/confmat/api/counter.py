@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from confmat.api.coding import Coded, copied, count_codes, is_fractional, library_of, rows_of
+from confmat.api.coding import Coded, copied, count_codes, is_fractional, library_of, rows_of, texts_of
 from confmat.errors import InputError
 from confmat.matrix import Floats
 from confmat.reading.columns.layouts import find_layout
@@ -42,7 +42,7 @@ class _Sample(Table):
 
     def __init__(self, columns: Mapping[str, Any], rows: int) -> None:
         step = max(1, len(next(iter(columns.values()))) // rows) | 1  # Odd, so that alternating rows are both seen.
-        sample = {name: Coded.of(rows_of(values, slice(None, None, step))).values() for name, values in columns.items()}
+        sample = {name: texts_of(values, slice(None, None, step)) for name, values in columns.items()}
         size = len(next(iter(sample.values())))
         vars(self).update(sample=sample, size=size, sql="", last_row={}, types=dict.fromkeys(sample, "VARCHAR"))
 

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 from functools import lru_cache
 
+OF_THE_TRUTHS_FILE = " (truth)"
+"""Ends the name of a column that both of two joined files have. It says nothing of the column's role."""
+
 
 class Word(StrEnum):
     """A kind of word, with the words of that kind. One word may be of several kinds."""
@@ -88,7 +91,7 @@ def _any_of(*kinds: Word) -> frozenset[str]:
 
 
 _WORDS_OF = {kind: _any_of(kind) for kind in Word}
-_KINDS_OF = {word: {kind for kind in Word if word in kind.words} for word in _any_of(*Word)}
+_KINDS_OF = {word: {kind for kind, own in _WORDS_OF.items() if word in own} for word in _any_of(*Word)}
 _PLAIN = _any_of(Word.TRUTH, Word.OFTEN_TRUTH, Word.LABEL, Word.KIND, Word.PLAIN)
 _OF_A_ROLE = _any_of(Word.TRUTH, Word.LABEL, Word.PREDICTION, Word.SCORE, Word.CONFIDENCE, Word.PLAIN, Word.TOP) | {
     *"logit logits margin decision function model ground positive pos raw 1".split()
@@ -135,7 +138,7 @@ class Name:
 @lru_cache(maxsize=2**16)
 def parse(name: str) -> Name:
     found: list[str] = []
-    for word in map(str.casefold, _WORD.findall(name)):
+    for word in map(str.casefold, _WORD.findall(name.removesuffix(OF_THE_TRUTHS_FILE))):
         joined = _JOINED.fullmatch(word)
         found += filter(None, joined.groups()) if joined else [word]
     kinds = frozenset(kind for word in found for kind in _KINDS_OF.get(word, ()))
@@ -197,7 +200,7 @@ def names_prediction(name: str) -> bool:
 
 
 def names_answer(name: str) -> bool:
-    """A weaker hint of a prediction, such as "output" or a kind of model."""
+    """Whether it has a weaker hint of a prediction, such as "output" or a kind of model."""
     parsed = parse(name)
     return parsed.has(Word.ANSWER, Word.MODEL) or squashed(name) in ("result", "classification") or parsed.rank == 1
 
@@ -219,7 +222,7 @@ def names_output(name: str) -> bool:
 
 
 def names_id(name: str) -> bool:
-    """Not label_id or pred_idx, which are class numbers."""
+    """Whether it names an id. False for label_id or pred_idx, which are class numbers."""
     has_id_word = parse(name).has(Word.ID) or squashed(name) in _ID_ALONE
     return has_id_word and truth_strength(name) < Truth.KIND and not (names_prediction(name) or names_count(name))
 
@@ -241,7 +244,7 @@ def is_nameless(name: str) -> bool:
 
 
 def is_placeholder(name: str) -> bool:
-    """A name that a program made up from the column's place."""
+    """Whether a program made the name up from the column's place."""
     return is_nameless(name) or re.fullmatch(r"(V|X|Var|_c|column_|level_|f)?\d{1,4}", name) is not None
 
 

@@ -335,6 +335,14 @@ TWO_FILES = {
     "the truth among features, by its labels": case(
         column(GUESS), PETS, truth=csv_of("age,species,colour", "1 2 1 2", TRUTH, "r g r g")
     ),
+    "a feature in both files": case(
+        "id,category,label\n" + "".join(f"{row},{'ab'[row % 2]},{int(row > 14)}\n" for row in range(30)),
+        "0>0:10 1>0:5 1>1:15",
+        truth="id,category,label\n" + "".join(f"{row},{'ab'[row % 2]},{int(row > 9)}\n" for row in range(30)),
+    ),
+    "two truths alike": case(
+        column(GUESSED_BITS), Refused("could be", "--actual"), truth=csv_of("pool,garage", TRUE_BITS, "0 1 0 1")
+    ),
     "a stale truth in the predictions": case(csv_of("id,label,pred", "a b c d", GUESS, GUESS), PETS, truth=KEYED),
     "weights with the truth": case(
         column(GUESS), "cat>cat:4 cat>dog:2 dog>dog:2", truth=csv_of("label,sample_weight", TRUTH, "2 2 2 2")

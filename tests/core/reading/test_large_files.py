@@ -144,6 +144,15 @@ def test_a_plain_large_file_is_scanned_once_and_not_copied(title, tmp_path, monk
     assert not any("CREATE" in sql for sql in queries)
 
 
+def test_a_large_file_of_runs_is_scanned_once(tmp_path, monkeypatch):
+    monkeypatch.setattr(source, "KEEP_BELOW_BYTES", 0)
+    queries, run = [], Workspace._run
+    monkeypatch.setattr(Workspace, "_run", lambda self, sql, fetch: queries.append(sql) or run(self, sql, fetch))
+    rows = numbered("svm,{},a,a\n", 3000) + numbered("knn,{},a,b\n", 3000)
+    assert open_file(write(tmp_path / "a.csv", f"model,id,actual,predicted\n{rows}")).run == "svm"
+    assert sum("read_csv" in sql and "LIMIT" not in sql for sql in queries) == 1
+
+
 def test_rows_are_not_shown_from_a_file_that_has_changed(tmp_path, monkeypatch):
     monkeypatch.setattr(source, "KEEP_BELOW_BYTES", 0)
     results = open_file(write(tmp_path / "a.csv", "actual,predicted\na,a\nb,a\n"))

@@ -116,9 +116,10 @@ def _could_hold_labels(column: Column, among: Candidates) -> bool:
 
 
 def _likely_truths(among: Candidates, given: Given, labels: Sequence[Column]) -> list[Column]:
-    """Each column is weighed against a few of the best-named answers, and only the leaders go on."""
+    """The few columns that do best as the truth, when each is weighed against the best-named answers."""
     asked = [*given.predicted, *(given.scores or ())]
-    truths = [column for column in labels if column not in asked and not vocabulary.names_score(column.name)]
+    taken = {*asked, *(among.answers if among.joined else ())}
+    truths = [column for column in labels if column not in taken and not vocabulary.names_score(column.name)]
     if len(truths) <= 1 or len(among.columns) <= _MOST_TRUTHS:
         return truths
     named = [column for column in among.cases if column.is_named]
@@ -141,7 +142,7 @@ def _likely_truths(among: Candidates, given: Given, labels: Sequence[Column]) ->
 
 
 def _worth_weighing(truths: Sequence[Column], answers: Sequence[Column]) -> list[Column]:
-    """In a wide table, a label that holds the predictions spares the columns that no name speaks for."""
+    """All the truths, or only those with telling names where a well-named one holds the predictions."""
     labels = (each for each in truths if vocabulary.says_truth(each.name) or each.parsed.words == ("label",))
     if not any(answer.overlap(label) >= 0.5 for label in labels for answer in answers if answer is not label):
         return list(truths)
@@ -182,7 +183,7 @@ def _likely_labels(answers: Sequence[Column], truth: Column, labelled: Collectio
 
 
 def _as_asked(among: Candidates, given: Given, truth: Column, scores: Sequence[ScoreColumns]) -> Assignment:
-    """--predicted may name scores as well as labels."""
+    """The assignment that --predicted gives. It may name scores as well as labels."""
     holding = {name: score for score in scores for name in score.columns}
     numeric = [each for each in given.predicted if each.name in holding or _is_score(each, truth)]
     labels = [Pair(among, truth, each) for each in given.predicted if each not in numeric]
@@ -250,6 +251,8 @@ def _has_likely_truth(leader: Assignment) -> bool:
         return True
     if may_be_any_flag(best) and not _stands_like_a_truth(best):
         return False
+    if best.among.joined:
+        return leader.answer is not None
     # Only its values speak for it, so the answer needs a name, and the truth must be no copy of it.
     is_named = best.is_named_output or bool(leader.scores)
     return best.weight(ACTUAL) >= 0 and leader.answer is not None and (leader.asked or is_named) and not best.is_copy
@@ -311,8 +314,10 @@ def suggest(ranked: Sequence[Assignment], first: Pair | None = None) -> list[Sug
     usable.sort(key=lambda pair: (pair is not first, -pair.weight(), abs(pair.answer.place - pair.truth.place)))
     found = []
     for pair in usable[:_MOST_SUGGESTIONS]:
-        actual, predicted = Option("actual", pair.truth.name), Option("predicted", pair.answer.name)
-        found.append(Suggestion((predicted,) if pair.among.joined else (actual, predicted), pair.summary))
+        actual = Option("actual", pair.truth.name.removesuffix(vocabulary.OF_THE_TRUTHS_FILE))
+        predicted = Option("predicted", pair.answer.name)
+        has_one_truth = pair.among.joined and len(ranked) == 1
+        found.append(Suggestion((predicted,) if has_one_truth else (actual, predicted), pair.summary))
     return found
 
 

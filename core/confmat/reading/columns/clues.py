@@ -16,7 +16,7 @@ from confmat.reading.vocabulary import Truth, Word
 from confmat.text import visible
 
 ENOUGH_ROWS = 20
-"""In fewer, two columns may be alike by chance."""
+"""In fewer rows, two columns may be alike by chance."""
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ class Pair:
 
     @property
     def is_named_output(self) -> bool:
-        """A word such as "auto" or "response" counts only at either end of the name."""
+        """Whether the answer is named like a model's output. "auto" or "response" must start or end the name."""
         name, words = self.answer.name, self.answer.parsed.words
         is_within = self.answer.parsed.has(Word.ANSWER) and Word.ANSWER.words.isdisjoint((*words[:1], *words[-1:]))
         is_weak = is_within and not self.answer.parsed.has(Word.MODEL) and not _is_whole_answer(self.answer)
@@ -179,7 +179,7 @@ def _is_bookkeeping(column: Column) -> bool:
 
 
 def _is_id(column: Column, pair: Pair) -> bool:
-    """In a small file without a header, the first column may hold each label once."""
+    """Whether the column is an id. In a small file without a header, one that looks so may hold each label once."""
     if not column.is_id or not pair.among.unnamed:
         return column.is_id
     if pair.scores:
@@ -195,13 +195,13 @@ def _truth_is_marks(pair: Pair) -> bool:
 
 
 def _follows_a_score(column: Column, pair: Pair) -> bool:
-    """A feature that sets the score aside also follows it, so a column without a name must do so closely."""
+    """Whether a threshold on a score gives the column. A feature may force the score, so it must follow closely."""
     closely = column is pair.answer and not column.is_named
     return any(column.follows(score, closely) for score in pair.among.named_scores if score is not column)
 
 
 def _precedes_a_confidence(column: Column, pair: Pair) -> bool:
-    """Pipelines add their answer to a table as "label", followed by how sure they are of it."""
+    """Whether it is a "label" followed by a confidence, which is how pipelines add their answer to a table."""
     after = [score for score in pair.among.named_scores if score.place == column.place + 1 and not score.parsed.subject]
     if not after or column.parsed.words != ("label",):
         return False
@@ -230,7 +230,7 @@ def _is_whole_answer(column: Column) -> bool:
 
 
 def _is_named_answer(pair: Pair) -> bool:
-    """Not auto_pay or response_code, in which a word for an answer means something else."""
+    """Whether it is named like a model or an answer. In auto_pay or response_code, the word means something else."""
     name = pair.answer.parsed
     is_whole_name = name.has(Word.MODEL) or not name.has(Word.ANSWER) or _is_whole_answer(pair.answer)
     is_answer = vocabulary.names_answer(pair.answer.name) and not vocabulary.names_prediction(pair.answer.name)
@@ -238,18 +238,18 @@ def _is_named_answer(pair: Pair) -> bool:
 
 
 def _has_the_same_numbers(pair: Pair) -> bool:
-    """Among columns of small numbers, many hold all that was predicted, and few hold nothing else."""
+    """Whether a column of numbers with no telling name holds just the predicted classes, as few features do."""
     return not pair.strength and bool(pair.overlap and pair.truth.numbers) and pair.truth.labels == pair.answer.labels
 
 
 def _shares_one_label(pair: Pair) -> bool:
-    """As two kinds of tags share "O". Among columns without names, that is too little."""
+    """Whether two nameless columns have only their commonest label in common, as two kinds of tags have "O"."""
     is_one_of_many = pair.among.unnamed and not _is_all_there_is(pair)
     return is_one_of_many and pair.shares_labels and pair.truth.overlap(pair.answer) < 0.5
 
 
 def is_too_varied(pair: Pair) -> bool:
-    """Such as the words that a class was given to. Class names would be about as many as the predictions' numbers."""
+    """Whether the truth has far more values than the answer and shares none, as the classified texts would."""
     truth, answer = pair.truth, pair.answer
     is_varied = len(truth.values) >= ENOUGH_ROWS and 2 * len(truth.labels) > len(truth.values)
     return is_varied and not (pair.scores or pair.overlap) and len(truth.labels) > 4 * len(answer.labels) > 4
@@ -267,7 +267,7 @@ def _truth_is_an_answer(pair: Pair) -> bool:
 
 
 def _numbers_the_rows(pair: Pair) -> bool:
-    """Such as SAS's "Obs", whose first numbers are classes only by chance."""
+    """Whether the truth is a row number, such as SAS's "Obs", whose first values are classes only by chance."""
     truth = pair.truth
     return (
         truth.unique and bool(pair.overlap and truth.numbers) and len(truth.labels) >= 2 * len(pair.answer.labels) > 2
@@ -282,13 +282,13 @@ def _is_named_label(pair: Pair) -> bool:
 
 
 def _answer_is_an_id(pair: Pair) -> bool:
-    """prediction_id, as against pred_idx for a class's number."""
+    """True for an id such as prediction_id, and False for a class's number such as pred_idx."""
     answer = pair.answer
     return _is_id(answer, pair) or (answer.parsed.has(Word.ID) and answer.unique and pair.overlap < 1)
 
 
 def _answer_is_named_truth(pair: Pair) -> bool:
-    """Not "target", which is what a submission to a contest calls its predictions."""
+    """Whether the answer has a truth's name, other than "target", which contests use for predictions."""
     name = pair.answer.name
     is_said = vocabulary.says_truth(name) and vocabulary.truth_strength(name) != Truth.LABEL
     return is_said and not (pair.scores or pair.among.joined)
@@ -325,6 +325,7 @@ _TRUTH_CLUES: tuple[tuple[int, str, Callable[[Pair], object]], ...] = (
         lambda p: not (p.overlap or p.scores) and p.truth.is_constant,
     ),
     (-4, "it has many values, and none was predicted", is_too_varied),
+    (-4, "both files have it unchanged", lambda p: p.among.joined and p.is_copy),
     (-4, "it is followed by a confidence", lambda p: _precedes_a_confidence(p.truth, p)),
     (-4, "nothing links it to the model's output", _is_unconnected),
     (-5, "it is named like an answer", _truth_is_an_answer),

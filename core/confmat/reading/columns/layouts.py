@@ -32,7 +32,7 @@ class Layout:
 
 
 def _score_is_a_confidence(table: Table) -> bool:
-    """The likeliest of k classes has at least 1/k, whereas one class's score comes near 0."""
+    """Whether "Score" is never below 1/k, as the likeliest of k classes is. One class's score comes near 0."""
     classes = max(2, len(Column(table, "Label").labels))
     return 1 / classes <= min(Column(table, "Score").numbers, default=0) <= 1
 

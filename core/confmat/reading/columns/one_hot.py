@@ -2,11 +2,12 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Collection, Mapping
 
 from confmat.reading import vocabulary
 from confmat.reading.table.sql import identifier, literal
 from confmat.reading.table.table import Table
-from confmat.reading.values import as_number
+from confmat.reading.values import match_key
 from confmat.reading.vocabulary import Truth
 
 _STEM_AND_CLASS = re.compile(
@@ -22,9 +23,7 @@ def with_one_hot_folded(table: Table) -> Table:
         return table
     folded = {name for group in groups.values() for name in group}
     expressions = {name: identifier(name) for name in table.columns if name not in folded}
-    for stem, group in groups.items():
-        marked = (f"if({table.number(name)} <> 0, {literal(label)}, NULL)" for name, label in group.items())
-        expressions[stem] = f"concat_ws('|', {', '.join(marked)})"
+    expressions |= {stem: label_sql(table, group) for stem, group in groups.items()}
     result = table.selecting(expressions)
     return result if table.size is None else result.materialize()
 
@@ -35,7 +34,7 @@ def _one_hot_groups(table: Table) -> dict[str, dict[str, str]]:
     for name in table.columns:
         if found := _STEM_AND_CLASS.fullmatch(name):
             groups[found[1]][name] = found[2]
-    return {stem: group for stem, group in groups.items() if stem not in table.types and _is_one_hot(table, group)}
+    return {stem: group for stem, group in groups.items() if stem not in table.types and is_one_hot(table, group)}
 
 
 def _is_the_truth(table: Table, group: dict[str, str]) -> bool:
@@ -45,6 +44,15 @@ def _is_the_truth(table: Table, group: dict[str, str]) -> bool:
     return has_each_class and not any(vocabulary.truth_strength(name) >= Truth.LABEL for name in others)
 
 
-def _is_one_hot(table: Table, columns: dict[str, str]) -> bool:
-    rows = (list(map(as_number, row)) for row in zip(*(table.sample[name] for name in columns), strict=True))
-    return len(columns) > 1 and all(row.count(1) == 1 and row.count(0) == len(row) - 1 for row in rows)
+def is_one_hot(table: Table, columns: Collection[str]) -> bool:
+    rows = (list(map(match_key, row)) for row in zip(*(table.sample[name] for name in columns), strict=True))
+    return len(columns) > 1 and all(row.count("1") == 1 and row.count("0") == len(row) - 1 for row in rows)
+
+
+def label_sql(table: Table, classes: Mapping[str, str]) -> str:
+    """SQL for the class whose column is set. `classes` has each column's class."""
+    marked = (
+        f"if({table.number(name)} <> 0 OR lower({table.text(name)}) = 'true', {literal(label)}, NULL)"
+        for name, label in classes.items()
+    )
+    return f"concat_ws('|', {', '.join(marked)})"

@@ -9,7 +9,6 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from confmat.reading import vocabulary
-from confmat.reading.labels.unwrapping import bare_answer
 from confmat.reading.table.limits import MAX_COLUMNS
 from confmat.reading.table.table import Table
 from confmat.reading.values import as_number, is_fraction, looks_missing, match_key
@@ -142,6 +141,8 @@ class Column:
             # Where few rows have a truth, the sample may hold none of them.
             known = (truth.labels if truth.filled else truth.classes).intersection(answers)
             if not known and vocabulary.names_answer(self.name) and len(answers) < _MOST_ANSWERS_UNWRAPPED:
+                from confmat.reading.labels.unwrapping import bare_answer
+
                 known = frozenset(key for key in answers if match_key(bare_answer(key)) in truth.labels)
             if truth.members:
                 known = frozenset(key for key in answers if not truth.members.isdisjoint(_parts(key)))

@@ -99,7 +99,7 @@ def assign_roles(
     key = max(ids, key=lambda column: (len(column.distinct), not column.is_index), default=None)
     key_name = key.name if key else None
     weight = find_weight(table, options, list(columns.values()), used)
-    is_stated = given.truth or given.predicted or best.scores or best.is_named_output
+    is_stated = among.joined or given.truth or given.predicted or best.scores or best.is_named_output
     assumed = not is_stated and not vocabulary.says_truth(best.truth.name)
     marks = tuple(each for each in among.marks if each.column not in used)
     suggestions = tuple(suggest(ranked, first=next(iter(leader.models), best)))

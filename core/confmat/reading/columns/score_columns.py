@@ -63,7 +63,7 @@ def _ends_with_a_series(name: str) -> bool:
 
 
 def may_be_a_feature(name: str) -> bool:
-    """Such as credit_score, which is named for neither a probability nor a model."""
+    """True for a score such as credit_score, which is named for neither a probability nor a model."""
     is_a_models = vocabulary.names_answer(name) or vocabulary.names_prediction(name)
     return "score" in vocabulary.words(name) and bool(vocabulary.parse(name).subject) and not is_a_models
 

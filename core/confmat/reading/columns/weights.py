@@ -58,7 +58,7 @@ def _could_count(column: Column) -> bool:
 
 
 def _could_be_cells(column: Column) -> bool:
-    """A melted matrix calls its cells "value", and a normalised GROUP BY "proportion"."""
+    """Whether it may hold a matrix's cells, as a melted "value" or a GROUP BY's "proportion" does."""
     adds_up = any(abs(sum(column.numbers) - whole) < whole / 20 for whole in (1, 100))
     return vocabulary.squashed(column.name) in ("value", "values") or (
         _names_share(column) and (adds_up or column.fractional)
@@ -82,7 +82,7 @@ def _is_grouped(count: Column, in_roles: Sequence[Column], further: Sequence[Col
 
 
 def _are_grouping_keys(count: Column, keys: Sequence[Column]) -> bool:
-    """Rows also differ where these columns are ids or many features. Asks where that is unclear."""
+    """Whether the columns that tell the rows apart are groups, and not ids or features. Asks if it is unclear."""
     has_an_id = len(count.values) > 2 and any(column.unique for column in keys)
     often_a_feature = vocabulary.squashed(count.name) in _OFTEN_FEATURES
     many_features = len(keys) > _MOST_FURTHER_KEYS

@@ -113,7 +113,7 @@ def _continues(above: Row, row: Row) -> bool:
 
 
 def _is_remark(row: Row) -> bool:
-    """Such as "Accuracy: 85" or "Fold 2"."""
+    """True for a row such as "Accuracy: 85" or "Fold 2"."""
     first = row[0]
     is_named = vocabulary.names_fold(first) or vocabulary.names_run(first) or vocabulary.names_count(first)
     return bool(first) and (first.endswith((":", "=")) or is_margin(first) or is_named or first == "#")

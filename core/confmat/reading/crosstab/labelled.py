@@ -124,7 +124,7 @@ def _rows_of_counts(grid: Grid, at: int) -> list[Row]:
 
 
 def _is_counts(row: Row, header: Row) -> bool:
-    """Also with a few words among them: names before the counts, notes to leave out, or faults to name."""
+    """Whether the row holds counts, perhaps with a few words: names before them, notes, or faults to report."""
     if (row[0].endswith(":") and row[0] not in header) or row[1:2] == [":"]:
         return False
     cells = [cell for cell in row[1:_MOST_CELLS_LOOKED_AT] if cell]
@@ -136,7 +136,7 @@ def _is_counts(row: Row, header: Row) -> bool:
 
 
 def _without_side_name(body: list[Row], header: Row) -> tuple[str, list[Row]]:
-    """In print, "Actual" often stands before the class of just one row."""
+    """The name of the side's axis and the rows without it. In print, "Actual" stands before just one class."""
     firsts = [row[0].partition(" ") for row in body[: len(header)]]
     naming = [at for at, (name, _, _) in enumerate(firsts) if is_axis_name(name)]
     if len(naming) == 1 < len(firsts):

@@ -40,6 +40,7 @@ def check_not_ids(table: Table, columns: list[str]) -> None:
 
 
 def check_like_its_top(table: Table, roles: Roles, tally: PairCounts) -> None:
+    """Raises NeedsWholeTable if the counts hold something that the top rows, which chose the roles, did not show."""
     has_filler = table.filler is not None and (_has_blank_rows(tally) or _has_headings(tally, roles.actual))
     strangers = set(tally.predicted) - set(tally.actual)
     late_scores = any(map(is_fraction, strangers)) and not any(map(is_fraction, tally.actual))
@@ -101,7 +102,7 @@ def _has_unused_class_columns(table: Table, roles: Roles, tally: PairCounts) -> 
 
 
 def check_no_other_header(table: Table, roles: Roles, tally: PairCounts) -> None:
-    """Files that were joined end to end must have had their columns in one order."""
+    """Refuses files that were joined end to end with their columns in different orders."""
     headings = {name for name in table.columns if vocabulary.names_role(name)}
     for row, truth in enumerate(tally.actual):
         if truth not in headings or truth == roles.actual:
@@ -128,7 +129,7 @@ def check_no_summary_row(tally: PairCounts, missing: Sequence[str]) -> None:
 
 
 def check_are_counts(matrix: ConfusionMatrix) -> None:
-    """For pairs with a count, which may be rates or include their own totals."""
+    """Refuses pairs whose counts are rates, or include their own totals."""
     if not matrix.whole and matrix.counts.max() <= 1:
         raise HoldsRates
     halves = np.flatnonzero(np.isclose(2 * matrix.actual_totals, matrix.n)).tolist()

@@ -23,7 +23,6 @@ from confmat.reading.dataset.dataset import Dataset, LoadedTable, Rows
 from confmat.reading.dataset.findings import assumed_finding, findings_about, marks_of, weighted_finding
 from confmat.reading.dataset.run_detection import find_runs, id_columns, possible_runs, watched_columns
 from confmat.reading.dataset.runs import check_no_run_is_asked
-from confmat.reading.dataset.score_meaning import read_scoring
 from confmat.reading.dataset.scoring import Scoring
 from confmat.reading.labels.answers import may_be_extracted
 from confmat.reading.labels.sets import settle_sets
@@ -125,6 +124,8 @@ def _with_runs(rows: Rows, tally: PairCounts) -> Rows:
 
 def _with_scores(rows: Rows, scored: Table, tally: PairCounts) -> tuple[Rows, PairCounts]:
     """The rows with what their scores mean, and the counts, which the scores decide where nothing else does."""
+    from confmat.reading.dataset.score_meaning import read_scoring
+
     loaded, model, spelling = rows.loaded, rows.model, rows.spelling
     scoring = None
     if spelling.members is None:
@@ -173,7 +174,7 @@ def _weights_count_rows(loaded: LoadedTable, model: Model, matrix: ConfusionMatr
 def _decided(
     scored: Table, scoring: Scoring, spelling: Spelling, actual: str, weight: tuple[str, str] | None
 ) -> tuple[Spelling, PairCounts]:
-    """Counted again, with the scores' decisions as the predictions."""
+    """The labels and the counts, with the scores' decisions as the predictions."""
     decision, decided = scoring.decision(scored)
     labels = tuple(dict.fromkeys((*spelling.labels, *decided)))
     prediction = {"": None} | {str(place): label for place, label in enumerate(decided)}
@@ -283,7 +284,7 @@ def _matrix(spelling: Spelling, tally: PairCounts) -> tuple[ConfusionMatrix, flo
 
 
 def _scored_columns(loaded: LoadedTable, model: Model, others: Sequence[str | None]) -> Table:
-    """Scores need several passes, so the columns involved are read and turned to numbers once."""
+    """A materialized table of the columns that the scores need, which take several passes."""
     table, roles = loaded.table, loaded.roles
     if model.scores is None or (table.size is not None and len(model.scores.columns) <= _FEW_SCORES):
         return table

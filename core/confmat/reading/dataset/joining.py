@@ -2,29 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from confmat.errors import InputError, Option
 from confmat.finding import Finding
 from confmat.reading import vocabulary
-from confmat.reading.columns.profile import Column, names_of
+from confmat.reading.columns.one_hot import is_one_hot, label_sql
+from confmat.reading.columns.profile import Column
 from confmat.reading.crosstab.counted import CountedMatrix
 from confmat.reading.dataset.sides import BY_POSITION, find_keys, in_step, key_sql, without_blanks, without_headings
 from confmat.reading.options import ReadOptions
 from confmat.reading.table.header import blank_condition
-from confmat.reading.table.sql import ROW, identifier, literals, unique_names
+from confmat.reading.table.sql import ROW, identifier, unique_names
 from confmat.reading.table.table import Table
-from confmat.reading.vocabulary import Truth
 from confmat.text import counted, listed, quoted
-
-_MOST_COLUMNS_COMPARED = 50
 
 
 @dataclass(frozen=True)
 class Joined:
     table: Table
-    actual: str
+    actual: str | None
+    """None where several columns of the truth's file could hold the labels."""
     answers: tuple[str, ...]
     """The columns that came from the predictions."""
     key: str | None
@@ -46,7 +44,7 @@ def join(truths: Table, predictions: Table, options: ReadOptions) -> Joined:
     keys = find_keys(*filled, options.on)
     truths, predictions = filled if keys else in_step(truths, predictions)
     findings = [*truths.findings, *predictions.findings]
-    truths, actual = _with_truth_column(truths, predictions, options, keys and keys[0])
+    truths, actual = _with_truth_column(truths, options, keys and keys[0])
     truth_key = prediction_key = ROW
     if keys:
         truth_key, prediction_key = key_sql(truths, keys[0]), key_sql(predictions, keys[1])
@@ -61,7 +59,10 @@ def join(truths: Table, predictions: Table, options: ReadOptions) -> Joined:
     taken = {name.lower() for name in answer_names}
     truth_names = [heading(truths, column, "actual") if column == actual else column for column in truths.columns]
     names = unique_names(
-        [*(f"{name} (truth)" if name.lower() in taken else name for name in truth_names), *answer_names]
+        [
+            *(name + vocabulary.OF_THE_TRUTHS_FILE if name.lower() in taken else name for name in truth_names),
+            *answer_names,
+        ]
     )
     selected = [f"t.{identifier(name)}" for name in truths.columns] + [f"p.{identifier(name)}" for name in answers]
     sql = (
@@ -73,64 +74,23 @@ def join(truths: Table, predictions: Table, options: ReadOptions) -> Joined:
     table = Table.of(truths.workspace, sql)
     table = replace(table, findings=tuple(findings), filler=blank_condition(table)).materialize()
     key = names[truths.columns.index(keys[0])] if keys else None
-    return Joined(table, names[truths.columns.index(actual)], tuple(names[len(truths.columns) :]), key)
+    return Joined(table, actual and names[truths.columns.index(actual)], tuple(names[len(truths.columns) :]), key)
 
 
-def _with_truth_column(truths: Table, predictions: Table, options: ReadOptions, key: str | None) -> tuple[Table, str]:
+def _with_truth_column(truths: Table, options: ReadOptions, key: str | None) -> tuple[Table, str | None]:
+    """The truth's table, with a one-hot truth as one column, and the column of labels if it can only be one."""
     if options.actual is not None:
         return truths, truths.column(options.actual)
-    columns = [Column(truths, name) for name in truths.columns if name != key]
-    if _are_one_hot(columns):
-        return _from_one_hot(truths, columns, key)
-    columns = [column for column in columns if len(columns) == 1 or not column.is_id]
-    ranks = _truth_ranks(columns, predictions, key)
-    highest = max(ranks.values(), default=None)
-    best = [column for column in columns if ranks[column] == highest]
-    if not best or not all(column.mirrors(best[0]) and ranks[column][0] for column in best[1:]):
-        raise InputError(
-            "The ",
-            Option("truth"),
-            f" file has the columns {listed(names_of(columns) or truths.columns, 20)}."
-            " Name the one that holds the labels with ",
-            Option("actual"),
-            ".",
-        )
-    return truths, best[0].name
-
-
-def _truth_ranks(columns: Sequence[Column], predictions: Table, key: str | None) -> dict[Column, tuple[Truth, bool]]:
-    """For each column of the truth's file, how surely its name means the truth, and whether it holds the answers."""
-    answers = [Column(predictions, name) for name in predictions.columns[:_MOST_COLUMNS_COMPARED]]
-    answers = [column for column in answers if not column.is_id and column.name != key]
-    answers = [column for column in answers if vocabulary.names_output(column.name)] or answers
-    subjects = {column.parsed.subject for column in answers} - {frozenset()}
-
-    def rank(column: Column) -> tuple[Truth, bool]:
-        strength = vocabulary.truth_strength(column.name)
-        if strength < Truth.KIND and column.parsed.subject in subjects:
-            strength = Truth.KIND
-        return strength, not column.fractional and any(answer.overlap(column) >= 0.9 for answer in answers)
-
-    return {column: rank(column) for column in columns}
-
-
-def _are_one_hot(columns: Sequence[Column]) -> bool:
-    if len(columns) < 2 or any(
-        vocabulary.names_role(column.name) or not column.labels <= {"0", "1"} for column in columns
-    ):
-        return False
-    return all(row.count("1") == 1 for row in zip(*(column.keys for column in columns), strict=True))
-
-
-def _from_one_hot(truths: Table, columns: Sequence[Column], key: str | None) -> tuple[Table, str]:
-    names = names_of(columns) if truths.has_header else map(str, range(len(columns)))
-    marks = ", ".join(
-        f"{truths.number(column.name)} = 1 OR lower({truths.text(column.name)}) = 'true'" for column in columns
-    )
-    chosen = f"({literals(names)})[list_position([{marks}], true)]"
-    label = f"if(list_sum([{marks}]::INTEGER[]) = 1, {chosen}, NULL)"
-    table = truths.selecting(({key: identifier(key)} if key else {}) | {"actual": label}).materialize()
-    return table, table.columns[-1]
+    names = [name for name in truths.columns if name != key]
+    if is_one_hot(truths, names) and not any(map(vocabulary.names_role, names)):
+        classes = {name: name if truths.has_header else str(place) for place, name in enumerate(names)}
+        kept = {key: identifier(key)} if key else {}
+        folded = truths.selecting(kept | {"actual": label_sql(truths, classes)}).materialize()
+        return folded, folded.columns[-1]
+    labels = [name for name in names if len(names) == 1 or not Column(truths, name).is_id]
+    if not labels:
+        raise InputError("The ", Option("truth"), f" file has no labels, only {listed(truths.columns, 20)}.")
+    return truths, labels[0] if len(labels) == 1 else None
 
 
 def _check_keys(truths: Table, predictions: Table, keys: tuple[str, str]) -> list[Finding]:

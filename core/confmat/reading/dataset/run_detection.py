@@ -304,7 +304,7 @@ class _Summary:
         return all(map(_is_named_like_runs, names)) or self._tell_rows_apart(names, key)
 
     def _tell_rows_apart(self, names: Sequence[str], key: str) -> bool:
-        """Whether these columns, and not already a seed, tell one id's rows apart. A store's id has too many."""
+        """Whether it takes these columns, beside the id and any seed, to tell the rows apart, and they are enough."""
         named = [
             name for name in watched_columns(self.table, self.roles) if name in self._columns and name not in names
         ]
@@ -335,7 +335,7 @@ class _Summary:
         return bool(runs > 1 and profiles == 1 and size >= fewest_rows)
 
     def _share_order(self, names: Sequence[str]) -> bool:
-        """A log may give each row an id of its own. The same unsorted sequence of truths is then no chance."""
+        """Whether each run has the same sequence of truths, and one too irregular to be so by chance."""
         table = self.materialize()
         orders = table.workspace.rows(
             f"SELECT DISTINCT list({table.text(self.roles.actual)} ORDER BY {ROW})[:500] FROM {table.sql}"

@@ -89,7 +89,7 @@ def _format_of_text(source: Source) -> str:
 
 
 def _has_harness_fields(source: Source) -> bool:
-    """They follow the prompts, which can be long."""
+    """Whether the text has lm-evaluation-harness's fields. They follow the prompts, so much text is searched."""
     text = source.glimpse(2**22)
     return all(f'"{key}":' in text for key in ("doc_id", "target", "arguments", "filtered_resps"))
 

@@ -100,7 +100,7 @@ def _is_one_line_of_labels(rows: Sequence[Row], start: Start) -> bool:
 
 
 def _matrices(source: Source, layout: _Layout, others: Sequence[Dialect]) -> list[CountedMatrix]:
-    """Matrices among lines of prose can lose the vote on the separator, so the one that finds the most is taken."""
+    """The file's matrices, under the separator that finds the most. Prose around them may favour another."""
     if _is_plainly_cases(layout):
         return []
     from confmat.reading.crosstab.captions import described_by, names_axes
@@ -161,6 +161,10 @@ def _is_plainly_cases(layout: _Layout) -> bool:
         return True
     if not vocabulary.name_both_sides(header[:100]) or any(map(vocabulary.outcome_name, header[:100])):
         return False
+    if vocabulary.name_both_sides(
+        name for name, cell in zip(header[:100], below[0], strict=False) if cell[:1].isalpha()
+    ):
+        return True  # In a crosstab, one of the two would head counts.
     names = " ".join(header).casefold()
     if len(re.findall("[_ ](?:pred(?:icted)?|as)[_ ]", "|".join(header).casefold())) >= 4:
         return False  # Perhaps a column for each cell.
@@ -186,7 +190,7 @@ def _splitters(dialects: Sequence[Dialect]) -> Iterator[tuple[Splitter, bool]]:
 
 
 def _is_quoted_whole(head: Sequence[str], first: str) -> bool:
-    """A spreadsheet that opened CSV under the wrong separator saves each line as one quoted cell."""
+    """Whether each line is one quoted cell, as a spreadsheet saves CSV that it opened under the wrong separator."""
     return head[0].startswith('"') and vocabulary.name_both_sides(re.split("[,;\t]", first))
 
 
@@ -229,7 +233,7 @@ def _table(source: Source, layout: _Layout) -> Table:
 
 
 def _duckdb_can_scan(source: Source, layout: _Layout) -> bool:
-    """DuckDB gets only what it reads as `_parsed` does. Whatever else it meets further down, it fails on."""
+    """Whether DuckDB reads the first lines as `_parsed` does. It fails on whatever else it meets further down."""
     if source.careful or layout.dialect.separator == SPACES or layout.dialect.padded:
         return False
     width, start = len(layout.names), layout.start.row

@@ -109,7 +109,7 @@ class Dialect:
         return csv.reader(lines, delimiter=self.separator, skipinitialspace=padded, strict=True)
 
     def _loosely_quoted(self, line: str) -> list[str] | None:
-        """Allows spaces around the quotes, and Spark's \\" inside them. A cell that is one quote is a token."""
+        """The line's cells, allowing spaces around quotes, Spark's \\" inside them, and a lone quote as a token."""
         end = re.escape(self.separator)
         cell = re.compile(rf'(?: *+"((?:\\.|""|[^"\\])*+)" *?|(?! *")([^{end}]*+))({end}|\Z)')
         cells, at, line = [], 0, line.rstrip("\r\n")
@@ -122,7 +122,7 @@ class Dialect:
         return cells if all(cell == '"' or '"' not in cell for cell in cells) else None
 
     def _is_decoration(self, cells: Row, line: str) -> bool:
-        """The rules and the row count that Markdown, SQL shells and pandas print around a table."""
+        """Whether it is a rule or a row count, as Markdown, SQL shells and pandas print around a table."""
         if line[0] in "([\x1a`":
             return _FOOTER.fullmatch(line.strip()) is not None
         if self.separator in "| ":
@@ -168,7 +168,7 @@ def _fit(dialect: Dialect, head: Sequence[str], source: Source) -> tuple[bool, f
 
 
 def _spaces_separate(rows: Sequence[Row], start: Start, source: Source) -> bool:
-    """In a list of labels, "tabby cat" is one label, unless the first word is an id or a score."""
+    """Whether spaces part the cells. In a list, "tabby cat" is one label, unless an id or a score comes first."""
     if start.has_header and len(rows[start.row]) == 1:
         return False
     if not source.one_side or len(rows) == 1:
