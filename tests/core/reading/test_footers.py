@@ -19,6 +19,7 @@ FOOTERS = {
     "means of the labels": (BITS, "\nMean,0.5,0.33\nStd,0.5,0.47\n"),
     "an accuracy": (PAIRS, "Accuracy,0.93\n"),
     "a table of metrics": (PAIRS, ",\nMetric,Value\nCorrect,2000\nMacro F1,66.7%\n"),
+    "a failed formula": (BITS, "Total,1500,#DIV/0!\n"),
     "a line of its own": (PETS, "\nAccuracy: 93%\n"),
     "narrower rows": (PETS, "Total,3000\nAccuracy,0.93\n"),
 }
@@ -50,6 +51,20 @@ def test_summaries_are_no_cases(cases, footer, opened):
 )
 def test_a_case_with_a_summarys_name_stays(text, opened):
     assert opened(text.replace("prob", "p_average")).n == 3001
+
+
+def test_a_rare_class_after_such_a_word_stays(opened):
+    assert opened(BITS + "right,2,1\n").n == 3001
+
+
+@pytest.mark.parametrize(
+    "text",
+    [BITS + ",1500,1000\n", BITS + "Jumlah,1500,1000\n", PAIRS + "Akurasi,0.93\n", PAIRS + "p,r\n0.9,0.8\n0.7,0.6\n"],
+    ids=["bare sums", "sums in another language", "an accuracy in another language", "a table of rates"],
+)
+def test_a_summary_under_any_name_is_never_a_class(text, opened):
+    with pytest.raises(InputError, match="is a summary"):
+        opened(text)
 
 
 def test_a_short_row_among_the_cases_is_still_refused(opened):

@@ -341,7 +341,7 @@ TWO_FILES = {
         truth="id,category,label\n" + "".join(f"{row},{'ab'[row % 2]},{int(row > 9)}\n" for row in range(30)),
     ),
     "two truths alike": case(
-        column(GUESSED_BITS), Refused("could be", "--actual"), truth=csv_of("pool,garage", TRUE_BITS, "0 1 0 1")
+        column("1 1 0 0"), Refused("could be", "--actual"), truth=csv_of("pool,garage", TRUE_BITS, "0 1 0 1")
     ),
     "a stale truth in the predictions": case(csv_of("id,label,pred", "a b c d", GUESS, GUESS), PETS, truth=KEYED),
     "weights with the truth": case(

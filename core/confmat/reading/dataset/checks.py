@@ -1,6 +1,6 @@
 """Signs, found around the counting, that a table is not what its columns were taken for."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -22,6 +22,7 @@ from confmat.text import quoted
 
 _MOST_CLASSES_SEARCHED = 2_000
 _FEW_CLASSES = 20
+_RARE = 3
 
 
 class NeedsWholeTable(InputError):
@@ -58,7 +59,7 @@ def _may_end_with_a_summary(tally: PairCounts) -> bool:
     """Whether a truth that is very rare is a summary's name or, among a few classes, a number such as a sum."""
     if len(tally.actual) > _MOST_CLASSES_SEARCHED:
         return False
-    lone = [truth for truth, size in tally.actual_sizes().items() if size <= 3 and truth.strip()]
+    lone = [truth for truth, size in tally.actual_sizes().items() if size <= _RARE and truth.strip()]
     has_few_classes = len(tally.actual) - len(lone) <= _FEW_CLASSES
     return any(names_summary(truth) or (has_few_classes and as_number(truth) is not None) for truth in lone)
 
@@ -115,17 +116,37 @@ def check_no_other_header(table: Table, roles: Roles, tally: PairCounts) -> None
 
 
 def check_no_summary_row(tally: PairCounts, missing: Sequence[str]) -> None:
-    """Refuses a line such as "Accuracy,0.93" among the cases. At their end, it has been left out already."""
-    for row, truth in enumerate(tally.actual if len(tally.actual) < _MOST_CLASSES_SEARCHED else ()):
-        if vocabulary.names_metric(truth) and truth.strip() not in missing:
-            answers = [tally.predicted[column] for column in tally.columns[tally.rows == row]]
-            if len(answers) == 1 and is_fraction(answers[0]):
-                raise InputError(
-                    f"The row with {quoted(truth)} and {quoted(answers[0])} is a summary, not a case."
-                    " Remove it, or add ",
-                    Option("missing", truth.strip()),
-                    ".",
-                )
+    """Refuses a summary that its name and place did not give away, such as "Akurasi,0.93" or a row of bare sums."""
+    if len(tally.actual) > _MOST_CLASSES_SEARCHED:
+        return
+    sizes = tally.actual_sizes()
+    for row, truth in enumerate(tally.actual):
+        if (
+            not truth.strip()
+            or truth.strip() in missing
+            or (sizes[truth] > _RARE and not vocabulary.names_metric(truth))
+        ):
+            continue
+        answers = {tally.predicted[column] for column in tally.columns[tally.rows == row]}
+        if len(answers) == 1 and _is_summary(truth, answer := answers.pop(), sizes):
+            raise InputError(
+                f"The row with {quoted(truth)} and {quoted(answer)} is a summary, not a case. Remove it, or add ",
+                Option("missing", truth.strip()),
+                ".",
+            )
+
+
+def _is_summary(truth: str, answer: str, sizes: Mapping[str, float]) -> bool:
+    """Whether a rare pair holds a metric, the sum of the true labels, or a rate among a few common classes."""
+    if vocabulary.names_metric(truth) and is_fraction(answer):
+        return True
+    if len(sizes) > _FEW_CLASSES:
+        return False
+    classes = {label: size for label, size in sizes.items() if size > _RARE and label.strip()}
+    if len(classes) < 2 or answer in classes or any(map(is_fraction, classes)):
+        return False
+    total = sum((as_number(label) or 0) * size for label, size in sizes.items() if label != truth)
+    return as_number(truth) == total > _FEW_CLASSES or any(0 < (as_number(each) or 0) < 1 for each in (truth, answer))
 
 
 def check_are_counts(matrix: ConfusionMatrix) -> None:

@@ -161,9 +161,8 @@ def _is_plainly_cases(layout: _Layout) -> bool:
         return True
     if not vocabulary.name_both_sides(header[:100]) or any(map(vocabulary.outcome_name, header[:100])):
         return False
-    if vocabulary.name_both_sides(
-        name for name, cell in zip(header[:100], below[0], strict=False) if cell[:1].isalpha()
-    ):
+    over_words = [name for name, cell in zip(header[:100], below[0], strict=False) if cell[:1].isalpha()]
+    if vocabulary.name_both_sides(over_words) and any(map(vocabulary.names_prediction, over_words)):
         return True  # In a crosstab, one of the two would head counts.
     names = " ".join(header).casefold()
     if len(re.findall("[_ ](?:pred(?:icted)?|as)[_ ]", "|".join(header).casefold())) >= 4:

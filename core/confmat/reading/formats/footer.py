@@ -19,8 +19,8 @@ _MOST_WORDS = 5
 _FIRST_COLUMNS = 8
 _HEADINGS = ("summary", "metric", "metrics")
 _SUMMARY_WORDS = {*Word.RIGHT.words, *Word.WRONG.words, *_HEADINGS, "value", "average", "mean", "std", "count"}
-_FIGURE = re.compile(r"[-+(]?[\d.,][\d\s.,/%()±e+-]*")
-_NAME_THEN_FIGURE = re.compile(rf"\s*[:=]\s*{_FIGURE.pattern}$")
+_FIGURE = re.compile(r"[-+(]?[\d.,][\d\s.,/%()±e+-]*|#[A-Z/0]+[!?]")  # Or a spreadsheet's #DIV/0!
+_NAME_THEN_FIGURE = re.compile(rf"\s*[:=]\s*(?:{_FIGURE.pattern})$")
 
 
 def names_summary(cell: str) -> bool:
@@ -86,5 +86,12 @@ def _is_unlike(row: Row, columns: Sequence[Sequence[str]]) -> bool:
         return False
     labels = [(cell, values) for cell, values in zip(row, columns, strict=True) if 2 * len(set(values)) <= len(values)]
     is_heading = _name(row).lower() in _HEADINGS
-    has_figures_or_gaps = any(_FIGURE.fullmatch(cell.strip()) for cell in row) or not all(row)
-    return (is_heading or has_figures_or_gaps) and any(values and cell not in values for cell, values in labels)
+    has_figures = any(map(str.isdigit, "".join(row)))
+    return (is_heading or has_figures) and any(_is_new(cell, values) for cell, values in labels)
+
+
+def _is_new(cell: str, labels: Sequence[str]) -> bool:
+    """Whether a cell is none of the labels, nor a number so near theirs that it may be a rare class."""
+    numbers = [int(label) for label in set(labels) if label.isdecimal() and len(label) < 9]
+    is_near = cell.isdecimal() and len(cell) < 9 and bool(numbers) and int(cell) <= max(numbers) + 2
+    return bool(labels) and cell not in labels and not is_near
