@@ -16,7 +16,7 @@ from confmat.reading.columns.layouts import find_layout
 from confmat.reading.columns.roles import ASKED, Model, Roles, assign_roles
 from confmat.reading.columns.score_lists import score_list_widths
 from confmat.reading.crosstab.counted import CountedMatrix
-from confmat.reading.dataset.checks import check_like_its_top, check_no_summary_row
+from confmat.reading.dataset.checks import check_like_its_top, check_no_summary_row, check_same_codes
 from confmat.reading.dataset.counting import count_matrix
 from confmat.reading.dataset.dataset import Dataset, LoadedTable, Rows
 from confmat.reading.dataset.findings import weighted_finding
@@ -143,6 +143,8 @@ def _counted(name: str, tally: PairCounts, roles: Roles, sample: Table | None, o
             check_like_its_top(sample, roles, tally)
             check_no_summary_row(tally, options.missing)
         dataset = count_matrix(name, CountedMatrix(tally, ()), options, class_names(options))
+        if sample is not None and not options.labels:
+            check_same_codes(dataset.matrix)
     except InputError:
         return None  # Reading it whole names the column at fault.
     return None if dataset.matrix.unanswered == dataset.matrix.n else dataset

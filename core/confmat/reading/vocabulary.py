@@ -23,7 +23,7 @@ class Word(StrEnum):
     KIND = "correct outcome category categories answer tag tags"
     OUTCOME = (
         "churn churned exited attrition survived fraud fraudulent spam phishing species sentiment diagnosis default"
-        " defaulted malignant toxic anomaly fake duplicate clicked converted readmitted died"
+        " defaulted malignant toxic anomaly fake duplicate clicked converted readmitted died approved admitted hired"
     )
     PREDICTION = (
         "pred preds predict predicts predicted prediction predictions hat scored guess guessed inferred forecast"
@@ -111,6 +111,8 @@ _JOINED = re.compile(
     r"(labels?|class|classes|values?|proba?|probability|score)?"
     r"|(actual|predicted|prediction)([a-z]{4,})"
 )
+# In "swap=True", the word is a setting, and does not name the truth.
+_SET_TO_TRUE = re.compile(r"(?i)= ?true(?![a-z])")
 _TWO_WORD_MODEL = re.compile("randomforest|decisiontree|naivebayes|gradientboost|neuralnet|^top(class|label)$")
 
 
@@ -138,7 +140,8 @@ class Name:
 @lru_cache(maxsize=2**16)
 def parse(name: str) -> Name:
     found: list[str] = []
-    for word in map(str.casefold, _WORD.findall(name.removesuffix(OF_THE_TRUTHS_FILE))):
+    text = _SET_TO_TRUE.sub("=yes", name.removesuffix(OF_THE_TRUTHS_FILE))
+    for word in map(str.casefold, _WORD.findall(text)):
         joined = _JOINED.fullmatch(word)
         found += filter(None, joined.groups()) if joined else [word]
     kinds = frozenset(kind for word in found for kind in _KINDS_OF.get(word, ()))

@@ -279,6 +279,34 @@ def test_text_with_a_truths_name_casts_no_doubt_on_the_classes():
     assert reading(columns_of("animal:t gold_answer:text pred_svm:p")) == ("animal", "pred_svm")
 
 
+def test_a_setting_that_is_true_names_no_truth():
+    assert reading(columns_of("label:t judge(swap=True).output:p judge(swap=False).output:q")) == (
+        "label",
+        "judge(swap=True).output",
+    )
+
+
+def test_two_tasks_are_asked_about_and_neither_is_the_others_score():
+    frame = pd.DataFrame(columns_of("true_stars:small predicted_stars:small true_sentiment:T predicted_sentiment:P"))
+    frame[["true_stars", "predicted_stars"]] += 2
+    with pytest.raises(ColumnsUnclear, match="true_stars"):
+        evaluate(frame)
+    assert evaluate(frame, actual="true_sentiment").dataset.columns["score"] is None
+
+
+def test_a_probability_comes_before_a_feature_with_a_scores_name():
+    values = VALUES | {"gain": [share * 90 - 40 for share in VALUES["share"]]}
+    assert reading(columns_of("P&L:gain target:T predicted_prob:S", values)) == ("target", "predicted_prob")
+
+
+@pytest.mark.parametrize("recode", [{0: 1, 1: -1}, {0: 1, 1: 2}])
+def test_classes_that_are_numbered_differently_are_refused(recode):
+    frame = pd.DataFrame({"label": VALUES["T"], "pred": map(recode.get, VALUES["P"])})
+    with pytest.raises(InputError, match="number the classes differently"):
+        evaluate(frame)
+    assert evaluate(frame, labels=[0, 1]).n == ROWS
+
+
 def test_the_model_that_the_file_marks_comes_first():
     assert reading(columns_of("label:T rule_pred:Q final_pred:P correct:M")) == ("label", "final_pred")
 
@@ -316,7 +344,7 @@ def test_the_files_own_marks_are_checked(name, right, wrong, tmp_path):
     agreeing = open_file(write(tmp_path / "a.csv", MARKED.format(name, *[right] * 5, *[wrong] * 4)))
     assert "disagrees-with-file" not in finding_ids(agreeing)
     other = open_file(write(tmp_path / "b.csv", MARKED.format(name, *[right] * 8, wrong)))
-    assert any(each.id == "disagrees-with-file" and "3 rows right" in each.text for each in other.findings)
+    assert any(each.id == "disagrees-with-file" and "3 cases right" in each.text for each in other.findings)
     assert cells_of(other) == cells_of(agreeing)
 
 

@@ -151,7 +151,7 @@ def test_findings_count_the_rows_of_the_run_on_show(opened):
         frame.loc[row, ["predicted", "correct", "prob"]] = frame.predicted[row].upper(), 0, None
     results = opened(frame)
     for name, count in (("test", "1 "), ("train", "3 "), ("all", "4 ")):
-        texts = {finding.id: finding.text for finding in results.with_run(name).selection.reading_findings}
+        texts = {finding.id: finding.text for finding in results.with_run(name).findings}
         assert all(count in texts[each] for each in ("merged-spellings", "disagrees-with-file", "missing-scores"))
 
 

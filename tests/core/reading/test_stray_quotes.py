@@ -100,7 +100,8 @@ def test_quotes_that_pair_far_down_a_large_file(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("footer", "bad_lines"), [("(10000 rows)\n\n", 0), ("\nAccuracy: 0.5", 1), ("a,b\r\nc,d,e,f\r\n", 2)]
+    ("footer", "bad_lines"),
+    [("(10000 rows)\n\n", 0), ("\nDone in 0.5 s", 1), ("\nAccuracy: 0.5", 0), ("a,b\r\nc,d,e,f\r\n", 2)],
 )
 def test_a_footer_leaves_the_scan_to_duckdb(footer, bad_lines, tmp_path, monkeypatch):
     monkeypatch.setattr(Table, "of_rows", None)

@@ -8,7 +8,16 @@ from functools import cached_property
 
 from confmat.errors import MessagePart, Option
 from confmat.reading import vocabulary
-from confmat.reading.columns.clues import ACTUAL, PREDICTED, Candidates, Pair, gives_the_marks, is_too_varied
+from confmat.reading.columns.clues import (
+    ACTUAL,
+    PREDICTED,
+    Candidates,
+    Pair,
+    gives_the_marks,
+    is_too_varied,
+    predicts_another,
+    predicts_it,
+)
 from confmat.reading.columns.profile import Column, names_of
 from confmat.reading.columns.score_columns import ScoreColumns, asked_scores, find_scores
 from confmat.reading.columns.unclear import ColumnsUnclear, Suggestion
@@ -194,7 +203,8 @@ def _as_asked(among: Candidates, given: Given, truth: Column, scores: Sequence[S
 
 def _scored_pairs(among: Candidates, given: Given, truth: Column, scores: Sequence[ScoreColumns]) -> list[Pair]:
     by_name = {column.name: column for column in (*among.columns, *given.predicted, *(given.scores or ()))}
-    return [Pair(among, truth, by_name[score.columns[0]], score) for score in scores]
+    pairs = (Pair(among, truth, by_name[score.columns[0]], score) for score in scores)
+    return [pair for pair in pairs if (pair.scores and pair.scores.asked) or not predicts_another(pair)]
 
 
 def _scores_under_any_name(among: Candidates, truth: Column, answers: Sequence[Column]) -> list[Pair]:
@@ -288,11 +298,18 @@ def _casts_doubt(other: Pair, best: Pair) -> bool:
     """Whether a truth that is well behind still has something for it that the leader lacks."""
     if other.truth is best.answer or is_too_varied(other):
         return False
+    if _is_a_task(best) and _is_a_task(other) and other.strength >= best.strength:
+        return True
     if best.weight(ACTUAL) <= CLEAR_LEAD:  # No name speaks for the leader.
         return other.strength >= Truth.LABEL or (other.truth.parsed.has(Word.ANSWER) and other.shares_labels)
     # A ticket has a class too, and there may be more of those than were predicted.
     has_the_classes = other.answer is best.answer and other.truth.labels == best.answer.labels != best.truth.labels
     return best.truth.parsed.words in (("class",), ("category",)) and has_the_classes and len(best.answer.labels) > 1
+
+
+def _is_a_task(pair: Pair) -> bool:
+    """Whether the two are classes under one name, as true_topic and predicted_topic are. A file may hold several."""
+    return predicts_it(pair) and pair.shares_labels and not pair.truth.fractional
 
 
 def _rival_answers(leader: Assignment) -> list[Column]:

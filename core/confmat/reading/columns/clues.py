@@ -126,7 +126,7 @@ def _subject(column: Column) -> frozenset[str]:
     return column.parsed.subject - Word.MODEL.words - Word.ANSWER.words
 
 
-def _predicts_it(pair: Pair) -> bool:
+def predicts_it(pair: Pair) -> bool:
     if pair.truth.parsed.has(Word.MODEL):
         return False
     is_prediction = vocabulary.names_prediction(pair.answer.name) or (pair.is_named_output and not pair.scores)
@@ -140,10 +140,10 @@ def _predicts_it(pair: Pair) -> bool:
 def _mentions_it(pair: Pair) -> bool:
     is_part = bool(_subject(pair.truth)) and _subject(pair.truth) <= _subject(pair.answer)
     is_output = pair.is_named_output and not pair.truth.parsed.has(Word.MODEL)
-    return is_part and is_output and bool(pair.scores or pair.overlap) and not _predicts_it(pair)
+    return is_part and is_output and bool(pair.scores or pair.overlap) and not predicts_it(pair)
 
 
-def _predicts_another(pair: Pair) -> bool:
+def predicts_another(pair: Pair) -> bool:
     subject = _subject(pair.answer)
     if not subject or subject == _subject(pair.truth) or not vocabulary.names_prediction(pair.answer.name):
         return False
@@ -191,7 +191,7 @@ def _truth_is_marks(pair: Pair) -> bool:
     in_words = pair.truth.labels <= {"yes", "no", "y", "n"} and pair.overlap > 0
     is_marks = any(marks.column == pair.truth.name for marks in pair.among.marks)
     is_subject = pair.strength > Truth.KIND and not pair.truth.parsed.has(Word.RIGHT, Word.WRONG)
-    return is_marks and not (in_words or is_subject or _predicts_it(pair) or _mentions_it(pair))
+    return is_marks and not (in_words or is_subject or predicts_it(pair) or _mentions_it(pair))
 
 
 def _follows_a_score(column: Column, pair: Pair) -> bool:
@@ -209,7 +209,7 @@ def _precedes_a_confidence(column: Column, pair: Pair) -> bool:
 
 
 def _is_unconnected(pair: Pair) -> bool:
-    if pair.strength > Truth.HINTED or pair.among.unnamed or _predicts_it(pair) or _names_its_classes(pair):
+    if pair.strength > Truth.HINTED or pair.among.unnamed or predicts_it(pair) or _names_its_classes(pair):
         return False
     if pair.scores:
         return len(pair.truth.labels) != (len(pair.scores.classes) or 2)
@@ -234,7 +234,7 @@ def _is_named_answer(pair: Pair) -> bool:
     name = pair.answer.parsed
     is_whole_name = name.has(Word.MODEL) or not name.has(Word.ANSWER) or _is_whole_answer(pair.answer)
     is_answer = vocabulary.names_answer(pair.answer.name) and not vocabulary.names_prediction(pair.answer.name)
-    return is_answer and (is_whole_name or _predicts_it(pair))
+    return is_answer and (is_whole_name or predicts_it(pair))
 
 
 def _has_the_same_numbers(pair: Pair) -> bool:
@@ -263,7 +263,7 @@ def _is_appended(pair: Pair) -> bool:
 def _truth_is_an_answer(pair: Pair) -> bool:
     name = pair.truth.name
     is_a_fact = vocabulary.says_truth(name) or pair.truth.parsed.words[:1] == ("is",)
-    return vocabulary.names_answer(name) and not (is_a_fact or _predicts_it(pair))
+    return vocabulary.names_answer(name) and not (is_a_fact or predicts_it(pair))
 
 
 def _numbers_the_rows(pair: Pair) -> bool:
@@ -307,7 +307,7 @@ ACTUAL, PREDICTED = "actual", "predicted"
 _TRUTH_CLUES: tuple[tuple[int, str, Callable[[Pair], object]], ...] = (
     (9, "its name says that it is the truth", lambda p: p.strength == Truth.SAID),
     (7, "its name suggests a true value", lambda p: p.strength == Truth.LIKELY),
-    (8, "the prediction is named after it", _predicts_it),
+    (8, "the prediction is named after it", predicts_it),
     (6, "it is named like a label", lambda p: p.strength == Truth.LABEL),
     (5, "the model's output is named after it", _mentions_it),
     (5, "the scores are named after its classes", _names_its_classes),
@@ -361,7 +361,7 @@ _ANSWER_CLUES: tuple[tuple[int, str, Callable[[Pair], object]], ...] = (
     (-4, "it lacks most of the truth's labels", _shares_one_label),
     (-4, "it is empty", lambda p: not p.answer.filled),
     (-6, "it is a copy of the truth", lambda p: not (p.is_named_output or p.among.needs_no_names) and p.is_copy),
-    (-8, "it predicts another column", _predicts_another),
+    (-8, "it predicts another column", predicts_another),
     (-8, "it says which predictions were right", lambda p: p.is_about(Word.RIGHT, Word.WRONG) and p.answer.is_flag),
     (-8, "it is an id, a count or a fold", lambda p: _answer_is_an_id(p) or _is_bookkeeping(p.answer)),
     (-8, "it is named like the truth", _answer_is_named_truth),

@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 from confmat.reading import vocabulary
 from confmat.reading.table.limits import MAX_COLUMNS
@@ -26,7 +27,8 @@ class Column:
         self.name = name
         self.parsed = vocabulary.parse(name)
         self.values: Sequence[str] = table.sample[name]
-        self._overlaps: dict[Column, float] = {}
+        # A plain dict would make a cycle that keeps the table alive.
+        self._overlaps: WeakKeyDictionary[Column, float] = WeakKeyDictionary()
 
     @cached_property
     def place(self) -> int:

@@ -97,7 +97,8 @@ def find_scores(candidates: Sequence[Column], truth: Column, known: Sequence[str
     groups = _per_class(candidates, classes)
     grouped = {name for group in groups for name in group.columns}
     singles = [column for column in candidates if column.name not in grouped and _is_single(column, truth, classes)]
-    singles.sort(key=lambda column: "score" in vocabulary.words(column.name))  # A probability says more.
+    # A probability says more than any other score.
+    singles.sort(key=lambda column: ("score" in vocabulary.words(column.name), not column.is_share))
     return [*groups, *map(ScoreColumns.of, singles)]
 
 

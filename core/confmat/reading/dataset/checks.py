@@ -18,11 +18,12 @@ from confmat.reading.table.pair_counts import PairCounts
 from confmat.reading.table.sql import identifier
 from confmat.reading.table.table import Table
 from confmat.reading.values import as_number, class_key, is_fraction
-from confmat.text import quoted
+from confmat.text import listed, quoted
 
 _MOST_CLASSES_SEARCHED = 2_000
 _FEW_CLASSES = 20
 _RARE = 3
+_ROWS_THAT_SHOW_THE_CODES = 20
 
 
 class NeedsWholeTable(InputError):
@@ -147,6 +148,25 @@ def _is_summary(truth: str, answer: str, sizes: Mapping[str, float]) -> bool:
         return False
     total = sum((as_number(label) or 0) * size for label, size in sizes.items() if label != truth)
     return as_number(truth) == total > _FEW_CLASSES or any(0 < (as_number(each) or 0) < 1 for each in (truth, answer))
+
+
+def check_same_codes(matrix: ConfusionMatrix) -> None:
+    """Refuses two sides that number the classes differently: from 0 and from 1, or as 0 and 1 and as -1 and 1."""
+    if matrix.n < _ROWS_THAT_SHOW_THE_CODES or len(matrix) > _MOST_CLASSES_SEARCHED:
+        return
+    truths, answers = (
+        {label: total for label, total in zip(matrix.labels, totals.tolist(), strict=False) if total}
+        for totals in (matrix.actual_totals, matrix.predicted_totals)
+    )
+    from_0, from_1 = (frozenset(map(str, range(first, first + len(truths)))) for first in (0, 1))
+    differ = {frozenset(truths), frozenset(answers)} in ({from_0, from_1}, {frozenset("01"), frozenset(("-1", "1"))})
+    if differ and len(truths) > 1 and sum(answers[label] for label in answers.keys() - truths.keys()) > _RARE:
+        raise InputError(
+            f"The truth ({listed(truths, 4)}) and the predictions ({listed(answers, 4)}) seem to number the classes"
+            " differently. Recode one side, or count them as they are by listing the true classes with ",
+            Option("labels"),
+            ".",
+        )
 
 
 def check_are_counts(matrix: ConfusionMatrix) -> None:

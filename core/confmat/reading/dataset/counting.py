@@ -17,6 +17,7 @@ from confmat.reading.dataset.checks import (
     check_no_other_header,
     check_no_summary_row,
     check_not_ids,
+    check_same_codes,
 )
 from confmat.reading.dataset.clusters import find_cluster, repeated_cases_finding
 from confmat.reading.dataset.dataset import Dataset, LoadedTable, Rows
@@ -107,6 +108,8 @@ def _checked_spelling(loaded: LoadedTable, model: Model, tally: PairCounts) -> S
         raise InputError(
             f"The column {quoted(model.predicted)} holds no predictions. Name another with ", Option("predicted"), "."
         )
+    if not loaded.options.labels and not table.stated:
+        check_same_codes(matrix)
     if roles.weight and vocabulary.names_count(roles.weight):
         check_are_counts(matrix)
     return spelling

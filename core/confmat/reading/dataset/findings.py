@@ -90,7 +90,7 @@ def _missing_scores(table: Table, scoring: Scoring) -> Iterator[Finding]:
     if missing := table.workspace.value(
         f"SELECT count(*) FROM {table.sql} WHERE list_count({scores}) < {len(scoring.columns)}"
     ):
-        text = f"In {counted(missing, 'row')} a score is missing or not a number. Score metrics leave those out."
+        text = f"In {counted(missing, 'case')} a score is missing or not a number. Score metrics leave those out."
         yield Finding("missing-scores", text)
 
 
@@ -111,8 +111,8 @@ def _disagreement(rows: Rows, table: Table, marks: Marks) -> Iterator[Finding]:
         f" WHERE {ACTUAL} >= 0 GROUP BY ALL"
     )
     marked_right, marked_wrong = (_contradicted(groups, marks, said) for said in (True, False))
-    parts = [f"{counted(marked_right, 'row')} right that count as wrong here"] if marked_right else []
-    parts += [f"{counted(marked_wrong, 'row')} wrong that count as right here"] if marked_wrong else []
+    parts = [f"{counted(marked_right, 'case')} right that count as wrong here"] if marked_right else []
+    parts += [f"{counted(marked_wrong, 'case')} wrong that count as right here"] if marked_wrong else []
     if parts:
         yield Finding(
             "disagrees-with-file",
