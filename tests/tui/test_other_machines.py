@@ -10,6 +10,7 @@ import time
 import pytest
 
 from confmat import quoting
+from confmat.analysis.request import Request
 from confmat.errors import Option
 from confmat_tui import launch
 from confmat_tui.samples import sample_path
@@ -63,6 +64,7 @@ def test_a_command_is_quoted_for_windows_except_in_git_bash(monkeypatch, text, w
     monkeypatch.delenv("MSYSTEM", raising=False)
     assert quoting.shell_word(text) == word
     assert str(Option("positive", "$5")) == '--positive "`$5"'
+    assert Request(("my runs.csv",)).command_line() == 'confmat "my runs.csv"'
     monkeypatch.setenv("MSYSTEM", "MINGW64")
     assert shlex.split(quoting.shell_word(text)) == [text]
 

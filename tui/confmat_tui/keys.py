@@ -234,7 +234,7 @@ SCOPES: dict[str, Scope] = {
         Key("T", "theme", "Switch between the dark, light and terminal's colours"),
         Key(": ctrl+p", "palette", "Search all commands"),
         Key("? f1", "help", "Show the keys for where you are", "Help", rank=Rank.LAST),
-        Key("q", "quit", "Quit (Ctrl-C quits from anywhere)", "Quit", rank=Rank.LAST),
+        Key("q", "quit", "Quit (anywhere, Ctrl-C quits and Ctrl-Z suspends)", "Quit", rank=Rank.LAST),
     ),
     "lesson_question": _scope(
         "The question",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -53,7 +54,7 @@ class Opener:
         """Of the files, from just before they were last read."""
 
     def open(self, request: Request) -> None:
-        self._shell.free_closed_screens()
+        _free_leftovers()
         done = partial(self.show, request, signature=signature(request.inputs))
         self._shell.jobs.run(LOADING, start_loading(request), done, partial(self._ask_about, request))
 
@@ -178,7 +179,7 @@ class Opener:
 
     def _reload(self, session: Session, quietly: bool = False) -> None:
         """A quiet reload speaks only of a change or a failure."""
-        self._shell.free_closed_screens()
+        _free_leftovers()
         request, shown = session.state.request, session.state.results
         self._signature = signature(request.inputs)
         job = start_counting(partial(_read_again, request, shown), "" if quietly else "Reloading")
@@ -238,6 +239,14 @@ class Opener:
         is_busy = LOADING in self._shell.jobs or state.results.edit or has_new_corrections or session.rows_are_open
         if session is self.session and not is_busy and signature(state.request.inputs) != self._signature:
             self._reload(session, quietly=True)
+
+
+def _free_leftovers() -> None:
+    """Old rows, threads and files go with their last owner, but closed screens and cached metrics refer to themselves.
+
+    The collector counts objects and not their size, so by itself it would leave their arrays for hundreds of reloads.
+    """
+    gc.collect()
 
 
 def _run_as_a_filter(shown: Results) -> Results:

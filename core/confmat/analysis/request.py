@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from collections import Counter
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
@@ -12,6 +11,7 @@ from confmat.analysis.classes import MOST_CLASSES_BY_NAME, Order
 from confmat.analysis.correcting import AnyResults, corrected
 from confmat.analysis.results import Results
 from confmat.errors import InputError, Option
+from confmat.quoting import shell_word
 from confmat.reading.crosstab.counted import parse_counts
 from confmat.reading.dataset.counting import count_matrix
 from confmat.reading.dataset.dataset import Dataset
@@ -154,7 +154,7 @@ class Request:
                 value = getattr(holder, each.name)
                 if each.name not in ("files", "options", "piped") and value != each.default:
                     words += _option_words(each.name, value)
-        return shlex.join(words)
+        return " ".join(map(shell_word, words))
 
 
 def _option_words(name: str, value: Any) -> list[str]:

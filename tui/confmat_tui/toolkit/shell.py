@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import gc
 import inspect
 import os
 import signal
@@ -75,9 +74,6 @@ class KeyedScreen(Node):
     def paste(self, text: str) -> None:
         """Called with pasted text."""
 
-    def on_unmount(self) -> None:
-        self.shell.has_closed_screens = True
-
 
 class Shell(BaseApp):
     """Runs one action at a time, shows a refusal if there is one, and then redraws."""
@@ -98,7 +94,6 @@ class Shell(BaseApp):
         self.jobs = Jobs(self, self.attempt)
         self.status = ""
         """Shown in the footer until the next key."""
-        self.has_closed_screens = False
         self._unfinished_handlers: deque[Awaitable[object]] = deque()
 
     @property
@@ -179,12 +174,6 @@ class Shell(BaseApp):
             while self.has_screen_beneath:
                 await self.pop_screen()
             await (self.switch_screen(screen) if len(self.screen_stack) == 2 else self.push_screen(screen))
-
-    def free_closed_screens(self) -> None:
-        """Textual's widgets refer to each other, so only the collector frees the data that a closed screen showed."""
-        if self.has_closed_screens:
-            self.has_closed_screens = False
-            gc.collect()
 
     @property
     def has_screen_beneath(self) -> bool:
