@@ -18,6 +18,7 @@ from confmat.analysis.comparison import Comparison
 from confmat.analysis.contenders import Contender, Lineup
 from confmat.analysis.leaderboard import Leaderboard
 from confmat.analysis.results import Results
+from confmat.explain.ranking import possible_collapse
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Design, PairedCounts, find_metric
 from confmat.reading.dataset.dataset import Dataset
@@ -77,14 +78,14 @@ def false_alarms(count: int, kind: str, scenario: Scenario, random: np.random.Ge
 
 
 def class_that_dies(rows_a_class: int, random: np.random.Generator) -> list[bool]:
-    """Whether the class that 7 of 20 steps never predict leads, beyond chance; and whether from the right step."""
+    """Whether the class that the last 7 of 20 steps never predict is beyond chance, and whether it is named at all."""
     truth, dead = np.repeat(np.arange(77), rows_a_class), int(random.integers(77))
     models = draw_models(truth, Scenario(len(truth), 77), random, 20)
     for each in models[13:]:
         each[:, dead] = 0
-    worst = ranked("step", truth, models).trends().classes[0]
-    found = worst.fell and worst.label == str(dead)
-    return [found, found and worst.drop is not None and worst.drop.start == 13]
+    board = ranked("step", truth, models)
+    found = any(each.label == str(dead) for each in board.trends().fallen)
+    return [found, found or f'Look at "{dead}"' in possible_collapse(board.trends())]
 
 
 def line(name: object, outcomes: list[list[bool]]) -> None:
@@ -96,7 +97,7 @@ def main(trials: int) -> None:
     print("| Equally good runs | Not all tied, by macro F1 | By accuracy | A class fell |\n|---|--:|--:|--:|")
     for name, settings in EQUAL_RUNS.items():
         line(name, [false_alarms(*settings, random) for _ in range(trials)])
-    print("\n| Rows in each of 77 classes | The class that dies is found | And from the right step |\n|---|--:|--:|")
+    print("\n| Rows in each of 77 classes | The class that dies is beyond chance | It is named |\n|---|--:|--:|")
     for rows in (10, 20, 40):
         line(rows, [class_that_dies(rows, random) for _ in range(trials)])
 

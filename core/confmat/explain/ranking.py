@@ -8,7 +8,7 @@ from confmat.explain.trends import trend_summary
 from confmat.metrics import Metric
 from confmat.records.models import ModelRow
 from confmat.records.trends import TrendTable
-from confmat.text import counted, format_value, listed, quoted
+from confmat.text import counted, format_value, listed, quoted, visible
 
 
 def ranking_verdict(metric: Metric, rows: Sequence[ModelRow], trends: TrendTable, are_splits: bool) -> str:
@@ -26,7 +26,19 @@ def ranking_verdict(metric: Metric, rows: Sequence[ModelRow], trends: TrendTable
     sentences.append(trend_summary(trends))
     if best.collapsed:
         sentences.append(_best_that_lost_nothing(metric, ranked))
-    return " ".join(sentences)
+    return " ".join(filter(None, [*sentences, possible_collapse(trends)]))
+
+
+def possible_collapse(trends: TrendTable) -> str:
+    """A class can be too small for any drop among so many to be beyond chance. Losing all of it is worth a look."""
+    drops = {each.label: each.drop for each in trends.classes if each.drop is not None and not each.fell}
+    lost = {label: drop for label, drop in drops.items() if drop.after == 0 and drop.before > 0.5}
+    if not lost:
+        return ""
+    label = max(lost, key=lambda label: lost[label].stop - lost[label].start)
+    more = f" (and {counted(len(lost) - 1, 'more class', 'more classes')})" if len(lost) > 1 else ""
+    fall = f"its recall falls from {format_value(lost[label].before, 2)} to 0 {visible(trends.when(lost[label]))}"
+    return f"Look at {quoted(label, 40)}{more}: {fall}, on too few cases to be sure."
 
 
 def _ties(others: Sequence[ModelRow]) -> str:

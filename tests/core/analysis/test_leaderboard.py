@@ -142,6 +142,13 @@ def test_a_model_that_is_only_weaker_on_a_class_has_not_lost_it():
     assert board["collapsed"].tolist() == [("7",), (), ()]
 
 
+def test_a_class_that_is_too_small_to_test_is_still_named_when_it_dies():
+    truth = ["common"] * 100 + ["usual"] * 100 + ["rare"] * 3
+    steps = {f"step_{step}": truth if step < 3 else [*truth[:200], *["usual"] * 3] for step in range(1, 6)}
+    verdict = evaluate(truth, steps).leaderboard().attrs["verdict"]
+    assert verdict.endswith('Look at "rare": its recall falls from 1.00 to 0 from step_3, on too few cases to be sure.')
+
+
 def test_a_slide_has_the_verdict():
     assert "has the best macro F1" in evaluate(stacked(STEPS)).report("svg")
 
