@@ -14,7 +14,7 @@ from confmat.analysis.thresholds import parse_goal
 from confmat.metrics import Outcomes, Scores
 from confmat.metrics.curves.tuning import Tuner
 
-FILES, COLUMNS, SAMPLES, PREVALENCE = 10, 50, 300, 0.4
+FILES, COLUMNS, SAMPLES, PREVALENCE = 10, 50, 200, 0.4
 SCENARIOS = {
     "2 classes, 2 groups, 2,000 rows": {"size": 2000, "groups": 2},
     "2 classes, 20 groups of very unequal size, 2,000 rows": {"size": 2000, "groups": 20, "skew": 1.5},
@@ -23,7 +23,7 @@ SCENARIOS = {
     "3 classes, 2 groups, 10,000 rows": {"size": 10_000, "groups": 2, "classes": 3},
     "20 classes, 12 periods, 5,000 rows": {"size": 5000, "groups": 12, "classes": 20, "ordered": True},
 }
-GOALS = [("informedness", []), ("f1", []), ("recall", ["precision>=0.7"])]
+GOALS = [("informedness", []), ("recall", ["precision>=0.7"])]
 
 
 def false_alarms(size, groups, classes=2, skew=0.0, weighted=False, clusters=0, ordered=False):

@@ -12,7 +12,9 @@ async def test_a_binary_task_shows_its_four_rates_and_m_chooses_the_leading_one(
         await user.press("4")
         assert {"Recall", "FPR", "Prec.", "Selec."} <= set(user.lines[3].split())
         assert "Largest differences" in user.text and 'Errors differ by "race"' in user.text
-        await user.press("m")
+        await user.press("y")
+        assert "--by race" in user.prose  # So the page that x saves has these slices too.
+        await user.press("escape", "m")
         await user.answer("fpr")
         assert user.lines[3].split()[3:5] == ["FPR", "95%"]
         await user.press("s")

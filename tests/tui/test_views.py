@@ -27,7 +27,7 @@ async def test_a_tuned_threshold_comes_with_its_cross_validated_value(tmp_path):
     async with running(written(tmp_path, SCORED)) as user:
         await user.press("3", "b", "enter")
         assert user.words_after("F1")[0] == "0.857"
-        assert "On new cases expect F1" in user.text and "(0.857 here)" in user.text and "the best F1" in user.text
+        assert "Cross-validated: F1" in user.text and "(0.857 here)" in user.text and "the best F1" in user.text
         await user.press("p")
         assert "the best F1" not in user.text
         await user.press("p")
@@ -119,13 +119,13 @@ async def test_a_slice_opens_its_matrix_and_esc_returns():
         await user.press("escape")
         assert user.words_after("all cases")[0] == "1,000"
         await user.press("w")
-        assert f"37% of {size} rows" in user.prose
+        assert f"37% of {size} cases" in user.prose
 
 
 async def test_two_models_are_compared_down_to_the_rows():
     async with running(sample("tumours")) as user:
         await user.press("5")
-        assert user.words_after("Rows fixed") == ["27"]
+        assert user.words_after("Cases fixed") == ["27"]
         assert 'Beyond chance, "forest_pred" is better' in user.prose
         await user.press("tab", "down", "enter")
         assert '11 rows: broken by "forest_pred"' in user.text
@@ -157,7 +157,7 @@ async def test_merging_focusing_and_folding_change_the_metrics_and_can_be_undone
 async def test_the_overview_zooms_in_on_a_blocks_worst_error(tmp_path):
     cells = [(str(at), str(at), 2) for at in range(300)]
     async with running(replace(written(tmp_path, pairs(*cells, ("25", "3", 4))), order="name")) as user:
-        await user.press("z", "down")
+        await user.press("z")
         assert '"25" taken for "3", 4 times' in user.text
         await user.press("enter")
         assert "Confused: 4" in user.text

@@ -39,7 +39,7 @@ def unequal_rates(
 
 
 def unequal_classes(table: TrendTable) -> Finding:
-    return Finding(UNEQUAL_SLICES, f"Errors differ by {quoted(table.across)}. {trend_summary(table)}")
+    return Finding(UNEQUAL_SLICES, trend_summary(table))
 
 
 def spread_sentence(spread: Spread) -> str:
@@ -55,23 +55,29 @@ def spread_sentence(spread: Spread) -> str:
 def no_clear_difference(table: SliceTable, metrics: Sequence[Metric]) -> str:
     """The verdict where errors were not found to be unequal: what else differs, or what the rows leave open."""
     spreads = [table.spread[metric.id] for metric in metrics if metric.id in table.spread]
-    upper_ends = {each.difference_interval[1]: each.metric for each in spreads if each.difference_interval}
-    if not upper_ends:
-        return ""
     if apart := [each for each in spreads if each.beyond_chance]:
-        return " ".join(
-            [
-                "Taken one at a time, some metrics differ.",
-                *(f"{_range(each)}, which is beyond chance." for each in apart),
-            ]
-        )
+        return " ".join([_opening(spreads), *(f"{_range(each)}." for each in apart)])
     if table.by_class and table.by_class.fallen:
         return f"Not for every class. {trend_summary(table.by_class)}"
+    bounded = (each for each in spreads if each.metric.high <= 1 and each.metric.higher_is_better is not None)
+    upper_ends = {each.difference_interval[1]: each.metric for each in bounded if each.difference_interval}
+    if not upper_ends:
+        return ""
     widest = max(upper_ends)
     most = f"{in_sentence(upper_ends[widest])} may differ by up to {format_value(widest, 2)}"
     if widest > _WIDE:
         return f"No difference is beyond chance, but the cases are too few to show that they are alike: {most}."
     return f"No difference in these metrics is beyond chance, and none can be large: {most}."
+
+
+def _opening(spreads: Sequence[Spread]) -> str:
+    rates = [each for each in spreads if each.metric.id in _COUNTS]
+    if len(rates) == len(_COUNTS) and not any(each.beyond_chance for each in rates):
+        return (
+            "Chance could explain the differences in recall and false positive rate. Other metrics differ beyond"
+            " chance, as they will where positives are commoner in some slices."
+        )
+    return "Tested one at a time, some metrics differ beyond chance."
 
 
 def _range(spread: Spread) -> str:

@@ -24,11 +24,11 @@ def expectation(choice: ThresholdChoice, most: int = 2) -> str:
         f" ({achieved_text(each, each.value)} here)"
         for each in choice.values[:most]
     ]
-    return f"On new cases expect {', '.join(parts)}, by cross-validation."
+    return f"Cross-validated: {', '.join(parts)}."
 
 
 def missed_limits(choice: ThresholdChoice) -> str:
     """Empty where the cross-validated values meet every limit."""
     if not choice.missed_limits:
         return ""
-    return f"Held-out cases miss {visible(' and '.join(choice.missed_limits))}. If that must hold, ask for more."
+    return f"New cases may miss {visible(' and '.join(choice.missed_limits))}. If that must hold, ask for more."

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from confmat.analysis.slice_metrics import row_of_all
+from confmat.analysis.slice_metrics import GROUP_RATES, row_of_all
 from confmat.explain.slices import UNEQUAL_SLICES, no_clear_difference
 from confmat.metrics import Metric
 from confmat.records.slices import Extreme, SliceRow, SliceTable, Spread
@@ -45,7 +45,7 @@ def _marked(row: SliceRow, metric: Metric) -> str:
 
 
 def _slices(report: Report, table: SliceTable, metrics: Sequence[Metric]) -> Section:
-    results, (lead, *others) = report.results, metrics
+    results, (lead, *others) = report.sliced_results, metrics
     whole = row_of_all([results.reported(each.id, each is lead) for each in metrics], results.n, "(all)")
     rows = [
         [
@@ -92,4 +92,7 @@ def _spread(spreads: Sequence[Spread]) -> Section:
     ]
     header = ["metric", "lowest", "highest", "difference", "95%", "ratio", "95%"]
     notes = ["The ratio is the lowest over the highest. Both intervals allow for the number of slices."]
+    # The page is often read by someone who did not make it.
+    if rates := [each.metric for each in spreads if each.metric in GROUP_RATES]:
+        notes.append(" ".join(f"{rate.name}: {rate.meaning[0].lower()}{rate.meaning[1:]}" for rate in rates))
     return Section("Largest differences between the slices", header, rows, notes, (0, 1, 2), "slices")

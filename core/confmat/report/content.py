@@ -99,6 +99,11 @@ class Report:
         metrics = self.slice_metrics
         return self._by_slice.table(metrics, metrics if self._by_slice.is_small else [metrics[0], *self.asked_metrics])
 
+    @property
+    def sliced_results(self) -> Results:
+        """Of all the rows that the slices share out, which slicing by a column of runs adds to."""
+        return self.results if self._by_slice is None else self._by_slice.slices.results
+
     def slices(self) -> SliceTable | None:
         """The same with all the usual metrics of counts, each with its interval."""
         if self._by_slice is None:

@@ -232,9 +232,10 @@ class Gate(Requirement):
                     self._count_rows(results.narrowed(part.condition)) if is_weighted else part.n
                 )
                 continue
-            evidence = results.narrowed(part.condition).evidence if metric.needs_scores else part.evidence
             rows = _rows_behind(metric, part.evidence) or part.evidence.effective_n
-            found[part.name] = _reading(partial(Reported.of, metric, evidence), end)._replace(rows=rows)
+            found[part.name] = _reading(partial(Reported.of, metric, part.evidence_for(metric)), end)._replace(
+                rows=rows
+            )
         return found
 
     def _saved_slices(self, results: Results, column: str, end: str | None) -> Mapping[str, _Reading]:

@@ -31,7 +31,7 @@ def slice_plot(report: Report) -> str:
     parts = [box(0, TOP + ROW_HEIGHT * at, WIDTH, ROW_HEIGHT, EMPTY) for at in range(0, len(names), 2)]
     parts += [text(8, _height_of(at), name, 13) for at, name in enumerate(names)]
     for place, metric in enumerate(metrics):
-        overall = report.results.value(metric.id)
+        overall = report.sliced_results.value(metric.id)
         parts += _panel(metric, table.rows, overall, left + place * width, width - GUTTER)
     legend = "Lines are 95% intervals, and the dashes mark all cases. An orange diamond differs beyond chance."
     parts.append(text(0, bottom + 44, legend, 13, MUTED))

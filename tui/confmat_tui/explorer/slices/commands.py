@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from confmat.analysis.binning import PERIODS, SliceColumn
+from confmat.analysis.slices import sliceable_columns
 from confmat.errors import InputError
 from confmat.metrics import Metric, search_metrics
 from confmat.text import quoted
@@ -32,20 +33,23 @@ class SliceCommands(Commands):
     @property
     def _by(self) -> list[SliceColumn]:
         """What was last asked for, which may still be being counted."""
-        table, listing = self.results.selection.rows.loaded.table, self._listing()
-        asked = [SliceColumn.parse(table, text) for text in self.state.request.by]
-        return asked or list(listing.by if listing else ())
+        table = self.results.selection.rows.loaded.table
+        return [SliceColumn.parse(table, text) for text in self.state.request.by]
 
     def _slice_by(self, *columns: SliceColumn) -> None:
         self.change(replace(self.state, request=replace(self.state.request, by=tuple(map(str, columns)))))
 
+    def start(self) -> None:
+        """Slice by the likeliest column, unless one was chosen. It is then in what is copied or exported, too."""
+        if self.results.dataset.rows and not self._by and (columns := sliceable_columns(self.results)):
+            self._slice_by(SliceColumn(columns[0]))
+
     def do_column(self, step: int) -> None:
         """Where columns are crossed, it is the last of them that changes."""
-        listing = self._listing()
-        if listing is None:
+        if not self._by:
             return
         *kept, last = self._by
-        names = [name for name in listing.columns if name not in (each.name for each in kept)]
+        names = [name for name in sliceable_columns(self.results) if name not in (each.name for each in kept)]
         if names:
             place = (names.index(last.name) + step) % len(names) if last.name in names else 0
             self._slice_by(*kept, SliceColumn(names[place]))

@@ -103,7 +103,7 @@ class SlicesPanel(TablePanel, Stateful, Explained):
             Column("", 6, "left", drop_order=2, stretch=24),
             Column(lead.short_name, max(_VALUE_WIDTH, len(lead.short_name)), sorting=Sorting(lead.id)),
             Column("95%", 9 if 0 <= lead.low < lead.high <= 1 else 13),
-            Column("gap", 6, drop_order=3, sorting=WORST_FIRST),
+            Column("gap", 7, drop_order=3, sorting=WORST_FIRST),
             *(self._metric_column(metric, 1 if place < 3 else 4) for place, metric in enumerate(others)),
         ]
 

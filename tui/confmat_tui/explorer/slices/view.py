@@ -39,6 +39,7 @@ class SlicesView(View):
     def enter(self, target: object = None) -> None:
         self._counted.retry()
         self.screen.set_focus(self._table)
+        self._commands.start()
 
     def _listing(self) -> Listing | None:
         """The last listing stays on show while the next is counted."""

@@ -102,7 +102,7 @@ class ThresholdCommands(Commands):
             Choice("Least cost…", partial(self.send, costs), "you can price the two errors"),
             self._floor_choice("recall", "precision"),
             self._floor_choice("precision", "recall"),
-            Choice("Best recall within some alerts…", partial(self.send, alerts), "only so many can be checked"),
+            Choice("Best recall at N alerts…", partial(self.send, alerts), "only so many can be checked"),
             Choice("Any metric, given any limits…", partial(self.send, typed), "as --best and --given"),
         ]
         self.send(AskChoice("Best threshold", matching(choices)))
