@@ -55,7 +55,7 @@ async def test_a_broken_model_is_called_out_whole_before_any_other_finding(tmp_p
 
 async def test_an_accuracy_has_the_digits_that_its_finding_cites():
     async with running(sample("screening")) as user:
-        assert user.words_after("Accuracy") == ["0.99915"]
+        assert user.words_after("Accuracy")[0] == "0.99915"
 
 
 async def test_many_classes_open_on_their_worst_confusions_under_whole_names(tmp_path):

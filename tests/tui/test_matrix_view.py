@@ -13,7 +13,7 @@ async def test_first_screen_shows_the_matrix_its_metrics_and_a_finding():
         assert "Positive: cat" in user.lines[1]
         assert user.words_after("cat") == ["283", "117", "◀", "400"]
         assert user.words_after("total") == ["356", "644", "1,000"]
-        assert user.words_after("Accuracy") == ["0.810"]
+        assert user.words_after("Accuracy") == ["0.810", "810", "of", "1,000"]
         assert 'Always answering "no cat" is 60%' in user.text
         assert 'F1 is 0.749 with "cat" as positive, but 0.847 with "no cat".' in user.text
         assert all(word in user.text for word in ("Actual", "Predicted", "p Flip positive", "q Quit"))
@@ -37,8 +37,9 @@ async def test_a_flip_moves_f1_and_the_tags_but_not_accuracy_or_the_counts():
         assert user.words_after("TP") == ["FN"]
         await user.press("p")
         assert user.words_after("F1")[:3] == ["0.847", "was", "0.749"]
-        assert user.words_after("Accuracy") == ["0.810"]
-        assert user.words_after("MCC") == ["0.599"]
+        assert user.words_after("Accuracy") == ["0.810", "810", "of", "1,000"]
+        assert user.words_after("MCC") == ["0.599", "0", "is", "guessing"]
+        assert "It left out 527 right" in user.text and "now leaves out 283." in user.text
         assert user.words_after("cat")[:2] == ["283", "117"]
         assert user.words_after("TN") == ["FP"]
         await user.press("p")

@@ -29,7 +29,7 @@ async def test_precision_collapses_as_positives_get_rare():
         await user.press("e", *"<" * 6)
         assert '1% of cases are "cat"' in user.prose
         assert user.words_after("Precision")[:3] == ["0.055", "was", "0.795"]
-        assert user.words_after("Recall") == ["0.708"]
+        assert user.words_after("Recall")[0] == "0.708" and "was" not in user.words_after("Recall")
 
 
 async def test_a_blank_matrix_takes_names_and_counts_of_ones_own():

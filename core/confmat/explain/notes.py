@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,18 +21,27 @@ OUTCOME_NAMES: dict[Outcome, str] = {
 }
 IN_WORDS: dict[Outcome, str] = {"TP": "hits", "FN": "misses", "FP": "false alarms", "TN": "correct rejections"}
 _FAMILIAR = ("precision", "recall", "f1", "accuracy")
+
+
+class Gloss(NamedTuple):
+    """A few plain words on a metric: for beside its value, and for a line of their own."""
+
+    brief: str = ""
+    full: str = ""
+
+
 _GLOSSES = {
-    "f1": "high only if precision and recall are",
-    "mcc": "0 is guessing, and 1 is perfect",
-    "balanced_accuracy": "the mean of each class's recall",
-    "macro_precision": "the mean of each class's precision",
-    "macro_f1": "the mean of each class's F1",
-    "micro_f1": "F1 over all labels at once",
-    "hamming_loss": "wrong labels; lower is better",
-    "average_precision": "precision over all thresholds",
-    "roc_auc": "ranks by score: 0.5 is guessing",
-    "log_loss": "punishes sure errors; lower is better",
-    "calibration_error": "how far its confidence is off",
+    "f1": Gloss("joins the two", "joins precision and recall"),
+    "mcc": Gloss("0 is guessing", "0 is guessing, and 1 is perfect"),
+    "balanced_accuracy": Gloss("mean recall", "the mean of each class's recall"),
+    "macro_precision": Gloss("", "the mean of each class's precision"),
+    "macro_f1": Gloss("", "the mean of each class's F1"),
+    "micro_f1": Gloss("", "F1 over all labels at once"),
+    "hamming_loss": Gloss("0 is best", "the share of labels that are wrong"),
+    "average_precision": Gloss("", "precision over all thresholds"),
+    "roc_auc": Gloss("0.5 is chance", "how well scores rank; 0.5 is chance"),
+    "log_loss": Gloss("0 is best", "punishes sure errors; 0 is best"),
+    "calibration_error": Gloss("0 is best", "how far its confidence is off"),
 }
 
 
@@ -57,7 +67,14 @@ def in_sentence(metric: Metric) -> str:
 
 def worked(metric: Metric, evidence: Evidence) -> str:
     """Such as "283 / (283 + 117) = 0.708"."""
-    return f"{metric.worked(evidence)} = {format_value(measure(metric, evidence).value)}"
+    value = measure(metric, evidence).value
+    return f"{metric.worked(evidence)} = {format_value(value, digits_for(metric, value, evidence.matrix))}"
+
+
+def digits_for(metric: Metric, value: float | None, matrix: ConfusionMatrix) -> int:
+    """The decimals to show. An accuracy near 1 gets as many as its percentage has in the findings."""
+    is_nearly_all = metric.id == "accuracy" and value is not None and 0.99 < value < 1
+    return 2 + accuracy_digits(matrix) if is_nearly_all else 3
 
 
 def cell_note(evidence: Evidence, row: int, column: int) -> Note:
@@ -196,8 +213,9 @@ def metric_note(metric: Metric, evidence: Evidence, interval: tuple[float, float
         title += f" for {quoted(evidence.positive)}"
     if interval:
         title += f" · 95% interval {format_value(interval[0])} to {format_value(interval[1])}"
+    value = format_value(measured.value, digits_for(metric, measured.value, evidence.matrix))
     lines = [
-        ("", " = ".join(dict.fromkeys([metric.formula, metric.worked(evidence), format_value(measured.value)]))),
+        ("", " = ".join(dict.fromkeys([metric.formula, metric.worked(evidence), value]))),
         ("", measured.undefined or metric.meaning),
         ("Blind spot", metric.ignores),
         ("When", metric.use_when),
@@ -213,7 +231,8 @@ def _baseline_of(metric: Metric, evidence: Evidence) -> str | None:
     if value is None or metric.higher_is_better is None or metric.needs_scores or evidence.label_sets is not None:
         return None
     commonest = evidence.matrix.labels[int(evidence.matrix.actual_totals.argmax())]
-    return f"Always answering {quoted(commonest)} gets {format_value(value)}."
+    digits = digits_for(metric, value, evidence.matrix)
+    return f"Always answering {quoted(commonest)} gets {format_value(value, digits)}."
 
 
 def baseline_sentence(evidence: Evidence) -> str | None:
@@ -237,19 +256,32 @@ def weakest_class_sentence(evidence: Evidence) -> str | None:
     return f"The lowest recall is {format_value(recalls.min())}, for {quoted(weakest)}."
 
 
-def gloss(metric: Metric, evidence: Evidence) -> str:
-    """A few plain words on one of the usual metrics, in the file's own counts. Empty for the others."""
-    matrix = evidence.matrix
+def flip_sentence(before: Evidence, now: Evidence) -> str:
+    """Why F1 moves when the other of two classes becomes the positive one."""
+    old, new = counted(before.outcomes.tn, "right answer"), format_count(now.outcomes.tn)
+    return f"F1 ignores TN. It left out {old}, and now leaves out {new}."
+
+
+def gloss(metric: Metric, evidence: Evidence) -> Gloss:
+    """For one of the usual metrics, in the file's own counts where it is a share of them. Empty for the others."""
+    if not evidence.matrix.n:
+        return Gloss()
+    if metric.id == "accuracy" and evidence.label_sets is not None:
+        return Gloss("", "the cases with every label right")
     if metric.id == "accuracy":
-        if evidence.label_sets is not None:
-            return "cases with every label right"
-        return f"{format_count(matrix.diagonal.sum())} of {counted(matrix.n, 'case')} right"
-    if metric.id in ("precision", "recall") and evidence.positive is not None:
-        counts, label = evidence.outcomes, quoted(evidence.positive, 16)
-        if metric.id == "recall":
-            return f"{format_count(counts.tp)} of {format_count(counts.positives)} real {label} found"
-        return f"{format_count(counts.tp)} of {format_count(counts.predicted_positives)} {label} answers right"
-    return _GLOSSES.get(metric.id, "")
+        share = _part_of(float(evidence.matrix.diagonal.sum()), evidence.matrix.n)
+        return Gloss(share, f"right in {share} cases")
+    if metric.id == "precision" and evidence.positive is not None:
+        share = _part_of(evidence.outcomes.tp, evidence.outcomes.predicted_positives)
+        return Gloss(share, f"right in {share} {quoted(evidence.positive, 16)} answers")
+    if metric.id == "recall" and evidence.positive is not None:
+        share = _part_of(evidence.outcomes.tp, evidence.outcomes.positives)
+        return Gloss(share, f"finds {share} {quoted(evidence.positive, 16)} cases")
+    return _GLOSSES.get(metric.id, Gloss())
+
+
+def _part_of(part: float, whole: float) -> str:
+    return f"{format_count(part)} of {format_count(whole)}"
 
 
 def part_in(metric: Metric, evidence: Evidence, row: int, column: int) -> str | None:

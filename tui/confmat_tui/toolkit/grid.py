@@ -11,6 +11,8 @@ from confmat_tui.toolkit.grid_layout import HEADER_LINES, TOTAL, GridLayout, Tex
 from confmat_tui.toolkit.lines import Line, Span, blank_lines, centred_message, fitted, line_width
 from confmat_tui.toolkit.scrolling import ScrollingPanel, clamp, scrolled
 
+_WIDTH_FOR_CAPTIONS = 22
+
 Place = tuple[int | None, int | None]
 """One of the content's rows and one of its columns. None stands for the totals."""
 
@@ -231,7 +233,8 @@ class _Drawing(NamedTuple):
 
     def _aligned(self, text: str, room: int, overhang: str = "") -> str:
         """The text in the middle of a cell, ending where the widest number would, so that the digits line up."""
-        block = max(self.content.widths.number, width_of(text))
+        # A wide cell has a caption too, which is centred, so there all its lines are.
+        block = max(0 if self.layout.cell_width >= _WIDTH_FOR_CAPTIONS else self.content.widths.number, width_of(text))
         end = min((room + block) // 2, room - len(overhang))
         return padded(padded(text, max(end, 0), "right") + overhang, room)
 
@@ -265,7 +268,7 @@ class _Drawing(NamedTuple):
     def _texts_in_a_cell(self, height: int) -> int:
         if height < 2:
             return 1
-        return 2 if height < 5 or self.layout.cell_width < 22 else 3
+        return 2 if height < 5 or self.layout.cell_width < _WIDTH_FOR_CAPTIONS else 3
 
     def _numbers_line(self, row: int, cells: Sequence[Cell], with_tags: bool) -> Line:
         content, layout = self.content, self.layout

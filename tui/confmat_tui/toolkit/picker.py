@@ -39,6 +39,8 @@ class ChoiceList(OptionList, can_focus=False):
     def __init__(self) -> None:
         super().__init__(compact=True, markup=False)
         self.choices: Sequence[Choice] = ()
+        self.least_detail = 2
+        """With no more room than this, the details are left out."""
         self._name_width = self._value_width = self._line_width = 0
 
     def show(self, choices: Sequence[Choice], width: int) -> None:
@@ -78,7 +80,7 @@ class ChoiceList(OptionList, can_focus=False):
         name = padded(visible(choice.name), self._name_width)
         value = f"  {padded(choice.value, self._value_width, 'right')}" if self._value_width else ""
         room = self._line_width - 3 - self._name_width - len(value)
-        detail = cut(f"  {visible(choice.detail[:200])}", room) if choice.detail and room > 2 else ""
+        detail = cut(f"  {visible(choice.detail[:200])}", room) if choice.detail and room > self.least_detail else ""
         return Content.assemble(f"  {name}", (value, self._style("accent")), (detail, self._style("muted")))
 
     def _style(self, name: str) -> Style:
@@ -116,6 +118,8 @@ class Picker(InputDialog):
         self._search = request.search
         self._typed, self._found = "", request.search("")
         self._has_long_details = any(len(choice.detail) > LONG_DETAIL for choice in self._found[:BATCH])
+        if self._has_long_details:
+            self._list.least_detail = LONG_DETAIL // 2
         self._most_found = 1
         """The dialog does not shrink as the list narrows, so that the box stays where it is."""
 

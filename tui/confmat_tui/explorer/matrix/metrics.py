@@ -7,8 +7,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from confmat.analysis.results import Results
-from confmat.explain.findings import accuracy_digits
-from confmat.explain.notes import Note, baseline_sentence, gloss, metric_note, weakest_class_sentence
+from confmat.explain.notes import (
+    Note,
+    baseline_sentence,
+    digits_for,
+    flip_sentence,
+    gloss,
+    metric_note,
+    weakest_class_sentence,
+)
 from confmat.fitting import padded, width_of
 from confmat.metrics import Metric
 from confmat.text import format_value, quoted, visible
@@ -34,7 +41,7 @@ from confmat_tui.widgets.values import short_interval, short_value
 
 _LONGEST_NAME = 18
 _WAS = ", was "
-_INTERVAL_WIDTH = 14
+_INTERVAL_WIDTH, _BRIEF_WIDTH = 14, 15
 _NARROWEST_BAR, _WIDEST_BAR = 6, 32
 _WIDTH_FOR_INTERVALS = 48
 
@@ -151,7 +158,7 @@ class MetricsPanel(ScrollingPanel, Stateful, Explained, can_focus=True):
             for metric in metrics:
                 if detail.gaps_between_metrics:
                     rows.append((None, ()))
-                rows.append((metric, self._metric_line(metric, widths)))
+                rows.append((metric, self._metric_line(metric, widths, brief=not detail.glosses)))
                 if detail.glosses and (line := self._gloss_line(metric, width)):
                     rows.append((metric, line))
         if detail.remarks and (remarks := self._remark_lines(width)):
@@ -176,8 +183,12 @@ class MetricsPanel(ScrollingPanel, Stateful, Explained, can_focus=True):
 
     def _gloss_line(self, metric: Metric, width: int) -> Line:
         """Empty where the words would be cut."""
-        text = gloss(metric, self.results.counts_evidence)
+        text = gloss(metric, self.results.counts_evidence).full
         return [(f"   {text}", "muted")] if text and width_of(text) <= width - 4 else ()
+
+    def _brief_gloss(self, metric: Metric, width: int) -> Line:
+        text = f"  {gloss(metric, self.results.counts_evidence).brief}"
+        return [(text, "muted")] if width >= _BRIEF_WIDTH and len(text) <= width else ()
 
     def _remark_lines(self, width: int) -> list[Line]:
         if self._last_remarks is None or self._last_remarks[0] is not self.state:
@@ -203,6 +214,8 @@ class MetricsPanel(ScrollingPanel, Stateful, Explained, can_focus=True):
             return was if was + _INTERVAL_WIDTH <= spare else 0, _INTERVAL_WIDTH
         if is_wide and spare >= _INTERVAL_WIDTH + _NARROWEST_BAR:
             return (max(was, _INTERVAL_WIDTH), 0) if was else (0, _INTERVAL_WIDTH)
+        if not self.only and spare >= max(was, _BRIEF_WIDTH):
+            return max(was, _BRIEF_WIDTH), 0
         return kept if spare >= kept + _NARROWEST_BAR else was, 0
 
     def _name_width(self, metrics: Sequence[Metric]) -> int:
@@ -224,19 +237,20 @@ class MetricsPanel(ScrollingPanel, Stateful, Explained, can_focus=True):
         reported = cached_metric(results, metric)
         if reported is None:
             return "…"
-        if metric.id == "accuracy" and reported.value is not None and 0.99 < reported.value < 1:
-            return format_value(reported.value, 2 + accuracy_digits(results.matrix))
-        return short_value(reported.value)
+        text = format_value(reported.value, digits_for(metric, reported.value, results.matrix))
+        return text if len(text) <= len("undefined") else short_value(reported.value)
 
-    def _metric_line(self, metric: Metric, widths: _Widths) -> Line:
+    def _metric_line(self, metric: Metric, widths: _Widths, brief: bool) -> Line:
+        """If `brief`, a few words on the metric stand where an old value would."""
         reported = cached_metric(self.results, metric)
         value, interval = (reported.value, reported.interval) if reported else (None, None)
         value_style = "muted" if reported is None else "warning" if value is None else "strong"
+        words = self._brief_gloss(metric, widths.was) if brief else ()
         line = [
             (padded(self._name_of(metric), widths.name), ""),
             *fitted(_gauge(metric, value, widths.bar), widths.bar),
             (padded(self._text(self.results, metric), widths.value, "right"), value_style),
-            *fitted(self._earlier_value(metric), widths.was),
+            *fitted(self._earlier_value(metric) or words, widths.was),
             (padded(short_interval(interval), widths.interval, "right"), "muted"),
         ]
         if metric is self.current and self.active:
@@ -294,7 +308,7 @@ def _remarks(state: ViewState) -> list[str]:
     """The sentences under the metrics: what a flip did, or else what to hold the values against."""
     before, now = state.before, state.results
     if before is not None and is_binary(now) and _is_a_flip(before, now):
-        return [f"The counts are the same, but the task is now to find {quoted(now.positive or '', 20)}."]
+        return [flip_sentence(before.counts_evidence, now.counts_evidence)]
     evidence = now.counts_evidence
     sentences = [None if is_binary(now) else weakest_class_sentence(evidence), baseline_sentence(evidence)]
     return [text for text in sentences if text]

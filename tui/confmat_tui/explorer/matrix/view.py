@@ -118,10 +118,11 @@ class MatrixView(View):
         share = min(width * 11 // 20, 44) if width < ROOMY_WIDTH else min(width * 9 // 20, 72)
         cells = self._grid.content()
         spare = width - 2 - natural_width(len(cells.columns), cells.count_widths)
-        if self._has_many_classes and width < ROOMY_WIDTH and spare < self._metrics.least_width:
-            spare = width - 2 - natural_width(len(cells.columns), cells.count_widths, tight=True)
-        least = 42 if width >= ROOMY_WIDTH else 22 if self._has_many_classes else min(38, width // 2)
-        return min(max(min(spare, share), least, self._metrics.least_width), max(share, 38))
+        needed, is_pair = self._metrics.least_width, self.results.matrix.pair is not None
+        if not is_pair and width < ROOMY_WIDTH and spare < needed:
+            spare = min(width - 2 - natural_width(len(cells.columns), cells.count_widths, tight=True), needed + 4)
+        least = 42 if width >= ROOMY_WIDTH else min(38, width // 2) if is_pair else 22
+        return min(max(min(spare, share), least, needed), max(share, 38))
 
     def _metrics_height(self, width: int, column: int) -> int:
         """The findings below get their room first, and a few lines for those that arrive later."""
