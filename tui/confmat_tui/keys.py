@@ -258,6 +258,7 @@ SCOPES: dict[str, Scope] = {
             types=True,
         ),
         Key("backspace", "erase", "Erase a character"),
+        Key("ctrl+u", "clear", "Erase the whole answer", shown="Ctrl-U"),
     ),
     "lesson_editing": _scope(
         "Changing the counts",

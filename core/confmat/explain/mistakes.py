@@ -36,6 +36,17 @@ _TOTALS = {
     "predicted_positives": ("tp", "fp"),
     "predicted_negatives": ("tn", "fn"),
 }
+_AMONG_MANY_CLASSES = {
+    "tp": "Read the cell where the {0} row meets the {0} column.",
+    "fn": "Add up the {0} row, leaving out the {1}.",
+    "fp": "Add up the {0} column, leaving out the {1}.",
+    "tn": "Add up the cells that are in neither the {0} row nor the {0} column.",
+    "positives": "Add up the {0} row.",
+    "negatives": "Add up every row but the {0} row.",
+    "predicted_positives": "Add up the {0} column.",
+    "predicted_negatives": "Add up every column but the {0} column.",
+}
+"""How to find each count where it is spread over several cells. The braces stand for the class and its hits."""
 _FRACTIONS = {
     "precision": ("tp", "predicted_positives"),
     "recall": ("tp", "positives"),
@@ -85,7 +96,9 @@ def count_mistake(evidence: Evidence, name: str, typed: float) -> str | None:
     mistakes = [_Mistake(count, f"You have counted {_in_words(evidence, key)}.") for key, count in counts.items()]
     method = f"You need {_in_words(evidence, name)}."
     total = next((total for total, cells in _TOTALS.items() if name in cells), None)
-    if name in _TOTALS:
+    if evidence.matrix.pair is None and name in _AMONG_MANY_CLASSES:
+        method = _AMONG_MANY_CLASSES[name].format(quoted(evidence.positive or "", 24), format_count(counts["tp"]))
+    elif name in _TOTALS:
         method = f"You need {_in_words(evidence, name)}, which is {' + '.join(_TOTALS[name]).upper()}."
     elif total is not None:
         other = next(cell for cell in _TOTALS[total] if cell != name)

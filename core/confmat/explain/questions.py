@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import re
+import unicodedata
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -17,6 +19,11 @@ from confmat.text import NO_PREDICTION, format_count, format_value, quoted
 
 Place: TypeAlias = tuple[int, int]
 """A row and a column of a matrix."""
+
+_SMALL_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()
+_NUMBER_WORDS = {word: float(value) for value, word in enumerate(_SMALL_NUMBERS)} | {"none": 0.0, "half": 0.5}
+_WORD = re.compile(r"(?i)[a-wyz]|x[x_]")
+"""Any letter but a lone x, which is a sign for times."""
 
 
 def place_of(evidence: Evidence, outcome: Outcome) -> Place:
@@ -94,10 +101,13 @@ def calculate(typed: str) -> float:
     last_part = typed.rstrip("= ").rpartition("=")[2]
     if not last_part.strip():
         raise InputError("Type a number or a calculation first.")
-    expression = parse(last_part)
-    if expression.names:
-        raise InputError(f"Type numbers, not words such as {quoted(expression.names[0], 12)}.")
-    value = expression.value()
+    if (word := last_part.strip(" .").casefold()) in _NUMBER_WORDS:
+        return _NUMBER_WORDS[word]
+    # A question about costs writes sums of money, and so may its answer.
+    last_part = "".join(each for each in last_part if unicodedata.category(each) != "Sc")
+    if _WORD.search(last_part):
+        raise InputError("Type it in digits, not words.")
+    value = parse(last_part).value()
     if value is None:
         raise InputError("That divides by zero, so it has no value.")
     return value

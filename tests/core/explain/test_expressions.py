@@ -50,6 +50,14 @@ def test_ways_to_write_three_quarters(typed):
 
 
 @pytest.mark.parametrize(
+    ("typed", "value"),
+    [("$27,525", 27525), ("55 x £500 + 25 €", 27525), ("None", 0), ("zero.", 0), ("six", 6), ("half", 0.5)],
+)
+def test_money_and_small_numbers_in_words(typed, value):
+    assert calculate(typed) == value
+
+
+@pytest.mark.parametrize(
     ("typed", "problem"),
     [
         ("", "Type a number"),
@@ -61,12 +69,14 @@ def test_ways_to_write_three_quarters(typed):
         ("3 4", "is missing before"),
         ("1/0", "divides by zero"),
         ("TP/4", "not words"),
-        ("__import__('os')", "cannot be used"),
+        ("__import__('os')", "not words"),
+        ("21 dogs", "Type it in digits"),
+        ("2^3", "cannot be used"),
         ("(" * 100 + "1" + ")" * 100, "12 deep"),
         ("9" * 1_000_000, "too long"),
         ("-" * 200 + "1", "missing before"),
     ],
-    ids=range(13),
+    ids=range(15),
 )
 def test_refusals(typed, problem):
     with pytest.raises(InputError) as refusal:

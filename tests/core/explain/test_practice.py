@@ -147,3 +147,12 @@ def test_nearly_perfect_is_not_accepted_as_perfect():
     screening = Evidence(ConfusionMatrix.from_dense(("cancer", "healthy"), [[0, 85], [0, 99915]]), "cancer")
     question = NamedNumberQuestion(screening, "accuracy")
     assert question.mistake(1) is not None and question.mistake(0.999) is None
+
+
+@pytest.mark.parametrize(
+    ("name", "method"),
+    [("fp", 'Add up the "dog" column, leaving out the 24.'), ("fn", 'Add up the "dog" row, leaving out the 24.')],
+)
+def test_among_many_classes_a_hint_cites_only_what_the_grid_shows(name, method):
+    garden = Evidence(ConfusionMatrix.from_dense(("cat", "dog", "fox"), [[144, 14, 2], [6, 24, 0], [2, 7, 1]]), "dog")
+    assert NamedNumberQuestion(garden, name).mistake(1) == f"That is too few. {method}"

@@ -105,7 +105,7 @@ async def test_what_is_asked_for_is_hidden_until_it_is_answered_or_shown():
         assert "?" in learner.stage and " 30 " not in learner.text
         await learner.play("enter")
         assert "Type a number" in learner.lines[-1]
-        await learner.play("s")
+        await learner.play("s enter")
         assert "That is the answer." in learner.script and " 30 " in learner.stage
         await learner.play("enter")
         assert not re.search("cat|TP|FN|70", "".join(learner.stage.split("\n")[:11]))
@@ -139,7 +139,7 @@ async def test_escape_leads_back_from_the_explorer_and_then_to_the_file():
         assert "digits.csv" in learner.lines[0]
 
 
-@pytest.mark.parametrize("first_step", ["s enter", "tab", "e escape =0.75 enter enter"])
+@pytest.mark.parametrize("first_step", ["s enter enter", "tab", "e enter escape =0.75 enter enter"])
 async def test_a_shown_or_skipped_answer_earns_no_tick_until_it_is_given(first_step):
     async with learning("recall") as learner:
         await learner.play(f"{first_step} right =0 enter =0 enter enter Y enter 3 enter enter")
@@ -179,3 +179,35 @@ async def test_any_keys_at_any_size(size, theme):
                 assert learner.lines[0].startswith(" confmat ")
                 await learner.play("tab")
             assert run.is_finished
+
+
+async def test_an_answer_in_words_fires_no_shortcut():
+    async with learning("accuracy") as learner:
+        await learner.play("tab tab =quite_obsolete enter")
+        assert "› quite_obsolete" in learner.script and "Type it in digits" in learner.lines[-1]
+        await learner.play("=six enter")
+        assert "too many" in learner.script
+        await learner.play("s")
+        assert "Now press Enter: Show the answer" in learner.lines[-1] and "That is the answer" not in learner.script
+        await learner.play("backspace =none enter")
+        assert "✓ Right." in learner.script and not learner.app.page._run.attempt.has_peeked
+
+
+async def test_refused_text_is_cleared_or_typed_over():
+    async with learning("choosing") as learner:
+        await learner.play("tab =12# enter =34")
+        assert "› 34" in learner.script
+        await learner.play("ctrl+u =$27,525 enter")
+        assert "› $27,525 ✓ Right." in learner.script
+
+
+@pytest.mark.parametrize(
+    ("lesson", "keys", "back", "key"),
+    [("choosing", "tab*5 =<<<<<<<<", ">", ">"), ("roc", "tab left*3", "Right", "right")],
+)
+async def test_a_step_past_the_goal_names_the_key_that_leads_back(lesson, keys, back, key):
+    async with learning(lesson) as learner:
+        await learner.play(keys)
+        assert f"Too far: press {back}." in learner.script and "until" not in learner.script
+        await learner.play(key)
+        assert "✓ Done." in learner.script

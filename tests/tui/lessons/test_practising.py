@@ -37,8 +37,8 @@ async def test_a_set_ends_with_a_score_and_saves_each_answer(tmp_path):
         await learner.play(f"={hits}/{positives} enter enter")
         assert len(path.read_text().splitlines()) == 7  # Quitting now would lose nothing.
         await learner.play("=-1 enter ={}/{} enter enter".format(*recall_on_screen(learner)))
-        await learner.play("s enter tab =-1 enter tab e escape ={}/{}".format(*recall_on_screen(learner)))
-        await learner.play("s enter")
+        await learner.play("s enter enter tab =-1 enter tab e enter escape ={}/{}".format(*recall_on_screen(learner)))
+        await learner.play("ctrl+u s enter enter")
         assert "1 of 6" in learner.text
         assert "1 right at the first try, 1 right after a mistake, 1 wrong, 2 peeked at, 1 skipped" in learner.prose
         await learner.press("x")
@@ -71,7 +71,7 @@ async def test_the_app_asks_the_worksheets_questions_in_full_view(capsys, size):
             assert not re.search("…|PgDn|PgUp", learner.text), learner.text
             assert learner.script.split("?")[0] in re.sub(r"(Model A )?Predicted.*?\+ (?=[A-Z])", "", key)
             assert ("Model B" in learner.stage) == ("Pick a model" in learner.text)
-            await learner.play("s")
+            await learner.play("s enter" if "›" in learner.script else "s")
             assert learner.script.split("That is the answer. ")[1].removesuffix(" Press p to watch.") in key
             await learner.play("enter")
         assert "0 of 10" in learner.text and "10 peeked at" in learner.text

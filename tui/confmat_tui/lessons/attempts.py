@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Literal
 
 from confmat.analysis.results import Results
+from confmat.errors import InputError
 from confmat.explain.expressions import MOST_CHARACTERS
 from confmat.explain.questions import CellQuestion, ChoiceQuestion, NumberQuestion, Place, calculate
 from confmat.matrix import ConfusionMatrix
@@ -53,6 +54,11 @@ class Attempt:
         return ""
 
     @property
+    def has_overshot(self) -> bool:
+        """True if the learner has stepped past the goal, so that what the step asks now leads away from it."""
+        return False
+
+    @property
     def hidden(self) -> tuple[str, ...]:
         return self.step.hide if self.is_asking else ()
 
@@ -78,7 +84,8 @@ class GoalAttempt(Attempt):
     def __init__(self, step: Step, goal: Goal) -> None:
         super().__init__(step)
         self._goal = goal
-        self._wants_hint = self._was_met = False
+        self._wants_hint = False
+        self._last_met: Results | None = None
 
     @property
     def is_solved(self) -> bool:
@@ -87,17 +94,28 @@ class GoalAttempt(Attempt):
 
     @property
     def is_earned(self) -> bool:
-        return self._was_met
+        return self._last_met is not None
+
+    @property
+    def has_overshot(self) -> bool:
+        return self._way_back is not None
+
+    @property
+    def _way_back(self) -> str | None:
+        return None if self._last_met is None else self._goal.way_back(self._last_met, self.results)
 
     @property
     def mistake(self) -> str:
+        if way_back := self._way_back:
+            return way_back
         return (self._goal.shortfall(self.results) or "") if self._wants_hint else ""
 
     def check(self, cursor: Cursor) -> None:
         self._wants_hint = True
 
     def notice_changes(self) -> None:
-        self._was_met = self._was_met or self.is_solved
+        if self.is_solved:
+            self._last_met = self.results
 
 
 class QuestionAttempt(Attempt):
@@ -205,16 +223,26 @@ class NumberAttempt(QuestionAttempt):
         self.typed = ""
         self._was_refused = False
 
+    @property
+    def starts_afresh(self) -> bool:
+        """True if the next character begins an answer: nothing is typed, or what is typed was refused."""
+        return self._was_refused or not self.typed
+
     def type(self, text: str) -> None:
-        """Add to what is typed. After a wrong answer, typing starts afresh."""
-        self.typed = (("" if self._was_refused else self.typed) + text)[: MOST_CHARACTERS + 1]
+        self.typed = (("" if self.starts_afresh else self.typed) + text)[: MOST_CHARACTERS + 1]
         self._was_refused = False
 
     def erase(self) -> None:
         self.typed, self._was_refused = self.typed[:-1], False
 
     def check(self, cursor: Cursor) -> None:
-        mistake = self.question.mistake_in(self.typed)
+        try:
+            mistake = self.question.mistake_in(self.typed)
+        except InputError:
+            # A calculation that only lacks its end can be finished.
+            is_unfinished = self.typed.count("(") > self.typed.count(")") or self.typed.rstrip().endswith((*"+-*/",))
+            self._was_refused = not is_unfinished
+            raise
         self._judge(self._with_its_value(), mistake)
         self._was_refused = mistake is not None
 

@@ -56,6 +56,9 @@ class Goal(Protocol):
     def shortfall(self, results: Results) -> str | None:
         """Says how the results fall short. None once they meet the goal."""
 
+    def way_back(self, met: Results, now: Results) -> str | None:
+        """Says which key leads back, if the learner has stepped on past results that `met` the goal. Else None."""
+
     @property
     def needs_other_totals(self) -> bool:
         """True if moving cases along their rows is not enough, so that edits must add or remove cases."""

@@ -15,7 +15,7 @@ from confmat.text import visible
 from confmat_tui.explorer.messages import ChangeState
 from confmat_tui.explorer.state import Session, ViewState
 from confmat_tui.explorer.stateful import Stateful
-from confmat_tui.lessons.attempts import QuestionAttempt, TallyAttempt
+from confmat_tui.lessons.attempts import NumberAttempt, QuestionAttempt, TallyAttempt
 from confmat_tui.lessons.learner import learner_of
 from confmat_tui.lessons.panels.asides import Words
 from confmat_tui.lessons.panels.grid import LessonGrid
@@ -24,7 +24,7 @@ from confmat_tui.lessons.run import Run
 from confmat_tui.lessons.score import Score
 from confmat_tui.lessons.stage import Stage
 from confmat_tui.toolkit.bars import Footer, TitleBar
-from confmat_tui.toolkit.keys import KeyOwner
+from confmat_tui.toolkit.keys import BoundKey, KeyOwner, find_key
 from confmat_tui.toolkit.lines import Line, Span, line_width, spread
 from confmat_tui.toolkit.page import Page, resize
 
@@ -138,10 +138,29 @@ class LessonScreen(Page, Stateful):
 
     # The keys
 
+    def takes_as_text(self, character: str) -> bool:
+        """While a number is asked for, a letter may be part of a word, such as the s of "six"."""
+        attempt = self._run.attempt
+        if not (isinstance(attempt, NumberAttempt) and attempt.is_asking and character.isalpha()):
+            return False
+        # No number begins with b, and e costs nothing where the step itself says to press it.
+        is_harmless = character == "b" or (character == "e" and bool(attempt.step.explore))
+        return not (is_harmless and attempt.starts_afresh)
+
+    def _key_that_waits(self) -> BoundKey | None:
+        """The key whose letter is all that has been typed as the answer. Enter then does what it would have done."""
+        attempt = self._run.attempt
+        if isinstance(attempt, NumberAttempt) and len(attempt.typed) == 1 and attempt.typed.isalpha():
+            found = find_key(self.shell.KEY_TABLE, self.key_owners(), attempt.typed, attempt.typed)
+            return None if found is None or found.key.types else found
+        return None
+
     async def unbound_key(self, name: str, character: str | None) -> None:
         if character and self._script.is_typing:
             # To drop a character would leave another calculation than the one that was meant.
             self._script.do_type(character)
+            if waiting := self._key_that_waits():
+                self.tell(f"Now press Enter: {waiting.key.help}.")
         elif character in ("y", "n", "r", "x") and self._run.attempt.allows("edit"):
             # A newcomer who is told to press Y may not hold Shift.
             await self.shell.press(character.upper(), character.upper())
@@ -150,8 +169,12 @@ class LessonScreen(Page, Stateful):
         if self._script.is_typing:
             self._script.do_type(" ".join(text.split()))
 
-    def do_check(self) -> None:
-        self._run.attempt.check(self._stage.grid.place)
+    async def do_check(self) -> None:
+        if waiting := self._key_that_waits():
+            self._script.do_clear()
+            await self.shell.call(waiting.perform)
+        else:
+            self._run.attempt.check(self._stage.grid.place)
 
     def do_show_answer(self) -> None:
         attempt = self._run.attempt

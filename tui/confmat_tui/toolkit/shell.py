@@ -68,6 +68,10 @@ class KeyedScreen(Node):
         """Bring all that is shown up to date."""
         raise NotImplementedError
 
+    def takes_as_text(self, character: str) -> bool:
+        """True if a typed character goes to `unbound_key` for now, even if it is in one of the scopes."""
+        return False
+
     async def unbound_key(self, name: str, character: str | None) -> None:
         """Called for a key that is in none of the scopes."""
 
@@ -122,7 +126,8 @@ class Shell(BaseApp):
             self.jobs.key_was_pressed()
             if self.screen.selections:
                 self.screen.clear_selection()
-            if found := find_key(self.KEY_TABLE, page.key_owners(), name, character):
+            is_text = character is not None and page.takes_as_text(character)
+            if not is_text and (found := find_key(self.KEY_TABLE, page.key_owners(), name, character)):
                 await self.attempt(partial(found.perform, character or name))
             else:
                 await self.attempt(partial(page.unbound_key, name, character))

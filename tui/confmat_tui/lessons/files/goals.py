@@ -94,10 +94,27 @@ class ConditionsGoal:
     hint: str
 
     def shortfall(self, results: Results) -> str | None:
-        for condition in self.conditions:
-            if found := condition.shortfall(self.quantities.at(results)):
-                return f"Not yet: {found.now}, and it should be {found.wanted}. {self.hint}".strip()
-        return None
+        found = self._first_shortfall(results)
+        return None if found is None else f"Not yet: {found.now}, and it should be {found.wanted}. {self.hint}".strip()
+
+    def way_back(self, met: Results, now: Results) -> str | None:
+        found, path = self._first_shortfall(now), (self.quantities.start, met, now)
+        if found is None:
+            return None
+        if "threshold" in self.allow:
+            (first, goal, last), (lower, higher) = [each.threshold or 0 for each in path], ("Left", "Right")
+        elif any(condition.left == "prevalence" for condition in self.conditions) and "edit" in self.allow:
+            values = [self.quantities.at(each).find("prevalence").value or 0 for each in path]
+            (first, goal, last), (lower, higher) = values, ("<", ">")
+        else:
+            return None
+        if not (first < goal < last or last < goal < first):
+            return None
+        return f"Too far: press {higher if last < goal else lower}. Now {found.now}, and it should be {found.wanted}."
+
+    def _first_shortfall(self, results: Results) -> Shortfall | None:
+        shortfalls = (condition.shortfall(self.quantities.at(results)) for condition in self.conditions)
+        return next(filter(None, shortfalls), None)
 
     @cached_property
     def needs_other_totals(self) -> bool:

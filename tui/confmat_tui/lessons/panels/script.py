@@ -54,7 +54,7 @@ class Parts(NamedTuple):
 
 def parts_of(attempt: Attempt, width: int) -> Parts:
     step = attempt.step
-    task = prose(step.ask, width, "accent") if step.ask else []
+    task = prose(step.ask, width, "accent") if step.ask and not attempt.has_overshot else []
     return Parts(
         prose(step.say, width, terms=step.words), task + _answer_lines(attempt, width), _verdict(attempt, width)
     )
@@ -204,6 +204,10 @@ class Script(ScrollingPanel):
     def do_erase(self) -> None:
         assert isinstance(self.attempt, NumberAttempt)
         self.attempt.erase()
+
+    def do_clear(self) -> None:
+        assert isinstance(self.attempt, NumberAttempt)
+        self.attempt.typed = ""
 
     def clicked(self, x: int, y: int, twice: bool) -> None:
         if isinstance(self.attempt, ChoiceAttempt) and self.top + y in self._choice_at_line:
