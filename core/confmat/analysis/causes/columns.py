@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -35,6 +35,9 @@ _PLAIN_NUMBER = re.compile(r"[-+]?(0|[1-9]\d{0,14})?(\.\d+)?([eE][-+]?\d+)?(?<=\
 _PLAIN_NUMBERS = re.compile(rf"(?:{_PLAIN_NUMBER.pattern}(?:\n|$))++")
 _VECTOR = re.compile(r"(?=.*\d\.\d)[\[(][-+\d\s.,eE\[\]()]+", re.DOTALL)
 _CODE_OR_FILE = re.compile(r"[\w.:#-]*\d[\w.:#-]*|[\w-]+\.\w{2,4}", re.ASCII)
+_FOLDER_MARK = re.compile(r"[/\\]")
+# A separator, or a script that is written without spaces.
+_SIGN_OF_WORDS = re.compile(r"[\s|,;]|[^\x00-\u0dff]")
 
 
 @dataclass
@@ -162,16 +165,16 @@ class _Reader:
     def _add_text(self, name: str, listed: list[Value], codes: np.ndarray, distinct: int) -> None:
         examples = [value.strip() for value in self.examples[name] if value.strip()]
         is_unique = distinct > max(FEWEST_TEXTS, 0.5 * len(codes))
-        in_folders = _share(["/" in value or "\\" in value for value in examples]) > 0.9
-        if is_unique and _share([bool(_VECTOR.fullmatch(text)) for text in examples]) > 0.9:
+        in_folders = _share_of(examples, _FOLDER_MARK.search) > 0.9
+        if is_unique and _share_of(examples, _VECTOR.fullmatch) > 0.9:
             self.found.left_out[name] = "vector"
             return
-        is_id = vocabulary.names_id(name) or _share([bool(_CODE_OR_FILE.fullmatch(text)) for text in examples]) > 0.9
+        is_id = vocabulary.names_id(name) or _share_of(examples, _CODE_OR_FILE.fullmatch) > 0.9
         if is_unique and is_id and not in_folders:
             self.found.left_out[name] = "id"
             return
         features = self._categories(Subject(name), listed, codes)
-        has_parts = _share([bool(re.search(r"[\s|,;]|[^\x00-\u0dff]", value)) for value in examples]) > 0.3
+        has_parts = _share_of(examples, _SIGN_OF_WORDS.search) > 0.3
         if is_unique or (distinct > FEWEST_TEXTS and (has_parts or in_folders)):
             features += filter(None, [words_of(self.table, name)])
             features += [] if is_id else self._lengths(name)
@@ -207,8 +210,8 @@ def _batches(names: Sequence[str], size: int) -> Iterator[Sequence[str]]:
     return (names[start : start + size] for start in range(0, len(names), size))
 
 
-def _share(flags: Sequence[bool]) -> float:
-    return sum(flags) / max(1, len(flags))
+def _share_of(texts: Sequence[str], matches: Callable[[str], object]) -> float:
+    return sum(1 for text in texts if matches(text)) / max(1, len(texts))
 
 
 def _mostly_plain_numbers(examples: Sequence[str]) -> bool:
