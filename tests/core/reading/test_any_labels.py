@@ -150,7 +150,7 @@ def test_nothing_is_left_behind(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path / "working")
     results = open_file(write(tmp_path / "working" / "a.gz", WHOLE["gzip"]))
     assert list((tmp_path / "temporary").glob("*/*"))
-    results.dataset.rows.loaded.table.workspace._folder.remove()
+    del results
     assert [path.name for path in tmp_path.glob("*/*")] == ["a.gz"]
 
 

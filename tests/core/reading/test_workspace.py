@@ -4,6 +4,7 @@ import tempfile
 
 import pytest
 
+import confmat
 from confmat.reading.table import workspace
 from confmat.reading.table.workspace import Workspace
 
@@ -31,3 +32,14 @@ def test_a_small_table_needs_no_thread_and_no_folder_until_a_file_is_written(tmp
     assert path.read_text() == "kept"
     del small
     assert list(tmp_path.iterdir()) == []
+
+
+def test_many_cores_with_little_memory_still_slice_long_texts(tmp_path, monkeypatch):
+    monkeypatch.setattr(workspace, "_machine", lambda _: (64, GIB))
+    path = tmp_path / "a.parquet"
+    Workspace().rows(
+        "COPY (SELECT i % 2 AS actual, i % 3 % 2 AS predicted, 'site ' || i % 5 AS site, repeat('word ', 200) || i"
+        f" AS text FROM range(300000) AS t(i)) TO '{path}' (COMPRESSION zstd)"
+    )
+    slices = confmat.evaluate(path).slices("site", "accuracy")
+    assert list(slices["accuracy"]) == [0.5] * 5
