@@ -155,6 +155,13 @@ def test_findings_count_the_rows_of_the_run_on_show(opened):
         assert all(count in texts[each] for each in ("merged-spellings", "disagrees-with-file", "missing-scores"))
 
 
+def test_a_row_without_truth_does_not_hide_runs(opened):
+    frame = stack(
+        pd.DataFrame({"predicted": ["yes"]}), SEPARATE["any name, by its truths"][0], pd.DataFrame({"tag": ["the end"]})
+    )
+    assert opened(frame).run == "plain"
+
+
 def test_a_test_split_without_labels_is_no_run():
     results = evaluate(stack(run(5, split="train"), run(first=50, split="test", actual=None)))
     assert (results.run, results.n, results.selection.skipped) == (None, CASES, CASES)

@@ -131,8 +131,7 @@ def _likely_truths(among: Candidates, given: Given, labels: Sequence[Column]) ->
     truths = [column for column in labels if column not in taken and not vocabulary.names_score(column.name)]
     if len(truths) <= 1 or len(among.columns) <= _MOST_TRUTHS:
         return truths
-    named = [column for column in among.cases if column.is_named]
-    answers = asked[:2] or sorted(named, key=_answer_name_order)[:3] or among.cases[:2]
+    answers = asked[:2] or _best_named_answers(among)
     is_wide = len(among.columns) > _MOST_COLUMNS_WEIGHED_FULLY
     if is_wide:
         truths = _worth_weighing(truths, answers)
@@ -157,6 +156,11 @@ def _worth_weighing(truths: Sequence[Column], answers: Sequence[Column]) -> list
         return list(truths)
     subjects = frozenset[str]().union(*(answer.parsed.subject for answer in answers))
     return [each for each in truths if each.is_named or not subjects.isdisjoint(each.parsed.subject)]
+
+
+def _best_named_answers(among: Candidates) -> list[Column]:
+    named = [column for column in among.cases if column.is_named]
+    return sorted(named, key=_answer_name_order)[:3] or among.cases[:2]
 
 
 def _answer_name_order(column: Column) -> list[bool]:

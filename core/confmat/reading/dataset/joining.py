@@ -50,14 +50,12 @@ def join(truths: Table, predictions: Table, options: ReadOptions) -> Joined:
         truth_key, prediction_key = key_sql(truths, keys[0]), key_sql(predictions, keys[1])
         findings += _check_keys(truths, predictions, keys)
 
-    def heading(table: Table, column: str, otherwise: str) -> str:
-        lone = (vocabulary.is_nameless(column) or column == "0") and len(table.columns) - bool(keys) == 1
-        return otherwise if lone else column
-
     answers = [column for column in predictions.columns if not keys or column != keys[1]]
-    answer_names = [heading(predictions, column, "predicted") for column in answers]
+    answer_names = [_heading(predictions, column, "predicted", keys) for column in answers]
     taken = {name.lower() for name in answer_names}
-    truth_names = [heading(truths, column, "actual") if column == actual else column for column in truths.columns]
+    truth_names = [
+        _heading(truths, column, "actual", keys) if column == actual else column for column in truths.columns
+    ]
     names = unique_names(
         [
             *(name + vocabulary.OF_THE_TRUTHS_FILE if name.lower() in taken else name for name in truth_names),
@@ -75,6 +73,12 @@ def join(truths: Table, predictions: Table, options: ReadOptions) -> Joined:
     table = replace(table, findings=tuple(findings), filler=blank_condition(table)).materialize()
     key = names[truths.columns.index(keys[0])] if keys else None
     return Joined(table, actual and names[truths.columns.index(actual)], tuple(names[len(truths.columns) :]), key)
+
+
+def _heading(table: Table, column: str, role: str, keys: tuple[str, str] | None) -> str:
+    """The column's name, or its role where it has none and is the only column beside the id."""
+    is_only = len(table.columns) == (2 if keys else 1)
+    return role if is_only and (vocabulary.is_nameless(column) or column == "0") else column
 
 
 def _with_truth_column(truths: Table, options: ReadOptions, key: str | None) -> tuple[Table, str | None]:

@@ -77,7 +77,8 @@ def _may_name_runs(table: Table, roles: Roles, name: str) -> bool:
     sample = table.sample[name]
     # The top of a large file may all be of its first run.
     is_one_block = table.size is None and len(set(sample)) == 1 and table.last_row.get(name) != sample[0]
-    is_a_name = 0 < len(sample[0]) <= _LONGEST_NAME and "\n" not in sample[0]
+    middle = sample[len(sample) // 2]
+    is_a_name = 0 < len(middle) <= _LONGEST_NAME and "\n" not in middle
     return is_a_name and (is_one_block or _is_stacked(sample)) and _holds_names(table, roles, name)
 
 
@@ -337,8 +338,10 @@ class _Summary:
     def _share_order(self, names: Sequence[str]) -> bool:
         """Whether each run has the same sequence of truths, and one too irregular to be so by chance."""
         table = self.materialize()
+        truth = table.text(self.roles.actual)
         orders = table.workspace.rows(
-            f"SELECT DISTINCT list({table.text(self.roles.actual)} ORDER BY {ROW})[:500] FROM {table.sql}"
+            f"SELECT DISTINCT list({truth} ORDER BY {ROW})[:500] FROM {table.sql}"
+            f" WHERE {truth} IN (SELECT {_TRUTH} FROM {self.sql})"
             f" GROUP BY {', '.join(map(identifier, names))} LIMIT 2"
         )
         truths = orders[0][0]

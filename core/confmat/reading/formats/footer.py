@@ -19,7 +19,7 @@ _MOST_WORDS = 5
 _FIRST_COLUMNS = 8
 _HEADINGS = ("summary", "metric", "metrics")
 _SUMMARY_WORDS = {*Word.RIGHT.words, *Word.WRONG.words, *_HEADINGS, "value", "average", "mean", "std", "count"}
-_FIGURE = re.compile(r"[-+(]?[\d.,][\d\s.,/%()±e+-]*|#[A-Z/0]+[!?]")  # Or a spreadsheet's #DIV/0!
+_FIGURE = re.compile(r"[-+(]?[\d.,][\d\s.,/%()±eE+-]*|#[A-Z/0]+[!?]")  # Or a spreadsheet's #DIV/0!
 _NAME_THEN_FIGURE = re.compile(rf"\s*[:=]\s*(?:{_FIGURE.pattern})$")
 
 

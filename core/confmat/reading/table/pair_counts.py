@@ -79,14 +79,7 @@ def count_pairs(
         f" FROM (SELECT {keys}, {inner} FROM {table.sql} GROUP BY ALL)"
     )
     if weight:
-        bad = [text[1:] for text, truth in zip(rest.pop(0), truths, strict=True) if text and truth.strip()]
-        if bad:
-            raise InputError(
-                f"The weight column {quoted(weight[0])} holds {quoted(bad[0]) if bad[0] else 'a blank'}. Weights"
-                " must be numbers of 0 or more, written without thousands separators. ",
-                Option("weight", "none"),
-                " ignores them.",
-            )
+        _check_weights(weight[0], rest.pop(0), truths)
     varying = tuple(
         column for place, column in enumerate(watched) if len({*rest[2 * place], *rest[2 * place + 1]} - {""}) > 1
     )
@@ -94,6 +87,17 @@ def count_pairs(
     repeating = tuple(name for name, lists in hashes if _repeats(table.sample[name], lists))
     tally = PairCounts.of(truths.tolist(), predictions.tolist(), counts)
     return replace(tally, varying=varying, repeating=repeating, marks=tuple(marked.tolist()) if marks else ())
+
+
+def _check_weights(column: str, faults: Sequence[str], truths: Sequence[str]) -> None:
+    """`faults` has, for each pair, "=" and a weight that is invalid, or else "". Rows with no truth need none."""
+    if bad := [text[1:] for text, truth in zip(faults, truths, strict=True) if text and truth.strip()]:
+        raise InputError(
+            f"The weight column {quoted(column)} holds {quoted(bad[0]) if bad[0] else 'a blank'}. Weights"
+            " must be numbers of 0 or more, written without thousands separators. ",
+            Option("weight", "none"),
+            " ignores them.",
+        )
 
 
 def _repeats(sample: Sequence[str], lists: Sequence[ArrayLike]) -> bool:
