@@ -275,7 +275,7 @@ def test_repeated_cases_are_found(frame, column, opened):
 def test_clusters_are_named_or_turned_off():
     assert evaluate(THRICE, cluster="none").dataset.cluster is None
     results = evaluate(run(ward=["a", "b"] * 20), cluster="Ward")
-    assert "40 rows, clustered by ward" in [fact.text for fact in header_facts(results)]
+    assert "40 cases, clustered by ward" in [fact.text for fact in header_facts(results)]
 
 
 def test_clusters_and_counts_may_be_arrays(tmp_path):
