@@ -89,6 +89,16 @@ class Request:
             asked = self.options.score_class or self.positive or ""
             owner = find_label(names.get(asked, asked), results.selection.score_owners)
             results = results.at_threshold(self.options.threshold, owner)
+        results = self._merged(results)
+        if self.positive is not None:
+            shown = self.positive in results.labels
+            results = results.with_positive(self.positive if shown else names.get(self.positive, self.positive))
+            if results.threshold is None and self.options.threshold is not None:
+                raise InputError(Option("threshold"), f" needs a score for {quoted(self.positive)}, and there is none.")
+        results = self._at_best_threshold(results)
+        return results if self.order is None or self.order == "name" else results.ordered(self.order)
+
+    def _merged(self, results: AnyResults) -> AnyResults:
         if self.groups is not None:
             from confmat.reading.labels.class_names import read_mapping
 
@@ -97,13 +107,7 @@ class Request:
             results = results.folded(self.level or 1)
         if self.merge:
             results = results.merged(dict(_merge_pair(text, results.labels) for text in self.merge))
-        if self.positive is not None:
-            shown = self.positive in results.labels
-            results = results.with_positive(self.positive if shown else names.get(self.positive, self.positive))
-            if results.threshold is None and self.options.threshold is not None:
-                raise InputError(Option("threshold"), f" needs a score for {quoted(self.positive)}, and there is none.")
-        results = self._at_best_threshold(results)
-        return results if self.order is None or self.order == "name" else results.ordered(self.order)
+        return results
 
     def _at_best_threshold(self, results: AnyResults) -> AnyResults:
         if self.best is None:

@@ -25,8 +25,8 @@ GROUP_RATES: tuple[Metric, ...] = (RECALL, FPR, PRECISION, SELECTION_RATE)
 MOST_CLASS_CELLS = 2_000_000
 """The limit on classes times slices in the table of classes."""
 _FEW_CLASS_CELLS = 200
-_LEVEL_BESIDE_CLASSES = 0.01
-"""For accuracy, where the test of each class takes most of the allowance for false alarms."""
+_LEVEL_OF_CLASSES, _LEVEL_OF_ACCURACY = 0.03, 0.01
+"""Among many classes either test raises the finding, so they share the allowance for false alarms."""
 _LEAST_DIFFERENCE, _LEAST_EXCESS = 0.05, 1.1
 """On millions of rows any difference is beyond chance. It is worth saying at 5 points, or at a tenth more errors."""
 
@@ -48,7 +48,9 @@ def classes_by_slice(slices: Slices, metric: Metric = RECALL) -> TrendTable:
     """Each class's recall, precision or F1 in each slice. Blanks have no place among periods or numbers."""
     parts = [part for part in slices.slices if not (slices.ordered and part.name == BLANK)] or slices.slices
     names, evidence = [part.name for part in parts], [part.evidence for part in parts]
-    return slice_trends(slices.column, names, evidence, slices.whole, metric, ordered=slices.ordered)
+    return slice_trends(
+        slices.column, names, evidence, slices.whole, metric, ordered=slices.ordered, level=_LEVEL_OF_CLASSES
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +123,7 @@ class SliceMetrics:
         fallen = [each.drop for each in self.by_class.fallen if each.drop] if self.by_class else []
         if self.by_class and any(_matters(1 - drop.before, 1 - drop.after) for drop in fallen):
             return unequal_classes(self.by_class)
-        found = self._most_apart(ACCURACY, _LEVEL_BESIDE_CLASSES)
+        found = self._most_apart(ACCURACY, _LEVEL_OF_ACCURACY)
         return unequal_rates(column, [found], None, None) if found else None
 
     def _most_apart(self, metric: Metric, level: float) -> tuple[Metric, Extreme, Extreme] | None:

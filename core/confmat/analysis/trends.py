@@ -51,6 +51,7 @@ def slice_trends(
     metric: Metric = RECALL,
     *,
     ordered: bool,
+    level: float = LEVEL,
 ) -> TrendTable:
     """The table for slices, which share out the rows of `whole`. `ordered` is for periods and ranges."""
     labels, rates = _rates([*slices, whole], metric)
@@ -58,7 +59,7 @@ def slice_trends(
     # A cluster can span slices, and then all of them together are worth fewer rows than their sum.
     rates = Rates(hits, trials, rows * np.minimum(rates.rows[-1] / np.maximum(rows.sum(axis=0), 1e-9), 1))
     return TrendTable(
-        metric, column, names, ordered, _classes(labels, rates, drops_among_slices(rates, ordered), metric)
+        metric, column, names, ordered, _classes(labels, rates, drops_among_slices(rates, ordered), metric, level)
     )
 
 
@@ -93,11 +94,13 @@ def _with_paired_test(drops: Drops, labels: Sequence[str], rates: Rates, paired_
     return drops._replace(p_value=2 * p_values)
 
 
-def _classes(labels: Sequence[str], rates: Rates, drops: Drops, metric: Metric) -> list[ClassTrend]:
+def _classes(
+    labels: Sequence[str], rates: Rates, drops: Drops, metric: Metric, level: float = LEVEL
+) -> list[ClassTrend]:
     def shown(shares: Floats) -> Floats:
         return 2 * shares / (1 + shares) if metric is F1 else shares
 
-    clear = discoveries(drops.p_value * drops.candidates, LEVEL).tolist()
+    clear = discoveries(drops.p_value * drops.candidates, level).tolist()
     pairs = [] if drops.peak is None or drops.trough is None else [drops.peak, drops.trough]
     columns = (each.tolist() for each in (shown(drops.before), shown(drops.after), drops.start, drops.stop))
     found = zip(*columns, clear, *(each.tolist() for each in pairs), strict=True)

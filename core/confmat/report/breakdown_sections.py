@@ -8,6 +8,7 @@ from confmat.analysis.slice_metrics import GROUP_RATES, row_of_all
 from confmat.explain.slices import UNEQUAL_SLICES, no_clear_difference
 from confmat.metrics import Metric
 from confmat.records.slices import Extreme, SliceRow, SliceTable, Spread
+from confmat.records.trends import TrendTable
 from confmat.report.content import Report
 from confmat.report.section import Section, interval_text
 from confmat.report.trends import BEYOND_CHANCE, trend_section
@@ -28,12 +29,15 @@ def breakdown_sections(report: Report) -> Iterator[Section]:
     if spreads and not table.folds:
         yield _spread([each for each in spreads if each.difference_interval] or spreads)
     unequal = next((each.text for each in report.findings if each.id == UNEQUAL_SLICES), None)
-    classes = table.by_class
-    # For two classes in a few groups, it would only repeat recall and the false positive rate.
-    if classes and (len(classes.classes) > 2 or (classes.ordered and len(classes.names) > _FEW_SLICES)):
-        yield trend_section(classes, with_summary=unequal is None)
+    if table.by_class and _adds_to_the_rates(table.by_class):
+        yield trend_section(table.by_class, with_summary=unequal is None)
     if verdict := unequal or ("" if table.folds else no_clear_difference(table, metrics)):
         yield Section(f"Are the errors alike across {quoted(table.column)}?", notes=[visible(verdict)], kind="verdict")
+
+
+def _adds_to_the_rates(classes: TrendTable) -> bool:
+    """False for two classes in a few groups, where it would only repeat recall and the false positive rate."""
+    return len(classes.classes) > 2 or (classes.ordered and len(classes.names) > _FEW_SLICES)
 
 
 def _marked(row: SliceRow, metric: Metric) -> str:
