@@ -175,6 +175,6 @@ SELECTION_RATE = replace(
     name="Selection rate",
     short_name="Selection",
     synonyms=("alert rate",),
-    use_when="Use it to see whether groups are flagged equally often. It is the detection prevalence by another name.",
+    use_when="Use it to see whether groups are flagged equally often; it is the detection prevalence by another name.",
 )
 SHARES = (*_SHARES, SELECTION_RATE)
