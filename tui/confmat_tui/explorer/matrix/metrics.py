@@ -126,7 +126,9 @@ class MetricsPanel(ScrollingPanel, Stateful, Explained, can_focus=True):
         self._filler.request(self.jobs, self.results, shown)
         if self.current not in shown:
             self.current = shown[0] if shown else None
-        rows = self._rows(groups, self._widths(shown, width - 2), self._detail(groups, width, height), width)
+        detail = self._detail(groups, width, height)
+        widths = self._widths(shown, width - 2, is_roomy=detail.glosses or width - 2 >= _WIDTH_FOR_INTERVALS)
+        rows = self._rows(groups, widths, detail, width)
         self._metric_on_line = [metric for metric, _ in rows]
         cursor = self._metric_on_line.index(self.current) if self.active and self.current else None
         return [rows[at][1] for at in self.visible_rows(len(rows), height, 0 if cursor == 1 else cursor)]
@@ -195,24 +197,24 @@ class MetricsPanel(ScrollingPanel, Stateful, Explained, can_focus=True):
             self._last_remarks = self.state, _remarks(self.state)
         return [[(" ", ""), *line] for text in self._last_remarks[1] for line in paragraphs(text, width - 2)]
 
-    def _widths(self, metrics: Sequence[Metric], room: int) -> _Widths:
+    def _widths(self, metrics: Sequence[Metric], room: int, is_roomy: bool) -> _Widths:
         """The columns that fit. An old value takes the place of the interval, and then of the bar."""
         value, was = self._value_width(metrics), self._was_width(metrics)
         name = clamp(room - value - was, min(10, room - value), self._name_width(metrics))
         spare = room - name - value
-        was, interval = self._was_and_interval(was if was <= spare else 0, spare, room >= _WIDTH_FOR_INTERVALS)
+        was, interval = self._was_and_interval(was if was <= spare else 0, spare, is_roomy)
         spare -= was + interval
         gauge = min(spare, _WIDEST_BAR) if spare >= _NARROWEST_BAR else 0
         return _Widths(name + spare - gauge, gauge, value, was, interval)
 
-    def _was_and_interval(self, was: int, spare: int, is_wide: bool) -> tuple[int, int]:
+    def _was_and_interval(self, was: int, spare: int, is_roomy: bool) -> tuple[int, int]:
         """The widths of the two. Room is kept for old values where that is cheap, so that a flip moves no column."""
         kept = max(was, len(f"{_WAS}0.000"))
-        if is_wide and spare >= kept + _INTERVAL_WIDTH + 2 * _NARROWEST_BAR:
+        if is_roomy and spare >= kept + _INTERVAL_WIDTH + 2 * _NARROWEST_BAR:
             return kept, _INTERVAL_WIDTH
         if self._prefers_intervals and spare >= _INTERVAL_WIDTH:
             return was if was + _INTERVAL_WIDTH <= spare else 0, _INTERVAL_WIDTH
-        if is_wide and spare >= _INTERVAL_WIDTH + _NARROWEST_BAR:
+        if is_roomy and spare >= _INTERVAL_WIDTH:
             return (max(was, _INTERVAL_WIDTH), 0) if was else (0, _INTERVAL_WIDTH)
         if not self.only and spare >= max(was, _BRIEF_WIDTH):
             return max(was, _BRIEF_WIDTH), 0
