@@ -126,10 +126,12 @@ WALKS = {
     "investigation": [
         READ,
         ("=12 enter", "counted the false alarms", "=21 enter"),
+        READ,
         ("enter", "Look again", "2 enter"),
         ("enter", "another place comes first", "2 enter"),
         ("=1 enter", "the misses on top", "=0/19 enter"),
         ("enter", "cannot tell the two apart", "3 enter"),
+        READ,
         ("=21 enter", "too many", "=5 enter"),
         READ,
     ],

@@ -64,6 +64,9 @@ TERMS = {
     "average precision": r"average precision",
     "explorer": r"explorer",
     "slice": r"slices?",
+    "paired": r"paired",
+    "beyond chance": r"beyond chance",
+    "McNemar p": r"McNemar",
     "(never explained)": r"classifier|sensitivity|binary|kappa|support|numerator|denominator|normalis\w*|calibrat\w*",
 }
 
@@ -207,7 +210,7 @@ async def test_the_investigation_can_be_followed_in_the_explorer():
     async with learning("investigation", size=(64, 18)) as learner:
         await learner.press("enter", "e")
         assert "Count the malignant tumours" in learner.lines[0] and re.search("▶ ?(FN )? *21", learner.text)
-        await learner.press("escape", "2", "1", "enter", "enter", "e", "enter")
+        await learner.press("escape", "2", "1", "enter", "enter", "enter", "e", "enter")
         assert re.search(r"21 (rows|cases)", learner.text)
         for _ in range(8):
             if "radius" not in learner.text:
@@ -216,8 +219,33 @@ async def test_the_investigation_can_be_followed_in_the_explorer():
         await learner.press("escape", "escape", "2", "enter", "enter", "e", "6")
         await learner.settle()
         assert re.search(r"▶ +1 +radius is under 14", learner.text), learner.text
-        await learner.press("escape", "2", "enter", "enter", "0", "enter", "enter", "3", "enter", "enter", "e", "5")
+        await learner.press("escape", "2", "enter", "enter", "0", "enter", "enter", "3", "enter", "enter")
+        await learner.press("enter", "e", "5")
         await learner.press("enter")
         assert "forest" in learner.text and re.search(rf"▶ ?(FN )? *{missed_by_the_forest}\b", learner.text)
         await learner.press("escape", "escape", str(missed_by_the_forest), "enter", "enter", "enter")
         assert "✓14" in learner.text
+
+
+@pytest.mark.parametrize(
+    ("title", "terms"),
+    [
+        ("Read the cases", {"p(actual)", "p(pred)", "label"}),
+        ("Find the cause", {"expected"}),
+        ("Did it work?", {"paired", "beyond chance", "McNemar p"}),
+    ],
+)
+def test_the_explorers_terms_are_explained_before_the_learner_is_sent_to_them(title, terms):
+    titles = [step.title for step in steps_of("investigation")]
+    assert terms <= terms_known("investigation", titles.index(title))[0]
+
+
+def test_roc_is_spelt_out_where_it_is_first_used():
+    assert "receiver operating characteristic" in next(step.say for step in steps_of("roc") if "ROC" in step.say)
+
+
+async def test_an_edited_cell_keeps_its_tag_on_a_projector():
+    async with learning("small-samples", size=(64, 18)) as learner:
+        await learner.play("tab tab =90 right =10")
+        assert re.search("TP 90 .*FN 10", learner.stage)
+        assert "from 0.83 to 0.94" in learner.script and "0.83 to 0.94" in learner.stage
