@@ -135,3 +135,13 @@ def test_a_baseline_with_no_gate_is_compared_and_says_that_nothing_is_tested(tmp
     worst = json.loads(report(*arguments, "--format", "json").out)["against_baseline"]["classes"][0]
     assert (worst["label"], worst["change"], worst["beyond_chance"]) == ("c", pytest.approx(-0.7), True)
     assert "other classes" in report("--sample", "cats", *arguments[1:]).err
+
+
+@pytest.mark.parametrize("test", ["recall>=baseline", "recall[all]>=baseline"])
+def test_a_test_that_names_no_class_is_told_how_to_name_them_all(test):
+    with pytest.raises(InputError, match=r"To test every class, write recall\[\*\]\."):
+        evaluate(NEW).failures(test, baseline=evaluate(OLD))
+
+
+def test_the_help_shows_a_test_of_every_class():
+    assert "'recall[*]>=baseline'" in report("--help").out

@@ -112,3 +112,9 @@ async def test_the_model_on_show_survives_reloading_and_swapping(kind, tmp_path)
         assert "--transpose" in command(user)
         await user.press("u", "r")
         assert (command(user), shown(user).results.matrix) == (before, counts)
+
+
+async def test_one_class_does_not_head_both_columns():
+    async with running(sample("tumours"), size=(80, 24)) as user:
+        await user.press("5")
+        assert "Predicted" in user.text and "Predicted benign" not in user.text

@@ -242,3 +242,9 @@ def test_scans_are_stretched_and_photographs_turned_upright(tmp_path):
     turned[0x0112] = 6
     Image.new("RGB", (2000, 1000)).save(tmp_path / "photo.jpg", exif=turned)
     assert picture.load_picture("photo.jpg", [tmp_path]).size == (256, 512)
+
+
+async def test_the_order_is_named_whole_beside_a_long_title():
+    async with running(sample("tumours"), size=(80, 24)) as user:
+        await user.press("enter")
+        assert 'predicted "benign"' in user.lines[1] and "likeliest wrong labels first" in user.text

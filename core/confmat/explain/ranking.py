@@ -43,11 +43,10 @@ def possible_collapse(trends: TrendTable) -> str:
 
 def _ties(others: Sequence[ModelRow]) -> str:
     tied = [row.name for row in others if row.tied_with_best]
-    if len(tied) > 2:
-        count = "any" if len(tied) == len(others) else f"{len(tied):,}"
-        return f", but chance cannot tell it from {count} of the other {len(others):,}"
     if tied:
-        return f", but chance cannot tell it from {listed(tied, last='or')}"
+        many = f"{'all ' if len(tied) == len(others) else ''}{len(tied):,} others"
+        who = f"{many if len(tied) > 2 else listed(tied)} {'is' if len(tied) == 1 else 'are'}"
+        return f", but {who} so close that chance could explain the gap"
     if untested := sum(row.tied_with_best is None for row in others):
         return f"; its lead over {counted(untested, 'other')} cannot be tested"
     return ", and its lead is beyond chance" if others else ""

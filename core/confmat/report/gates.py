@@ -20,7 +20,7 @@ from confmat.reading.labels.spellings import find_label
 from confmat.reading.table.sql import ACTUAL, WEIGHT
 from confmat.records.entities import entity_entries
 from confmat.records.reported import Reported
-from confmat.report.requirements import EVERY, Check, Requirement, named
+from confmat.report.requirements import EVERY, ROWS, Check, Requirement, named
 from confmat.report.safeguards import refuse_guesses, refuse_other_baseline, supports, threshold_note
 from confmat.text import listed, quoted, visible
 
@@ -127,13 +127,13 @@ class Gate(Requirement):
         """The results with this class as positive. A fallback is refused, since the data could change it."""
         guessed, metric = results.positive_is_a_guess, self.metric
         if metric is None:
-            return results if label is None else results.with_positive(label)
+            return results if label is None else self._with_class(results, label)
         if metric in ENTITY_METRICS:
             return results  # Its label is a type of entity, and no class.
         # Where several classes have a score, the positive class says which of them a threshold is set on.
         picks_the_score = results.threshold is not None and len(results.selection.score_owners) > 1
         if label is not None and not (guessed and picks_the_score):
-            results, guessed = results.with_positive(label), False
+            results, guessed = self._with_class(results, label), False
         depends = metric.depends_on_positive(results.evidence_for(metric))
         if label is not None and not (depends or metric.needs_scores):
             raise InputError(*named(self.text), f": {metric.name} is not measured for one class.")
@@ -143,8 +143,21 @@ class Gate(Requirement):
                 " depends on which class is positive. Name it with ",
                 Option("positive"),
                 f": {listed(results.dataset.matrix.pair or results.labels, last='or')}.",
+                self._hint_of_every_class,
             )
         return results
+
+    def _with_class(self, results: Results, label: str) -> Results:
+        try:
+            return results.with_positive(label)
+        except InputError as error:
+            raise InputError(*named(self.text), f": {error}{self._hint_of_every_class}") from None
+
+    @property
+    def _hint_of_every_class(self) -> str:
+        if self.label == EVERY or "=" in (self.label or ""):
+            return ""
+        return f" To test every class, write {self.metric.id if self.metric else ROWS}[{EVERY}]."
 
     def _with_same_positive(self, baseline: Results, results: Results) -> Results:
         depends = (

@@ -167,3 +167,13 @@ def test_invented_answers_do_not_decide_the_rank():
     truth = list("ab" * 20) + ["c"] * 20
     chatty, wrong = [f"hm{at}" if at < 4 else each for at, each in enumerate(truth)], ["c"] * 12 + truth[12:]
     assert evaluate(truth, {"chatty": chatty, "wrong": wrong}).leaderboard()["rank"].tolist() == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("wrong", "who"),
+    [((81, 300), '"m1" is'), ((81, 82, 83), "all 3 others are"), ((81, 82, 83, 300), "3 others are")],
+)
+def test_ties_are_put_plainly(wrong, who):
+    models = {f"m{at}": answers(count) for at, count in enumerate((80, *wrong))}
+    verdict = evaluate(TRUTH, models).leaderboard("accuracy").attrs["verdict"]
+    assert f", but {who} so close that chance could explain the gap." in verdict

@@ -42,6 +42,7 @@ Examples:
   confmat report predictions.csv --positive spam --require 'recall>=0.9'
   confmat report predictions.csv --require 'recall[spam].low>=0.85'
   confmat report predictions.csv --baseline baseline.json --require 'mcc>=baseline-0.01'
+  confmat report predictions.csv --baseline baseline.json --require 'recall[*]>=baseline'
 \b
 Exit status: 0, or 1 when a --require fails, or 2 for bad input or usage.
 """

@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import NamedTuple, Protocol
 
 from confmat.fitting import padded, width_of
-from confmat_tui.toolkit.grid_layout import HEADER_LINES, TOTAL, GridLayout, TextWidths
+from confmat_tui.toolkit.grid_layout import FEW_COLUMNS, HEADER_LINES, TOTAL, GridLayout, TextWidths
 from confmat_tui.toolkit.lines import Line, Span, blank_lines, centred_message, fitted, line_width
 from confmat_tui.toolkit.scrolling import ScrollingPanel, clamp, scrolled
 
@@ -214,7 +214,16 @@ class _Drawing(NamedTuple):
         if self.cursor is None or self.cursor[1] >= len(self.content.columns) or room <= 5:
             return ()
         name = self.content.column_name(self.content.columns[self.cursor[1]], room)
-        return () if name == self._heading(self.cursor[1])[0] else [(f"{name} ", "strong")]
+        if name == self._heading(self.cursor[1])[0] or self._rows_give_the_name(name):
+            return ()
+        return [(f"{name} ", "strong")]
+
+    def _rows_give_the_name(self, name: str) -> bool:
+        """True if one of a few rows shows it whole. Above so few columns, it would read as the name of them all."""
+        content, room = self.content, self.layout.label_width - 1
+        return len(content.columns) <= FEW_COLUMNS and any(
+            content.row_label(content.rows[row], room)[0] == name for row in self.rows
+        )
 
     def _heading(self, column: int) -> Span:
         room = self.width_of_column(column) - max(self.layout.column_gap, 1)
@@ -279,8 +288,9 @@ class _Drawing(NamedTuple):
         number_width = content.widths.number
         for column, (number, tag, _, style) in zip(self.columns, cells, strict=True):
             width = self.width_of_column(column)
-            if with_tags and tag and width - layout.column_gap >= number_width + 3 + len(tag):
-                number = f"{tag} {number.rjust(number_width)}"
+            room = width - layout.column_gap - number_width - 3
+            if with_tags and tag and room >= len(tag[:2]):  # Short of room, a tag gives up the mark after it.
+                number = f"{tag if room >= len(tag) else tag[:2]} {number.rjust(number_width)}"
             line += self._number(number, style, (row, column), width, layout.column_gap)
         total = content.total(content.rows[row], None)
         return [*line, *self._number(total, "muted", (row, len(content.columns)), layout.total_width)]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 HEADER_LINES = 2
 TOTAL = "total"
-_FEW_COLUMNS = 3
+FEW_COLUMNS = 3
 _WIDEST_CELL = 38
 _TALLEST_CELL = 14
 _NARROWEST_NAMED_CELL = 4
@@ -74,7 +74,7 @@ class GridLayout:
         if row_gap and cell_width >= text.number + 6 and cell_width != text.heading + 1:
             column_gap = 2
         else:
-            column_gap = 1 if columns <= _FEW_COLUMNS or cell_width >= max(6, text.number + 2) else 0
+            column_gap = 1 if columns <= FEW_COLUMNS or cell_width >= max(6, text.number + 2) else 0
         shown_rows = max(1, min(rows, lines // cell_height))
         shown_columns = max(1, min(columns, room // cell_width))
         return cls(
@@ -96,7 +96,7 @@ class GridLayout:
 def _label_width(width: int, columns: int, text: TextWidths) -> int:
     if text.key:  # The rows' labels name the columns too, so they get over half of the room.
         return max(_NARROWEST_LABELS, min(text.label + 2, (width - text.total_column) * 11 // 20))
-    few = columns <= _FEW_COLUMNS
+    few = columns <= FEW_COLUMNS
     narrowest_cell = max(text.number + 1, min(text.label + 1, 6 if few else _NARROWEST_NAMED_CELL))
     spare = width - text.total_column - columns * narrowest_cell
     # A few columns must never scroll. Many scroll anyway, and their labels may carry a mark.
@@ -111,7 +111,7 @@ def _cell_width(width: int, room: int, columns: int, text: TextWidths) -> int:
         return max(needed, text.key + 1, min(room // columns, 6))
     margin = 1 if room > columns * (max(needed, text.label) + 2) else 0
     share = min((room - margin) // columns, _WIDEST_CELL)
-    readable = needed if columns <= _FEW_COLUMNS else max(needed, min(text.label + 1, _NARROWEST_NAMED_CELL))
+    readable = needed if columns <= FEW_COLUMNS else max(needed, min(text.label + 1, _NARROWEST_NAMED_CELL))
     if share >= readable:
         return share
     return max(needed, min(text.label + 1, 5 if width < 70 and text.label > 6 else 8))
@@ -119,7 +119,7 @@ def _cell_width(width: int, room: int, columns: int, text: TextWidths) -> int:
 
 def natural_width(columns: int, text: TextWidths, tight: bool = False) -> int:
     """The width that shows every label in full or, if `tight`, every column under a short name."""
-    gap = 1 if columns <= _FEW_COLUMNS else 0
+    gap = 1 if columns <= FEW_COLUMNS else 0
     heading = text.key or (min(text.label, _NARROWEST_NAMED_CELL - 1) if tight else text.label)
     label = min(text.label, 10) if tight and not text.key else text.label
     cell = max(heading, text.number + gap) + 1

@@ -12,7 +12,7 @@ from confmat_tui.explorer.rows.fields import Field, fields_of, number_field
 from confmat_tui.explorer.rows.paging import PagedRows, find_rows
 from confmat_tui.explorer.state import ViewState
 from confmat_tui.explorer.stateful import Stateful
-from confmat_tui.toolkit.lines import Line, restyled
+from confmat_tui.toolkit.lines import Line, line_width, restyled
 from confmat_tui.toolkit.scrolling import clamp
 from confmat_tui.toolkit.table import GAP, Column, Sorting, TablePanel
 
@@ -20,6 +20,7 @@ MOST_COLUMNS_IN_VIEW = 60
 _SHARE_FOR_TEXT = 0.7
 """Of the width after the classes, what text takes where the other columns would want more than the rest."""
 _NARROW, _NARROW_CLASS = 100, 10
+_FRAME_AROUND_A_TITLE = 6
 
 
 class RowsPanel(TablePanel, Stateful):
@@ -58,6 +59,10 @@ class RowsPanel(TablePanel, Stateful):
         return keys | {name: name for name in self.paged.rows.table.columns if name not in {*keys, *keys.values()}}
 
     def heading(self) -> Line:
+        return self._heading_and_overflow()[0]
+
+    def _heading_and_overflow(self) -> tuple[Line, Line]:
+        """The title with its remarks and, if they do not all fit, the last one for the bottom of the frame."""
         rows, remarks = self.paged.rows, []
         if rows.search:
             remarks.append(f"with {quoted(rows.search)}")
@@ -68,15 +73,20 @@ class RowsPanel(TablePanel, Stateful):
         elif rows.sort:
             remarks.append(f"by {visible(self.sort_keys.get(rows.sort, rows.sort))} {'↓' if rows.descending else '↑'}")
         title = counted(len(rows), "error") if rows.only_errors else f"{counted(len(rows), 'row')}: {self._title}"
-        return [(title, ""), *((f" · {text}", "muted") for text in remarks)]
+        heading = [(title, ""), *((f" · {text}", "muted") for text in remarks)]
+        if remarks and line_width(heading) > self.size.width - _FRAME_AROUND_A_TITLE:
+            return heading[:-1], [(f"{remarks[-1]}  ", "muted")]
+        return heading, ()
 
     def hint(self) -> Line:
         columns_passed = self._first_column + sum(map(bool, self.widths)) - 1
         left = "← " if self._first_column else ""
         right = " →" if columns_passed < len(self._fields) else ""
+        hint = super().hint()
         if self.row_count() and (left or right):
-            return [(f"{left}more columns{right}  ", "warning"), *super().hint()]
-        return super().hint()
+            hint = [(f"{left}more columns{right}  ", "warning"), *hint]
+        longer = [*self._heading_and_overflow()[1], *hint]
+        return longer if line_width(longer) <= self.size.width - _FRAME_AROUND_A_TITLE else hint
 
     def empty_message(self) -> str:
         if self.paged.rows.search:

@@ -9,7 +9,7 @@ import numpy as np
 
 from confmat.analysis.results import Results
 from confmat.explain.causes import Cause, Topic, about, format_rate
-from confmat.explain.notes import Note, in_sentence
+from confmat.explain.notes import Note
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Evidence, find_metric, measure
 from confmat.text import counted, format_count, format_value, visible
@@ -35,6 +35,7 @@ from confmat_tui.toolkit.messages import AskChoice
 from confmat_tui.toolkit.scrolling import ScrollingPanel, clamp
 
 _ABOVE_THE_LIST = 2
+_EXPECTED = "Expected is what cases of the same true classes get elsewhere."
 _MARGIN = 5
 _MOST_CELLS_OFFERED = 500
 
@@ -157,7 +158,7 @@ class CausesPanel(ScrollingPanel, Stateful, Explained, can_focus=True):
             return None
         if self._contrast[0] is not cause:
             self._contrast = cause, _against_the_rest(answer.results, cause)
-        lines = [("", cause.text), ("Here, and elsewhere", self._contrast[1]), ("Filter", visible(cause.where))]
+        lines = [("", f"{cause.text} {_EXPECTED}"), ("", self._contrast[1]), ("Filter", visible(cause.where))]
         lines += [("", text) for text in answer.causes.notes]
         return Note(f"Cause {self._cursor + 1} of {len(answer.causes)}", tuple(line for line in lines if line[1]))
 
@@ -239,8 +240,8 @@ def _against_the_rest(results: Results, cause: Cause) -> str:
     parts = []
     for metric in map(find_metric, ("recall", "precision") if whole.pair else ("accuracy", "balanced_accuracy")):
         first, second = (format_value(measure(metric, side).value, 2) for side in sides)
-        parts.append(f"{in_sentence(metric)} {first} and {second}")
-    return f"{'; '.join(parts)}."
+        parts.append(f"{metric.name} is {first} here and {second} elsewhere.")
+    return " ".join(parts)
 
 
 def _gauge(expected: float, whole: float, width: int) -> list[Span]:
