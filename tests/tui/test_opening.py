@@ -59,7 +59,7 @@ async def test_a_slow_load_shows_progress_answers_keys_and_can_be_cancelled(monk
 
 async def test_a_toss_up_opens_the_column_chooser_with_a_preview(tmp_path):
     async with running(written(tmp_path, "alpha,beta,gamma\nx,y,x\ny,y,x\nx,x,y\n")) as user:
-        assert user.words_after("alpha") == ["x,", "y"]
+        assert user.words_after("alpha") == ["x", "y"]
         await user.press("down", "a", "down", "p")
         assert user.words_after("y") == ["2", "0", "2"]
         await user.press("enter")
@@ -68,11 +68,11 @@ async def test_a_toss_up_opens_the_column_chooser_with_a_preview(tmp_path):
 
 async def test_the_chooser_offers_the_likeliest_readings_first_with_their_reasons(tmp_path):
     async with running(written(tmp_path, "gold,truth,pred\nx,y,x\ny,y,x\nx,x,y\n")) as user:
-        assert "2 actual: truth · predicted: pred truth: its name says" in user.prose
+        assert "2 actual: gold · predicted: pred gold: its name says" in user.prose
         await user.press("2", "down")
         assert "actual: you named it" in user.text
         await user.press("enter")
-        assert "actual: truth · predicted: pred" in user.lines[0]
+        assert "actual: gold · predicted: pred" in user.lines[0]
     async with running(written(tmp_path, "label,y_true,pred\nx,y,x\ny,y,x\nx,x,y\n")) as user:
         await user.press("c", "down")
         assert "actual: its name says that it is the truth" in user.text

@@ -307,6 +307,12 @@ def test_classes_that_are_numbered_differently_are_refused(recode):
     assert evaluate(frame, labels=[0, 1]).n == ROWS
 
 
+def test_whole_numbers_among_more_classes_than_are_sampled_are_no_score():
+    truth = [row % 5000 for row in range(10_000)]
+    results = evaluate({"y": truth, "p": [label if label % 3 else label // 2 for label in truth], "age": [7] * 10_000})
+    assert (results.dataset.columns["predicted"], results.dataset.columns["score"]) == ("p", None)
+
+
 def test_the_model_that_the_file_marks_comes_first():
     assert reading(columns_of("label:T rule_pred:Q final_pred:P correct:M")) == ("label", "final_pred")
 

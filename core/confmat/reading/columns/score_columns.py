@@ -137,7 +137,7 @@ def _is_single(column: Column, truth: Column, classes: set[str]) -> bool:
     if column.fractional:
         return True
     if vocabulary.names_score(name):
-        return column.overlap(truth) < 1
+        return not column.labels <= truth.classes  # Not its labels alone: a sample lacks some of many classes.
     on_a_scale = len(column.labels) >= _FEWEST_VALUES_OF_A_WHOLE_SCORE and column.overlap(truth) < 0.25
     return on_a_scale and len(truth.labels) == 2 and column.table.has_header and not column.parsed.has(Word.ID)
 
