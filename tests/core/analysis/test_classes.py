@@ -7,6 +7,7 @@ from sklearn.metrics import f1_score
 from confmat import InputError, evaluate
 from confmat.analysis import merging, what_if
 from confmat.analysis.classes import ORDERS, find_classes, next_error
+from confmat.prevalence import next_prevalence, with_prevalence
 from tests.core.report.running import CATS, cells, report, write_csv
 
 TRUTH = ["animal/pet/cat", "animal/pet/dog", "animal/wolf", "plant/oak", "rock"]
@@ -85,11 +86,11 @@ def test_what_if():
     matrix = results.matrix
     assert results.edited(what_if.always(matrix, "no cat")).value("accuracy") == 0.6
     assert results.edited(what_if.guessing(matrix)).value("mcc") == 0
-    rare = results.edited(what_if.with_prevalence(matrix, "cat", 0.01))
+    rare = results.edited(with_prevalence(matrix, "cat", 0.01))
     recall, alarms = 283 / 400, 73 / 600
     assert (rare.n, rare.value("recall")) == pytest.approx((1000, recall))
     assert rare.value("precision") == pytest.approx(recall / (recall + 99 * alarms))
     assert (rare.findings[0].id, rare.unedited().matrix) == ("edited", matrix)
-    assert [what_if.next_prevalence(*each) for each in ((0.4, 1), (0.1, -1), (0.995, 1))] == [0.5, 0.05, 0.995]
+    assert [next_prevalence(*each) for each in ((0.4, 1), (0.1, -1), (0.995, 1))] == [0.5, 0.05, 0.995]
     with pytest.raises(InputError, match="both"):
-        what_if.with_prevalence(matrix.with_count(0, 0, 0).with_count(0, 1, 0), "cat", 0.5)
+        with_prevalence(matrix.with_count(0, 0, 0).with_count(0, 1, 0), "cat", 0.5)
