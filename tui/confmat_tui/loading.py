@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from confmat.analysis.findings import findings_of_counts
 from confmat.analysis.request import Request
 from confmat.analysis.results import Results
 from confmat_tui.toolkit.jobs import Job
@@ -20,5 +21,5 @@ def start_counting(count: Callable[[], Results], label: str) -> Job[Results]:
 
 def ready_to_draw(results: Results) -> Results:
     """The same results, with the findings of their counts worked out, so that drawing them will not have to wait."""
-    _ = results.counts_findings
+    _ = findings_of_counts(results)
     return results

@@ -14,6 +14,7 @@ from confmat.analysis.corrections import Corrections
 from confmat.analysis.filtering import column_in_condition
 from confmat.analysis.request import Request
 from confmat.analysis.results import Results
+from confmat.analysis.switching import with_dataset
 from confmat.errors import InputError
 from confmat.reading.columns.unclear import ColumnsUnclear, WeightUnclear
 from confmat.reading.dataset.scoring import ScoreUnclear
@@ -264,5 +265,5 @@ def _read_again(request: Request, shown: Results) -> Results:
     place = shown.rivals.index(shown.dataset) if shown.dataset in shown.rivals else 0
     dataset = same_model_in(datasets[place], shown.dataset)
     # The rows may have moved, so only the corrections in a file are applied again, with that file's checks.
-    results = request.corrected(replace(shown, corrections=Corrections()).applied_to(dataset))
+    results = request.corrected(with_dataset(replace(shown, corrections=Corrections()), dataset))
     return replace(results, rivals=datasets if len(datasets) > 1 else ())

@@ -13,6 +13,7 @@ import numpy as np
 from confmat.analysis.changes import class_changes, metric_changes, tested_change
 from confmat.analysis.contenders import Contender, contenders
 from confmat.analysis.pairing import Pairing, Unpaired, pair_rows
+from confmat.analysis.provenance import provenance_of
 from confmat.analysis.results import Results
 from confmat.errors import InputError
 from confmat.explain.verdict import verdict
@@ -176,7 +177,7 @@ class Comparison:
         return f"Score metrics are on the {counted(scored[0].scores.n, 'case')} for which both have a score."
 
     def _about_thresholds(self) -> str | None:
-        thresholds = {side: side.results.provenance.threshold for side in (self.first, self.second)}
+        thresholds = {side: provenance_of(side.results).threshold for side in (self.first, self.second)}
         own = [side for side, threshold in thresholds.items() if threshold is None]
         if len(own) != 1:
             return None

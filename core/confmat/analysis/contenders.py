@@ -12,6 +12,7 @@ import numpy as np
 from confmat.analysis.filtering import filter_error, filtered_rows
 from confmat.analysis.results import Results
 from confmat.analysis.selection import Selection
+from confmat.analysis.switching import with_dataset, with_run
 from confmat.reading.dataset.counting import count_model
 from confmat.reading.dataset.dataset import Dataset
 from confmat.reading.dataset.runs import ALL, Run, RunKind, Runs, kind_of_names
@@ -48,14 +49,14 @@ def lineup(results: Results) -> Lineup:
     """One for each file, else for each matrix or column of predictions in it, else for each run stacked in it."""
     dataset, rows = results.dataset, results.dataset.rows
     if results.rivals:
-        return _by_names([Contender(other.name, results.applied_to(other)) for other in results.rivals])
+        return _by_names([Contender(other.name, with_dataset(results, other)) for other in results.rivals])
     if dataset.captions:
-        return _by_names([Contender(caption, results.with_run(caption)) for caption in dataset.captions])
+        return _by_names([Contender(caption, with_run(results, caption)) for caption in dataset.captions])
     if rows is not None and rows.is_one_of_several:
         models = rows.roles.models
         datasets = [dataset if model == rows.model else count_model(rows.loaded, model) for model in models]
         named = zip(models, datasets, strict=True)
-        return _by_names([Contender(model.name, results.applied_to(other)) for model, other in named])
+        return _by_names([Contender(model.name, with_dataset(results, other)) for model, other in named])
     if dataset.saved is not None and dataset.saved.models:
         return Lineup((), remark="A saved report has no rows to rank again. As a report, it shows its saved ranking.")
     return Lineup(()) if rows is None or rows.runs is None else _runs(results, rows.runs)

@@ -4,13 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TypeVar
 
 from confmat.analysis.corrections import Corrections, find_cases
-from confmat.analysis.results import Results
+from confmat.analysis.results import AnyResults
 from confmat.analysis.selection import Selection
-
-AnyResults = TypeVar("AnyResults", bound=Results)
 
 
 def corrected(results: AnyResults, labels: Mapping[int, str | None]) -> AnyResults:

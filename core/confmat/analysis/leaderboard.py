@@ -13,6 +13,7 @@ import numpy as np
 from confmat.analysis.changes import class_p_value
 from confmat.analysis.comparison import Comparison
 from confmat.analysis.contenders import Lineup
+from confmat.analysis.provenance import provenance_of
 from confmat.analysis.results import Results
 from confmat.analysis.trends import run_trends
 from confmat.errors import InputError, Option
@@ -181,7 +182,7 @@ class Leaderboard:
             self.names[place],
             model.n,
             reported | model.saved_metrics,
-            model.provenance.threshold,
+            provenance_of(model).threshold,
             self.ranks[place],
             self.tied[place],
             self.collapsed[place],

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from confmat.analysis.classes import MOST_CLASSES_BY_NAME, Order
-from confmat.analysis.correcting import AnyResults, corrected
-from confmat.analysis.results import Results
+from confmat.analysis.correcting import corrected
+from confmat.analysis.grouping import fold_classes, merge_classes
+from confmat.analysis.results import AnyResults, Results
 from confmat.errors import InputError, Option
 from confmat.quoting import shell_word
 from confmat.reading.crosstab.counted import parse_counts
@@ -104,9 +105,9 @@ class Request:
 
             results = replace(results, parents=read_mapping(self.groups, self.options.encoding))
         if self.level is not None or self.groups is not None:
-            results = results.folded(self.level or 1)
+            results = fold_classes(results, self.level or 1)
         if self.merge:
-            results = results.merged(dict(_merge_pair(text, results.labels) for text in self.merge))
+            results = merge_classes(results, dict(_merge_pair(text, results.labels) for text in self.merge))
         return results
 
     def _at_best_threshold(self, results: AnyResults) -> AnyResults:

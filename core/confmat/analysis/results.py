@@ -6,9 +6,8 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self, TypeVar
 
-from confmat.analysis import merging
 from confmat.analysis.classes import ORDERS, Order
 from confmat.analysis.corrections import Corrections
 from confmat.analysis.designs import design_of
@@ -16,18 +15,13 @@ from confmat.analysis.filtering import combine_conditions
 from confmat.analysis.selection import Selection
 from confmat.analysis.tabulation import Edit, Tabulation, Threshold
 from confmat.errors import InputError, Option
-from confmat.explain.entities import entity_findings
-from confmat.explain.findings import model_findings, row_findings, score_findings
-from confmat.finding import Finding, by_seriousness
 from confmat.matrix import ConfusionMatrix, Floats
 from confmat.metrics import Evidence, Measurement, Metric, class_intervals, find_metric, measure
 from confmat.metrics.definitions.entity_metrics import ENTITY_METRICS
-from confmat.positive import conventional_positive, default_positive
+from confmat.positive import default_positive
 from confmat.reading.dataset.dataset import Dataset
-from confmat.reading.dataset.runs import Run, check_no_run_is_asked
 from confmat.reading.labels.spellings import find_label
 from confmat.reading.table.frames import as_text
-from confmat.records.provenance import Provenance
 from confmat.records.reported import Reported
 from confmat.text import listed
 
@@ -39,7 +33,8 @@ if TYPE_CHECKING:
 class Results:
     """A tabulation and a positive class, with the numbers that follow from them.
 
-    It never changes: each method that changes how the results are seen returns a new object.
+    It never changes: each method that changes how the results are seen returns a new object. Findings,
+    merges, corrections, slices and comparisons are functions of it, in the modules beside this one.
     """
 
     tabulation: Tabulation
@@ -138,16 +133,6 @@ class Results:
             return self.dataset.positive
         return None if self.is_multi_label else default_positive(self.dataset.matrix if same_task else self.matrix)
 
-    @property
-    def positive_is_a_guess(self) -> bool:
-        """Whether the positive class is only the rarer one, or the first with a score, which data could change."""
-        pair = self.matrix.pair
-        if self.positive == self.chosen_positive or pair is None:
-            return False
-        return conventional_positive(*pair) is None or (
-            self.is_one_against_rest and len(self.selection.score_owners) > 1
-        )
-
     @cached_property
     def counts_evidence(self) -> Evidence:
         """What the metrics of counts read. It leaves out the scores, so it never waits for them."""
@@ -176,18 +161,6 @@ class Results:
     @cached_property
     def evidence(self) -> Evidence:
         return replace(self.counts_evidence, scores=self.selection.scores) if self.has_scores else self.counts_evidence
-
-    @property
-    def assumes_axes(self) -> bool:
-        """True if it is only a guess which labels are the truth and which the predictions."""
-        return not self.axes_confirmed and any(each.id == "assumed-orientation" for each in self.dataset.findings)
-
-    @property
-    def has_rivals(self) -> bool:
-        """Whether there are other files, matrices, prediction columns or stacked runs to compare with."""
-        rows = self.dataset.rows
-        has_several = rows is not None and (rows.runs is not None or rows.is_one_of_several)
-        return bool(self.rivals or self.dataset.captions) or has_several
 
     def measure(self, metric: str) -> Measurement:
         found = find_metric(metric)
@@ -248,63 +221,6 @@ class Results:
         # The intervals of entity metrics need the sentences, which a report does not keep.
         return of_scores | {name: each for name, each in saved.metrics.items() if each.metric in ENTITY_METRICS}
 
-    @property
-    def provenance(self) -> Provenance:
-        """How the counts differ from the input's own. What a saved report says of that stays with it."""
-        threshold = self.tabulation.threshold
-        own = Provenance(
-            edited=self.edit.how if self.edit else self.corrections.how_counted,
-            where=self.condition,
-            threshold=self.threshold,
-            threshold_class=threshold.owner if threshold and len(self.selection.score_owners) > 1 else None,
-            merged=dict(self.groups) or None,
-            run=self.run,
-        )
-        return own if self.dataset.saved is None else own.over(self.dataset.saved.provenance)
-
-    @cached_property
-    def findings(self) -> tuple[Finding, ...]:
-        """All that is worth saying, most serious first."""
-        scoring = self.dataset.rows.scoring if self.dataset.rows else None
-        if not (self.has_scores and scoring and scoring.probabilities):
-            return self.counts_findings
-        return by_seriousness([*self.counts_findings, *score_findings(self.evidence)])
-
-    @cached_property
-    def counts_findings(self) -> tuple[Finding, ...]:
-        """The findings that do not wait for the scores."""
-        if self.saved and self.saved.findings is not None:
-            return tuple(each for each in self.saved.findings if each.id != "assumed-orientation" or self.assumes_axes)
-        outdated = {
-            "assumed-orientation": self.axes_confirmed,
-            "worse-than-chance": self._filters_on_the_answers,
-            "decided-by-score": self.threshold is not None,
-            "similar-labels": bool(self.groups) and not merging.similar_spellings(self.matrix),
-        }
-        found = list(self.selection.reading_findings)
-        if self.selection.runs is not None and self.run is not None:
-            found.append(self.selection.runs.finding(self.selection.shown_run))
-        how = self.edit.how if self.edit else self.corrections.how_counted
-        reassurance = " The file is unchanged." if self.inputs else ""
-        # Counts that were typed into a blank matrix replace nothing.
-        edited = [Finding("edited", f"These counts were {how}.{reassurance}")] if how and self.dataset.matrix.n else []
-        if self.edit is not None:
-            found = edited
-        else:
-            found += edited
-            found += row_findings(self.whole_matrix, self.selection.skipped, self.invented, self.is_multi_label)
-        found += model_findings(self.counts_evidence)
-        found += entity_findings(self.counts_evidence)
-        return by_seriousness(finding for finding in found if not outdated.get(finding.id))
-
-    @property
-    def _filters_on_the_answers(self) -> bool:
-        """True if the filter, rather than the model, may be why so many of these rows are wrong."""
-        if self.condition is None:
-            return False
-        named = filter(None, (self.dataset.columns.get(role) for role in ("actual", "predicted")))
-        return not self.matrix.diagonal.any() or all(map(self.selection.filter_names, named))
-
     @cached_property
     def invented(self) -> list[str]:
         """Answers that are no class anywhere in the file's truth."""
@@ -345,29 +261,9 @@ class Results:
         """Only the rows that meet an SQL condition on the file's columns. It replaces any earlier filter."""
         return self.with_selection(Selection.of(self.dataset, condition, self.selection.run, self.selection.relabelled))
 
-    def with_run(self, run: object) -> Self:
-        """Another of the splits, steps, models or matrices in the input, by its name; or "all" of them pooled."""
-        if not isinstance(run, Run):
-            name, runs = as_text(run), self.selection.runs
-            if self.dataset.open_matrix is not None:
-                return self.applied_to(self.dataset.open_matrix(name))
-            if runs is None:
-                check_no_run_is_asked(name)
-                return self
-            run = runs.named(name)
-        return self.with_selection(Selection.of(self.dataset, self.condition, run, self.selection.relabelled))
-
-    def across_runs(self, column: str) -> Self:
-        """With the rows of every run that this column tells apart, as slicing by it needs. Else unchanged."""
-        selection = self.selection
-        if not selection.run.values:
-            return self
-        run = selection.run.without([selection.table.column(column)])
-        return self if run == selection.run else self.with_run(run)
-
     def with_selection(self, selection: Selection) -> Self:
         """Other rows of the same dataset, seen in the same way."""
-        results = self._retabulated(selection=selection, edit=None)
+        results = self.retabulated(selection=selection, edit=None)
         if results.threshold is not None and not results._has_scored_rows:
             return results.at_threshold(None)
         return results
@@ -391,7 +287,7 @@ class Results:
     def at_threshold(self, value: float | None, owner: str | None = None) -> Self:
         """With score ≥ value as the decision, on the score of `owner`. None returns to the file's own decisions."""
         if value is None:
-            return self._retabulated(threshold=None, edit=None)
+            return self.retabulated(threshold=None, edit=None)
         if isinstance(value, str) or not math.isfinite(value):
             raise InputError("A threshold must be a finite number.")
         if not self.selection.score_owners or not self._has_scored_rows:
@@ -399,90 +295,23 @@ class Results:
                 "A threshold needs scores, and there are none. Name their column with ", Option("score"), "."
             )
         owner = owner if owner in self.selection.score_owners and owner is not None else self.threshold_owner
-        return self._retabulated(threshold=Threshold(float(value), owner), groups={}, edit=None)
-
-    def merged(self, groups: Mapping[Any, Any]) -> Self:
-        """With each class in `groups` counted as the class that it maps to."""
-        groups = {as_text(label): as_text(group) for label, group in groups.items()}
-        if groups and self.is_multi_label:
-            raise InputError("The labels of a multi-label file cannot be merged.")
-        for label in groups:
-            self.matrix.index(label)
-        if self.edit is not None:
-            labels = tuple(dict.fromkeys(groups.get(label, label) for label in self.matrix.labels))
-            result = self.edited(self.matrix.regrouped(labels, groups), self.edit.how)
-        else:
-            result = self.grouped(merging.compose(self.dataset.matrix.labels, self.groups, groups))
-        return replace(result, chosen_positive=groups.get(self.chosen_positive or "", self.chosen_positive))
-
-    def grouped(self, groups: Mapping[str, str]) -> Self:
-        """With these merges of the file's own classes in place of any others."""
-        if groups and (self.dataset.members is not None or self.is_one_against_rest):
-            raise InputError(
-                "A threshold or a multi-label file shows one class against the rest, which leaves none to merge."
-            )
-        return self._retabulated(groups=groups, edit=None)
-
-    @property
-    def hierarchy(self) -> merging.Paths:
-        return merging.hierarchy(self.dataset.matrix.labels, self.parents)
-
-    def folded(self, level: int) -> Self:
-        """At a level of the classes' hierarchy, where 1 is the outermost."""
-        if not merging.depth(self.hierarchy):
-            raise InputError(
-                "The classes have no hierarchy. Labels such as animal/cat give one, and so does ", Option("groups"), "."
-            )
-        return self.grouped(merging.folded(self.hierarchy, level))
+        return self.retabulated(threshold=Threshold(float(value), owner), groups={}, edit=None)
 
     def ordered(self, order: Order) -> Self:
         if order not in ORDERS:
             raise InputError(f"The order must be {listed(ORDERS, last='or')}.")
-        return self._retabulated(order=order)
+        return self.retabulated(order=order)
 
     def edited(self, matrix: ConfusionMatrix, how: str = "edited by hand") -> Self:
-        return replace(self._retabulated(edit=Edit(matrix, how)), chosen_positive=self.chosen_positive or self.positive)
+        return replace(self.retabulated(edit=Edit(matrix, how)), chosen_positive=self.chosen_positive or self.positive)
 
     def unedited(self) -> Self:
-        return self._retabulated(edit=None)
+        return self.retabulated(edit=None)
 
-    def applied_to(self, dataset: Dataset) -> Self:
-        """Another model, or a reloaded file, seen the same way as far as it allows."""
-        if dataset is self.dataset:
-            return self
-        corrections = self.corrections.carried(self.dataset, dataset)
-        condition = self.condition if dataset.rows else None
-        selection = Selection.of(dataset, condition, self._same_run_in(dataset), corrections.relabelled)
-        other = replace(self, tabulation=Tabulation(selection, order=self.order), corrections=corrections)
-        if (threshold := self.tabulation.threshold) is not None:
-            other = other._at_borrowed_threshold(threshold, self.is_one_against_rest)
-        if self.groups and dataset.members is None and not other.is_one_against_rest:
-            other = other.grouped(self.groups)
-        if self.positive in other.labels and self.positive is not None:
-            other = other.with_positive(self.positive)
-        return other
-
-    def _at_borrowed_threshold(self, threshold: Threshold, one_against_rest: bool) -> Self:
-        """At another model's threshold. Without a score for its class, this model keeps its own predictions."""
-        scores, owners, owner = self.selection.scores, self.selection.score_owners, threshold.owner
-        if scores is not None and len(scores.actual):
-            if owner in owners:
-                return self.at_threshold(threshold.value, owner)
-            if (opposite := self.matrix.negative_of(owner)) in owners:
-                # The score is the other class's, so the same decision is its being above the mirrored threshold.
-                mirrored = round(1 - threshold.value, 15) if scores.probabilities else -threshold.value
-                return self.at_threshold(math.nextafter(mirrored, math.inf), opposite)
-        if one_against_rest and not self.is_multi_label:
-            return self.grouped({label: f"not {owner}" for label in self.labels if label != owner})
-        return self
-
-    def _same_run_in(self, dataset: Dataset) -> Run | None:
-        """The run that was chosen here, if the other dataset has it. A default stays one, and so follows new steps."""
-        own, other = self.dataset.rows, dataset.rows
-        run = self.selection.run
-        if own is None or other is None or other.runs is None or run == own.opening_run:
-            return None
-        return run if other.runs.completed(run.values) else None
-
-    def _retabulated(self, **changes: object) -> Self:
+    def retabulated(self, **changes: object) -> Self:
+        """The results with these fields of their tabulation replaced."""
         return replace(self, tabulation=replace(self.tabulation, **changes))  # type: ignore[arg-type]
+
+
+AnyResults = TypeVar("AnyResults", bound=Results)
+"""For a function that returns the kind of results that it was given, such as an `Evaluation`."""

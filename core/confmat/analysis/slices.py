@@ -12,10 +12,10 @@ import numpy as np
 
 from confmat.analysis.binning import MOST_VALUES, SIZE, Grouping, SliceColumn, grouping_of
 from confmat.analysis.column_types import sampled_kind, typed_sql
-from confmat.analysis.correcting import AnyResults
 from confmat.analysis.designs import entries_by_slice
 from confmat.analysis.filtering import column_in_condition
-from confmat.analysis.results import Results
+from confmat.analysis.results import AnyResults, Results
+from confmat.analysis.switching import with_runs_of
 from confmat.errors import InputError
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Design, Evidence, LabelSets, Metric, Scores
@@ -101,7 +101,7 @@ def sliceable_columns(results: Results) -> list[str]:
 def across_runs(results: AnyResults, by: Sequence[str]) -> AnyResults:
     """The results with the rows of every run that these columns tell apart."""
     for text in by if results.selection.run.values else ():
-        results = results.across_runs(SliceColumn.parse(results.selection.table, text).name)
+        results = with_runs_of(results, SliceColumn.parse(results.selection.table, text).name)
     return results
 
 

@@ -10,8 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from confmat.analysis.correcting import AnyResults
-from confmat.analysis.results import Results
+from confmat.analysis.results import AnyResults, Results
 from confmat.analysis.tabulation import Tuning
 from confmat.errors import InputError, Option
 from confmat.explain.notes import in_sentence

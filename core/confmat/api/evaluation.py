@@ -11,11 +11,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, Self
 
+from confmat.analysis import grouping, switching
 from confmat.analysis.correcting import corrected
+from confmat.analysis.findings import findings_of
 from confmat.analysis.request import Request
 from confmat.analysis.results import Results
 from confmat.api.errors import options_as_keywords
 from confmat.errors import InputError
+from confmat.finding import Finding
 from confmat.metrics import find_metric
 from confmat.reading.table.frames import as_text
 from confmat.report import FORMATS, format_of, render
@@ -30,6 +33,25 @@ if TYPE_CHECKING:
 
 class Evaluation(Results):
     """One model's results, for scripts and notebooks. It never changes: methods such as `filter` return a new one."""
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        """All that is worth saying, most serious first."""
+        return findings_of(self)
+
+    @options_as_keywords()
+    def with_run(self, run: object) -> Self:
+        """Another of the splits, steps, models or matrices in the input, by its name; or "all" of them pooled."""
+        return switching.with_run(self, run)
+
+    def merged(self, groups: Mapping[Any, Any]) -> Self:
+        """The evaluation with each class in `groups` counted as the class that it maps to."""
+        return grouping.merge_classes(self, groups)
+
+    @options_as_keywords()
+    def folded(self, level: int) -> Self:
+        """The evaluation at a level of the classes' hierarchy, where 1 is the outermost."""
+        return grouping.fold_classes(self, level)
 
     def at_threshold(self, value: float | None, owner: str | None = None) -> Self:
         """The evaluation with score ≥ value as the decision. None returns to the input's own decisions."""

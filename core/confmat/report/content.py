@@ -8,6 +8,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from confmat.analysis.classes import ClassTable
+from confmat.analysis.findings import findings_of
+from confmat.analysis.provenance import provenance_of
 from confmat.analysis.results import Results
 from confmat.finding import Finding, by_seriousness
 from confmat.metrics import Evidence, Metric, always_reported, available, find_metric
@@ -66,11 +68,11 @@ class Report:
     def findings(self) -> tuple[Finding, ...]:
         """Those of the results, and whether the slices are unequal."""
         unequal = self._by_slice and self._by_slice.finding
-        return by_seriousness([*self.results.findings, unequal]) if unequal else self.results.findings
+        return by_seriousness([*findings_of(self.results), unequal]) if unequal else findings_of(self.results)
 
     @property
     def threshold_choice(self) -> ThresholdChoice | None:
-        if self.results.provenance.threshold is None:
+        if provenance_of(self.results).threshold is None:
             return None
         from confmat.analysis.thresholds import threshold_choice
 
@@ -165,7 +167,7 @@ class Report:
     def _leaderboard(self) -> Leaderboard | None:
         """None where there is only one model, unless a ranking was asked for, which is then refused."""
         results = self.results
-        several = any(finding.id in ("several-models", "several-runs") for finding in results.findings)
+        several = any(finding.id in ("several-models", "several-runs") for finding in findings_of(results))
         if results.edit is not None or not (results.rivals or several or self.rank):
             return None
         from confmat.analysis.contenders import lineup

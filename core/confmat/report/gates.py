@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from confmat.analysis.provenance import positive_is_a_guess
 from confmat.analysis.results import Results
 from confmat.errors import InputError, Option, did_you_mean
 from confmat.metrics import Evidence, Metric, measure
@@ -125,7 +126,7 @@ class Gate(Requirement):
 
     def _for_class(self, results: Results, label: str | None) -> Results:
         """The results with this class as positive. A fallback is refused, since the data could change it."""
-        guessed, metric = results.positive_is_a_guess, self.metric
+        guessed, metric = positive_is_a_guess(results), self.metric
         if metric is None:
             return results if label is None else self._with_class(results, label)
         if metric in ENTITY_METRICS:

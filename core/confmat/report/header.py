@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from confmat.analysis.provenance import provenance_of
 from confmat.analysis.results import Results
 from confmat.reading.dataset.runs import ALL
 from confmat.records.provenance import Provenance
@@ -18,7 +19,7 @@ class Fact(NamedTuple):
 
 def header_facts(results: Results) -> list[Fact]:
     """The facts in the order in which a header shows them."""
-    provenance, columns = results.provenance, dict(results.dataset.columns)
+    provenance, columns = provenance_of(results), dict(results.dataset.columns)
     is_edited = provenance.edited is not None and results.dataset.matrix.n > 0  # A blank matrix has nothing to edit.
     facts = [Fact("edited", "EDITED")] if is_edited else []
     size = counted(results.n, "case")

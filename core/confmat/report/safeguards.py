@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
+from confmat.analysis.findings import findings_of
+from confmat.analysis.provenance import assumes_axes, provenance_of
 from confmat.analysis.results import Results
 from confmat.errors import InputError, MessagePart, Option
 from confmat.finding import Finding
@@ -25,7 +27,7 @@ _LOPSIDED = np.array([[53, 3, 11], [17, 29, 2], [5, 13, 41]])
 
 def qualifying_findings(results: Results) -> list[Finding]:
     """The findings that someone should hear who sees only a gate's result."""
-    return [finding for finding in results.findings if finding.id not in _DESCRIPTIONS]
+    return [finding for finding in findings_of(results) if finding.id not in _DESCRIPTIONS]
 
 
 def refuse_guesses(results: Results, metric: Metric, *test: MessagePart) -> None:
@@ -52,7 +54,7 @@ def refuse_guesses(results: Results, metric: Metric, *test: MessagePart) -> None
 
 
 def _rests_on_assumed_axes(results: Results, metric: Metric) -> bool:
-    if not results.assumes_axes:
+    if not assumes_axes(results):
         return False
     # A blank prediction is an error and a blank truth is skipped, so with either, every metric depends on the axes.
     if metric.needs_scores or results.whole_matrix.unanswered or results.selection.skipped:
@@ -79,18 +81,19 @@ def refuse_other_baseline(results: Results, baseline: Results, metric: Metric, s
     """Raise unless the baseline is of the same task, and of much the same rows."""
     name = Option("baseline", baseline.name)
     # Merging classes raises most metrics, so it could hide a drop.
-    if results.provenance.merged != baseline.provenance.merged or set(results.labels).isdisjoint(baseline.labels):
+    has_other_merges = provenance_of(results).merged != provenance_of(baseline).merged
+    if has_other_merges or set(results.labels).isdisjoint(baseline.labels):
         raise InputError(
             name,
             f" is of other classes ({listed(baseline.labels, 3)}, against {listed(results.labels, 3)})."
             " Save it from the same task, with the same merges.",
         )
-    now, then = results.provenance.where, baseline.provenance.where
+    now, then = provenance_of(results).where, provenance_of(baseline).where
     if (now or "").split() != (then or "").split():
         raise InputError(
             name, f" is of {_rows_of(then)}, and this run of {_rows_of(now)}. Give both the same ", Option("where"), "."
         )
-    run, saved_run = results.provenance.run, baseline.provenance.run
+    run, saved_run = provenance_of(results).run, provenance_of(baseline).run
     if saved_run not in (None, run) and _is_a_split(results):
         raise InputError(
             name,
@@ -145,7 +148,7 @@ def supports(results: Results) -> dict[str, float]:
 
 def threshold_note(results: Results, baseline: Results) -> str | None:
     """A sentence where the two were decided at different thresholds."""
-    now, then = results.provenance.threshold, baseline.provenance.threshold
+    now, then = provenance_of(results).threshold, provenance_of(baseline).threshold
     if now == then:
         return None
     return f"This run is {_decided(now)}, and the baseline was {_decided(then)}."

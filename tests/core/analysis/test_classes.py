@@ -7,6 +7,8 @@ from sklearn.metrics import f1_score
 from confmat import InputError, evaluate
 from confmat.analysis import merging, what_if
 from confmat.analysis.classes import ORDERS, find_classes, next_error
+from confmat.analysis.findings import findings_of
+from confmat.analysis.grouping import fold_classes, hierarchy_of, merge_classes, with_groups
 from confmat.prevalence import next_prevalence, with_prevalence
 from tests.core.report.running import CATS, cells, report, write_csv
 
@@ -16,14 +18,14 @@ SAID = ["animal/pet/dog", "animal/wolf", "animal/wolf", "rock", "rock"]
 
 def test_paths_fold_and_the_metrics_follow():
     results = evaluate(TRUTH, SAID)
-    assert results.folded(2).labels == ("animal/pet", "animal/wolf", "plant/oak", "rock")
-    top = results.folded(1)
+    assert fold_classes(results, 2).labels == ("animal/pet", "animal/wolf", "plant/oak", "rock")
+    top = fold_classes(results, 1)
     expected = f1_score(*([label.split("/")[0] for label in side] for side in (TRUTH, SAID)), average="macro")
     assert top.value("macro_f1") == pytest.approx(expected)
-    assert merging.level_of(top.hierarchy, top.groups) == 1
-    assert top.grouped({}).matrix == results.matrix
+    assert merging.level_of(hierarchy_of(top), top.groups) == 1
+    assert with_groups(top, {}).matrix == results.matrix
     with pytest.raises(InputError, match="no hierarchy"):
-        evaluate(CATS).folded(1)
+        fold_classes(evaluate(CATS), 1)
 
 
 def test_a_mapping_file_folds(tmp_path):
@@ -36,15 +38,18 @@ def test_a_mapping_file_folds(tmp_path):
 
 def test_a_focus_keeps_a_class_called_other_apart():
     results = evaluate(["other", "a", "b"], ["a", "b", "other"])
-    focused = results.merged(merging.focusing(results.matrix, ["other"]))
+    focused = merge_classes(results, merging.focusing(results.matrix, ["other"]))
     assert cells(focused) == {("other", "(other)"): 1, ("(other)", "(other)"): 1, ("(other)", "other"): 1}
 
 
 def test_merging_similar_spellings_clears_the_finding():
     results = evaluate(["New York", "new_york", "New York", "Rome"], ["new_york", "New York", "Rome", "Rome"])
-    merged = results.merged(merging.similar_spellings(results.matrix))
+    merged = merge_classes(results, merging.similar_spellings(results.matrix))
     assert cells(merged)["New York", "New York"] == 2
-    assert ["similar-labels" in [found.id for found in each.findings] for each in (results, merged)] == [True, False]
+    assert ["similar-labels" in [found.id for found in findings_of(each)] for each in (results, merged)] == [
+        True,
+        False,
+    ]
 
 
 def test_confused_classes_sit_together():
@@ -90,7 +95,7 @@ def test_what_if():
     recall, alarms = 283 / 400, 73 / 600
     assert (rare.n, rare.value("recall")) == pytest.approx((1000, recall))
     assert rare.value("precision") == pytest.approx(recall / (recall + 99 * alarms))
-    assert (rare.findings[0].id, rare.unedited().matrix) == ("edited", matrix)
+    assert (findings_of(rare)[0].id, rare.unedited().matrix) == ("edited", matrix)
     assert [next_prevalence(*each) for each in ((0.4, 1), (0.1, -1), (0.995, 1))] == [0.5, 0.05, 0.995]
     with pytest.raises(InputError, match="both"):
         with_prevalence(matrix.with_count(0, 0, 0).with_count(0, 1, 0), "cat", 0.5)

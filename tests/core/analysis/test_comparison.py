@@ -5,6 +5,7 @@ from statsmodels.stats.contingency_tables import mcnemar
 
 from confmat import evaluate
 from confmat.analysis.contenders import contenders
+from confmat.analysis.findings import findings_of
 from tests.core.report.running import report
 
 TRUTH = np.arange(60) % 2
@@ -81,7 +82,7 @@ def test_every_contender_is_seen_the_same_way():
 def test_a_filter_on_another_column_keeps_the_runs():
     results = evaluate(stacked().assign(remodelled=1))
     assert [each.results.n for each in contenders(results.filter("remodelled = 1 AND id < 110"))] == [10, 10]
-    assert "several-runs" not in [finding.id for finding in results.filter("model = 'a'").findings]
+    assert "several-runs" not in [finding.id for finding in findings_of(results.filter("model = 'a'"))]
 
 
 def test_sets_of_labels_are_compared_by_exact_match():

@@ -5,6 +5,9 @@ import pandas as pd
 import pytest
 
 from confmat import InputError, evaluate
+from confmat.analysis.findings import findings_of
+from confmat.analysis.grouping import merge_classes
+from confmat.analysis.switching import with_dataset, with_run
 
 NEW = {3: "a", 10: "b", 11: "c", 40: "a", 77: "c"}
 
@@ -29,7 +32,7 @@ def mended(frame, labels=NEW):
     [
         lambda results: results,
         lambda results: results.filter("site = 'x'"),
-        lambda results: results.merged({"a": "b"}),
+        lambda results: merge_classes(results, {"a": "b"}),
         lambda results: results.with_positive("c").at_threshold(0.4),
     ],
 )
@@ -59,7 +62,7 @@ def test_reports_are_marked_only_while_a_label_differs():
     changed, confirmed = results.corrected({1: "b"}), results.corrected({1: "a"})
     assert "EDITED" in changed.report()
     assert json.loads(changed.report("json"))["edited"] == "changed by correcting 1 label"
-    assert changed.findings[0].id == "edited"
+    assert findings_of(changed)[0].id == "edited"
     for plain in (results, confirmed, changed.corrected({1: None}), changed.corrected({1: "a"})):
         assert "EDITED" not in plain.report()
         assert plain.matrix == results.matrix
@@ -74,12 +77,12 @@ def test_a_correction_does_not_flip_the_positive_class():
 def test_other_models_are_compared_on_the_corrected_labels(frame):
     first = evaluate(frame).corrected(NEW)
     shuffled = evaluate(frame.iloc[::-1].reset_index(drop=True))
-    assert first.applied_to(shuffled.dataset).matrix == evaluate(mended(frame)).matrix
+    assert with_dataset(first, shuffled.dataset).matrix == evaluate(mended(frame)).matrix
 
 
 def test_corrections_by_place_stay_out_of_another_set_of_cases():
     other = evaluate(list("aaab"), list("abbb"))
-    carried = evaluate(list("aabb"), list("abbb")).corrected({1: "b"}).applied_to(other.dataset)
+    carried = with_dataset(evaluate(list("aabb"), list("abbb")).corrected({1: "b"}), other.dataset)
     assert carried.matrix == other.matrix
     with pytest.raises(InputError, match="another file's rows"):
         carried.corrected({0: "b"})
@@ -87,7 +90,7 @@ def test_corrections_by_place_stay_out_of_another_set_of_cases():
 
 def test_a_case_is_corrected_for_every_model_stacked_in_the_file(frame):
     stacked = pd.concat([frame.assign(model=name) for name in ("old", "new")], ignore_index=True)
-    results = evaluate(stacked).corrected(NEW).with_run("new")
+    results = with_run(evaluate(stacked).corrected(NEW), "new")
     assert results.matrix == evaluate(mended(frame)).matrix
     assert len(results.corrections_table()) == len(NEW)
 

@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from confmat import InputError, evaluate
+from confmat.analysis.grouping import merge_classes
 from tests.core.reading.cases import cells, cells_of, finding_ids, write
 
 NAMES = ("entity_precision", "entity_recall", "entity_f1")
@@ -141,9 +142,9 @@ def test_an_entity_belongs_to_the_slice_of_its_first_token():
 
 def test_merged_tags_merge_their_entities():
     results = evaluate([["B-PER", "O", "B-LOC"]], [["B-PER", "O", "B-ORG"]])
-    assert results.merged({"B-ORG": "B-LOC"}).value("entity_f1") == 1
+    assert merge_classes(results, {"B-ORG": "B-LOC"}).value("entity_f1") == 1
     assert results.value("entity_f1") == 1 / 2
-    assert results.merged({"B-PER": "name"}).value("entity_f1") is None
+    assert merge_classes(results, {"B-PER": "name"}).value("entity_f1") is None
 
 
 def test_what_has_no_entities():

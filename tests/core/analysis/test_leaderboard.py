@@ -8,6 +8,7 @@ from statsmodels.stats.contingency_tables import mcnemar
 
 from confmat import InputError, evaluate
 from confmat.analysis.contenders import lineup
+from confmat.analysis.switching import with_run
 from tests.core.report.running import report
 
 TRUTH = np.arange(400) % 10
@@ -98,7 +99,7 @@ def test_one_pass_counts_each_run_as_it_is_counted_alone():
     frame.loc[frame.id == 5, "actual"] = None
     shown = evaluate(frame).filter("region = 'eu'")
     for each in lineup(shown).contenders:
-        alone = shown.with_run(each.name)
+        alone = with_run(shown, each.name)
         assert (each.results.matrix, each.results.selection.skipped) == (alone.matrix, alone.selection.skipped)
         assert each.results.interval("accuracy") == pytest.approx(alone.interval("accuracy"))
         assert each.results.run == each.name

@@ -4,6 +4,7 @@ import pytest
 from scipy.special import expit, softmax
 
 from confmat import evaluate
+from confmat.analysis.grouping import merge_classes
 from confmat.analysis.label_scores import OF_PREDICTED, top_classes
 from confmat.analysis.rows import RowSet
 
@@ -37,7 +38,7 @@ def test_errors_rise_by_the_probability_of_the_true_label(logits, stem):
 def test_merged_classes_add_their_probabilities_in_any_order(logits):
     truth, raw = logits
     probabilities = softmax(raw, axis=1)
-    merged = scored(truth, raw, "logit").merged({"d": "b", "e": "b"}).ordered("support")
+    merged = merge_classes(scored(truth, raw, "logit"), {"d": "b", "e": "b"}).ordered("support")
     errors = merged.errors().query("actual_class == 'b'")
     assert len(errors) > 10
     assert errors.p_actual.to_numpy() == pytest.approx(probabilities[errors.index][:, [1, 3, 4]].sum(axis=1))

@@ -15,6 +15,8 @@ from statsmodels.stats.proportion import confint_proportions_2indep
 from confmat import evaluate
 from confmat.analysis.changes import discoveries
 from confmat.analysis.contenders import contenders
+from confmat.analysis.grouping import merge_classes
+from confmat.analysis.switching import with_dataset
 from scripts.verdicts import SCENARIOS, class_that_dies, false_alarm
 from tests.core.report.running import TUMOURS, report
 
@@ -147,7 +149,7 @@ def test_a_threshold_is_mirrored_for_a_model_that_scores_the_other_class():
     said = np.where(shares >= 0.5, "yes", "no")
     one = evaluate({"actual": truth, "predicted": said, "prob_yes": shares}, threshold=0.7)
     two = evaluate({"actual": truth, "predicted": said, "prob_no": (1 - shares).round(1)})
-    assert one.applied_to(two.dataset).matrix == one.matrix != two.matrix
+    assert with_dataset(one, two.dataset).matrix == one.matrix != two.matrix
 
 
 def test_a_model_without_scores_is_put_to_the_same_task_and_said_to_keep_its_decisions(tmp_path):
@@ -162,7 +164,7 @@ def test_a_model_without_scores_is_put_to_the_same_task_and_said_to_keep_its_dec
 
 
 def test_merges_and_a_threshold_both_reach_every_model():
-    found = contenders(evaluate(TUMOURS, threshold=0.9).merged({"benign": "harmless"}))
+    found = contenders(merge_classes(evaluate(TUMOURS, threshold=0.9), {"benign": "harmless"}))
     assert [(each.results.threshold, set(each.results.labels)) for each in found] == [
         (0.9, {"harmless", "malignant"})
     ] * 2

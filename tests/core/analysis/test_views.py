@@ -6,6 +6,7 @@ import pytest
 
 from confmat import InputError, evaluate
 from confmat.analysis.contenders import contenders
+from confmat.analysis.grouping import merge_classes
 from confmat.analysis.request import Request
 from confmat.analysis.rows import RowSet
 from confmat.analysis.slices import slice_by
@@ -57,7 +58,7 @@ def test_the_command_line_restores_the_view(kind):
 def test_the_command_line_survives_awkward_names(tmp_path):
     labels = ["-1", "a", "a=b", "it's, $(x)"]
     request, results = opened(write_csv(tmp_path / "my $file.csv", {"actual": labels, "predicted": labels[::-1]}))
-    results = results.filter("actual <> 'a'").merged({"a=b": "it's, $(x)"}).with_positive("-1")
+    results = merge_classes(results.filter("actual <> 'a'"), {"a=b": "it's, $(x)"}).with_positive("-1")
     again = restored(request, results)
     assert (again.matrix, again.positive) == (results.matrix, "-1")
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from confmat.analysis import merging
+from confmat.analysis.grouping import merge_classes
 from confmat.analysis.request import Request
 from tests.core.report.running import write_csv
 
@@ -60,11 +61,11 @@ def views(results):
     if results.is_multi_label:
         yield part.with_positive("c").flipped().flipped()
         return
-    merged = part.merged(merging.merging(part.matrix, part.labels[-2:]))
+    merged = merge_classes(part, merging.merging(part.matrix, part.labels[-2:]))
     yield merged.ordered("support")
     if results.has_scores:
         cut = part.flipped().flipped().at_threshold(0.7)
         yield cut.ordered("recall")
         yield results.at_threshold(0.3).flipped()
         if not cut.is_one_against_rest:
-            yield cut.merged({cut.labels[0]: "renamed"}).with_positive("renamed")
+            yield merge_classes(cut, {cut.labels[0]: "renamed"}).with_positive("renamed")

@@ -3,13 +3,14 @@
 import numpy as np
 import pytest
 
+from confmat.analysis.findings import findings_of
 from confmat.analysis.results import Results
 from confmat.matrix import ConfusionMatrix
 
 
 def findings(counts, labels="abcdefghij"):
     matrix = ConfusionMatrix.from_dense(list(labels[: len(counts)]), counts)
-    return {finding.id: finding.text for finding in Results.of_matrix(matrix).findings}
+    return {finding.id: finding.text for finding in findings_of(Results.of_matrix(matrix))}
 
 
 def even(classes=6, right=180, wrong=4):

@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 import confmat
+from confmat.analysis.findings import findings_of
 from confmat.analysis.slices import slice_by
 from confmat.explain.notes import cell_note
 from confmat.metrics import find_metric, measure
@@ -13,7 +14,7 @@ def frame(*cells, **columns):
 
 
 def ids(results):
-    return {finding.id for finding in results.findings}
+    return {finding.id for finding in findings_of(results)}
 
 
 def test_swapped_labels_need_enough_independent_rows():
@@ -38,7 +39,7 @@ def test_a_filter_to_the_errors_is_no_swap_but_a_swapped_site_is():
 
 def test_heavy_weights_do_not_hide_a_small_sample():
     results = confmat.evaluate(frame(("a", "a", 18), ("b", "b", 18), ("a", "b", 4), sample_weight=250))
-    assert "worth only about 40 independent ones" in str(results.findings)
+    assert "worth only about 40 independent ones" in str(findings_of(results))
 
 
 def test_the_classes_of_four_counts_are_not_invented():
@@ -50,7 +51,7 @@ def test_listed_labels_bound_the_averages_also_in_a_saved_report(tmp_path):
     assert confmat.evaluate(rows).value("macro_f1") == pytest.approx(4 / 9)
     results = confmat.evaluate(rows, labels=["no", "yes"])
     assert results.value("macro_f1") == pytest.approx(8 / 9)
-    assert "averages run over the listed classes" in str(results.findings)
+    assert "averages run over the listed classes" in str(findings_of(results))
     results.save(tmp_path / "report.json")
     assert confmat.evaluate(tmp_path / "report.json").value("macro_f1") == pytest.approx(8 / 9)
 

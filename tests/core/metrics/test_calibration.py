@@ -6,6 +6,7 @@ from sklearn import metrics as sk
 from sklearn.calibration import calibration_curve
 
 import confmat
+from confmat.analysis.findings import findings_of
 from confmat.explain.findings import score_findings
 from confmat.metrics import baseline, find_metric, interval, measure
 from tests.core.metrics.rows import scored, value
@@ -86,7 +87,7 @@ def test_an_overconfident_model_of_many_classes_does_not_hide_behind_their_numbe
     assert results.value("calibration_error") == pytest.approx(0.39)
     assert results.value("classwise_calibration_error") < 0.01
     sentence = "overconfident: where it is 99% to 99.7% sure (1,000 cases, 99% on average), it is 60% right"
-    assert sentence in str(results.findings)
+    assert sentence in str(findings_of(results))
 
 
 @pytest.mark.parametrize("classes", [2, 4])

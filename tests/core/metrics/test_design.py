@@ -11,6 +11,7 @@ from hypothesis import Phase, given, settings
 from scipy import stats
 
 import confmat
+from confmat.analysis.grouping import merge_classes
 from confmat.analysis.slices import slice_by
 from confmat.metrics import (
     Design,
@@ -175,7 +176,9 @@ def test_filters_slices_thresholds_merges_and_edits_keep_the_design():
     assert interval(find_metric("f1"), slice_by(results, "site").slices[0].evidence) == pytest.approx(alone)
     recounted = confmat.evaluate(frame.assign(predicted=(frame.score >= 0.7).astype(int)))
     assert results.at_threshold(0.7).interval("mcc") == pytest.approx(recounted.interval("mcc"))
-    assert results.merged({"0": "z"}).ordered("support").interval("mcc") == pytest.approx(results.interval("mcc"))
+    assert merge_classes(results, {"0": "z"}).ordered("support").interval("mcc") == pytest.approx(
+        results.interval("mcc")
+    )
     low, high = results.edited(results.matrix).interval("accuracy")
     assert low <= results.interval("accuracy")[0] < results.interval("accuracy")[1] <= high
 

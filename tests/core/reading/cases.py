@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import pytest
 
+from confmat.analysis.findings import findings_of
 from confmat.analysis.request import Request
 from confmat.errors import InputError
 from confmat.reading.options import ReadOptions
@@ -32,7 +33,7 @@ def cells_of(results):
 
 
 def finding_ids(results):
-    return {finding.id for finding in results.findings}
+    return {finding.id for finding in findings_of(results)}
 
 
 def write(path, content):

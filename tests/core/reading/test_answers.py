@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from confmat import InputError, evaluate
+from confmat.analysis.findings import findings_of
 from confmat.analysis.rows import RowSet
 from confmat.positive import conventional_positive
 from confmat.reading.labels.spellings import settle_labels
@@ -143,7 +144,7 @@ def test_prose_leads_to_extraction():
     assert "prose-answers" not in finding_ids(evaluate(TRUTH, ["spam", "not spam", "it is not ham", "ham"]))
     results = evaluate(TRUTH, PROSE, extract="class")
     assert cells_of(results) == cells("spam>spam spam>ham ham> ham>ham")
-    assert any("1 of 4 gave no single answer" in finding.text for finding in results.findings)
+    assert any("1 of 4 gave no single answer" in finding.text for finding in findings_of(results))
 
 
 @pytest.mark.parametrize(("pattern", "words"), [("(spam", "neither"), ("final: (.*)", "No prediction has")])

@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from confmat import InputError, evaluate
+from confmat.analysis.findings import findings_of
 from confmat.reading.columns.clues import CLUES
 from confmat.reading.columns.layouts import LAYOUTS, find_layout
 from confmat.reading.columns.roles import assign_roles
@@ -350,7 +351,7 @@ def test_the_files_own_marks_are_checked(name, right, wrong, tmp_path):
     agreeing = open_file(write(tmp_path / "a.csv", MARKED.format(name, *[right] * 5, *[wrong] * 4)))
     assert "disagrees-with-file" not in finding_ids(agreeing)
     other = open_file(write(tmp_path / "b.csv", MARKED.format(name, *[right] * 8, wrong)))
-    assert any(each.id == "disagrees-with-file" and "3 cases right" in each.text for each in other.findings)
+    assert any(each.id == "disagrees-with-file" and "3 cases right" in each.text for each in findings_of(other))
     assert cells_of(other) == cells_of(agreeing)
 
 

@@ -8,7 +8,9 @@ import pytest
 
 from confmat import InputError, evaluate
 from confmat.analysis.contenders import contenders
+from confmat.analysis.findings import findings_of
 from confmat.analysis.request import Request
+from confmat.analysis.switching import with_run
 from confmat.reading.dataset.runs import opening_name
 from confmat.reading.options import ReadOptions
 from confmat.reading.table import pair_counts, source, table
@@ -94,7 +96,7 @@ def test_runs_are_not_pooled(frame, name, opened):
     results = opened(frame)
     assert (results.run.casefold(), results.n, errors_of(results)) == (name.casefold(), CASES, 5)
     assert "several-runs" in finding_ids(results)
-    assert results.with_run("all").n == len(frame)
+    assert with_run(results, "all").n == len(frame)
 
 
 POOLED = {
@@ -151,7 +153,7 @@ def test_findings_count_the_rows_of_the_run_on_show(opened):
         frame.loc[row, ["predicted", "correct", "prob"]] = frame.predicted[row].upper(), 0, None
     results = opened(frame)
     for name, count in (("test", "1 "), ("train", "3 "), ("all", "4 ")):
-        texts = {finding.id: finding.text for finding in results.with_run(name).findings}
+        texts = {finding.id: finding.text for finding in findings_of(with_run(results, name))}
         assert all(count in texts[each] for each in ("merged-spellings", "disagrees-with-file", "missing-scores"))
 
 
@@ -173,7 +175,7 @@ def test_seeds_are_pooled_within_a_model_and_their_cases_are_clusters():
 
 
 def test_a_run_is_chosen_by_name():
-    assert errors_of(evaluate(EPOCHS, run=2)) == errors_of(evaluate(EPOCHS).with_run("2")) == 7
+    assert errors_of(evaluate(EPOCHS, run=2)) == errors_of(with_run(evaluate(EPOCHS), "2")) == 7
     assert evaluate(SEPARATE["three kinds at once"][0], run="a").run == "test / a / 3"
     assert evaluate(SEPARATE["three kinds at once"][0], run="train / a / 1").run == "train / a / 1"
     with pytest.raises(InputError, match=r'no run "tset".*Did you mean "test"'):
@@ -186,7 +188,7 @@ def test_a_run_is_chosen_by_name():
 def test_pooled_runs_of_the_same_cases_add_no_certainty():
     same = stack(run(8, model="a"), run(8, model="b"), run(8, model="c"))
     alone = evaluate(same).interval("accuracy")
-    for pooled in (evaluate(same, run="all"), evaluate(same).with_run("all")):
+    for pooled in (evaluate(same, run="all"), with_run(evaluate(same), "all")):
         assert pooled.interval("accuracy") == pytest.approx(alone, abs=0.02)
 
 
@@ -230,7 +232,7 @@ def test_the_command_line_restores_a_chosen_run(tmp_path):
     EPOCHS.to_csv(tmp_path / "a.csv", index=False)
     request = Request((str(tmp_path / "a.csv"),))
     assert request.showing(request.open()).options == ReadOptions()
-    assert errors_of(request.showing(request.open().with_run("2")).open()) == 7
+    assert errors_of(request.showing(with_run(request.open(), "2")).open()) == 7
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from sklearn import metrics
 import confmat
 from confmat.analysis.contenders import contenders
 from confmat.analysis.request import Request
+from confmat.analysis.switching import with_run
 from tests.core.reading.cases import Refused, case, cells, cells_of, each, open_file, write
 from tests.core.reading.test_formats import book, npy, npz
 
@@ -213,13 +214,13 @@ def test_a_frame_and_its_file_lose_the_same_margins(name, tmp_path):
 def test_counts_takes_a_matrix_for_each_model():
     evaluation = confmat.evaluate(counts={"tree": frame(TREE), "forest": frame(FOREST)}, run="forest")
     assert cells_of(evaluation) == cells(OTHER_AB)
-    assert cells_of(evaluation.with_run("tree")) == cells(AB)
-    assert evaluation.with_run("all").n == 200
+    assert cells_of(with_run(evaluation, "tree")) == cells(AB)
+    assert with_run(evaluation, "all").n == 200
 
 
 def test_the_command_line_restores_the_matrix_on_show(tmp_path):
     request = Request((write(tmp_path / "m.csv", NAMED["captions"]),))
-    assert "m.csv --run forest" in request.showing(request.open().with_run("forest")).command_line()
+    assert "m.csv --run forest" in request.showing(with_run(request.open(), "forest")).command_line()
 
 
 RNG = np.random.default_rng(0)

@@ -17,6 +17,7 @@ from odf import table as ods
 from odf import text as odt
 
 import confmat
+from confmat.analysis.findings import findings_of
 from confmat.reading.table import source
 from tests.core.reading.cases import BITS, GUESS, PETS, TRUTH, Refused, case, cells, cells_of, each, open_file, write
 from tests.core.reading.test_formats import FRAME, HAT, PLAIN, RECORDS, ROWS, Y, binary, parquet
@@ -336,7 +337,7 @@ def test_batches_of_one_size_do_not_pass_for_sets_of_labels():
         confmat.evaluate(batches, batches)
     assert len(confmat.evaluate(batches, batches, multi_label=",").labels) == 32
     small = [batch[:4] for batch in batches]
-    assert any("batches" in finding.text for finding in confmat.evaluate(small, small).findings)
+    assert any("batches" in finding.text for finding in findings_of(confmat.evaluate(small, small)))
     uneven = rng.random((200, 32)) < np.linspace(0.05, 0.6, 32)
     assert len(confmat.evaluate(uneven, uneven).labels) == 32
 

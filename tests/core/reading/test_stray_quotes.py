@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from confmat.analysis.findings import findings_of
 from confmat.errors import InputError
 from confmat.reading import formats
 from confmat.reading.options import ReadOptions
@@ -23,7 +24,7 @@ FEW = settings(max_examples=40, deadline=None, derandomize=True, database=None)
 
 
 def left_out(results):
-    texts = [finding.text for finding in results.findings if finding.id == "malformed-rows"]
+    texts = [finding.text for finding in findings_of(results) if finding.id == "malformed-rows"]
     return int(re.search(r"\d+", texts[0])[0]) if texts else 0
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from confmat.analysis.results import Results
+from confmat.analysis.switching import has_rivals
 from confmat_tui.explorer.matrix.view import MatrixView
 from confmat_tui.explorer.state import ViewState
 from confmat_tui.explorer.view import View
@@ -66,6 +67,6 @@ VIEWS = (
         lambda results: bool(results.selection.score_owners),
     ),
     ViewEntry("slices", "Slices", "slices by a column", _slices, lambda results: results.dataset.rows is not None),
-    ViewEntry("compare", "Compare", "compare models", _compare, lambda results: results.has_rivals),
+    ViewEntry("compare", "Compare", "compare models", _compare, lambda results: has_rivals(results)),
     ViewEntry("why", "Why", "where the errors gather", _why, lambda results: results.dataset.rows is not None),
 )

@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
+from confmat.analysis.provenance import positive_is_a_guess, provenance_of
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Design
 from confmat.records import SCHEMA
@@ -50,14 +51,14 @@ def document(report: Report) -> dict[str, Any]:
         "findings": [{"id": finding.id, "text": finding.text} for finding in report.findings],
     }
     optional = {
-        "positive_guessed": results.positive_is_a_guess,
+        "positive_guessed": positive_is_a_guess(results),
         "multi_label": results.is_multi_label,
         "entities": entities and entity_entries(entities),
         "order": matrix.ordered,
         "requirements": [_requirement(check) for check in report.checks],
     }
     present = {key: value for key, value in optional.items() if value}
-    return always | present | results.provenance.to_json() | _breakdowns(report)
+    return always | present | provenance_of(results).to_json() | _breakdowns(report)
 
 
 def _requirement(check: Check) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import accumulate
 from weakref import WeakKeyDictionary
 
+from confmat.analysis.findings import findings_of_counts
 from confmat.analysis.results import Results
 from confmat.analysis.selection import Selection
 from confmat.explain.findings import score_findings
@@ -40,7 +41,7 @@ def known_findings(results: Results) -> Sequence[Finding]:
     later = list(_of_scores.get(results.selection, {}).get(results.positive, ())) if results.has_scores else []
     if (causes := known_causes(results)) and causes.finding:
         later.append(causes.finding)
-    return by_seriousness([*results.counts_findings, *later]) if later else results.counts_findings
+    return by_seriousness([*findings_of_counts(results), *later]) if later else findings_of_counts(results)
 
 
 def without_findings(results: Results) -> str:
@@ -101,7 +102,7 @@ class FindingsPanel(Panel, Stateful):
 
     def height_for_the_counts(self, width: int) -> int:
         """The height, frame included, of the findings that are known at once."""
-        return 2 + sum(len(_block(finding, width - 4)) for finding in self.results.counts_findings)
+        return 2 + sum(len(_block(finding, width - 4)) for finding in findings_of_counts(self.results))
 
     def heading(self) -> Line:
         return [("Findings", "")]

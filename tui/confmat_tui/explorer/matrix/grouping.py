@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from confmat.analysis import merging
+from confmat.analysis.grouping import fold_classes, hierarchy_of, merge_classes, with_groups
 from confmat.analysis.results import Results
 from confmat.errors import InputError
 from confmat.text import counted
@@ -37,29 +38,29 @@ class Grouping(Commands):
         chosen = self.state.marked or self._classes_at_cursor()
         if len(chosen) < 2:
             raise InputError("Mark two or more classes with v, or move to the cell that confuses two.")
-        self._show(self.results.merged(merging.merging(self.results.matrix, chosen)))
+        self._show(merge_classes(self.results, merging.merging(self.results.matrix, chosen)))
 
     def do_focus(self) -> None:
         chosen = self.state.marked or self._classes_at_cursor()
         if not chosen:
             raise InputError("Mark the classes to focus on with v.")
-        self._show(self.results.merged(merging.focusing(self.results.matrix, set(chosen))))
+        self._show(merge_classes(self.results, merging.focusing(self.results.matrix, set(chosen))))
 
     def do_merge_similar(self) -> None:
         groups = merging.similar_spellings(self.results.matrix)
         if not groups:
             raise InputError("No labels look alike.")
-        self._show(self.results.merged(groups))
+        self._show(merge_classes(self.results, groups))
 
     def do_fold(self, step: int) -> None:
         results = self.results
-        folded = results.folded(max(1, merging.level_of(results.hierarchy, results.groups) + step))
+        folded = fold_classes(results, max(1, merging.level_of(hierarchy_of(results), results.groups) + step))
         if folded.groups != results.groups:
             self._show(folded)
 
     def do_unmerge(self) -> None:
         if self.results.groups:
-            self._show(self.results.grouped({}))
+            self._show(with_groups(self.results, {}))
 
     def _show(self, results: Results) -> None:
         self.change(replace(self.state, marked=()).changed_to(results))

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from confmat.analysis.grouping import with_groups
 from confmat.analysis.results import Results
 from confmat.analysis.thresholds import at_best_threshold, parse_goal
 from confmat.errors import InputError
@@ -140,5 +141,5 @@ def _without_threshold(results: Results) -> Results:
     own, threshold = results.at_threshold(None), results.tabulation.threshold
     if threshold is not None and results.is_one_against_rest:
         rest = results.matrix.negative_of(threshold.owner)
-        own = own.grouped({label: rest for label in own.labels if rest and label != threshold.owner})
+        own = with_groups(own, {label: rest for label in own.labels if rest and label != threshold.owner})
     return own.with_positive(results.positive) if results.positive in own.labels else own

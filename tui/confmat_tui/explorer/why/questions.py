@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeAlias
 from confmat.analysis.causes import questions
 from confmat.analysis.classes import confusions
 from confmat.analysis.results import Results
+from confmat.analysis.switching import has_rivals
 from confmat.explain.causes import Causes
 from confmat.text import NO_PREDICTION, quoted
 from confmat_tui.explorer.matrix.cause_cache import search
@@ -52,7 +53,7 @@ def offers(results: Results, cell: Labels | None) -> list[Offer]:
         found.append(offer(f"False alarms for {short(label)}", questions.false_alarms(results, label)))
     if cell and not (matrix.pair and {*cell} <= {*matrix.pair}):
         found.append(offer(cell_name(cell, _LONGEST_LABEL), questions.cell(results, *cell), cell))
-    if results.has_rivals:
+    if has_rivals(results):
         found.append(Offer("Broken cases", partial(_broken, results)))
     return found
 
