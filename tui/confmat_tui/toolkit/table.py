@@ -100,9 +100,14 @@ class TablePanel(ScrollingPanel, can_focus=True):
         def spare() -> int:
             return room + GAP - sum(width + GAP for width in widths if width)
 
-        for index in sorted(range(len(columns)), key=lambda index: (-columns[index].drop_order, -index)):
+        first_to_go = sorted(range(len(columns)), key=lambda index: (-columns[index].drop_order, -index))
+        for index in first_to_go:
             if spare() < 0 and columns[index].drop_order:
                 widths[index] = 0
+        # Dropping a wide column can leave room for a narrower one that went before it.
+        for index in reversed(first_to_go):
+            if not widths[index] and columns[index].width + GAP <= spare():
+                widths[index] = columns[index].width
         for index, column in enumerate(columns):
             if widths[index]:
                 widths[index] += clamp(spare(), 0, column.stretch)
