@@ -15,17 +15,8 @@ from itertools import product
 import numpy as np
 
 from confmat.matrix import ConfusionMatrix
-from confmat.metrics import (
-    Evidence,
-    LabelSets,
-    PairedCounts,
-    Scores,
-    always_reported,
-    find_metric,
-    interval,
-    measure,
-    paired_change,
-)
+from confmat.metrics import Evidence, LabelSets, Scores, always_reported, find_metric, interval, measure
+from confmat.metrics.uncertainty.paired import PairedCounts, paired_change
 
 SIZES = (50, 200, 1000)
 FEW = 5

@@ -15,20 +15,8 @@ from scipy.special import ndtr, softmax
 
 from confmat.explain.findings import score_findings
 from confmat.matrix import ConfusionMatrix
-from confmat.metrics import (
-    Design,
-    Evidence,
-    PairedCounts,
-    Scores,
-    class_intervals,
-    find_metric,
-    interval,
-    measure,
-    paired_change,
-    per_class,
-    recall_changes,
-    score_change,
-)
+from confmat.metrics import Design, Evidence, Scores, class_intervals, find_metric, interval, measure, per_class
+from confmat.metrics.uncertainty.paired import PairedCounts, paired_change, recall_changes, score_change
 
 FAMILIES = ("plain", "weights", "clusters", "both")
 POPULATION = 300_000

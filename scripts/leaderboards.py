@@ -20,7 +20,8 @@ from confmat.analysis.leaderboard import Leaderboard
 from confmat.analysis.results import Results
 from confmat.explain.ranking import possible_collapse
 from confmat.matrix import ConfusionMatrix
-from confmat.metrics import Design, PairedCounts, find_metric
+from confmat.metrics import Design, find_metric
+from confmat.metrics.uncertainty.paired import PairedCounts
 from confmat.reading.dataset.dataset import Dataset
 
 EQUAL_RUNS = {

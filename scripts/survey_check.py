@@ -9,7 +9,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from confmat.metrics import Design, find_metric, interval, paired_change
+from confmat.metrics import Design, find_metric, interval
+from confmat.metrics.uncertainty.paired import paired_change
 from scripts.design_coverage import FAMILIES, Sample, Scenario
 
 SAMPLES = 24

@@ -18,7 +18,8 @@ from confmat.analysis.comparison import TESTED_METRICS
 from confmat.analysis.results import Results
 from confmat.explain.verdict import verdict
 from confmat.matrix import ConfusionMatrix
-from confmat.metrics import Design, Evidence, PairedCounts, Scores, available
+from confmat.metrics import Design, Evidence, Scores, available
+from confmat.metrics.uncertainty.paired import PairedCounts
 
 
 @dataclass(frozen=True)

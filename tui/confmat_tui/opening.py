@@ -11,7 +11,6 @@ from typing import Any
 from textual.timer import Timer
 
 from confmat.analysis.corrections import Corrections
-from confmat.analysis.filtering import column_in_condition
 from confmat.analysis.request import Request
 from confmat.analysis.results import Results
 from confmat.analysis.switching import with_dataset
@@ -252,6 +251,8 @@ def _free_leftovers() -> None:
 
 def _run_as_a_filter(shown: Results) -> Results:
     """The same rows, chosen by a filter. Runs are known by having the same truths, so a swap can hide them."""
+    from confmat.analysis.filtering import column_in_condition
+
     values = shown.selection.shown_run.values
     tests = (f"{column_in_condition(column)} = {literal(value)}" for column, value in values.items())
     return shown.narrowed(" AND ".join(tests)) if values else shown

@@ -15,18 +15,9 @@ import numpy as np
 
 from confmat.analysis.results import Results
 from confmat.matrix import ConfusionMatrix, Floats
-from confmat.metrics import (
-    Difference,
-    Evidence,
-    Metric,
-    PairedCounts,
-    mcnemar_exact,
-    measure,
-    paired_change,
-    recall_changes,
-    score_change,
-)
+from confmat.metrics import Evidence, Metric, mcnemar_exact, measure
 from confmat.metrics.definitions.entity_metrics import EntityMetric
+from confmat.metrics.uncertainty.paired import Difference, PairedCounts, paired_change, recall_changes, score_change
 from confmat.metrics.uncertainty.paired_entities import entity_change
 from confmat.metrics.uncertainty.unpaired import unpaired_change, unpaired_recall_changes
 from confmat.records.models import Change, ClassChange

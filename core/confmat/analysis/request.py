@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from confmat.analysis.classes import MOST_CLASSES_BY_NAME, Order
-from confmat.analysis.correcting import corrected
 from confmat.analysis.grouping import fold_classes, merge_classes
 from confmat.analysis.results import AnyResults, Results
 from confmat.errors import InputError, Option
@@ -129,6 +128,7 @@ class Request:
         """The results with the labels in this request's file of corrections, if it has one."""
         if self.corrections is None:
             return results
+        from confmat.analysis.correcting import corrected
         from confmat.analysis.corrections_file import read_corrections
 
         return corrected(results, read_corrections(self.corrections, results.dataset))

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Self, TypeVar
 from confmat.analysis.classes import ORDERS, Order
 from confmat.analysis.corrections import Corrections
 from confmat.analysis.designs import design_of
-from confmat.analysis.filtering import combine_conditions
 from confmat.analysis.selection import Selection
 from confmat.analysis.tabulation import Edit, Tabulation, Threshold
 from confmat.errors import InputError, Option
@@ -270,6 +269,8 @@ class Results:
 
     def narrowed(self, condition: str) -> Self:
         """Only those of the rows on show that meet another condition, such as a slice's."""
+        from confmat.analysis.filtering import combine_conditions
+
         return self.filter(combine_conditions(self.condition, condition))
 
     @property

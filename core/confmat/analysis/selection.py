@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from confmat.analysis.filtering import filter_error, filtered_rows
 from confmat.errors import InputError
 from confmat.finding import Finding
 from confmat.matrix import ConfusionMatrix, Floats, Indexes
@@ -81,6 +80,8 @@ class Selection:
         whole = cls(dataset, dataset.matrix, dataset.skipped, condition, run=run, relabelled=relabelled or {})
         if condition is None and not run.values and not relabelled:
             return whole
+        from confmat.analysis.filtering import filter_error, filtered_rows
+
         table = whole.table
         relation = filtered_rows(table, condition) if condition else table.sql
         if whole.shown_run.values:

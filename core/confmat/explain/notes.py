@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from confmat.explain.findings import accuracy_digits
 from confmat.matrix import ConfusionMatrix, Outcome
-from confmat.metrics import Curve, Evidence, Metric, baseline, find_metric, measure
+from confmat.metrics import Evidence, Metric, baseline, find_metric, measure
 from confmat.text import counted, format_count, format_percent, format_value, quoted
+
+if TYPE_CHECKING:
+    from confmat.metrics.curves.curve import Curve
 
 OUTCOME_NAMES: dict[Outcome, str] = {
     "TP": "True positives",

@@ -2,7 +2,6 @@
 
 from confmat.metrics.bounds import Interval, wilson
 from confmat.metrics.catalogue import CATALOGUE, always_reported, available, find_metric, search_metrics
-from confmat.metrics.curves.curve import Curve
 from confmat.metrics.curves.scores import Scores
 from confmat.metrics.definitions.class_metric import per_class
 from confmat.metrics.definitions.metric import Measurement, Metric, baseline, measure
@@ -12,28 +11,16 @@ from confmat.metrics.evidence import Evidence
 from confmat.metrics.label_sets import LabelSets
 from confmat.metrics.outcomes import Outcomes
 from confmat.metrics.uncertainty.intervals import class_intervals, effective_rows, interval
-from confmat.metrics.uncertainty.paired import (
-    Difference,
-    PairedCounts,
-    RecallChanges,
-    paired_change,
-    recall_changes,
-    score_change,
-)
 
 __all__ = [
     "CATALOGUE",
-    "Curve",
     "Design",
-    "Difference",
     "Evidence",
     "Interval",
     "LabelSets",
     "Measurement",
     "Metric",
     "Outcomes",
-    "PairedCounts",
-    "RecallChanges",
     "Scores",
     "always_reported",
     "available",
@@ -44,10 +31,7 @@ __all__ = [
     "interval",
     "mcnemar_exact",
     "measure",
-    "paired_change",
     "per_class",
-    "recall_changes",
-    "score_change",
     "search_metrics",
     "wilson",
 ]

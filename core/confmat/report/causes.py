@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from confmat.quoting import is_plain_in_double_quotes, shell_word
@@ -14,13 +13,6 @@ if TYPE_CHECKING:
     from confmat.explain.causes import Causes
 
 
-@dataclass(frozen=True)
-class CauseSection(Section):
-    """Each format sets these out in its own way, before the notes."""
-
-    causes: tuple[CauseRow, ...] = ()
-
-
 def cause_table(causes: Causes) -> CauseTable:
     rows = [
         CauseRow(each.where, each.rows, each.errors, each.expected_errors, each.extra_errors, each.text)
@@ -29,14 +21,12 @@ def cause_table(causes: Causes) -> CauseTable:
     return CauseTable(causes.topic.name, rows, causes.searched, dict(causes.left_out), causes.notes)
 
 
-def cause_section(table: CauseTable) -> CauseSection:
+def cause_section(table: CauseTable) -> Section:
     rows = (
         CauseRow(visible(row.where), row.rows, row.errors, row.expected_errors, row.extra_errors, visible(row.text))
         for row in table.rows
     )
-    return CauseSection(
-        f"Where {visible(table.topic)} gather", notes=list(map(visible, table.notes)), causes=tuple(rows)
-    )
+    return Section(f"Where {visible(table.topic)} gather", notes=list(map(visible, table.notes)), causes=tuple(rows))
 
 
 def as_option(where: str) -> str:

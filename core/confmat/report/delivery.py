@@ -1,12 +1,14 @@
 """From a request to a written report and an exit status."""
 
+from __future__ import annotations
+
 import io
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 from confmat.analysis.request import Request
 from confmat.analysis.results import Results
@@ -14,13 +16,12 @@ from confmat.errors import InputError, Option
 from confmat.metrics import find_metric
 from confmat.reading.table.source import STANDARD_INPUT
 from confmat.report import render
-from confmat.report.causes import cause_table
 from confmat.report.content import Report
-from confmat.report.gates import checks_of, parse_gates
-from confmat.report.requirements import Check, notes_on
-from confmat.report.safeguards import qualifying_findings
 from confmat.report.saving import check_target, explaining_failure, save
 from confmat.text import visible
+
+if TYPE_CHECKING:
+    from confmat.report.requirements import Check
 
 
 def deliver(
@@ -35,9 +36,15 @@ def deliver(
 
     Mistakes in the options are refused before the file is read.
     """
-    gates = parse_gates(requirements, baseline is not None)
-    if (gates or baseline is not None) and len(request.files) > 1:
-        raise InputError("--require tests one model. Name one file, and compare it with a saved report by --baseline.")
+    is_tested = bool(requirements) or baseline is not None
+    if is_tested:
+        from confmat.report.gates import checks_of, parse_gates
+
+        gates = parse_gates(requirements, baseline is not None)
+        if len(request.files) > 1:
+            raise InputError(
+                "--require tests one model. Name one file, and compare it with a saved report by --baseline."
+            )
     for name in metrics:
         if name.lower() != "all":
             find_metric(name)
@@ -46,7 +53,7 @@ def deliver(
     inputs = _check_output(request, output, baseline)
     before = None if baseline is None else _open_baseline(baseline)
     results = request.open()
-    checks = checks_of(gates, results, before)
+    checks = checks_of(gates, results, before) if is_tested else ()
     report = Report(results, tuple(metrics), request.by, checks, rank=request.rank, baseline=before)
     _write(report, format_name, output, inputs)
     if checks:
@@ -59,6 +66,7 @@ def deliver_causes(
 ) -> None:
     """Write where the errors gather. A saved report gives the causes that it holds."""
     from confmat.analysis.causes.asking import ask
+    from confmat.report.causes import cause_table
 
     inputs = _check_output(request, output)
     results = request.open()
@@ -139,6 +147,9 @@ def _until_the_reader_leaves() -> Iterator[None]:
 
 def _tell_the_log(checks: Sequence[Check], results: Results) -> None:
     """A pipeline's log may be all that anyone reads, so standard error gets the failures and what qualifies them."""
+    from confmat.report.requirements import notes_on
+    from confmat.report.safeguards import qualifying_findings
+
     for note in (*(finding.text for finding in qualifying_findings(results)), *notes_on(checks)):
         print(f"confmat: note: {visible(note)}", file=sys.stderr)
     for check in checks:

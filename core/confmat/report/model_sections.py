@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from confmat.explain.notes import in_sentence
 from confmat.metrics import Metric
-from confmat.records.models import notable_classes
 from confmat.report.content import Report, key_metrics
 from confmat.report.grid import label_name
 from confmat.report.section import AXES, MOST_CLASSES_IN_A_GRID, MOST_ROWS, Section, interval_text
@@ -99,6 +98,8 @@ def change_sections(
     comparison: ComparisonSummary, names: tuple[str, str], only_drops: bool = False
 ) -> Iterator[Section]:
     """The change in each metric, and in the classes that changed most. `names` head the two models' columns."""
+    from confmat.records.models import notable_classes
+
     if comparison.changes:
         yield _changes(
             "Change in each metric", "metric", [(each.metric.name, each) for each in comparison.changes], names

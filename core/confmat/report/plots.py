@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from confmat.matrix import Floats
-from confmat.metrics import Curve, Outcomes, Scores, find_metric
+from confmat.metrics import Outcomes, Scores, find_metric
+from confmat.metrics.curves.curve import Curve
 from confmat.text import format_value
 
 NamedCurves = Sequence[tuple[str, Curve]]

@@ -1,10 +1,15 @@
 """A titled table of finished text."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from confmat.text import format_change, format_value
+
+if TYPE_CHECKING:
+    from confmat.records.causes import CauseRow
 
 MOST_ROWS = 10
 MOST_CLASSES_IN_A_GRID = 12
@@ -34,6 +39,8 @@ class Section:
         "verdict",
         "failure",
     ] = "table"
+    causes: tuple[CauseRow, ...] = ()
+    """Each format sets these out in its own way, before the notes."""
 
 
 def interval_text(bounds: tuple[float, float] | None, signed: bool = False) -> str:

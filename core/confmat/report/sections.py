@@ -13,9 +13,7 @@ from confmat.metrics.definitions.entity_metrics import ENTITY_METRICS
 from confmat.metrics.entities import Entities
 from confmat.records.entities import entity_entries
 from confmat.records.reported import Reported
-from confmat.report.causes import cause_section
 from confmat.report.content import Report
-from confmat.report.gate_sections import baseline_sections, requirements_section
 from confmat.report.grid import Grid, column_name
 from confmat.report.model_sections import MOST_MODELS_IN_PAIRS, pair_sections, ranking_sections
 from confmat.report.section import AXES, MOST_CLASSES_IN_A_GRID, MOST_ROWS, Section, interval_text
@@ -26,9 +24,13 @@ MOST_CLASSES_LISTED = 25
 
 def opening_sections(report: Report, ranking_last: bool = False) -> list[Section]:
     """What a reader came for, and so goes before the matrix: the verdict on a baseline, many runs or slices."""
-    found = list(baseline_sections(report))
-    if found and report.checks:
-        found.append(requirements_section(report.checks, explained=True))
+    found: list[Section] = []
+    if report.baseline is not None:
+        from confmat.report.gate_sections import baseline_sections, requirements_section
+
+        found += baseline_sections(report)
+        if report.checks:
+            found.append(requirements_section(report.checks, explained=True))
     ranking = [] if ranking_last else ranking_sections(report)
     if _has_many_models(ranking):
         found += [ranking[-1], *ranking[:-1]]
@@ -72,12 +74,16 @@ def _of_the_model(report: Report, search: bool) -> Iterator[Section]:
 
         yield threshold_section(choice)
     if report.checks and report.baseline is None:
+        from confmat.report.gate_sections import requirements_section
+
         yield requirements_section(report.checks, explained=False)
     # The sections of the slices give theirs.
     findings = [each for each in report.findings if each.id != "unequal-slices" or report.shown_slices is None]
     if findings:
         yield Section("Findings", notes=[visible(each.text) for each in findings], kind="findings")
     if causes := report.causes(search):
+        from confmat.report.causes import cause_section
+
         yield cause_section(causes)
     yield from _metrics(report)
     if len(grid.row_names) > 2 and not many and not results.is_multi_label:

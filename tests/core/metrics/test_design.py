@@ -13,19 +13,9 @@ from scipy import stats
 import confmat
 from confmat.analysis.grouping import merge_classes
 from confmat.analysis.slices import slice_by
-from confmat.metrics import (
-    Design,
-    PairedCounts,
-    available,
-    class_intervals,
-    find_metric,
-    interval,
-    mcnemar_exact,
-    recall_changes,
-    score_change,
-    wilson,
-)
+from confmat.metrics import Design, available, class_intervals, find_metric, interval, mcnemar_exact, wilson
 from confmat.metrics.bounds import student_quantile
+from confmat.metrics.uncertainty.paired import PairedCounts, recall_changes, score_change
 from scripts import design_coverage
 from tests.core.metrics.rows import rows, scored
 

@@ -7,17 +7,8 @@ from sklearn import metrics as sk
 from statsmodels.stats import contingency_tables, inter_rater, proportion
 
 from confmat.matrix import ConfusionMatrix
-from confmat.metrics import (
-    Evidence,
-    PairedCounts,
-    always_reported,
-    available,
-    find_metric,
-    interval,
-    mcnemar_exact,
-    paired_change,
-    wilson,
-)
+from confmat.metrics import Evidence, always_reported, available, find_metric, interval, mcnemar_exact, wilson
+from confmat.metrics.uncertainty.paired import PairedCounts, paired_change
 from scripts import coverage
 from tests.core.metrics.rows import Rows, rows, scored, table
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from functools import partial
 
 from confmat.analysis.results import Results
-from confmat.analysis.rows import RowSet
 from confmat.errors import InputError
 from confmat.explain.notes import in_sentence
 from confmat.metrics import Metric, available, search_metrics
@@ -30,6 +29,8 @@ class ExplorerCommands(Commands):
         self.change(self.state.undone())
 
     def do_errors(self) -> None:
+        from confmat.analysis.rows import RowSet
+
         self.send(ShowRows("all errors", RowSet.errors(self.results.tabulation)))
 
     def do_findings(self) -> None:

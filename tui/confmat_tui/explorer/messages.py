@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from textual.message import Message
 
 from confmat.analysis.results import Results
-from confmat.analysis.rows import RowSet
 from confmat_tui.explorer.state import Session, ViewState
 from confmat_tui.toolkit.page import Page
+
+if TYPE_CHECKING:
+    from confmat.analysis.rows import RowSet
 
 
 @dataclass

@@ -7,7 +7,8 @@ import numpy as np
 from confmat.analysis.results import Results
 from confmat.explain.questions import Place, place_of
 from confmat.matrix import ConfusionMatrix, Floats
-from confmat.metrics import Curve, Outcomes
+from confmat.metrics import Outcomes
+from confmat.metrics.curves.curve import Curve
 
 MAP_TENTHS = (1, 3, 5, 7, 9)
 """The precisions, and the recalls, of the F1 map's squares."""

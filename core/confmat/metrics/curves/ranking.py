@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from confmat.matrix import Floats, Indexes
 from confmat.metrics.arithmetic import difference, ratio
-from confmat.metrics.curves.sorted_scores import SortedScores
+
+if TYPE_CHECKING:
+    from confmat.metrics.curves.sorted_scores import SortedScores
 
 
 class RowPlaces(NamedTuple):

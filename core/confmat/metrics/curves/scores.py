@@ -5,18 +5,20 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from confmat.errors import InputError
 from confmat.matrix import Floats, Indexes
 from confmat.metrics.arithmetic import cached_on_owner
-from confmat.metrics.curves.calibration import BINS, EDGES, Calibration, bin_of
-from confmat.metrics.curves.curve import Curve
 from confmat.metrics.curves.ranking import Ranking, RowPlaces
-from confmat.metrics.curves.sorted_scores import SortedScores
 from confmat.metrics.design import Design
 from confmat.text import listed, quoted
+
+if TYPE_CHECKING:
+    from confmat.metrics.curves.calibration import Calibration
+    from confmat.metrics.curves.curve import Curve
 
 RIGHT, WRONG = "right", "wrong"
 
@@ -166,6 +168,9 @@ class Scores:
         return np.where(self.true_columns < 0, -np.inf, found)
 
     def _sorted(self, label: str) -> Curve:
+        from confmat.metrics.curves.curve import Curve
+        from confmat.metrics.curves.sorted_scores import SortedScores
+
         values, chosen = self.column(label), self.rows_of(label)
         positive, negative = (SortedScores.of(values, self.weights, rows) for rows in (chosen, ~chosen))
         return Curve(positive, negative, self.probabilities)
@@ -188,6 +193,8 @@ def _cached_curve(scores: Scores, label: str) -> Curve:
 
 @cached_on_owner
 def _cached_calibration(scores: Scores, label: str) -> Calibration:
+    from confmat.metrics.curves.calibration import BINS, EDGES, Calibration, bin_of
+
     curve, design = scores.uncached_curve(label), scores.design
     positives, negatives = curve.positive.binned(EDGES), curve.negative.binned(EDGES)
     expected = curve.positive.binned_sums(EDGES) + curve.negative.binned_sums(EDGES)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from confmat.errors import InputError
 from confmat.reading import vocabulary
@@ -14,13 +15,15 @@ from confmat.reading.crosstab.counted import CountedMatrix, MatricesUnclear, bun
 from confmat.reading.formats.aligned import aligned_rows, unwrapped
 from confmat.reading.formats.dialect import SPACES, WHOLE_LINE, Dialect, Record, dialects_of
 from confmat.reading.formats.footer import reads_as_summary, summary_findings
-from confmat.reading.formats.quotes import RowShape
 from confmat.reading.table.header import HEAD_ROWS, Row, Start, filler_condition, find_start, is_blank, usual_width
 from confmat.reading.table.limits import check_columns
 from confmat.reading.table.source import BadRows, MalformedRow, Source
 from confmat.reading.table.sql import literal
 from confmat.reading.table.table import Table
 from confmat.text import counted
+
+if TYPE_CHECKING:
+    from confmat.reading.formats.quotes import RowShape
 
 Splitter = Callable[[Iterable[str]], Iterator[Row]]
 
@@ -61,6 +64,8 @@ class _Layout:
 
     @cached_property
     def shape(self) -> RowShape:
+        from confmat.reading.formats.quotes import RowShape
+
         width, body = len(self.names), self.records[self.start.row + self.start.has_header :]
         rows = [record.cells for record in body if record.cells and len(record.cells) == width]
         return RowShape.of(self.dialect.separator, width, rows)

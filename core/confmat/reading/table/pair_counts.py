@@ -103,7 +103,8 @@ def _check_weights(column: str, faults: Sequence[str], truths: Sequence[str]) ->
 def _repeats(sample: Sequence[str], lists: Sequence[ArrayLike]) -> bool:
     hashes = np.concatenate([np.empty(0, np.uint64), *(np.asarray(each, np.uint64) for each in lists)])
     filled = list(filter(None, sample))
-    return len(set(filled)) < len(filled) or len(np.unique(hashes)) < len(hashes)
+    hashes.sort()  # np.unique would import numpy.ma, which takes as long as counting a small file.
+    return len(set(filled)) < len(filled) or bool((hashes[1:] == hashes[:-1]).any())
 
 
 def _factorised(values: Sequence[str]) -> tuple[tuple[str, ...], Indexes]:

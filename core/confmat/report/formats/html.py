@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from html import escape
 
 from confmat.records.causes import CauseRow
-from confmat.report.causes import CauseSection
 from confmat.report.content import Report
 from confmat.report.drawing import BLUE, EMPTY, FONT, INK, MUTED, ORANGE, PAPER, RULE, picture, shade
 from confmat.report.figures import figures
@@ -106,7 +105,7 @@ def _section(section: Section) -> Iterator[str]:
         yield f"<table><thead>{_row(section, section.header, 'th')}</thead><tbody>"
         yield from (_row(section, row, "td", place) for place, row in enumerate(section.rows, 1))
         yield "</tbody></table>"
-    if isinstance(section, CauseSection) and section.causes:
+    if section.causes:
         yield '<ol class="causes">' + "".join(map(_cause, section.causes)) + "</ol>"
     if section.kind in ("verdict", "failure"):
         look = "verdict failed" if section.kind == "failure" else "verdict"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from confmat.report.causes import CauseSection, cause_section
+from confmat.report.causes import cause_section
 from confmat.report.content import Report
 from confmat.report.header import header_facts
 from confmat.report.section import Section
@@ -30,7 +30,7 @@ def _blocks(section: Section) -> Iterator[str]:
     if section.header:
         rule = "|".join(":--" if at in section.text_columns else "--:" for at in range(len(section.header)))
         yield "\n".join([_row(section.header), f"|{rule}|", *map(_row, section.rows)])
-    for number, cause in enumerate(section.causes if isinstance(section, CauseSection) else (), 1):
+    for number, cause in enumerate(section.causes, 1):
         yield f"{number}. {_inert(cause.text)}\\\n   {_code(cause.where)}"
     # A sentence that starts like a list or a rule would become one.
     notes = [re.sub(r"^(\d+(?=[.)] )|(?=[-+=]))", r"\1\\", _inert(note).lstrip()) for note in section.notes]

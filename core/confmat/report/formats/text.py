@@ -5,7 +5,6 @@ import textwrap
 from collections.abc import Iterator
 
 from confmat.fitting import cut, shortened, width_of
-from confmat.report.causes import CauseSection, as_option, cause_section
 from confmat.report.content import Report
 from confmat.report.header import header_facts
 from confmat.report.section import Section
@@ -26,6 +25,8 @@ def render(report: Report) -> str:
             heading.append(f"  {phrase}")
     blocks = ["\n".join(heading)]
     if report.why:
+        from confmat.report.causes import cause_section
+
         shown: list[Section] = [cause_section(report.why)]
     else:
         shown = [*opening_sections(report, ranking_last=True), *sections(report, ranking_last=True)]
@@ -42,15 +43,22 @@ def _lines(section: Section) -> Iterator[str]:
     yield section.title
     if section.header:
         yield from _table(section)
-    for number, cause in enumerate(section.causes if isinstance(section, CauseSection) else (), 1):
+    if section.causes:
+        yield from _causes(section)
+    for note in section.notes:
+        bullet = "  ! " if section.kind == "findings" else "  "
+        yield textwrap.fill(note, LINE_WIDTH, initial_indent=bullet, subsequent_indent="    ", break_on_hyphens=False)
+
+
+def _causes(section: Section) -> Iterator[str]:
+    from confmat.report.causes import as_option
+
+    for number, cause in enumerate(section.causes, 1):
         first, rest = f"  {number}. ", " " * 5
         yield textwrap.fill(
             cause.text, LINE_WIDTH, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False
         )
         yield f"{rest}{as_option(cause.where)}\n"
-    for note in section.notes:
-        bullet = "  ! " if section.kind == "findings" else "  "
-        yield textwrap.fill(note, LINE_WIDTH, initial_indent=bullet, subsequent_indent="    ", break_on_hyphens=False)
 
 
 def _table(section: Section) -> Iterator[str]:

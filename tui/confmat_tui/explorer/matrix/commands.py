@@ -5,7 +5,6 @@ from __future__ import annotations
 from functools import partial
 
 from confmat.analysis.classes import next_error
-from confmat.analysis.rows import RowSet
 from confmat.errors import InputError
 from confmat.text import NO_PREDICTION, counted, quoted
 from confmat_tui.explorer.matrix.grid import MatrixPanel
@@ -35,6 +34,8 @@ class CellCommands(Commands):
         self.send(AskChoice("Answers that are no class", matching(choices), "Enter shows an answer's rows."))
 
     def _show_rows(self, row: int | None, column: int | None) -> None:
+        from confmat.analysis.rows import RowSet
+
         matrix = self.results.matrix
         parts = [] if row is None else [f"actual {quoted(matrix.labels[row])}"]
         if column is not None:

@@ -11,7 +11,8 @@ import numpy as np
 
 from confmat.analysis.results import Results
 from confmat.matrix import ConfusionMatrix
-from confmat.metrics import Curve, Evidence, Outcomes, find_metric
+from confmat.metrics import Evidence, Outcomes, find_metric
+from confmat.metrics.curves.curve import Curve
 from confmat.report.plots import Plot, calibration_plot, precision_recall_plot, roc_plot, threshold_plot
 from confmat.text import format_count, format_value, visible
 from confmat_tui.toolkit.charts import HISTOGRAM_AXIS_WIDTH, Chart, HistogramSide, Point, Trace, histogram_lines
