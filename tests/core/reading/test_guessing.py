@@ -407,6 +407,58 @@ def test_a_models_accuracy_plays_no_part(header):
     assert_same_or_asked(useless, [columns[truth], useless[answer]])
 
 
+def model_names(columns):
+    return [model.name for model in roles_of(columns).models]
+
+
+@quick
+@given(
+    st.sampled_from(["{}_pred", "predicted_{}"]),
+    st.permutations(["logistic", "rf", "knn"]),
+    st.sampled_from([list("abcdefghijkl"), list(range(12))]),
+    st.sampled_from([6, 30]),
+    st.randoms(use_true_random=True),
+)
+def test_models_keep_the_files_order_however_well_each_does(form, models, classes, rows, chance):
+    # Beside only two true classes, many other whole numbers would be a score.
+    truth = classes[:3] + chance.choices(classes[:4], k=rows - 3)
+    perfect, poor, hopeless = truth, chance.choices(classes, k=rows), chance.choices(classes[4:], k=rows)
+    names = [form.format(model) for model in models]
+    answers = dict(zip(names, chance.sample([perfect, poor, hopeless], 3), strict=True))
+    assert model_names(answers | {"true_sign": truth}) == names
+
+
+def test_a_models_name_alone_makes_no_model_without_labels():
+    assert model_names(columns_of("model:same dt:town gold:t svm:p rf:q")) == ["svm", "rf"]
+
+
+def test_a_models_sentences_come_after_its_labels():
+    mixed = VALUES["p"][:10] + VALUES["prose"][10:]
+    assert model_names({"gold": VALUES["t"], "pred": mixed, "pred_clean": VALUES["p"]})[0] == "pred_clean"
+
+
+@pytest.mark.parametrize("first", ["T", "Q"])
+@pytest.mark.parametrize("form", ["small_{}", "{}_tuned"])
+def test_the_siblings_of_known_models_are_models(form, first):
+    names = [form.format(model) for model in ["plain", "llama", "gpt", *(f"own{number}" for number in range(15))]]
+    columns = {"truth": VALUES["T"]} | dict.fromkeys(names, VALUES["P"]) | {names[0]: VALUES[first]}
+    assert model_names(columns | {"member": VALUES["flag"], form.format("town"): VALUES["town"]}) == names
+
+
+@pytest.mark.parametrize(
+    "header", ["true_spam:T spam_reported:flag spam_svm:P spam_rf:Q", "gold:T old_label:T svm_label:P rf_label:Q"]
+)
+def test_sharing_the_name_of_the_task_or_a_role_makes_no_model(header):
+    columns = columns_of(header)
+    assert model_names(columns) == list(columns)[2:]
+
+
+@pytest.mark.parametrize("name", ["column1", "Unnamed: 0"])
+def test_an_index_that_starts_again_is_no_score(name):
+    roles = roles_of({name: [*range(20)] * 3} | columns_of("label:T pred:P"))
+    assert [model.scores for model in roles.models] == [None]
+
+
 def outcome(data):
     try:
         results = evaluate(data)

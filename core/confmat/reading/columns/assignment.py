@@ -15,6 +15,7 @@ from confmat.reading.columns.clues import (
     Pair,
     gives_the_marks,
     is_too_varied,
+    mentions_it,
     predicts_another,
     predicts_it,
 )
@@ -95,16 +96,33 @@ def _is_likely(pair: Pair) -> bool:
 
 
 def _model_order(pair: Pair) -> tuple[int, ...]:
-    """Those that the file itself treats as its answer come first, and the rest keep their order."""
-    signs = (pair.shares_labels, gives_the_marks(pair), pair.is_about(Word.PARSED))
-    return -pair.weight(ACTUAL), *(not sign for sign in signs), pair.answer.place
+    """Those that the file itself treats as its answer come first, and the rest keep their order, however good."""
+    by_name = (predicts_it(pair), mentions_it(pair))
+    signs = (*by_name, not _holds_sentences(pair), gives_the_marks(pair), pair.is_about(Word.PARSED))
+    return *(not sign for sign in signs), pair.answer.place
+
+
+def _holds_sentences(pair: Pair) -> bool:
+    """Whether most answers are not the truth's labels, and some are several words longer than any of those."""
+    answer, truth = (max((key.count(" ") for key in each.labels), default=0) for each in (pair.answer, pair.truth))
+    return not pair.shares_labels and answer > truth + 2
 
 
 def _is_another_model(pair: Pair, best: Pair) -> bool:
     alike = vocabulary.names_prediction(pair.answer.name) == vocabulary.names_prediction(best.answer.name)
     doubts = [clue for clue in pair.clues if clue.role == PREDICTED and clue.weight < 0 and clue not in best.clues]
     is_likely = pair.overlap > 0 and _is_likely(pair) and not doubts
-    return best.is_named_output and pair.is_named_output and alike and is_likely
+    is_named = best.is_named_output and pair.is_named_output and alike
+    return is_named and (is_likely or _differ_only_in_model(pair.answer, best.answer))
+
+
+def _differ_only_in_model(one: Column, other: Column) -> bool:
+    """True for svm_pred and knn_pred with values of one kind. In a few rows, a poor model may name no true class."""
+    difference = set(one.parsed.words) ^ set(other.parsed.words)
+    are_models = one.parsed.has(Word.MODEL) and other.parsed.has(Word.MODEL) and difference <= Word.MODEL.words
+    is_same_kind = bool(one.filled) and bool(one.numbers) == bool(other.numbers)
+    # Alone, "model" or "dt" may head anything.
+    return are_models and is_same_kind and vocabulary.names_prediction(one.name)
 
 
 def ranked_assignments(among: Candidates, given: Given) -> list[Assignment]:
@@ -178,20 +196,22 @@ def _assignment(among: Candidates, given: Given, truth: Column, labelled: Collec
         return _as_asked(among, given, truth, scores)
     holding = {name for score in scores for name in score.columns}
     answers = [column for column in answers if column.name not in holding]
-    labels = [Pair(among, truth, each) for each in _likely_labels(answers, truth, labelled)]
+    labels = [Pair(among, truth, each) for each in _likely_labels(among, answers, truth, labelled)]
     scored = _scored_pairs(among, given, truth, scores)
     if not scored and given.scores is None:
         scored = _scores_under_any_name(among, truth, answers)
     return Assignment(sorted(labels, key=Pair.weight, reverse=True), scored, asked=False)
 
 
-def _likely_labels(answers: Sequence[Column], truth: Column, labelled: Collection[Column]) -> list[Column]:
+def _likely_labels(
+    among: Candidates, answers: Sequence[Column], truth: Column, labelled: Collection[Column]
+) -> list[Column]:
     """In the file's order. Of those that no name speaks for, a few are enough to show that it is a toss-up."""
     found = [column for column in answers if column in labelled and not _is_score(column, truth)]
     if any(vocabulary.names_prediction(column.name) and column.overlap(truth) >= 0.5 for column in found):
         return [column for column in found if column.is_named or len(found) <= _MOST_NAMELESS_ANSWERS]
     nameless = sorted((column for column in found if not column.is_named), key=lambda column: -column.overlap(truth))
-    left_out = set(nameless[_MOST_NAMELESS_ANSWERS:])
+    left_out = set(nameless[_MOST_NAMELESS_ANSWERS:]).difference(among.siblings)
     return [column for column in found if column not in left_out]
 
 

@@ -52,6 +52,26 @@ class Candidates:
         """The answers that are not ids or counts."""
         return [each for each in self.answers if not each.is_id and not vocabulary.names_count(each.name)]
 
+    @cached_property
+    def siblings(self) -> dict[Column, str]:
+        """Columns that are named and filled like two known models, with the word that their names share.
+
+        Beside small_bert and small_gpt, small_custom is a model too.
+        """
+        models = [each for each in self.answers if each.parsed.has(Word.MODEL)]
+        found = {}
+        for column in self.answers if len(models) > 1 else ():
+            words = column.parsed.words
+            for end in (0, -1) if len(words) > 1 and not column.is_named else ():
+                family = [each for each in models if each.parsed.words[end] == words[end]]
+                if len(family) > 1 and _is_filled_like(column, family):
+                    found[column] = words[end]
+        return found
+
+
+def _is_filled_like(column: Column, others: Sequence[Column]) -> bool:
+    return not column.fractional and any(column.overlap(other) >= 0.5 for other in others)
+
 
 @dataclass(frozen=True, eq=False)
 class Pair:
@@ -96,12 +116,18 @@ class Pair:
         return self.overlap >= 0.5
 
     @property
+    def is_sibling(self) -> bool:
+        """Whether the answer's name puts it among known models, by a word that is not just the task's."""
+        word = self.among.siblings.get(self.answer, "")
+        return word.isalpha() and word in self.answer.parsed.subject - self.truth.parsed.subject
+
+    @property
     def is_named_output(self) -> bool:
         """Whether the answer is named like a model's output. "auto" or "response" must start or end the name."""
         name, words = self.answer.name, self.answer.parsed.words
         is_within = self.answer.parsed.has(Word.ANSWER) and Word.ANSWER.words.isdisjoint((*words[:1], *words[-1:]))
         is_weak = is_within and not self.answer.parsed.has(Word.MODEL) and not _is_whole_answer(self.answer)
-        return vocabulary.names_output(name) or (vocabulary.names_answer(name) and not is_weak)
+        return vocabulary.names_output(name) or (vocabulary.names_answer(name) and not is_weak) or self.is_sibling
 
     @property
     def is_prose(self) -> bool:
@@ -137,7 +163,7 @@ def predicts_it(pair: Pair) -> bool:
     return is_prediction and pair.truth.parsed.has(Word.ANSWER) and rest == pair.truth.parsed.words
 
 
-def _mentions_it(pair: Pair) -> bool:
+def mentions_it(pair: Pair) -> bool:
     is_part = bool(_subject(pair.truth)) and _subject(pair.truth) <= _subject(pair.answer)
     is_output = pair.is_named_output and not pair.truth.parsed.has(Word.MODEL)
     return is_part and is_output and bool(pair.scores or pair.overlap) and not predicts_it(pair)
@@ -191,7 +217,7 @@ def _truth_is_marks(pair: Pair) -> bool:
     in_words = pair.truth.labels <= {"yes", "no", "y", "n"} and pair.overlap > 0
     is_marks = any(marks.column == pair.truth.name for marks in pair.among.marks)
     is_subject = pair.strength > Truth.KIND and not pair.truth.parsed.has(Word.RIGHT, Word.WRONG)
-    return is_marks and not (in_words or is_subject or predicts_it(pair) or _mentions_it(pair))
+    return is_marks and not (in_words or is_subject or predicts_it(pair) or mentions_it(pair))
 
 
 def _follows_a_score(column: Column, pair: Pair) -> bool:
@@ -234,7 +260,7 @@ def _is_named_answer(pair: Pair) -> bool:
     name = pair.answer.parsed
     is_whole_name = name.has(Word.MODEL) or not name.has(Word.ANSWER) or _is_whole_answer(pair.answer)
     is_answer = vocabulary.names_answer(pair.answer.name) and not vocabulary.names_prediction(pair.answer.name)
-    return is_answer and (is_whole_name or predicts_it(pair))
+    return (is_answer and (is_whole_name or predicts_it(pair))) or pair.is_sibling
 
 
 def _has_the_same_numbers(pair: Pair) -> bool:
@@ -309,7 +335,7 @@ _TRUTH_CLUES: tuple[tuple[int, str, Callable[[Pair], object]], ...] = (
     (7, "its name suggests a true value", lambda p: p.strength == Truth.LIKELY),
     (8, "the prediction is named after it", predicts_it),
     (6, "it is named like a label", lambda p: p.strength == Truth.LABEL),
-    (5, "the model's output is named after it", _mentions_it),
+    (5, "the model's output is named after it", mentions_it),
     (5, "the scores are named after its classes", _names_its_classes),
     (4, "it is named like a category", lambda p: p.strength == Truth.KIND),
     (3, "its name has a word for a label", lambda p: p.strength == Truth.HINTED),

@@ -139,7 +139,9 @@ def _is_single(column: Column, truth: Column, classes: set[str]) -> bool:
     if vocabulary.names_score(name):
         return not column.labels <= truth.classes  # Not its labels alone: a sample lacks some of many classes.
     on_a_scale = len(column.labels) >= _FEWEST_VALUES_OF_A_WHOLE_SCORE and column.overlap(truth) < 0.25
-    return on_a_scale and len(truth.labels) == 2 and column.table.has_header and not column.parsed.has(Word.ID)
+    # Whole numbers without a heading are an index, even where it starts again in each of several stacked tables.
+    may_be_an_index = vocabulary.is_nameless(name) or column.parsed.has(Word.ID)
+    return on_a_scale and len(truth.labels) == 2 and not may_be_an_index
 
 
 def _per_class(candidates: Sequence[Column], classes: set[str], asked: bool = False) -> list[ScoreColumns]:
