@@ -8,13 +8,14 @@ from pathlib import Path
 import pytest
 
 FEATURES = """
-    confmat.analysis.causes confmat.analysis.comparison confmat.analysis.filtering confmat.analysis.rows
-    confmat.analysis.slices confmat.analysis.thresholds confmat.metrics.curves.calibration
-    confmat.metrics.curves.curve confmat.metrics.curves.sorted_scores confmat.metrics.curves.thresholds
-    confmat.metrics.uncertainty.paired confmat.reading.formats.quotes confmat.records.causes confmat.records.models
-    confmat.report.causes confmat.report.gate_sections confmat.report.gates confmat.report.requirements
-    confmat.report.safeguards confmat_tui.explorer.classes confmat_tui.explorer.compare confmat_tui.explorer.rows
-    confmat_tui.explorer.slices confmat_tui.explorer.threshold confmat_tui.explorer.why confmat_tui.lessons numpy.ma
+    confmat.analysis.causes confmat.analysis.comparison confmat.analysis.entities
+    confmat.analysis.filtering confmat.analysis.rows confmat.analysis.slices confmat.analysis.thresholds
+    confmat.metrics.curves.calibration confmat.metrics.curves.curve confmat.metrics.curves.sorted_scores
+    confmat.metrics.curves.thresholds confmat.metrics.uncertainty.paired confmat.reading.formats.quotes
+    confmat.records.causes confmat.records.models confmat.report.causes confmat.report.gate_sections
+    confmat.report.gates confmat.report.requirements confmat.report.safeguards confmat_tui.explorer.classes
+    confmat_tui.explorer.compare confmat_tui.explorer.rows confmat_tui.explorer.slices confmat_tui.explorer.threshold
+    confmat_tui.explorer.why confmat_tui.lessons numpy.ma
 """.split()
 
 REPORT = """

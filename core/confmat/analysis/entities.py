@@ -15,7 +15,7 @@ from confmat.matrix import Indexes
 from confmat.metrics.entities import NO_ENTITY, Entities, EntityStarts, Tags
 from confmat.reading.dataset.dataset import Rows
 from confmat.reading.formats.conll import SENTENCE
-from confmat.reading.labels.tags import are_tags, is_padding, parse_tag
+from confmat.reading.labels.tags import is_padding, parse_tag
 from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, identifier
 from confmat.reading.table.table import Table
 from confmat.reading.values import natural_order
@@ -57,12 +57,11 @@ class TaggedRows:
 
 
 def tagged_rows(selection: Selection, groups: Mapping[str, str]) -> TaggedRows | None:
-    """None unless the rows are tokens in their order, and the classes, merged as in `groups`, are tags."""
+    """None unless the rows are tokens in their order. The classes, merged as in `groups`, must be tags."""
     dataset = selection.dataset
     rows, matrix = dataset.rows, dataset.matrix
     labels = [groups.get(label, label) for label in matrix.labels]
-    true_labels = {labels[place] for place in np.flatnonzero(matrix.actual_totals).tolist()}
-    if rows is None or dataset.columns.get("weight") or not are_tags(true_labels):
+    if rows is None or dataset.columns.get("weight"):
         return None
     key = groups, selection.relabelled
     if rows not in _cache or _cache[rows][0] != key:

@@ -42,8 +42,7 @@ class _ScoredRows(NamedTuple):
     numbers: Indexes | None
 
 
-@dataclass(frozen=True)
-class Confidences:
+class Confidences(NamedTuple):
     """Rows by rising confidence, so that those below a threshold are a prefix."""
 
     values: Floats

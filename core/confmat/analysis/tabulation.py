@@ -5,24 +5,24 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from confmat.analysis.classes import Order, ordered_labels
-from confmat.analysis.entities import TaggedRows, tagged_rows
 from confmat.analysis.selection import Selection
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics.entities import Entities
+from confmat.reading.labels.tags import are_tags
 from confmat.reading.table.sql import ACTUAL, PREDICTED, SCORE, double
 from confmat.reading.table.table import Table
 
 if TYPE_CHECKING:
+    from confmat.analysis.entities import TaggedRows
     from confmat.records.thresholds import ThresholdChoice
 
 
-@dataclass(frozen=True)
-class Tuning:
+class Tuning(NamedTuple):
     """How a threshold was chosen, with the rows and the positive class that the choice's values are of."""
 
     choice: ThresholdChoice
@@ -39,8 +39,7 @@ class Threshold:
     tuning: Tuning | None = field(default=None, compare=False)
 
 
-@dataclass(frozen=True)
-class Edit:
+class Edit(NamedTuple):
     matrix: ConfusionMatrix
     how: str
     """Completes "These counts were …"."""
@@ -82,8 +81,15 @@ class Tabulation:
     @property
     def tagged_rows(self) -> TaggedRows | None:
         """The entities that the rows mark, where they are tagged tokens. An edit or a threshold sets them aside."""
-        is_plain = self.edit is None and self.threshold is None
-        return tagged_rows(self.selection, self.groups) if is_plain else None
+        if self.edit is not None or self.threshold is not None:
+            return None
+        matrix = self.selection.dataset.matrix
+        true_labels = (matrix.labels[place] for place in np.flatnonzero(matrix.actual_totals).tolist())
+        if not are_tags({self.groups.get(label, label) for label in true_labels}):
+            return None
+        from confmat.analysis.entities import tagged_rows
+
+        return tagged_rows(self.selection, self.groups)
 
     @cached_property
     def entities(self) -> Entities | None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -48,8 +47,7 @@ _GLOSSES = {
 }
 
 
-@dataclass(frozen=True)
-class Note:
+class Note(NamedTuple):
     title: str
     lines: tuple[tuple[str, str], ...]
     """Each is a heading, which may be empty, and its text. The most important come first."""

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 from functools import lru_cache
+from typing import NamedTuple
 
 OF_THE_TRUTHS_FILE = " (truth)"
 """Ends the name of a column that both of two joined files have. It says nothing of the column's role."""
@@ -116,8 +116,7 @@ _SET_TO_TRUE = re.compile(r"(?i)= ?true(?![a-z])")
 _TWO_WORD_MODEL = re.compile("randomforest|decisiontree|naivebayes|gradientboost|neuralnet|^top(class|label)$")
 
 
-@dataclass(frozen=True)
-class Name:
+class Name(NamedTuple):
     """A column's name, taken apart: `raw_churn_pred` has the role PREDICTION, the qualifier RAW and a subject."""
 
     words: tuple[str, ...]

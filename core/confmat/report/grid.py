@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,8 +17,7 @@ MOST_LABELS = 16
 _MOST_ANSWERS_APART = 4
 
 
-@dataclass(frozen=True)
-class Axes:
+class Axes(NamedTuple):
     """Which of a matrix's rows and columns show, and in what order.
 
     The classes come first on both axes, so that the correct cells lie on the diagonal. An answer that is never true

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from confmat.finding import Finding
 from confmat.reading import vocabulary
@@ -19,8 +19,7 @@ _LEAST_MEAN_SIZE = 1.05
 """Of the cluster that a row is in. A few stray duplicates could not widen an interval visibly."""
 
 
-@dataclass(frozen=True)
-class _Repeats:
+class _Repeats(NamedTuple):
     ids: int
     mean_size: float
     ids_with_one_truth: int

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from confmat.errors import InputError, Option, did_you_mean
 from confmat.finding import Finding
@@ -29,8 +29,7 @@ _STAGES = {
 }
 
 
-@dataclass(frozen=True)
-class RunColumn:
+class RunColumn(NamedTuple):
     name: str
     kind: RunKind
     values: tuple[str, ...]

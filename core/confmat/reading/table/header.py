@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from confmat.reading import vocabulary
 from confmat.reading.table.sql import identifier, literal
@@ -21,8 +21,7 @@ _LABELS_TOO = frozenset({"true", "y", "p", "real", "correct", "gold", "human", "
 _SPACES = "' \t\r\n\u00a0\ufeff'"
 
 
-@dataclass(frozen=True)
-class Start:
+class Start(NamedTuple):
     row: int
     """The place of the header, or of the first row of data where there is none."""
     has_header: bool

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from confmat.errors import InputError, did_you_mean
 from confmat.finding import Finding
@@ -24,8 +25,7 @@ SAMPLE_CELLS = 100_000
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
-@dataclass(frozen=True)
-class StatedColumns:
+class StatedColumns(NamedTuple):
     """The roles of a table's columns, where its format settles them."""
 
     key: str
