@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NoReturn
 
 CRASHED = 70
+MOST_SECONDS_TO_CLEAN_UP = 10
 _REMOVE_WHEN_INPUT_ENDS = """
 import shutil, sys, time
 sys.stdin.read()
@@ -30,7 +31,7 @@ def run_to_the_end(run: Callable[[], int]) -> NoReturn:
     gc.set_threshold(100_000)
     for name in ("SIGHUP", "SIGTERM"):
         if hasattr(signal, name):
-            signal.signal(getattr(signal, name), lambda number, _: finish(128 + number))
+            signal.signal(getattr(signal, name), _end_on_signal)
     _set_encodings()
     try:
         status = run()
@@ -48,6 +49,13 @@ def run_to_the_end(run: Callable[[], int]) -> NoReturn:
         print(crash_message(error), file=sys.stderr)
         status = CRASHED
     finish(status)
+
+
+def _end_on_signal(number: int, _frame: object) -> None:
+    # The signal may have interrupted code that holds a lock which a clean-up needs. The alarm then ends the process.
+    if sys.platform != "win32":
+        signal.alarm(MOST_SECONDS_TO_CLEAN_UP)
+    finish(128 + number)
 
 
 def _set_encodings() -> None:
@@ -72,7 +80,8 @@ def crash_message(error: BaseException) -> str:
 def finish(status: int) -> NoReturn:
     """End at once, without waiting for a query that is still running or for Python to free its memory."""
     if workspace := sys.modules.get("confmat.reading.table.workspace"):
-        cleanups.append(lambda: _remove_after_the_exit(workspace.remove_temporary_files()))
+        # First, so that copies of the user's rows go even if a later clean-up hangs.
+        cleanups.insert(0, lambda: _remove_after_the_exit(workspace.remove_temporary_files()))
     for cleanup in (*cleanups, sys.stdout.flush, sys.stderr.flush):
         with contextlib.suppress(OSError, ValueError, RuntimeError):
             cleanup()
