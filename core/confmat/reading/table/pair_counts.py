@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from confmat.errors import InputError, Option
 from confmat.matrix import Floats, Indexes
@@ -70,7 +69,9 @@ def count_pairs(
     # Hashing samples whole ids, so their repeats show wherever they lie, at little cost.
     step = _ONE_ID_IN if table.size is None else 1 + table.size // _SAMPLED_IDS
     for name in map(identifier, ids):
-        measures.append(f"coalesce(list(hash({name})) FILTER (hash({name}) % {step} = 0 AND {name} IS NOT NULL), [])")
+        sampled = f"FILTER (hash({name}) % {step} = 0 AND {name} IS NOT NULL)"
+        # As text, since a list for each pair would become an array of its own, even where it is empty.
+        measures.append(f"coalesce(array_to_string(list(hash({name})) {sampled}, ' '), '')")
     inner = ", ".join(f'{measure} AS "§{place}"' for place, measure in enumerate(measures))
     outer = ", ".join(f'"§{place}"' for place in range(len(measures)))
     texts = (table.text(name) if name else "''" for name in (actual, predicted, marks))
@@ -84,7 +85,7 @@ def count_pairs(
         column for place, column in enumerate(watched) if len({*rest[2 * place], *rest[2 * place + 1]} - {""}) > 1
     )
     hashes = zip(ids, rest[2 * len(watched) :], strict=True)
-    repeating = tuple(name for name, lists in hashes if _repeats(table.sample[name], lists))
+    repeating = tuple(name for name, texts in hashes if _repeats(table.sample[name], texts))
     tally = PairCounts.of(truths.tolist(), predictions.tolist(), counts)
     return replace(tally, varying=varying, repeating=repeating, marks=tuple(marked.tolist()) if marks else ())
 
@@ -100,11 +101,10 @@ def _check_weights(column: str, faults: Sequence[str], truths: Sequence[str]) ->
         )
 
 
-def _repeats(sample: Sequence[str], lists: Sequence[ArrayLike]) -> bool:
-    hashes = np.concatenate([np.empty(0, np.uint64), *(np.asarray(each, np.uint64) for each in lists)])
-    filled = list(filter(None, sample))
-    hashes.sort()  # np.unique would import numpy.ma, which takes as long as counting a small file.
-    return len(set(filled)) < len(filled) or bool((hashes[1:] == hashes[:-1]).any())
+def _repeats(sample: Sequence[str], hashes_by_pair: Sequence[str]) -> bool:
+    """True if an id comes twice among the top rows, or among the hashes that were sampled from all rows."""
+    filled, hashes = list(filter(None, sample)), " ".join(hashes_by_pair).split()
+    return len(set(filled)) < len(filled) or len(set(hashes)) < len(hashes)
 
 
 def _factorised(values: Sequence[str]) -> tuple[tuple[str, ...], Indexes]:
