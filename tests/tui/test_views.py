@@ -136,7 +136,7 @@ async def test_a_class_that_collapsed_leads_the_comparison_and_opens_its_rows(tm
     async with running(written(tmp_path, "\n".join(["actual,old_pred,new_pred", *rows, ""]))) as user:
         await user.press("5")
         assert 'the class "owl" collapsed' in user.prose
-        assert user.words_after("Recall owl")[0] == "-1.000*"
+        assert user.words_after("Recall owl")[:3] == ["1.000", "0.000", "-1.000*"]
         await user.press("tab", "down", "down", "enter")
         assert '17 rows: actual "owl", broken by "new_pred"' in user.text
 
