@@ -14,6 +14,7 @@ import numpy as np
 from confmat.analysis.column_types import column_kind
 from confmat.analysis.filtering import column_in_condition
 from confmat.errors import InputError
+from confmat.explain.conditions import plain_number
 from confmat.matrix import Floats
 from confmat.reading import vocabulary
 from confmat.reading.table.sql import double, literal
@@ -106,9 +107,9 @@ def _numbers(table: Table, column: str, source: str) -> Grouping:
 
     def describe(number: float) -> tuple[str, str]:
         if not math.isfinite(number):
-            return _plain(number), f"{name} = {double(number)}"
+            return plain_number(number), f"{name} = {double(number)}"
         has_trailing_zero = re.fullmatch(r"-?\d+\.\d*[1-9]0+", written.get(number, "")) is not None
-        shown = written[number] if has_trailing_zero and float(written[number]) == number else _plain(number)
+        shown = written[number] if has_trailing_zero and float(written[number]) == number else plain_number(number)
         return shown, f"{name} = {shown}"
 
     return Grouping(str, describe, ordered=not is_fold)
@@ -142,17 +143,13 @@ def _cuts(values: Floats) -> list[float]:
     return [cut for cut in cuts if cut > lowest]
 
 
-def _plain(number: float) -> str:
-    return str(int(number)) if number.is_integer() and abs(number) < 1e15 else repr(number)
-
-
 def _bins(name: str, quantiles: Sequence[float]) -> Grouping:
     """Bins with about equal shares of the rows, cut at the roundest numbers that keep them so."""
     for digits in range(2, 18):
         edges = sorted({float(f"{quantile:.{digits}g}") for quantile in quantiles})
         if len(edges) == len(set(quantiles)):
             break
-    shown = [_plain(edge) for edge in edges]
+    shown = [plain_number(edge) for edge in edges]
 
     def describe(place: int) -> tuple[str, str]:
         if place == 0:
