@@ -8,7 +8,7 @@ Each scenario is a synthetic population whose metrics are known. docs/uncertaint
 import argparse
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import product
 
@@ -17,6 +17,7 @@ import numpy as np
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Evidence, LabelSets, Scores, always_reported, find_metric, interval, measure
 from confmat.metrics.uncertainty.paired import PairedCounts, paired_change
+from confmat.structs import replace
 
 SIZES = (50, 200, 1000)
 FEW = 5

@@ -7,7 +7,7 @@ The scenarios are synthetic, and drawn at random from the seed. docs/uncertainty
 
 import argparse
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -17,6 +17,7 @@ from confmat.explain.findings import score_findings
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Design, Evidence, Scores, class_intervals, find_metric, interval, measure, per_class
 from confmat.metrics.uncertainty.paired import PairedCounts, paired_change, recall_changes, score_change
+from confmat.structs import replace
 
 FAMILIES = ("plain", "weights", "clusters", "both")
 POPULATION = 300_000

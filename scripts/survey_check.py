@@ -4,13 +4,13 @@ It needs Rscript with that package. The samples are synthetic. docs/uncertainty.
 """
 
 import subprocess
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from confmat.metrics import Design, find_metric, interval
 from confmat.metrics.uncertainty.paired import paired_change
+from confmat.structs import replace
 from scripts.design_coverage import FAMILIES, Sample, Scenario
 
 SAMPLES = 24

@@ -8,7 +8,7 @@ The rows are made in pairs, so they go straight to the tests, without being read
 from __future__ import annotations
 
 import sys
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +20,7 @@ from confmat.explain.verdict import verdict
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Design, Evidence, Scores, available
 from confmat.metrics.uncertainty.paired import PairedCounts
+from confmat.structs import replace
 
 
 @dataclass(frozen=True)

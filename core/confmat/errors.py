@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from confmat.quoting import is_plain_in_double_quotes, shell_word
+from confmat.structs import Frozen
 from confmat.text import quoted, visible
 
 
-@dataclass(frozen=True)
-class Option:
+class Option(Frozen):
     """An option that a message names. Each interface spells it in its own way.
 
     | Part                        | Command line     | Python            |

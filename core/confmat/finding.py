@@ -1,7 +1,8 @@
 """Something worth saying, unasked, about the model, the labels or the file."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+
+from confmat.structs import Keyed
 
 BY_COST = ("no-prediction", "unknown-predictions", "errors-gather", "weak-classes", "confused-pair")
 """These each account for some of the errors, and the one that accounts for most comes first."""
@@ -45,12 +46,17 @@ MOST_SERIOUS_FIRST = (
 )
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(Keyed):
     id: str
     text: str
-    cost: float = field(default=0, compare=False, repr=False)
+    cost: float = 0
     """The errors that it accounts for."""
+
+    def _key(self) -> tuple[object, ...]:
+        return self.id, self.text
+
+    def __repr__(self) -> str:
+        return f"Finding(id={self.id!r}, text={self.text!r})"
 
 
 def by_seriousness(findings: Iterable[Finding]) -> tuple[Finding, ...]:

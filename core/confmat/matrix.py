@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from confmat.errors import InputError, did_you_mean
+from confmat.structs import Frozen, replace
 from confmat.text import listed, plain_count, quoted
 
 if TYPE_CHECKING:
@@ -29,8 +29,7 @@ class Cell(NamedTuple):
     size: int | float
 
 
-@dataclass(frozen=True, eq=False)
-class ConfusionMatrix:
+class ConfusionMatrix(Frozen, eq=False):
     """Rows are actual and columns predicted. Column `len(labels)` holds the rows with no prediction.
 
     Only non-zero cells are stored, sorted by row and then column. Build one with a `from_` method.

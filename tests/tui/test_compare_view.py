@@ -1,8 +1,7 @@
-from dataclasses import replace
-
 import pytest
 
 from confmat.analysis.request import Request
+from confmat.structs import replace
 from tests.tui.driving import pairs, running, sample, written
 
 

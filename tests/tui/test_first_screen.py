@@ -1,11 +1,11 @@
 """What a newcomer sees first: a few metrics, whole sentences, and the errors."""
 
 import shlex
-from dataclasses import replace
 
 import pytest
 
 from confmat.metrics import CATALOGUE
+from confmat.structs import replace
 from confmat_tui.cli.commands import run
 from tests.tui.driving import pairs, running, sample, written
 

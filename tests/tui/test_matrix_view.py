@@ -1,9 +1,8 @@
-from dataclasses import replace
-
 import pytest
 from rich.cells import cell_len
 
 from confmat.analysis.request import Request
+from confmat.structs import replace
 from tests.tui.driving import pairs, running, sample, written
 
 

@@ -1,5 +1,4 @@
-from dataclasses import replace
-
+from confmat.structs import replace
 from tests.tui.driving import pairs, running, sample, written
 
 SCORED = "y_true,score\n1,0.9\n1,0.62\n1,0.4\n0,0.58\n0,0.3\n0,0.1\n"

@@ -8,7 +8,6 @@ import os
 import sys
 from collections.abc import Callable
 from concurrent.futures import wait
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from confmat.analysis.request import Request
@@ -17,6 +16,7 @@ from confmat.errors import InputError
 from confmat.reading.files import signature
 from confmat.reading.table.source import STANDARD_INPUT, Source
 from confmat.reading.table.workspace import Workspace
+from confmat.structs import replace
 from confmat_tui import process
 from confmat_tui.loading import ready_to_draw, start_counting, start_loading
 from confmat_tui.toolkit.jobs import Job

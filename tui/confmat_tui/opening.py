@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import gc
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -22,6 +21,7 @@ from confmat.reading.labels.answers import AnswersUnclear
 from confmat.reading.options import BY_CLASS
 from confmat.reading.table.source import MalformedRow
 from confmat.reading.table.sql import literal
+from confmat.structs import replace
 from confmat.text import counted, format_count, quoted
 from confmat_tui.explorer.matrix.ordering import in_opening_order
 from confmat_tui.explorer.screen import ExplorerScreen

@@ -6,7 +6,6 @@ import datetime
 import math
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +18,7 @@ from confmat.matrix import Floats
 from confmat.reading import vocabulary
 from confmat.reading.table.sql import double, literal
 from confmat.reading.table.table import Table
+from confmat.structs import Frozen
 from confmat.text import listed, quoted
 
 MOST_VALUES = 200
@@ -61,8 +61,7 @@ class SliceColumn(NamedTuple):
         return f"{self.name}:{self.period}" if self.period else self.name
 
 
-@dataclass(frozen=True)
-class Grouping:
+class Grouping(Frozen):
     key: Callable[[str], str]
     """From SQL for the column's typed value to SQL for its slice."""
     describe: Callable[[Any], tuple[str, str]]

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -21,6 +20,7 @@ from confmat.metrics.uncertainty.paired import Difference, PairedCounts, paired_
 from confmat.metrics.uncertainty.paired_entities import entity_change
 from confmat.metrics.uncertainty.unpaired import unpaired_change, unpaired_recall_changes
 from confmat.records.models import Change, ClassChange
+from confmat.structs import replace
 
 LEVEL_FOR_ACCURACY, LEVEL_FOR_METRICS, LEVEL_FOR_CLASSES = 0.02, 0.015, 0.015
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Literal, get_args
 
 import numpy as np
 
 from confmat.matrix import ConfusionMatrix, Floats, Indexes
 from confmat.metrics import Evidence, Outcomes, find_metric
+from confmat.structs import Frozen
 
 Order = Literal["name", "support", "recall", "confusion", "errors"]
 ORDERS: tuple[Order, ...] = get_args(Order)
@@ -18,8 +18,7 @@ MOST_CLASSES_BY_NAME = 12
 _NEAR_THE_BEST = 0.7
 
 
-@dataclass(frozen=True)
-class ClassTable:
+class ClassTable(Frozen):
     """An entry for each class, or for each label of a multi-label file. NaN is undefined."""
 
     labels: tuple[str, ...]

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Literal
 from weakref import WeakKeyDictionary
 
 from confmat.reading.table.sql import identifier, literal
 from confmat.reading.table.table import Table
 from confmat.reading.values import BOOLEANS, as_number, looks_missing
+from confmat.structs import Frozen
 
 Kind = Literal["number", "time", "boolean", "text"]
 
@@ -28,8 +28,7 @@ _GROUPED = f"{_COMMA_GROUPED}|{_DOT_GROUPED}|{_SPACE_GROUPED}"
 TIME_WITH_ZONE = r"\d:\d\d(:\d\d(\.\d*)?)? ?([-+]\d|[A-Za-z])"
 
 
-@dataclass(frozen=True)
-class ColumnType:
+class ColumnType(Frozen):
     kind: Kind
     sql: str
     """The column's values as that kind, with NULL for a blank. Times are in UTC."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePath
 
@@ -24,6 +23,7 @@ from confmat.metrics import (
     find_metric,
 )
 from confmat.records.models import CellChange, Change, ClassChange, ComparisonSummary
+from confmat.structs import Frozen
 from confmat.text import counted, format_count, listed, quoted
 
 _TABLE_METRICS = tuple(
@@ -62,8 +62,7 @@ def compared_metrics(models: Sequence[Results], names: Sequence[str] = _TABLE_ME
     return [metric for metric in metrics if comparable_scores or not metric.needs_scores]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
+class Comparison(Frozen, eq=False):
     first: Contender
     second: Contender
 

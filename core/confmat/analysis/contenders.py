@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import PurePath
 
@@ -19,19 +18,18 @@ from confmat.reading.dataset.runs import ALL, Run, RunKind, Runs, kind_of_names
 from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, WEIGHT, identifier, literals
 from confmat.reading.table.workspace import QueryError
 from confmat.reading.values import natural_order
+from confmat.structs import Frozen, replace
 from confmat.text import listed, quoted
 
 _FILE_COLUMN = "source_file"
 
 
-@dataclass(frozen=True)
-class Contender:
+class Contender(Frozen):
     name: str
     results: Results
 
 
-@dataclass(frozen=True, eq=False)
-class Lineup:
+class Lineup(Frozen, eq=False):
     contenders: Sequence[Contender]
     """In their own order, which for steps is the natural one."""
     kind: RunKind = "model"

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 from confmat.analysis.corrections import Corrections, find_cases
 from confmat.analysis.results import AnyResults
 from confmat.analysis.selection import Selection
+from confmat.structs import replace
 
 
 def corrected(results: AnyResults, labels: Mapping[int, str | None]) -> AnyResults:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
 from typing import IO, NamedTuple
 
 from confmat.errors import InputError
@@ -13,6 +12,7 @@ from confmat.reading.dataset.dataset import Dataset, Rows
 from confmat.reading.dataset.sides import key_sql
 from confmat.reading.labels.spellings import find_label
 from confmat.reading.table.sql import ROW, identifier, literals
+from confmat.structs import Keyed, field, replace
 from confmat.text import counted, listed, quoted, write_inert_csv
 
 ID, PLACE, OLD_LABEL, NEW_LABEL = "id", "row", "old_label", "new_label"
@@ -35,17 +35,19 @@ class Case(NamedTuple):
     """The class that the file gives it."""
 
 
-@dataclass(frozen=True)
-class Corrections:
+class Corrections(Keyed):
     """They name cases rather than rows, so they also hold for another model's results on the same cases."""
 
     by_case: Mapping[str, Correction] = field(default_factory=dict)
     by_id: bool = False
     """True if the cases are named by their ids, and False if by their places."""
-    by_row: Mapping[int, Correction] = field(default_factory=dict, compare=False)
+    by_row: Mapping[int, Correction] = field(default_factory=dict)
     """Those that apply to the dataset on show, by the number of their row."""
-    fit: bool = field(default=True, compare=False)
+    fit: bool = True
     """False if that dataset's cases cannot be told to be the same ones."""
+
+    def _key(self) -> tuple[object, ...]:
+        return self.by_case, self.by_id
 
     def __len__(self) -> int:
         return len(self.by_case)

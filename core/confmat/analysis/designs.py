@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -16,6 +15,7 @@ from confmat.metrics import Design
 from confmat.metrics.arithmetic import cached_on_owner
 from confmat.reading.table.sql import ACTUAL, PREDICTED, WEIGHT
 from confmat.reading.table.table import Table
+from confmat.structs import replace
 
 
 class Entries(NamedTuple):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from weakref import WeakKeyDictionary
 
@@ -19,6 +18,7 @@ from confmat.reading.labels.tags import is_padding, parse_tag
 from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, identifier
 from confmat.reading.table.table import Table
 from confmat.reading.values import natural_order
+from confmat.structs import Frozen
 
 _SENTENCE_COLUMN = re.compile(
     r"(?i)(sent|sentence|seq|sequence|utterance|doc|document)[\s_.]*(id|idx|index|no|num|#|number)?"
@@ -30,8 +30,7 @@ _TOKENS_IN_A_BLOCK = 25
 _cache: WeakKeyDictionary[Rows, tuple[object, TaggedRows | None]] = WeakKeyDictionary()
 
 
-@dataclass(frozen=True, eq=False)
-class TaggedRows:
+class TaggedRows(Frozen, eq=False):
     numbers: Indexes
     """The rows that are tokens, in order."""
     starts: EntityStarts

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from confmat.analysis import merging
 from confmat.analysis.results import AnyResults, Results
 from confmat.errors import InputError, Option
 from confmat.reading.table.frames import as_text
+from confmat.structs import replace
 
 
 def merge_classes(results: AnyResults, groups: Mapping[Any, Any]) -> AnyResults:

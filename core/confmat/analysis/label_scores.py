@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import NamedTuple
 
 from confmat.analysis.tabulation import Tabulation
 from confmat.reading.table.sql import PREDICTED, ROW, double
 from confmat.reading.vocabulary import names_logit
+from confmat.structs import replace
 
 NO_SCORE, SCORES = "NULL::DOUBLE", '"§scores"'
 OF_ACTUAL, OF_PREDICTED = "§of actual", "§of predicted"

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import statistics
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -26,6 +25,7 @@ from confmat.reading import vocabulary
 from confmat.reading.vocabulary import Word
 from confmat.records.models import ModelRow, Ranking
 from confmat.records.trends import TrendTable
+from confmat.structs import Frozen, field, replace
 
 LEVEL = 0.05
 
@@ -50,8 +50,7 @@ def _usual_rank_metric(models: Sequence[Results]) -> Metric:
     return find_metric("balanced_accuracy" if invents and evidence.label_sets is None else "macro_f1")
 
 
-@dataclass(frozen=True, eq=False)
-class Leaderboard:
+class Leaderboard(Frozen, eq=False):
     """Models are known by their places in the lineup."""
 
     lineup: Lineup

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 import numpy as np
@@ -17,6 +16,7 @@ from confmat.metrics.uncertainty.paired import PairedCounts
 from confmat.reading.dataset.sides import key_sql
 from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, WEIGHT, identifier, literals, unique_names
 from confmat.reading.table.table import Table
+from confmat.structs import Frozen, asdict, replace
 from confmat.text import NO_PREDICTION
 
 BY_SAME_ROWS, BY_ID, BY_POSITION = "the same rows", "id", "position"
@@ -26,8 +26,7 @@ class Unpaired(Exception):
     """Its text completes "The rows cannot be paired: …"."""
 
 
-@dataclass(frozen=True, eq=False)
-class _Side:
+class _Side(Frozen, eq=False):
     """One model's rows. Each array has an entry for each row."""
 
     table: Table
@@ -46,7 +45,7 @@ class _Side:
         if np.all(values[:-1] <= values[1:]):
             return self
         order = np.argsort(values)
-        arrays = {each.name: getattr(self, each.name) for each in fields(self) if each.name != "table"}
+        arrays = {name: array for name, array in asdict(self).items() if name != "table"}
         return replace(self, **{name: array[order] for name, array in arrays.items() if array is not None})
 
     @cached_property
@@ -66,8 +65,7 @@ class _Side:
         return Design.of_entries(np.arange(size), weights, self.squares, self.clusters, size)
 
 
-@dataclass(frozen=True, eq=False)
-class Pairing:
+class Pairing(Frozen, eq=False):
     counts: PairedCounts
     by: str
     """What the rows were matched by."""

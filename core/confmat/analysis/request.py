@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,11 +18,11 @@ from confmat.reading.labels.spellings import find_label
 from confmat.reading.load import class_names, load_file
 from confmat.reading.options import ReadOptions
 from confmat.reading.table.source import STANDARD_INPUT
+from confmat.structs import Frozen, asdict, field, replace
 from confmat.text import format_count, plain_count, quoted
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(Frozen):
     files: tuple[str, ...] = ()
     counts: str | None = None
     options: ReadOptions = field(default_factory=ReadOptions)
@@ -155,10 +154,10 @@ class Request:
         files = [f"./{name}" if name.startswith("-") and name != STANDARD_INPUT else name for name in self.files]
         words = ["confmat", *files]
         for holder in (self.options, self):
-            for each in fields(holder):
-                value = getattr(holder, each.name)
-                if each.name not in ("files", "options", "piped") and value != each.default:
-                    words += _option_words(each.name, value)
+            defaults = asdict(type(holder)())
+            for name, value in asdict(holder).items():
+                if name not in ("files", "options", "piped") and value != defaults[name]:
+                    words += _option_words(name, value)
         return " ".join(map(shell_word, words))
 
 

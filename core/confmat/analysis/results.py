@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Self, TypeVar
 
@@ -22,14 +21,14 @@ from confmat.reading.dataset.dataset import Dataset
 from confmat.reading.labels.spellings import find_label
 from confmat.reading.table.frames import as_text
 from confmat.records.reported import Reported
+from confmat.structs import Frozen, field, replace
 from confmat.text import listed
 
 if TYPE_CHECKING:
     from confmat.records.saved import SavedReport
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Results:
+class Results(Frozen, eq=False):
     """A tabulation and a positive class, with the numbers that follow from them.
 
     It never changes: each method that changes how the results are seen returns a new object. Findings,

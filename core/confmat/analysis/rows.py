@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import weakref
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -29,6 +28,7 @@ from confmat.metrics.arithmetic import cached_on_owner
 from confmat.reading.dataset.dataset import Rows
 from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, WEIGHT, identifier, literal, literals, unique_names
 from confmat.reading.table.table import Table
+from confmat.structs import Frozen, replace
 
 # The columns that a list of rows has beside the file's own. Each can be sorted by.
 FILE_ORDER, TRUE_CLASS, ANSWER = "", "§truth at", "§answer at"
@@ -87,8 +87,7 @@ class Beside(NamedTuple):
     """The listed model's."""
 
 
-@dataclass(frozen=True, eq=False)
-class RowSet:
+class RowSet(Frozen, eq=False):
     """The rows that meet a condition. Only their order is stored, and their columns are fetched a page at a time."""
 
     tabulation: Tabulation

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -23,6 +22,7 @@ from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, WEIGHT, identifier
 from confmat.reading.table.table import Table
 from confmat.reading.table.workspace import QueryError
 from confmat.reading.values import natural_order
+from confmat.structs import Frozen, field, replace
 from confmat.text import quoted
 
 _MOST_ROWS_UNFOLDED = 100_000
@@ -52,8 +52,7 @@ class Confidences(NamedTuple):
     design: Design | None
 
 
-@dataclass(frozen=True, eq=False)
-class Selection:
+class Selection(Frozen, eq=False):
     dataset: Dataset
     matrix: ConfusionMatrix
     skipped: float

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import statistics
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -20,6 +19,7 @@ from confmat.metrics.uncertainty.disparity import LEVEL, Disparity, is_share_of_
 from confmat.records.reported import Reported
 from confmat.records.slices import Extreme, SliceRow, SliceTable, Spread
 from confmat.records.trends import TrendTable
+from confmat.structs import Frozen, field
 
 GROUP_RATES: tuple[Metric, ...] = (RECALL, FPR, PRECISION, SELECTION_RATE)
 MOST_CLASS_CELLS = 2_000_000
@@ -53,8 +53,7 @@ def classes_by_slice(slices: Slices, metric: Metric = RECALL) -> TrendTable:
     )
 
 
-@dataclass(frozen=True, eq=False)
-class _Across:
+class _Across(Frozen, eq=False):
     """One metric in every slice."""
 
     reported: Sequence[Reported]

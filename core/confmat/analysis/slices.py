@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from itertools import pairwise
 from typing import Any
@@ -23,6 +22,7 @@ from confmat.reading import vocabulary
 from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, WEIGHT, identifier
 from confmat.reading.table.table import Table
 from confmat.reading.values import natural_order
+from confmat.structs import Frozen, replace
 from confmat.text import quoted
 
 BLANK = "(blank)"
@@ -30,8 +30,7 @@ CROSS = " × "
 MOST_SLICES = 2_000
 
 
-@dataclass(frozen=True, eq=False)
-class Slice:
+class Slice(Frozen, eq=False):
     name: str
     condition: str
     """The filter that opens it."""
@@ -51,8 +50,7 @@ class Slice:
         return replace(self.evidence, scores=self.find_scores())
 
 
-@dataclass(frozen=True, eq=False)
-class Slices:
+class Slices(Frozen, eq=False):
     columns: tuple[SliceColumn, ...]
     slices: tuple[Slice, ...]
     results: Results

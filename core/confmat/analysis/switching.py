@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from dataclasses import replace
 
 from confmat.analysis.grouping import with_groups
 from confmat.analysis.results import AnyResults, Results
@@ -12,6 +11,7 @@ from confmat.analysis.tabulation import Tabulation, Threshold
 from confmat.reading.dataset.dataset import Dataset
 from confmat.reading.dataset.runs import Run, check_no_run_is_asked
 from confmat.reading.table.frames import as_text
+from confmat.structs import replace
 
 
 def has_rivals(results: Results) -> bool:

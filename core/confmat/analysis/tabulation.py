@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -16,6 +15,7 @@ from confmat.metrics.entities import Entities
 from confmat.reading.labels.tags import are_tags
 from confmat.reading.table.sql import ACTUAL, PREDICTED, SCORE, double
 from confmat.reading.table.table import Table
+from confmat.structs import Frozen, Keyed, field
 
 if TYPE_CHECKING:
     from confmat.analysis.entities import TaggedRows
@@ -31,12 +31,14 @@ class Tuning(NamedTuple):
     positive: str | None
 
 
-@dataclass(frozen=True)
-class Threshold:
+class Threshold(Keyed):
     value: float
     owner: str
     """The class whose score is compared, which a flip of the positive class does not change."""
-    tuning: Tuning | None = field(default=None, compare=False)
+    tuning: Tuning | None = None
+
+    def _key(self) -> tuple[object, ...]:
+        return self.value, self.owner
 
 
 class Edit(NamedTuple):
@@ -45,8 +47,7 @@ class Edit(NamedTuple):
     """Completes "These counts were …"."""
 
 
-@dataclass(frozen=True, eq=False)
-class Tabulation:
+class Tabulation(Frozen, eq=False):
     """A selection with the choices that turn its rows into `matrix`. Flipping the positive class keeps it."""
 
     selection: Selection

@@ -6,7 +6,6 @@ import math
 import re
 import weakref
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -20,6 +19,7 @@ from confmat.metrics.curves.tuning import Tuner
 from confmat.reading.values import as_count
 from confmat.records.fields import finite
 from confmat.records.thresholds import Achieved, ThresholdChoice
+from confmat.structs import replace
 from confmat.text import format_value, quoted
 
 _TERM = re.compile(r"([^<>=]+?)\s*(>=|<=|>|<|=)\s*([^<>=]+)")

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -15,6 +14,7 @@ from confmat.matrix import Floats, Indexes
 from confmat.reading.table.frames import as_text
 from confmat.reading.table.pair_counts import PairCounts
 from confmat.reading.values import is_fraction
+from confmat.structs import Frozen, replace
 
 _MOST_BINS = 2**20
 
@@ -31,8 +31,7 @@ def _library_of_type(kind: type) -> str:
     return next((name for name in found if name in ("pandas", "pyarrow", "polars", "dask", "pyspark", "duckdb")), "")
 
 
-@dataclass(frozen=True)
-class Coded:
+class Coded(Frozen):
     codes: Indexes
     texts: Sequence[str]
     """As a file would hold them, with "" for a missing value. Some may repeat, or have no row."""

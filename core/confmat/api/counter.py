@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -28,6 +27,7 @@ from confmat.reading.table.pair_counts import PairCounts
 from confmat.reading.table.table import Table
 from confmat.reading.values import is_fraction
 from confmat.reading.vocabulary import names_cases, names_count
+from confmat.structs import replace
 
 _ROWS_OF_IDS = 10_000
 _ROWS_TO_GUESS = 500
@@ -37,14 +37,16 @@ _ROWS_TO_CONFIRM = 50
 ReadWhole = Callable[[Mapping[str, Any], ReadOptions], Dataset]
 
 
-class _Sample(Table):
-    """Some rows of a frame as a table of their own, which is all that guessing the columns looks at."""
+_UNOPENED: Any = None
 
-    def __init__(self, columns: Mapping[str, Any], rows: int) -> None:
-        step = max(1, len(next(iter(columns.values()))) // rows) | 1  # Odd, so that alternating rows are both seen.
-        sample = {name: texts_of(values, slice(None, None, step)) for name, values in columns.items()}
-        size = len(next(iter(sample.values())))
-        vars(self).update(sample=sample, size=size, sql="", last_row={}, types=dict.fromkeys(sample, "VARCHAR"))
+
+def _sample_of(columns: Mapping[str, Any], rows: int) -> Table:
+    """Some rows of a frame as a table of their own, which is all that guessing the columns looks at."""
+    step = max(1, len(next(iter(columns.values()))) // rows) | 1  # Odd, so that alternating rows are both seen.
+    sample = {name: texts_of(values, slice(None, None, step)) for name, values in columns.items()}
+    table = Table(_UNOPENED, "", dict.fromkeys(sample, "VARCHAR"), size=len(next(iter(sample.values()))))
+    vars(table)["sample"] = sample
+    return table
 
 
 def plain_roles(columns: Mapping[str, Any], options: ReadOptions) -> tuple[Roles, Table | None] | None:
@@ -56,7 +58,7 @@ def plain_roles(columns: Mapping[str, Any], options: ReadOptions) -> tuple[Roles
     is_named = options.actual is not None and bool(options.predicted)
     if is_named and sorted(options.named_columns) == sorted(columns):
         return _named_roles(options), None
-    sample = _Sample(columns, _ROWS_TO_CONFIRM if is_named else _ROWS_TO_GUESS)
+    sample = _sample_of(columns, _ROWS_TO_CONFIRM if is_named else _ROWS_TO_GUESS)
     names = class_names(options)
     try:
         roles = assign_roles(sample, options, (*options.labels, *names, *names.values()))
@@ -130,7 +132,13 @@ def count_in_memory(
         dataset,
         columns={"actual": actual, "predicted": predicted, "score": None, "weight": weight, "cluster": None},
         reasons=roles.models[0].reasons,
-        rows=_RowsOnDemand(roles, lambda: read(kept, replace(settled, cluster=NONE))),
+        rows=_RowsOnDemand(
+            _UNOPENED,
+            roles.models[0],
+            _UNOPENED,
+            known_roles=roles,
+            read=lambda: read(kept, replace(settled, cluster=NONE)),
+        ),
     )
     return _weighted(dataset, weight, len(tally.counts) == len(coded[actual])) if weight else dataset
 
@@ -167,29 +175,26 @@ def _weights(values: Any) -> Floats | None:
     return weights.astype(np.float64) if weights.min() >= 0 and np.isfinite(weights.max()) else None
 
 
-class _RowsOnDemand(Rows):
+class _RowsOnDemand(Rows, kw_only=True):
     """Opens a database only when the rows are wanted, for a filter, a slice or a cell."""
 
-    _roles: Roles
-    _read: Callable[[], Dataset]
-
-    def __init__(self, roles: Roles, read: Callable[[], Dataset]) -> None:
-        vars(self).update(model=roles.models[0], _roles=roles, _read=read)
+    known_roles: Roles
+    read: Callable[[], Dataset]
 
     @cached_property
     def _whole(self) -> Rows:
-        rows = self._read().rows
+        rows = self.read().rows
         assert rows is not None
         return rows
 
     @property
     def roles(self) -> Roles:
-        return self._roles
+        return self.known_roles
 
-    @property
+    @property  # type: ignore[misc]
     def loaded(self) -> LoadedTable:
         return self._whole.loaded
 
-    @property
+    @property  # type: ignore[misc]
     def spelling(self) -> Spelling:
         return self._whole.spelling

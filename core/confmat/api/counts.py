@@ -1,7 +1,6 @@
 """Matrices that the caller has already counted."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -16,6 +15,7 @@ from confmat.reading.crosstab.margins import from_crosstab
 from confmat.reading.crosstab.squares import squares_of_array
 from confmat.reading.table.frames import as_array, as_text
 from confmat.reading.vocabulary import outcome_name
+from confmat.structs import replace
 
 
 def counted_from(counts: Any) -> CountedMatrix:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import Any, TypedDict, Unpack
 
 from confmat.analysis.request import Request
@@ -21,6 +20,7 @@ from confmat.reading.dataset.scoring import ScoreUnclear
 from confmat.reading.load import class_names
 from confmat.reading.options import NONE, ReadOptions
 from confmat.reading.table.frames import as_text
+from confmat.structs import replace
 
 
 class Options(TypedDict, total=False):

@@ -8,7 +8,6 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from confmat.analysis import grouping, switching
@@ -22,6 +21,7 @@ from confmat.finding import Finding
 from confmat.metrics import find_metric
 from confmat.reading.table.frames import as_text
 from confmat.report import FORMATS, format_of, render
+from confmat.structs import replace
 from confmat.text import counted, format_value, listed, quoted
 
 if TYPE_CHECKING:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable, Mapping, Set
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from confmat.reading.labels.tags import IGNORED, are_tags
 from confmat.reading.table.frames import as_array, as_text, columns_of
 from confmat.reading.table.sql import unique_names
 from confmat.reading.values import match_key
+from confmat.structs import Struct, field
 from confmat.text import quoted, visible
 
 _LISTS = (list, tuple)
@@ -25,8 +25,7 @@ def is_frame(data: object) -> bool:
     return isinstance(data, Mapping) or (bool(library_of(data)) and hasattr(data, "columns"))
 
 
-@dataclass
-class Gathered:
+class Gathered(Struct):
     """The columns collected so far. Each is a list, a NumPy or Arrow array, or a pandas Series."""
 
     columns: dict[str, Any] = field(default_factory=dict)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -18,6 +17,7 @@ from confmat.reading.options import ReadOptions
 from confmat.reading.table.frames import table_of_columns
 from confmat.reading.table.workspace import Workspace
 from confmat.reading.values import looks_missing
+from confmat.structs import replace
 
 _LARGE_ROWS = 200_000
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -19,6 +18,7 @@ from confmat.reading.labels.spellings import find_label
 from confmat.reading.options import NONE
 from confmat.reading.table.frames import as_text
 from confmat.reading.values import normalize
+from confmat.structs import Frozen, replace
 from confmat.text import listed, quoted
 
 _LARGEST = 1e300
@@ -84,8 +84,7 @@ def _worst_score(metric: Metric) -> float:
     return max(metric.low if metric.higher_is_better else -metric.high, -_LARGEST)
 
 
-@dataclass(frozen=True)
-class ScoreFunction:
+class ScoreFunction(Frozen):
     """A metric in the form of scikit-learn's own. It holds only text and numbers, so that it pickles for `n_jobs`."""
 
     metric: str

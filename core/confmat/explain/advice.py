@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -11,6 +10,7 @@ from confmat.errors import InputError
 from confmat.explain.mistakes import value_of
 from confmat.metrics import Evidence, Metric, baseline, find_metric, per_class
 from confmat.prevalence import prevalence_of, with_prevalence
+from confmat.structs import Frozen
 from confmat.text import counted, format_count, format_percent, format_value, quoted
 
 Costlier = Literal["miss", "false alarm", "neither"]
@@ -18,22 +18,19 @@ BALANCED_WITHIN = 0.2
 """Classes count as balanced while their sizes stray by at most this share of the mean, as 60 against 40 do."""
 
 
-@dataclass(frozen=True)
-class Needs:
+class Needs(Frozen):
     one_class: bool = True
     costlier: Costlier = "neither"
     balance_changes: bool = False
 
 
-@dataclass(frozen=True)
-class Pick:
+class Pick(Frozen):
     metric: Metric
     value: float | None
     why: str
 
 
-@dataclass(frozen=True)
-class Advice:
+class Advice(Frozen):
     fitting: tuple[Pick, ...]
     """The one to lead with comes first."""
     misleading: tuple[Pick, ...]

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal, overload
 
 from confmat.explain.conditions import Condition, HasWord, describe
 from confmat.finding import Finding
 from confmat.matrix import ConfusionMatrix
+from confmat.structs import Frozen
 from confmat.text import counted, format_count, format_percent, listed, visible
 
 Reason = Literal["id", "output", "confidence", "gives-away", "cluster", "vector"]
@@ -24,8 +25,7 @@ _REASONS: Mapping[Reason, tuple[str, str]] = {
 }
 
 
-@dataclass(frozen=True)
-class Topic:
+class Topic(Frozen):
     """The words for what a search counts as an error."""
 
     name: str = "errors"
@@ -40,15 +40,14 @@ class Topic:
         return self.name[0].upper() + self.name[1:]
 
 
-@dataclass(frozen=True)
-class Cause:
+class Cause(Frozen):
     """A set of rows with more errors than their true classes lead one to expect."""
 
-    topic: Topic = field(repr=False)
-    conditions: tuple[Condition, ...] = field(repr=False)
+    topic: Topic
+    conditions: tuple[Condition, ...]
     where: str
     """SQL in the file's own columns that selects exactly the rows counted."""
-    filter: str = field(repr=False)
+    filter: str
     """The conditions alone as SQL, without the filter in force or the classes that a narrower question keeps to."""
     rows: float
     errors: float
@@ -56,11 +55,11 @@ class Cause:
     """The errors of these rows at the rates that their true classes have elsewhere."""
     extra_errors: float
     """Errors beyond those expected, less the part that the search is likely to owe to luck."""
-    matrix: ConfusionMatrix = field(repr=False)
+    matrix: ConfusionMatrix
     """The counts of all the rows that meet the conditions."""
-    cell: tuple[str, str | None] = field(repr=False)
+    cell: tuple[str, str | None]
     """The true and the predicted class with most of its errors."""
-    remark: str = field(default="", repr=False)
+    remark: str = ""
     """What else is worth knowing of these errors, such as "mostly misses"."""
 
     @property
@@ -105,6 +104,10 @@ class Cause:
 
     def __str__(self) -> str:
         return self.text
+
+    def __repr__(self) -> str:
+        shown = ("where", "rows", "errors", "expected_errors", "extra_errors")
+        return f"Cause({', '.join(f'{name}={getattr(self, name)!r}' for name in shown)})"
 
 
 @dataclass(frozen=True, repr=False)

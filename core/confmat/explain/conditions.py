@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal, TypeAlias
 
+from confmat.structs import Frozen
 from confmat.text import listed, visible
 
 Measure = Literal["value", "length", "hour", "weekday"]
@@ -16,8 +16,7 @@ _MOST_LISTED = 4
 _MONTHS = "January February March April May June July August September October November December".split()
 
 
-@dataclass(frozen=True)
-class Subject:
+class Subject(Frozen):
     """A column, or something measured on it."""
 
     column: str
@@ -28,8 +27,7 @@ class Subject:
     """True for numbers with a few words among them, such as "unknown". Those count as blanks."""
 
 
-@dataclass(frozen=True)
-class OneOf:
+class OneOf(Frozen):
     subject: Subject
     values: tuple[Value, ...]
     """None stands for a blank."""
@@ -37,8 +35,7 @@ class OneOf:
     """Any other value. A blank is no value, and so is never included by this."""
 
 
-@dataclass(frozen=True)
-class Between:
+class Between(Frozen):
     """From `low` up to, but without, `high`. None leaves that end open."""
 
     subject: Subject
@@ -49,8 +46,7 @@ class Between:
     negated: bool = False
 
 
-@dataclass(frozen=True)
-class HasWord:
+class HasWord(Frozen):
     """The text has any of these words, in any letter case."""
 
     subject: Subject

@@ -9,10 +9,10 @@ import math
 import operator
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from confmat.errors import InputError
+from confmat.structs import Frozen
 from confmat.text import quoted
 
 MOST_CHARACTERS = 300
@@ -44,8 +44,7 @@ class _Token(NamedTuple):
     text: str
 
 
-@dataclass(frozen=True)
-class Expression:
+class Expression(Frozen):
     _tokens: tuple[_Token, ...]
     """In the order in which they were written."""
     _postfix: tuple[_Token, ...]

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from confmat.explain.classes import confused_pairs, weak_classes
 from confmat.finding import Finding
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Evidence, effective_rows, find_metric, interval, measure
+from confmat.structs import replace
 from confmat.text import counted, format_count, format_percent, format_value, listed, quoted
 
 IMBALANCE_RATIO = 4

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from random import Random
 
 import numpy as np
@@ -15,6 +14,7 @@ from confmat.explain.notes import OUTCOME_NAMES, in_sentence, worked
 from confmat.explain.questions import CellQuestion, Choice, ChoiceQuestion, NamedNumberQuestion, Question, place_of
 from confmat.matrix import ConfusionMatrix, Outcome
 from confmat.metrics import Evidence, Metric, find_metric
+from confmat.structs import Frozen
 from confmat.text import counted, format_count, format_value, quoted
 
 KINDS = ("cells", "metrics", "flip", "costs")
@@ -37,8 +37,7 @@ _COSTS = ((10, 1), (5, 1), (3, 1), (20, 1), (1, 3), (1, 5), (1, 10))
 _CASES_AFTER_SCALING = 1_000
 
 
-@dataclass(frozen=True)
-class Exercise:
+class Exercise(Frozen):
     title: str
     evidence: Evidence
     story: str
@@ -52,8 +51,7 @@ class Exercise:
     is_about_the_flip: bool = False
 
 
-@dataclass(frozen=True)
-class Practice:
+class Practice(Frozen):
     """Everything that decides the questions."""
 
     seed: int
@@ -215,8 +213,7 @@ def _rival(random: Random, evidence: Evidence) -> Evidence:
     return _two_by_two(positive, negative, counts, evidence.matrix.labels[0] == positive)
 
 
-@dataclass(frozen=True)
-class _Bill:
+class _Bill(Frozen):
     """What one model's errors cost."""
 
     evidence: Evidence

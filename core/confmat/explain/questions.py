@@ -5,8 +5,7 @@ from __future__ import annotations
 import math
 import re
 import unicodedata
-from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from abc import abstractmethod
 from typing import TypeAlias
 
 from confmat.errors import InputError
@@ -15,6 +14,7 @@ from confmat.explain.mistakes import agrees, count_mistake, is_count, metric_mis
 from confmat.explain.notes import OUTCOME_NAMES
 from confmat.matrix import Outcome
 from confmat.metrics import Evidence
+from confmat.structs import Frozen
 from confmat.text import NO_PREDICTION, format_count, format_value, quoted
 
 Place: TypeAlias = tuple[int, int]
@@ -33,8 +33,7 @@ def place_of(evidence: Evidence, outcome: Outcome) -> Place:
     return {"TP": (yes, yes), "FN": (yes, no), "FP": (no, yes), "TN": (no, no)}[outcome]
 
 
-@dataclass(frozen=True)
-class CellQuestion:
+class CellQuestion(Frozen):
     """Asks the learner to point at a cell."""
 
     evidence: Evidence
@@ -113,7 +112,7 @@ def calculate(typed: str) -> float:
     return value
 
 
-class NumberQuestion(ABC):
+class NumberQuestion(Frozen):
     """Asks the learner to type a number."""
 
     @property
@@ -147,7 +146,6 @@ class NumberQuestion(ABC):
             return False
 
 
-@dataclass(frozen=True)
 class NamedNumberQuestion(NumberQuestion):
     """Asks for a count, such as "fn" or "positives", or for a metric that is defined for this evidence."""
 
@@ -168,7 +166,6 @@ class NamedNumberQuestion(NumberQuestion):
         return (count_mistake if self.is_count else metric_mistake)(self.evidence, self.name, typed)
 
 
-@dataclass(frozen=True)
 class ComputedNumberQuestion(NumberQuestion):
     """Asks for the result of a teacher's own formula."""
 
@@ -191,15 +188,13 @@ class ComputedNumberQuestion(NumberQuestion):
         return f"That is too {'high' if typed > self.result else 'low'}. {self.hint}"
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(Frozen):
     text: str
     why_wrong: str | None = None
     """None for the right choice."""
 
 
-@dataclass(frozen=True)
-class ChoiceQuestion:
+class ChoiceQuestion(Frozen):
     """Asks the learner to pick one of several answers."""
 
     choices: tuple[Choice, ...]

@@ -1,13 +1,13 @@
 """Which of several models or runs is the best, how sure that is, and what it costs any class."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from confmat.explain.notes import in_sentence
 from confmat.explain.trends import trend_summary
 from confmat.metrics import Metric
 from confmat.records.models import ModelRow
 from confmat.records.trends import TrendTable
+from confmat.structs import replace
 from confmat.text import counted, format_value, listed, quoted, visible
 
 

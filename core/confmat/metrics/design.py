@@ -5,7 +5,6 @@ Every interval and test goes through a `Design`. Plain rows, and weights that co
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ import numpy as np
 from confmat.matrix import Floats, Indexes
 from confmat.metrics.arithmetic import Numbers, ratio, ratio_or_zero, sums_by
 from confmat.metrics.bounds import Z, student_quantile
+from confmat.structs import Frozen
 
 _FEW_CLUSTERS = 3.0
 """With errors in this many clusters, what they show counts as much as the worst case."""
@@ -30,8 +30,7 @@ class Proportions(NamedTuple):
     size: int
 
 
-@dataclass(frozen=True, eq=False)
-class Design:
+class Design(Frozen, eq=False):
     """The weights and clusters behind some cells. A cell is a set of rows that a statistic treats alike: a cell of the
     confusion matrix, or a single row where scores are read.
 

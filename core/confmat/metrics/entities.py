@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from confmat.matrix import Floats, Indexes
+from confmat.structs import Frozen
 
 NO_ENTITY = -1
 FOUND, ACTUAL, PREDICTED = range(3)
@@ -36,8 +36,7 @@ class Tags(NamedTuple):
         return lengths
 
 
-@dataclass(frozen=True, eq=False)
-class Entities:
+class Entities(Frozen, eq=False):
     """How many entities were FOUND with the right type and both ends right, were ACTUAL, and were PREDICTED."""
 
     types: tuple[str, ...]
@@ -55,8 +54,7 @@ class Entities:
         return Entities((name,), self.by_type[place : place + 1])
 
 
-@dataclass(frozen=True, eq=False)
-class EntityStarts:
+class EntityStarts(Frozen, eq=False):
     """For each token, the entities that start there. An entity belongs to whichever slice holds its first token."""
 
     types: tuple[str, ...]

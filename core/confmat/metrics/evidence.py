@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,10 +14,10 @@ from confmat.metrics.design import Design
 from confmat.metrics.entities import Entities
 from confmat.metrics.label_sets import LabelSets
 from confmat.metrics.outcomes import Outcomes, Tally, always_commonest, tally_of
+from confmat.structs import Frozen, replace
 
 
-@dataclass(frozen=True, eq=False)
-class Evidence:
+class Evidence(Frozen, eq=False):
     """One model's counts and scores. It is cheap to make, since costly results are cached on its parts."""
 
     matrix: ConfusionMatrix

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +11,7 @@ from confmat.errors import InputError, did_you_mean
 from confmat.matrix import ConfusionMatrix, Indexes
 from confmat.metrics.arithmetic import difference, sums_by
 from confmat.metrics.outcomes import Outcomes, Tally, always_commonest
+from confmat.structs import Frozen, replace
 from confmat.text import listed, quoted
 
 
@@ -19,8 +19,7 @@ def _numbers_first(label: str) -> tuple[bool, int, str]:
     return not label.isdecimal(), len(label) if label.isdecimal() else 0, label
 
 
-@dataclass(frozen=True, eq=False)
-class Overlaps:
+class Overlaps(Frozen, eq=False):
     """Pairs of a true set and a predicted set, compared label by label."""
 
     entries: tuple[tuple[Indexes, Indexes], ...]
@@ -31,8 +30,7 @@ class Overlaps:
     """By pair: whether the two sets are the same. No prediction never matches."""
 
 
-@dataclass(frozen=True, eq=False)
-class LabelSets:
+class LabelSets(Frozen, eq=False):
     """Build one with `from_matrix`."""
 
     labels: tuple[str, ...]

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
 from functools import cached_property
 
 import numpy as np
 
 from confmat.matrix import ConfusionMatrix, Indexes
 from confmat.metrics.arithmetic import Numbers, cached_on_owner
+from confmat.structs import Frozen, astuple
 
 
-@dataclass(frozen=True)
-class Outcomes:
+class Outcomes(Frozen):
     """Each count is a float, or all are arrays of one shape.
 
     In a binary task a blank or invented answer is a stray: it is neither of the two classes.
@@ -76,15 +75,14 @@ class Outcomes:
 
     def map(self, change: Callable[[Numbers], Numbers]) -> Outcomes:
         shape = np.shape(self.tp)
-        return Outcomes(*(change(np.broadcast_to(getattr(self, field.name), shape)) for field in fields(self)))
+        return Outcomes(*(change(np.broadcast_to(counts, shape)) for counts in astuple(self)))
 
     def of(self, index: int) -> Outcomes:
         """The counts of one class, where these are arrays by class."""
         return self.map(lambda counts: float(counts[index]))
 
 
-@dataclass(frozen=True, eq=False)
-class Tally:
+class Tally(Frozen, eq=False):
     """Each class's outcomes against the rest, as arrays by class."""
 
     classes: Outcomes

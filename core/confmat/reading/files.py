@@ -5,7 +5,6 @@ from __future__ import annotations
 import errno
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,6 +15,7 @@ from confmat.reading.options import ReadOptions
 from confmat.reading.table.source import STANDARD_INPUT, Source
 from confmat.reading.table.table import Table
 from confmat.reading.table.workspace import QueryError, Workspace
+from confmat.structs import replace
 from confmat.text import visible
 
 T = TypeVar("T")

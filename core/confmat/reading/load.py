@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from confmat.errors import InputError
@@ -26,6 +25,7 @@ from confmat.reading.table import source
 from confmat.reading.table.limits import OverLimit
 from confmat.reading.table.table import Table
 from confmat.reading.table.workspace import QueryError, Workspace
+from confmat.structs import replace
 
 _FEW_CELLS = 200_000
 

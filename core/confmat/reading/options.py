@@ -1,6 +1,6 @@
 """What a user can say about how to read their data. Each field is a command-line option."""
 
-from dataclasses import dataclass
+from confmat.structs import Frozen
 
 NONE = "none"
 """The value of `weight`, `score`, `cluster` or `multi_label` that turns their detection off."""
@@ -8,8 +8,7 @@ BY_CLASS = "class"
 """The value of `extract` that takes the one class that an answer names. Any other is a regular expression."""
 
 
-@dataclass(frozen=True)
-class ReadOptions:
+class ReadOptions(Frozen):
     actual: str | None = None
     predicted: tuple[str, ...] = ()
     score: tuple[str, ...] = ()

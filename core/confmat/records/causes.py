@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
 from typing import Any
 
 from confmat.records.fields import JsonObject, number, objects, required
+from confmat.structs import Frozen, asdict
 from confmat.text import plain_count
 
 
-@dataclass(frozen=True)
-class CauseRow:
+class CauseRow(Frozen):
     where: str
     rows: float
     errors: float
@@ -30,8 +29,7 @@ class CauseRow:
         return asdict(self) | {"rows": plain_count(self.rows), "errors": plain_count(self.errors)}
 
 
-@dataclass(frozen=True)
-class CauseTable:
+class CauseTable(Frozen):
     topic: str
     """What was to be explained, such as "errors"."""
     rows: Sequence[CauseRow]

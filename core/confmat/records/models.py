@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from confmat.metrics import Metric, find_metric
@@ -19,11 +18,11 @@ from confmat.records.fields import (
     without_none,
 )
 from confmat.records.reported import Reported, known_metrics, metrics_from_json
+from confmat.structs import Frozen, field
 from confmat.text import plain_count
 
 
-@dataclass(frozen=True)
-class ModelRow:
+class ModelRow(Frozen):
     name: str
     n: float
     metrics: Mapping[str, Reported]
@@ -70,8 +69,7 @@ class ModelRow:
         )
 
 
-@dataclass(frozen=True)
-class Ranking:
+class Ranking(Frozen):
     metric: Metric
     kind: str
     """What the runs are: "model", "step" or "split"."""
@@ -98,8 +96,7 @@ class Ranking:
         return without_none(entry)
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(Frozen):
     """One metric's value for the first model and for the second."""
 
     metric: Metric
@@ -180,8 +177,7 @@ class CellChange(NamedTuple):
         return {"actual": self.actual, "predicted": self.predicted, "change": plain_count(self.change)}
 
 
-@dataclass(frozen=True)
-class ComparisonSummary:
+class ComparisonSummary(Frozen):
     first: str
     second: str
     paired_by: str | None

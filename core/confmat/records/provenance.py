@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from typing import Any
 
 from confmat.records.fields import JsonObject, finite, without_none
+from confmat.structs import Frozen, asdict, replace
 
 
-@dataclass(frozen=True)
-class Provenance:
+class Provenance(Frozen):
     """Each field is a key of the JSON report, and None where it does not apply."""
 
     edited: str | None = None
@@ -38,4 +37,4 @@ class Provenance:
         return cls(text("edited"), text("where"), threshold, text("threshold_class"), groups, text("run"))
 
     def to_json(self) -> dict[str, Any]:
-        return without_none(vars(self))
+        return without_none(asdict(self))

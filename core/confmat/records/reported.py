@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 from confmat.errors import InputError
 from confmat.metrics import Evidence, Measurement, Metric, baseline, find_metric, interval, measure
 from confmat.records.fields import JsonObject, finite, interval_keys, interval_of, required, without_none
+from confmat.structs import Frozen
 from confmat.text import visible
 
 
-@dataclass(frozen=True)
-class Reported:
+class Reported(Frozen):
     measurement: Measurement
     interval: tuple[float, float] | None = None
     baseline: float | None = None

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 from confmat.errors import InputError
 from confmat.finding import Finding
@@ -18,11 +17,11 @@ from confmat.records.reported import Reported, metrics_from_json
 from confmat.records.slices import SliceTable
 from confmat.records.thresholds import ThresholdChoice
 from confmat.records.trends import TrendTable
+from confmat.structs import Frozen
 from confmat.text import visible
 
 
-@dataclass(frozen=True, eq=False)
-class SavedCells:
+class SavedCells(Frozen, eq=False):
     """The non-zero cells, as three lists of the same length. No prediction is the empty string."""
 
     actual: list[str]
@@ -42,8 +41,7 @@ class SavedCells:
         return cls(actual, predicted, counts)
 
 
-@dataclass(frozen=True, eq=False)
-class SavedReport:
+class SavedReport(Frozen, eq=False):
     labels: tuple[str, ...]
     multi_label: bool
     skipped: float

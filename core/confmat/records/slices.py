@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from confmat.metrics import Interval, Metric
 from confmat.records.fields import JsonObject, finite, number, objects, optional, required
 from confmat.records.reported import Reported, known_metrics, metrics_from_json
 from confmat.records.trends import TrendTable
+from confmat.structs import Frozen, field
 from confmat.text import format_value, plain_count
 
 
-@dataclass(frozen=True)
-class SliceRow:
+class SliceRow(Frozen):
     name: str
     condition: str
     """The filter that opens the slice."""
@@ -47,8 +46,7 @@ class Extreme(NamedTuple):
     value: float
 
 
-@dataclass(frozen=True)
-class Spread:
+class Spread(Frozen):
     """How far one metric differs between the slices where it is defined."""
 
     metric: Metric
@@ -94,8 +92,7 @@ class Spread:
         }
 
 
-@dataclass(frozen=True)
-class SliceTable:
+class SliceTable(Frozen):
     column: str
     rows: Sequence[SliceRow]
     folds: Mapping[str, tuple[float, float]] = field(default_factory=dict)

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
 from typing import Any
 
 from confmat.records.fields import JsonObject, finite, number, objects, required
+from confmat.structs import Frozen, asdict
 
 
-@dataclass(frozen=True)
-class Achieved:
+class Achieved(Frozen):
     id: str
     """A metric's id, or "alerts", "cost", "coverage" or "kept_accuracy"."""
     name: str
@@ -21,8 +20,7 @@ class Achieved:
     """The value when each fold is decided by a threshold that was chosen on the other folds."""
 
 
-@dataclass(frozen=True)
-class ThresholdChoice:
+class ThresholdChoice(Frozen):
     goal: str
     """Such as "the best recall with precision ≥ 0.8"."""
     threshold: float
@@ -51,4 +49,4 @@ class ThresholdChoice:
         return cls(required(entry["goal"], str), number(entry["threshold"]), values, missed)
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        return asdict(self) | {"values": [asdict(each) for each in self.values]}

@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
 from itertools import pairwise
 from typing import Any
 
 from confmat.metrics import Metric, find_metric
 from confmat.records.fields import JsonObject, finite, number, objects, optional, required, without_none
+from confmat.structs import Frozen, asdict
 from confmat.text import format_value
 
 _BARS = "▁▂▃▄▅▆▇"
 """No full block, which would run into the line above."""
 
 
-@dataclass(frozen=True)
-class Drop:
+class Drop(Frozen):
     """Places count from 0 among the table's `names`."""
 
     before: float
@@ -49,8 +48,7 @@ class Drop:
         return cls(*values, start, stop, bool(entry["beyond_chance"]), peak, trough)
 
 
-@dataclass(frozen=True)
-class ClassTrend:
+class ClassTrend(Frozen):
     label: str
     values: Sequence[float | None]
     """One for each of the table's `names`. None where it is undefined."""
@@ -74,8 +72,7 @@ class ClassTrend:
         return {"label": self.label, "values": list(self.values), "drop": drop}
 
 
-@dataclass(frozen=True, eq=False)
-class TrendTable:
+class TrendTable(Frozen, eq=False):
     metric: Metric
     across: str
     """What the names are values of: "run", or a column."""

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from confmat.matrix import ConfusionMatrix, Floats, Indexes
 from confmat.report.grid import Grid
+from confmat.structs import Frozen
 
 
-@dataclass(frozen=True, eq=False)
-class Blocks:
+class Blocks(Frozen, eq=False):
     """Every block but the last spans `step` classes, so that their sums can be compared."""
 
     size: tuple[int, int]

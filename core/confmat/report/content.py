@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -14,6 +13,7 @@ from confmat.analysis.results import Results
 from confmat.finding import Finding, by_seriousness
 from confmat.metrics import Evidence, Metric, always_reported, available, find_metric
 from confmat.records.reported import Reported
+from confmat.structs import Frozen, replace
 
 if TYPE_CHECKING:
     from confmat.analysis.leaderboard import Leaderboard
@@ -26,8 +26,7 @@ if TYPE_CHECKING:
     from confmat.report.requirements import Check
 
 
-@dataclass(frozen=True, eq=False)
-class Report:
+class Report(Frozen, eq=False):
     results: Results
     extra_metrics: tuple[str, ...] = ()
     by: str | Sequence[str] | None = None

@@ -1,7 +1,6 @@
 """The plots of a model's scores, drawn as SVG."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from confmat.metrics import Scores
 from confmat.report.content import Report
 from confmat.report.drawing import BLUE, FAINT, INK, MUTED, ORANGE, PAPER, box, element, line, picture, text, turned
 from confmat.report.plots import Plot, calibration_plot, histogram_plot, precision_recall_plot, roc_plot
+from confmat.structs import Frozen, replace
 from confmat.text import format_count, format_value, quoted
 
 WIDTH, HEIGHT = 440, 350
@@ -19,8 +19,7 @@ _COLOURS = (BLUE, ORANGE, "#0b8f72", "#a8509b", "#55606e", "#56b4e9")
 _BINS = 30
 
 
-@dataclass(frozen=True)
-class Figure:
+class Figure(Frozen):
     plot: Plot
     point: tuple[float, float] | None = None
     """Where the report's matrix lies in the plot."""

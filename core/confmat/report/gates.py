@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -23,6 +22,7 @@ from confmat.records.entities import entity_entries
 from confmat.records.reported import Reported
 from confmat.report.requirements import EVERY, ROWS, Check, Requirement, named
 from confmat.report.safeguards import refuse_guesses, refuse_other_baseline, supports, threshold_note
+from confmat.structs import replace
 from confmat.text import listed, quoted, visible
 
 

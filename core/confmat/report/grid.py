@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from confmat.analysis.results import Results
 from confmat.matrix import ConfusionMatrix, Floats, Indexes
 from confmat.report.section import MOST_CLASSES_IN_A_GRID
+from confmat.structs import Frozen, field
 from confmat.text import NO_PREDICTION, visible
 
 MOST_LABELS = 16
@@ -50,8 +50,7 @@ def _classes_of(matrix: ConfusionMatrix, all_rows: bool) -> np.ndarray:
     return is_class
 
 
-@dataclass(frozen=True)
-class Grid:
+class Grid(Frozen):
     """A printed grid. It is sparse, like the matrix, and its names have been through `visible`."""
 
     row_names: list[str]

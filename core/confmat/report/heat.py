@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -28,6 +27,7 @@ from confmat.report.drawing import (
     turned,
 )
 from confmat.report.grid import Grid
+from confmat.structs import Frozen
 from confmat.text import format_count, format_percent
 
 MOST_CELLS_ACROSS = 50
@@ -36,8 +36,7 @@ _AXIS_TITLE, _LEGEND, _LONGEST_NAME = 34, 62, 150
 _TAG_NAMES = {"TP": "true positives", "FN": "false negatives", "FP": "false positives", "TN": "true negatives"}
 
 
-@dataclass(frozen=True)
-class Heat:
+class Heat(Frozen):
     """Drawn from the origin, within `width` and `height`."""
 
     grid: Grid

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from confmat.matrix import Floats
 from confmat.metrics import Outcomes, Scores, find_metric
 from confmat.metrics.curves.curve import Curve
+from confmat.structs import Frozen, field, replace
 from confmat.text import format_value
 
 NamedCurves = Sequence[tuple[str, Curve]]
@@ -21,8 +21,7 @@ class Series(NamedTuple):
     y: Floats
 
 
-@dataclass(frozen=True)
-class Plot:
+class Plot(Frozen):
     title: str
     axes: tuple[str, str]
     series: Sequence[Series]

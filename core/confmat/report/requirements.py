@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Self
 
 from confmat.errors import InputError, MessagePart, Option
 from confmat.metrics import Metric, find_metric
+from confmat.structs import Frozen
 from confmat.text import counted, format_count, format_value, quoted, visible
 
 EVERY = "*"
@@ -27,8 +27,7 @@ _ROUNDING = 1e-12
 _MOST_NAMED_IN_A_NOTE = 20
 
 
-@dataclass(frozen=True)
-class Requirement:
+class Requirement(Frozen):
     text: str
     metric: Metric | None
     """None for the number of rows."""
@@ -76,8 +75,7 @@ def named(test: str) -> tuple[MessagePart, ...]:
     return Option("require"), f" {quoted(test)}"
 
 
-@dataclass(frozen=True)
-class Check:
+class Check(Frozen):
     """A test's result on one model, or on one of its classes or slices. The value and the limit may be infinite."""
 
     gate: Requirement

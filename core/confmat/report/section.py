@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
+from confmat.structs import Frozen
 from confmat.text import format_change, format_value
 
 if TYPE_CHECKING:
@@ -16,8 +16,7 @@ MOST_CLASSES_IN_A_GRID = 12
 AXES = "actual \\ predicted"
 
 
-@dataclass(frozen=True)
-class Section:
+class Section(Frozen):
     """All its text has been through `visible`, and is still to be escaped for the format."""
 
     title: str

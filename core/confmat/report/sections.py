@@ -1,7 +1,6 @@
 """A report as titled tables of finished text, for the formats that people read."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -17,6 +16,7 @@ from confmat.report.content import Report
 from confmat.report.grid import Grid, column_name
 from confmat.report.model_sections import MOST_MODELS_IN_PAIRS, pair_sections, ranking_sections
 from confmat.report.section import AXES, MOST_CLASSES_IN_A_GRID, MOST_ROWS, Section, interval_text
+from confmat.structs import replace
 from confmat.text import format_count, format_percent, format_value, quoted, visible
 
 MOST_CLASSES_LISTED = 25

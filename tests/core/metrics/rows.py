@@ -1,12 +1,13 @@
 """Random rows of predictions, as the library takes them and as the oracles do."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from hypothesis import strategies as st
 
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Evidence, LabelSets, Scores, find_metric, measure
+from confmat.structs import replace
 
 
 def value(name, evidence):

@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -22,6 +21,7 @@ from confmat.metrics import (
     per_class,
     search_metrics,
 )
+from confmat.structs import replace
 from tests.core.metrics.rows import scored, table, value
 
 STRAYS = ConfusionMatrix.from_dense(("yes", "no", "maybe"), [[6, 2, 1, 1], [3, 10, 2, 5], [0, 0, 0, 0]])

@@ -1,7 +1,6 @@
 """Sampling weights and clusters, from the arithmetic to the reports."""
 
 import json
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -16,6 +15,7 @@ from confmat.analysis.slices import slice_by
 from confmat.metrics import Design, available, class_intervals, find_metric, interval, mcnemar_exact, wilson
 from confmat.metrics.bounds import student_quantile
 from confmat.metrics.uncertainty.paired import PairedCounts, recall_changes, score_change
+from confmat.structs import replace
 from scripts import design_coverage
 from tests.core.metrics.rows import rows, scored
 

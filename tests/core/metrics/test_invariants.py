@@ -2,7 +2,6 @@
 
 import math
 import re
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,6 +10,7 @@ from hypothesis import strategies as st
 
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics import CATALOGUE, Evidence, available, baseline, find_metric, interval, measure
+from confmat.structs import replace
 from tests.core.metrics.rows import Rows, rows, table, value
 
 pytestmark = pytest.mark.filterwarnings("error")

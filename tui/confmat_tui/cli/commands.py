@@ -6,13 +6,13 @@ import os
 import stat
 import sys
 from collections.abc import Callable
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from confmat.errors import InputError
 from confmat.report import FORMATS, format_of
+from confmat.structs import replace
 from confmat_tui.cli.options import Command, HelpByTask, column_options, input_options, request_from
 from confmat_tui.process import run_to_the_end
 

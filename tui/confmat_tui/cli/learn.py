@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import sys
-from dataclasses import dataclass, fields
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from confmat.errors import InputError
+from confmat.structs import Frozen
 from confmat.text import counted, visible
 from confmat_tui.cli.options import request_from
 from confmat_tui.lessons import open_lessons
@@ -20,8 +20,7 @@ if TYPE_CHECKING:
     from confmat.explain.practice import Practice
 
 
-@dataclass(frozen=True)
-class PracticeOptions:
+class PracticeOptions(Frozen):
     seed: int | None
     questions: int | None
     topics: tuple[str, ...]
@@ -43,7 +42,7 @@ def learn(wanted: str | None, file: str | None, values: dict[str, Any], theme: s
                 "A FILE and options such as --seed go with practice, as in: confmat learn practice --seed 7 --print"
             )
         return _take_a_lesson(wanted, theme, ascii_only)
-    options = PracticeOptions(**{each.name: values.pop(each.name) for each in fields(PracticeOptions)})
+    options = PracticeOptions(**{name: values.pop(name) for name in PracticeOptions.__struct_fields__})
     if file is None and _any_given(values):
         raise InputError(
             "To name columns or a class, give a FILE: confmat learn practice predictions.csv --actual truth"

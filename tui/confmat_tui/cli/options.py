@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from dataclasses import fields
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -148,5 +147,5 @@ def request_from(values: dict[str, Any]) -> Request:
         from confmat_tui.samples import sample_path
 
         values["files"] = (str(sample_path(sample)), *values["files"])
-    reading = {each.name: values.pop(each.name) for each in fields(ReadOptions) if each.name in values}
+    reading = {name: values.pop(name) for name in ReadOptions.__struct_fields__ if name in values}
     return Request(options=ReadOptions(**reading), **values)

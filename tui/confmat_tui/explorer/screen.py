@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 from textual.app import ComposeResult
@@ -13,6 +12,7 @@ from confmat.analysis.column_types import cache_column_kinds
 from confmat.analysis.correcting import with_corrections
 from confmat.analysis.results import Results
 from confmat.errors import InputError
+from confmat.structs import replace
 from confmat_tui.explorer.commands import ExplorerCommands
 from confmat_tui.explorer.file_commands import FileCommands
 from confmat_tui.explorer.flipping import Flipping

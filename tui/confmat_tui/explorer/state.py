@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from confmat.analysis.request import Request
@@ -11,6 +10,7 @@ from confmat.analysis.results import Results
 from confmat.errors import InputError
 from confmat.metrics import Metric
 from confmat.reading.options import ReadOptions
+from confmat.structs import Frozen, field, replace
 
 if TYPE_CHECKING:
     from confmat_tui.widgets.cells import Normalisation
@@ -26,8 +26,7 @@ class Step(NamedTuple):
     """How they were read, which a swap of the truth and the predictions changes."""
 
 
-@dataclass(frozen=True, eq=False)
-class ViewState:
+class ViewState(Frozen, eq=False):
     results: Results
     request: Request = field(default_factory=Request)
     before: Results | None = None

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from confmat.analysis.results import Results
 from confmat.analysis.switching import has_rivals
+from confmat.structs import Frozen
 from confmat_tui.explorer.matrix.view import MatrixView
 from confmat_tui.explorer.state import ViewState
 from confmat_tui.explorer.view import View
 
 
-@dataclass(frozen=True)
-class ViewEntry:
+class ViewEntry(Frozen):
     name: str
     """What a `SwitchView` message calls it."""
     caption: str

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 from confmat.analysis.request import Request
@@ -12,6 +11,7 @@ from confmat.explain.notes import OUTCOME_NAMES
 from confmat.explain.practice import Practice
 from confmat.explain.questions import Place, Question
 from confmat.metrics import Metric
+from confmat.structs import Frozen, field
 
 PANELS = (
     *("matrix", "rival", "metrics", "intervals", "classes", "map"),
@@ -31,8 +31,7 @@ class Case(NamedTuple):
     copies: int = 1
 
 
-@dataclass(frozen=True)
-class Model:
+class Model(Frozen):
     """The results that a step shows, from one [matrix.NAME] of a lesson file."""
 
     title: str
@@ -45,8 +44,7 @@ class Model:
         return bool(self.cases) and self.cases[0].score is not None
 
 
-@dataclass(frozen=True)
-class Tally:
+class Tally(Frozen):
     """The task of putting each of the model's cases into its cell."""
 
 
@@ -64,8 +62,7 @@ class Goal(Protocol):
         """True if moving cases along their rows is not enough, so that edits must add or remove cases."""
 
 
-@dataclass(frozen=True, eq=False)
-class Step:
+class Step(Frozen, eq=False):
     """One screen of a lesson. docs/lessons.md explains the fields that are keys of a lesson file."""
 
     model: Model
@@ -99,8 +96,7 @@ class Step:
         return self.question is not None or self.goal is not None
 
 
-@dataclass(frozen=True, eq=False)
-class Lesson:
+class Lesson(Frozen, eq=False):
     title: str
     step: Callable[[int], Step]
     """Gives the step at a position, counting from 0."""

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from confmat.errors import InputError, did_you_mean
+from confmat.structs import Frozen, replace
 from confmat.text import quoted
 from confmat_tui.lessons.files.tables import Table
 
@@ -18,8 +18,7 @@ PRACTICE = "practice"
 ABOUT_PRACTICE = "Questions with worked answers"
 
 
-@dataclass(frozen=True)
-class CourseLesson:
+class CourseLesson(Frozen):
     """A built-in lesson, as a list shows it. Its steps are read only when it is taken."""
 
     number: int

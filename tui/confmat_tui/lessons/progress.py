@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-from dataclasses import asdict, dataclass
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -13,13 +12,13 @@ import platformdirs
 
 from confmat.errors import InputError
 from confmat.report.saving import save
+from confmat.structs import Frozen, asdict
 
 FORMAT = 1
 LARGEST_FILE = 10_000_000
 
 
-@dataclass(frozen=True)
-class Record:
+class Record(Frozen):
     """How far the learner has come in one lesson."""
 
     title: str = ""

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import csv
 from collections import Counter
-from dataclasses import dataclass
 from typing import IO
 
 from confmat.explain.practice import Practice
 from confmat.report.saving import save
+from confmat.structs import Frozen
 from confmat.text import inert_cell, visible
 from confmat_tui.lessons.attempts import Mark, QuestionAttempt
 from confmat_tui.lessons.run import Run
@@ -26,8 +26,7 @@ COLUMNS = (
 )
 
 
-@dataclass(frozen=True)
-class Marked:
+class Marked(Frozen):
     """One question, and what the learner did about it."""
 
     index: int
@@ -36,8 +35,7 @@ class Marked:
     mark: Mark
 
 
-@dataclass(frozen=True)
-class Score:
+class Score(Frozen):
     practice: Practice
     questions: tuple[Marked, ...]
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import html
 import textwrap
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from string import ascii_lowercase
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from confmat.explain.practice import Exercise, Practice
 from confmat.explain.questions import CellQuestion, ChoiceQuestion
 from confmat.fitting import padded, shortened, width_of
 from confmat.matrix import ConfusionMatrix
+from confmat.structs import Frozen
 from confmat.text import counted, format_count, visible
 
 _TEXT_WIDTH = 78
@@ -55,8 +55,7 @@ class _Item(NamedTuple):
     answer_cell: tuple[int, int] | None
 
 
-@dataclass(frozen=True)
-class Sheet:
+class Sheet(Frozen):
     """The worksheet or, with `is_key`, the same questions with their worked answers."""
 
     practice: Practice

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from textual.app import ComposeResult
 
@@ -16,6 +15,7 @@ from confmat.reading.dataset.dataset import Dataset
 from confmat.reading.load import load_table
 from confmat.reading.options import NONE
 from confmat.reading.table.table import Table
+from confmat.structs import replace
 from confmat.text import visible
 from confmat_tui.loading import ready_to_draw
 from confmat_tui.messages import OpenRequest, OpenResults

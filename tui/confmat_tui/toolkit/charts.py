@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from confmat.structs import Frozen, field
 from confmat.text import format_count
 from confmat_tui.toolkit.lines import Line, Span, fitted, line_width, merged, spread
 
@@ -40,8 +40,7 @@ class Point(NamedTuple):
     style: str
 
 
-@dataclass(frozen=True, eq=False)
-class Chart:
+class Chart(Frozen, eq=False):
     """The vertical axis runs from 0 to 1. Later traces are drawn over earlier ones."""
 
     x_name: str

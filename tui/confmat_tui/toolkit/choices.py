@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 from textual.fuzzy import FuzzySearch
+
+from confmat.structs import Frozen
 
 # Textual's matcher tries every way to place the typed letters, which takes seconds in a name such as 0_0_0_0….
 MOST_PLACEMENTS = 20_000
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(Frozen):
     name: str
     choose: Callable[[], object]
     detail: str = ""

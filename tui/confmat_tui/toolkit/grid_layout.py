@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
 from typing import NamedTuple
+
+from confmat.structs import Frozen, replace
 
 HEADER_LINES = 2
 TOTAL = "total"
@@ -33,8 +34,7 @@ class TextWidths(NamedTuple):
         return max(self.total, len(TOTAL)) + 1
 
 
-@dataclass(frozen=True)
-class GridLayout:
+class GridLayout(Frozen):
     label_width: int
     cell_width: int
     cell_height: int

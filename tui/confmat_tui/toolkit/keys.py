@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple, Protocol
+
+from confmat.structs import Frozen
 
 _DISPLAY_NAMES = {
     "up": "↑",
@@ -37,8 +38,7 @@ class Rank(IntEnum):
     LAST = 3
 
 
-@dataclass(frozen=True)
-class Key:
+class Key(Frozen):
     keys: str
     """Separated by spaces: characters, or Textual's names for other keys."""
     action: str
@@ -70,8 +70,7 @@ class Key:
         return self.label.split()[0]
 
 
-@dataclass(frozen=True)
-class Scope:
+class Scope(Frozen):
     """Keys that work together, under one heading in help."""
 
     title: str

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from confmat.fitting import Align
+from confmat.structs import Frozen
 from confmat_tui.toolkit.lines import Line, Span, backed, centred_message, fitted, restyled
 from confmat_tui.toolkit.scrolling import ScrollingPanel, clamp
 
@@ -31,8 +31,7 @@ class Sorting(NamedTuple):
         return np.argsort(-numbers if self.descending else numbers, kind="stable")
 
 
-@dataclass(frozen=True)
-class Column:
+class Column(Frozen):
     name: str
     width: int
     align: Align = "right"

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, get_args
 
@@ -14,6 +13,7 @@ from confmat.fitting import cut, width_of
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Evidence, Metric
 from confmat.report.grid import Axes
+from confmat.structs import Frozen
 from confmat.text import NO_PREDICTION, format_count, format_count_change, format_percent, visible
 from confmat_tui.toolkit.colours import heat
 from confmat_tui.toolkit.grid import Cell
@@ -33,8 +33,7 @@ _MOST_NAMED_COLUMNS, _LONGEST_HEADING = 12, 7
 _OTHER_ANSWERS = "(other answers)"
 
 
-@dataclass(frozen=True, eq=False)
-class Cells:
+class Cells(Frozen, eq=False):
     """Rows and columns are known by their places in the matrix."""
 
     evidence: Evidence
@@ -48,13 +47,16 @@ class Cells:
     """True to show also the rows of classes that have no cases, which an edit may fill."""
     invented: Sequence[str] = ()
     """Answers that are no class. Two or more share one column."""
-    _row_cache: dict[int, Mapping[int, float]] = field(default_factory=dict, init=False)
 
     axes = ("Actual", "Predicted")
 
     @property
     def matrix(self) -> ConfusionMatrix:
         return self.evidence.matrix
+
+    @cached_property
+    def _row_cache(self) -> dict[int, Mapping[int, float]]:
+        return {}
 
     @cached_property
     def _shown(self) -> Axes:
@@ -277,11 +279,14 @@ class Cells:
         return {kind: float(np.max(values, where=correct == kind, initial=0.0)) or 1.0 for kind in (True, False)}
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class DifferenceCells(Cells):
+class DifferenceCells(Cells, kw_only=True):
     """This matrix minus `first`, which has the same labels. Blue is a change for the better, orange for the worse."""
 
     first: ConfusionMatrix
+
+    @cached_property
+    def _row_cache(self) -> dict[int, Mapping[int, float]]:
+        return {}
 
     @cached_property
     def _shown(self) -> Axes:

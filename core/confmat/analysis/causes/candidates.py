@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-
 import numpy as np
 
 from confmat.analysis.causes.columns import read_features
@@ -13,14 +11,14 @@ from confmat.analysis.causes.sample import Sample, Source
 from confmat.analysis.causes.search import Candidate, search
 from confmat.explain.causes import Reason
 from confmat.explain.conditions import Subject
+from confmat.structs import Frozen, field
 from confmat.task import current_task
 
 SEARCHED_CLUSTER = 100
 """Clusters with this many rows on average, such as shops, may be causes themselves."""
 
 
-@dataclass(frozen=True)
-class Found:
+class Found(Frozen):
     candidates: list[Candidate] = field(default_factory=list)
     searched: tuple[str, ...] = ()
     left_out: dict[str, Reason] = field(default_factory=dict)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -20,6 +19,7 @@ from confmat.reading import vocabulary
 from confmat.reading.table.sql import ROW, identifier
 from confmat.reading.table.table import Table
 from confmat.reading.values import natural_order
+from confmat.structs import Frozen, Struct, field, replace
 from confmat.task import current_task
 
 MOST_CATEGORIES = 5_000
@@ -40,14 +40,12 @@ _FOLDER_MARK = re.compile(r"[/\\]")
 _SIGN_OF_WORDS = re.compile(r"[\s|,;]|[^\x00-\u0dff]")
 
 
-@dataclass
-class Features:
+class Features(Struct):
     by_column: dict[str, list[Feature]] = field(default_factory=dict)
     left_out: dict[str, Reason] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
-class _Reader:
+class _Reader(Frozen):
     table: Table
     typed: Table
     """The table in which the columns' types are looked up."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,14 +11,14 @@ from confmat.analysis.causes.sample import Source
 from confmat.analysis.causes.significance import Flags
 from confmat.matrix import ConfusionMatrix, Floats, Indexes
 from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, WEIGHT
+from confmat.structs import Frozen, replace
 from confmat.text import counted, quoted
 
 _FEWEST_ELSEWHERE = 10
 _MOSTLY = 2 / 3
 
 
-@dataclass(frozen=True, eq=False)
-class Groups:
+class Groups(Frozen, eq=False):
     """The rows on show, in groups that are alike in all that a cause's figures depend on."""
 
     matrix: ConfusionMatrix

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
 from confmat.matrix import Floats
+from confmat.structs import Frozen
 
 MOST_BINS = 255
 _ROUNDEST = 3.0
@@ -19,8 +19,7 @@ _DAY = 86_400
 _TIME_STEPS = (_DAY, 6 * 3600, 3600, 900, 60, 1)
 
 
-@dataclass(frozen=True)
-class Cuts:
+class Cuts(Frozen):
     points: Floats
     """Rising. Bin i holds the values from point i - 1 up to, but without, point i."""
     costs: Floats

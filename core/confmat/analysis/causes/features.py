@@ -11,7 +11,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
@@ -22,6 +21,7 @@ from confmat.analysis.causes.cuts import Cuts, cuts_of
 from confmat.analysis.causes.significance import Flags, Outcomes, rough_ratios
 from confmat.explain.conditions import Between, Condition, HasWord, OneOf, Subject, Value
 from confmat.matrix import Floats, Indexes
+from confmat.structs import Frozen, Keyed
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -38,21 +38,22 @@ _NEGATED = 0.15
 _KEPT_PER_CUT, _KEPT_PER_VALUE, _KEPT_PER_WORD = 0.93, 0.975, 0.87
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(Keyed):
     """A condition on one feature."""
 
     feature: Feature
     codes: tuple[int, ...]
     """The values or words or, for a range, the first bin and the one after the last."""
     negated: bool = False
-    cost: float = field(default=0, compare=False)
-    kept: float = field(default=1, compare=False)
+    cost: float = 0
+    kept: float = 1
     """The share of the evidence that counts in its favour against simpler conditions."""
 
+    def _key(self) -> tuple[object, ...]:
+        return self.feature, self.codes, self.negated
 
-@dataclass(frozen=True, eq=False)
-class Scope:
+
+class Scope(Frozen, eq=False):
     """The rows among which a further condition is sought."""
 
     outcomes: Outcomes
@@ -89,8 +90,7 @@ def sums_of(outcomes: Outcomes, rows: Indexes) -> Floats:
     return np.array([amount[rows].sum() for amount in (outcomes.sizes, outcomes.errors, outcomes.expected)])
 
 
-@dataclass(frozen=True, eq=False)
-class Ranges:
+class Ranges(Frozen, eq=False):
     """Numbers or times, in bins: offers tails, bands, both tails, and blanks."""
 
     subject: Subject
@@ -202,8 +202,7 @@ def _intervals(bins: int, finest: int | None) -> _Intervals:
     return _Intervals(np.append(firsts, bins), np.append(stops, bins + 1), costs, kept)
 
 
-@dataclass(frozen=True, eq=False)
-class Categories:
+class Categories(Frozen, eq=False):
     """Values with no order: offers one, a set, and all but a few."""
 
     subject: Subject
@@ -265,8 +264,7 @@ class Categories:
         return OneOf(self.subject, tuple(self.values[code] for code in choice.codes), choice.negated)
 
 
-@dataclass(frozen=True, eq=False)
-class Words:
+class Words(Frozen, eq=False):
     """Text, as pairs of a row and a word in it: offers a word, any of a few, and the lack of one."""
 
     subject: Subject

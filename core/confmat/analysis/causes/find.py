@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import replace
 
 from confmat.analysis.causes.candidates import find_candidates
 from confmat.analysis.causes.counting import Groups
@@ -20,6 +19,7 @@ from confmat.explain.causes import Cause, Causes
 from confmat.explain.conditions import Condition
 from confmat.reading.table.sql import ACTUAL
 from confmat.reading.table.table import Table
+from confmat.structs import replace
 from confmat.task import current_task
 
 MOST_CAUSES = 5

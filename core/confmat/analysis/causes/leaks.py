@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -16,6 +15,7 @@ from confmat.matrix import Floats, Indexes
 from confmat.reading import vocabulary
 from confmat.reading.table.sql import ROW
 from confmat.reading.values import match_key
+from confmat.structs import Frozen
 from confmat.task import current_task
 
 _OUTPUT = frozenset(
@@ -52,8 +52,7 @@ def _hints_at_output(name: str) -> bool:
     return not (_OUTPUT | _HINT).isdisjoint(vocabulary.words(name)) or vocabulary.names_score(name)
 
 
-@dataclass(frozen=True, eq=False)
-class Leaks:
+class Leaks(Frozen, eq=False):
     """Judges columns by their values. A name that hints at an output lowers the bar."""
 
     sample: Sample

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from confmat.analysis.results import Results
 from confmat.errors import InputError, Option
 from confmat.explain.causes import Topic
 from confmat.reading.table.sql import ACTUAL, PREDICTED
+from confmat.structs import Frozen, field, replace
 from confmat.text import NO_PREDICTION, quoted
 
 if TYPE_CHECKING:
@@ -17,8 +17,7 @@ if TYPE_CHECKING:
 WRONG = f"{ACTUAL} <> {PREDICTED}"
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(Frozen):
     """Its conditions are SQL over a relation of coded rows."""
 
     topic: Topic = field(default_factory=Topic)

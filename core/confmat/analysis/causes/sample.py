@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from confmat.analysis.results import Results
 from confmat.matrix import Floats, Indexes
 from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, SCORE, WEIGHT, identifier
 from confmat.reading.table.table import Table
+from confmat.structs import Frozen, replace
 
 MOST_ROWS = 120_000
 FEWEST_ROWS = 10_000
@@ -21,8 +21,7 @@ MOST_CHARACTERS = 60_000_000
 _CELL, _SHARE, _CLUSTER = '"§cell"', '"§share"', '"§cluster"'
 
 
-@dataclass(frozen=True, eq=False)
-class Sample:
+class Sample(Frozen, eq=False):
     table: Table
     """The searched columns, with ROW as a place in the arrays."""
     stored: str

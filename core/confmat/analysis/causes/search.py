@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -14,6 +13,7 @@ from confmat.analysis.causes.features import Categories, Choice, Feature, Scope,
 from confmat.analysis.causes.significance import Outcomes, share_not_luck, surprise_of
 from confmat.explain.conditions import Condition
 from confmat.matrix import Indexes
+from confmat.structs import Frozen, replace
 from confmat.task import current_task
 
 FALSE_ALARMS = 0.05
@@ -34,8 +34,7 @@ _MOST_ODD, _MOST_DISPERSION = 0.15, 1.5
 Choices: TypeAlias = tuple[Choice, ...]
 
 
-@dataclass(frozen=True, eq=False)
-class Candidate:
+class Candidate(Frozen, eq=False):
     choices: Choices
     rows: Indexes
     ratio: float

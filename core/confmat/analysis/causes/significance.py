@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
 from confmat.matrix import Floats, Indexes
+from confmat.structs import Frozen, replace
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -21,8 +21,7 @@ _TINY = 1e-12
 _MOST_STEPS = 25
 
 
-@dataclass(frozen=True, eq=False)
-class Outcomes:
+class Outcomes(Frozen, eq=False):
     """Which rows are errors. If no column matters, errors fall on the rows of a stratum at random."""
 
     wrong: Flags

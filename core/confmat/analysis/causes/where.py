@@ -7,7 +7,6 @@ where it is clean, and otherwise by the simplest expression that cleans it.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from datetime import datetime
 
 from confmat.analysis.causes.dates import date_sql
@@ -17,12 +16,12 @@ from confmat.analysis.filtering import column_in_condition
 from confmat.explain.conditions import Between, Condition, HasWord, OneOf, Subject, Value, plain_number
 from confmat.reading.table.sql import double, literal
 from confmat.reading.table.table import Table
+from confmat.structs import Frozen, field
 
 _ROWS_TRIED = 50_000
 
 
-@dataclass(frozen=True)
-class Writer:
+class Writer(Frozen):
     table: Table
     """All of the file's rows."""
     source_has_types: bool = False

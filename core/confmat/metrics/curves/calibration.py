@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from confmat.matrix import Floats, Indexes
 from confmat.metrics.arithmetic import Numbers, ratio, ratio_or_zero
 from confmat.metrics.bounds import two_sided_p
 from confmat.metrics.design import Design, Proportions
+from confmat.structs import Frozen
 
 _LOW_EDGES = np.array([0.001, 0.003, 0.01, 0.03])
 EDGES = np.concatenate([[0], _LOW_EDGES, np.arange(1, 10) / 10, 1 - _LOW_EDGES[::-1], [1]])
@@ -49,8 +49,7 @@ class Misfit(NamedTuple):
     """The edges between which its scores lie."""
 
 
-@dataclass(frozen=True, eq=False)
-class Calibration:
+class Calibration(Frozen, eq=False):
     """One class's probabilities, as arrays by the bins of `EDGES`."""
 
     rows: Floats

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol, TypeAlias
 
@@ -15,6 +14,7 @@ from confmat.metrics.curves.ranking import Ranking
 from confmat.metrics.curves.sorted_scores import SortedScores
 from confmat.metrics.curves.thresholds import ThresholdSteps
 from confmat.metrics.outcomes import Outcomes
+from confmat.structs import Frozen
 
 Points: TypeAlias = "tuple[Floats, Floats]"
 
@@ -31,8 +31,7 @@ class CountsMetric(Protocol):
     def of_outcomes(self, outcomes: Outcomes) -> Numbers: ...
 
 
-@dataclass(frozen=True, eq=False)
-class Curve:
+class Curve(Frozen, eq=False):
     """A row is predicted to be of this class when its score is at least the threshold.
 
     `flipped` keeps the thresholds and the decisions, and judges them with the other class as positive.

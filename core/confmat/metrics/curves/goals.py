@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -13,12 +12,12 @@ from confmat.errors import InputError
 from confmat.matrix import Floats
 from confmat.metrics.arithmetic import Numbers, ratio
 from confmat.metrics.outcomes import Outcomes
+from confmat.structs import Frozen
 
 _SLACK = 1e-12
 
 
-@dataclass(frozen=True)
-class Quantity:
+class Quantity(Frozen):
     """Anything that the four counts give: a metric, the number of alerts, or a cost."""
 
     id: str
@@ -48,8 +47,7 @@ class Limit(NamedTuple):
         return f"{self.quantity.name} {operator} {self.number:,.10g}"
 
 
-@dataclass(frozen=True)
-class Goal:
+class Goal(Frozen):
     sought: Quantity
     limits: Sequence[Limit] = ()
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,6 +9,7 @@ import numpy as np
 
 from confmat.matrix import Floats, Indexes
 from confmat.metrics.arithmetic import difference, ratio
+from confmat.structs import Frozen
 
 if TYPE_CHECKING:
     from confmat.metrics.curves.sorted_scores import SortedScores
@@ -25,8 +25,7 @@ class RowPlaces(NamedTuple):
     """Whether its score is one of the thresholds."""
 
 
-@dataclass(frozen=True, eq=False)
-class Ranking:
+class Ranking(Frozen, eq=False):
     """One entry for each distinct score of a positive row, lowest first. Rows that tie move together."""
 
     thresholds: Floats

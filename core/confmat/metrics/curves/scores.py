@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -14,6 +13,7 @@ from confmat.matrix import Floats, Indexes
 from confmat.metrics.arithmetic import cached_on_owner
 from confmat.metrics.curves.ranking import Ranking, RowPlaces
 from confmat.metrics.design import Design
+from confmat.structs import Frozen, replace
 from confmat.text import listed, quoted
 
 if TYPE_CHECKING:
@@ -23,8 +23,7 @@ if TYPE_CHECKING:
 RIGHT, WRONG = "right", "wrong"
 
 
-@dataclass(frozen=True, eq=False)
-class Scores:
+class Scores(Frozen, eq=False):
     """Each column of scores has an owner: the class that a high score points to.
 
     In a binary task one column is enough, because the other class's score is its mirror image.

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from typing import Literal
@@ -11,10 +10,10 @@ import numpy as np
 
 from confmat.matrix import Floats
 from confmat.metrics.arithmetic import Numbers
+from confmat.structs import Frozen
 
 
-@dataclass(frozen=True, eq=False)
-class SortedScores:
+class SortedScores(Frozen, eq=False):
     values: Floats
     weights: Floats | None
 

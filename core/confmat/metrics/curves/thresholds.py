@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+
+from confmat.structs import Frozen
 
 _COARSE_STEPS = 20
 _FINE_STEPS = 5
@@ -31,8 +32,7 @@ def roundest(over: float, up_to: float) -> float:
     return up_to
 
 
-@dataclass(frozen=True)
-class ThresholdSteps:
+class ThresholdSteps(Frozen):
     """Even steps across the bulk of the scores, and ever longer ones out to the outliers."""
 
     low: float

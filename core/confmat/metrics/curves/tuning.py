@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +14,7 @@ from confmat.metrics.curves.goals import Goal
 from confmat.metrics.curves.scores import Scores
 from confmat.metrics.curves.thresholds import roundest
 from confmat.metrics.outcomes import Outcomes
+from confmat.structs import Frozen
 
 FOLDS = 10
 _MOST_REPEATS, _ROWS_FOR_ONE_REPEAT = 10, 20_000
@@ -22,8 +22,7 @@ _MOST_STEPS = 2_000
 """Among more distinct scores, the folds choose from this many of each class, and this many around the best."""
 
 
-@dataclass(frozen=True, eq=False)
-class Tuner:
+class Tuner(Frozen, eq=False):
     scores: Scores
     owner: str
     """The class that a high score means."""

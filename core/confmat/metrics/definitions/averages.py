@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
 from functools import cache, partial
 from typing import Any
 
@@ -17,6 +16,7 @@ from confmat.metrics.definitions.row_means import RowMean
 from confmat.metrics.evidence import Evidence
 from confmat.metrics.label_sets import Overlaps
 from confmat.metrics.outcomes import Outcomes, Tally
+from confmat.structs import astuple
 from confmat.text import format_count, format_value, listed
 
 KINDS = ("macro", "micro", "weighted", "samples")
@@ -71,7 +71,7 @@ def _weighted_terms(kind: str, base: ClassMetric, classes: Outcomes) -> tuple[Nu
 
 
 def _pooled_terms(classes: Outcomes) -> tuple[Numbers, ...]:
-    return tuple(getattr(classes, field.name) * classes.occurring for field in fields(classes))
+    return tuple(counts * classes.occurring for counts in astuple(classes))
 
 
 def _numbers(kind: str, base: ClassMetric, tally: Tally) -> str:
@@ -86,8 +86,7 @@ def _numbers(kind: str, base: ClassMetric, tally: Tally) -> str:
     return f"({_terms(products, len(values))}) / {format_count(weights.sum())}"
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Average(TallyMetric):
+class Average(TallyMetric, kw_only=True):
     base: ClassMetric
     kind: str
     blank_is_a_class: bool = False

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from abc import abstractmethod
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -21,8 +20,7 @@ _LEAST_PROBABILITY = 1e-6
 _MOST_STEPS = 50
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class CalibrationMetric(ScoreMetric):
+class CalibrationMetric(ScoreMetric, kw_only=True):
     """Judges one class's probability or, among many classes with none chosen, that of the top answer."""
 
     needs_probabilities: bool = True

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -15,6 +14,7 @@ from confmat.metrics.arithmetic import Numbers, difference, ratio
 from confmat.metrics.definitions.metric import Metric, sklearn_prints
 from confmat.metrics.evidence import Evidence
 from confmat.metrics.outcomes import Outcomes, cell_outcomes, tally_of
+from confmat.structs import astuple, force_setattr
 from confmat.text import counted, format_count, quoted
 
 _CELL = re.compile("TP|FN|FP|TN")
@@ -29,8 +29,7 @@ _NOTHING = {
 }
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class ClassMetric(Metric):
+class ClassMetric(Metric, kw_only=True):
     template: str
     """The formula. `FN*` is the misses that were predicted negative, and `FP*` every error on a negative row."""
     parts: Callable[[Outcomes], tuple[Numbers, Numbers]]
@@ -50,10 +49,10 @@ class ClassMetric(Metric):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        object.__setattr__(self, "formula", self.template.replace("*", ""))
+        force_setattr(self, "formula", self.template.replace("*", ""))
         above, _, below = self.formula.partition(" / ")
-        object.__setattr__(self, "numerator", self.numerator or frozenset(_CELL.findall(above)))
-        object.__setattr__(self, "denominator", self.denominator or frozenset(_CELL.findall(below)))
+        force_setattr(self, "numerator", self.numerator or frozenset(_CELL.findall(above)))
+        force_setattr(self, "denominator", self.denominator or frozenset(_CELL.findall(below)))
 
     def of_outcomes(self, outcomes: Outcomes) -> Numbers:
         value = ratio(*self.parts(outcomes))
@@ -66,7 +65,7 @@ class ClassMetric(Metric):
         if evidence.label_sets is not None or evidence.positive is None:
             return None
         by_cell = cell_outcomes(evidence.matrix, evidence.positive, rows, columns)
-        counts = zip(vars(evidence.outcomes).values(), vars(by_cell).values(), strict=True)
+        counts = zip(astuple(evidence.outcomes), astuple(by_cell), strict=True)
         return np.asarray(self.of_outcomes(Outcomes(*(difference(now, -added * share) for now, share in counts))))
 
     def lacks(self, evidence: Evidence) -> str | None:

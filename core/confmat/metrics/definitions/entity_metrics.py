@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from confmat.matrix import Floats
@@ -15,8 +13,7 @@ from confmat.metrics.evidence import Evidence
 from confmat.text import format_count
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class EntityMetric(Metric):
+class EntityMetric(Metric, kw_only=True):
     """The entities found exactly, over the mean of some other counts of entities."""
 
     out_of: tuple[int, ...]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -14,6 +13,7 @@ from confmat.metrics.definitions.metric import CORRECT, EVERY_CELL, Metric, skle
 from confmat.metrics.evidence import Evidence
 from confmat.metrics.label_sets import Overlaps
 from confmat.metrics.outcomes import Outcomes, Tally
+from confmat.structs import replace
 from confmat.text import quoted
 
 Terms: TypeAlias = Callable[[Outcomes], tuple[Numbers, ...]]
@@ -30,8 +30,7 @@ def why_no_variety(matrix: ConfusionMatrix) -> str:
     return f"{cause}, so it divides by zero."
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class WholeMetric(Metric):
+class WholeMetric(Metric, kw_only=True):
     numerator: frozenset[str] = CORRECT
     denominator: frozenset[str] = EVERY_CELL
     sklearn: str = ""
@@ -41,8 +40,7 @@ class WholeMetric(Metric):
         return why_no_variety(evidence.matrix) + (sklearn_prints(self.sklearn) if self.sklearn else "")
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class TallyMetric(WholeMetric):
+class TallyMetric(WholeMetric, kw_only=True):
     """A function of sums over the classes, so it costs O(classes) and is cheap to redo for one row more or less."""
 
     terms: Terms
@@ -130,8 +128,7 @@ def why_not_whole(matrix: ConfusionMatrix) -> str | None:
     return None if matrix.whole else "It depends on the number of cases, which fractional weights do not tell."
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class CellMetric(WholeMetric):
+class CellMetric(WholeMetric, kw_only=True):
     """Reads the cells one by one, so its value is kept on the matrix."""
 
     of_matrix: Callable[[ConfusionMatrix], float]

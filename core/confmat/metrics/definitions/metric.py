@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import math
-from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from abc import abstractmethod
 from typing import ClassVar
 
 from confmat.matrix import Floats, Indexes
 from confmat.metrics.arithmetic import Numbers
 from confmat.metrics.evidence import Evidence
 from confmat.metrics.outcomes import Outcomes
+from confmat.structs import Frozen, force_setattr
 
 CORRECT = frozenset({"correct"})
 ERROR = frozenset({"error"})
@@ -21,8 +21,7 @@ def sklearn_prints(value: str) -> str:
     return f" scikit-learn would print {value}."
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Metric(ABC):
+class Metric(Frozen, eq=False, kw_only=True):
     id: str
     name: str
     short_name: str = ""
@@ -46,7 +45,7 @@ class Metric(ABC):
     needs_scores: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "short_name", self.short_name or self.name)
+        force_setattr(self, "short_name", self.short_name or self.name)
 
     def __repr__(self) -> str:
         return f"<Metric {self.id}>"
@@ -93,8 +92,7 @@ class Metric(ABC):
         return None
 
 
-@dataclass(frozen=True)
-class Measurement:
+class Measurement(Frozen):
     metric: Metric
     value: float | None
     """Finite, or None."""

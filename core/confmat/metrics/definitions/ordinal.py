@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -76,8 +75,7 @@ def _numbers(power: int, matrix: ConfusionMatrix) -> str:
     return "1 − {} / {}".format(*map(format_value, _distances(matrix, power)))
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class WeightedKappa(CellMetric):
+class WeightedKappa(CellMetric, kw_only=True):
     power: int
 
     def with_added_rows(self, evidence: Evidence, rows: Indexes, columns: Indexes, added: float) -> Floats | None:

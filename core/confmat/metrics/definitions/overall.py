@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from confmat.matrix import Floats, Indexes
@@ -17,8 +15,7 @@ from confmat.metrics.outcomes import Outcomes, Tally
 from confmat.text import format_count, format_value
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class MatchRate(TallyMetric):
+class MatchRate(TallyMetric, kw_only=True):
     """Counts rows as right or wrong. A set of labels is right only if it matches exactly."""
 
     for_sets: RowMean

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
@@ -34,8 +33,7 @@ class RowWeights(NamedTuple):
     negative: float
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class RankMetric(ScoreMetric):
+class RankMetric(ScoreMetric, kw_only=True):
     takes_confidence: bool = True
     of_ranking: Callable[[Ranking], float]
     by_chance: Callable[[Ranking], float]
@@ -175,8 +173,7 @@ def _true_class_ranks(scores: Scores) -> tuple[Indexes, Indexes, Indexes]:
     return (scores.values > own).sum(axis=1), scores.classes_ahead(slice(None)), (scores.values == own).sum(axis=1)
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class TopK(ScoreMetric):
+class TopK(ScoreMetric, kw_only=True):
     k: int
 
     def lacks(self, evidence: Evidence) -> str | None:

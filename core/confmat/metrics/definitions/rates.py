@@ -1,9 +1,9 @@
 """The metrics of a positive class that count rows out of rows."""
 
-from dataclasses import replace
 from functools import partial
 
 from confmat.metrics.definitions.class_metric import ClassMetric
+from confmat.structs import replace
 
 _rate = partial(ClassMetric, proportion=True)
 _ALL_ROWS = "(TP + FN + FP* + TN)"

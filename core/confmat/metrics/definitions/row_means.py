@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -13,6 +12,7 @@ from confmat.metrics.arithmetic import cached_on_owner, ratio
 from confmat.metrics.definitions.metric import CORRECT, ERROR, EVERY_CELL, Metric
 from confmat.metrics.evidence import Evidence
 from confmat.metrics.label_sets import LabelSets, Overlaps
+from confmat.structs import replace
 from confmat.text import counted, format_count
 
 RowValues: TypeAlias = "Callable[[Overlaps], Floats]"
@@ -25,8 +25,7 @@ def _sums(sets: LabelSets, of_rows: RowValues) -> tuple[float, float, float]:
     return float(np.nansum(values * counts)), float(counts.sum()), float(counts[np.isnan(values)].sum())
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class RowMean(Metric):
+class RowMean(Metric, kw_only=True):
     numerator: frozenset[str] = CORRECT
     denominator: frozenset[str] = EVERY_CELL
     of_rows: RowValues

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -47,8 +46,7 @@ def undefined(reason: str) -> ScoreResult:
     return ScoreResult(np.nan, remark=reason)
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class ScoreMetric(Metric):
+class ScoreMetric(Metric, kw_only=True):
     needs_probabilities: bool = False
     symmetric: bool = True
     """It is the same for both classes of a binary task."""

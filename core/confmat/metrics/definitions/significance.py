@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
 import numpy as np
@@ -15,6 +14,7 @@ from confmat.metrics.definitions.metric import ERROR
 from confmat.metrics.design import Proportions
 from confmat.metrics.evidence import Evidence
 from confmat.metrics.outcomes import tally_of
+from confmat.structs import replace
 from confmat.text import format_count, format_value
 
 _MOST_BY_HAND = 5000
@@ -95,8 +95,7 @@ def _symmetry_row_weight(evidence: Evidence) -> float:
     return float(matrix.counts[cells].sum() / rows[0])
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class CountTest(CellMetric):
+class CountTest(CellMetric, kw_only=True):
     """Depends on the number of rows. Under a design it reads the matrix scaled to the rows that it is worth."""
 
     row_weight: Callable[[Evidence], float] = _accuracy_row_weight

@@ -7,7 +7,6 @@ here allows for the number of slices.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from statistics import NormalDist
 
@@ -22,6 +21,7 @@ from confmat.metrics.definitions.overall import MatchRate
 from confmat.metrics.evidence import Evidence
 from confmat.metrics.uncertainty.drops import lower_rate_p_values
 from confmat.metrics.uncertainty.effective import effective_trials
+from confmat.structs import Frozen
 
 LEVEL = 0.05
 
@@ -36,8 +36,7 @@ def rows_behind(metric: Metric, evidence: Evidence) -> float:
     return effective_trials(metric, evidence) if isinstance(metric, ClassMetric) else evidence.effective_n
 
 
-@dataclass(frozen=True, eq=False)
-class Disparity:
+class Disparity(Frozen, eq=False):
     """A metric in two or more slices. Each array has an entry for each slice."""
 
     values: Floats

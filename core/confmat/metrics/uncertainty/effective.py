@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -14,10 +13,10 @@ from confmat.metrics.definitions.class_metric import ClassMetric
 from confmat.metrics.design import Design, Proportions
 from confmat.metrics.evidence import Evidence
 from confmat.metrics.outcomes import Outcomes, cell_outcomes
+from confmat.structs import Frozen
 
 
-@dataclass(frozen=True, eq=False)
-class TypicalWeights:
+class TypicalWeights(Frozen, eq=False):
     """What a row that the sample has not met would weigh.
 
     Rows are often sampled by their true class, or by the model's answer. An unseen row is taken to weigh what the

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -23,6 +22,7 @@ from confmat.metrics.uncertainty.effective import effective_trials, effective_tr
 from confmat.metrics.uncertainty.jackknife import jackknife
 from confmat.metrics.uncertainty.rare_classes import rare_class_margins
 from confmat.metrics.uncertainty.score_region import score_region
+from confmat.structs import replace
 
 _RATES = {metric.id: metric for metric in (PRECISION, RECALL, JACCARD)}
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -29,6 +28,7 @@ from confmat.metrics.uncertainty.jackknife import (
     unseen_weights,
 )
 from confmat.metrics.uncertainty.rare_classes import rare_class_margins
+from confmat.structs import Frozen, replace
 
 
 class Difference(NamedTuple):
@@ -49,8 +49,7 @@ class RecallChanges(NamedTuple):
     p_value: Floats
 
 
-@dataclass(frozen=True, eq=False)
-class PairedCounts:
+class PairedCounts(Frozen, eq=False):
     """How many rows have each combination of truth and two answers. The index `len(labels)` is no prediction."""
 
     labels: tuple[str, ...]

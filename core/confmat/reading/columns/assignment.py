@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 from confmat.errors import MessagePart, Option
@@ -24,6 +23,7 @@ from confmat.reading.columns.score_columns import ScoreColumns, asked_scores, fi
 from confmat.reading.columns.unclear import ColumnsUnclear, Suggestion
 from confmat.reading.table.table import Table
 from confmat.reading.vocabulary import Truth, Word
+from confmat.structs import Frozen
 from confmat.text import listed, quoted
 
 # These are sums of the weights in clues.py.
@@ -43,8 +43,7 @@ _NAME_TRUTH = ("Name it with ", Option("actual"), ", or give the file that holds
 _NAME_ANSWER = ("Name it with ", Option("predicted"), ", or open its file with ", Option("truth"), " naming this one.")
 
 
-@dataclass(frozen=True)
-class Given:
+class Given(Frozen):
     """The roles that options or a known layout have settled."""
 
     truth: Column | None
@@ -53,8 +52,7 @@ class Given:
     known_classes: Sequence[str]
 
 
-@dataclass(frozen=True)
-class Assignment:
+class Assignment(Frozen):
     """One truth, with each column weighed as its prediction."""
 
     labels: Sequence[Pair]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 from confmat.reading import vocabulary
@@ -13,14 +12,14 @@ from confmat.reading.columns.profile import Column
 from confmat.reading.columns.score_columns import ScoreColumns, splits
 from confmat.reading.values import class_key
 from confmat.reading.vocabulary import Truth, Word
+from confmat.structs import Frozen
 from confmat.text import visible
 
 ENOUGH_ROWS = 20
 """In fewer rows, two columns may be alike by chance."""
 
 
-@dataclass(frozen=True)
-class Candidates:
+class Candidates(Frozen):
     """The columns that may take a role, and what is known of the table as a whole."""
 
     columns: Sequence[Column]
@@ -73,8 +72,7 @@ def _is_filled_like(column: Column, others: Sequence[Column]) -> bool:
     return not column.fractional and any(column.overlap(other) >= 0.5 for other in others)
 
 
-@dataclass(frozen=True, eq=False)
-class Pair:
+class Pair(Frozen, eq=False):
     """One column as the truth, and another as a model's labels or, with `scores`, as the first of its scores."""
 
     among: Candidates
@@ -320,8 +318,7 @@ def _answer_is_named_truth(pair: Pair) -> bool:
     return is_said and not (pair.scores or pair.among.joined)
 
 
-@dataclass(frozen=True)
-class Clue:
+class Clue(Frozen):
     role: str
     weight: int
     reason: str

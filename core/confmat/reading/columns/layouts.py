@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from confmat.reading.columns.profile import Column
 from confmat.reading.table.table import Table
+from confmat.structs import Frozen
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(Frozen):
     """A role that it leaves out is guessed as in any other file, and an option overrides a role that it names."""
 
     tool: str

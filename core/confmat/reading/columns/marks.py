@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from confmat.reading.columns.profile import Column
 from confmat.reading.values import match_key
 from confmat.reading.vocabulary import Word
+from confmat.structs import Frozen
 
 MARK_WORDS = (Word.RIGHT, Word.WRONG, Word.MAYBE_RIGHT, Word.MAYBE_WRONG)
 _SAYS_RIGHT = dict.fromkeys(("correct", "right", "✓"), True) | dict.fromkeys(("incorrect", "wrong", "✗"), False)
 _IS_SET = dict.fromkeys(("1", "yes", "y", "t"), True) | dict.fromkeys(("0", "no", "n", "f"), False)
 
 
-@dataclass(frozen=True)
-class Marks:
+class Marks(Frozen):
     column: str
     flags_errors: bool
     """True where 1 means a wrong prediction."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 
 from confmat.errors import InputError, Option
 from confmat.reading import vocabulary
@@ -25,6 +24,7 @@ from confmat.reading.columns.weights import find_weight
 from confmat.reading.options import NONE, ReadOptions
 from confmat.reading.table.table import Table
 from confmat.reading.values import is_fraction, match_key
+from confmat.structs import Frozen, field, replace
 from confmat.text import listed, quoted
 
 ASKED = "you named it"
@@ -34,17 +34,15 @@ class ContinuousTruth(InputError):
     """The truth is a regression's."""
 
 
-@dataclass(frozen=True)
-class Model:
+class Model(Frozen):
     name: str
     predicted: str | None
     scores: ScoreColumns | None
-    reasons: Mapping[str, str] = field(default_factory=dict, compare=False)
+    reasons: Mapping[str, str] = field(default_factory=dict)
     """Why its columns were chosen, for "actual", "predicted" and "score"."""
 
 
-@dataclass(frozen=True)
-class Roles:
+class Roles(Frozen):
     actual: str
     models: tuple[Model, ...]
     weight: str | None

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations
 
@@ -15,6 +14,7 @@ from confmat.reading import vocabulary
 from confmat.reading.columns.profile import Column, names_of
 from confmat.reading.values import BOOLEANS, are_indexes, as_number, class_key, looks_missing
 from confmat.reading.vocabulary import Word
+from confmat.structs import Frozen
 from confmat.text import listed
 
 _GAP = re.compile(r"[\s_.:=(\[-]+|(?<=[a-z])(?=[A-Z0-9])|(?<=^[A-Z])(?=[0-9])")
@@ -24,8 +24,7 @@ Members = dict[Column, str]
 """What each column's name calls its class."""
 
 
-@dataclass(frozen=True)
-class ScoreColumns:
+class ScoreColumns(Frozen):
     columns: tuple[str, ...]
     classes: tuple[str, ...] = ()
     """What each column's name calls its class, where there is a column for each class."""

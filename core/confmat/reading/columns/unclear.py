@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from typing import Any
 
 from confmat.errors import InputError, MessagePart, Option
 from confmat.reading.options import ReadOptions
 from confmat.reading.table.table import Table
+from confmat.structs import Frozen, replace
 from confmat.text import listed
 
 
-@dataclass(frozen=True)
-class Suggestion:
+class Suggestion(Frozen):
     """One way to read a table, as the options that choose it."""
 
     options: tuple[Option, ...]

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import takewhile
 
 from confmat.reading import vocabulary
 from confmat.reading.values import class_key
+from confmat.structs import Frozen
 
 TOTALS = frozenset("all total totals sum grandtotal rowtotal columntotal coltotal margin support".split())
 _SUMMARY_WORDS = frozenset(
@@ -22,8 +22,7 @@ _INITIALS = {("a", "p"): True, ("t", "p"): True, ("p", "a"): False, ("p", "t"): 
 _END_OF_A_WORD = re.compile(r"(?<=[^\W_])[\s:=_.]+|(?<=[a-z])-(?!\d)|(?<=[A-Za-z])(?=-?\d)|(?<=[a-z])(?=[A-Z])")
 
 
-@dataclass(frozen=True)
-class Axis:
+class Axis(Frozen):
     labels: tuple[str, ...]
     affix: str = ""
     """What every class's name had before or after it, such as "Actual "."""

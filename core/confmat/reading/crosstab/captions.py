@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
 
 from confmat.reading.crosstab.counted import CountedMatrix, HoldsRates
 from confmat.reading.values import list_members
+from confmat.structs import Frozen, replace
 
 _AXIS = r"(?P<down>rows?|vertical)|(?P<across>col(?:umn)?s?|horizontal)"
 _ROLE = r"(?P<truth>actuals?|true|truth|reference|gold|real)|(?P<answers>pred(?:s|icted|ictions?)?)"
@@ -27,8 +27,7 @@ _MOST_LEVELS = 3
 _LONGEST_NAME = 100
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(Frozen):
     """A matrix that was found among others, and is yet to be counted."""
 
     count: Callable[[], CountedMatrix]

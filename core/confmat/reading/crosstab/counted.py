@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,6 +13,7 @@ from confmat.matrix import MAX_COUNT, Floats
 from confmat.reading.table.pair_counts import PairCounts
 from confmat.reading.values import as_count
 from confmat.reading.vocabulary import outcome_name
+from confmat.structs import Frozen, replace
 from confmat.text import quoted
 
 if TYPE_CHECKING:
@@ -24,8 +24,7 @@ if TYPE_CHECKING:
 _OUTCOMES = ("tp", "fn", "fp", "tn")
 
 
-@dataclass(frozen=True)
-class CountedMatrix:
+class CountedMatrix(Frozen):
     tally: PairCounts
     labels: tuple[str, ...]
     """In the source's order."""

@@ -1,7 +1,6 @@
 """Finds the blocks of counts in a grid of cells, whatever captions, margins and metrics stand around them."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import islice
 
 from confmat.errors import InputError
@@ -15,6 +14,7 @@ from confmat.reading.crosstab.outcomes import outcomes_across, outcomes_down, ou
 from confmat.reading.crosstab.squares import square_at, without_names_above
 from confmat.reading.table.header import HEAD_ROWS, Row
 from confmat.reading.values import as_count, class_key, looks_missing
+from confmat.structs import replace
 from confmat.text import quoted
 
 _MOST_ROWS = 100_000

@@ -4,19 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import groupby
 
 from confmat.reading.crosstab.captions import Candidate
 from confmat.reading.table.header import Row, is_blank
 from confmat.reading.values import as_count
+from confmat.structs import Frozen
 
 _BESIDE_ITS_SHARE = re.compile(r"\s*\([\d.,]+ ?%\)$")
 
 
-@dataclass(frozen=True)
-class Grid:
+class Grid(Frozen):
     rows: list[list[str]]
     """Without empty rows, empty cells at the ends of rows, empty columns on the left, and Markdown's bold."""
     after_gap: frozenset[int]
@@ -71,8 +70,7 @@ class Grid:
         return Grid.of(rows)
 
 
-@dataclass(frozen=True)
-class Block:
+class Block(Frozen):
     """Rows of a grid that hold one matrix, or several under one header."""
 
     start: int

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
@@ -28,14 +27,14 @@ from confmat.reading.crosstab.margins import class_places, from_crosstab
 from confmat.reading.crosstab.squares import count_square
 from confmat.reading.table.header import Row
 from confmat.reading.values import DOT_GROUPED, are_indexes, as_count, class_key
+from confmat.structs import Frozen, Struct, field, replace
 from confmat.text import listed, quoted
 
 _MOST_COLUMNS_BEFORE_THE_LABELS = 3
 _MOST_CELLS_LOOKED_AT = 200
 
 
-@dataclass(frozen=True)
-class _Crosstab:
+class _Crosstab(Frozen):
     down: Axis
     across: Axis
     cells: Sequence[Row]
@@ -50,8 +49,7 @@ class _Crosstab:
         return from_crosstab(self.down.labels, self.across.labels, values).with_axes(self.rows_are_truth)
 
 
-@dataclass
-class _Group:
+class _Group(Struct):
     """The rows of one matrix."""
 
     titles: list[str]
@@ -61,8 +59,7 @@ class _Group:
     """How many rows below the header it ends."""
 
 
-@dataclass(frozen=True)
-class _Layout:
+class _Layout(Frozen):
     """A header and the rows below it, with the column that names the rows."""
 
     above: Row

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +13,7 @@ from confmat.reading import vocabulary
 from confmat.reading.crosstab.axes import is_summary, is_total
 from confmat.reading.crosstab.counted import CountedMatrix, HoldsRates, are_rates, count_grid
 from confmat.reading.values import class_key
+from confmat.structs import Frozen
 from confmat.text import quoted
 
 _MAY_BE_CLASSES = frozenset({"all", "support", "margin", ""})
@@ -59,8 +59,7 @@ def _is_sum(line: Floats, others: Floats) -> bool:
     return bool(np.allclose(line, others.sum(axis=0), rtol=0, atol=0.01))
 
 
-@dataclass(frozen=True)
-class _Side:
+class _Side(Frozen):
     """The rows of a crosstab, or its columns."""
 
     labels: Sequence[str]

@@ -1,7 +1,6 @@
 """Squares of numbers, with class names above them, beside them, or nowhere."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -16,6 +15,7 @@ from confmat.reading.crosstab.grid import Block, Grid, are_numbers
 from confmat.reading.crosstab.margins import ends_with_totals
 from confmat.reading.table.header import Row
 from confmat.reading.values import are_indexes, as_count
+from confmat.structs import replace
 
 _FEWEST_NUMBERED_ROWS = 4
 _FEWEST_CASES_WITH_TOTALS = 20

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from confmat.errors import InputError, Option
@@ -34,6 +33,7 @@ from confmat.reading.table.pair_counts import PairCounts, count_pairs
 from confmat.reading.table.sql import identifier
 from confmat.reading.table.table import Table
 from confmat.reading.values import normalize
+from confmat.structs import replace
 from confmat.text import quoted
 
 if TYPE_CHECKING:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from functools import cached_property
 from threading import Lock
 from typing import TYPE_CHECKING
@@ -19,6 +18,7 @@ from confmat.reading.options import ReadOptions
 from confmat.reading.table.sql import ACTUAL, PREDICTED, WEIGHT, literals
 from confmat.reading.table.table import Table
 from confmat.reading.table.workspace import Workspace
+from confmat.structs import Frozen, field
 
 _MOST_CHARACTERS_IN_SQL = 2**20
 
@@ -26,8 +26,7 @@ if TYPE_CHECKING:
     from confmat.records.saved import SavedReport
 
 
-@dataclass(frozen=True, eq=False)
-class LoadedTable:
+class LoadedTable(Frozen, eq=False):
     """A table with its roles, from which each model's Dataset is counted."""
 
     name: str
@@ -62,8 +61,7 @@ class LoadedTable:
             return self._materialized[0]
 
 
-@dataclass(frozen=True, eq=False)
-class Rows:
+class Rows(Frozen, eq=False):
     loaded: LoadedTable
     model: Model
     spelling: Spelling
@@ -117,8 +115,7 @@ def _code_table(workspace: Workspace, values: list[str], codes: list[int]) -> st
     return workspace.store(f"SELECT {table.text('written')} AS written, code::INTEGER AS code FROM {table.sql}")
 
 
-@dataclass(frozen=True, eq=False)
-class Dataset:
+class Dataset(Frozen, eq=False):
     name: str
     matrix: ConfusionMatrix
     skipped: float = 0

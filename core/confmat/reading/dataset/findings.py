@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 
 from confmat.errors import InputError
 from confmat.finding import Finding
@@ -17,6 +16,7 @@ from confmat.reading.dataset.scoring import Scoring
 from confmat.reading.table.pair_counts import PairCounts, count_pairs
 from confmat.reading.table.sql import ACTUAL, PREDICTED
 from confmat.reading.table.table import Table
+from confmat.structs import replace
 from confmat.text import counted, listed, quoted
 
 _ABOUT_ANSWERS = ("merged-spellings", "extracted-answers", "prose-answers")

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-
 from confmat.errors import InputError, Option
 from confmat.finding import Finding
 from confmat.reading import vocabulary
@@ -15,11 +13,11 @@ from confmat.reading.options import ReadOptions
 from confmat.reading.table.header import blank_condition
 from confmat.reading.table.sql import ROW, identifier, unique_names
 from confmat.reading.table.table import Table
+from confmat.structs import Frozen, replace
 from confmat.text import counted, listed, quoted
 
 
-@dataclass(frozen=True)
-class Joined:
+class Joined(Frozen):
     table: Table
     actual: str | None
     """None where several columns of the truth's file could hold the labels."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -18,6 +17,7 @@ from confmat.reading.dataset.findings import assumed_finding
 from confmat.reading.dataset.runs import ALL, check_no_run_is_asked, kind_of_names, opening_name
 from confmat.reading.options import NONE, ReadOptions
 from confmat.reading.table.pair_counts import PairCounts
+from confmat.structs import replace
 from confmat.text import listed, quoted
 
 _ROWS = "(rows)"

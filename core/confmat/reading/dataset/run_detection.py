@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from itertools import combinations, islice, pairwise
 
 from confmat.finding import Finding
@@ -27,6 +26,7 @@ from confmat.reading.table.sql import ROW, WEIGHT, identifier, literal, literals
 from confmat.reading.table.table import Table
 from confmat.reading.values import as_number
 from confmat.reading.vocabulary import Word
+from confmat.structs import Frozen, replace
 from confmat.text import quoted
 
 _MOST_VALUES = 10_000
@@ -190,8 +190,7 @@ def _keys(names: Sequence[str]) -> str:
     return f"[{', '.join(map(_key, names))}]"
 
 
-@dataclass(frozen=True)
-class _Summary:
+class _Summary(Frozen):
     """The rows counted by truth, candidate columns and a sample of the ids, so that one scan answers everything."""
 
     table: Table

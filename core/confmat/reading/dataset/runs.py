@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -14,6 +13,7 @@ from confmat.reading.table.sql import literal
 from confmat.reading.table.table import Table
 from confmat.reading.values import match_key, natural_order
 from confmat.reading.vocabulary import Word
+from confmat.structs import Frozen, Keyed, field, replace
 from confmat.text import listed, quoted
 
 ALL = "all"
@@ -43,13 +43,15 @@ class RunColumn(NamedTuple):
         return in_order[-1] if self.kind == "step" else in_order[0]
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(Keyed):
     """A value for each column of runs. The rows are pooled over any column that it leaves out."""
 
     values: Mapping[str, str] = field(default_factory=dict)
-    spellings: Mapping[str, Mapping[str, Sequence[str]]] = field(default_factory=dict, compare=False, repr=False)
+    spellings: Mapping[str, Mapping[str, Sequence[str]]] = field(default_factory=dict)
     """By column and value, each way in which the table writes it."""
+
+    def _key(self) -> tuple[object, ...]:
+        return (self.values,)
 
     @property
     def name(self) -> str:
@@ -70,8 +72,7 @@ class Run:
 POOLED = Run()
 
 
-@dataclass(frozen=True)
-class Runs:
+class Runs(Frozen):
     columns: tuple[RunColumn, ...]
     """Splits, then models, then steps."""
     runs: tuple[Run, ...]

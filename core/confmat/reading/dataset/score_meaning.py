@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from typing import NoReturn
 
 from confmat.errors import InputError, Option
@@ -20,6 +19,7 @@ from confmat.reading.options import ReadOptions
 from confmat.reading.table.table import Table
 from confmat.reading.values import are_indexes, as_number, class_key
 from confmat.reading.vocabulary import Word
+from confmat.structs import Frozen, replace
 from confmat.text import listed, quoted
 
 BARELY_OUTSIDE = 0.25
@@ -29,16 +29,14 @@ _ROWS_OF_BOTH_CLASSES = 20
 _OPPOSITES = {"1": "0", "true": "false", "True": "False", "TRUE": "FALSE", "yes": "no", "Yes": "No"}
 
 
-@dataclass(frozen=True)
-class _Spread:
+class _Spread(Frozen):
     low: float
     high: float
     mean: float
     rows: int
 
 
-@dataclass(frozen=True)
-class _Score:
+class _Score(Frozen):
     """A single column of scores, with its spread under each predicted class."""
 
     column: str

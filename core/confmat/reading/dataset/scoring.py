@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-
 from confmat.errors import InputError, MessagePart
 from confmat.reading.table.sql import double, identifier
 from confmat.reading.table.table import Table
+from confmat.structs import Frozen, replace
 
 
-@dataclass(frozen=True)
-class Scoring:
+class Scoring(Frozen):
     columns: tuple[str, ...]
     owners: tuple[str, ...]
     """The class that each column is high for. Empty for a confidence, which belongs to the predicted class."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import product
 
 from confmat.errors import InputError, Option
@@ -14,6 +13,7 @@ from confmat.reading.table.header import blank_condition
 from confmat.reading.table.sql import ROW, identifier, literal
 from confmat.reading.table.table import Table
 from confmat.reading.values import as_number
+from confmat.structs import replace
 from confmat.text import counted, listed, quoted
 
 BY_POSITION = "position"

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
 from confmat.errors import InputError
 from confmat.reading.table.source import BadRows, Source
 from confmat.reading.table.table import Table
+from confmat.structs import replace
 from confmat.text import counted
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""

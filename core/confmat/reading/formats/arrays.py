@@ -1,7 +1,6 @@
 """NumPy's npy and npz, never with pickles."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from confmat.reading.table.frames import columns_of, table_of_columns
 from confmat.reading.table.limits import check_columns, check_whole_size
 from confmat.reading.table.source import Source
 from confmat.reading.table.table import Table
+from confmat.structs import replace
 from confmat.text import listed
 
 

@@ -1,7 +1,6 @@
 """Rows of cells that are already in memory: a sheet, or a list of lists."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from confmat.errors import InputError
 from confmat.reading.crosstab.counted import CountedMatrix, bundled, from_square
@@ -9,6 +8,7 @@ from confmat.reading.crosstab.find import find_matrices
 from confmat.reading.table.header import HEAD_ROWS, Row, filler_condition, find_start
 from confmat.reading.table.source import Source
 from confmat.reading.table.table import Table
+from confmat.structs import replace
 
 
 def table_of_cells(source: Source, rows: Sequence[Row]) -> Table:

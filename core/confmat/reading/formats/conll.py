@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 
@@ -14,6 +13,7 @@ from confmat.reading.table.header import Row, find_start, usual_width
 from confmat.reading.table.source import BadRows, Source
 from confmat.reading.table.table import Table
 from confmat.reading.values import as_number
+from confmat.structs import Frozen, replace
 from confmat.text import counted
 
 SENTENCE = "sentence"
@@ -28,8 +28,7 @@ _BARE_TAGS = frozenset("BIOES")
 _COMMENT = re.compile(r"#(?: ?[\w.]+ = |begin |end )")
 
 
-@dataclass(frozen=True)
-class _Layout:
+class _Layout(Frozen):
     separator: str
     header: Row | None
     sentences: list[list[Row]]

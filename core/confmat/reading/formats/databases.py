@@ -6,7 +6,6 @@ import shutil
 import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 
 from confmat.errors import InputError
@@ -16,6 +15,7 @@ from confmat.reading.table.source import Source
 from confmat.reading.table.sql import identifier, literal
 from confmat.reading.table.table import Table
 from confmat.reading.table.workspace import QueryError
+from confmat.structs import replace
 from confmat.task import current_task
 from confmat.text import visible
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -20,6 +19,7 @@ from confmat.reading.table.limits import check_columns
 from confmat.reading.table.source import BadRows, MalformedRow, Source
 from confmat.reading.table.sql import literal
 from confmat.reading.table.table import Table
+from confmat.structs import Frozen, replace
 from confmat.text import counted
 
 if TYPE_CHECKING:
@@ -34,8 +34,7 @@ _OPEN_QUOTE = "has a quote that is not closed where it should be"
 _ELLIPSIS = re.compile(r"(?m)^\s*\.{2,3}(\s+\.\.\.)+\s*$|^only showing top \d+ row")
 
 
-@dataclass(frozen=True)
-class _Layout:
+class _Layout(Frozen):
     """How a file is laid out, as its first lines show."""
 
     lines: Sequence[str]

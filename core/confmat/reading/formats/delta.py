@@ -6,13 +6,13 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
 from confmat.errors import InputError
 from confmat.reading.formats.archive import damaged_unless_read
+from confmat.structs import Struct, field
 from confmat.text import listed, quoted
 
 LOG = "_delta_log"
@@ -28,8 +28,7 @@ _EXPORT = " Write the table to Parquet, and open that."
 Action = Mapping[str, Any]
 
 
-@dataclass
-class Snapshot:
+class Snapshot(Struct):
     """A table at its latest version."""
 
     partitions: dict[Path, dict[str, str]] = field(default_factory=dict)

@@ -6,13 +6,13 @@ import csv
 import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
 from confmat.reading.table.header import HEAD_ROWS, Row, Start, find_start, usual_width
 from confmat.reading.table.limits import MAX_LINE_BYTES
 from confmat.reading.table.source import Source
+from confmat.structs import Frozen
 
 SPACES = " "
 WHOLE_LINE = "\x1f"
@@ -33,8 +33,7 @@ class Record(NamedTuple):
     """None where a quote is left open or is followed by more text."""
 
 
-@dataclass(frozen=True)
-class Dialect:
+class Dialect(Frozen):
     separator: str
     quotes: bool = True
     padded: bool = False

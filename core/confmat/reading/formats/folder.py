@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from urllib.parse import unquote
@@ -16,6 +15,7 @@ from confmat.reading.table.source import Source
 from confmat.reading.table.sql import identifier, literal
 from confmat.reading.table.table import Table
 from confmat.reading.values import natural_order
+from confmat.structs import replace
 from confmat.text import listed, quoted
 
 _DATA_SUFFIX = re.compile(

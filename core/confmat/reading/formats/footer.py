@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from itertools import takewhile
 
 from confmat.finding import Finding
@@ -12,6 +11,7 @@ from confmat.reading.table.header import Row
 from confmat.reading.table.sql import ROW
 from confmat.reading.table.table import Table
 from confmat.reading.vocabulary import Word
+from confmat.structs import replace
 from confmat.text import counted, listed
 
 _MOST_ROWS = 30

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from typing import Any
 
 from confmat.finding import Finding
@@ -12,21 +11,20 @@ from confmat.reading.formats.json_lines import table_of_records
 from confmat.reading.table.source import Source
 from confmat.reading.table.table import StatedColumns, Table
 from confmat.reading.values import match_key
+from confmat.structs import Frozen, field, replace
 
 ID, ACTUAL, PREDICTED, RESPONSE, CONFIDENCE = "id", "actual", "predicted", "response", "confidence"
 _LONGEST_ALIAS = 3
 """In words."""
 
 
-@dataclass(frozen=True)
-class Grade:
+class Grade(Frozen):
     answer: str
     is_right: bool | None
     """The tool's own mark, or None where it gave none."""
 
 
-@dataclass(frozen=True)
-class Sample:
+class Sample(Frozen):
     id: str
     truth: str
     grades: Mapping[str, Grade]

@@ -7,7 +7,6 @@ import struct
 import zipfile
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from confmat.errors import InputError
@@ -19,6 +18,7 @@ from confmat.reading.table.nested import Record
 from confmat.reading.table.source import Source
 from confmat.reading.table.table import Table
 from confmat.reading.values import natural_order
+from confmat.structs import replace
 from confmat.task import current_task
 from confmat.text import counted
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 from confmat.reading import vocabulary
@@ -14,6 +13,7 @@ from confmat.reading.table.nested import KeyPath, Record, flattened
 from confmat.reading.table.source import BadRows, Source
 from confmat.reading.table.sql import file_literal, identifier, literal, unique_names
 from confmat.reading.table.table import Table
+from confmat.structs import replace
 
 # Python writes a missing float as NaN.
 DECODER = json.JSONDecoder(parse_constant=lambda word: None if word == "NaN" else word)

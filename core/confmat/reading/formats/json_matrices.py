@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -15,12 +14,12 @@ from confmat.reading.crosstab.find import find_matrices
 from confmat.reading.formats.json_lines import as_cell
 from confmat.reading.table.limits import MAX_COLUMNS
 from confmat.reading.table.nested import Record, flattened
+from confmat.structs import Frozen, replace
 
 MATRIX_KEY = re.compile(r"(?i)confus|conf_?mat|matri[xcz]|(?<![a-z])m?cms?(?![a-z])")
 
 
-@dataclass(frozen=True)
-class _Place:
+class _Place(Frozen):
     """Where a value stands in the document."""
 
     titles: tuple[str, ...] = ()
@@ -30,8 +29,7 @@ class _Place:
     in_records: bool = False
 
 
-@dataclass(frozen=True)
-class _Found:
+class _Found(Frozen):
     candidate: Candidate
     says_matrix: bool
     is_whole: bool = True

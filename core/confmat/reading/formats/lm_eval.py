@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from string import ascii_uppercase
 
 from confmat.errors import InputError
@@ -17,6 +16,7 @@ from confmat.reading.table.nested import Record
 from confmat.reading.table.source import BadRows, Source
 from confmat.reading.table.table import Table
 from confmat.reading.values import list_members
+from confmat.structs import Frozen
 
 _CHOICE_METRICS = ("acc", "acc_norm", "acc_bytes", "acc_mutual_info")
 _NO_MATCH = "[invalid]"
@@ -92,8 +92,7 @@ def _first_text(value: object) -> str:
     return as_cell(value).strip()
 
 
-@dataclass(frozen=True)
-class _Question:
+class _Question(Frozen):
     record: Record
     choices: list[str]
     likelihoods: list[float]

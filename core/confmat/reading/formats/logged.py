@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from confmat.reading import vocabulary
 from confmat.reading.table.source import BadRows, Source
 from confmat.reading.table.table import Table
+from confmat.structs import replace
 from confmat.text import listed
 
 _KEY = re.compile(r"(?i)(?<!\w)(ground truth|[a-z]\w{0,40}(?: label| class)?) ?[:=] *")

@@ -5,19 +5,18 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from confmat.reading.table.header import Row
 from confmat.reading.table.sql import identifier, literal, literals
 from confmat.reading.values import as_number
+from confmat.structs import Frozen
 
 _MOST_KNOWN_VALUES = 500
 _MOST_SEARCHED = 32
 _LINE_BREAK = re.compile(r"\r\n|[\r\n]")
 
 
-@dataclass(frozen=True)
-class RowShape:
+class RowShape(Frozen):
     """What a table's rows look like, to tell a quoted text of several lines from rows that a stray quote swallowed."""
 
     separator: str

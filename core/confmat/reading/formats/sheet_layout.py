@@ -6,7 +6,6 @@ A sheet is read as a full rectangle, so one stray cell could fill the memory. An
 import re
 import zipfile
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 from xml.etree.ElementTree import Element, fromstring, iterparse
@@ -14,6 +13,7 @@ from xml.etree.ElementTree import Element, fromstring, iterparse
 from confmat.errors import InputError
 from confmat.reading.table.limits import check_columns, check_whole_size
 from confmat.reading.table.source import Source
+from confmat.structs import Struct, field
 from confmat.text import quoted
 
 Merge = tuple[tuple[int, int], tuple[int, int]]
@@ -26,8 +26,7 @@ _ODS_SHEET = re.compile(rb"(?s)(<table:table\s[^<>]*)(?:/>|(?<!/)>.*?</table:tab
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 
-@dataclass
-class WorkbookLayout:
+class WorkbookLayout(Struct):
     path: Path
     """The workbook, or a copy of it in which the sheets that are too large are empty."""
     refusals: dict[str, InputError] = field(default_factory=dict)
@@ -36,8 +35,7 @@ class WorkbookLayout:
     is_ods: bool = False
 
 
-@dataclass
-class _Extent:
+class _Extent(Struct):
     rows: int = 0
     columns: int = 0
     filled: int = 0

@@ -1,7 +1,6 @@
 """xlsx, xls and ods, through calamine."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
@@ -25,6 +24,7 @@ from confmat.reading.table.header import HEAD_ROWS, is_blank
 from confmat.reading.table.limits import check_columns, check_whole_size
 from confmat.reading.table.source import Source
 from confmat.reading.table.table import Table
+from confmat.structs import replace
 
 Cells = list[list[str]]
 

@@ -1,13 +1,13 @@
 """confmat's own JSON report."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from confmat.errors import InputError
 from confmat.reading.crosstab.counted import CountedMatrix, bundled, from_outcomes
 from confmat.reading.table.pair_counts import PairCounts
 from confmat.records.saved import read_saved_report
+from confmat.structs import replace
 
 
 def read_report(report: Mapping[str, Any]) -> CountedMatrix:

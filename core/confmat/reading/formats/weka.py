@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
 from confmat.reading.crosstab.captions import Candidate, counted_and_captioned
@@ -10,6 +9,7 @@ from confmat.reading.crosstab.counted import CountedMatrix, bundled
 from confmat.reading.crosstab.squares import count_square
 from confmat.reading.table.source import BadRows, Source
 from confmat.reading.table.table import Table
+from confmat.structs import replace
 
 _HEADER = re.compile(r" *inst# +actual +predicted +error")
 _PREDICTION = re.compile(r" *(\d+) +(\d+:.{1,80}?|\?) +(\d+:.{1,80}?|\?) +(?:(\+) +)?(?:([\d.]+|\?)(?: |$)|\*|[\d.]+,)")

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from confmat.finding import Finding
 from confmat.reading.formats.graded import RESPONSE
 from confmat.reading.labels.answers import AnswerReader, is_prose
@@ -12,6 +10,7 @@ from confmat.reading.table.pair_counts import count_pairs
 from confmat.reading.table.sql import ROW
 from confmat.reading.table.table import StatedColumns, Table
 from confmat.reading.values import match_key, normalize
+from confmat.structs import replace
 from confmat.text import counted, quoted
 
 

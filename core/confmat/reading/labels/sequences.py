@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from confmat.errors import InputError, Option
 from confmat.finding import Finding
@@ -14,6 +13,7 @@ from confmat.reading.options import ReadOptions
 from confmat.reading.table.sql import ROW, unique_names
 from confmat.reading.table.table import Table
 from confmat.reading.values import list_members
+from confmat.structs import replace
 from confmat.text import counted, quoted
 
 _ROWS_LOOKED_AT = 200

@@ -6,7 +6,6 @@ import json
 import math
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 
 from confmat.errors import InputError, Option
 from confmat.finding import Finding
@@ -17,6 +16,7 @@ from confmat.reading.options import BY_CLASS, NONE, ReadOptions
 from confmat.reading.table.limits import check_classes
 from confmat.reading.table.pair_counts import PairCounts
 from confmat.reading.values import list_members, looks_missing, match_key, natural_order, normalize
+from confmat.structs import replace
 from confmat.text import quoted
 
 Parts = dict[str, list[str]]

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -18,13 +17,13 @@ from confmat.reading.options import ReadOptions
 from confmat.reading.table.limits import MAX_CLASSES
 from confmat.reading.table.pair_counts import PairCounts
 from confmat.reading.values import BOOLEANS, as_number, folded, looks_missing, match_key, natural_order, normalize
+from confmat.structs import Frozen, replace
 from confmat.text import counted, listed
 
 NOT_A_LABEL = -1
 
 
-@dataclass(frozen=True)
-class Spelling:
+class Spelling(Frozen):
     """The classes of a file, and which of them each written value is."""
 
     labels: tuple[str, ...]

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import duckdb
@@ -13,6 +12,7 @@ import duckdb
 from confmat.reading import vocabulary
 from confmat.reading.table.sql import identifier, literal, unique_names
 from confmat.reading.table.table import Table
+from confmat.structs import replace
 
 KeyPath = tuple[str, ...]
 Record = Mapping[str, Any]

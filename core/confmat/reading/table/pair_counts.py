@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,14 +10,14 @@ from confmat.errors import InputError, Option
 from confmat.matrix import Floats, Indexes
 from confmat.reading.table.sql import identifier
 from confmat.reading.table.table import Table
+from confmat.structs import Frozen, replace
 from confmat.text import quoted
 
 _SAMPLED_IDS = 2_000
 _ONE_ID_IN = 256
 
 
-@dataclass(frozen=True)
-class PairCounts:
+class PairCounts(Frozen):
     actual: tuple[str, ...]
     predicted: tuple[str, ...]
     """The distinct values on each side, with "" for a missing one."""

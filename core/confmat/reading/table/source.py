@@ -8,7 +8,6 @@ import os
 import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import IO
@@ -18,6 +17,7 @@ from confmat.finding import Finding
 from confmat.reading.options import ReadOptions
 from confmat.reading.table.limits import MAX_LINE_BYTES, check_whole_size, long_line
 from confmat.reading.table.workspace import Workspace
+from confmat.structs import Frozen, replace
 from confmat.task import current_task
 from confmat.text import counted
 
@@ -29,8 +29,7 @@ _PLACES_SAMPLED = 32
 _COMPRESSION = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd"}
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(Frozen):
     path: Path
     """A regular file that holds the plain bytes; a temporary copy where the original is a pipe or packed."""
     workspace: Workspace

@@ -5,7 +5,6 @@ from __future__ import annotations
 import csv
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -17,6 +16,7 @@ from confmat.reading.table.limits import MAX_LINE_BYTES, check_columns
 from confmat.reading.table.sql import ROW, file_literal, identifier, unique_names
 from confmat.reading.table.workspace import Workspace
 from confmat.reading.vocabulary import squashed
+from confmat.structs import Frozen, field, replace
 from confmat.task import current_task
 from confmat.text import listed, quoted
 
@@ -36,8 +36,7 @@ class StatedColumns(NamedTuple):
     score: str | None
 
 
-@dataclass(frozen=True, eq=False)
-class Table:
+class Table(Frozen, eq=False):
     workspace: Workspace
     sql: str
     """What follows FROM."""

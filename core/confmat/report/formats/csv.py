@@ -3,7 +3,6 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import fields
 from typing import NamedTuple
 
 from confmat.records.causes import CauseRow
@@ -38,7 +37,7 @@ def render(report: Report) -> str:
     writer = csv.writer(file, lineterminator="\n")
     lines: Iterable[Sequence[object]]
     if report.why:
-        lines = ([each.name for each in fields(CauseRow)], *(list(row.to_json().values()) for row in report.why.rows))
+        lines = (list(CauseRow.__struct_fields__), *(list(row.to_json().values()) for row in report.why.rows))
     else:
         lines = (Line._fields, *_about(report), *_results(report), *_breakdowns(report))
     for line in lines:

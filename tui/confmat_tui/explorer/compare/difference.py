@@ -5,7 +5,6 @@ from __future__ import annotations
 import heapq
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -15,6 +14,7 @@ from confmat.analysis.results import Results
 from confmat.errors import InputError
 from confmat.explain.notes import Note
 from confmat.metrics import Evidence
+from confmat.structs import replace
 from confmat.text import NO_PREDICTION, format_count, format_count_change, quoted
 from confmat_tui.explorer.compare.moved_rows import show_moved_rows
 from confmat_tui.explorer.matrix.ordering import MOST_MATCHES, ask_for_a_class, take_next_order

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 from confmat.explain.notes import in_sentence
 from confmat.fitting import shortened, width_of
 from confmat.metrics import Metric, search_metrics
 from confmat.records.models import ModelRow
+from confmat.structs import replace
 from confmat.text import format_count, visible
 from confmat_tui.explorer.compare.standings import Standings
 from confmat_tui.explorer.messages import DrillDown

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
 from confmat.analysis.comparison import compared_metrics
 from confmat.analysis.contenders import Contender, lineup
@@ -14,6 +13,7 @@ from confmat.errors import InputError
 from confmat.metrics import Metric
 from confmat.records.models import ModelRow, Ranking
 from confmat.records.trends import with_its_column
+from confmat.structs import Frozen, replace
 
 ONE_MODEL = (
     "There is one model here, so there is nothing to compare.\n\n"
@@ -22,8 +22,7 @@ ONE_MODEL = (
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Standings:
+class Standings(Frozen, eq=False):
     results: Results
     board: Leaderboard
     ranking: Ranking

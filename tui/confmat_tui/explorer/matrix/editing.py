@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from confmat.analysis import what_if
 from confmat.analysis.results import Results
 from confmat.errors import InputError
 from confmat.matrix import ConfusionMatrix
 from confmat.prevalence import next_prevalence, prevalence_of, with_prevalence
+from confmat.structs import replace
 from confmat.text import format_percent, quoted
 from confmat_tui.explorer.stateful import Commands, Stateful
 from confmat_tui.toolkit.grid import Place

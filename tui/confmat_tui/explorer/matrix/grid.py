@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from confmat.explain.notes import OUTCOME_NAMES, Note, cell_note, other_answers_note, total_note
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Metric
+from confmat.structs import replace
 from confmat.text import format_count
 from confmat_tui.explorer.matrix.editing import Editing
 from confmat_tui.explorer.state import ViewState

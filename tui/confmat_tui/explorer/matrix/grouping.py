@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from confmat.analysis import merging
 from confmat.analysis.grouping import fold_classes, hierarchy_of, merge_classes, with_groups
 from confmat.analysis.results import Results
 from confmat.errors import InputError
+from confmat.structs import replace
 from confmat.text import counted
 from confmat_tui.explorer.stateful import Commands, Stateful
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -11,6 +10,7 @@ from weakref import WeakKeyDictionary
 from confmat.analysis.results import Results
 from confmat.metrics import Metric
 from confmat.records.reported import Reported
+from confmat.structs import replace
 from confmat.task import current_task
 from confmat_tui.toolkit.jobs import BackgroundValue, Jobs
 

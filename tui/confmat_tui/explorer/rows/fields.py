@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from functools import partial
 
 from confmat.analysis.label_scores import OF_ACTUAL, OF_PREDICTED
 from confmat.analysis.rows import ANSWER, FILE_ORDER, TRUE_CLASS, Row
 from confmat.fitting import cut, width_of
 from confmat.reading.values import as_number
+from confmat.structs import Frozen, replace
 from confmat.text import NO_PREDICTION, visible
 from confmat_tui.explorer.rows.paging import PagedRows
 from confmat_tui.toolkit.lines import Line
@@ -22,8 +22,7 @@ _WIDEST_CLASS, _WIDEST_HEADING, _MARK_WIDTH, _MOST_CHARACTERS = 24, 16, 2, 600
 _LONGEST_CLASS_WORTH_REPEATING = 12
 
 
-@dataclass(frozen=True)
-class Field:
+class Field(Frozen):
     column: Column
     cell: Callable[[Row], Line]
 

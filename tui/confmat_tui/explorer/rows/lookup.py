@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING
@@ -14,6 +13,7 @@ from confmat.analysis.rows import Row, RowSet
 from confmat.errors import InputError
 from confmat.reading.table.source import STANDARD_INPUT
 from confmat.reading.table.sql import ROW
+from confmat.structs import Frozen, field, replace
 from confmat.task import current_task
 from confmat_tui.explorer.rows.paging import PagedRows
 from confmat_tui.explorer.state import ViewState
@@ -30,8 +30,7 @@ _decoding = Lock()
 """Decoding cannot be interrupted, so a held key would otherwise have many large pictures in memory at once."""
 
 
-@dataclass(frozen=True, eq=False)
-class Extras:
+class Extras(Frozen, eq=False):
     top_classes: Sequence[tuple[str, float]] = ()
     causes: Sequence[Cause] = ()
     """The known causes of errors whose conditions the row meets."""

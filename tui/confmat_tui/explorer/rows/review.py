@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 
 from confmat.analysis.correcting import confirmed, corrected
@@ -14,6 +13,7 @@ from confmat.analysis.rows import Row
 from confmat.errors import InputError
 from confmat.metrics import Metric
 from confmat.report.content import key_metrics
+from confmat.structs import replace
 from confmat.text import format_value, quoted
 from confmat_tui.explorer.matrix.metric_cache import cached_metric
 from confmat_tui.explorer.rows.table import RowsPanel

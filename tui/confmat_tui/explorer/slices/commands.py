@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 
 from confmat.analysis.binning import PERIODS, SliceColumn
 from confmat.analysis.slices import sliceable_columns
 from confmat.errors import InputError
 from confmat.metrics import Metric, search_metrics
+from confmat.structs import replace
 from confmat.text import quoted
 from confmat_tui.explorer.messages import SwitchView
 from confmat_tui.explorer.slices.listing import Listing

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from confmat.analysis.binning import SliceColumn
 from confmat.analysis.column_types import column_kind
@@ -17,6 +16,7 @@ from confmat.metrics import Metric
 from confmat.records.slices import SliceRow, SliceTable, Spread
 from confmat.records.trends import TrendTable
 from confmat.report.content import key_metrics
+from confmat.structs import Frozen
 
 NO_COLUMNS = (
     "No column describes the cases.\n\n"
@@ -24,8 +24,7 @@ NO_COLUMNS = (
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Listing:
+class Listing(Frozen, eq=False):
     by: Sequence[SliceColumn]
     times: Sequence[str]
     """Those of its columns that hold times."""

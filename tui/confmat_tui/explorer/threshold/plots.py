@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Evidence, Outcomes, find_metric
 from confmat.metrics.curves.curve import Curve
 from confmat.report.plots import Plot, calibration_plot, precision_recall_plot, roc_plot, threshold_plot
+from confmat.structs import Frozen
 from confmat.text import format_count, format_value, visible
 from confmat_tui.toolkit.charts import HISTOGRAM_AXIS_WIDTH, Chart, HistogramSide, Point, Trace, histogram_lines
 from confmat_tui.toolkit.lines import Line, Span, centred_message
@@ -87,8 +87,7 @@ def _own_threshold(curve: Curve, matrix: ConfusionMatrix, owner: str) -> float |
     return float(same[0]) if len(same) else None
 
 
-@dataclass(frozen=True)
-class PlotData:
+class PlotData(Frozen):
     """What a plot panel draws."""
 
     plots: ScorePlots

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple, TypeAlias
 
@@ -12,6 +11,7 @@ from confmat.analysis.classes import confusions
 from confmat.analysis.results import Results
 from confmat.analysis.switching import has_rivals
 from confmat.explain.causes import Causes
+from confmat.structs import Frozen
 from confmat.text import NO_PREDICTION, quoted
 from confmat_tui.explorer.matrix.cause_cache import search
 
@@ -26,8 +26,7 @@ class Answer(NamedTuple):
     causes: Causes
 
 
-@dataclass(frozen=True)
-class Offer:
+class Offer(Frozen):
     caption: str
     answer: Callable[[], Answer]
     cell: Labels | None = None

@@ -6,7 +6,6 @@ import math
 import operator
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 from typing import NamedTuple
@@ -16,6 +15,7 @@ from confmat.errors import InputError
 from confmat.matrix import ConfusionMatrix
 from confmat.prevalence import prevalence_of, with_prevalence
 from confmat.reading.values import as_number
+from confmat.structs import Frozen
 from confmat.text import format_count, quoted
 from confmat_tui.lessons.edits import MAP_TENTHS, at_map_square, curve_of, distinct_thresholds, with_cases_moved
 from confmat_tui.lessons.files.quantities import Quantities
@@ -39,8 +39,7 @@ class Shortfall(NamedTuple):
     """Such as "at least 0.9"."""
 
 
-@dataclass(frozen=True)
-class Condition:
+class Condition(Frozen):
     left: str
     sign: str
     right: str
@@ -86,8 +85,7 @@ class Condition:
         return right.value if right.is_fixed else None
 
 
-@dataclass(frozen=True)
-class ConditionsGoal:
+class ConditionsGoal(Frozen):
     conditions: tuple[Condition, ...]
     quantities: Quantities
     allow: tuple[str, ...]

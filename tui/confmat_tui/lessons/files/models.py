@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import csv
-from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,6 +13,7 @@ from confmat.errors import InputError
 from confmat.matrix import MAX_COUNT, ConfusionMatrix
 from confmat.reading.load import load_file
 from confmat.reading.options import ReadOptions
+from confmat.structs import replace
 from confmat.text import listed, quoted
 from confmat_tui.lessons.files.tables import Table
 from confmat_tui.lessons.lesson import Case, Model

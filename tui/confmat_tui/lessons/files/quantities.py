@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from confmat.analysis.results import Results
@@ -14,6 +13,7 @@ from confmat.explain.expressions import Expression, parse
 from confmat.explain.mistakes import COUNTS, COUNTS_OF_ANY_MATRIX, is_count, value_of
 from confmat.explain.notes import in_sentence, worked
 from confmat.metrics import CATALOGUE, Evidence, find_metric, interval
+from confmat.structs import Frozen, replace
 from confmat.text import format_count, format_percent, format_value, quoted
 
 PREFIXES = ("start", "flipped", "baseline")
@@ -25,8 +25,7 @@ _STYLE = re.compile(r"%\d?|\d|worked|formula")
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
 
 
-@dataclass(frozen=True)
-class Named:
+class Named(Frozen):
     """A count, a metric, an end of a metric's interval, a class or the threshold."""
 
     results: Results
@@ -96,8 +95,7 @@ class Named:
         return f"{value:g}" if self.name == "threshold" else format_count(value)
 
 
-@dataclass(frozen=True)
-class Computed:
+class Computed(Frozen):
     """A calculation on named numbers."""
 
     expression: Expression
@@ -146,8 +144,7 @@ def _styled(value: float | None, style: str) -> str:
     return format_value(value, int(style) if style.isdecimal() else 3)
 
 
-@dataclass(frozen=True)
-class Quantities:
+class Quantities(Frozen):
     """Looks up names for one step. Each is found in a table, and nothing in a lesson is run."""
 
     matrices: Mapping[str, Results]

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 import textwrap
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from pathlib import Path
 
 from confmat.analysis.results import Results
@@ -13,6 +12,7 @@ from confmat.errors import InputError
 from confmat.explain.notes import OUTCOME_NAMES
 from confmat.explain.questions import CellQuestion
 from confmat.metrics import Metric, find_metric
+from confmat.structs import replace
 from confmat_tui.lessons.files.models import read_model, with_decisions
 from confmat_tui.lessons.files.quantities import PREFIXES, Quantities, metric_id
 from confmat_tui.lessons.files.tables import Table

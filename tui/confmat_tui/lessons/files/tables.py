@@ -7,11 +7,11 @@ import tomllib
 import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
 from confmat.errors import InputError, did_you_mean
+from confmat.structs import Frozen
 from confmat.text import listed, quoted, visible
 
 T = TypeVar("T")
@@ -29,8 +29,7 @@ class LessonError(InputError):
     """A mistake in a lesson file. The message already names the file and the line."""
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(Frozen):
     """One TOML table, with the file's lines so that a key can be found in them."""
 
     values: dict[str, Any]

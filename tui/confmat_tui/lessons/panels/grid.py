@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
 from confmat.metrics import Evidence
+from confmat.structs import replace
 from confmat.text import visible
 from confmat_tui.explorer.matrix.grid import MatrixPanel
 from confmat_tui.explorer.state import ViewState
@@ -17,7 +17,6 @@ from confmat_tui.toolkit.lines import Line
 from confmat_tui.widgets.cells import PART_MARKS, Cells
 
 
-@dataclass(frozen=True, eq=False)
 class _LessonCells(Cells):
     hidden: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
