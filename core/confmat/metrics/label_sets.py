@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from confmat.errors import InputError, did_you_mean
 from confmat.matrix import ConfusionMatrix, Indexes
-from confmat.metrics.arithmetic import difference, sums_by
+from confmat.metrics.arithmetic import cached_on_owner, difference, sums_by
 from confmat.metrics.outcomes import Outcomes, Tally, always_commonest
 from confmat.structs import Frozen, replace
 from confmat.text import listed, quoted
@@ -17,6 +17,56 @@ from confmat.text import listed, quoted
 
 def _numbers_first(label: str) -> tuple[bool, int, str]:
     return not label.isdecimal(), len(label) if label.isdecimal() else 0, label
+
+
+class SetMembers(Mapping[str, frozenset[str]]):
+    """The labels of each set, by the set's name. They are held as one array, however many sets there are."""
+
+    def __init__(self, names: Sequence[str], labels: Sequence[str], memberships: Indexes) -> None:
+        """`memberships` has `set * len(labels) + label` for each label of each set, sorted."""
+        self.names, self.labels, self.memberships = tuple(names), tuple(labels), memberships
+
+    @classmethod
+    def of(cls, members: Mapping[str, frozenset[str]], labels: Sequence[str] | None = None) -> SetMembers:
+        """`labels` may give all of them, in order."""
+        if labels is None:
+            labels = sorted({label for each in members.values() for label in each}, key=_numbers_first)
+        place = {label: index for index, label in enumerate(labels)}
+        keys = [at * len(labels) + place[label] for at, each in enumerate(members.values()) for label in each]
+        return cls(list(members), labels, np.sort(np.array(keys, dtype=np.int64)))
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.names)
+
+    def __getitem__(self, name: str) -> frozenset[str]:
+        first = self._places[name] * len(self.labels)
+        start, stop = np.searchsorted(self.memberships, [first, first + len(self.labels)])
+        return frozenset(self.labels[key - first] for key in self.memberships[start:stop].tolist())
+
+    def sets_with(self, label: str) -> frozenset[str]:
+        """The names of the sets that have this label."""
+        return _sets_with(self, label)
+
+    @cached_property
+    def _places(self) -> Mapping[str, int]:
+        return {name: place for place, name in enumerate(self.names)}
+
+
+@cached_on_owner
+def _sets_with(members: SetMembers, label: str) -> frozenset[str]:
+    if label not in members.labels:
+        return frozenset()
+    sought = np.arange(len(members)) * len(members.labels) + members.labels.index(label)
+    return frozenset(members.names[place] for place in np.flatnonzero(_among(sought, members.memberships)).tolist())
+
+
+def _among(sought: Indexes, memberships: Indexes) -> np.ndarray:
+    if not len(memberships):
+        return np.zeros(len(sought), dtype=bool)
+    return np.asarray(memberships.take(np.searchsorted(memberships, sought), mode="clip") == sought)
 
 
 class Overlaps(Frozen, eq=False):
@@ -37,7 +87,7 @@ class LabelSets(Frozen, eq=False):
     matrix: ConfusionMatrix
     """Counts whole label sets as if they were classes."""
     memberships: Indexes
-    """`set * len(labels) + label` for each label of each set, sorted."""
+    """As in `SetMembers`, with the sets in the order of the matrix."""
     label_counts: Outcomes | None = None
     """Each label's counts, where they are all that is known. `matrix` then gives only the number of rows."""
 
@@ -51,11 +101,9 @@ class LabelSets(Frozen, eq=False):
         cls, matrix: ConfusionMatrix, members: Mapping[str, frozenset[str]], labels: Sequence[str] | None = None
     ) -> LabelSets:
         """`members` gives the labels of each of the matrix's classes. `labels` may give all of them, in order."""
-        if labels is None:
-            labels = sorted({label for name in matrix.labels for label in members[name]}, key=_numbers_first)
-        place = {label: index for index, label in enumerate(labels)}
-        keys = [at * len(labels) + place[label] for at, name in enumerate(matrix.labels) for label in members[name]]
-        return cls(tuple(labels), matrix, np.sort(np.array(keys, dtype=np.int64)))
+        if not isinstance(members, SetMembers) or members.names != matrix.labels:
+            members = SetMembers.of({name: members[name] for name in matrix.labels}, labels)
+        return cls(members.labels, matrix, members.memberships)
 
     @property
     def n(self) -> float:
@@ -117,5 +165,4 @@ class LabelSets(Frozen, eq=False):
         pairs = np.repeat(np.arange(len(sets)), sizes)
         within = np.arange(len(pairs)) - (np.cumsum(sizes) - sizes)[pairs]
         labels = self.memberships[starts[sets][pairs] + within] % width
-        sought = others[pairs] * width + labels
-        return pairs, labels, self.memberships.take(np.searchsorted(self.memberships, sought), mode="clip") == sought
+        return pairs, labels, _among(others[pairs] * width + labels, self.memberships)

@@ -4,11 +4,18 @@ from __future__ import annotations
 
 import json
 import math
+import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+import numpy as np
 
 from confmat.errors import InputError, Option
 from confmat.finding import Finding
+from confmat.matrix import Indexes
+from confmat.metrics.label_sets import SetMembers
 from confmat.reading.labels.answers import extraction_finding
 from confmat.reading.labels.spellings import Spelling, settle_labels
 from confmat.reading.labels.tags import IGNORED, are_tags
@@ -19,10 +26,39 @@ from confmat.reading.values import list_members, looks_missing, match_key, natur
 from confmat.structs import replace
 from confmat.text import quoted
 
-Parts = dict[str, list[str]]
+_PLAIN_FLAGS = re.compile(r"\[[01](, ?| )[01](?:\1[01])*+\]")
+
+Lists = dict[str, list[str]]
 """The labels in each written value."""
-Sets = dict[str, frozenset[str] | None]
-"""The settled labels of each written value, or None where it is missing."""
+
+
+class Parts(NamedTuple):
+    """The same as `Lists`, in arrays with an entry for each label of each value."""
+
+    values: list[str]
+    labels: list[str]
+    """The distinct ones, as they are written."""
+    in_value: Indexes
+    label: Indexes
+    width: int = 0
+    """The length of the rows of 0 and 1 that the values are, if they are such rows."""
+
+    @classmethod
+    def of_lists(cls, lists: Lists) -> Parts:
+        members = list(chain.from_iterable(lists.values()))
+        places = {label: place for place, label in enumerate(dict.fromkeys(members))}
+        in_value = np.repeat(np.arange(len(lists)), np.fromiter(map(len, lists.values()), np.int64, len(lists)))
+        return cls(list(lists), list(places), in_value, np.fromiter(map(places.get, members), np.int64, len(members)))
+
+    @classmethod
+    def of_flags(cls, rows: Mapping[str, str]) -> Parts:
+        """From a row such as "011" for each value, which marks labels by their place. A row may be empty."""
+        width = max(map(len, rows.values()))
+        digits = "".join(row or "0" * width for row in rows.values())
+        flags = np.frombuffer(digits.encode(), np.uint8).reshape(-1, width) == ord("1")
+        marked = np.flatnonzero(flags.any(axis=0))
+        in_value, label = np.divmod(np.flatnonzero(flags[:, marked]), len(marked) or 1)
+        return cls(list(rows), list(map(str, marked.tolist())), in_value, label, width)
 
 
 def settle_sets(tally: PairCounts, options: ReadOptions, names: Mapping[str, str]) -> Spelling | None:
@@ -38,46 +74,46 @@ def settle_sets(tally: PairCounts, options: ReadOptions, names: Mapping[str, str
     truth, prediction, separator = found
     findings = []
     if options.extract:
-        prediction = _extracted_sets(answers, truth, separator, options.extract, names)
-        sizes = tally.predicted_sizes()
-        findings.append(extraction_finding(options.extract, {raw: sizes[raw] for raw in answers}, prediction))
+        extracted = _extracted_sets(answers, truth.labels, separator, options.extract, names)
+        sizes, prediction = tally.predicted_sizes(), Parts.of_lists(extracted)
+        findings.append(extraction_finding(options.extract, {raw: sizes[raw] for raw in answers}, extracted))
     if separator and not options.multi_label:
         text = f"Values are read as sets of labels joined by {quoted(separator)}."
         findings.append(Finding("multi-label", f"{text} --multi-label {NONE} keeps them whole."))
-    if not options.multi_label and truths:
-        findings += _indicator_findings(tally, truths[0], truth)
+    if not options.multi_label:
+        findings += _indicator_findings(tally, truth)
     members = _settle_members(truth, prediction, replace(options, extract=None), names)
-    return _sets_as_classes(
-        _settled_sets(tally.actual, truth, members.truth),
-        _settled_sets(tally.predicted, prediction, members.prediction),
-        replace(members, findings=(*members.findings, *findings)),
-    )
+    return _sets_as_classes(tally, truth, prediction, replace(members, findings=(*members.findings, *findings)))
 
 
 def _split(
     tally: PairCounts, truths: Sequence[str], answers: Sequence[str], options: ReadOptions
 ) -> tuple[Parts, Parts, str | None] | None:
     """The labels in each truth and in each answer, and the separator if they are no lists. None if not sets."""
+    flags = _flag_rows(truths), _flag_rows(answers)
+    if flags[0] and flags[1] and truths[0].startswith("["):
+        return Parts.of_flags(flags[0]), Parts.of_flags(flags[1]), None
     if lists := _lists(truths, answers):
-        truth, prediction = map(_without_indicators, lists)
-        if not options.multi_label:
-            _refuse_sequences(tally, truth, prediction)
+        if not options.multi_label and not flags[0]:
+            _refuse_sequences(tally, *lists)
+        sides = zip(flags, lists, strict=True)
+        truth, prediction = (Parts.of_flags(rows) if rows else Parts.of_lists(each) for rows, each in sides)
         return truth, prediction, None
     if separator := options.multi_label or _separator(truths, answers):
-        truth, prediction = ({value: value.split(separator) for value in side} for side in (truths, answers))
+        truth, prediction = (Parts.of_lists({raw: raw.split(separator) for raw in side}) for side in (truths, answers))
         return truth, prediction, separator
     return None
 
 
 def _extracted_sets(
-    answers: Sequence[str], truth: Parts, separator: str | None, extract: str, names: Mapping[str, str]
-) -> Parts:
+    answers: Sequence[str], true_labels: Sequence[str], separator: str | None, extract: str, names: Mapping[str, str]
+) -> Lists:
     """Every label that an answer names, or that the pattern finds in it. Answers that give none are left out."""
     from confmat.reading.labels.extraction import ClassFinder, compile_pattern, pattern_matches
 
-    found: Parts = {}
+    found: Lists = {}
     if extract == BY_CLASS:
-        labels = {normalize(label) for labels in truth.values() for label in labels} - {""}
+        labels = set(map(normalize, true_labels)) - {""}
         finder = ClassFinder({names.get(label, label) for label in labels})
         for answer in answers:
             found[answer] = [label for label, affirmed in finder.mentions(answer).items() if affirmed]
@@ -91,34 +127,52 @@ def _extracted_sets(
 
 def _settle_members(truth: Parts, prediction: Parts, options: ReadOptions, names: Mapping[str, str]) -> Spelling:
     """The members follow the same rules as any other label, through a tally that holds each of them once."""
-    truths, answers = (
-        sorted({part for each in side.values() for part in each}) or [""] for side in (truth, prediction)
-    )
+    truths, answers = sorted(truth.labels) or [""], sorted(prediction.labels) or [""]
     check_classes(len({*truths, *answers}), "The labels' column")
     # Each answer stands beside some truth, since an answer with none would not become a class.
     actual, predicted = [*truths, *[max(truths, key=len)] * len(answers)], [*[""] * len(truths), *answers]
     return settle_labels(PairCounts.of(actual, predicted, [1] * len(actual)), options, names)
 
 
-def _settled_sets(values: Sequence[str], parts: Parts, labels: Mapping[str, str | None]) -> Sets:
-    return {raw: frozenset(filter(None, map(labels.get, parts[raw]))) if raw in parts else None for raw in values}
+def _sets_as_classes(tally: PairCounts, truth: Parts, prediction: Parts, members: Spelling) -> Spelling:
+    sides = (truth, members.truth), (prediction, members.prediction)
+    labels = sorted(
+        {label for parts, side in sides for label in map(side.get, parts.labels) if label}, key=natural_order
+    )
+    # Both sides' values are numbered on from one another, and a set is a run of `value * len(labels) + label`.
+    width, values = len(labels) or 1, len(truth.values) + len(prediction.values)
+    of_truth, of_prediction = (_memberships(parts, side, labels) for parts, side in sides)
+    in_value, label = np.divmod(np.concatenate([of_truth, of_prediction + len(truth.values) * width]), width)
+    sizes = np.bincount(in_value, minlength=values)
+    is_one_hot = bool((sizes == 1).all())  # Or lists of one: ordinary labels after all.
+    names = [labels[place] for place in label.tolist()] if is_one_hot else _set_names(labels, label, sizes)
+    truths = dict.fromkeys(tally.actual) | dict(zip(truth.values, names, strict=False))
+    answers = dict.fromkeys(tally.predicted) | dict(zip(prediction.values, names[len(truth.values) :], strict=True))
+    if is_one_hot:
+        return replace(members, truth=truths, prediction=answers)
+    value_of = dict(sorted(dict(zip(names, range(values), strict=True)).items()))
+    set_of = np.full(values, -1)
+    set_of[list(value_of.values())] = np.arange(len(value_of))
+    memberships = set_of[in_value] * width + label
+    sets = SetMembers(list(value_of), labels, np.sort(memberships[memberships >= 0]))
+    return Spelling(sets.names, truths, answers, members.findings, sets)
 
 
-def _sets_as_classes(truth: Sets, prediction: Sets, members: Spelling) -> Spelling:
-    sets = {labels for labels in (*truth.values(), *prediction.values()) if labels is not None}
-    if all(len(labels) == 1 for labels in sets):  # One-hot rows, or lists of one: ordinary labels after all.
-        name = {labels: next(iter(labels)) for labels in sets}
-        return replace(members, truth=_named(truth, name), prediction=_named(prediction, name))
-    name = {labels: json.dumps(sorted(labels, key=natural_order), ensure_ascii=False) for labels in sets}
-    by_name = {text: labels for labels, text in name.items()}
-    return Spelling(tuple(sorted(by_name)), _named(truth, name), _named(prediction, name), members.findings, by_name)
+def _memberships(parts: Parts, settled: Mapping[str, str | None], labels: Sequence[str]) -> Indexes:
+    """`value * len(labels) + label` for each label of each value, sorted and each once."""
+    places: dict[str | None, int] = {label: place for place, label in enumerate(labels)}
+    label = np.array([places.get(settled.get(written), -1) for written in parts.labels], dtype=np.int64)[parts.label]
+    keys = np.sort((parts.in_value * len(labels) + label)[label >= 0], kind="stable")  # They are nearly in order.
+    return keys[np.diff(keys, prepend=-1) > 0]
 
 
-def _named(sets: Sets, name: Mapping[frozenset[str], str]) -> dict[str, str | None]:
-    return {value: None if members is None else name[members] for value, members in sets.items()}
+def _set_names(labels: Sequence[str], members: Indexes, sizes: Indexes) -> list[str]:
+    """Each set as a JSON list. `members` has the places of the labels of one set after another."""
+    texts = np.array([json.dumps(label, ensure_ascii=False) for label in labels], dtype=object)[members].tolist()
+    return [f"[{', '.join(texts[start:stop])}]" for start, stop in pairwise([0, *np.cumsum(sizes).tolist()])]
 
 
-def _lists(truths: Sequence[str], answers: Sequence[str]) -> list[Parts] | None:
+def _lists(truths: Sequence[str], answers: Sequence[str]) -> list[Lists] | None:
     """Each side's lists, where every truth is one, or else where every answer is."""
     truth = _all_lists(truths)
     if truth is not None:
@@ -131,7 +185,7 @@ def _lists(truths: Sequence[str], answers: Sequence[str]) -> list[Parts] | None:
     return [{value: [value] for value in truths}, only_lists]
 
 
-def _all_lists(values: Sequence[str]) -> Parts | None:
+def _all_lists(values: Sequence[str]) -> Lists | None:
     parts = {}
     for value in values:
         if (members := list_members(value)) is not None:
@@ -141,7 +195,7 @@ def _all_lists(values: Sequence[str]) -> Parts | None:
     return parts or None
 
 
-def _are_surely_lists(parts: Parts) -> bool:
+def _are_surely_lists(parts: Lists) -> bool:
     """Whether the values are lists. [PAD] and (0, 10) may be plain labels, unless their members recur."""
     if any("'" in value or '"' in value for value in parts) or all(_is_list_of_numbers(value) for value in parts):
         return True
@@ -156,24 +210,35 @@ def _is_list_of_numbers(value: str) -> bool:
     )
 
 
-def _are_indicators(parts: Parts) -> bool:
-    """Whether these are rows such as [0, 1, 1], which mark labels by their place."""
-    lengths = {len(members) for members in parts.values()} - {0}
-    if len(lengths) != 1 or lengths == {1}:
-        return False
-    if lengths == {2} and not all(parts.values()):
-        return False  # [] and [0, 1] are sets of class numbers.
-    return set(map(match_key, {member for members in parts.values() for member in members})) <= {"0", "1"}
+def _flag_rows(values: Sequence[str]) -> dict[str, str]:
+    """Each value as digits, if all are rows such as [0, 1, 1], which mark labels by their place. Otherwise empty."""
+    rows = {}
+    for value in values:
+        if (digits := _digits(value)) is not None:
+            rows[value] = digits
+        elif not looks_missing(value):
+            return {}
+    lengths = set(map(len, rows.values()))
+    are_numbers = lengths == {0, 2}  # [] and [0, 1] are sets of class numbers.
+    return rows if len(lengths - {0}) == 1 and 1 not in lengths and not are_numbers else {}
 
 
-def _indicator_findings(tally: PairCounts, example: str, truth: Parts) -> list[Finding]:
+def _digits(value: str) -> str | None:
+    """A list of 0 and 1, in any spelling, as one text such as "011". None for any other value."""
+    if found := _PLAIN_FLAGS.fullmatch(value):  # Spares a long row from being split.
+        return value[1 : -1 : 1 + len(found[1])]
+    members = list_members(value)
+    keys = {member: match_key(member) for member in set(members or ())}
+    return None if members is None or set(keys.values()) - {"0", "1"} else "".join(map(keys.__getitem__, members))
+
+
+def _indicator_findings(tally: PairCounts, truth: Parts) -> list[Finding]:
     """Rows of 0 and 1 look just like batches of one size. They are refused where that is likelier, and else named."""
-    flags = list_members(example) or []
-    if len(flags) < 2 or flags == truth.get(example) or all(len(labels) == 1 for labels in truth.values()):
+    width = truth.width
+    if not width or (np.bincount(truth.in_value, minlength=len(truth.values)) == 1).all():
         return []
-    width = len(flags)
     is_a_batch_size = width >= 16 and (width.bit_count() == 1 or width % 50 == 0)
-    if is_a_batch_size and _are_equally_common(truth, tally.actual_sizes(), width):
+    if is_a_batch_size and _are_equally_common(truth, tally.actual_sizes()):
         raise InputError(
             f"Each row holds {width} zeros and ones, with about as many ones in every place, as batches have. Join"
             " the batches, as with numpy.concatenate, or add ",
@@ -184,24 +249,14 @@ def _indicator_findings(tally: PairCounts, example: str, truth: Parts) -> list[F
     return [Finding("multi-label", text)]
 
 
-def _are_equally_common(truth: Parts, sizes: Mapping[str, float], width: int) -> bool:
+def _are_equally_common(truth: Parts, sizes: Mapping[str, float]) -> bool:
     """Whether chance explains how the places differ in their number of ones. Real labels differ far more."""
-    ones = dict.fromkeys(map(str, range(width)), 0.0)
-    for value, places in truth.items():
-        for place in places:
-            ones[place] += sizes[value]
-    rows, mean = sum(sizes[value] for value in truth), sum(ones.values()) / width
-    squares = sum((count - mean) ** 2 for count in ones.values())
+    weights, width = np.array([sizes[value] for value in truth.values]), truth.width
+    ones = np.bincount(truth.label, weights[truth.in_value], width)
+    rows, mean = float(weights.sum()), float(ones.mean())
+    squares = float(((ones - mean) ** 2).sum())
     # Up to four standard deviations above the mean of a chi-square.
     return rows > 0 and squares <= mean * (1 - mean / rows) * (width + 4 * math.sqrt(2 * width))
-
-
-def _without_indicators(parts: Parts) -> Parts:
-    """Turns rows of indicators into the places that they mark."""
-    if not _are_indicators(parts):
-        return parts
-    ones = {flag for flag in {flag for flags in parts.values() for flag in flags} if match_key(flag) == "1"}
-    return {value: [str(at) for at, flag in enumerate(flags) if flag in ones] for value, flags in parts.items()}
 
 
 def are_sequences(pairs: Sequence[tuple[list[str], list[str]]]) -> bool:
@@ -213,10 +268,10 @@ def are_sequences(pairs: Sequence[tuple[list[str], list[str]]]) -> bool:
     # A set has no use for a label twice, and need not be as long as its prediction.
     repeating = sum(len(set(truth)) < len(truth) for truth in truths.values())
     unequal = sum(len(truth) != len(answer) for truth, answer in pairs if answer)
-    return 4 * repeating > len(truths) and 10 * unequal <= len(pairs) and not _are_indicators(truths)
+    return 4 * repeating > len(truths) and 10 * unequal <= len(pairs) and not _flag_rows(list(truths))
 
 
-def _refuse_sequences(tally: PairCounts, truth: Parts, prediction: Parts) -> None:
+def _refuse_sequences(tally: PairCounts, truth: Lists, prediction: Lists) -> None:
     """Rows that hold sequences are split before they are counted. Counts of whole sequences cannot be."""
     cells = zip(tally.rows.tolist(), tally.columns.tolist(), strict=True)
     written = ((tally.actual[row], tally.predicted[column]) for row, column in cells)
