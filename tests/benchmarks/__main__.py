@@ -1,11 +1,11 @@
-"""The benchmark: python -m tests.benchmarks [report] [api] [app] [scale] [why] [runs]. It prints Markdown tables."""
+"""The benchmark: python -m tests.benchmarks [PART...], where PARTS has the names. It prints Markdown tables."""
 
 import compileall
 import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import api, app, report, runs, why
+from tests.benchmarks import api, app, jobs, report, why
 from tests.benchmarks.files import Files
 
 PARTS = {
@@ -13,7 +13,8 @@ PARTS = {
     "api": api.against_peers,
     "app": app.in_a_terminal,
     "scale": report.at_scale,
-    "runs": runs.of_runs,
+    "inputs": jobs.of_inputs,
+    "options": jobs.of_options,
     "why": why.against_a_tree,
 }
 
