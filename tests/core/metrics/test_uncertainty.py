@@ -39,9 +39,13 @@ def test_wilson_agrees_with_statsmodels(some, others):
     assert bounds("accuracy", table(some, others, 0, 0)) == wilson(some, some + others)
 
 
-@pytest.mark.parametrize(("fixed", "broken"), [(11, 1), (0, 0), (3, 3), (0, 9), (2400, 2550), (40_000, 40_700)])
+@pytest.mark.parametrize(
+    ("fixed", "broken"),
+    [(11, 1), (0, 0), (3, 3), (0, 9), (900, 0), (2400, 2550), (40_000, 40_701), (200_000, 180_000), (1e9, 1.0001e9)],
+)
 def test_mcnemar_agrees_with_statsmodels(fixed, broken):
-    assert mcnemar_exact(fixed, broken) == pytest.approx(contingency_tables.mcnemar([[0, fixed], [broken, 0]]).pvalue)
+    expected = contingency_tables.mcnemar([[0, fixed], [broken, 0]]).pvalue
+    assert mcnemar_exact(fixed, broken) == pytest.approx(expected, rel=1e-9, abs=0)
 
 
 @pytest.mark.parametrize("classes", [2, 3])

@@ -17,7 +17,8 @@ from confmat.metrics.outcomes import tally_of
 from confmat.structs import replace
 from confmat.text import format_count, format_value
 
-_MOST_BY_HAND = 5000
+_MOST_TRIALS_SUMMED = 10**9
+"""Up to here, adding up the binomial terms is far quicker than importing SciPy."""
 
 
 def _at_least(successes: float, trials: float, chance: float) -> float:
@@ -30,13 +31,14 @@ def _at_least(successes: float, trials: float, chance: float) -> float:
 def mcnemar_exact(fixed: float, broken: float) -> float:
     """The two-sided p-value for two models being equally accurate, from the rows where just one is right."""
     fewer, trials = round(min(fixed, broken)), round(fixed) + round(broken)
-    if trials > _MOST_BY_HAND:
+    if trials > _MOST_TRIALS_SUMMED:
         return min(2 * _at_least(trials - fewer, trials, 0.5), 1.0)
-    ways = total = 1
-    for taken in range(fewer):
-        ways = ways * (trials - taken) // (taken + 1)
-        total += ways
-    return min(2 * total / (1 << trials), 1.0)
+    # The chance of each count relative to the middle one. Beyond 40 standard deviations it is too small for a float.
+    middle = trials // 2
+    counts = np.arange(middle, max(middle - 20 * math.isqrt(trials) - 20, 0), -1)
+    chances = np.append(1.0, np.cumprod(counts / (trials - counts + 1)))
+    total = 2 * chances.sum() - (trials % 2 == 0)  # An even number of trials has one middle count, and not two.
+    return min(float(f"{2 * chances[middle - fewer :].sum() / total:.14g}"), 1.0)
 
 
 def _exact_bound(upper: bool, matrix: ConfusionMatrix) -> float:
