@@ -10,7 +10,9 @@ NO_PREDICTION = "(no prediction)"
 
 # Control characters, line separators, direction overrides and lone surrogates.
 _UNPRINTABLE = "[\x00-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
-_SIGNED_NUMBER = re.compile(r"[+-]([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
+# How a cell that a spreadsheet would run starts, and the numbers that start so too. DuckDB reads both patterns as well.
+FORMULA_START = "^([\t\r]|[\t-\r\x1c- \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]*[-=+@])"
+SIGNED_NUMBER = r"[+-]([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
 
 
 def visible(text: str) -> str:
@@ -90,8 +92,7 @@ def format_change(change: float) -> str:
 
 def inert_cell(text: str) -> str:
     """The text for a CSV cell, with a leading apostrophe if a spreadsheet would run it. Numbers are left alone."""
-    formula = text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r"))
-    return f"'{text}" if formula and not _SIGNED_NUMBER.fullmatch(text) else text
+    return f"'{text}" if re.match(FORMULA_START, text) and not re.fullmatch(SIGNED_NUMBER, text) else text
 
 
 def write_inert_csv(file: IO[str], rows: Iterable[Iterable[object]]) -> None:

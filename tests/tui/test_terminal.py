@@ -99,7 +99,7 @@ def test_a_crash_prints_none_of_the_users_rows(tmp_path):
     program = (
         "import sys; from confmat_tui.cli import commands\n"
         "from confmat_tui.explorer.rows.screen import RowsScreen\n"
-        "RowsScreen.do_read = lambda self: int(str(list(self._rows.first())))\n"
+        "RowsScreen.do_read = lambda self: int(str(list(self._rows.page(0, 1000))))\n"
         "sys.argv[1:] = ['a.csv']; commands.main()"
     )
     with Terminal([sys.executable, "-c", program], cwd=tmp_path) as terminal:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -36,7 +36,6 @@ _ADDED = (TRUE_CLASS, ANSWER, OF_ACTUAL, OF_PREDICTED)
 _TRUTH, _ANSWER, _OF_ACTUAL, _OF_PREDICTED = map(identifier, _ADDED)
 _MATRIX_ROW, _MATRIX_COLUMN = '"§matrix row"', '"§matrix column"'
 _KEPT = ", ".join([ROW, WEIGHT, *map(identifier, _ADDED)])
-_CELLS_IN_A_BATCH = 500_000
 
 
 class Row(NamedTuple):
@@ -158,8 +157,7 @@ class RowSet(Frozen, eq=False):
         listed = table.workspace.rows(f"SELECT * EXCLUDE ({WEIGHT}) {in_range} ORDER BY rowid")
         if not listed:
             return []
-        # A short list is looked up, with no scan.
-        wanted = ", ".join(str(row[0]) for row in listed) if size <= 1000 else f"SELECT {ROW} {in_range}"
+        wanted = ", ".join(str(row[0]) for row in listed)
         selected = ", ".join([ROW, *map(table.text, table.columns if columns is None else columns)])
         found = table.workspace.rows(f"SELECT {selected} FROM {table.sql} WHERE {ROW} IN ({wanted})")
         values = {row[0]: row[1:] for row in found}
@@ -167,13 +165,6 @@ class RowSet(Frozen, eq=False):
             Row(number, self._matrix.labels[actual], labels[predicted], of_actual, of_predicted, values[number])
             for number, actual, predicted, of_actual, of_predicted in listed
         ]
-
-    def first(self, most: int | None = None) -> Iterator[Row]:
-        """The first rows, or all of them."""
-        count = len(self) if most is None else min(most, len(self))
-        size = max(1, _CELLS_IN_A_BATCH // len(self.table.columns))
-        for start in range(0, count, size):
-            yield from self.page(start, min(size, count - start))
 
     # As a table
 

@@ -4,17 +4,22 @@ from __future__ import annotations
 
 import io
 import shutil
-from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, cast
 
 from confmat.errors import InputError
-from confmat.text import listed, write_inert_csv
+from confmat.reading.table.sql import literal
+from confmat.text import FORMULA_START, SIGNED_NUMBER, listed, write_inert_csv
 
 if TYPE_CHECKING:
     from confmat.analysis.rows import RowSet
 
 ROW_FORMATS = {"csv": (".csv",), "jsonl": (".jsonl", ".ndjson"), "parquet": (".parquet", ".pq")}
+_COPY_OPTIONS = {
+    "csv": r"FORMAT csv, HEADER false, NEW_LINE '\n'",
+    "jsonl": "FORMAT json",
+    "parquet": "FORMAT parquet",
+}
 
 
 def row_format_of(path: str) -> str:
@@ -29,29 +34,38 @@ def row_format_of(path: str) -> str:
 
 def write_rows(rows: RowSet, file: IO[str], format_name: str = "csv", most: int | None = None) -> None:
     """Write the first rows, or all. CSV has the file's own text; the other formats have typed values."""
-    if format_name == "csv":
-        write_inert_csv(file, _csv_lines(rows, most))
-        return
-    from confmat.reading.table.sql import literal
-
     workspace = rows.table.workspace
-    path, query = workspace.temporary_path(), rows.query(rows.added_columns | rows.typed_columns, most)
+    columns = _csv_columns(rows) if format_name == "csv" else rows.added_columns | rows.typed_columns
+    path = workspace.temporary_path()
     try:
-        kind = "json" if format_name == "jsonl" else "parquet"
-        workspace.rows(f"COPY ({query}) TO {literal(str(path))} (FORMAT {kind})")
-        if format_name == "jsonl":
-            with path.open(encoding="utf-8", newline="") as text:
-                shutil.copyfileobj(text, file)
-        else:
+        workspace.rows(f"COPY ({rows.query(columns, most)}) TO {literal(str(path))} ({_COPY_OPTIONS[format_name]})")
+        if format_name == "csv":
+            write_inert_csv(file, [columns])
+        if format_name == "parquet":
             with path.open("rb") as data:
                 shutil.copyfileobj(data, cast(io.TextIOWrapper, file).buffer)
+        else:
+            with path.open(encoding="utf-8", newline="") as text:
+                shutil.copyfileobj(text, file)
     finally:
         path.unlink(missing_ok=True)
 
 
-def _csv_lines(rows: RowSet, most: int | None) -> Iterator[Sequence[object]]:
-    yield [*rows.added_columns, *rows.table.columns]
-    has_scores = rows.score_name is not None
-    for row in rows.first(most):
-        scores = (row.of_actual, row.of_predicted) if has_scores else ()
-        yield (row.number + 1, row.actual, row.predicted, *scores, *row.values)
+def _csv_columns(rows: RowSet) -> dict[str, str]:
+    """SQL for each cell's text. The added columns are the row's number, its two classes and any scores."""
+    table = rows.table
+    number, actual, predicted, *scores = rows.added_columns.values()
+    added = zip(rows.added_columns, [number, _inert(actual), _inert(predicted), *scores], strict=True)
+    return dict(added) | {name: _inert(table.text(name)) for name in table.columns}
+
+
+def _inert(text: str) -> str:
+    """SQL for `inert_cell` of some text. An empty text becomes NULL, which is written without quotes."""
+    is_formula = (
+        f"regexp_matches({text}, {literal(FORMULA_START)}) AND NOT regexp_full_match({text}, {literal(SIGNED_NUMBER)})"
+    )
+    # Most cells start with a letter or a digit, and are spared the patterns.
+    return (
+        f"CASE WHEN ascii({text}) BETWEEN 48 AND 122 AND ascii({text}) NOT IN (61, 64) THEN {text}"
+        f" WHEN {is_formula} THEN '''' || {text} WHEN {text} <> '' THEN {text} END"
+    )

@@ -123,7 +123,7 @@ def test_ids_keep_their_meaning_in_a_join(tmp_path, truths, predictions):
 
 def test_numerals_that_stay_text_sort_by_size(tmp_path):
     rows = RowSet(opened(tmp_path, ["100", "9.50", "9.5", "20"]).tabulation, "true").sorted_by("x")
-    assert [row.values[-1] for row in rows.first()] == ["9.5", "9.50", "20", "100"]
+    assert [row.values[-1] for row in rows.page(0, 1000)] == ["9.5", "9.50", "20", "100"]
 
 
 def test_a_filter_names_the_value_that_makes_a_column_text(tmp_path):

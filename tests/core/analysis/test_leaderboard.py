@@ -80,7 +80,7 @@ def test_a_loss_ranks_the_lowest_first_on_a_large_file_with_empty_rows(tmp_path,
     assert board["log_loss"].tolist() == pytest.approx([log_loss(truth, each) for each in scores.values()])
     assert (board["rank"].tolist(), board["tied_with_best"].tolist()) == ([2, 1], [False, True])
     broken = frame.index[(frame.old_pred == truth) & (frame.new_pred != truth)]
-    assert sorted(row.number for row in both.compare().pairing.rows(fixed=False).first()) == broken.tolist()
+    assert sorted(row.number for row in both.compare().pairing.rows(fixed=False).page(0, 1000)) == broken.tolist()
 
 
 def test_each_model_has_its_mean_and_spread_over_folds():

@@ -110,7 +110,7 @@ def test_rows_page_sort_and_search():
     rows = RowSet.behind(evaluate(frame).tabulation, 0, 1)
 
     def numbers(rows):
-        return [row.number for row in rows.first()]
+        return [row.number for row in rows.page(0, 1000)]
 
     assert rows.page(1, 1, ["note"]) == [(0, "a", "b", 0.3, 0.7, ("=1+1",))]
     assert numbers(rows) == [2, 0, 1]

@@ -1,10 +1,12 @@
 import csv
+import io
 import json
 
 import pandas as pd
 import pytest
 
 from confmat import evaluate
+from confmat.text import inert_cell
 from confmat_tui.cli.commands import run
 from tests.core.report.running import DIGITS, ROOT, report, write_csv
 from tests.core.report.test_documented import blocks
@@ -38,6 +40,20 @@ def test_the_errors_are_printed_as_csv_with_formulas_inert(path, capsys):
 def test_a_carriage_return_in_a_cell_starts_no_row(tmp_path, capsys):
     rows(write_csv(tmp_path / "a.csv", {"actual": "ab", "predicted": "bb", "note": ["so\r=1+1", "x"]}), "--errors")
     assert capsys.readouterr().out.endswith(',"so\r=1+1"\n')
+
+
+def test_every_cell_is_made_inert_as_in_other_csv(tmp_path, capsys):
+    starts = [chr(code) for code in range(0x3001) if code < 128 or chr(code).isspace()]
+    notes = [start + rest for start in ["", *starts] for rest in ("", "=A1", " @x", "1.5e3", "1\n", '"a",b')]
+    classes = ["=a", "-1"] * (len(notes) // 2)
+    pd.DataFrame({"actual": classes, "predicted": classes, "+note": notes}).to_parquet(tmp_path / "a.parquet")
+    assert rows(tmp_path / "a.parquet") == 0
+    header, *written = csv.reader(io.StringIO(capsys.readouterr().out, newline=""))
+    assert header[-1] == "'+note"
+    assert [row[1:] for row in written] == [
+        [*[inert_cell(label)] * 4, inert_cell(note)] for label, note in zip(classes, notes, strict=True)
+    ]
+    assert all(inert_cell(f"{space}=A1").startswith("'") for space in starts if space.isspace())
 
 
 def test_a_filter_and_a_threshold_choose_the_errors(path, capsys):
