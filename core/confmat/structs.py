@@ -21,6 +21,8 @@ __all__ = ["Frozen", "Keyed", "Struct", "asdict", "astuple", "field", "force_set
 class Frozen(Struct, frozen=True, dict=True, weakref=True):
     """Declared as a frozen dataclass is. With `eq=False` among its bases, a value equals only itself."""
 
+    __ne__ = object.__ne__  # Struct's own would ignore the __eq__ of a subclass.
+
 
 class Keyed(Frozen, eq=False):
     """A value that is compared by some of its fields only."""

@@ -11,6 +11,7 @@ from confmat.analysis.changes import discoveries
 from confmat.errors import InputError
 from confmat.matrix import Floats
 from confmat.metrics import Evidence, Metric, effective_rows
+from confmat.metrics.definitions.class_metric import ClassMetric
 from confmat.metrics.definitions.combined import F1
 from confmat.metrics.definitions.rates import JACCARD, PRECISION, RECALL
 from confmat.metrics.uncertainty.drops import Drops, Rates, drops_among_runs, drops_among_slices
@@ -23,7 +24,7 @@ PairedTest = Callable[[str, int, int], float]
 """Given a class and two runs' places, the one-sided p-value that its recall is lower in the second. NaN for none."""
 
 # F1 rises and falls with the Jaccard index, which is a share of rows and so can be tested.
-_TESTED_AS = {RECALL: RECALL, PRECISION: PRECISION, F1: JACCARD}
+_TESTED_AS: dict[Metric, ClassMetric] = {RECALL: RECALL, PRECISION: PRECISION, F1: JACCARD}
 
 
 def run_trends(
