@@ -32,14 +32,20 @@ random groups of clusters estimates that among the clusters themselves, here to 
 _TOP_LOGIT, _SOFTMAX_TOTAL = '"§top logit"', '"§softmax total"'
 
 
-class _ScoredRows(NamedTuple):
-    """The rows that have all their scores."""
+class RowCodes(NamedTuple):
+    """Rows in the order of their table, with their labels as places in the selection's matrix."""
 
-    codes: Indexes
-    scores: list[Floats]
+    numbers: Indexes
+    actual: Indexes
+    predicted: Indexes
     weights: Floats | None
-    design: Design | None
-    numbers: Indexes | None
+    clusters: Indexes | None
+
+    def where(self, kept: np.ndarray) -> RowCodes:
+        if kept.all():
+            return self
+        weights, clusters = (None if each is None else each[kept] for each in (self.weights, self.clusters))
+        return RowCodes(self.numbers[kept], self.actual[kept], self.predicted[kept], weights, clusters)
 
 
 class Confidences(NamedTuple):
@@ -161,6 +167,22 @@ class Selection(Frozen, eq=False):
             f' FROM (SELECT *, {scoring.as_list(table)} AS "§logits" FROM {relation})))'
         )
 
+    def row_codes(self, table: Table) -> RowCodes:
+        """The rows of `coded` as arrays. It takes no query where the table is in memory and all of it is selected."""
+        cluster = self.cluster_sql
+        numbers, clusters = np.arange(table.size or 0), None
+        if self.relation or cluster:
+            numbers, clusters = table.arrays([ROW, cluster or "0"], self.relation)
+        chosen = numbers if self.relation else slice(None)
+        actual, predicted = self.rows.codes(table, chosen)
+        for number, label in self.relabelled.items():
+            place = np.searchsorted(numbers, number)
+            if place < len(numbers) and numbers[place] == number:
+                actual[place] = self.dataset.matrix.index(label)
+        weights = self.rows.loaded.weights(table)
+        weights = None if weights is None else weights[chosen]
+        return RowCodes(numbers, actual, predicted, weights, clusters if cluster else None).where(actual >= 0)
+
     @property
     def table_for_scores(self) -> Table:
         """The smallest table at hand that has these rows' labels, scores, weights and clusters."""
@@ -258,66 +280,50 @@ class Selection(Frozen, eq=False):
         return self._own_scores[1]
 
     @cached_property
-    def _own_scores(self) -> tuple[Indexes | None, Scores]:
-        """With the rows' numbers too, where the table holds other models to line them up with."""
-        return self._class_scores(self.table_for_scores, self.rows.is_one_of_several or self.runs is not None)
+    def _own_scores(self) -> tuple[Indexes, Scores]:
+        return self._class_scores(self.table_for_scores)
 
     def numbered_scores(self, table: Table) -> tuple[Indexes, Scores]:
         """The classes' scores with each row's number in `table`, by which two models' scores can be lined up."""
-        own = self.table_for_scores
-        source = own if own.size == table.size else table  # They differ only if the file has empty rows.
-        numbers, scores = self._own_scores
-        if numbers is None or source is not own:
-            numbers, scores = self._class_scores(source, numbered=True)
-        assert numbers is not None
-        return numbers, scores
+        # The sizes differ only if the file has empty rows.
+        return self._own_scores if self.table_for_scores.size == table.size else self._class_scores(table)
 
-    def _class_scores(self, table: Table, numbered: bool) -> tuple[Indexes | None, Scores]:
+    def _class_scores(self, table: Table) -> tuple[Indexes, Scores]:
         assert self.rows.scoring is not None
-        labels, pair, owners, predicted = self.matrix.labels, self.matrix.pair, self.score_owners, None
+        rows, values = self._scored_rows(table)
+        labels, pair, owners = self.matrix.labels, self.matrix.pair, self.score_owners
+        design, probabilities = self.row_design(rows.weights, rows.clusters), self.rows.scoring.probabilities
+        scores = Scores(labels, rows.actual, owners, values, rows.weights, probabilities, False, design, rows.predicted)
         if pair is not None and set(owners) <= set(pair):
-            rows = self._fetch(table, ACTUAL, numbered)
-            labels, actual = pair, (rows.codes == self.matrix.index(pair[1])).astype(np.int64)
-        else:
-            rows = self._fetch(table, self._cell_sql, numbered)
-            actual, predicted = np.divmod(rows.codes, len(labels) + 1)
-        values = np.column_stack(rows.scores) if len(owners) > 1 else rows.scores[0][:, None]
-        probabilities = self.rows.scoring.probabilities
-        scores = Scores(labels, actual, owners, values, rows.weights, probabilities, False, rows.design, predicted)
+            is_second = rows.actual == self.matrix.index(pair[1])
+            scores = replace(scores, labels=pair, actual=is_second.astype(np.int64), predicted=None)
         return rows.numbers, scores
 
     @cached_property
     def confidences(self) -> Confidences:
-        codes, (values,), weights, design, _ = self._fetch(self.table_for_scores, self._cell_sql)
-        order = np.argsort(values)
-        cells = self.matrix.cells_at(*np.divmod(codes[order], len(self.matrix) + 1))
-        return Confidences(
-            values[order], cells, None if weights is None else weights[order], design and design.taking(order)
-        )
+        rows, values = self._scored_rows(self.table_for_scores)
+        order, design = np.argsort(values[:, 0]), self.row_design(rows.weights, rows.clusters)
+        cells = self.matrix.cells_at(rows.actual[order], rows.predicted[order])
+        weights = None if rows.weights is None else rows.weights[order]
+        return Confidences(values[order, 0], cells, weights, design and design.taking(order))
 
-    @property
-    def _cell_sql(self) -> str:
-        return f"{ACTUAL}::BIGINT * {len(self.matrix) + 1} + {PREDICTED}"
-
-    def _fetch(self, table: Table, code: str, numbered: bool = False) -> _ScoredRows:
-        values = self.score_values(table)
-        names = [f'"§{place}"' for place in range(len(values))]
-        selected = [f"{value} AS {name}" for value, name in zip(values, names, strict=True)]
-        if cluster := self.cluster_sql:
-            selected.append(f'{cluster} AS "§cluster"')
-        if weighted := self.rows.roles.weight is not None:
-            selected.append(WEIGHT)
-        if numbered:
-            selected.append(ROW)
-        complete = f"list_count([{', '.join(names)}]) = {len(names)}" if len(names) > 1 else f"{names[0]} IS NOT NULL"
-        codes, *columns = table.workspace.arrays(
-            f'SELECT * FROM (SELECT {code} AS "§code", {", ".join(selected)}'
-            f" FROM {self.coded(table)} WHERE {WEIGHT} > 0) WHERE {complete}"
-        )
-        numbers = columns.pop() if numbered else None
-        weights = columns.pop() if weighted else None
-        clusters = columns.pop() if cluster else None
-        return _ScoredRows(codes.astype(np.int64), columns, weights, self.row_design(weights, clusters), numbers)
+    def _scored_rows(self, table: Table) -> tuple[RowCodes, Floats]:
+        """The rows that weigh something and have all their scores, and their `score_values`."""
+        scoring, rows = self.rows.scoring, self.row_codes(table)
+        assert scoring is not None
+        values = scoring.matrix(table)
+        values = values if len(values) == len(rows.numbers) else values[rows.numbers]
+        if scoring.logits:
+            values = np.exp(values - values.max(axis=1, keepdims=True))
+            values /= values.sum(axis=1, keepdims=True)
+        elif not scoring.owners and self.matrix.pair is not None:
+            owner, other = (self.matrix.index(label) for label in self._owner_first(self.matrix.pair))
+            mirrored = np.floor((1 - values) * 1e15 + 0.5) / 1e15  # Rounded as in SQL.
+            values = np.select([rows.predicted[:, None] == side for side in (owner, other)], [values, mirrored], np.nan)
+        kept = np.asarray(~np.isnan(values).any(axis=1))
+        if rows.weights is not None:
+            kept &= rows.weights > 0
+        return rows.where(kept), values if kept.all() else values[kept]
 
     def _owner_first(self, pair: tuple[str, str]) -> tuple[str, str]:
         return pair if pair[0] == self.score_owners[0] else (pair[1], pair[0])

@@ -6,14 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from confmat.api.coding import library_of
 from confmat.errors import InputError
 from confmat.reading.crosstab.axes import Axis, matched, rows_are_truth
 from confmat.reading.crosstab.captions import Candidate, counted_and_captioned
 from confmat.reading.crosstab.counted import CountedMatrix, bundled, from_outcomes, parse_counts
 from confmat.reading.crosstab.margins import from_crosstab
 from confmat.reading.crosstab.squares import squares_of_array
-from confmat.reading.table.frames import as_array, as_text
+from confmat.reading.table.coding import as_array, as_text, library_of
 from confmat.reading.vocabulary import outcome_name
 from confmat.structs import replace
 

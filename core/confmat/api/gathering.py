@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from confmat.api.coding import Coded, library_of
 from confmat.errors import InputError
 from confmat.reading import vocabulary
 from confmat.reading.labels.tags import IGNORED, are_tags
-from confmat.reading.table.frames import as_array, as_text, columns_of
+from confmat.reading.table.coding import Coded, as_array, as_text, library_of
+from confmat.reading.table.frames import columns_of
 from confmat.reading.table.sql import unique_names
 from confmat.reading.values import match_key
 from confmat.structs import Struct, field

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from confmat.api.coding import library_of
 from confmat.errors import InputError, did_you_mean
+from confmat.reading.table.coding import library_of
 from confmat.reading.table.sql import unique_names
 from confmat.reading.vocabulary import names_count
 from confmat.text import counted, listed, quoted

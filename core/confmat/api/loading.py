@@ -3,39 +3,100 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from confmat.api.coding import Coded, copied, is_fractional, library_of
-from confmat.api.counter import count_in_memory, plain_roles
 from confmat.errors import InputError
-from confmat.reading.dataset.dataset import Dataset
-from confmat.reading.load import class_names, load_table
-from confmat.reading.options import ReadOptions
+from confmat.reading.columns.roles import ASKED, Model, Roles
+from confmat.reading.columns.score_columns import ScoreColumns
+from confmat.reading.dataset.counting import count_model
+from confmat.reading.dataset.dataset import Dataset, LoadedTable
+from confmat.reading.labels.tags import are_tags
+from confmat.reading.load import FEW_CELLS, class_names, load_table
+from confmat.reading.options import NONE, ReadOptions
+from confmat.reading.table.coding import Coded, library_of
 from confmat.reading.table.frames import table_of_columns
+from confmat.reading.table.table import Table
 from confmat.reading.table.workspace import Workspace
-from confmat.reading.values import looks_missing
+from confmat.reading.values import is_fraction, list_members, looks_missing
 from confmat.structs import replace
 
-_LARGE_ROWS = 200_000
+_FRACTIONS = ("DOUBLE", "FLOAT")
 
 
 def load_columns(name: str, columns: Mapping[str, Any], options: ReadOptions) -> Dataset:
     """What a file of the same columns would give. A categorical truth also gives the order of the classes."""
-    if not columns or not len(next(iter(columns.values()))):
+    if not columns or not (size := len(next(iter(columns.values())))):
         raise InputError("There is nothing to count: it is empty.")
-    plain = None if options.squared_weights else plain_roles(columns, options)
-    truth = plain[0].actual if plain else options.actual
-    order, is_scale = ((), True) if options.labels else _categories(columns.get(truth or ""), options)
+    order, is_scale = ((), True) if options.labels else _categories(columns.get(options.actual or ""), options)
     options = replace(options, labels=options.labels or order)
-    dataset = count_in_memory(name, columns, plain, options, partial(_read_whole, name)) if plain else None
-    dataset = dataset or _read_whole(name, columns, options)
+    workspace = Workspace()
+    if size * len(columns) < FEW_CELLS:
+        workspace.shrink()
+    table = table_of_columns(workspace, columns, options.named_columns).materialize()
+    if roles := _roles_as_named(table, options):
+        dataset = count_model(LoadedTable(name, table, roles, options, class_names(options)), roles.models[0])
+    else:
+        dataset = load_table(name, table, options)
     found = dataset.columns.get("actual")
-    if truth is None and not options.labels and _categories(columns.get(found or ""), options)[0]:
+    if options.actual is None and not options.labels and _categories(columns.get(found or ""), options)[0]:
         return load_columns(name, columns, replace(options, actual=found))
     return dataset if is_scale else replace(dataset, matrix=replace(dataset.matrix, ordered=()))
+
+
+def _roles_as_named(table: Table, options: ReadOptions) -> Roles | None:
+    """The roles, if the caller named every column but an index, and each holds what its role needs.
+
+    None where something is left to guess or to reshape, which takes longer than all the rest of a small call.
+    """
+    actual, named = options.actual, options.named_columns
+    spare = [name for name in table.columns if name not in named]
+    if actual is None or not table.held or options.transpose or len(named) + len(spare) != len(table.columns):
+        return None
+    if spare not in ([], ["index"], ["id"]) or (options.weight and options.count) or len(options.predicted) > 1:
+        return None
+    predicted, scores = next(iter(options.predicted), None), tuple(name for name in options.score if name != NONE)
+    if predicted and not scores and _holds_fractions(table, predicted):
+        scores, predicted = options.predicted, None
+    found = _score_columns(table, scores)
+    if (scores and not found) or not (predicted or found):
+        return None
+    if not all(_holds_labels(table, name) for name in (actual, predicted) if name):
+        return None
+    model = Model(
+        predicted or (found and found.stem) or "scores",
+        predicted,
+        found,
+        dict.fromkeys(("actual", "predicted", "score"), ASKED),
+    )
+    weight = options.count or options.weight
+    return Roles(actual, (model,), None if weight == NONE else weight, next(iter(spare), None))
+
+
+def _score_columns(table: Table, names: tuple[str, ...]) -> ScoreColumns | None:
+    """One column of numbers, or one for each class as `Gathered` names those of an array."""
+    if not names or any(table.types[name] not in _FRACTIONS for name in names):
+        return None
+    if len(names) == 1:
+        return ScoreColumns(names, stem=names[0], asked=True)
+    if classes := tuple(name.removeprefix("score_") for name in names if name.startswith("score_")):
+        return ScoreColumns(names, classes, "score", asked=True) if len(classes) == len(names) else None
+    return None
+
+
+def _holds_fractions(table: Table, name: str) -> bool:
+    return table.types[name] in _FRACTIONS and bool((table.numbers((name,)) % 1 > 0).any())
+
+
+def _holds_labels(table: Table, name: str) -> bool:
+    """Whether each row has one label, as against a score, a list or a sentence's tags."""
+    if not table.is_text(name):
+        return table.types[name].endswith(("INT", "INTEGER", *_FRACTIONS)) and not _holds_fractions(table, name)
+    return not any(
+        is_fraction(text) or list_members(text) is not None or (" " in text and are_tags(set(text.split())))
+        for text in table.coded(name).texts
+    )
 
 
 def _categories(column: Any, options: ReadOptions) -> tuple[tuple[str, ...], bool]:
@@ -55,22 +116,3 @@ def _categories(column: Any, options: ReadOptions) -> tuple[tuple[str, ...], boo
     # Categories that are sets of labels, or that hold a stray "NA", are left to the rules for files.
     plain = is_scale or not any("|" in label or looks_missing(label) for label in labels)
     return labels if plain else (), is_scale
-
-
-def _read_whole(name: str, columns: Mapping[str, Any], options: ReadOptions) -> Dataset:
-    """As a file is read. The rows are copied, out of the caller's reach: a large frame's only in part, at first."""
-    is_large = len(next(iter(columns.values()))) > _LARGE_ROWS
-    held = {column: copied(values) if is_large else values for column, values in columns.items()}
-    labels = (options.actual, *options.predicted)
-    prepared = {column: _for_duckdb(held[column], column in labels) for column in held}
-    table = table_of_columns(Workspace(), prepared, options.named_columns)
-    table.workspace.register(held)  # pandas copies on write only while another reference is alive.
-    return load_table(name, table if is_large else table.materialize(), options)
-
-
-def _for_duckdb(values: Any, is_label: bool) -> Any:
-    """Labels as Python writes them. DuckDB would write True as "true", and both counters must agree."""
-    kind = str(getattr(values, "dtype", getattr(values, "type", "")))
-    is_boolean = kind.startswith("bool") or (isinstance(values, list) and isinstance(values[0], bool | np.bool_))
-    is_text = is_label and not kind.startswith("int") and not is_fractional(values)
-    return Coded.of(values).as_arrow() if is_boolean or is_text or isinstance(values, Coded) else values

@@ -8,7 +8,6 @@ from typing import Any, Self
 
 import numpy as np
 
-from confmat.api.coding import Coded
 from confmat.api.evaluating import evaluate
 from confmat.errors import InputError
 from confmat.matrix import ConfusionMatrix, Floats, Indexes
@@ -16,6 +15,7 @@ from confmat.metrics import Evidence, Metric, Scores, find_metric, measure
 from confmat.positive import conventional_positive
 from confmat.reading.labels.spellings import find_label
 from confmat.reading.options import NONE
+from confmat.reading.table.coding import Coded
 from confmat.reading.table.frames import as_text
 from confmat.reading.values import normalize
 from confmat.structs import Frozen, replace

@@ -27,7 +27,7 @@ from confmat.reading.table.table import Table
 from confmat.reading.table.workspace import QueryError, Workspace
 from confmat.structs import replace
 
-_FEW_CELLS = 200_000
+FEW_CELLS = 200_000
 
 
 def load_file(name: str, options: ReadOptions, piped: Path | None = None) -> Dataset:
@@ -81,7 +81,7 @@ def load_table(
 ) -> Dataset:
     """For two files that were joined, `answers` are the columns of the predictions' file, and `key` their id."""
     names = class_names(options)
-    if table.size is not None and table.size * len(table.columns) < _FEW_CELLS:
+    if table.size is not None and table.size * len(table.columns) < FEW_CELLS:
         table.workspace.shrink()
     if table.stated:
         from confmat.reading.labels.marks import as_stated

@@ -17,7 +17,7 @@ GIB = 2**30
 def test_threads_and_memory_follow_the_machine(monkeypatch, cores, memory, threads):
     measure = workspace._machine
     monkeypatch.setattr(workspace, "_machine", lambda _: (cores, memory))
-    assert measure(Workspace()._connection) == (threads, pytest.approx(0.6 * memory, rel=0.04))
+    assert measure(workspace._connect()) == (threads, pytest.approx(0.6 * memory, rel=0.04))
 
 
 def test_a_small_table_needs_no_thread_and_no_folder_until_a_file_is_written(tmp_path, monkeypatch):

@@ -65,6 +65,8 @@ class Column:
         table = self.table
         if table.size is None or table.size == len(self.values):
             return self.labels
+        if table.held:
+            return frozenset(map(match_key, table.coded(self.name).used()[:MAX_COLUMNS])) - {""} | self.labels
         found = table.workspace.rows(f"SELECT DISTINCT {table.text(self.name)} FROM {table.sql} LIMIT {MAX_COLUMNS}")
         return (self.labels | {match_key(value) for (value,) in found}) - {""}
 
@@ -94,6 +96,8 @@ class Column:
             return False
         if not self.numbers:
             return False
+        if table.held:
+            return any(map(is_fraction, table.coded(self.name).used()))
         number = table.number(self.name)
         fraction = f"SELECT 1 FROM {table.sql} WHERE isfinite({number}) AND {number} % 1 <> 0 LIMIT 1"
         return bool(table.workspace.rows(fraction))

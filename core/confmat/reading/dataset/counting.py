@@ -28,8 +28,9 @@ from confmat.reading.labels.answers import may_be_extracted
 from confmat.reading.labels.sets import settle_sets
 from confmat.reading.labels.spellings import Spelling, settle_labels
 from confmat.reading.options import NONE, ReadOptions
+from confmat.reading.table.coding import Coded
 from confmat.reading.table.limits import check_classes
-from confmat.reading.table.pair_counts import PairCounts, count_pairs
+from confmat.reading.table.pair_counts import PairCounts, count_codes, count_pairs
 from confmat.reading.table.sql import identifier
 from confmat.reading.table.table import Table
 from confmat.reading.values import normalize
@@ -40,7 +41,6 @@ if TYPE_CHECKING:
     from confmat.records.saved import SavedReport
 
 _FEW_SCORES = 20
-_DECISION = "decision of the scores"
 _ABOUT_THE_SOURCE = frozenset(
     "edited several-runs possible-runs malformed-rows summary-rows unmatched-predictions assumed-orientation"
     " missing-scores merged-spellings several-models several-sheets decided-by-score weighted repeated-cases"
@@ -89,6 +89,8 @@ def count_model(loaded: LoadedTable, model: Model) -> Dataset:
 
 
 def _check_not_ids(loaded: LoadedTable, model: Model) -> None:
+    if loaded.table.held:
+        return  # It is as quick to count them.
     check_not_ids(loaded.table, [loaded.roles.actual])
     if model.predicted and not may_be_extracted(loaded.table.sample[model.predicted], loaded.options):
         check_not_ids(loaded.table, [model.predicted])
@@ -141,7 +143,7 @@ def _with_scores(rows: Rows, scored: Table, tally: PairCounts) -> tuple[Rows, Pa
         return rows, tally
     spelling = replace(spelling, labels=tuple(dict.fromkeys((*spelling.labels, *scoring.owners))))
     if model.predicted is None:
-        spelling, tally = _decided(scored, scoring, spelling, loaded.roles.actual, loaded.weight)
+        spelling, tally = _decided(scored, scoring, spelling, loaded)
     return replace(rows, spelling=spelling, scoring=scoring, scored=scored), tally
 
 
@@ -168,21 +170,18 @@ def _weights_count_rows(loaded: LoadedTable, model: Model, matrix: ConfusionMatr
     if model.predicted is None or not matrix.whole or loaded.options.squared_weights:
         return False
     pairs = list(zip(table.sample[roles.actual], table.sample[model.predicted], strict=True))
-    if len(set(pairs)) < len(pairs):
-        return False
+    if len(set(pairs)) < len(pairs) or len(pairs) == table.size:
+        return len(set(pairs)) == len(pairs)
     keys = f"{identifier(roles.actual)}, {identifier(model.predicted)}"
     return not table.workspace.rows(f"SELECT 1 FROM {table.sql} GROUP BY {keys} HAVING count(*) > 1 LIMIT 1")
 
 
-def _decided(
-    scored: Table, scoring: Scoring, spelling: Spelling, actual: str, weight: tuple[str, str] | None
-) -> tuple[Spelling, PairCounts]:
+def _decided(scored: Table, scoring: Scoring, spelling: Spelling, loaded: LoadedTable) -> tuple[Spelling, PairCounts]:
     """The labels and the counts, with the scores' decisions as the predictions."""
-    decision, decided = scoring.decision(scored)
+    places, decided = scoring.decide(scored)
     labels = tuple(dict.fromkeys((*spelling.labels, *decided)))
     prediction = {"": None} | {str(place): label for place, label in enumerate(decided)}
-    carried = {name: identifier(name) for name in (actual, weight and weight[0]) if name}
-    tally = count_pairs(scored.selecting(carried | {_DECISION: decision}), actual, _DECISION, weight)
+    tally = count_codes(scored.coded(loaded.roles.actual), Coded(places + 1, list(prediction)), loaded.weights(scored))
     return replace(spelling, labels=labels, prediction=prediction), tally
 
 
@@ -289,7 +288,7 @@ def _matrix(spelling: Spelling, tally: PairCounts) -> tuple[ConfusionMatrix, flo
 def _scored_columns(loaded: LoadedTable, model: Model, others: Sequence[str | None]) -> Table:
     """A materialized table of the columns that the scores need, which take several passes."""
     table, roles = loaded.table, loaded.roles
-    if model.scores is None or (table.size is not None and len(model.scores.columns) <= _FEW_SCORES):
+    if model.scores is None or table.held or (table.size is not None and len(model.scores.columns) <= _FEW_SCORES):
         return table
     labels = {name: identifier(name) for name in (roles.actual, model.predicted, roles.weight, *others) if name}
     scores = {name: table.number(name) for name in model.scores.columns}

@@ -7,14 +7,18 @@ from functools import cached_property
 from threading import Lock
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from confmat.finding import Finding
-from confmat.matrix import ConfusionMatrix
+from confmat.matrix import ConfusionMatrix, Floats, Indexes
+from confmat.metrics.arithmetic import cached_on_owner
 from confmat.reading.columns.roles import Model, Roles
 from confmat.reading.columns.weights import weight_sql
 from confmat.reading.dataset.runs import POOLED, Run, Runs
 from confmat.reading.dataset.scoring import Scoring
 from confmat.reading.labels.spellings import NOT_A_LABEL, Spelling
 from confmat.reading.options import ReadOptions
+from confmat.reading.table.coding import Coded
 from confmat.reading.table.sql import ACTUAL, PREDICTED, WEIGHT, literals
 from confmat.reading.table.table import Table
 from confmat.reading.table.workspace import Workspace
@@ -48,6 +52,15 @@ class LoadedTable(Frozen, eq=False):
         column = self.roles.weight
         return (column, weight_sql(self.table, column)) if column else None
 
+    @cached_on_owner
+    def weights(self, table: Table) -> Floats | None:
+        """The weights in a materialized table of these rows. Only a row with no truth may lack one, and gets 0."""
+        if self.weight is None:
+            return None
+        column, sql = self.weight
+        weights = table.arrays([f"coalesce({sql}, 0)"])[0] if table.is_text(column) else table.numbers((column,))[:, 0]
+        return np.where(np.isfinite(weights) & (weights > 0), weights, 0.0)
+
     def materialize(self) -> Table:
         """All rows and columns. A large file is first counted in place, and copied only when its rows are wanted."""
         with self._lock:
@@ -79,6 +92,19 @@ class Rows(Frozen, eq=False):
     @property
     def is_one_of_several(self) -> bool:
         return len(self.roles.models) > 1
+
+    def codes(self, table: Table, rows: Indexes | slice) -> tuple[Indexes, Indexes]:
+        """The ACTUAL and the PREDICTED of `coded`, for these rows of a materialized table."""
+        spelling, truths = self.spelling, table.coded(self.roles.actual).taking(rows)
+        if self.model.predicted is not None:
+            answers = table.coded(self.model.predicted).taking(rows)
+        else:
+            assert self.scoring is not None
+            answers = Coded(self.scoring.decide(table, rows)[0] + 1, list(spelling.prediction))
+        return (
+            spelling.codes(spelling.truth, truths.texts, NOT_A_LABEL)[truths.codes],
+            spelling.codes(spelling.prediction, answers.texts, len(spelling.labels))[answers.codes],
+        )
 
     def coded(self, table: Table, source: str | None = None) -> str:
         """A relation of the table's rows with ACTUAL and PREDICTED as places among the labels, and WEIGHT."""

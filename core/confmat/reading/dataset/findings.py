@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
+import numpy as np
+
 from confmat.errors import InputError
 from confmat.finding import Finding
 from confmat.reading import vocabulary
@@ -86,10 +88,7 @@ def _decided_by_score(scoring: Scoring) -> Finding:
 
 
 def _missing_scores(table: Table, scoring: Scoring) -> Iterator[Finding]:
-    scores = f"[{', '.join(scoring.values(table))}]"
-    if missing := table.workspace.value(
-        f"SELECT count(*) FROM {table.sql} WHERE list_count({scores}) < {len(scoring.columns)}"
-    ):
+    if missing := int(np.isnan(scoring.matrix(table)).any(axis=1).sum()):
         text = f"In {counted(missing, 'case')} a score is missing or not a number. Score metrics leave those out."
         yield Finding("missing-scores", text)
 

@@ -7,19 +7,21 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NoReturn
 
+import numpy as np
+
 from confmat.errors import InputError, Option
 from confmat.matrix import ConfusionMatrix
 from confmat.reading import vocabulary
 from confmat.reading.columns.profile import ORDERS_BEYOND_CHANCE
 from confmat.reading.columns.roles import Model
 from confmat.reading.columns.score_columns import ScoreColumns, aliases, conventional_owner, may_be_a_feature, splits
-from confmat.reading.dataset.scoring import ScoreUnclear, Scoring, score_sql
+from confmat.reading.dataset.scoring import ScoreUnclear, Scoring
 from confmat.reading.labels.spellings import Spelling, find_label
 from confmat.reading.options import ReadOptions
 from confmat.reading.table.table import Table
 from confmat.reading.values import are_indexes, as_number, class_key
 from confmat.reading.vocabulary import Word
-from confmat.structs import Frozen, replace
+from confmat.structs import Frozen
 from confmat.text import listed, quoted
 
 BARELY_OUTSIDE = 0.25
@@ -199,18 +201,26 @@ def _is_confidence(score: _Score) -> bool:
 
 
 def _spreads(table: Table, column: str, predicted: str | None, spelling: Spelling) -> dict[str | None, _Spread]:
-    score = score_sql(table, column)
-    rows = table.workspace.rows(
-        f"SELECT {table.text(predicted) if predicted else repr('')}, min({score}), max({score}),"
-        f" avg({score}), count({score}) FROM {table.sql} GROUP BY 1 HAVING count({score}) > 0"
+    scores = table.numbers((column,))[:, 0]
+    is_known = ~np.isnan(scores)
+    if predicted is None:
+        known = scores[is_known]
+        return (
+            {None: _Spread(float(known.min()), float(known.max()), float(known.mean()), len(known))}
+            if len(known)
+            else {}
+        )
+    answers, labels = table.coded(predicted), (*spelling.labels, None)
+    places, scores = (
+        spelling.codes(spelling.prediction, answers.texts, len(labels) - 1)[answers.codes][is_known],
+        scores[is_known],
     )
-    spreads: dict[str | None, _Spread] = {}
-    for written, *numbers in rows:
-        label, new = spelling.prediction.get(written), _Spread(*numbers)
-        old = spreads.get(label, replace(new, rows=0))
-        mean = (old.mean * old.rows + new.mean * new.rows) / (old.rows + new.rows)
-        spreads[label] = _Spread(min(old.low, new.low), max(old.high, new.high), mean, old.rows + new.rows)
-    return spreads
+    low, high = np.full(len(labels), np.inf), np.full(len(labels), -np.inf)
+    np.minimum.at(low, places, scores)
+    np.maximum.at(high, places, scores)
+    sums, sizes = np.bincount(places, scores, len(labels)), np.bincount(places, minlength=len(labels))
+    spreads = zip(labels, low.tolist(), high.tolist(), sums.tolist(), sizes.tolist(), strict=True)
+    return {label: _Spread(least, most, total / rows, rows) for label, least, most, total, rows in spreads if rows}
 
 
 def _two_classes(matrix: ConfusionMatrix) -> tuple[str, str] | None:
@@ -263,8 +273,8 @@ def _natural_cut(table: Table, column: str, low: float, high: float) -> float:
     if low >= -BARELY_OUTSIDE and high <= 1 + BARELY_OUTSIDE and (low >= 0 or -low < high / 4):
         return 0.5
     if low < 0 < high and min(-low, high) >= max(-low, high) / 10:
-        below = table.workspace.value(f"SELECT avg(({score_sql(table, column)} < 0)::INTEGER) FROM {table.sql}")
-        if 0.01 <= below <= 0.99:
+        scores = table.numbers((column,))
+        if 0.01 <= (scores[~np.isnan(scores)] < 0).mean() <= 0.99:
             return 0
     raise ScoreUnclear(
         f"The scores in {quoted(column)} run from {low:g} to {high:g}, and nothing says where a decision turns."
@@ -303,15 +313,14 @@ def _per_class(
 
 def _on_their_scale(table: Table, found: ScoreColumns, owners: Sequence[str]) -> Scoring:
     """Scores for each class as probabilities, as logits, or as neither."""
-    scores = f"[{', '.join(score_sql(table, column) for column in found.columns)}]"
-    tolerance = min(0.1, 0.01 * len(owners))
-    ((sum_to_one, low, high),) = table.workspace.rows(
-        f"SELECT bool_and(abs(list_sum(s) - 1) <= {tolerance}), min(list_min(s)), max(list_max(s))"
-        f" FROM (SELECT {scores} AS s FROM {table.sql}) WHERE list_count(s) = {len(owners)}"
-    )
-    if low is None:
+    scores = table.numbers(found.columns)
+    sums = scores.sum(axis=1)
+    if np.isnan(sums).any():
+        scores, sums = scores[~np.isnan(sums)], sums[~np.isnan(sums)]
+    if not len(sums):
         return Scoring(found.columns, tuple(owners), False)
-    probabilities = sum_to_one and low >= 0 and high <= 1
+    low, high = float(scores.min()), float(scores.max())
+    probabilities = bool(np.abs(sums - 1).max() <= min(0.1, 0.01 * len(owners))) and low >= 0 and high <= 1
     # Scores from -1 to 1 may be similarities, and those from 0 up may be votes. Log-probabilities are logits too.
     on_a_log_scale = vocabulary.names_logit(found.stem) or (low < 0 and (max(-low, high) > 1 or high <= 0))
     logits = on_a_log_scale and not probabilities and len(owners) > 1

@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from confmat.errors import InputError, MessagePart
+from confmat.matrix import Floats, Indexes
 from confmat.reading.table.sql import double, identifier
 from confmat.reading.table.table import Table
 from confmat.structs import Frozen, replace
+
+_ALL = slice(None)
 
 
 class Scoring(Frozen):
@@ -21,6 +26,19 @@ class Scoring(Frozen):
     """100 for a confidence in percent."""
     logits: bool = False
     """There is a logit for each class, and the probabilities are their softmax."""
+
+    def matrix(self, table: Table) -> Floats:
+        """A row of scores for each row of a materialized table, with NaN for a missing one."""
+        numbers = table.numbers(self.columns)
+        return numbers if self.unit == 1 else numbers / self.unit
+
+    def decide(self, table: Table, rows: Indexes | slice = _ALL) -> tuple[Indexes, tuple[str, ...]]:
+        """Each row's decision as a place among some labels, and those labels. A missing score gives -1."""
+        scores = self.matrix(table)[rows]
+        if self.cut is not None and self.other is not None:
+            places, labels = scores[:, 0] < self.cut, (self.owners[0], self.other)
+            return np.where(np.isnan(scores[:, 0]), -1, places), labels
+        return np.where(np.isnan(scores).any(axis=1), -1, scores.argmax(axis=1)), self.owners
 
     def values(self, table: Table) -> list[str]:
         return [score_sql(table, column) + (f" / {self.unit}" if self.unit != 1 else "") for column in self.columns]

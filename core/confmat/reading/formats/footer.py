@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Sequence
 from itertools import takewhile
 
+import numpy as np
+
 from confmat.finding import Finding
 from confmat.reading import vocabulary
 from confmat.reading.crosstab.axes import is_margin
@@ -71,9 +73,9 @@ def without_summary_rows(table: Table, missing: Collection[str] = ()) -> Table:
 
 def _last_rows(table: Table, columns: Sequence[str], count: int) -> list[Row]:
     """The last row first."""
-    cells = ", ".join(map(table.text, columns))
-    first = (table.size or 0) - count
-    return list(table.workspace.rows(f"SELECT {cells} FROM {table.sql} WHERE {ROW} >= {first} ORDER BY {ROW} DESC"))
+    size = table.size or 0
+    texts = table.texts(columns, np.arange(max(0, size - count), size))
+    return list(zip(*map(reversed, texts), strict=True))
 
 
 def _name(row: Row) -> str:

@@ -48,7 +48,7 @@ class Spelling(Frozen):
     def codes(self, written: Mapping[str, str | None], values: Iterable[str], missing: int) -> Indexes:
         """Each value's place among the labels, or `missing`. `written` is `truth` or `prediction`."""
         place: dict[str | None, int] = {label: index for index, label in enumerate(self.labels)}
-        return np.array([place.get(written[value], missing) for value in values], dtype=np.int64)
+        return np.array([place.get(written.get(value), missing) for value in values], dtype=np.int64)
 
     def matrix(self, tally: PairCounts) -> tuple[ConfusionMatrix, float]:
         """The counts, and how many rows were skipped for having no truth."""

@@ -8,7 +8,11 @@ from typing import Any
 import numpy as np
 
 from confmat.errors import InputError
+from confmat.matrix import Indexes
 from confmat.reading import vocabulary
+from confmat.reading.table.coding import Coded, as_array
+from confmat.reading.table.coding import as_text as as_text
+from confmat.reading.table.held import HeldColumn, held_column
 from confmat.reading.table.limits import check_columns
 from confmat.reading.table.nested import with_nested_fields
 from confmat.reading.table.sql import unique_names
@@ -40,20 +44,36 @@ def columns_of(name: str, array: Any) -> dict[str, Any]:
     return {name: np.array([str(row.tolist()) for row in distinct])[which.ravel()]}
 
 
-def as_array(values: Any) -> Any:
-    """A NumPy array of a tensor, also of one that needs a gradient, is on a GPU, or holds bfloat16."""
-    if hasattr(values, "detach") and hasattr(values, "cpu"):
-        values = values.detach().cpu()
-        if str(values.dtype).rpartition(".")[2].startswith(("bfloat", "float8")):
-            values = values.float()
-    array = np.asarray(values)
-    return array.astype(np.float32) if array.dtype.name.startswith(("bfloat", "float8")) else array
-
-
 def table_of_columns(workspace: Workspace, columns: Mapping[str, Any], named: Sequence[str] = ()) -> Table:
     """`named` are the columns that the user asked for, which may be fields within these."""
-    arrays = [_as_arrow(values) for values in columns.values()]
-    return with_nested_fields(table_of_arrow(workspace, list(columns), arrays), named)
+    held = [held_column(values) or _ArrowColumn(_as_arrow(values)) for values in columns.values()]
+    size = len(next(iter(columns.values())))
+    table = Table.of_held(workspace, dict(zip(unique_names(columns), held, strict=True)), size)
+    return with_nested_fields(table, named)
+
+
+class _ArrowColumn(HeldColumn):
+    """Times, lists and the like, whose text DuckDB gives."""
+
+    def __init__(self, array: Any) -> None:
+        self._array = _scannable(array)
+        (self.kind,) = _lone_column(self._array[:0]).types.values()
+
+    def texts(self, rows: Indexes) -> list[str]:
+        table = _lone_column(self._array.take(rows))
+        return list(table.workspace.arrays(f"SELECT {table.text('value')} FROM {table.sql}")[0].tolist())
+
+    def as_arrow(self) -> Any:
+        return self._array
+
+    def _code(self) -> Coded:
+        return Coded.of(self.texts(np.arange(len(self._array))))
+
+
+def _lone_column(array: Any) -> Table:
+    workspace = Workspace()
+    workspace.shrink()
+    return table_of_arrow(workspace, ["value"], [array])
 
 
 def table_of_arrow(workspace: Workspace, names: Sequence[str], arrays: Sequence[Any]) -> Table:
@@ -127,19 +147,3 @@ def _scannable_type(kind: Any) -> Any:
     if types.is_nested(kind) or types.is_decimal256(kind) or types.is_run_end_encoded(kind):
         raise TypeError(kind)
     return kind
-
-
-def as_text(value: Any) -> str:
-    """A Python or NumPy value as a file would hold it."""
-    if isinstance(value, str):
-        return value.encode("utf-8", "backslashreplace").decode()
-    if hasattr(value, "__array__") and not isinstance(value, np.generic) and value is not np.ma.masked:
-        value = as_array(value)[()]  # A tensor, which may hold one number.
-    if isinstance(value, bytes):
-        return value.decode("utf-8", "backslashreplace")
-    if isinstance(value, list | tuple | set | frozenset | np.ndarray):
-        import json
-
-        return json.dumps([as_text(member) for member in value], ensure_ascii=False)
-    missing = value is None or type(value).__name__ in ("NAType", "NaTType", "MaskedConstant") or value != value
-    return "" if missing else str(value)

@@ -7,8 +7,6 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-import duckdb
-
 from confmat.reading import vocabulary
 from confmat.reading.table.sql import identifier, literal, unique_names
 from confmat.reading.table.table import Table
@@ -69,6 +67,8 @@ def _replacing(table: Table, replaced: Mapping[str, Mapping[str, str]]) -> Table
 def _with_struct_fields(table: Table) -> Table:
     def fields(name: str, sql: str, kind: Any) -> Iterator[tuple[str, str]]:
         if _is_struct(str(kind)):
+            import duckdb
+
             for child, child_kind in duckdb.sqltype(str(kind)).children:
                 yield from fields(f"{name}.{child}", f"({sql}).{identifier(child)}", child_kind)
         else:

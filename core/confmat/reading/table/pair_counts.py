@@ -1,4 +1,4 @@
-"""Counts of each pair of values as the source writes them: the one GROUP BY that every table goes through."""
+"""Counts of each pair of values as the source writes them: the one count that every table goes through."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from confmat.errors import InputError, Option
 from confmat.matrix import Floats, Indexes
+from confmat.reading.table.coding import Coded
 from confmat.reading.table.sql import identifier
 from confmat.reading.table.table import Table
 from confmat.structs import Frozen, replace
@@ -15,6 +16,7 @@ from confmat.text import quoted
 
 _SAMPLED_IDS = 2_000
 _ONE_ID_IN = 256
+_MOST_BINS = 2**20
 
 
 class PairCounts(Frozen):
@@ -56,7 +58,61 @@ def count_pairs(
     ids: Sequence[str] = (),
     marks: str | None = None,
 ) -> PairCounts:
-    """`weight` is a column and the SQL for its value. Values are grouped as stored, and only then turned to text."""
+    """`weight` is a column and the SQL for its value. Columns in memory are counted in NumPy, and others in DuckDB."""
+    held = table.held
+    weights = held[weight[0]].numbers() if held and weight else None
+    if not held or (weight and weights is None):
+        return _count_in_sql(table, actual, predicted, weight, watched, ids, marks)
+    truths = table.coded(actual)
+    if weight and weights is not None and not (weights.min() >= 0 and np.isfinite(weights.max())):
+        invalid = np.flatnonzero(~np.isfinite(weights) | (weights < 0))
+        _check_weights(
+            weight[0], [f"={text}" for text in held[weight[0]].texts(invalid)], truths.taking(invalid).values()
+        )
+        weights[invalid] = 0
+    answers = table.coded(predicted) if predicted else Coded.blank(len(truths))
+    return replace(
+        count_codes(truths, answers, weights, table.coded(marks) if marks else None),
+        varying=tuple(name for name in watched if len({*table.coded(name).used()} - {""}) > 1),
+        repeating=tuple(name for name in ids if held[name].repeats()),
+    )
+
+
+def count_codes(actual: Coded, predicted: Coded, weights: Floats | None, marks: Coded | None = None) -> PairCounts:
+    width, depth = len(predicted.texts), len(marks.texts) if marks else 1
+    places = actual.codes * width
+    places += predicted.codes
+    if marks:
+        places = places * depth + marks.codes
+    if len(actual.texts) * width * depth <= min(_MOST_BINS, 8 * len(places)):
+        sizes = np.bincount(places)
+        cells = sizes.nonzero()[0]
+        counts = (sizes if weights is None else np.bincount(places, weights))[cells]
+    else:
+        cells, sizes = np.unique(places, return_counts=True)
+        counts = sizes if weights is None else np.bincount(np.searchsorted(cells, places), weights)
+    pairs = cells // depth
+    (truths, rows), (answers, columns) = _sorted(actual.texts, pairs // width), _sorted(predicted.texts, pairs % width)
+    marked = tuple(Coded(cells % depth, marks.texts).values()) if marks else ()
+    return PairCounts(truths, answers, rows, columns, counts.astype(np.float64), marks=marked)
+
+
+def _sorted(texts: Sequence[str], codes: Indexes) -> tuple[tuple[str, ...], Indexes]:
+    """The distinct texts that these codes stand for, in order, and each code's place among them."""
+    places = {text: place for place, text in enumerate(sorted({*Coded(codes, texts).used()}))}
+    return tuple(places), np.array([places.get(text, 0) for text in texts], np.int64)[codes]
+
+
+def _count_in_sql(
+    table: Table,
+    actual: str,
+    predicted: str | None,
+    weight: tuple[str, str] | None,
+    watched: Sequence[str],
+    ids: Sequence[str],
+    marks: str | None,
+) -> PairCounts:
+    """Values are grouped as stored, and only then turned to text."""
     keys = ", ".join(map(identifier, dict.fromkeys(filter(None, (actual, predicted, marks)))))
     measures = ["count(*)::DOUBLE"]
     if weight:

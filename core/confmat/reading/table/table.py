@@ -8,10 +8,15 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
 
 from confmat.errors import InputError, did_you_mean
 from confmat.finding import Finding
+from confmat.matrix import Floats, Indexes
+from confmat.metrics.arithmetic import cached_on_owner
+from confmat.reading.table.coding import Coded
 from confmat.reading.table.limits import MAX_LINE_BYTES, check_columns
 from confmat.reading.table.sql import ROW, file_literal, identifier, unique_names
 from confmat.reading.table.workspace import Workspace
@@ -19,6 +24,9 @@ from confmat.reading.vocabulary import squashed
 from confmat.structs import Frozen, field, replace
 from confmat.task import current_task
 from confmat.text import listed, quoted
+
+if TYPE_CHECKING:
+    from confmat.reading.table.held import HeldColumn
 
 SAMPLE_ROWS = 2_000
 SAMPLE_CELLS = 100_000
@@ -34,6 +42,12 @@ class StatedColumns(NamedTuple):
     marked: tuple[str, ...]
     """Those of `predicted` that the tool which wrote the file has itself marked right or wrong."""
     score: str | None
+
+
+class InMemory(NamedTuple):
+    sql: str
+    """The relation that has just these columns' rows. A table that is derived from it has another."""
+    columns: Mapping[str, HeldColumn]
 
 
 class Table(Frozen, eq=False):
@@ -55,6 +69,7 @@ class Table(Frozen, eq=False):
     stated: StatedColumns | None = None
     last_row: Mapping[str, str] = field(default_factory=dict)
     """The cells of a large file's last line, where they can be had without a scan."""
+    in_memory: InMemory | None = None
 
     @classmethod
     def of(cls, workspace: Workspace, sql: str) -> Table:
@@ -92,12 +107,32 @@ class Table(Frozen, eq=False):
         return cls.of_csv(workspace, path, names, dialect)
 
     @classmethod
+    def of_held(cls, workspace: Workspace, columns: Mapping[str, HeldColumn], size: int) -> Table:
+        """A table that counts as materialized, though its rows go into DuckDB only when a query needs them."""
+
+        def as_arrow() -> object:
+            import pyarrow
+
+            return pyarrow.table({place: columns[name].as_arrow() for name, place in _stored_names(columns).items()})
+
+        check_columns(len(columns))
+        sql = _numbered(workspace.store_later(as_arrow), columns)
+        types = {name: column.kind for name, column in columns.items()}
+        return cls(workspace, sql, types, size=size, in_memory=InMemory(sql, columns))
+
+    @classmethod
     def of_labels(cls, workspace: Workspace, labels: Iterable[str]) -> Table:
         return replace(cls.of_rows(workspace, [""], ([label] for label in labels)), has_header=False)
 
     @cached_property
     def columns(self) -> tuple[str, ...]:
         return tuple(self.types)
+
+    @property
+    def held(self) -> Mapping[str, HeldColumn]:
+        """The columns, if the table was made of arrays and is as it was made. Otherwise empty."""
+        own = self.in_memory
+        return own.columns if own and own.sql == self.sql and self.size is not None else {}
 
     def column(self, name: str) -> str:
         """The column that a user means, in any letter case and with any word separator, or by its place."""
@@ -142,6 +177,54 @@ class Table(Frozen, eq=False):
         percent = f"TRY_CAST(regexp_replace({dotted}, '[\\s\u00a0]*%$', 'e-2') AS DOUBLE)"
         return f"coalesce({plain}, {percent})"
 
+    def arrays(self, expressions: Sequence[str], source: str | None = None) -> list[Any]:
+        """Each SQL expression's value in the rows of this materialized table, or of a `source` made of it, in order."""
+        selected = ", ".join(f'{sql} AS "§{place}"' for place, sql in enumerate(expressions))
+        rows, *arrays = self.workspace.arrays(f"SELECT {ROW}, {selected} FROM {source or self.sql}")
+        if (rows[1:] > rows[:-1]).all():
+            return arrays
+        order = np.argsort(rows, kind="stable")  # Quick, because they come in long runs.
+        return [array[order] for array in arrays]
+
+    @cached_on_owner
+    def numbers(self, columns: tuple[str, ...]) -> Floats:
+        """These columns of a materialized table side by side, with NaN where there is no finite number."""
+        found = [self.held[name].numbers() for name in columns] if self.held else [None]
+        arrays = [array for array in found if array is not None]
+        if len(arrays) < len(found):
+            arrays = self.arrays([f"coalesce({self.number(name)}, 'nan')" for name in columns])
+        numbers = np.stack(arrays).T if len(arrays) > 1 else arrays[0][:, None]
+        is_infinite = np.isinf(numbers)
+        return np.where(is_infinite, np.nan, numbers) if is_infinite.any() else numbers
+
+    @cached_on_owner
+    def coded(self, column: str) -> Coded:
+        """The text of a column of this materialized table."""
+        if self.held:
+            return self.held[column].coded
+        text, workspace = self.text(column), self.workspace
+        stored = workspace.store(f'SELECT DISTINCT {text} AS "§text" FROM {self.sql}')
+        try:
+            places = f'(SELECT rowid AS "§code", "§text" FROM {stored})'
+            (codes,) = self.arrays(['"§code"'], f'{self.sql} JOIN {places} ON "§text" = {text}')
+            return Coded(codes, workspace.arrays(f"FROM {stored}")[0].tolist())
+        finally:
+            workspace.discard(stored)
+
+    def texts(self, columns: Sequence[str], rows: Indexes) -> list[list[str]]:
+        """For each of these columns of a materialized table, its text in these rows, whose numbers must rise."""
+        if self.held:
+            return [self.held[name].texts(rows) for name in columns]
+        # DuckDB takes far longer to plan a list of numbers than to split one text.
+        listing = f"SELECT unnest(string_split('{','.join(map(str, rows.tolist()))}', ',')::BIGINT[])"
+        first, last = rows[[0, -1]].tolist() if len(rows) else (0, -1)
+        chosen = f"BETWEEN {first} AND {last}" if last - first + 1 == len(rows) else f"IN ({listing})"
+        return self._texts(columns, f"{self.sql} WHERE {ROW} {chosen} ORDER BY {ROW}")
+
+    def _texts(self, columns: Sequence[str], source: str) -> list[list[str]]:
+        rows = self.workspace.rows(f"SELECT {', '.join(map(self.text, columns))} FROM {source}")
+        return [[row[place] for row in rows] for place in range(len(columns))]
+
     def selecting(self, expressions: Mapping[str, str]) -> Table:
         """Other columns, computed from these."""
         selected = ", ".join(f"{sql} AS {identifier(name)}" for name, sql in expressions.items())
@@ -180,30 +263,39 @@ class Table(Frozen, eq=False):
         if self.widened:
             wide = self.widened()
             return replace(self, sql=wide.sql, types=wide.types, widened=None).materialize()
-        # Stored under plain names, because a column called "rowid" would hide DuckDB's own.
-        places = {identifier(name): f"c{place}" for place, name in enumerate(self.types)}
+        places = {identifier(name): place for name, place in _stored_names(self.types).items()}
         stored = self.workspace.store(
             f"SELECT {', '.join(f'{name} AS {place}' for name, place in places.items())} FROM {self.sql}"
             + (f" WHERE NOT ({self.filler})" if self.filler else "")
         )
-        named = ", ".join(f"{place} AS {name}" for name, place in places.items())
         size = self.workspace.value(f"SELECT count(*) FROM {stored}")
-        return replace(self, sql=f"(SELECT rowid AS {ROW}, {named} FROM {stored})", filler=None, size=size)
+        return replace(self, sql=_numbered(stored, self.types), filler=None, size=size)
 
     @cached_property
     def sample(self) -> Mapping[str, Sequence[str]]:
         """Some values of each column: from all over a materialized table, else from the top."""
         wanted = max(50, min(SAMPLE_ROWS, SAMPLE_CELLS // len(self.types)))
-        source = self.sql
         if self.size is None:
             # Cut first: a condition would make DuckDB read many megabytes before it stops.
-            source = f"(SELECT * FROM {source} LIMIT {wanted})" + (f" WHERE NOT ({self.filler})" if self.filler else "")
-        elif self.size > wanted:
+            top = f"(SELECT * FROM {self.sql} LIMIT {wanted})" + (f" WHERE NOT ({self.filler})" if self.filler else "")
+            return dict(zip(self.columns, self._texts(self.columns, top), strict=True))
+        rows = np.arange(min(self.size, wanted))
+        if self.size > wanted:
             # One row from each stretch, at a place that no regular pattern in the file follows.
-            step = self.size / wanted
-            numbers = (int((stretch + stretch * _GOLDEN_RATIO % 1) * step) for stretch in range(wanted))
-            # DuckDB takes far longer to plan a list of numbers than to split one text.
-            places = f"SELECT unnest(string_split('{','.join(map(str, numbers))}', ',')::BIGINT[])"
-            source += f" WHERE {ROW} IN ({places}) ORDER BY {ROW}"
-        rows = self.workspace.rows(f"SELECT {', '.join(map(self.text, self.types))} FROM {source}")
-        return {name: [row[place] for row in rows] for place, name in enumerate(self.types)}
+            rows = ((rows + rows * _GOLDEN_RATIO % 1) * (self.size / wanted)).astype(np.int64)
+            rows = rows[np.diff(rows, prepend=-1) > 0]
+        if self.held:
+            from confmat.reading.table.held import Sample
+
+            return Sample(self.held, rows)
+        return dict(zip(self.columns, self.texts(self.columns, rows), strict=True))
+
+
+def _stored_names(columns: Iterable[str]) -> dict[str, str]:
+    """Columns are stored under plain names, because one called "rowid" would hide DuckDB's own."""
+    return {name: f"c{place}" for place, name in enumerate(columns)}
+
+
+def _numbered(stored: str, columns: Iterable[str]) -> str:
+    named = ", ".join(f"{place} AS {identifier(name)}" for name, place in _stored_names(columns).items())
+    return f"(SELECT rowid AS {ROW}, {named} FROM {stored})"

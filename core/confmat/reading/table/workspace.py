@@ -4,20 +4,23 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+import os
 import shutil
 import tempfile
 import weakref
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
-from threading import Thread
-from typing import Any, TypeVar
-
-import duckdb
+from threading import Lock, Thread
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from confmat.errors import InputError
 from confmat.reading.table.sql import literal
 from confmat.task import current_task
 from confmat.text import visible
+
+if TYPE_CHECKING:
+    import duckdb
 
 T = TypeVar("T")
 
@@ -27,6 +30,7 @@ MEMORY_PER_THREAD = 2**29
 """Each thread holds a group of 122,880 rows, which cannot be spilled to disk and may be full of long texts."""
 
 _folders: weakref.WeakSet[_PrivateFolder] = weakref.WeakSet()
+_serial = itertools.count()
 _starting: list[Thread] = []
 _spare: list[duckdb.DuckDBPyConnection] = []
 
@@ -45,6 +49,8 @@ def remove_temporary_files() -> list[Path]:
 
 def connect_ahead() -> None:
     """DuckDB takes as long to start as a small file takes to read, so a command starts it while it imports the rest."""
+    import duckdb  # noqa: F401
+
     thread = Thread(target=lambda: _spare.append(_connect()), daemon=True)
     _starting.append(thread)
     thread.start()
@@ -59,6 +65,8 @@ def _connection() -> duckdb.DuckDBPyConnection:
 
 
 def _connect() -> duckdb.DuckDBPyConnection:
+    import duckdb
+
     connection = duckdb.connect(
         config={
             "autoinstall_known_extensions": False,
@@ -92,31 +100,57 @@ class _PrivateFolder:
         _folders.add(self)
 
 
+class _Database:
+    def __init__(self, spill_folder: Path | None) -> None:
+        self.connection = _connection()
+        self.discarded: list[str] = []
+        self.spill_to(spill_folder)
+
+    def spill_to(self, folder: Path | None) -> None:
+        self.connection.execute(f"SET temp_directory = {literal(str(folder / 'spill') if folder else '')}")
+
+    def drop_discarded(self, cursor: duckdb.DuckDBPyConnection) -> None:
+        with contextlib.suppress(IndexError):  # Another thread may take the last one.
+            while True:
+                cursor.execute(f"DROP TABLE IF EXISTS {self.discarded.pop()}")
+
+    def use_one_thread(self) -> None:
+        self.connection.execute("SET threads = 1")
+
+
+@cache
+def _shared_database(process: int) -> _Database:
+    """The one that serves all the small tables of a process. It has no thread or file of its own."""
+    database = _Database(None)
+    database.use_one_thread()
+    return database
+
+
 class Workspace:
-    """Its memory, threads and files go at once with the last table that refers to it.
+    """It opens its database with the first query. Its memory, threads and files go with the last table that uses it.
 
     So nothing that holds a table may be part of a reference cycle: the collector does not see what a workspace costs,
     and may not come by for thousands of reloads.
     """
 
     def __init__(self) -> None:
-        self._serial = itertools.count()
         # Attributes are freed in this order, so the database closes its files first. Windows removes no open file.
-        self._connection = _connection()
+        self._database: _Database | None = None
         self._folder: _PrivateFolder | None = None
-        with contextlib.suppress(OSError):  # Most files need none, so a read-only disk is no reason to stop.
-            self._folder = _PrivateFolder()
-        spill = str(self._folder.path / "spill") if self._folder else ""
-        self._connection.execute(f"SET temp_directory = {literal(spill)}")
+        self._is_small = False
         self._frames: dict[str, object] = {}
-        self._discarded: list[str] = []
+        self._promised: dict[str, Callable[[], object]] = {}
+        self._stored: set[str] = set()
+        self._lock = Lock()
 
     def shrink(self) -> None:
-        """Give up the threads and, if it is empty, the folder. For a small table, of which a program may keep many."""
-        self._connection.execute("SET threads = 1")
-        if self._folder and not any(self._folder.path.glob("*")):
-            self._connection.execute("SET temp_directory = ''")
-            self._folder = None
+        """Do without threads and, if it is empty, the folder. For a small table, of which a program may keep many."""
+        if self._database is not None and not self._is_small:
+            self._database.use_one_thread()
+            if self._folder and not any(self._folder.path.glob("*")):
+                self._database.spill_to(None)
+                self._folder = None
+        self._is_small = True
 
     def temporary_path(self) -> Path:
         try:
@@ -125,7 +159,7 @@ class Workspace:
             raise InputError(
                 "This input needs a temporary file, and no folder can be written. Set TMPDIR to one."
             ) from None
-        return self._folder.path / str(next(self._serial))
+        return self._folder.path / str(next(_serial))
 
     def rows(self, sql: str) -> list[tuple[Any, ...]]:
         return self._run(sql, lambda cursor: cursor.fetchall())
@@ -139,30 +173,63 @@ class Workspace:
 
     def store(self, select: str) -> str:
         """Keep a query's rows, in order, and return the name of their table."""
-        while self._discarded:
-            self.rows(f"DROP TABLE {self._discarded.pop()}")
-        name = f"stored_{next(self._serial)}"
-        self.rows(f"CREATE TABLE {name} AS {select}")
+        name = f"stored_{next(_serial)}_"
+        self._run(select, lambda cursor: None, into=name)
+        return name
+
+    def store_later(self, make_frame: Callable[[], object]) -> str:
+        """The name of a table, which is made of an Arrow table when a query first names it."""
+        name = f"stored_{next(_serial)}_"
+        self._promised[name] = make_frame
         return name
 
     def discard(self, stored: str) -> None:
         """Free a stored table when the next is stored. Safe to call from a finalizer."""
-        self._discarded.append(stored)
+        assert self._database is not None
+        self._stored.discard(stored)
+        self._database.discarded.append(stored)
 
     def register(self, frame: object) -> str:
         """Name a pandas or Arrow table for SQL, without copying it."""
-        name = f"frame_{next(self._serial)}"
+        name = f"frame_{next(_serial)}_"
         self._frames[name] = frame
         return name
 
-    def _run(self, sql: str, fetch: Callable[[duckdb.DuckDBPyConnection], T]) -> T:
-        task = current_task()
+    def _open(self) -> _Database:
+        if self._is_small:
+            database = _shared_database(os.getpid())
+            weakref.finalize(self, database.discarded.extend, self._stored)
+            return database
+        with contextlib.suppress(OSError):  # Most files need none, so a read-only disk is no reason to stop.
+            self._folder = self._folder or _PrivateFolder()
+        return _Database(self._folder.path if self._folder else None)
+
+    def _run(self, sql: str, fetch: Callable[[duckdb.DuckDBPyConnection], T], into: str | None = None) -> T:
+        with self._lock:
+            self._database = self._database or self._open()
+            for name in [name for name in self._promised if name in sql]:
+                self._execute("FROM promised", lambda cursor: None, {"promised": self._promised[name]()}, name)
+                del self._promised[name]
+        return self._execute(sql, fetch, self._frames, into)
+
+    def _execute(
+        self, sql: str, fetch: Callable[[duckdb.DuckDBPyConnection], T], frames: dict[str, object], into: str | None
+    ) -> T:
+        """With `into`, the rows become a table of that name."""
+        import duckdb
+
+        task, database = current_task(), self._database
+        assert database is not None
         # A cursor of its own lets any thread query, and be interrupted alone.
-        cursor = self._connection.cursor()
+        cursor = database.connection.cursor()
         try:
-            for name, frame in list(self._frames.items()):
+            for name, frame in list(frames.items()):
                 if name in sql:
                     cursor.register(name, frame)
+            if into:
+                database.drop_discarded(cursor)
+                self._stored.add(into)
+                sql = f"CREATE OR REPLACE TABLE {into} AS {sql}"
             cursor.execute(f"SET enable_progress_bar = {task.watched}; SET enable_progress_bar_print = false")
             with task.following(cursor):
                 return fetch(cursor.execute(sql))

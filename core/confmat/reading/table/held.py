@@ -1,0 +1,215 @@
+"""Columns that are held in memory. They answer the first questions about a table without a database."""
+
+from __future__ import annotations
+
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from confmat.matrix import Floats, Indexes
+from confmat.reading.table.coding import Coded, as_doubles, library_of, number_texts, plain_numbers
+
+_WHOLE_TYPES = {1: "TINYINT", 2: "SMALLINT", 4: "INTEGER", 8: "BIGINT"}
+_NOTHING = ("NoneType", "NAType")
+_MOST_IDS_SOUGHT = 2_000
+
+
+class HeldColumn(ABC):
+    """A column that later changes to the caller's own do not reach. It gives just what SQL would give."""
+
+    kind: str
+    """Its type in DuckDB."""
+
+    @abstractmethod
+    def texts(self, rows: Indexes) -> list[str]:
+        """These rows' values as `Table.text` writes them."""
+
+    @abstractmethod
+    def as_arrow(self) -> Any: ...
+
+    @cached_property
+    def coded(self) -> Coded:
+        return self._code()
+
+    @abstractmethod
+    def _code(self) -> Coded: ...
+
+    def numbers(self) -> Floats | None:
+        """The values, with NaN for a missing one. None unless they are stored as numbers."""
+        return None
+
+    def repeats(self) -> bool:
+        """Whether a value comes twice."""
+        sizes = np.bincount(self.coded.codes)
+        return any(self.coded.texts[code] for code in np.flatnonzero(sizes > 1).tolist())
+
+
+class Numbers(HeldColumn):
+    def __init__(self, array: Any, keeper: object = None) -> None:
+        self._array = array
+        self._keeper = keeper  # pandas copies on write only while another Series shares the values.
+        if array.dtype.kind == "f":
+            self.kind = "DOUBLE" if array.itemsize > 4 else "FLOAT"
+        else:
+            self.kind = ("U" if array.dtype.kind == "u" else "") + _WHOLE_TYPES[array.itemsize]
+
+    def texts(self, rows: Indexes) -> list[str]:
+        return number_texts(self._array[rows])
+
+    def as_arrow(self) -> Any:
+        import pyarrow
+
+        stored = {"DOUBLE": np.float64, "FLOAT": np.float32}.get(self.kind, self._array.dtype.newbyteorder("="))
+        return pyarrow.array(np.add(self._array.astype(stored, copy=False), 0), from_pandas=True)  # No -0.0.
+
+    def _code(self) -> Coded:
+        return Coded.of(self._array)
+
+    def numbers(self) -> Floats:
+        return np.asarray(as_doubles(self._array))
+
+    def repeats(self) -> bool:
+        if (self._array[1:] > self._array[:-1]).all():
+            return False
+        in_order = np.sort(self._array)
+        return bool((in_order[1:] == in_order[:-1]).any())
+
+
+class Texts(HeldColumn):
+    """Values that count as their text: strings, booleans, categories or a mixture."""
+
+    kind = "VARCHAR"
+
+    def __init__(self, coded: Coded) -> None:
+        self._coded = coded
+
+    def texts(self, rows: Indexes) -> list[str]:
+        return self._coded.taking(rows).values()
+
+    def as_arrow(self) -> Any:
+        import pyarrow
+
+        texts = pyarrow.array([text or None for text in self._coded.texts], pyarrow.large_string())
+        return texts.take(self._coded.codes)
+
+    def _code(self) -> Coded:
+        return self._coded
+
+
+class ArrowTexts(HeldColumn):
+    """Strings, which are coded only if they turn out to be labels. They may be a million ids or sentences."""
+
+    kind = "VARCHAR"
+
+    def __init__(self, array: Any) -> None:
+        self._array = array
+
+    def texts(self, rows: Indexes) -> list[str]:
+        if "coded" in vars(self):
+            return self.coded.taking(rows).values()
+        return [text or "" for text in self._array.take(rows).to_pylist()]
+
+    def as_arrow(self) -> Any:
+        return self._array
+
+    def _code(self) -> Coded:
+        return Coded.of(self._array)
+
+    def repeats(self) -> bool:
+        """In a long column, only some of the values are looked for."""
+        import pyarrow.compute
+
+        step = 1 + len(self._array) // _MOST_IDS_SOUGHT
+        some = {*self.texts(np.arange(0, len(self._array), step))} - {""}
+        found = pyarrow.compute.is_in(self._array, pyarrow.array(some, self._array.type))
+        return bool((pyarrow.compute.sum(found).as_py() or 0) > len(some))
+
+
+def held_column(values: Any) -> HeldColumn | None:
+    """None for what only DuckDB can write as text, such as times and lists."""
+    if isinstance(values, Coded):
+        return Texts(values)
+    if (array := plain_numbers(values)) is not None:
+        if array.dtype.kind == "b":
+            return Texts(Coded.of(array))
+        # From version 3, pandas copies for itself when either side is written to.
+        if library_of(values) == "pandas" and not sys.modules["pandas"].__version__.startswith("2."):
+            return Numbers(array, values.copy(deep=False))
+        return Numbers(array.copy())
+    if library_of(values) == "pyarrow":
+        return _of_arrow(values)
+    if isinstance(values, list):
+        return _of_list(values)
+    if isinstance(values, np.ndarray):
+        if values.dtype.kind in "US":
+            return Texts(Coded.of(values))
+        return _of_list(values.tolist()) if values.dtype.kind in "OTbiuf" else None
+    return _of_series(values)
+
+
+def _of_series(series: Any) -> HeldColumn | None:
+    if isinstance(series.dtype, np.dtype):
+        return _of_list(series.tolist()) if series.dtype.kind == "O" else None
+    if series.dtype.name == "category":
+        return Texts(Coded.of(series))
+    as_arrow = getattr(series.array, "__arrow_array__", None)
+    return _of_arrow(as_arrow()) if as_arrow else None
+
+
+def _of_arrow(array: Any) -> HeldColumn | None:
+    import pyarrow
+    from pyarrow import types
+
+    kind = array.type
+    if types.is_string_view(kind):
+        return ArrowTexts(array.cast(pyarrow.large_string()))
+    if types.is_string(kind) or types.is_large_string(kind):
+        return ArrowTexts(array)
+    if types.is_floating(kind) or (types.is_integer(kind) and not array.null_count):
+        return Numbers(np.array(array))  # An Arrow array may share its memory with the caller's NumPy array.
+    if types.is_integer(kind) or types.is_boolean(kind) or types.is_dictionary(kind):
+        return Texts(Coded.of(array))
+    return None
+
+
+def _of_list(values: list[Any]) -> HeldColumn | None:
+    found = set(map(type, values))
+    kinds = {kind for kind in found if kind.__name__ not in _NOTHING}
+    if not all(issubclass(kind, str | int | float | np.number | np.bool_) for kind in kinds):
+        return None
+    if kinds and all(issubclass(kind, int | float | np.integer | np.floating) and kind is not bool for kind in kinds):
+        is_whole = all(issubclass(kind, int | np.integer) for kind in kinds)
+        if found == kinds or not is_whole:
+            return _of_listed_numbers(values, is_whole)
+    return Texts(Coded.of(values))
+
+
+def _of_listed_numbers(values: list[Any], is_whole: bool) -> HeldColumn:
+    try:
+        array = np.array(values, np.int64 if is_whole else None)
+        return Numbers(array if array.dtype.kind != "O" else array.astype(np.float64))
+    except (OverflowError, TypeError):
+        return Texts(Coded.of(values))
+
+
+class Sample(Mapping[str, Sequence[str]]):
+    """Some rows of held columns as text. A column is written out when it is first asked for."""
+
+    def __init__(self, columns: Mapping[str, HeldColumn], rows: Indexes) -> None:
+        self._columns, self._rows = columns, rows
+        self._written: dict[str, list[str]] = {}
+
+    def __getitem__(self, name: str) -> Sequence[str]:
+        if name not in self._written:
+            self._written[name] = self._columns[name].texts(self._rows)
+        return self._written[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._columns)
+
+    def __len__(self) -> int:
+        return len(self._columns)

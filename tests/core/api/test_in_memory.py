@@ -1,0 +1,129 @@
+"""Arrays, a frame and its CSV file give the same results, though the first two are counted without a database."""
+
+import gc
+import subprocess
+import sys
+import tempfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from confmat import InputError, evaluate
+from confmat.reading.table import workspace
+from confmat.reading.table.frames import table_of_columns
+from confmat.reading.table.workspace import Workspace
+from confmat.structs import replace
+from tests.core.report.running import cells
+
+CLASSES = [[0, 1], [1.0, 0.0], [False, True], ["no", "yes"], ["ham", "spam"], [0, 1, 2], ["a", "b", "c"]]
+METRICS = ["accuracy", "macro_f1", "mcc", "roc_auc", "average_precision", "log_loss"]
+
+
+@st.composite
+def results(draw):
+    """Columns by their roles, with some blanks, ties and weights of 0."""
+    classes, size = draw(st.sampled_from(CLASSES)), draw(st.sampled_from([6, 40, 2500]))
+    random, has_blanks = np.random.default_rng(draw(st.integers(0, 999))), draw(st.booleans())
+
+    def blanked(values, blank=None):
+        return [blank if has_blanks and random.random() < 0.1 else value for value in values]
+
+    truth = random.permutation(size) % len(classes)
+    logits = random.normal(size=(size, len(classes))) + np.eye(len(classes))[truth]
+    shares = np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True)
+    columns = {"actual": blanked(classes[place] for place in truth)}
+    scores = {"none": None, "last": shares[:, -1], "top": shares.max(axis=1), "margin": logits[:, -1] - logits[:, 0]}
+    score = scores[draw(st.sampled_from(list(scores)))]
+    if score is None or len(classes) > 2 or draw(st.booleans()):
+        columns["predicted"] = blanked(classes[place] for place in logits.argmax(axis=1))
+    if score is not None:
+        kind = draw(st.sampled_from([np.float32, np.float64]))
+        columns["score"] = np.array(blanked(score.round(draw(st.sampled_from([1, 5]))), np.nan), kind)
+    if draw(st.booleans()):
+        columns["weight"] = random.choice([0, 0.5, 1.25, 3], size)
+    return columns
+
+
+def outcome(call):
+    try:
+        evaluation = call()
+    except InputError as error:
+        return str(error).rpartition(".csv: ")[2]
+    numbers = [evaluation.value(metric) for metric in METRICS] + list(evaluation.interval("macro_f1") or ())
+    assert cells(evaluation) == cells(evaluation.filter("true"))
+    rounded = [number and round(number, 9) for number in numbers]
+    return cells(evaluation), evaluation.positive, evaluation.findings, evaluation.dataset.columns, rounded
+
+
+@settings(max_examples=30)
+@given(results())
+def test_arrays_a_frame_and_its_file_agree(tmp_path_factory, columns):
+    frame, path = pd.DataFrame(columns), tmp_path_factory.mktemp("agree") / "a.csv"
+    frame.assign(site="north").to_csv(path, index=False)
+    named = {role: role for role in columns}
+    expected = outcome(lambda: evaluate(path, **named))
+    assert outcome(lambda: evaluate(**columns)) == expected
+    assert outcome(lambda: evaluate(frame, **named)) == expected
+    assert outcome(lambda: evaluate(frame.assign(site="north"), **named)) == expected
+
+
+@settings(max_examples=25)
+@given(
+    st.one_of(
+        st.lists(st.floats(), min_size=1).map(np.array),
+        st.lists(st.floats(width=32), min_size=1).map(lambda values: np.array(values, np.float32)),
+        st.lists(st.integers(0, 2**64 - 1), min_size=1).map(lambda values: np.array(values, np.uint64)),
+        st.lists(st.integers() | st.none(), min_size=1),
+        st.lists(st.text() | st.booleans() | st.floats() | st.none(), min_size=1),
+        st.lists(st.text() | st.none(), min_size=1).map(pd.Series),
+        st.lists(st.dates(), min_size=1),
+    )
+)
+def test_a_held_column_gives_what_sql_gives(values):
+    small = Workspace()
+    small.shrink()
+    table = table_of_columns(small, {"x": values})
+    stored = replace(table, in_memory=None)
+    assert table.coded("x").values() == stored.coded("x").values() == table.sample["x"] == stored.sample["x"]
+    assert np.allclose(table.numbers(("x",)), stored.numbers(("x",)), 1e-15, 0, equal_nan=True)
+
+
+def test_a_float32_score_meets_the_threshold_that_it_was_typed_as():
+    evaluation = evaluate([1, 0, 1], score=np.array([0.7, 0.1, 0.9], np.float32), threshold=0.7)
+    assert evaluation.value("recall") == 1
+    assert len(evaluation.rows(1, 1)) == 2
+
+
+def test_metrics_and_reports_of_arrays_need_no_database():
+    code = """
+import sys, confmat
+truth, scores = [0, 1, 1, 0], [0.1, 0.9, 0.4, 0.3]
+assert confmat.evaluate(truth, score=scores, weight=[1, 2, 1, 2]).value("roc_auc") == 1
+assert confmat.evaluate(truth, [[1 - each, each] for each in scores]).value("log_loss") > 0
+assert "ROC AUC" in confmat.evaluate(truth, [0, 1, 0, 0], score=scores).report()
+assert not {"duckdb", "pandas", "pyarrow"} & set(sys.modules)
+"""
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr == ""
+
+
+def test_kept_evaluations_share_one_database_and_free_their_tables(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    probe = Workspace()
+    probe.shrink()
+
+    def tables():
+        gc.collect()
+        probe.discard(probe.store("SELECT 1"))
+        return probe.value("SELECT count(*) FROM duckdb_tables()")
+
+    before = tables()
+    monkeypatch.setattr(workspace, "_connect", pytest.fail)
+    kept = [evaluate([0, 1, 1], score=[0.1, 0.9, size / 10]).filter("score > 0.15") for size in range(5)]
+    assert [each.n for each in kept] == [1, 1, 2, 2, 2]
+    assert tables() > before
+    assert list(tmp_path.iterdir()) == []
+    del kept
+    assert tables() == before
