@@ -1,5 +1,6 @@
 """Slow links, job control and copying, and Windows' ways. Windows is simulated: nothing here runs on it."""
 
+import errno
 import io
 import os
 import shlex
@@ -11,8 +12,10 @@ import pytest
 
 from confmat import quoting
 from confmat.analysis.request import Request
-from confmat.errors import Option
+from confmat.errors import InputError, Option
+from confmat.report.saving import STANDARD_OUTPUT, explaining_failure
 from confmat_tui import launch
+from confmat_tui.cli.options import request_from
 from confmat_tui.samples import sample_path
 from tests.terminal import CONFMAT, Terminal
 from tests.tui.driving import running, written
@@ -67,6 +70,22 @@ def test_a_command_is_quoted_for_windows_except_in_git_bash(monkeypatch, text, w
     assert Request(("my runs.csv",)).command_line() == 'confmat "my runs.csv"'
     monkeypatch.setenv("MSYSTEM", "MINGW64")
     assert shlex.split(quoting.shell_word(text)) == [text]
+
+
+def test_wildcards_are_expanded_on_windows(tmp_path, monkeypatch):
+    for name in ("run[1] b.csv", "run[1] a.csv", "run1 c.csv"):
+        (tmp_path / name).touch()
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "platform", "win32")
+    request = request_from({"files": ("run[1]*.csv", "none?.csv"), "labels": None, "sample": None})
+    assert request.files == ("run[1] a.csv", "run[1] b.csv", "none?.csv")
+
+
+def test_a_closed_pipe_is_known_by_the_error_that_windows_gives(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
+    for name, expected in ((STANDARD_OUTPUT, BrokenPipeError), ("a?.csv", InputError)):
+        with pytest.raises(expected), explaining_failure(name):
+            raise OSError(errno.EINVAL, "Invalid argument")
 
 
 def test_files_that_cannot_be_removed_while_open_go_after_the_exit(tmp_path):

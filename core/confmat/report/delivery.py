@@ -17,7 +17,7 @@ from confmat.metrics import find_metric
 from confmat.reading.table.source import STANDARD_INPUT
 from confmat.report import render
 from confmat.report.content import Report
-from confmat.report.saving import check_target, explaining_failure, save
+from confmat.report.saving import STANDARD_OUTPUT, check_target, explaining_failure, save
 from confmat.text import visible
 
 if TYPE_CHECKING:
@@ -101,7 +101,7 @@ def deliver_rows(request: Request, format_name: str | None, output: str | None, 
 
 
 def _print_rows(write: Callable[[IO[str]], object]) -> None:
-    with explaining_failure("standard output"):
+    with explaining_failure(STANDARD_OUTPUT):
         if sys.stdout.isatty():
             write(text := io.StringIO())
             sys.stdout.write("\n".join(map(visible, text.getvalue().split("\n"))))
@@ -169,7 +169,7 @@ def _print(text: str, format_name: str) -> None:
         from confmat.report.formats.text import emboldened
 
         text = emboldened(text)
-    with explaining_failure("standard output"):
+    with explaining_failure(STANDARD_OUTPUT):
         if format_name != "text":
             _write_as_utf_8()
         sys.stdout.write(text)

@@ -5,6 +5,7 @@ import errno
 import os
 import re
 import stat
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO
@@ -12,6 +13,7 @@ from typing import IO
 from confmat.errors import InputError
 from confmat.text import visible
 
+STANDARD_OUTPUT = "standard output"
 _OPEN_DESCRIPTOR = re.compile(r"/dev/(stdout|stderr|fd/\d+)|/proc/(self|\d+)/fd/\d+")
 _WAYS_OUT = {
     errno.ENOSPC: "The disk is full. Free some room, or write elsewhere.",
@@ -53,7 +55,7 @@ def check_target(path: str | os.PathLike[str], inputs: Iterable[str]) -> None:
                 raise InputError(
                     f"Cannot write {visible(name)}: It is an input, and confmat never changes one. Choose another name."
                 )
-        if not target.parent.is_dir():
+        if not target.parent.is_dir() and not target.exists():  # A device of Windows, such as NUL, is in no folder.
             raise OSError(errno.ENOENT, "")
         if target.is_file() and not os.access(target, os.W_OK):
             raise InputError(f"Cannot write {visible(name)}: It is read-only. Choose another name.")
@@ -66,6 +68,8 @@ def explaining_failure(name: str) -> Iterator[None]:
     except BrokenPipeError:
         raise
     except OSError as error:
+        if sys.platform == "win32" and error.errno == errno.EINVAL and name == STANDARD_OUTPUT:
+            raise BrokenPipeError from None  # That is how Windows says that the reader has left.
         way_out = _WAYS_OUT.get(error.errno or 0, f"{error.strerror}. Choose another place.")
         raise InputError(f"Cannot write {visible(name)}: {way_out}") from None
 

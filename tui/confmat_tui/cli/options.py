@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -143,9 +144,20 @@ def request_from(values: dict[str, Any]) -> Request:
     from confmat.reading.options import ReadOptions
 
     values = values | {"labels": split_labels(values["labels"] or "")}
+    if sys.platform == "win32":
+        values["files"] = tuple(match for name in values["files"] for match in _expand_wildcards(name))
     if (sample := values.pop("sample")) is not None:
         from confmat_tui.samples import sample_path
 
         values["files"] = (str(sample_path(sample)), *values["files"])
     reading = {name: values.pop(name) for name in ReadOptions.__struct_fields__ if name in values}
     return Request(options=ReadOptions(**reading), **values)
+
+
+def _expand_wildcards(name: str) -> list[str]:
+    """The files that a name with * or ? stands for, or else the name. Windows' shells leave this to the program."""
+    import glob
+
+    if "*" not in name and "?" not in name:
+        return [name]
+    return sorted(glob.glob(name.replace("[", "[[]"))) or [name]  # noqa: PTH207
