@@ -67,10 +67,10 @@ def test_textual_is_pinned_to_the_minor_version_that_is_tested():
 def test_what_is_overridden_still_exists_with_the_same_parameters(ours, theirs):
     overridden = {
         BaseApp: ["_fatal_error", "panic", "post_display_hook", "on_event"],
-        TerminalDriver: ["process_message", "disable_input"],
+        TerminalDriver: ["__init__", "process_message", "disable_input"],
     }[ours]
     assert sorted(name for name in vars(ours) if inspect.isfunction(getattr(theirs, name, None))) == sorted(overridden)
-    for name in overridden:
+    for name in set(overridden) - {"__init__"}:
         assert list(inspect.signature(getattr(ours, name)).parameters) == list(
             inspect.signature(getattr(theirs, name)).parameters
         )

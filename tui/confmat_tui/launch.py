@@ -89,11 +89,18 @@ def run_app(
     app = ConfmatApp(begin, theme, ascii_only, PacedDriver)
     if own_process:
         gc.freeze()
-        process.cleanups.append(app.restore_terminal)
-    app.run()
+        asyncio.run(_run_until_a_signal(app))
+        process.end_on_signals()
+    else:
+        app.run()
     if error := app.opener.refusal or app.crash:
         raise error
     return 0
+
+
+async def _run_until_a_signal(app: ConfmatApp) -> None:
+    process.end_in_turn_on_signals(asyncio.get_running_loop(), app.restore_terminal)
+    await app.run_async()
 
 
 def _loading_from_a_pipe(request: Request) -> tuple[Request, Job[Results]]:

@@ -10,10 +10,13 @@ import signal
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
-CRASHED = 70
-MOST_SECONDS_TO_CLEAN_UP = 10
+if TYPE_CHECKING:
+    from asyncio import AbstractEventLoop
+
+CRASHED, INTERRUPTED = 70, 130
+MOST_SECONDS_TO_TIDY_UP = 10
 _REMOVE_WHEN_INPUT_ENDS = """
 import shutil, sys, time
 sys.stdin.read()
@@ -21,7 +24,8 @@ time.sleep(0.5)  # The other files of the process that is ending may close a mom
 for folder in sys.argv[1:]:
     shutil.rmtree(folder, ignore_errors=True)
 """
-cleanups: list[Callable[[], object]] = []
+_console_handlers: list[object] = []
+"""Kept here, because Windows holds only their addresses."""
 
 
 def run_to_the_end(run: Callable[[], int]) -> NoReturn:
@@ -29,9 +33,7 @@ def run_to_the_end(run: Callable[[], int]) -> NoReturn:
     # Nothing here multiplies large matrices, and starting those threads slows the import of NumPy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)
-    for name in ("SIGHUP", "SIGTERM"):
-        if hasattr(signal, name):
-            signal.signal(getattr(signal, name), _end_on_signal)
+    end_on_signals()
     _set_encodings()
     try:
         status = run()
@@ -41,21 +43,65 @@ def run_to_the_end(run: Callable[[], int]) -> NoReturn:
     except BrokenPipeError:
         status = 0
     except KeyboardInterrupt:
-        status = 130
+        status = INTERRUPTED
     except MemoryError:
         print("confmat: There is not enough memory for this input.", file=sys.stderr)
         status = 2
     except Exception as error:
-        print(crash_message(error), file=sys.stderr)
+        with contextlib.suppress(OSError):
+            print(crash_message(error), file=sys.stderr)
         status = CRASHED
+    for stream in (sys.stdout, sys.stderr):
+        with contextlib.suppress(OSError, ValueError):
+            stream.flush()
     finish(status)
 
 
-def _end_on_signal(number: int, _frame: object) -> None:
-    # The signal may have interrupted code that holds a lock which a clean-up needs. The alarm then ends the process.
+def end_on_signals() -> None:
+    """End at once, without the temporary files, when the terminal closes or the process is told to stop."""
+    if sys.platform == "win32":
+        _end_when_the_console_closes()
+    else:
+        for number in (signal.SIGHUP, signal.SIGTERM):
+            signal.signal(number, lambda number, _: finish(128 + number))
+
+
+def end_in_turn_on_signals(loop: AbstractEventLoop, tidy_up: Callable[[], object]) -> None:
+    """Like `end_on_signals`, but first call `tidy_up` as one of the loop's own callbacks.
+
+    A signal handler runs in the middle of other code, which may hold a lock that `tidy_up` needs.
+    """
+
+    def end(status: int) -> None:
+        try:
+            tidy_up()
+        finally:
+            finish(status)
+
     if sys.platform != "win32":
-        signal.alarm(MOST_SECONDS_TO_CLEAN_UP)
-    finish(128 + number)
+
+        def set_deadline(number: int, _frame: object) -> None:
+            # The loop's turn never comes while it waits for a terminal that has stopped taking output.
+            signal.signal(signal.SIGALRM, lambda *_: finish(128 + number))
+            signal.alarm(MOST_SECONDS_TO_TIDY_UP)
+
+        for number in (signal.SIGHUP, signal.SIGTERM):
+            loop.add_signal_handler(number, end, 128 + number)
+            signal.signal(number, set_deadline)  # The loop still hears of the signal, through its wake-up pipe.
+
+
+def _end_when_the_console_closes() -> None:
+    """Windows sends no signal for that, or for Ctrl-Break. It calls a handler on a new thread, and then kills."""
+    if sys.platform == "win32":
+        import ctypes
+
+        def handle(event: int) -> bool:
+            if event != signal.CTRL_C_EVENT:
+                finish(INTERRUPTED)
+            return False
+
+        _console_handlers.append(ctypes.WINFUNCTYPE(ctypes.c_int, ctypes.c_uint)(handle))
+        ctypes.windll.kernel32.SetConsoleCtrlHandler(_console_handlers[-1], True)
 
 
 def _set_encodings() -> None:
@@ -79,13 +125,11 @@ def crash_message(error: BaseException) -> str:
 
 def finish(status: int) -> NoReturn:
     """End at once, without waiting for a query that is still running or for Python to free its memory."""
-    if workspace := sys.modules.get("confmat.reading.table.workspace"):
-        # First, so that copies of the user's rows go even if a later clean-up hangs.
-        cleanups.insert(0, lambda: _remove_after_the_exit(workspace.remove_temporary_files()))
-    for cleanup in (*cleanups, sys.stdout.flush, sys.stderr.flush):
-        with contextlib.suppress(OSError, ValueError, RuntimeError):
-            cleanup()
-    os._exit(status)
+    try:
+        if workspace := sys.modules.get("confmat.reading.table.workspace"):
+            _remove_after_the_exit(workspace.remove_temporary_files())
+    finally:
+        os._exit(status)
 
 
 def _remove_after_the_exit(folders: list[Path]) -> None:

@@ -5,9 +5,10 @@ tests/tui/test_textual_compat.py fails when Textual changes one of them, and whe
 
 from __future__ import annotations
 
+import contextlib
 import sys
 from asyncio import AbstractEventLoop
-from typing import Any
+from typing import IO, Any, cast
 
 from textual import events
 from textual.app import App
@@ -20,8 +21,28 @@ else:
     from textual.drivers.linux_driver import LinuxDriver as PlatformDriver
 
 
+class _Output:
+    """A terminal's stream that drops what is written once the terminal has closed."""
+
+    def __init__(self, stream: IO[str]) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> None:
+        with contextlib.suppress(OSError):
+            self._stream.write(text)
+
+    def flush(self) -> None:
+        with contextlib.suppress(OSError):
+            self._stream.flush()
+
+
 class TerminalDriver(PlatformDriver):
     """The platform's driver, with hooks for pacing frames. Textual itself sends frames as fast as it makes them."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        # An error would end the thread that writes, and the app would then wait for ever for room in its queue.
+        self._file = cast(Any, _Output(cast(IO[str], self._file)))
 
     @property
     def app(self) -> App[Any]:
@@ -80,7 +101,7 @@ class BaseApp(App[None], inherit_bindings=False):
             self._driver.frame_sent()
 
     def restore_terminal(self) -> None:
-        """Leave the alternate screen at once. A signal handler cannot wait for Textual's asynchronous exit."""
+        """Leave the alternate screen at once. After a signal there is no time for Textual's own way out."""
         if self.is_running and isinstance(self._driver, TerminalDriver):
             self._driver.stop_application_mode()
             self._driver.close()

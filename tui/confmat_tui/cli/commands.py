@@ -238,8 +238,9 @@ def run(arguments: list[str]) -> int:
     except click.ClickException as error:
         error.show()
         return 2
-    except click.Abort:
-        return 130
+    except click.Abort as abort:
+        # Click takes Ctrl-C and any EOFError for the end of a prompt, and there are no prompts here.
+        raise abort.__cause__ or KeyboardInterrupt from None
     except InputError as error:
         print(f"confmat: {error}", file=sys.stderr)
         return 2

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import time
 from collections import deque
 from typing import Any, cast
@@ -66,7 +67,8 @@ class PacedDriver(TerminalDriver):
         """Wait for the answers that are on their way, or they would be typed into the user's shell."""
         # Before the first answer, only time tells a slow link from a terminal that never answers.
         deadline = (time.monotonic() if self._answers else self._first_asked_at) + LAST_ANSWER_TIMEOUT_SECONDS
-        while self._answers < self._questions and time.monotonic() < deadline and not self.is_closing:
+        # A terminal that has closed is no longer one, and will never answer.
+        while self._answers < self._questions and time.monotonic() < deadline and not self.is_closing and os.isatty(0):
             time.sleep(0.002)
         self._questions = self._answers
 
