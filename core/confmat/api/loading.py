@@ -19,7 +19,7 @@ from confmat.reading.table.coding import Coded, library_of
 from confmat.reading.table.frames import table_of_columns
 from confmat.reading.table.table import Table
 from confmat.reading.table.workspace import Workspace
-from confmat.reading.values import is_fraction, list_members, looks_missing
+from confmat.reading.values import are_indexes, is_fraction, list_members, looks_missing
 from confmat.structs import replace
 
 _FRACTIONS = ("DOUBLE", "FLOAT")
@@ -51,38 +51,38 @@ def _roles_as_named(table: Table, options: ReadOptions) -> Roles | None:
     None where something is left to guess or to reshape, which takes longer than all the rest of a small call.
     """
     actual, named = options.actual, options.named_columns
-    spare = [name for name in table.columns if name not in named]
-    if actual is None or not table.held or options.transpose or len(named) + len(spare) != len(table.columns):
+    key = "index" if "index" in table.types and "index" not in named else None
+    is_all_named = sorted(named) == sorted(name for name in table.columns if name != key)
+    if actual is None or not is_all_named or not table.held or not _holds_labels(table, actual):
         return None
-    if spare not in ([], ["index"], ["id"]) or (options.weight and options.count) or len(options.predicted) > 1:
+    if options.transpose or (options.weight and options.count):
         return None
-    predicted, scores = next(iter(options.predicted), None), tuple(name for name in options.score if name != NONE)
-    if predicted and not scores and _holds_fractions(table, predicted):
-        scores, predicted = options.predicted, None
-    found = _score_columns(table, scores)
-    if (scores and not found) or not (predicted or found):
-        return None
-    if not all(_holds_labels(table, name) for name in (actual, predicted) if name):
-        return None
-    model = Model(
-        predicted or (found and found.stem) or "scores",
-        predicted,
-        found,
-        dict.fromkeys(("actual", "predicted", "score"), ASKED),
-    )
-    weight = options.count or options.weight
-    return Roles(actual, (model,), None if weight == NONE else weight, next(iter(spare), None))
+    model, weight = _model_as_named(table, actual, options), options.count or options.weight
+    return Roles(actual, (model,), None if weight == NONE else weight, key) if model else None
 
 
-def _score_columns(table: Table, names: tuple[str, ...]) -> ScoreColumns | None:
+def _model_as_named(table: Table, actual: str, options: ReadOptions) -> Model | None:
+    predicted, scores = options.predicted, tuple(name for name in options.score if name != NONE)
+    if len(predicted) == 1 and not scores and _holds_fractions(table, predicted[0]):
+        predicted, scores = (), predicted
+    found = _score_columns(table, actual, scores, options.labels)
+    reasons = dict.fromkeys(("actual", "predicted", "score"), ASKED)
+    if not predicted:
+        return Model(found.stem, None, found, reasons) if found else None
+    if len(predicted) > 1 or (scores and not found) or not _holds_labels(table, predicted[0]):
+        return None
+    return Model(predicted[0], predicted[0], found, reasons)
+
+
+def _score_columns(table: Table, actual: str, names: tuple[str, ...], labels: tuple[str, ...]) -> ScoreColumns | None:
     """One column of numbers, or one for each class as `Gathered` names those of an array."""
     if not names or any(table.types[name] not in _FRACTIONS for name in names):
         return None
     if len(names) == 1:
         return ScoreColumns(names, stem=names[0], asked=True)
-    if classes := tuple(name.removeprefix("score_") for name in names if name.startswith("score_")):
-        return ScoreColumns(names, classes, "score", asked=True) if len(classes) == len(names) else None
-    return None
+    classes = tuple(name.removeprefix("score_") for name in names if name.startswith("score_"))
+    are_classes = classes == labels or are_indexes(classes) or {*table.coded(actual).used()} <= {"", *classes}
+    return ScoreColumns(names, classes, "score", asked=True) if are_classes and len(classes) == len(names) else None
 
 
 def _holds_fractions(table: Table, name: str) -> bool:

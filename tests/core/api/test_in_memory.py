@@ -127,3 +127,8 @@ def test_kept_evaluations_share_one_database_and_free_their_tables(tmp_path, mon
     assert list(tmp_path.iterdir()) == []
     del kept
     assert tables() == before
+
+
+def test_two_models_scores_are_not_taken_for_two_classes():
+    frame = pd.DataFrame({"y": [0, 1, 1], "score_svm": [0.1, 0.9, 0.8], "score_knn": [0.6, 0.7, 0.2]})
+    assert len(evaluate(frame, actual="y", score=["score_svm", "score_knn"]).leaderboard()) == 2

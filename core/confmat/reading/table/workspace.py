@@ -11,7 +11,7 @@ import weakref
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from threading import Lock, Thread
+from threading import RLock, Thread
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from confmat.errors import InputError
@@ -109,10 +109,11 @@ class _Database:
     def spill_to(self, folder: Path | None) -> None:
         self.connection.execute(f"SET temp_directory = {literal(str(folder / 'spill') if folder else '')}")
 
-    def drop_discarded(self, cursor: duckdb.DuckDBPyConnection) -> None:
+    def drop_discarded(self) -> None:
         with contextlib.suppress(IndexError):  # Another thread may take the last one.
             while True:
-                cursor.execute(f"DROP TABLE IF EXISTS {self.discarded.pop()}")
+                name = self.discarded.pop()
+                self.connection.cursor().execute(f"DROP TABLE IF EXISTS {name}")
 
     def use_one_thread(self) -> None:
         self.connection.execute("SET threads = 1")
@@ -141,7 +142,7 @@ class Workspace:
         self._frames: dict[str, object] = {}
         self._promised: dict[str, Callable[[], object]] = {}
         self._stored: set[str] = set()
-        self._lock = Lock()
+        self._lock = RLock()
 
     def shrink(self) -> None:
         """Do without threads and, if it is empty, the folder. For a small table, of which a program may keep many."""
@@ -174,7 +175,7 @@ class Workspace:
     def store(self, select: str) -> str:
         """Keep a query's rows, in order, and return the name of their table."""
         name = f"stored_{next(_serial)}_"
-        self._run(select, lambda cursor: None, into=name)
+        self.rows(self._creating(name, select))
         return name
 
     def store_later(self, make_frame: Callable[[], object]) -> str:
@@ -195,41 +196,41 @@ class Workspace:
         self._frames[name] = frame
         return name
 
-    def _open(self) -> _Database:
-        if self._is_small:
-            database = _shared_database(os.getpid())
-            weakref.finalize(self, database.discarded.extend, self._stored)
-            return database
-        with contextlib.suppress(OSError):  # Most files need none, so a read-only disk is no reason to stop.
-            self._folder = self._folder or _PrivateFolder()
-        return _Database(self._folder.path if self._folder else None)
-
-    def _run(self, sql: str, fetch: Callable[[duckdb.DuckDBPyConnection], T], into: str | None = None) -> T:
+    def _opened(self) -> _Database:
         with self._lock:
-            self._database = self._database or self._open()
-            for name in [name for name in self._promised if name in sql]:
-                self._execute("FROM promised", lambda cursor: None, {"promised": self._promised[name]()}, name)
-                del self._promised[name]
-        return self._execute(sql, fetch, self._frames, into)
+            if self._database is None and self._is_small:
+                self._database = _shared_database(os.getpid())
+                weakref.finalize(self, self._database.discarded.extend, self._stored)
+            elif self._database is None:
+                with contextlib.suppress(OSError):  # Most files need none, so a read-only disk is no reason to stop.
+                    self._folder = self._folder or _PrivateFolder()
+                self._database = _Database(self._folder.path if self._folder else None)
+            return self._database
 
-    def _execute(
-        self, sql: str, fetch: Callable[[duckdb.DuckDBPyConnection], T], frames: dict[str, object], into: str | None
-    ) -> T:
-        """With `into`, the rows become a table of that name."""
+    def _creating(self, name: str, select: str) -> str:
+        """The statement that stores a table, once room has been made for it."""
+        self._opened().drop_discarded()
+        self._stored.add(name)
+        return f"CREATE OR REPLACE TABLE {name} AS {select}"
+
+    def _run(self, sql: str, fetch: Callable[[duckdb.DuckDBPyConnection], T]) -> T:
+        with self._lock:
+            for name in [name for name in self._promised if name in sql]:
+                frames = {"promised": self._promised[name]()}
+                self._execute(self._creating(name, "FROM promised"), lambda cursor: None, frames)
+                del self._promised[name]
+        return self._execute(sql, fetch, self._frames)
+
+    def _execute(self, sql: str, fetch: Callable[[duckdb.DuckDBPyConnection], T], frames: dict[str, object]) -> T:
         import duckdb
 
-        task, database = current_task(), self._database
-        assert database is not None
+        task = current_task()
         # A cursor of its own lets any thread query, and be interrupted alone.
-        cursor = database.connection.cursor()
+        cursor = self._opened().connection.cursor()
         try:
             for name, frame in list(frames.items()):
                 if name in sql:
                     cursor.register(name, frame)
-            if into:
-                database.drop_discarded(cursor)
-                self._stored.add(into)
-                sql = f"CREATE OR REPLACE TABLE {into} AS {sql}"
             cursor.execute(f"SET enable_progress_bar = {task.watched}; SET enable_progress_bar_print = false")
             with task.following(cursor):
                 return fetch(cursor.execute(sql))
