@@ -8,7 +8,6 @@ Each scenario is a synthetic population whose metrics are known. docs/uncertaint
 import argparse
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
 from itertools import product
 
@@ -17,7 +16,7 @@ import numpy as np
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Evidence, LabelSets, Scores, always_reported, find_metric, interval, measure
 from confmat.metrics.uncertainty.paired import PairedCounts, paired_change
-from confmat.structs import replace
+from confmat.structs import Frozen, replace
 
 SIZES = (50, 200, 1000)
 FEW = 5
@@ -25,8 +24,7 @@ FEW = 5
 POPULATION = 500_000
 
 
-@dataclass
-class Scenario:
+class Scenario(Frozen):
     name: str
     rarest: float
     """The share of the rarest class."""

@@ -7,7 +7,6 @@ The scenarios are synthetic, and drawn at random from the seed. docs/uncertainty
 
 import argparse
 from collections import defaultdict
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -17,7 +16,7 @@ from confmat.explain.findings import score_findings
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Design, Evidence, Scores, class_intervals, find_metric, interval, measure, per_class
 from confmat.metrics.uncertainty.paired import PairedCounts, paired_change, recall_changes, score_change
-from confmat.structs import replace
+from confmat.structs import Frozen, replace
 
 FAMILIES = ("plain", "weights", "clusters", "both")
 POPULATION = 300_000
@@ -27,8 +26,7 @@ OF_CALIBRATION = ["calibration_slope", "observed_over_expected"]
 PAIRED = ["accuracy", "macro_f1", *OF_SCORES]
 
 
-@dataclass(frozen=True)
-class Scenario:
+class Scenario(Frozen):
     classes: int
     imbalance: float
     """The log-odds between the commonest class and the rarest, which is class 0."""
@@ -109,8 +107,7 @@ class Scenario:
         return self.weight_ratio ** heaviness[self.sampled_by].astype(float)
 
 
-@dataclass(frozen=True)
-class Sample:
+class Sample(Frozen):
     actual: np.ndarray
     models: list[np.ndarray]
     weights: np.ndarray | None

@@ -8,7 +8,6 @@ The runs are made on the same rows, so they go straight to the tests, without be
 from __future__ import annotations
 
 import sys
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -33,14 +32,12 @@ EQUAL_RUNS = {
 }
 
 
-@dataclass(frozen=True, eq=False)
 class MadeLineup(Lineup):
     truth: np.ndarray | None = None
     answers: tuple[np.ndarray, ...] = ()
     weights: np.ndarray | None = None
 
 
-@dataclass(frozen=True, eq=False)
 class MadeComparison(Comparison):
     rows: tuple[np.ndarray | None, ...] = ()
     """The truth, the two models' answers and the weights."""

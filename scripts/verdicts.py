@@ -8,7 +8,6 @@ The rows are made in pairs, so they go straight to the tests, without being read
 from __future__ import annotations
 
 import sys
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -20,11 +19,10 @@ from confmat.explain.verdict import verdict
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Design, Evidence, Scores, available
 from confmat.metrics.uncertainty.paired import PairedCounts
-from confmat.structs import replace
+from confmat.structs import Frozen, replace
 
 
-@dataclass(frozen=True)
-class Scenario:
+class Scenario(Frozen):
     rows: int
     classes: int = 2
     skew: float = 0

@@ -42,7 +42,7 @@ def test_slices_add_up_to_the_whole(kind):
 
 def restored(request, results):
     values = explore.make_context("confmat", shlex.split(request.showing(results).command_line())[1:]).params
-    known = {*Request.__dataclass_fields__, *request.options.__dataclass_fields__, "sample"}
+    known = {*Request.__struct_fields__, *request.options.__struct_fields__, "sample"}
     return request_from({name: value for name, value in values.items() if name in known}).open()
 
 

@@ -1,13 +1,11 @@
 """Random rows of predictions, as the library takes them and as the oracles do."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from hypothesis import strategies as st
 
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Evidence, LabelSets, Scores, find_metric, measure
-from confmat.structs import replace
+from confmat.structs import Frozen, replace
 
 
 def value(name, evidence):
@@ -26,8 +24,7 @@ def scored(actual, values, weights=None, probabilities=True, positive="1"):
     return Evidence(matrix, positive, Scores(("0", "1"), actual, ("1",), values[:, None], weights, probabilities))
 
 
-@dataclass(frozen=True)
-class Rows:
+class Rows(Frozen):
     labels: tuple
     actual: np.ndarray
     predicted: np.ndarray

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from textual.app import ComposeResult
@@ -10,7 +11,6 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from confmat.errors import InputError
-from confmat.structs import replace
 from confmat.text import visible
 from confmat_tui.toolkit.bars import footer_keys, key_hints
 from confmat_tui.toolkit.dialogs import Dialog
