@@ -73,8 +73,13 @@ class PairedCounts(Frozen, eq=False):
         """Count rows that are lined up one to one. `design` is what `Design.of_rows` gives for them."""
         width = len(labels) + 1
         by_row = (actual.astype(np.int64) * width + first) * width + second
-        if weights is None and design is None:  # Sorting the values is several times quicker than sorting their places.
-            keys, sizes = np.unique(by_row, return_counts=True)
+        if weights is None and design is None:
+            if width**3 <= 4 * len(by_row):  # Counting is quicker than sorting.
+                sizes = np.bincount(by_row)
+                keys = np.flatnonzero(sizes > 0)
+                sizes = sizes[keys]
+            else:
+                keys, sizes = np.unique(by_row, return_counts=True)
             return cls(labels, keys // width**2, keys // width % width, keys % width, sizes.astype(np.float64))
         keys, which = np.unique(by_row, return_inverse=True)
         counts = sums_by(which, weights, len(keys))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from confmat.errors import InputError, Option
 from confmat.finding import Finding
 from confmat.reading import vocabulary
@@ -15,6 +17,8 @@ from confmat.reading.table.sql import ROW, identifier, unique_names
 from confmat.reading.table.table import Table
 from confmat.structs import Frozen, replace
 from confmat.text import counted, listed, quoted
+
+_KEY = '"§key"'
 
 
 class Joined(Frozen):
@@ -43,10 +47,14 @@ def join(truths: Table, predictions: Table, options: ReadOptions) -> Joined:
     truths, predictions = filled if keys else in_step(truths, predictions)
     findings = [*truths.findings, *predictions.findings]
     truths, actual = _with_truth_column(truths, options, keys and keys[0])
-    truth_key = prediction_key = ROW
+    rows = f"{truths.sql} AS t POSITIONAL JOIN {predictions.sql} AS p"
     if keys:
-        truth_key, prediction_key = key_sql(truths, keys[0]), key_sql(predictions, keys[1])
-        findings += _check_keys(truths, predictions, keys)
+        truth_ids, prediction_ids = _Ids(truths, keys[0]), _Ids(predictions, keys[1])
+        truth_ids.check_unique("truth", keys[0])
+        prediction_ids.check_unique("predictions", keys[0])
+        findings += _unmatched(truth_ids, prediction_ids)
+        if not truth_ids.is_in_step_with(prediction_ids):
+            rows = f"{truth_ids.sql} AS t FULL JOIN {prediction_ids.sql} AS p USING ({_KEY}) ORDER BY t.{ROW}, p.{ROW}"
 
     answers = [column for column in predictions.columns if not keys or column != keys[1]]
     answer_names = [_heading(predictions, column, "predicted", keys) for column in answers]
@@ -61,13 +69,8 @@ def join(truths: Table, predictions: Table, options: ReadOptions) -> Joined:
         ]
     )
     selected = [f"t.{identifier(name)}" for name in truths.columns] + [f"p.{identifier(name)}" for name in answers]
-    sql = (
-        f"(SELECT {', '.join(f'{value} AS {identifier(name)}' for value, name in zip(selected, names, strict=True))}"
-        f' FROM (SELECT *, {truth_key} AS "§key" FROM {truths.sql}) AS t'
-        f' FULL JOIN (SELECT *, {prediction_key} AS "§key" FROM {predictions.sql}) AS p USING ("§key")'
-        f" ORDER BY t.{ROW}, p.{ROW})"
-    )
-    table = Table.of(truths.workspace, sql)
+    named = ", ".join(f"{value} AS {identifier(name)}" for value, name in zip(selected, names, strict=True))
+    table = Table.of(truths.workspace, f"(SELECT {named} FROM {rows})")
     table = replace(table, findings=tuple(findings), filler=blank_condition(table)).materialize()
     key = names[truths.columns.index(keys[0])] if keys else None
     return Joined(table, actual and names[truths.columns.index(actual)], tuple(names[len(truths.columns) :]), key)
@@ -95,29 +98,46 @@ def _with_truth_column(truths: Table, options: ReadOptions, key: str | None) -> 
     return truths, labels[0] if len(labels) == 1 else None
 
 
-def _check_keys(truths: Table, predictions: Table, keys: tuple[str, str]) -> list[Finding]:
-    workspace = truths.workspace
-    selects = [
-        f"SELECT {key_sql(table, key)} AS id FROM {table.sql}"
-        for table, key in zip((truths, predictions), keys, strict=True)
-    ]
-    for select, side in zip(selects, ("truth", "predictions"), strict=True):
-        repeated = workspace.rows(
-            f"SELECT id, count(id) AS n FROM ({select}) GROUP BY id HAVING n > 1 ORDER BY id LIMIT 1"
-        )
-        for value, times in repeated:
+class _Ids:
+    """One file's ids. Their hashes show quickly that all is well, and SQL finds the id to name where it is not."""
+
+    def __init__(self, table: Table, column: str) -> None:
+        self.table, self.column = table, column
+        self.sql = f"(SELECT *, {key_sql(table, column)} AS {_KEY} FROM {table.sql})"
+        (hashes,) = table.workspace.arrays(f"SELECT hash({_KEY}) FROM {self.sql}")
+        self.hashes = hashes[hashes != table.workspace.value("SELECT hash(NULL::VARCHAR)")]
+        self.sorted_hashes = np.sort(self.hashes)
+
+    @property
+    def is_complete(self) -> bool:
+        return len(self.hashes) == self.table.size
+
+    def is_in_step_with(self, other: _Ids) -> bool:
+        return self.is_complete and other.is_complete and np.array_equal(self.hashes, other.hashes)
+
+    def check_unique(self, side: str, name: str) -> None:
+        if np.diff(self.sorted_hashes).all():
+            return
+        repeated = f"SELECT {_KEY}, count({_KEY}) AS n FROM {self.sql} GROUP BY ALL HAVING n > 1 ORDER BY ALL LIMIT 1"
+        for value, times in self.table.workspace.rows(repeated):
             raise InputError(
                 f"The id {quoted(value)} occurs {times:,} times in the {side}, so the rows cannot be paired."
-                f" Keep one row for each {quoted(keys[0])}, or name another column with ",
+                f" Keep one row for each {quoted(name)}, or name another column with ",
                 Option("on"),
                 ".",
             )
-    unmatched, example = workspace.rows(
-        f"SELECT count(*), min(id) FROM ({selects[1]}) ANTI JOIN ({selects[0]}) USING (id)"
-    )[0]
-    if unmatched == predictions.size:
+
+
+def _unmatched(truths: _Ids, predictions: _Ids) -> list[Finding]:
+    """A finding if some predictions have an id that the truth lacks. Raises InputError if all have."""
+    if predictions.is_complete and np.array_equal(truths.sorted_hashes, predictions.sorted_hashes):
+        return []
+    ((unmatched, example),) = truths.table.workspace.rows(
+        f"SELECT count(*), min({_KEY}) FROM {predictions.sql} ANTI JOIN {truths.sql} USING ({_KEY})"
+    )
+    if unmatched == predictions.table.size:
         raise InputError(
-            f"The two files share no {quoted(keys[0])}. Name another id with ",
+            f"The two files share no {quoted(truths.column)}. Name another id with ",
             Option("on"),
             ", or pair the rows in order with ",
             Option("on", BY_POSITION),

@@ -31,12 +31,18 @@ _INSTANT = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?(Z|[-+][\d:]+)?"
 
 def key_sql(table: Table, column: str) -> str:
     """An id as text, the same whether a program wrote 7 or 7.0, and an instant the same in any time zone."""
-    text = f"trim({table.text(column)})"
+    written = table.text(column)
+    text = f"trim({written})"
     if any(re.fullmatch(_INSTANT, value.strip()) for value in table.sample[column][:_VALUES_LOOKED_AT]):
         instant = f"if(regexp_full_match({text}, {literal(_INSTANT)}), TRY_CAST({text} AS TIMESTAMPTZ), NULL)"
         return f"nullif(coalesce({instant}::TIMESTAMP::VARCHAR, {text}), '')"
     whole = f"regexp_replace({text}, '^([0-9]+)\\.0+$', '\\1')"
-    return f"nullif(if(contains({text}, '.'), {whole}, {text}), '')"  # Most ids are spared the slow pattern.
+    # Most ids are ASCII with nothing to take off, and are spared the slow functions.
+    is_plain = (
+        f"{written} BETWEEN '!' AND '~' AND strlen({written}) = length({written})"
+        f" AND NOT suffix({written}, ' ') AND NOT contains({written}, '.0')"
+    )
+    return f"if({is_plain}, {written}, nullif({whole}, ''))"
 
 
 def without_blanks(table: Table) -> Table:
