@@ -1,6 +1,7 @@
 """Small synthetic logs in the shapes that lm-evaluation-harness 0.4 and Inspect 0.3 write."""
 
 import json
+import re
 import struct
 import zipfile
 import zlib
@@ -155,9 +156,10 @@ def zstandard_archive(path, members):
 
 @pytest.fixture(params=["json", "deflate", "zstandard"])
 def inspect(request, tmp_path):
-    def opened(samples, reductions=(), **options):
+    def opened(samples, reductions=(), reported=(), **options):
         path, header = tmp_path / "log", {"version": 2, "status": "success", "eval": {"task": "pets"}}
-        parts = {"_journal/start.json": header, "reductions.json": reductions}
+        header["results"] = {"scores": reported}
+        parts = {"_journal/start.json": header, "header.json": header, "reductions.json": reductions}
         parts |= {f"samples/{each['id']}_epoch_{each['epoch']}.json": each for each in reversed(samples)}
         members = {name: json.dumps(part).encode() for name, part in parts.items()}
         if request.param == "json":
@@ -187,6 +189,30 @@ def test_inspects_marks_decide(inspect):
     assert cells_of(results) == cells("cat>cat cat>dog dog>cat dog> dog>wolf")
     assert {"marked-wrong", "partial-credit", "unscored-samples", "skipped-rows"} <= finding_ids(results)
     assert list(results.rows().input) == [f"Question {number}" for number in range(1, 6)]
+
+
+def test_a_grade_that_inspect_could_not_read_is_no_score(inspect):
+    grades = {"cat": "C", "dog": "I", "eel": float("nan")}
+    results = inspect([sample(truth, truth, truth, judge=(grade, truth)) for truth, grade in grades.items()])
+    assert (results.n, results.value("accuracy"), results.dataset.skipped) == (2, 0.5, 1)
+
+
+@pytest.mark.parametrize(
+    ("values", "reducer", "theirs", "words"),
+    [
+        (["C", "P"], None, 0.75, "accuracy 0.750 for .*half credit to 1 answer"),
+        ([1.0, 0.3], None, 0.65, "accuracy 0.650 for .*does not say right or wrong"),
+        (["C", "I"], "pass_at_2", 1.0, "accuracy 1.000 for .*pass_at_2"),
+        (["C", "I"], "median", 0.5, "^$"),
+    ],
+)
+def test_inspects_own_figure_is_given_where_it_differs(inspect, values, reducer, theirs, words):
+    samples = [sample(1, "cat", "cat", judge=(values[0], "cat")), sample(2, "dog", "cat", judge=(values[1], "cat"))]
+    results = inspect(
+        samples, reported=[{"name": "judge", "reducer": reducer, "metrics": {"accuracy": {"value": theirs}}}]
+    )
+    assert results.value("accuracy") == 0.5
+    assert re.search(words, "".join(each.text for each in results.dataset.findings if each.id == "partial-credit"))
 
 
 def test_each_scorer_is_a_model(inspect):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import struct
 import zipfile
 from collections import Counter
@@ -20,7 +21,7 @@ from confmat.reading.table.table import Table
 from confmat.reading.values import natural_order
 from confmat.structs import replace
 from confmat.task import current_task
-from confmat.text import counted
+from confmat.text import counted, quoted
 
 _CREDIT = {"c": 1.0, "p": 0.5, "i": 0.0, "n": 0.0, "yes": 1.0, "no": 0.0, "true": 1.0, "false": 0.0}
 _USED = ("id", "epoch", "input", "target", "output", "scores", "metadata")
@@ -40,7 +41,9 @@ def read(source: Source) -> Table:
             raise InputError("This Inspect log holds no samples. Run the task again without --no-log-samples.")
         credits = [_credits(record.get("scores") or {}) for record in records]
         samples = _reduced(_samples(records, credits), log.get("reductions") or ())
-    return table_of_samples(source, samples, list(_findings(credits)))
+        reported = (log.get("results") or {}).get("scores") or ()
+        findings = [*_unscored_samples(credits), *_other_accuracy(reported, samples, credits)]
+    return table_of_samples(source, samples, findings)
 
 
 def _epoch_and_id(record: Record) -> tuple[int, object]:
@@ -60,8 +63,11 @@ def _unzipped(source: Source) -> dict[str, Any]:
             if name.startswith("samples/") and name.endswith(".json"):
                 record = json.loads(_unpacked(source, archive, member))
                 samples.append({key: record[key] for key in _USED if key in record})
-        reductions = members.get("reductions.json")
-        return {"samples": samples, "reductions": reductions and json.loads(_unpacked(source, archive, reductions))}
+        parts = {
+            name: json.loads(_unpacked(source, archive, members[name]))
+            for name in members.keys() & {"header.json", "reductions.json"}
+        }
+    return {**parts.get("header.json", {}), "samples": samples, "reductions": parts.get("reductions.json")}
 
 
 def _unpacked(source: Source, archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
@@ -85,7 +91,7 @@ def _credit(value: object) -> float | None:
 
 
 def _credits(scores: Mapping[str, Record]) -> Credits:
-    """A scorer whose value is an object counts as one scorer for each key."""
+    """A scorer whose value is an object counts as one scorer for each key. NaN is Inspect's mark for no score."""
     found: Credits = {}
     for scorer, score in scores.items():
         value = score.get("value")
@@ -93,7 +99,7 @@ def _credits(scores: Mapping[str, Record]) -> Credits:
             {f"{scorer}_{key}": each for key, each in value.items()} if isinstance(value, dict) else {scorer: value}
         )
         found |= {name: (_credit(each), score.get("answer")) for name, each in values.items()}
-    return found
+    return {name: given for name, given in found.items() if not math.isnan(given[0] or 0)}
 
 
 def _marking_scorers(credits: Sequence[Credits]) -> set[str]:
@@ -153,7 +159,8 @@ def _reduced(samples: list[Sample], reductions: Sequence[Record]) -> list[Sample
         if reduction["scorer"] not in marks:
             is_mean = reduction.get("reducer") in (None, "mean")
             scores = () if is_mean else reduction["samples"]
-            marks[reduction["scorer"]] = {as_cell(score["sample_id"]): _credit(score["value"]) for score in scores}
+            credits = {as_cell(score["sample_id"]): _credit(score["value"]) for score in scores}
+            marks[reduction["scorer"]] = {key: credit for key, credit in credits.items() if not math.isnan(credit or 0)}
     if {credit for each in marks.values() for credit in each.values()} not in ({0}, {1}, {0, 1}):
         return samples
     epochs: dict[str, list[Sample]] = {}
@@ -174,11 +181,38 @@ def _one_sample(epochs: Sequence[Sample], marks: Mapping[str, Mapping[str, float
     return replace(first, grades=grades, fields={name: each for name, each in first.fields.items() if name != "repeat"})
 
 
-def _findings(credits: Sequence[Credits]) -> Iterator[Finding]:
+def _unscored_samples(credits: Sequence[Credits]) -> Iterator[Finding]:
     if any(credits) and (unscored := sum(not each for each in credits)):
         text = f"{counted(unscored, 'sample')} failed or got no score. Inspect leaves those out, and so does this."
         yield Finding("unscored-samples", text)
-    marking = _marking_scorers(credits)
-    if partial := sum(any(each[name][0] == 0.5 for name in each.keys() & marking) for each in credits):
-        text = f"Inspect gave {counted(partial, 'sample')} half credit. A matrix has none, so those count as errors."
-        yield Finding("partial-credit", text)
+
+
+def _other_accuracy(reported: Sequence[Record], samples: Sequence[Sample], credits: Sequence[Credits]) -> list[Finding]:
+    """A finding for the first scorer whose figure in Inspect is not its share of right answers. It gives the figure."""
+    results: dict[str, Record] = {name: {} for each in credits for name in each}
+    for result in reversed(reported):  # A scorer has a result for each reducer, and its first is the one counted here.
+        names = (result["name"], f"{result.get('scorer')}_{result['name']}")
+        results |= {name: result for name in names if name in results}
+    for name, result in results.items():
+        metrics = result.get("metrics") or {}
+        metric = next((each for each in ("accuracy", "mean") if each in metrics), None)
+        marks = [name in sample.grades and sample.grades[name].is_right for sample in samples if sample.grades]
+        if metric and None not in marks and math.isclose(metrics[metric]["value"], marks.count(True) / len(marks)):
+            continue
+        if cause := _cause_of_difference(name, result.get("reducer"), credits):
+            figure = f"{metric} {metrics[metric]['value']:.3f}" if metric else "another figure"
+            return [Finding("partial-credit", f"Inspect reports {figure} for {quoted(name)}, because {cause}.")]
+    return []
+
+
+def _cause_of_difference(scorer: str, reducer: str | None, credits: Sequence[Credits]) -> str | None:
+    given = [each[scorer][0] for each in credits if scorer in each]
+    if scorer not in _marking_scorers(credits):
+        return "that scorer does not say right or wrong. Here an answer is right only if it is its target"
+    if halves := given.count(0.5):
+        return f"it gives half credit to {counted(halves, 'answer')}. A matrix has no halves, so here those are errors"
+    if reducer not in (None, "mean"):
+        return f"it reduces each sample's epochs by {quoted(reducer or '')}. Here every epoch's answer counts"
+    if lacking := sum(map(bool, credits)) - len(given):
+        return f"it leaves out {counted(lacking, 'sample')} that only other scorers marked. Here those are errors"
+    return None
