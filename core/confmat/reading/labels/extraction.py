@@ -16,12 +16,12 @@ _LETTER = rf"[^\W{_UNSPACED}]"
 _STARTS_WORD = rf"(?<!{_LETTER})(?<!\w[-'’])(?!(?<=\d[.,])\d)(?!(?<=[-−])\d)"
 _ENDS_WORD = rf"(?!{_LETTER}|[+#]|-(?!-)|['’]\w|(?<=\d)[.,]\d)"
 _JOINER = r"[\s_-]+"
-_CLAUSE_END = re.compile(r"(?i)[.,;:!?\n，。]|\b(?:but|and|because|since|so|therefore|thus)\b")
+_CLAUSE_END = re.compile(r"(?i)[.,;:!?\n，。]|\b(?:(?<!anything )but|and|because|since|so|therefore|thus)\b")
 _DENIAL_BEFORE = re.compile(
     r"(?i)\b(?:no|not|non|never|neither|nor|without|cannot|hardly|unlikely|except|(?:rather|other) than|instead of"
-    r"|nicht|kein\w*|pas|não)\b|n['’]t\b|[不没]|非$"
+    r"|far from|anything but|nicht|kein\w*|pas|não)\b|n['’]t\b|[不没]|非$"
 )
-_DENIAL_AFTER = re.compile(r"(?i)[\W_]{0,3}(?:is|was)(?: not|n['’]t| wrong| incorrect| unlikely)\b|[*_]*: no\b")
+_DENIAL_AFTER = re.compile(r"(?i)[\W_]{0,3}(?:is|was)(?: not|n['’]t| wrong| incorrect| unlikely)\b|[*_]*[:?] no\b")
 _WORD_AFTER_ARTICLE = re.compile(r" (?!(?:is|was|or|and|seems|because)\b)[a-z]")
 _CONTEXT = 100
 """How many characters before a name are searched for a denial."""
