@@ -12,7 +12,7 @@ from confmat.errors import InputError
 from confmat.reading import formats
 from confmat.reading.crosstab.counted import CountedMatrix
 from confmat.reading.options import ReadOptions
-from confmat.reading.table.source import STANDARD_INPUT, Source
+from confmat.reading.table.source import STANDARD_INPUT, Source, logs_beside
 from confmat.reading.table.table import Table
 from confmat.reading.table.workspace import QueryError, Workspace
 from confmat.structs import replace
@@ -62,7 +62,7 @@ def title_of(name: str) -> str:
 
 
 def signature(names: Sequence[str]) -> list[tuple[str, int, int]]:
-    """A value that changes when any of the files, or any part of a folder, does."""
+    """A value that changes when any of the files, a database's log or a part of a folder does."""
     found = []
     for name in names:
         try:
@@ -88,7 +88,7 @@ def change_check(name: str) -> Callable[[], None]:
 
 def _files_of(path: Path) -> list[Path]:
     if not path.is_dir():
-        return [path] if path.is_file() else []
+        return [path, *logs_beside(path)] if path.is_file() else []
     from confmat.reading.formats.folder import part_files
 
     return part_files(path)

@@ -18,6 +18,7 @@ from odf import text as odt
 
 import confmat
 from confmat.analysis.findings import findings_of
+from confmat.reading.files import signature
 from confmat.reading.table import source
 from tests.core.reading.cases import BITS, GUESS, PETS, TRUTH, Refused, case, cells, cells_of, each, open_file, write
 from tests.core.reading.test_formats import FRAME, HAT, PLAIN, RECORDS, ROWS, Y, binary, parquet
@@ -80,6 +81,17 @@ FOLDERS = {
         ),
         PETS,
     ),
+    "from a V2 checkpoint with a sidecar": case(
+        delta(
+            **{
+                f"{CHECKPOINT}.80a083e8-7026-4e79-81be-64bd76c43a11.json": "\n".join(
+                    map(json.dumps, [PROTOCOL, METADATA, {"sidecar": {"path": "files.parquet"}}])
+                ),
+                "_delta_log/_sidecars/files.parquet": checkpoint(add(NEW)),
+            }
+        ),
+        PETS,
+    ),
     "a log that was cut": case(delta(OVERWRITTEN, first=1), Refused("version 0")),
     "partitioned": case(
         delta(
@@ -137,6 +149,17 @@ DATABASES = {
         "nulls": case(database(engine.connect, t=[*ROWS, ["dog", None], [None, "dog"]]), PETS + " dog>", skipped=1),
     }.items()
 } | {"damaged": case(b"SQLite format 3\0" + b"x" * 200, Refused("SQLite"))}
+
+
+def test_a_change_that_is_only_in_sqlites_log_is_noticed(tmp_path):
+    path = write(tmp_path / "a.db", database(sqlite3.connect, results=ROWS))
+    with closing(sqlite3.connect(path, isolation_level=None)) as writer:
+        writer.execute("PRAGMA journal_mode = WAL")
+        for added in (1, 2):
+            before = signature([path])
+            writer.execute("INSERT INTO results VALUES ('cat', 'cat')")
+            assert signature([path]) != before
+            assert open_file(path, watch=True).n == 4 + added
 
 
 def workbook(change=lambda book: None, **sheets):

@@ -100,6 +100,32 @@ def test_quotes_that_pair_far_down_a_large_file(tmp_path, monkeypatch):
     assert cells_of(open_file(path)) == cells("cat>cat:5000 dog>cat:5000 dog>dog:3")
 
 
+@pytest.mark.parametrize("place", [0, 25, 49])
+@pytest.mark.parametrize("cell", ["7", "same"])
+def test_quotes_that_pair_in_any_column_of_a_wide_file(place, cell, tmp_path, monkeypatch):
+    def line(odd):
+        return ",".join([*[cell] * place, odd, *[cell] * (49 - place), "cat", "dog"]) + "\n"
+
+    monkeypatch.setattr(source, "KEEP_BELOW_BYTES", 0)
+    header = ",".join(f"feature_{number}" for number in range(50)) + ",actual,predicted\n"
+    rows = (line(cell) + line(cell).replace("cat,dog", "dog,dog")) * 400
+    rows += line(f'"{cell}') + line(cell) + line(f'{cell}"')
+    with pytest.raises(InputError, match="Line 802 has a quote"):
+        open_file(write(tmp_path / "input", header + rows))
+
+
+@pytest.mark.parametrize("clean", [MANY[:62], MANY], ids=["near the top", "far down"])
+def test_quotes_that_pair_beside_a_separator_in_the_text(clean, tmp_path):
+    with pytest.raises(InputError, match="has a quote"):
+        open_file(write(tmp_path / "input", clean + '"so, he said,dog,dog\nc,dog,dog\nend",dog,dog\n'))
+
+
+def test_a_quote_within_a_cell_does_not_hide_one_that_opens_the_next(tmp_path):
+    rows = "size,text,note,actual,predicted\n" + "1,a,x,cat,cat\n2,b,y,dog,cat\n" * 5_000
+    with pytest.raises(InputError, match="has a quote"):
+        open_file(write(tmp_path / "input", rows + '5" nail,"so,x,dog,dog\n1,end",6" bolt,dog,dog\n'))
+
+
 @pytest.mark.parametrize(
     ("footer", "bad_lines"),
     [("(10000 rows)\n\n", 0), ("\nDone in 0.5 s", 1), ("\nAccuracy: 0.5", 0), ("a,b\r\nc,d,e,f\r\n", 2)],

@@ -6,12 +6,11 @@ import shutil
 import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from pathlib import Path
 
 from confmat.errors import InputError
 from confmat.reading.formats.sheets import likeliest_sheets, named_sheet, rank_by_header, sheet_findings
 from confmat.reading.table.frames import as_text
-from confmat.reading.table.source import Source
+from confmat.reading.table.source import Source, logs_beside
 from confmat.reading.table.sql import identifier, literal
 from confmat.reading.table.table import Table
 from confmat.reading.table.workspace import QueryError
@@ -58,7 +57,7 @@ def _sqlite_address(source: Source) -> str:
     It then ignores the log of recent changes, so a database that has one is copied first, with its log.
     """
     path = source.path.resolve()
-    logs = [log for suffix in ("-wal", "-journal") if (log := Path(f"{path}{suffix}")).is_file() and log.stat().st_size]
+    logs = logs_beside(path)
     if not logs:
         return f"{path.as_uri()}?immutable=1"
     copy = source.workspace.temporary_path()

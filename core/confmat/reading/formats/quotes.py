@@ -2,18 +2,37 @@
 
 from __future__ import annotations
 
+import codecs
 import re
 from collections import Counter
 from collections.abc import Sequence
 
+import numpy as np
+
 from confmat.reading.table.header import Row
+from confmat.reading.table.source import Source
 from confmat.reading.table.sql import identifier, literal, literals
 from confmat.reading.values import as_number
 from confmat.structs import Frozen
 
 _MOST_KNOWN_VALUES = 500
-_MOST_SEARCHED = 32
 _LINE_BREAK = re.compile(r"\r\n|[\r\n]")
+_QUOTE, _LINE_FEED, _RETURN = b'"\n\r'
+
+
+def may_have_cells_of_several_lines(source: Source, separator: str) -> bool:
+    """False if every quote opens a cell or closes one on the same line. That is quicker to see than to search cells."""
+    starts_a_cell = np.zeros(256, bool)
+    starts_a_cell[[ord(separator), _QUOTE, _LINE_FEED, _RETURN]] = True
+    for chunk in source.chunks_of_lines():
+        if b'"' not in chunk:
+            continue
+        text = np.frombuffer(b"\n" + chunk.removeprefix(codecs.BOM_UTF8) + b"\n", np.uint8)
+        marks = np.flatnonzero((text == _QUOTE) | (text == _LINE_FEED) | (text == _RETURN))
+        opening = np.flatnonzero(text[marks] == _QUOTE)[::2]
+        if not (starts_a_cell[text[marks[opening] - 1]].all() and (text[marks[opening + 1]] == _QUOTE).all()):
+            return True
+    return False
 
 
 class RowShape(Frozen):
@@ -36,44 +55,47 @@ class RowShape(Frozen):
         return any(self._holds_rows(cells, place) for place in range(width))
 
     def _holds_rows(self, cells: Row, place: int) -> bool:
+        """Whether the cell's first line ends as a row does, and its last starts as one does."""
         lines = [line.split(self.separator) for line in _LINE_BREAK.split(cells[place])]
-        width = len(self.columns)
-        if len(lines) < 2 or len(lines[0]) != width - place or len(lines[-1]) != place + 1:
+        width, first, last = len(self.columns), lines[0], lines[-1]
+        if len(lines) < 2 or len(first) < width - place or len(last) < place + 1:
             return False
         if width == 1:
             return True  # In a list of labels, no label has a line break.
-        inside = [*enumerate(lines[0][1:], place + 1), *enumerate(lines[-1][:-1])]
-        inside += [cell for line in lines[1:-1] if len(line) == width for cell in enumerate(line)]
-        fitting = sum(self._fits(cell.strip(), column, cells) for column, cell in inside)
-        return fitting >= min(2, width - 1)
+        ends = [*enumerate(first[len(first) - (width - place - 1) :], place + 1), *enumerate(last[:place])]
+        between = [cell for line in lines[1:-1] if len(line) == width for cell in enumerate(line)]
+        if len(first) + len(last) == width + 1:
+            return self._fit([*ends, *between], cells)
+        # The text beside the quote has separators of its own, as prose does, so it takes more to be sure.
+        return self._fit(ends, cells) and self._fit(between, cells)
+
+    def _fit(self, placed: Sequence[tuple[int, str]], own: Row) -> bool:
+        """Whether enough of these cells, each with the place of its column, are values of the table."""
+        return sum(self._fits(cell.strip(), column, own) for column, cell in placed) >= min(2, len(self.columns) - 1)
 
     def _fits(self, cell: str, column: int, own: Row) -> bool:
-        if self.is_numeric(column):
-            return as_number(cell) is not None
-        return cell in own or any(cell in values for values in self.columns[:100])
-
-    def is_numeric(self, column: int) -> bool:
         values = self.columns[column]
-        return bool(values) and all(as_number(value) is not None for value in values)
+        if values and all(as_number(value) is not None for value in values):
+            return as_number(cell) is not None
+        return cell in own or cell in values or any(cell in others for others in self.columns[:100])
 
-    def likeliest_to_hold_quotes(self, with_numbers: bool) -> list[int]:
-        """The places of the most varied columns of text. To search all of a wide table would double its time."""
-        places = [place for place in range(len(self.columns)) if with_numbers or not self.is_numeric(place)]
-        return sorted(places, key=lambda place: (self.is_numeric(place), -len(self.columns[place])))[:_MOST_SEARCHED]
-
-    def suspicion_sql(self, names: Sequence[str], places: Sequence[int], line_break: str) -> str:
-        """SQL for a row with a cell, at one of these places, that Python should look at: it may hold rows."""
+    def suspicion_sql(self, names: Sequence[str], line_break: str) -> str:
+        """SQL for a row with a cell that Python should look at: it may hold rows."""
         known = Counter[str]()
         for values in self.columns[:100]:
             known.update({value: count for value, count in values.items() if len(value) < 80})
         commonest = literals(value for value, _ in known.most_common(_MOST_KNOWN_VALUES))
-        mark = literal(self.separator)
+        mark, width = literal(self.separator), len(names)
         first, last = (f"string_split(regexp_extract(cell, '{line}'), {mark})" for line in (r"^[^\r\n]*", r"[^\r\n]*$"))
         inside = f"list_transform({first}[2:] || {last}[:-2], lambda part: trim(part))"
         has_label = f"list_has_any({inside}, {commonest})"
         is_prose = f"contains(cell, {literal(self.separator + ' ')})"
-        has_row_width = f"len({first}) + len({last}) = {len(names) + 1}"
-        holds_rows = f"regexp_matches(cell, '[\\r\\n]') AND {has_row_width} AND ({has_label} OR NOT {is_prose})"
-        cells = [identifier(names[place]) for place in places]
-        has_lines = " OR ".join(f"contains({cell}, {literal(line_break)})" for cell in cells)
-        return f"if({has_lines}, len(list_filter([{', '.join(cells)}], lambda cell: {holds_rows})) > 0, false)"
+        widths = f"[len(string_split(line, {mark})) FOR line IN string_split(cell, {literal(line_break)})[2:-2]]"
+        holds_rows = (
+            f"CASE WHEN NOT contains(cell, {literal(line_break)}) OR len({first}) + len({last}) <= {width} THEN false"
+            f" WHEN len({first}) + len({last}) = {width + 1} THEN {has_label} OR NOT {is_prose}"
+            f" ELSE {has_label} AND list_contains({widths}, {width}) END"
+        )
+        cells = ", ".join(map(identifier, names))
+        has_lines = f"contains(concat({cells}), {literal(line_break)})"
+        return f"if({has_lines}, len(list_filter([{cells}], lambda cell: {holds_rows})) > 0, false)"

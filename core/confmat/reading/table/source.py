@@ -119,7 +119,7 @@ class Source(Frozen):
     def count_lines(self) -> int:
         end = b"\n" if self.contains(b"\n") else b"\r"
         breaks, last = 0, end
-        for chunk in self._chunks():
+        for chunk in self.chunks_of_lines():
             breaks, last = breaks + chunk.count(end), chunk[-1:]
         return breaks + (last != end)
 
@@ -127,12 +127,15 @@ class Source(Frozen):
         return self._bytes_of(first_lines) >= self.size
 
     def contains(self, word: bytes) -> bool:
-        before = b""
-        for chunk in self._chunks():
-            if word in chunk or word in before + chunk[: len(word)]:
-                return True
-            before = chunk[-len(word) :]
-        return False
+        return any(word in chunk for chunk in self.chunks_of_lines())
+
+    def chunks_of_lines(self) -> Iterator[bytes]:
+        """The bytes, in pieces that end where a line does unless it is past the limit."""
+        task = current_task()
+        with self.path.open("rb") as file:
+            while chunk := file.read(_CHUNK) + file.readline(MAX_LINE_BYTES):
+                task.check()
+                yield chunk
 
     def lines(self) -> Iterator[str]:
         task = current_task()
@@ -180,19 +183,12 @@ class Source(Frozen):
     def _bytes_of(self, first_lines: Sequence[str]) -> int:
         return len("".join(first_lines).encode()) + len(codecs.BOM_UTF8) * self.start.startswith(codecs.BOM_UTF8)
 
-    def _chunks(self) -> Iterator[bytes]:
-        task = current_task()
-        with self.path.open("rb") as file:
-            while chunk := file.read(_CHUNK):
-                task.check()
-                yield chunk
-
     def _decoded(self, final: bool) -> Iterator[str]:
         """Unless it is `final`, the file may end inside a character."""
         with self._text() as file:
             decoder = codecs.getincrementaldecoder(file.encoding)()
         try:
-            yield from map(decoder.decode, self._chunks())
+            yield from map(decoder.decode, self.chunks_of_lines())
             yield decoder.decode(b"", final)
         except UnicodeError:
             raise self._undecodable() from None
@@ -248,6 +244,13 @@ class BadRows:
 
 class MalformedRow(InputError):
     pass
+
+
+def logs_beside(database: Path) -> list[Path]:
+    """The files in which SQLite or DuckDB keeps changes that the database's own file does not have yet."""
+    logs = (Path(f"{database.resolve()}{suffix}") for suffix in ("-wal", "-journal", ".wal"))
+    # Path.is_file raises for a name that the suffix makes too long.
+    return [log for log in logs if os.path.isfile(log) and log.stat().st_size]  # noqa: PTH113
 
 
 def _copy(stream: IO[bytes], workspace: Workspace) -> Path:
