@@ -12,7 +12,7 @@ from confmat.reading.columns.roles import Roles
 from confmat.reading.columns.score_columns import splits
 from confmat.reading.crosstab.axes import TOTALS
 from confmat.reading.crosstab.counted import HoldsRates
-from confmat.reading.formats.footer import names_summary
+from confmat.reading.formats.footer import names_summary, reads_as_summary
 from confmat.reading.table.limits import MAX_CLASSES, check_classes
 from confmat.reading.table.pair_counts import PairCounts
 from confmat.reading.table.sql import identifier
@@ -52,12 +52,14 @@ def check_like_its_top(table: Table, roles: Roles, tally: PairCounts) -> None:
     late_answers = any(not Column(table, name).filled for name in unused)
     if has_filler or late_scores or late_answers or misled:
         raise NeedsWholeTable
-    if _has_unused_class_columns(table, roles, tally) or _may_end_with_a_summary(tally):
+    if _has_unused_class_columns(table, roles, tally) or _may_end_with_a_summary(table, tally):
         raise NeedsWholeTable
 
 
-def _may_end_with_a_summary(tally: PairCounts) -> bool:
-    """Whether a truth that is very rare is a summary's name or, among a few classes, a number such as a sum."""
+def _may_end_with_a_summary(table: Table, tally: PairCounts) -> bool:
+    """Whether the last line reads as one, or a very rare truth is its name or, among a few classes, a number."""
+    if reads_as_summary(list(table.last_row.values())):
+        return True
     if len(tally.actual) > _MOST_CLASSES_SEARCHED:
         return False
     lone = [truth for truth, size in tally.actual_sizes().items() if size <= _RARE and truth.strip()]
@@ -138,16 +140,26 @@ def check_no_summary_row(tally: PairCounts, missing: Sequence[str]) -> None:
 
 
 def _is_summary(truth: str, answer: str, sizes: Mapping[str, float]) -> bool:
-    """Whether a rare pair holds a metric, the sum of the true labels, or a rate among a few common classes."""
+    """Whether a rare pair holds a metric, the sum or the number of the true labels, or a rate among common classes."""
     if vocabulary.names_metric(truth) and is_fraction(answer):
         return True
-    if len(sizes) > _FEW_CLASSES:
+    classes = {label for label, size in sizes.items() if size > _RARE and label.strip()}
+    if len(classes) < 2 or answer in classes:
         return False
-    classes = {label: size for label, size in sizes.items() if size > _RARE and label.strip()}
-    if len(classes) < 2 or answer in classes or any(map(is_fraction, classes)):
+    if _is_sum_or_number(truth, sizes):
+        return True
+    is_a_rate = any(0 < (as_number(each) or 0) < 1 for each in (truth, answer))
+    return is_a_rate and len(sizes) <= _FEW_CLASSES and not any(map(is_fraction, classes))
+
+
+def _is_sum_or_number(truth: str, sizes: Mapping[str, float]) -> bool:
+    """Whether a label is what a spreadsheet's SUM or COUNTA gives for the others, and far larger than they are."""
+    figure = as_number(truth) or 0
+    if figure <= _FEW_CLASSES:
         return False
-    total = sum((as_number(label) or 0) * size for label, size in sizes.items() if label != truth)
-    return as_number(truth) == total > _FEW_CLASSES or any(0 < (as_number(each) or 0) < 1 for each in (truth, answer))
+    others = [(as_number(label) or 0, size) for label, size in sizes.items() if label != truth and label.strip()]
+    figures = (sum(value * size for value, size in others), sum(size for _, size in others))
+    return figure in figures and figure > 2 * max(value for value, _ in others)
 
 
 def check_same_codes(matrix: ConfusionMatrix) -> None:

@@ -13,7 +13,7 @@ from confmat.reading import vocabulary
 from confmat.reading.crosstab.counted import CountedMatrix, MatricesUnclear, bundled
 from confmat.reading.formats.aligned import aligned_rows, unwrapped
 from confmat.reading.formats.dialect import SPACES, WHOLE_LINE, Dialect, Record, dialects_of
-from confmat.reading.formats.footer import reads_as_summary, summary_findings
+from confmat.reading.formats.footer import names_summary, reads_as_summary, summary_findings
 from confmat.reading.table.header import HEAD_ROWS, Row, Start, filler_condition, find_start, is_blank, usual_width
 from confmat.reading.table.limits import check_columns
 from confmat.reading.table.source import BadRows, MalformedRow, Source
@@ -262,19 +262,20 @@ def _scanned(source: Source, layout: _Layout) -> Table:
         stated += ", nullstr = ['NA', ''], allow_quoted_nulls = false"
     table = Table.of_csv(source.workspace, body.path, layout.names, stated)
     if dialect.quotes and not is_all_seen and source.contains(b'"'):
-        table = _failing_on_stray_quotes(table, layout, source.is_small)
+        table = _failing_on_stray_quotes(table, layout, body)
     findings = (*bad_rows.findings(), *summary_findings(summaries))
     last = [] if source.is_small else next(dialect.rows(body.last_lines(1)), [])
     last_row = dict(zip(table.columns, last, strict=True)) if len(last) == len(table.columns) else {}
     return replace(table, findings=findings, last_row=last_row)
 
 
-def _failing_on_stray_quotes(table: Table, layout: _Layout, is_small: bool) -> Table:
+def _failing_on_stray_quotes(table: Table, layout: _Layout, source: Source) -> Table:
     """The scan, made to fail where a quote may have swallowed rows, so that Python reads the file instead."""
-    places = layout.shape.likeliest_to_hold_quotes(with_numbers=is_small)
-    if not places:
+    from confmat.reading.formats.quotes import may_have_cells_of_several_lines
+
+    if not may_have_cells_of_several_lines(source, layout.dialect.separator):
         return table
-    suspicious = layout.shape.suspicion_sql(table.columns, places, "\r" if layout.lines[0].endswith("\r") else "\n")
+    suspicious = layout.shape.suspicion_sql(table.columns, "\r" if layout.lines[0].endswith("\r") else "\n")
     return replace(table, sql=f"(SELECT * FROM {table.sql} WHERE if({suspicious}, error('a stray quote'), true))")
 
 
@@ -304,7 +305,7 @@ def _footer(source: Source, layout: _Layout, bad_rows: BadRows) -> tuple[list[st
 
 def _is_ragged_summary(cells: Row, layout: _Layout) -> bool:
     """Whether a row of the wrong width is a summary, and not a case that was cut short."""
-    if not reads_as_summary(cells):
+    if not reads_as_summary(cells) or not names_summary(next(filter(str.strip, cells))):
         return False
     return not any(row[0] == cells[0] and len(row) == len(layout.names) for row in layout.rows if row)
 

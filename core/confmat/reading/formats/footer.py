@@ -1,6 +1,7 @@
-"""Totals and metrics that people write below their cases, such as "Accuracy,0.93". They are no cases."""
+"""Totals and metrics that people write below or among their cases, such as "Accuracy,0.93". They are no cases."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import takewhile
 
@@ -10,17 +11,24 @@ from confmat.finding import Finding
 from confmat.reading import vocabulary
 from confmat.reading.crosstab.axes import is_margin
 from confmat.reading.table.header import Row
-from confmat.reading.table.sql import ROW
+from confmat.reading.table.sql import ROW, literal
 from confmat.reading.table.table import Table
+from confmat.reading.values import as_number, is_fraction
 from confmat.reading.vocabulary import Word
 from confmat.structs import replace
 from confmat.text import counted, listed
 
-_MOST_ROWS = 30
+Columns = Sequence[Sequence[str]]
+
+_MOST_LAST_ROWS = 30
+_MOST_SUBTOTALS = 2_000
 _MOST_WORDS = 5
-_FIRST_COLUMNS = 8
+_MOST_LABELS = 100
+_COLUMNS_AT_EACH_END = 8
 _HEADINGS = ("summary", "metric", "metrics")
-_SUMMARY_WORDS = {*Word.RIGHT.words, *Word.WRONG.words, *_HEADINGS, "value", "average", "mean", "std", "count"}
+_STATISTICS = frozenset("subtotal average mean median std min max count".split())
+_MAY_BE_ANSWERS = frozenset({*Word.RIGHT.words, *Word.WRONG.words, "value", "number", "error", "errors", "all"})
+_TOTAL = r"(?i)\b(sub|grand)?totals?\b"
 _FIGURE = re.compile(r"[-+(]?[\d.,][\d\s.,/%()±eE+-]*|#[A-Z/0]+[!?]")  # Or a spreadsheet's #DIV/0!
 _NAME_THEN_FIGURE = re.compile(rf"\s*[:=]\s*(?:{_FIGURE.pattern})$")
 
@@ -33,67 +41,142 @@ def names_summary(cell: str) -> bool:
     words = vocabulary.words(name)
     if not words or len(words) > _MOST_WORDS:
         return False
-    parts = (name, *words, *name.split())
-    return any(
-        is_margin(part) or part in _SUMMARY_WORDS or vocabulary.names_metric(part) or vocabulary.outcome_name(part)
-        for part in parts
-    )
+    return any(map(_is_summary_word, (name, *words, *name.split())))
+
+
+def _is_summary_word(word: str) -> bool:
+    is_listed = word in _HEADINGS or word in _STATISTICS or word in _MAY_BE_ANSWERS
+    return is_listed or is_margin(word) or vocabulary.names_metric(word) or vocabulary.outcome_name(word) is not None
 
 
 def reads_as_summary(row: Row) -> bool:
-    """Whether a row starts with the name of a summary, and holds nothing but such names and figures."""
-    cells = [cell.strip() for cell in row if cell.strip()]
-    if not cells or not names_summary(cells[0]):
-        return False
-    return all(_FIGURE.fullmatch(cell) or names_summary(cell) for cell in cells[1:])
+    """Whether a row holds the name of a summary, and otherwise only such names and figures."""
+    names = [cell for cell in map(str.strip, row) if cell and not _FIGURE.fullmatch(cell)]
+    return bool(names) and all(map(names_summary, names))
 
 
 def summary_findings(rows: Sequence[Row]) -> tuple[Finding, ...]:
     if not rows:
         return ()
-    text = f"Left out {counted(len(rows), 'summary row')} below the cases: {listed(map(_name, rows), 4)}."
+    text = f"Left out {counted(len(rows), 'summary row')}: {listed(dict.fromkeys(map(_name, rows)), 4)}."
     return (Finding("summary-rows", text),)
 
 
 def without_summary_rows(table: Table, missing: Collection[str] = ()) -> Table:
-    """A materialized table without the summaries at its end. Those that `missing` names stay, and are skipped."""
+    """A materialized table without its summaries. Those that `missing` names stay, and are skipped."""
     if table.size is None or table.stated:
         return table
-    last = _last_rows(table, table.columns[:_FIRST_COLUMNS], 1)
-    if not last or (_name(last[0]) and not names_summary(_name(last[0]))):
+    ends = list(dict.fromkeys([*table.columns[:_COLUMNS_AT_EACH_END], *table.columns[-_COLUMNS_AT_EACH_END:]]))
+    footer = _footer(table, ends)
+    suspects = {at: row for at, row in (_totals(table, ends, footer) | footer).items() if reads_as_summary(row)}
+    summaries = {at: row for at, row in _unlike_the_cases(table, suspects, footer).items() if _name(row) not in missing}
+    if not summaries:
         return table
-    named = list(takewhile(reads_as_summary, _last_rows(table, table.columns, _MOST_ROWS)))
-    above = [values[: len(values) - len(named)] for values in table.sample.values()]
-    footer = list(takewhile(lambda row: _name(row) not in missing and _is_unlike(row, above), named))
-    if not footer:
-        return table
-    cases = replace(table, findings=(*table.findings, *summary_findings(footer[::-1])))
-    return cases.where(f"{ROW} < {table.size - len(footer)}")
+    table = replace(table, findings=(*table.findings, *summary_findings(list(summaries.values()))))
+    return table.where(f"NOT list_contains({list(summaries)}, {ROW})")
 
 
-def _last_rows(table: Table, columns: Sequence[str], count: int) -> list[Row]:
-    """The last row first."""
+def _unlike_the_cases(table: Table, suspects: dict[int, Row], footer: dict[int, Row]) -> dict[int, Row]:
+    """Those that cannot be cases. A name is a class, or a word of the text, if even one row with it could be a case."""
+    if not suspects:
+        return {}
+    aside = set(map(tuple, [*suspects.values(), *footer.values()]))
+    cases = list(zip(*(row for row in zip(*table.sample.values(), strict=True) if row not in aside), strict=True))
+    uses = Counter(map(_name, suspects.values()))
+    kept = {
+        _name(row)
+        for at, row in suspects.items()
+        if not (cases and _is_unlike(row, cases, at in footer and uses[_name(row)] == 1))
+    }
+    # The sample may lack a rare class, so the names in the footer are sought in the whole column.
+    for row in filter(reads_as_summary, footer.values()):
+        name, column = _name(row), table.columns[_place_of_name(row)]
+        if len(_numbers_of_rows(table, f"trim({table.text(column)}) = {literal(name)}")) > uses[name]:
+            kept.add(name)
+    return {at: row for at, row in sorted(suspects.items()) if _name(row) not in kept}
+
+
+def _footer(table: Table, ends: Sequence[str]) -> dict[int, Row]:
+    """The last rows by their numbers, for as long as they read as summaries or are notes of one cell."""
+
+    def may_be_no_case(row: Row) -> bool:
+        return reads_as_summary(row) or sum(map(bool, row)) == 1 < len(row) - 1
+
     size = table.size or 0
-    texts = table.texts(columns, np.arange(max(0, size - count), size))
-    return list(zip(*map(reversed, texts), strict=True))
+    if not all(map(may_be_no_case, _rows(table, ends, range(size)[-1:]).values())):
+        return {}
+    last = _rows(table, table.columns, range(size)[-_MOST_LAST_ROWS:])
+    return {at: last[at] for at in takewhile(lambda at: may_be_no_case(last[at]), reversed(last))}
+
+
+def _totals(table: Table, ends: Sequence[str], footer: dict[int, Row]) -> dict[int, Row]:
+    """The rows anywhere that have the word "total" in a column where the sample or the footer has it."""
+    below = dict(zip(table.columns, zip(*footer.values(), strict=True), strict=False))
+    texts = {name: "\n".join([*table.sample[name], *below.get(name, ())]) for name in ends if table.is_text(name)}
+    # Cells of prose have the word too, and the first test spares most of them the second.
+    naming = [
+        name
+        for name, text in texts.items()
+        if "total" in text.lower() and any(re.search(_TOTAL, cell) for cell in text.split("\n") if len(cell) < 40)
+    ]
+    tests = [f"(strlen({cell}) < 40 AND regexp_matches({cell}, {literal(_TOTAL)}))" for cell in map(table.text, naming)]
+    found = _numbers_of_rows(table, " OR ".join(tests)) if tests else []
+    return _rows(table, table.columns, found) if 0 < len(found) < _MOST_SUBTOTALS else {}
+
+
+def _rows(table: Table, columns: Sequence[str], numbers: Sequence[int]) -> dict[int, Row]:
+    return dict(zip(numbers, zip(*table.texts(columns, np.array(numbers, np.int64)), strict=True), strict=True))
+
+
+def _numbers_of_rows(table: Table, condition: str) -> list[int]:
+    query = f"SELECT {ROW} FROM {table.sql} WHERE {condition} LIMIT {_MOST_SUBTOTALS}"
+    return sorted(number for (number,) in table.workspace.rows(query))
 
 
 def _name(row: Row) -> str:
-    return next((cell.strip() for cell in row if cell.strip()), "")
+    return row[_place_of_name(row)].strip()
 
 
-def _is_unlike(row: Row, columns: Sequence[Sequence[str]]) -> bool:
-    """Whether the row's name is no label, and a column of labels holds something new, which tells it from a case."""
-    if any(_name(row) in values for values in columns):
+def _place_of_name(row: Row) -> int:
+    return next(place for place, cell in enumerate(map(str.strip, row)) if cell and not _FIGURE.fullmatch(cell))
+
+
+def _is_unlike(row: Row, cases: Columns, is_once_below_them: bool) -> bool:
+    """Whether a row that reads as a summary cannot be one of the cases, whose columns are given."""
+    name, place = _name(row), _place_of_name(row)
+    if any(name in values for values in cases):
         return False
-    labels = [(cell, values) for cell, values in zip(row, columns, strict=True) if 2 * len(set(values)) <= len(values)]
-    is_heading = _name(row).lower() in _HEADINGS
-    has_figures = any(map(str.isdigit, "".join(row)))
-    return (is_heading or has_figures) and any(_is_new(cell, values) for cell, values in labels)
+    new = [cell for cell, values in zip(row, cases, strict=True) if _are_labels(values) and _is_new(cell, values)]
+    if any(map(_FIGURE.fullmatch, new)):
+        return True
+    # A model that failed may answer "error", and then the row is still a case.
+    may_be_an_answer = _MAY_BE_ANSWERS.issuperset(vocabulary.words(name))
+    if not may_be_an_answer and (_stands_among_ids(name, cases[place]) or _holds_sums(row, cases)):
+        return True
+    if not is_once_below_them or not new or (may_be_an_answer and any(row[:place])):
+        return False
+    if row.count(row[place]) > 1 and all(row):
+        return False  # A rare class that was predicted rightly.
+    return not may_be_an_answer or any(map(str.isdigit, "".join(row)))
+
+
+def _are_labels(values: Sequence[str]) -> bool:
+    return len(set(values)) <= min(len(values) / 2, _MOST_LABELS) and not any(map(is_fraction, set(values)))
+
+
+def _stands_among_ids(name: str, values: Sequence[str]) -> bool:
+    """Whether the values are numbers such as 17 or names such as img_17 that mostly differ, and the name is not."""
+    are_numbered = all(re.search(r"\d", value) and not is_fraction(value) for value in values)
+    return are_numbered and 2 * len(set(values)) > len(values) and not re.search(r"\d", name)
+
+
+def _holds_sums(row: Row, cases: Columns) -> bool:
+    figures = [(figure, values) for cell, values in zip(row, cases, strict=True) if (figure := as_number(cell))]
+    return bool(figures) and all(figure == sum(filter(None, map(as_number, values))) for figure, values in figures)
 
 
 def _is_new(cell: str, labels: Sequence[str]) -> bool:
     """Whether a cell is none of the labels, nor a number so near theirs that it may be a rare class."""
     numbers = [int(label) for label in set(labels) if label.isdecimal() and len(label) < 9]
     is_near = cell.isdecimal() and len(cell) < 9 and bool(numbers) and int(cell) <= max(numbers) + 2
-    return bool(labels) and cell not in labels and not is_near
+    return cell not in labels and not is_near
