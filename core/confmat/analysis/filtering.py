@@ -21,7 +21,7 @@ _EXAMPLE = "Write it as in SQL, such as: age > 30 AND region = 'west'"
 def filtered_rows(table: Table, condition: str) -> str:
     """A relation of the rows that meet a user's condition."""
     parsed = _parse(condition)
-    mentioned = [name for name in table.columns if name.lower().replace('"', '""') in parsed.lower()]
+    mentioned = mentioned_columns(table, parsed)
     for name in mentioned:
         _check_not_compared_with_number(table, name, parsed)
     first_error = None
@@ -39,6 +39,12 @@ def filtered_rows(table: Table, condition: str) -> str:
                 f" numbers, write TRY_CAST({visible(column_in_condition(name))} AS DOUBLE)."
             )
     raise filter_error(table.columns, first_error)
+
+
+def mentioned_columns(table: Table, condition: str) -> list[str]:
+    """The columns whose names the condition holds, if only within a longer word."""
+    text = condition.lower()
+    return [name for name in table.columns if name.lower().replace('"', '""') in text]
 
 
 def _parse(condition: str) -> str:

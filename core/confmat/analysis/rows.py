@@ -15,11 +15,9 @@ from confmat.analysis.filtering import sort_keys
 from confmat.analysis.label_scores import (
     OF_ACTUAL,
     OF_PREDICTED,
-    SCORES,
     are_probabilities,
     has_class_scores,
     label_scores,
-    score_list,
 )
 from confmat.analysis.tabulation import Tabulation
 from confmat.errors import InputError
@@ -128,6 +126,11 @@ class RowSet(Frozen, eq=False):
         """The file's columns, and any extracted answers or other model's answers."""
         return self.beside.table if self.beside else _with_extracted(self.tabulation.selection.rows)
 
+    @cached_property
+    def whole_table(self) -> Table:
+        """The same as `table`, with the scores of many classes too. It is what an export has."""
+        return self.tabulation.selection.rows.loaded.whole(self.table)
+
     @property
     def ranking(self) -> str | None:
         """What the default order is, in words. None if it is that of the file."""
@@ -176,20 +179,21 @@ class RowSet(Frozen, eq=False):
         added["predicted_class"] = f"({labels})[{_ANSWER} + 1]"
         if name := self.score_name:
             added |= {f"{name}_actual": _OF_ACTUAL, f"{name}_predicted": _OF_PREDICTED}
-        names = unique_names([*self.table.columns, *added])[-len(added) :]
+        names = unique_names([*self.whole_table.columns, *added])[-len(added) :]
         return dict(zip(names, added.values(), strict=True))
 
     @cached_property
     def typed_columns(self) -> dict[str, str]:
         """SQL for the file's columns. Text that holds numbers, dates or booleans becomes those, unless it is labels."""
-        table, selection = self.table, self.tabulation.selection
-        roles, scoring = selection.rows.roles, selection.rows.scoring
-        extracted = set(table.columns) - set(selection.table.columns)
+        table, selection = self.whole_table, self.tabulation.selection
+        roles = selection.rows.roles
+        extracted = set(self.table.columns) - set(selection.table.columns)
         labels = {roles.actual, *(model.predicted for model in roles.models), *extracted}
         texts = [name for name in table.columns if table.is_text(name) and name not in labels]
         # The classes' scores are known to be numbers, which saves a query for each of a thousand columns.
-        by_class = scoring.columns if scoring and len(scoring.columns) > 1 else ()
-        typed = {name: table.number(name) for name in by_class if name in texts}
+        scores = (model.scores for model in roles.models if model.scores and model.scores.classes)
+        by_class = {name for each in scores for name in each.columns}
+        typed = {name: table.number(name) for name in texts if name in by_class}
         others = [name for name in texts if name not in typed and column_kind(table, name) != "text"]
         typed |= {name: typed_sql(table, name) for name in others}
         typed |= _whole_numbers(table, [name for name in others if column_kind(table, name) == "number"])
@@ -200,7 +204,7 @@ class RowSet(Frozen, eq=False):
         selected = ", ".join(f"{sql} AS {identifier(name)}" for name, sql in columns.items())
         wanted = f'SELECT *, rowid AS "§order" FROM {self._order}'
         wanted += "" if most is None else f" WHERE rowid < {int(most)}"
-        return f'SELECT {selected} FROM {self.table.sql} JOIN ({wanted}) USING ({ROW}) ORDER BY "§order"'
+        return f'SELECT {selected} FROM {self.whole_table.sql} JOIN ({wanted}) USING ({ROW}) ORDER BY "§order"'
 
     def arrays(self, columns: dict[str, str], most: int | None = None) -> list[Any]:
         """The rows' numbers, from 0, and then the values of each named SQL expression."""
@@ -224,17 +228,16 @@ class RowSet(Frozen, eq=False):
         tabulation, selection = self.tabulation, self.tabulation.selection
         actual, predicted = tabulation.places(selection.table)
         truth, answer = (ACTUAL, PREDICTED) if selection.label_sets else (actual, predicted)
-        scores = label_scores(tabulation, _TRUTH, _ANSWER)
         placed = (
-            f"SELECT *, {truth} AS {_TRUTH}, {answer} AS {_ANSWER}, {actual} AS {_MATRIX_ROW},"
-            f" {predicted} AS {_MATRIX_COLUMN}, {score_list(tabulation)} AS {SCORES} FROM {selection.coded()}"
+            f"(SELECT * FROM (SELECT *, {truth} AS {_TRUTH}, {answer} AS {_ANSWER}, {actual} AS {_MATRIX_ROW},"
+            f" {predicted} AS {_MATRIX_COLUMN} FROM {tabulation.source(selection.table)}) WHERE {self.condition})"
         )
-        scored = (
-            f"SELECT {ROW}, {WEIGHT}, {_TRUTH}, {_ANSWER}, {scores.actual} AS {_OF_ACTUAL},"
-            f' {scores.predicted} AS {_OF_PREDICTED}, {scores.trust} AS "§trust"'
-            f" FROM ({placed}) WHERE {self.condition}"
-        )
-        return self._stored(f"SELECT {_KEPT} FROM ({scored}) ORDER BY {', '.join([*self._ranking_keys(), ROW])}")
+        with label_scores(tabulation, placed, _TRUTH, _ANSWER) as scores:
+            scored = (
+                f"SELECT {ROW}, {WEIGHT}, {_TRUTH}, {_ANSWER}, {scores.actual} AS {_OF_ACTUAL},"
+                f' {scores.predicted} AS {_OF_PREDICTED}, {scores.trust} AS "§trust" FROM {scores.rows}'
+            )
+            return self._stored(f"SELECT {_KEPT} FROM ({scored}) ORDER BY {', '.join([*self._ranking_keys(), ROW])}")
 
     def _ranking_keys(self) -> list[str]:
         selection, matrix = self.tabulation.selection, self._matrix

@@ -13,6 +13,7 @@ from confmat.errors import InputError
 from confmat.finding import Finding
 from confmat.matrix import ConfusionMatrix, Floats, Indexes
 from confmat.metrics import Design, LabelSets, Outcomes, Scores
+from confmat.metrics.curves.score_matrix import ScoreMatrix
 from confmat.metrics.curves.scores import RIGHT, WRONG
 from confmat.positive import default_positive
 from confmat.reading.dataset.dataset import Dataset, Rows
@@ -21,7 +22,6 @@ from confmat.reading.dataset.runs import POOLED, Run, Runs
 from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, WEIGHT, identifier
 from confmat.reading.table.table import Table
 from confmat.reading.table.workspace import QueryError
-from confmat.reading.values import natural_order
 from confmat.structs import Frozen, field, replace
 from confmat.text import quoted
 
@@ -29,7 +29,6 @@ _MOST_ROWS_UNFOLDED = 100_000
 _CLUSTER_GROUPS = 2**14
 """A larger table's clusters are dealt by their hash into this many groups, which bounds the work. The variance among
 random groups of clusters estimates that among the clusters themselves, here to about 1%."""
-_TOP_LOGIT, _SOFTMAX_TOTAL = '"§top logit"', '"§softmax total"'
 
 
 class RowCodes(NamedTuple):
@@ -84,10 +83,10 @@ class Selection(Frozen, eq=False):
         whole = cls(dataset, dataset.matrix, dataset.skipped, condition, run=run, relabelled=relabelled or {})
         if condition is None and not run.values and not relabelled:
             return whole
-        from confmat.analysis.filtering import filter_error, filtered_rows
+        from confmat.analysis.filtering import filter_error
 
         table = whole.table
-        relation = filtered_rows(table, condition) if condition else table.sql
+        relation = whole._meeting(condition) if condition else table.sql
         if whole.shown_run.values:
             relation = f"(SELECT * FROM {relation} WHERE {whole.shown_run.condition(table)})"
         try:
@@ -104,6 +103,16 @@ class Selection(Frozen, eq=False):
             )
         matrix = dataset.matrix.with_counts(rows[known], columns[known], counts[known])
         return replace(whole, matrix=matrix, skipped=float(counts[~known].sum()), relation=relation)
+
+    def _meeting(self, condition: str) -> str:
+        """A relation of the table's rows that meet a condition, which may name scores that were set aside."""
+        from confmat.analysis.filtering import filtered_rows, mentioned_columns
+
+        loaded = self.rows.loaded
+        table = loaded.with_scores(self.table, mentioned_columns(loaded.outline, condition))
+        relation = filtered_rows(table, condition)
+        added = table.columns[len(self.table.columns) :]
+        return f"(SELECT * EXCLUDE ({', '.join(map(identifier, added))}) FROM {relation})" if added else relation
 
     @property
     def runs(self) -> Runs | None:
@@ -155,17 +164,7 @@ class Selection(Frozen, eq=False):
         )
 
     def coded(self, table: Table | None = None) -> str:
-        table, scoring = table or self.table, self.rows.scoring
-        relation = f"(SELECT * FROM {self.labelled(table, self.relation)} WHERE {ACTUAL} >= 0)"
-        if scoring is None or not scoring.logits:
-            return relation
-        # What softmax needs of a whole row is worked out once, so that the SQL grows only as the classes do.
-        return (
-            "(SELECT *,"
-            f' list_sum(list_transform("§logits", lambda x: exp(x - {_TOP_LOGIT}))) AS {_SOFTMAX_TOTAL}'
-            f' FROM (SELECT *, list_max("§logits") AS {_TOP_LOGIT}'
-            f' FROM (SELECT *, {scoring.as_list(table)} AS "§logits" FROM {relation})))'
-        )
+        return f"(SELECT * FROM {self.labelled(table or self.table, self.relation)} WHERE {ACTUAL} >= 0)"
 
     def row_codes(self, table: Table) -> RowCodes:
         """The rows of `coded` as arrays. It takes no query where the table is in memory and all of it is selected."""
@@ -232,8 +231,7 @@ class Selection(Frozen, eq=False):
         if counts := self.dataset.label_counts:
             outcomes = Outcomes(*np.array(list(counts.values()), dtype=np.float64).T)
             return replace(LabelSets.from_matrix(self.matrix, members, list(counts)), label_counts=outcomes)
-        labels = sorted({label for labels in members.values() for label in labels}, key=natural_order)
-        return LabelSets.from_matrix(self.matrix, members, labels)
+        return LabelSets.from_matrix(self.matrix, members)
 
     @cached_property
     def score_owners(self) -> tuple[str, ...]:
@@ -248,26 +246,22 @@ class Selection(Frozen, eq=False):
         scoring = self.dataset.rows.scoring if self.dataset.rows else None
         return scoring is not None and not scoring.owners and self.matrix.pair is None
 
-    def score_values(self, table: Table) -> list[str]:
-        """SQL over `coded` for each of `score_owners`."""
+    @property
+    def score_matrix(self) -> ScoreMatrix | None:
+        """The scores of all the table's rows, by their numbers, where there is one for each class."""
+        scoring = self.dataset.rows.scoring if self.dataset.rows else None
+        return scoring.by_class if scoring else None
+
+    def single_score(self, table: Table) -> str:
+        """SQL over `coded` for the score, where there is only one."""
         scoring = self.rows.scoring
         assert scoring is not None
-        values = scoring.values(table)
-        if scoring.logits:
-            return [f"exp({value} - {_TOP_LOGIT}) / {_SOFTMAX_TOTAL}" for value in values]
+        value = scoring.value(table)
         if scoring.owners or self.matrix.pair is None:
-            return values
+            return value
         owner, other = (self.matrix.index(label) for label in self._owner_first(self.matrix.pair))
         # Rounded, so that 1 - 0.9 ties with 0.1.
-        return [f"CASE {PREDICTED} WHEN {owner} THEN {values[0]} WHEN {other} THEN round(1 - {values[0]}, 15) END"]
-
-    def score_list(self, table: Table) -> str:
-        """The same as `score_values`, as one list. With many classes it is far quicker to plan."""
-        scoring = self.rows.scoring
-        assert scoring is not None
-        if scoring.logits:
-            return f'list_transform("§logits", lambda x: exp(x - {_TOP_LOGIT}) / {_SOFTMAX_TOTAL})'
-        return scoring.as_list(table) if scoring.owners else f"[{self.score_values(table)[0]}]"
+        return f"CASE {PREDICTED} WHEN {owner} THEN {value} WHEN {other} THEN round(1 - {value}, 15) END"
 
     @cached_property
     def scores(self) -> Scores | None:
@@ -301,29 +295,29 @@ class Selection(Frozen, eq=False):
 
     @cached_property
     def confidences(self) -> Confidences:
-        rows, values = self._scored_rows(self.table_for_scores)
-        order, design = np.argsort(values[:, 0]), self.row_design(rows.weights, rows.clusters)
+        rows, scores = self._scored_rows(self.table_for_scores)
+        values = scores.column(0)
+        order, design = np.argsort(values), self.row_design(rows.weights, rows.clusters)
         cells = self.matrix.cells_at(rows.actual[order], rows.predicted[order])
         weights = None if rows.weights is None else rows.weights[order]
-        return Confidences(values[order, 0], cells, weights, design and design.taking(order))
+        return Confidences(values[order], cells, weights, design and design.taking(order))
 
-    def _scored_rows(self, table: Table) -> tuple[RowCodes, Floats]:
-        """The rows that weigh something and have all their scores, and their `score_values`."""
+    def _scored_rows(self, table: Table) -> tuple[RowCodes, ScoreMatrix]:
+        """The rows that weigh something and have all their scores, and their scores for `score_owners`."""
         scoring, rows = self.rows.scoring, self.row_codes(table)
         assert scoring is not None
-        values = scoring.matrix(table)
-        values = values if len(values) == len(rows.numbers) else values[rows.numbers]
-        if scoring.logits:
-            values = np.exp(values - values.max(axis=1, keepdims=True))
-            values /= values.sum(axis=1, keepdims=True)
-        elif not scoring.owners and self.matrix.pair is not None:
-            owner, other = (self.matrix.index(label) for label in self._owner_first(self.matrix.pair))
-            mirrored = np.floor((1 - values) * 1e15 + 0.5) / 1e15  # Rounded as in SQL.
-            values = np.select([rows.predicted[:, None] == side for side in (owner, other)], [values, mirrored], np.nan)
-        kept = np.asarray(~np.isnan(values).any(axis=1))
+        scores = scoring.matrix(table)
+        kept = scores.is_complete[rows.numbers]
         if rows.weights is not None:
             kept &= rows.weights > 0
-        return rows.where(kept), values if kept.all() else values[kept]
+        if scoring.owners or self.matrix.pair is None:
+            rows = rows.where(kept)
+            return rows, scores.taking(rows.numbers)
+        owner, other = (self.matrix.index(label) for label in self._owner_first(self.matrix.pair))
+        rows = rows.where(kept & ((rows.predicted == owner) | (rows.predicted == other)))
+        values = scores.column(0)[rows.numbers]
+        mirrored = np.floor((1 - values) * 1e15 + 0.5) / 1e15  # Rounded as in SQL.
+        return rows, ScoreMatrix(np.where(rows.predicted == owner, values, mirrored)[:, None])
 
     def _owner_first(self, pair: tuple[str, str]) -> tuple[str, str]:
         return pair if pair[0] == self.score_owners[0] else (pair[1], pair[0])

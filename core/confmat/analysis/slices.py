@@ -99,7 +99,7 @@ def sliceable_columns(results: Results) -> list[str]:
 def across_runs(results: AnyResults, by: Sequence[str]) -> AnyResults:
     """The results with the rows of every run that these columns tell apart."""
     for text in by if results.selection.run.values else ():
-        results = with_runs_of(results, SliceColumn.parse(results.selection.table, text).name)
+        results = with_runs_of(results, SliceColumn.parse(results.selection.rows.loaded.outline, text).name)
     return results
 
 
@@ -110,8 +110,8 @@ def slice_by(results: Results, *by: str) -> Slices:
     if not by:
         raise InputError("Name a column to slice by.")
     results = across_runs(results, by)
-    table = results.selection.table
-    columns = tuple(dict.fromkeys(SliceColumn.parse(table, text) for text in by))
+    outline = results.selection.rows.loaded.outline
+    columns = tuple(dict.fromkeys(SliceColumn.parse(outline, text) for text in by))
     counter = _SliceCounter(results, columns)
     slices = [(counter.sort_key(keys), counter.slice_at(place, keys)) for place, keys in enumerate(counter.keys)]
     slices.sort(key=lambda pair: pair[0])
@@ -125,10 +125,12 @@ class _SliceCounter:
     def __init__(self, results: Results, columns: Sequence[SliceColumn]) -> None:
         self.results, self.columns = results, columns
         selection, tabulation = results.selection, results.tabulation
-        self.table = table = selection.table
+        loaded, names = selection.rows.loaded, [column.name for column in columns]
+        self.table = table = loaded.with_scores(selection.table, names)
         # A multi-label file is sliced by whole sets, so that exact match and the averages follow.
         self.base = selection.matrix if selection.label_sets else tabulation.matrix
-        self.relation = selection.coded() if selection.label_sets else tabulation.coded()
+        coded = selection.coded() if selection.label_sets else tabulation.coded()
+        self.relation = loaded.with_scores(replace(selection.table, sql=coded), names).sql
         values = [f'"§value{place}"' for place in range(len(columns))]
         counts = table.workspace.store(self._counts_sql(values))
         try:

@@ -11,15 +11,20 @@ import numpy as np
 from confmat.analysis.classes import Order, ordered_labels
 from confmat.analysis.selection import Selection
 from confmat.matrix import ConfusionMatrix
+from confmat.metrics.arithmetic import cached_on_owner
+from confmat.metrics.curves.score_matrix import ScoreMatrix
 from confmat.metrics.entities import Entities
 from confmat.reading.labels.tags import are_tags
-from confmat.reading.table.sql import ACTUAL, PREDICTED, SCORE, double
+from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, SCORE, double, joined_by_row
 from confmat.reading.table.table import Table
+from confmat.reading.table.workspace import Workspace
 from confmat.structs import Frozen, Keyed, field
 
 if TYPE_CHECKING:
     from confmat.analysis.entities import TaggedRows
     from confmat.records.thresholds import ThresholdChoice
+
+_COMPARED = '"§compared"'
 
 
 class Tuning(NamedTuple):
@@ -101,19 +106,33 @@ class Tabulation(Frozen, eq=False):
         return None if tagged is None else tagged.count(self.selection)
 
     def coded(self, table: Table | None = None) -> str:
-        """A relation of the rows, with ACTUAL and PREDICTED as places in `matrix`, and SCORE as confidence.
+        """A relation of the rows, with ACTUAL and PREDICTED as places in `matrix`.
 
         `table` stands in for the selection's own, such as to read a file in place.
         """
-        table = table or self.selection.table
+        return self._recoded(table or self.selection.table, "")
+
+    def coded_with_confidence(self, table: Table) -> str:
+        """The same as `coded`, with SCORE for how strongly the model leaned towards its answer."""
+        scores = self.selection.score_matrix
+        if scores is None:
+            return self._recoded(table, f", {self._confidence(table)} AS {SCORE}")
+        return joined_by_row(self.coded(table), _stored_scores(scores, table.workspace, None, SCORE))
+
+    def _recoded(self, table: Table, more: str) -> str:
         actual, predicted = self.places(table)
-        return (
-            f"(SELECT * REPLACE ({actual} AS {ACTUAL}, {predicted} AS {PREDICTED}),"
-            f" {self._confidence(table)} AS {SCORE} FROM {self.selection.coded(table)})"
-        )
+        return f"(SELECT * REPLACE ({actual} AS {ACTUAL}, {predicted} AS {PREDICTED}){more} FROM {self.source(table)})"
+
+    def source(self, table: Table) -> str:
+        """The selection's coded rows, with what `places` needs of their scores."""
+        selection, scores = self.selection, self.selection.score_matrix
+        if self.threshold is None or scores is None:
+            return selection.coded(table)
+        column = selection.score_owners.index(self.threshold.owner)
+        return joined_by_row(selection.coded(table), _stored_scores(scores, table.workspace, column, _COMPARED))
 
     def places(self, table: Table) -> tuple[str, str]:
-        """SQL over the selection's coded rows for each one's row and column in `matrix`."""
+        """SQL over `source` for each row's row and column in `matrix`."""
         selection, shown = self.selection, self.matrix
         places = [shown.indexes.get(self.shown_as(label), 0) for label in selection.matrix.labels]
         places.append(1 if selection.label_sets else len(shown))
@@ -123,31 +142,27 @@ class Tabulation(Frozen, eq=False):
 
         predicted = recoded(PREDICTED)
         if self.threshold is not None:
-            values = selection.score_values(table)
-            score = values[selection.score_owners.index(self.threshold.owner)]
+            score = selection.single_score(table) if selection.score_matrix is None else _COMPARED
             high, low = predicted, len(shown)
             if not selection.has_only_confidence:
                 high = str(shown.index(self.shown_as(self.threshold.owner)))
                 low = shown.index(self.shown_as(self._other_side(self.threshold.owner)))
             predicted = (
-                f"CASE WHEN list_count({selection.score_list(table)}) < {len(values)} THEN {len(shown)}"
+                f"CASE WHEN {score} IS NULL THEN {len(shown)}"
                 f" WHEN {score} >= {double(self.threshold.value)} THEN {high} ELSE {low} END"
             )
         return recoded(ACTUAL), predicted
 
     def _confidence(self, table: Table) -> str:
-        """SQL for how strongly the model leaned towards its answer."""
         selection = self.selection
         if not selection.score_owners:
             return "NULL::DOUBLE"
-        values = selection.score_values(table)
-        if len(values) > 1:
-            return f"list_max({selection.score_list(table)})"
+        score = selection.single_score(table)
         if selection.has_only_confidence:
-            return values[0]
+            return score
         owner = selection.matrix.index(selection.score_owners[0])
-        said_owner = f"{values[0]} >= {double(self.threshold.value)}" if self.threshold else f"{PREDICTED} = {owner}"
-        return f"if({said_owner}, {values[0]}, 1 - ({values[0]}))"
+        said_owner = f"{score} >= {double(self.threshold.value)}" if self.threshold else f"{PREDICTED} = {owner}"
+        return f"if({said_owner}, {score}, 1 - ({score}))"
 
     def _other_side(self, owner: str) -> str:
         return self.selection.matrix.negative_of(owner) or f"not {owner}"
@@ -183,6 +198,13 @@ class Tabulation(Frozen, eq=False):
             [first, second, first, second, none, none],
             [counts.tp, counts.fn, counts.fp, counts.tn, *unscored],
         )
+
+
+@cached_on_owner
+def _stored_scores(scores: ScoreMatrix, workspace: Workspace, column: int | None, name: str) -> str:
+    """A table of each row's score in one column, or else of its highest. It is NULL where a row lacks any."""
+    values = scores.at(scores.highest) if column is None else scores.column(column)
+    return workspace.store_arrays({ROW: np.arange(len(scores)), name: np.where(scores.is_complete, values, np.nan)})
 
 
 def _remainder(whole: float, part: float) -> float:

@@ -12,7 +12,8 @@ from confmat.errors import InputError
 from confmat.reading import vocabulary
 from confmat.reading.labels.tags import IGNORED, are_tags
 from confmat.reading.table.coding import Coded, as_array, as_text, library_of
-from confmat.reading.table.frames import columns_of
+from confmat.reading.table.frames import are_flags, columns_of, flag_rows
+from confmat.reading.table.score_arrays import ScoreArray, numbered, stays_whole
 from confmat.reading.table.sql import unique_names
 from confmat.reading.values import match_key
 from confmat.structs import Struct, field
@@ -60,7 +61,7 @@ class Gathered(Struct):
         if getattr(values, "ndim", 1) > 1:
             # Rows of 0 and 1 stay whole: only both sides together tell one-hot rows from sets of labels.
             flags = values.ndim == 2 and values.shape[1] > 1 and values.dtype.kind in "biuf"
-            values = _rows_as_text(values) if flags else columns_of(role, values)[role]
+            values = flag_rows(values) if flags else columns_of(role, values)[role]
         return (self._add(role, values),)
 
     @staticmethod
@@ -86,12 +87,16 @@ class Gathered(Struct):
         classes = list(classes) or [str(place) for place in range(values.shape[1])]
         if values.ndim > 2 or len(classes) != values.shape[1]:
             raise InputError(f"{role} has the shape {values.shape}. It needs a column for each class in labels=.")
+        if values.dtype.kind in "biuf" and stays_whole(role, len(classes), ()):
+            return (self._add(role, ScoreArray(values, classes)),)
         return tuple(self._add(f"score_{name}", column) for name, column in zip(classes, values.T, strict=True))
 
     def check_numbered(self, truth: str, scores: tuple[str, ...]) -> None:
         """Columns that are only numbered fit classes 0, 1, 2…, and must not be guessed onto any others."""
-        numbers = [str(place) for place in range(len(scores))]
-        if len(scores) > 1 and list(scores) == [f"score_{number}" for number in numbers] and truth in self.columns:
+        array = self.columns.get(scores[0]) if scores else None
+        names = [f"score_{each}" for each in array.classes] if isinstance(array, ScoreArray) else list(scores)
+        numbers = numbered(len(names))
+        if len(names) > 1 and names == [f"score_{number}" for number in numbers] and truth in self.columns:
             coded = Coded.of(self.columns[truth])
             labels = {match_key(coded.texts[code]) for code in np.flatnonzero(np.bincount(coded.codes)).tolist()}
             if not labels <= {"", *numbers} and not all(label.startswith("[") for label in labels):
@@ -206,7 +211,7 @@ def padded_as_lists(actual: Any, predicted: Any) -> tuple[Any, Any]:
 def _holds_fractions(values: Any) -> bool:
     """Whether each row is a list of scores."""
     if isinstance(values, np.ndarray) and values.ndim == 2:
-        return values.shape[1] > 1 and values.dtype.kind in "iuf" and not ((values == 0) | (values == 1)).all()
+        return values.shape[1] > 1 and values.dtype.kind in "iuf" and not are_flags(values)
     nested = [row for row in values[:100] if isinstance(row, _LISTS)] if isinstance(values, list) else []
     return any(isinstance(each, float | np.floating) and each % 1 > 0 for row in nested for each in row)
 
@@ -216,8 +221,3 @@ def _numbers(role: str, values: Any) -> Any:
         return values if isinstance(values, np.ndarray) else np.array(values, dtype=np.float64)
     except (TypeError, ValueError):
         raise InputError(f"{role} must hold numbers, as many in each row.") from None
-
-
-def _rows_as_text(flags: Any) -> Coded:
-    distinct, codes = np.unique(flags.astype(np.int8), axis=0, return_inverse=True)
-    return Coded(codes.ravel(), [str(row) for row in distinct.tolist()])

@@ -17,6 +17,7 @@ from confmat.reading.load import FEW_CELLS, class_names, load_table
 from confmat.reading.options import NONE, ReadOptions
 from confmat.reading.table.coding import Coded, library_of
 from confmat.reading.table.frames import table_of_columns
+from confmat.reading.table.score_arrays import ArrayType
 from confmat.reading.table.table import Table
 from confmat.reading.table.workspace import Workspace
 from confmat.reading.values import are_indexes, is_fraction, list_members, looks_missing
@@ -76,6 +77,8 @@ def _model_as_named(table: Table, actual: str, options: ReadOptions) -> Model | 
 
 def _score_columns(table: Table, actual: str, names: tuple[str, ...], labels: tuple[str, ...]) -> ScoreColumns | None:
     """One column of numbers, or one for each class as `Gathered` names those of an array."""
+    if len(names) == 1 and (kind := ArrayType.of(table.types[names[0]])):
+        return ScoreColumns.of_list(names[0], table.workspace.score_arrays.classes(kind), asked=True)
     if not names or any(table.types[name] not in _FRACTIONS for name in names):
         return None
     if len(names) == 1:

@@ -12,6 +12,7 @@ Numbers: TypeAlias = Any
 """A float, or an array of them: one for each class, threshold or perturbed matrix."""
 
 _ROUNDING_ERROR = 1e-13
+_POWERS_OF_TEN = 10.0 ** np.arange(60)
 
 Owner = TypeVar("Owner")
 Result = TypeVar("Result")
@@ -32,6 +33,23 @@ def difference(first: Numbers, second: Numbers) -> Numbers:
     """`first - second`, and exactly zero where only rounding error tells them apart."""
     gap = first - second
     return np.where(np.abs(gap) <= _ROUNDING_ERROR * np.abs(first), 0.0, gap)[()]
+
+
+def as_doubles(numbers: np.ndarray) -> Floats:
+    """A new array of float64, in which a float32 goes by its digits. Widened directly, 0.7 would fall short of 0.7."""
+    doubles: Floats = np.add(numbers, 0.0, dtype=np.float64)  # Adding also turns -0.0 into 0.0.
+    if numbers.dtype.kind != "f" or numbers.itemsize > 4:
+        return doubles
+    left = np.flatnonzero(np.isfinite(doubles) & (doubles != 0))
+    decimals = 5 - np.floor(np.log10(np.abs(doubles[left]))).astype(np.int64)
+    for _ in range(4):  # Six digits may do, and nine always do.
+        up, down = _POWERS_OF_TEN[np.maximum(decimals, 0)], _POWERS_OF_TEN[np.maximum(-decimals, 0)]
+        rounded = np.rint(doubles[left] * up / down) * down / up
+        with np.errstate(over="ignore"):
+            fits = rounded.astype(np.float32) == numbers[left]
+        doubles[left[fits]] = rounded[fits]
+        left, decimals = left[~fits], decimals[~fits] + 1
+    return doubles
 
 
 def cached_on_owner(compute: Callable[[Owner, *Keys], Result]) -> Callable[[Owner, *Keys], Result]:

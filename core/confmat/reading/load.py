@@ -126,7 +126,7 @@ def with_roles(
     layout = find_layout(table)
     if not options.named_columns and not answers:
         table = with_one_hot_folded(table)
-    table, renamed = with_score_lists_spread(table, options.score)
+    table, renamed = with_score_lists_spread(table, options.score, options.named_columns)
     options = replace(options, score=renamed(options.score), predicted=renamed(options.predicted))
     roles = assign_roles(table, options, known_classes, answers and renamed(answers), layout)
     predicted = tuple(model.predicted for model in roles.models if model.predicted)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, cast
 
 from confmat.errors import InputError
-from confmat.reading.table.sql import literal
+from confmat.reading.table.sql import identifier, literal
 from confmat.text import FORMULA_START, SIGNED_NUMBER, listed, write_inert_csv
 
 if TYPE_CHECKING:
@@ -53,10 +53,12 @@ def write_rows(rows: RowSet, file: IO[str], format_name: str = "csv", most: int 
 
 def _csv_columns(rows: RowSet) -> dict[str, str]:
     """SQL for each cell's text. The added columns are the row's number, its two classes and any scores."""
-    table = rows.table
+    table = rows.whole_table
     number, actual, predicted, *scores = rows.added_columns.values()
     added = zip(rows.added_columns, [number, _inert(actual), _inert(predicted), *scores], strict=True)
-    return dict(added) | {name: _inert(table.text(name)) for name in table.columns}
+    numbers = {name for name in table.columns if table.types[name] in ("FLOAT", "DOUBLE")}
+    own = {name: identifier(name) if name in numbers else _inert(table.text(name)) for name in table.columns}
+    return dict(added) | own
 
 
 def _inert(text: str) -> str:

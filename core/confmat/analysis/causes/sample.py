@@ -52,7 +52,8 @@ class Source:
         selection = results.selection
         self.loaded = selection.rows.loaded
         is_plain = not (selection.relation or question.fixed or selection.cluster) and results.threshold is None
-        self.in_place = is_plain and not (self.loaded.is_materialized or self.loaded.table.widened)
+        is_read_whole = self.loaded.is_materialized or self.loaded.table.widened or selection.score_matrix is not None
+        self.in_place = is_plain and not is_read_whole
         self.table = self.loaded.table if self.in_place else selection.table
         self.by_sets = results.is_multi_label and not question.is_about_labels_on_show
         self.matrix = results.whole_matrix if self.by_sets else results.matrix
@@ -61,7 +62,7 @@ class Source:
         """A relation of the rows on show, with ACTUAL and PREDICTED as places in `matrix`, WEIGHT and SCORE."""
         if self.by_sets:
             return f"(SELECT *, NULL::DOUBLE AS {SCORE} FROM {self.results.selection.coded(table)})"
-        return self.results.tabulation.coded(table)
+        return self.results.tabulation.coded_with_confidence(table)
 
     def cells(self) -> str:
         """A relation that adds up as the coded rows do. It is made from the matrix if that saves reading the file."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from confmat.errors import InputError
 from confmat.matrix import Floats, Indexes
 from confmat.metrics.arithmetic import cached_on_owner
 from confmat.metrics.curves.ranking import Ranking, RowPlaces
+from confmat.metrics.curves.score_matrix import ScoreMatrix
 from confmat.metrics.design import Design
 from confmat.structs import Frozen, replace
 from confmat.text import listed, quoted
@@ -23,6 +24,14 @@ if TYPE_CHECKING:
 RIGHT, WRONG = "right", "wrong"
 
 
+class TrueRanks(NamedTuple):
+    """For each row, how many classes score over the true one, how many are level with it, and how many come first."""
+
+    higher: Indexes
+    level: Indexes
+    ahead: Indexes
+
+
 class Scores(Frozen, eq=False):
     """Each column of scores has an owner: the class that a high score points to.
 
@@ -32,7 +41,7 @@ class Scores(Frozen, eq=False):
     labels: tuple[str, ...]
     actual: Indexes
     owners: tuple[str, ...]
-    values: Floats
+    values: Floats | ScoreMatrix
     """A row for each entry of `actual` and a column for each owner. No NaN."""
     weights: Floats | None
     probabilities: bool
@@ -48,11 +57,15 @@ class Scores(Frozen, eq=False):
         return replace(
             self,
             actual=self.actual[rows],
-            values=self.values[rows],
+            values=self.matrix.taking(rows),
             weights=None if self.weights is None else self.weights[rows],
             design=self.design.taking(rows) if self.design else None,
             predicted=None if self.predicted is None else self.predicted[rows],
         )
+
+    @cached_property
+    def matrix(self) -> ScoreMatrix:
+        return self.values if isinstance(self.values, ScoreMatrix) else ScoreMatrix(self.values)
 
     @cached_property
     def support(self) -> Mapping[str, float]:
@@ -90,7 +103,7 @@ class Scores(Frozen, eq=False):
             return len(self.labels) == 2 and self.owners[0] in self.labels
         if len(self.owners) > 2 or not self.support.keys() <= set(self.owners):
             return False
-        return bool(np.all(np.abs(self.values[:, 0] + self.values[:, 1] - 1) < 1e-6))
+        return bool(np.all(np.abs(self.matrix.column(0) + self.matrix.column(1) - 1) < 1e-6))
 
     def has_curve(self, label: str) -> bool:
         return label in self._columns or (self.two_sided and len(self.owners) == 1 and label in self.labels)
@@ -109,10 +122,10 @@ class Scores(Frozen, eq=False):
 
     def uncached_curve(self, label: str) -> Curve:
         """The class's curve. It is cached only in a binary task: a thousand would double the memory in use."""
-        return self.curve(label) if len(self.owners) <= 2 else self._sorted(label)
+        return self.curve(label) if len(self.owners) <= 2 else self._sorted(label, self.column(label))
 
     def column(self, label: str) -> Floats:
-        return np.ascontiguousarray(self.values[:, self._columns[label]], dtype=np.float64)
+        return self.matrix.column(self._columns[label])
 
     def score_for(self, label: str) -> Floats:
         """The class's own column, or the mirror image of the other class's."""
@@ -126,26 +139,26 @@ class Scores(Frozen, eq=False):
     @cached_property
     def top_answer(self) -> Scores:
         """Each row's highest score, as the confidence in an answer that is right or wrong."""
-        highest = self.values.max(axis=1).astype(np.float64)
-        right = self.true_scores == highest
-        top = np.flatnonzero(right)
-        right[top] = self.classes_ahead(top) == 0
-        actual = (~right).astype(np.int64)
-        return Scores((RIGHT, WRONG), actual, (RIGHT,), highest[:, None], self.weights, True, True, self.design)
+        highest, actual = self.matrix.at(self.matrix.highest), (self.true_ranks.ahead > 0) | (self.true_columns < 0)
+        values = highest[:, None]
+        return Scores((RIGHT, WRONG), actual.astype(np.int64), (RIGHT,), values, self.weights, True, True, self.design)
 
-    def classes_ahead(self, rows: Indexes | slice) -> Indexes:
-        """For each of these rows, how many classes rank above the true one.
-
-        Among classes that tie, the model's own answer comes first, and then the earlier column.
-        """
-        values, own, true = self.values[rows], self.true_scores[rows, None], self.true_columns[rows, None]
+    @cached_property
+    def true_ranks(self) -> TrueRanks:
+        """Among classes that tie, the model's own answer comes first, and then the earlier column."""
+        true, own = self.true_columns, self.matrix.stored_at(self.true_columns)
+        answers = np.full(len(true), -1) if self.predicted is None else self._column_by_label[self.predicted]
+        higher, level, ahead = np.empty((3, len(true)), dtype=np.int64)
         columns = np.arange(len(self.owners))
-        first = columns < true
-        if self.predicted is not None:
-            answer = self._column_by_label[self.predicted[rows], None]
-            first = (first | (columns == answer)) & (answer != true)
-        ahead: Indexes = ((values > own) | ((values == own) & first)).sum(axis=1)
-        return ahead
+        for rows, block in self.matrix.stored_blocks():
+            ahead[rows] = higher[rows] = (block > own[rows, None]).sum(axis=1)
+            is_level = block == own[rows, None]
+            level[rows] = is_level.sum(axis=1)
+            tied = np.flatnonzero(level[rows] > 1)
+            own_column, answer = true[rows][tied, None], answers[rows][tied, None]
+            is_first = ((columns < own_column) | (columns == answer)) & (answer != own_column)
+            ahead[rows][tied] += (is_level[tied] & is_first).sum(axis=1)
+        return TrueRanks(higher, level, ahead)
 
     def rows_of(self, label: str) -> np.ndarray:
         return np.asarray(self.actual == self._places.get(label, -1))
@@ -163,14 +176,20 @@ class Scores(Frozen, eq=False):
     @cached_property
     def true_scores(self) -> Floats:
         """For each row, the score of its true class, or minus infinity."""
-        found = self.values[np.arange(len(self.actual)), self.true_columns].astype(np.float64)
-        return np.where(self.true_columns < 0, -np.inf, found)
+        return np.where(self.true_columns < 0, -np.inf, self.matrix.at(self.true_columns))
 
-    def _sorted(self, label: str) -> Curve:
+    def _ranked_values(self, label: str) -> Floats:
+        """What the class's `ranking` sorts."""
+        if len(self.owners) > 2:
+            return self.matrix.sortable_column(self._columns[label])
+        # By −p, since rounding would make 1 − p tie scores that differ, such as 1e-20 and 1e-30.
+        return self.column(label) if label in self._columns else -self.column(self.owners[0])
+
+    def _sorted(self, label: str, values: Floats) -> Curve:
         from confmat.metrics.curves.curve import Curve
         from confmat.metrics.curves.sorted_scores import SortedScores
 
-        values, chosen = self.column(label), self.rows_of(label)
+        chosen = self.rows_of(label)
         positive, negative = (SortedScores.of(values, self.weights, rows) for rows in (chosen, ~chosen))
         return Curve(positive, negative, self.probabilities)
 
@@ -186,7 +205,7 @@ class Scores(Frozen, eq=False):
 @cached_on_owner
 def _cached_curve(scores: Scores, label: str) -> Curve:
     if label in scores.owners:
-        return scores._sorted(label)
+        return scores._sorted(label, scores.column(label))
     return scores.curve(scores.owners[0]).mirrored(1.0 if scores.probabilities else 0.0)
 
 
@@ -203,8 +222,7 @@ def _cached_calibration(scores: Scores, label: str) -> Calibration:
 
 
 def _row_places(scores: Scores, label: str) -> RowPlaces:
-    values = scores.column(label) if label in scores.owners else -scores.column(scores.owners[0])
-    return scores.ranking(label).places_of(values, scores.rows_of(label))
+    return scores.ranking(label).places_of(scores._ranked_values(label), scores.rows_of(label))
 
 
 _cached_places = cached_on_owner(_row_places)
@@ -212,7 +230,6 @@ _cached_places = cached_on_owner(_row_places)
 
 @cached_on_owner
 def _cached_ranking(scores: Scores, label: str) -> Ranking:
-    if label in scores.owners:
-        return scores.uncached_curve(label).ranking
-    # Ranked by −p: rounding would make 1 − p tie scores that differ, such as 1e-20 and 1e-30.
-    return scores.curve(scores.owners[0]).mirrored(0.0).ranking
+    if len(scores.owners) > 2:
+        return scores._sorted(label, scores._ranked_values(label)).ranking
+    return (scores.curve(label) if label in scores.owners else scores.curve(scores.owners[0]).mirrored(0.0)).ranking

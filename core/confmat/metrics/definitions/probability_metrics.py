@@ -34,13 +34,21 @@ def _unscored(scores: Scores, label: str | None) -> ScoreResult | None:
     return undefined(f"There is no probability for {listed(missing, 3)}.") if missing else None
 
 
+def _squared_errors(scores: Scores) -> Floats:
+    """For each row, summed over the classes."""
+    squares = np.empty(len(scores.actual))
+    for rows, block in scores.matrix.blocks():
+        block[np.arange(len(block)), scores.true_columns[rows]] -= 1
+        squares[rows] = np.einsum("ij,ij->i", block, block)
+    return squares
+
+
 class Brier(ScoreMetric):
     def evaluate(self, scores: Scores, label: str | None) -> ScoreResult:
         if refusal := _unscored(scores, label):
             return refusal
         if label is None:
-            others = np.einsum("ij,ij->i", scores.values, scores.values, dtype=np.float64) - scores.true_scores**2
-            most, squares = 2, others + np.minimum((1 - scores.true_scores) ** 2, 1)
+            most, squares = 2, _squared_errors(scores)
         else:
             most, squares = 1, (scores.column(label) - scores.rows_of(label)) ** 2
         loss = RowAverage.of(scores, squares)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from confmat.matrix import Floats, Indexes
-from confmat.metrics.arithmetic import cached_on_owner, ratio_or_zero
+from confmat.matrix import Floats
+from confmat.metrics.arithmetic import ratio_or_zero
 from confmat.metrics.bounds import Interval, scaled_wilson, wilson
 from confmat.metrics.curves.ranking import Ranking, RowPlaces
 from confmat.metrics.curves.scores import Scores
@@ -166,13 +166,6 @@ AVERAGE_PRECISION = RankMetric(
 )
 
 
-@cached_on_owner
-def _true_class_ranks(scores: Scores) -> tuple[Indexes, Indexes, Indexes]:
-    """For each row, how many classes score over the true one, how many come before it, and how many are level."""
-    own = scores.true_scores[:, None]
-    return (scores.values > own).sum(axis=1), scores.classes_ahead(slice(None)), (scores.values == own).sum(axis=1)
-
-
 class TopK(ScoreMetric, kw_only=True):
     k: int
 
@@ -182,7 +175,7 @@ class TopK(ScoreMetric, kw_only=True):
         return super().lacks(evidence)
 
     def evaluate(self, scores: Scores, label: str | None) -> ScoreResult:
-        higher, ahead, level = _true_class_ranks(scores)
+        higher, level, ahead = scores.true_ranks
         scored = scores.true_columns >= 0
         is_hit = (ahead < self.k) & scored
         hits = RowAverage.of(scores, is_hit.astype(np.float64))

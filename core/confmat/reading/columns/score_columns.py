@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import combinations
 
 from confmat.errors import InputError, Option
 from confmat.positive import conventional_positive
 from confmat.reading import vocabulary
 from confmat.reading.columns.profile import Column, names_of
+from confmat.reading.columns.score_lists import long_score_lists
+from confmat.reading.table.sql import unique_names
 from confmat.reading.values import BOOLEANS, are_indexes, as_number, class_key, looks_missing
 from confmat.reading.vocabulary import Word
 from confmat.structs import Frozen
@@ -35,6 +37,20 @@ class ScoreColumns(Frozen):
     @classmethod
     def of(cls, column: Column, asked: bool = False) -> ScoreColumns:
         return cls((column.name,), stem=column.name, asked=asked)
+
+    @classmethod
+    def of_list(cls, name: str, classes: tuple[str, ...], asked: bool = False) -> ScoreColumns:
+        return cls((name,), classes, name, asked)
+
+    @property
+    def is_list(self) -> bool:
+        """True if one column holds the scores of all the classes."""
+        return len(self.columns) < len(self.classes)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """A name for each score: its column's or, within a list, one such as probs_3."""
+        return tuple(unique_names(f"{self.stem}_{each}" for each in self.classes)) if self.is_list else self.columns
 
 
 @lru_cache(maxsize=2**14)
@@ -85,15 +101,16 @@ def aliases(classes: Collection[str]) -> dict[str, str]:
 
 def find_scores(candidates: Sequence[Column], truth: Column, known: Sequence[str]) -> list[ScoreColumns]:
     """Sets of per-class columns, then single scores. `known` are class names from outside the truth column."""
+    lists = _lists(candidates, truth)
     if not any(column.numbers for column in candidates):
-        return []
+        return lists
     classes = _class_keys(truth, known)
     nameless = [column for column in candidates if vocabulary.is_placeholder(column.name) and column.fractional]
     if len(nameless) > 1 and vocabulary.is_nameless(nameless[0].name):
         run = [column for column in candidates if vocabulary.is_nameless(column.name) and column.numbers]
         run = nameless if _add_up_to_one(nameless) or not _add_up_to_one(run) else run
         return [ScoreColumns(tuple(names_of(run)), tuple(map(str, range(len(run)))))]
-    groups = _per_class(candidates, classes)
+    groups = [*lists, *_per_class(candidates, classes)]
     grouped = {name for group in groups for name in group.columns}
     singles = [column for column in candidates if column.name not in grouped and _is_single(column, truth, classes)]
     # A probability says more than any other score.
@@ -102,6 +119,8 @@ def find_scores(candidates: Sequence[Column], truth: Column, known: Sequence[str
 
 
 def asked_scores(columns: Sequence[Column], truth: Column, known: Sequence[str]) -> list[ScoreColumns]:
+    if (lists := _lists(columns, truth, asked=True)) and len(lists) == len(columns):
+        return lists
     if wordy := [column for column in columns if column.filled and not column.numbers]:
         raise InputError(Option("score"), f" names {listed(names_of(wordy))}, which does not hold numbers.")
     classes = _class_keys(truth, known)
@@ -111,6 +130,13 @@ def asked_scores(columns: Sequence[Column], truth: Column, known: Sequence[str])
     if len(columns) == len(truth.labels) > 2 or len(columns) == len(known) > 2:
         return [ScoreColumns(tuple(names_of(columns)), tuple(map(str, range(len(columns)))), asked=True)]
     return [ScoreColumns.of(column, asked=True) for column in columns]
+
+
+def _lists(columns: Sequence[Column], truth: Column, asked: bool = False) -> list[ScoreColumns]:
+    names = names_of(columns)
+    found = long_score_lists(truth.table, names if asked else ())
+    lists = (ScoreColumns.of_list(name, found[name], asked) for name in names if name in found)
+    return sorted(lists, key=lambda each: _are_raw(each.stem))
 
 
 def _class_keys(truth: Column, known: Sequence[str]) -> set[str]:

@@ -40,7 +40,6 @@ from confmat.text import quoted
 if TYPE_CHECKING:
     from confmat.records.saved import SavedReport
 
-_FEW_SCORES = 20
 _ABOUT_THE_SOURCE = frozenset(
     "edited several-runs possible-runs malformed-rows summary-rows unmatched-predictions assumed-orientation"
     " missing-scores merged-spellings several-models several-sheets decided-by-score weighted repeated-cases"
@@ -134,7 +133,7 @@ def _with_scores(rows: Rows, scored: Table, tally: PairCounts) -> tuple[Rows, Pa
     loaded, model, spelling = rows.loaded, rows.model, rows.spelling
     scoring = None
     if spelling.members is None:
-        scoring = read_scoring(scored, model, spelling, _matrix(spelling, tally)[0], loaded.options, loaded.names)
+        scoring = read_scoring(loaded, scored, model, spelling, _matrix(spelling, tally)[0])
     if scoring is None:
         if model.predicted is None:
             raise InputError(
@@ -178,7 +177,7 @@ def _weights_count_rows(loaded: LoadedTable, model: Model, matrix: ConfusionMatr
 
 def _decided(scored: Table, scoring: Scoring, spelling: Spelling, loaded: LoadedTable) -> tuple[Spelling, PairCounts]:
     """The labels and the counts, with the scores' decisions as the predictions."""
-    places, decided = scoring.decide(scored)
+    places, decided = scoring.decide(scored), scoring.choices
     labels = tuple(dict.fromkeys((*spelling.labels, *decided)))
     prediction = {"": None} | {str(place): label for place, label in enumerate(decided)}
     tally = count_codes(scored.coded(loaded.roles.actual), Coded(places + 1, list(prediction)), loaded.weights(scored))
@@ -286,10 +285,10 @@ def _matrix(spelling: Spelling, tally: PairCounts) -> tuple[ConfusionMatrix, flo
 
 
 def _scored_columns(loaded: LoadedTable, model: Model, others: Sequence[str | None]) -> Table:
-    """A materialized table of the columns that the scores need, which take several passes."""
+    """A materialized table of the labels and any single score, which take several passes."""
     table, roles = loaded.table, loaded.roles
-    if model.scores is None or table.held or (table.size is not None and len(model.scores.columns) <= _FEW_SCORES):
-        return table
+    if model.scores is None or table.size is not None:
+        return loaded.materialize()
     labels = {name: identifier(name) for name in (roles.actual, model.predicted, roles.weight, *others) if name}
-    scores = {name: table.number(name) for name in model.scores.columns}
+    scores = {} if model.scores.classes else {name: table.number(name) for name in model.scores.columns}
     return replace(table, filler=None).selecting(scores | labels).materialize()

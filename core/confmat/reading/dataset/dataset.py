@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import cached_property
 from threading import Lock
 from typing import TYPE_CHECKING
@@ -13,16 +13,19 @@ from confmat.finding import Finding
 from confmat.matrix import ConfusionMatrix, Floats, Indexes
 from confmat.metrics.arithmetic import cached_on_owner
 from confmat.reading.columns.roles import Model, Roles
+from confmat.reading.columns.score_columns import ScoreColumns
+from confmat.reading.columns.score_lists import long_score_lists
 from confmat.reading.columns.weights import weight_sql
 from confmat.reading.dataset.runs import POOLED, Run, Runs
-from confmat.reading.dataset.scoring import Scoring
+from confmat.reading.dataset.scoring import DECISION, Scoring
 from confmat.reading.labels.spellings import NOT_A_LABEL, Spelling
 from confmat.reading.options import ReadOptions
 from confmat.reading.table.coding import Coded
-from confmat.reading.table.sql import ACTUAL, PREDICTED, WEIGHT, literals
+from confmat.reading.table.score_arrays import MOST_SCORES_AS_COLUMNS
+from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, WEIGHT, identifier, joined_by_row, literals
 from confmat.reading.table.table import Table
 from confmat.reading.table.workspace import Workspace
-from confmat.structs import Frozen, field
+from confmat.structs import Frozen, field, replace
 
 _MOST_CHARACTERS_IN_SQL = 2**20
 
@@ -41,6 +44,7 @@ class LoadedTable(Frozen, eq=False):
     check_unchanged: Callable[[], None] = lambda: None
     _lock: Lock = field(default_factory=Lock)
     _materialized: list[Table] = field(default_factory=list)
+    _class_scores: dict[tuple[str, ...], np.ndarray] = field(default_factory=dict)
 
     @property
     def is_materialized(self) -> bool:
@@ -62,16 +66,81 @@ class LoadedTable(Frozen, eq=False):
         return np.where(np.isfinite(weights) & (weights > 0), weights, 0.0)
 
     def materialize(self) -> Table:
-        """All rows and columns. A large file is first counted in place, and copied only when its rows are wanted."""
+        """All rows, and all columns but those that `aside` has.
+
+        A large file is first counted in place, and copied only when its rows are wanted.
+        """
         with self._lock:
             if not self._materialized:
+                narrow = self.table.without({column for each in self.aside for column in each.columns})
+                self._materialized.append(self._copy_of(narrow))
+            return self._materialized[0]
+
+    def _copy_of(self, table: Table) -> Table:
+        if self.table.size is not None:
+            return table.materialize()
+        self.check_unchanged()
+        copy = table.materialize()
+        self.check_unchanged()
+        return copy
+
+    @cached_property
+    def aside(self) -> list[ScoreColumns]:
+        """The scores for many classes. Each set is held as one array, beside a table that is narrow without them."""
+        lists = (ScoreColumns.of_list(name, classes) for name, classes in long_score_lists(self.table).items())
+        found = [*(model.scores for model in self.roles.models if model.scores), *lists]
+        return list({each.columns: each for each in found if len(each.classes) > MOST_SCORES_AS_COLUMNS}.values())
+
+    def class_scores(self, scores: ScoreColumns, size: int) -> np.ndarray:
+        """The array with a column for each class, and a row for each of the `size` rows, as the file has them."""
+        from confmat.reading.dataset.class_scores import read_class_scores
+
+        with self._lock:
+            if scores.columns not in self._class_scores:
                 if self.table.size is None:
                     self.check_unchanged()
-                table = self.table.materialize()
-                if table is not self.table:
-                    self.check_unchanged()
-                self._materialized.append(table)
-            return self._materialized[0]
+                self._class_scores[scores.columns] = read_class_scores(self.table, scores, size)
+            return self._class_scores[scores.columns]
+
+    @cached_property
+    def outline(self) -> Table:
+        """The table with the names of all the columns that a user may name. It is not for queries."""
+        lists = {each.columns[0]: each.names for each in self.aside if each.is_list}
+        types = {name: kind for column, kind in self.table.types.items() for name in lists.get(column, [column])}
+        return replace(self.table, types=types)
+
+    def with_scores(self, table: Table, names: Collection[str]) -> Table:
+        """Some of the materialized table's rows, with those of these columns that were set aside, as numbers."""
+        arrays = {
+            name: self.class_scores(each, self.materialize().size or 0)[:, place]
+            for each in self.aside
+            for place, name in enumerate(each.names)
+            if name in names and name not in table.types
+        }
+        if not arrays:
+            return table
+        types = {name: "FLOAT" if array.itemsize == 4 else "DOUBLE" for name, array in arrays.items()}
+        return replace(table, sql=joined_by_row(table.sql, self._registered(arrays)), types={**table.types, **types})
+
+    def _registered(self, arrays: Mapping[str, np.ndarray]) -> str:
+        return self.table.workspace.register({ROW.strip('"'): self._numbers, **arrays})
+
+    @cached_property
+    def _numbers(self) -> np.ndarray:
+        return np.arange(self.materialize().size or 0)
+
+    def whole(self, table: Table) -> Table:
+        """A materialized table with all the columns that were set aside, in their places and as the file has them."""
+        if not self.aside:
+            return table
+        lists = [each for each in self.aside if each.is_list]
+        table = self.with_scores(table, {name for each in lists for name in each.names})
+        if written := [name for each in self.aside if not each.is_list for name in each.columns]:
+            source = self._copy_of(self.table)
+            scores = f"(SELECT {ROW}, {', '.join(map(identifier, written))} FROM {source.sql})"
+            types = {**table.types, **{name: source.types[name] for name in written}}
+            table = replace(table, sql=joined_by_row(table.sql, scores), types=types)
+        return replace(table, types={name: table.types[name] for name in (*self.outline.columns, *table.columns)})
 
 
 class Rows(Frozen, eq=False):
@@ -80,7 +149,7 @@ class Rows(Frozen, eq=False):
     spelling: Spelling
     scoring: Scoring | None = None
     scored: Table | None = None
-    """The few columns that the scores need, already materialized."""
+    """A materialized table with at least the labels, the weights and any single score."""
     runs: Runs | None = None
     opening_run: Run = POOLED
     """The run to show first. The dataset's own matrix counts the rows of every run."""
@@ -100,7 +169,7 @@ class Rows(Frozen, eq=False):
             answers = table.coded(self.model.predicted).taking(rows)
         else:
             assert self.scoring is not None
-            answers = Coded(self.scoring.decide(table, rows)[0] + 1, list(spelling.prediction))
+            answers = Coded(self.scoring.decide(table)[rows] + 1, list(spelling.prediction))
         return (
             spelling.codes(spelling.truth, truths.texts, NOT_A_LABEL)[truths.codes],
             spelling.codes(spelling.prediction, answers.texts, len(spelling.labels))[answers.codes],
@@ -108,18 +177,18 @@ class Rows(Frozen, eq=False):
 
     def coded(self, table: Table, source: str | None = None) -> str:
         """A relation of the table's rows with ACTUAL and PREDICTED as places among the labels, and WEIGHT."""
-        roles = self.loaded.roles
+        roles, source = self.loaded.roles, source or table.sql
         if self.model.predicted is not None:
             answer = table.text(self.model.predicted)
         else:
             assert self.scoring is not None
-            answer = f"coalesce({self.scoring.decision(table)[0]}::VARCHAR, '')"
+            source, answer = self.scoring.with_decision(table, source), f"coalesce(nullif({DECISION}, -1)::VARCHAR, '')"
         weight = weight_sql(self.loaded.table, roles.weight) if roles.weight else "1"
         truths, answers = self._code_tables
         return (
             f"(SELECT given.*, t.code AS {ACTUAL}, p.code AS {PREDICTED} FROM"
             f' (SELECT *, {table.text(roles.actual)} AS "§truth", {answer} AS "§answer", {weight}::DOUBLE AS {WEIGHT}'
-            f" FROM {source or table.sql}) AS given"
+            f" FROM {source}) AS given"
             f' JOIN {truths} AS t ON t.written = "§truth" JOIN {answers} AS p ON p.written = "§answer")'
         )
 

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-import numpy as np
-
 from confmat.errors import InputError
 from confmat.finding import Finding
+from confmat.metrics.curves.score_matrix import ScoreMatrix
 from confmat.reading import vocabulary
 from confmat.reading.columns.marks import MARK_WORDS, Marks
 from confmat.reading.columns.roles import Model, Roles
@@ -16,7 +15,7 @@ from confmat.reading.dataset.dataset import Dataset, Rows
 from confmat.reading.dataset.runs import Run
 from confmat.reading.dataset.scoring import Scoring
 from confmat.reading.table.pair_counts import PairCounts, count_pairs
-from confmat.reading.table.sql import ACTUAL, PREDICTED
+from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW
 from confmat.reading.table.table import Table
 from confmat.structs import replace
 from confmat.text import counted, listed, quoted
@@ -39,10 +38,10 @@ def findings_about(rows: Rows, tally: PairCounts) -> Iterator[Finding]:
     if scoring and model.predicted is None:
         yield _decided_by_score(scoring)
     if scoring and rows.scored:
-        yield from _missing_scores(rows.scored, scoring)
+        yield from _missing_scores(scoring.matrix(rows.scored))
     marks = marks_of(model, roles)
     if marks and _may_disagree(rows, marks, tally):
-        yield from _disagreement(rows, rows.loaded.table, marks)
+        yield from _disagreement(rows, rows.scored or rows.loaded.table, marks)
 
 
 def findings_in_run(dataset: Dataset, run: Run) -> list[Finding]:
@@ -55,7 +54,7 @@ def findings_in_run(dataset: Dataset, run: Run) -> list[Finding]:
     outdated = set(_ABOUT_ROWS)
     again: list[Finding] = []
     if rows.scoring and "missing-scores" in found:
-        again += _missing_scores(table, rows.scoring)
+        again += _missing_scores(rows.scoring.matrix(whole).taking(table.arrays([ROW])[0]))
     if "disagrees-with-file" in found and (marks := marks_of(rows.model, rows.roles)):
         again += _disagreement(rows, table, marks)
     if rows.spelling.members is None and not found.isdisjoint(_ABOUT_ANSWERS):
@@ -87,8 +86,8 @@ def _decided_by_score(scoring: Scoring) -> Finding:
     return Finding("decided-by-score", f"The file has scores and no decisions, so the prediction is {rule}.")
 
 
-def _missing_scores(table: Table, scoring: Scoring) -> Iterator[Finding]:
-    if missing := int(np.isnan(scoring.matrix(table)).any(axis=1).sum()):
+def _missing_scores(scores: ScoreMatrix) -> Iterator[Finding]:
+    if missing := int((~scores.is_complete).sum()):
         text = f"In {counted(missing, 'case')} a score is missing or not a number. Score metrics leave those out."
         yield Finding("missing-scores", text)
 

@@ -11,10 +11,12 @@ import numpy as np
 
 from confmat.errors import InputError, Option
 from confmat.matrix import ConfusionMatrix
+from confmat.metrics.curves.score_matrix import ScoreMatrix
 from confmat.reading import vocabulary
 from confmat.reading.columns.profile import ORDERS_BEYOND_CHANCE
 from confmat.reading.columns.roles import Model
 from confmat.reading.columns.score_columns import ScoreColumns, aliases, conventional_owner, may_be_a_feature, splits
+from confmat.reading.dataset.dataset import LoadedTable
 from confmat.reading.dataset.scoring import ScoreUnclear, Scoring
 from confmat.reading.labels.spellings import Spelling, find_label
 from confmat.reading.options import ReadOptions
@@ -95,19 +97,17 @@ class _Score(Frozen):
 
 
 def read_scoring(
-    table: Table,
-    model: Model,
-    spelling: Spelling,
-    matrix: ConfusionMatrix,
-    options: ReadOptions,
-    names: Mapping[str, str],
+    loaded: LoadedTable, table: Table, model: Model, spelling: Spelling, matrix: ConfusionMatrix
 ) -> Scoring | None:
-    """None where the file has predictions and the column turns out not to be their score."""
-    found = model.scores
+    """None where the file has predictions and the column turns out not to be their score.
+
+    `table` is materialized, and has the model's labels and any single score.
+    """
+    found, options, names = model.scores, loaded.options, loaded.names
     if found is None:
         return None
     if found.classes:
-        return _per_class(table, model, found, spelling, names)
+        return _per_class(table, model, found, loaded.class_scores(found, table.size or 0), spelling, names)
     column = found.columns[0]
     is_required = found.asked or model.predicted is None
     by_answer = _spreads(table, column, model.predicted, spelling)
@@ -285,65 +285,83 @@ def _natural_cut(table: Table, column: str, low: float, high: float) -> float:
 
 
 def _per_class(
-    table: Table, model: Model, found: ScoreColumns, spelling: Spelling, names: Mapping[str, str]
+    table: Table, model: Model, found: ScoreColumns, values: np.ndarray, spelling: Spelling, names: Mapping[str, str]
 ) -> Scoring | None:
+    scores = ScoreMatrix.of(values)
     true_labels = {label for label in spelling.truth.values() if label is not None}
     by_key = _by_key(spelling.labels, names)
     owners = [by_key.get(class_key(written), names.get(written, written)) for written in found.classes]
     if not true_labels <= set(owners):
-        by_alias = [aliases(true_labels).get(class_key(written), "") for written in found.classes]
+        other_names = aliases(true_labels)
+        by_alias = [other_names.get(class_key(written), "") for written in found.classes]
         by_alias = by_alias if all(by_alias) else []
         if are_indexes(found.classes):  # Columns that are numbered, against classes that are not.
-            owners = _numbered_owners(table, model, found, spelling, names) or by_alias
+            owners = _numbered_owners(table, model, scores, spelling, names) or by_alias
         else:
             owners = by_alias or owners
     if true_labels.isdisjoint(owners):
         if not found.asked and model.predicted is not None:
             return None
         raise InputError(
-            f"Nothing says which of {listed(spelling.labels)} each of the score columns {listed(found.columns, 3)} is"
+            f"Nothing says which of {listed(spelling.labels)} each of the score columns {listed(found.names, 3)} is"
             " for. Give the classes in the columns' order with ",
             Option("labels"),
             " or ",
             Option("names"),
             ".",
         )
-    return _on_their_scale(table, found, owners)
+    scoring = _on_their_scale(found, scores, tuple(owners))
+    if found.is_list and not found.asked and len(true_labels) <= 2 and _are_separate_shares(scoring):
+        if model.predicted is not None:
+            return None
+        raise InputError(
+            f"{quoted(found.stem)} holds {len(owners):,} scores a row for two classes, as of folds. Name one with ",
+            Option("score", found.names[0]),
+            ".",
+        )
+    return scoring
 
 
-def _on_their_scale(table: Table, found: ScoreColumns, owners: Sequence[str]) -> Scoring:
+def _are_separate_shares(scoring: Scoring) -> bool:
+    """True for scores from 0 to 1 that do not add up to 1."""
+    assert scoring.by_class is not None
+    values = scoring.by_class.stored
+    return not scoring.probabilities and not ((values < 0) | (values > 1)).any()
+
+
+def _on_their_scale(found: ScoreColumns, scores: ScoreMatrix, owners: tuple[str, ...]) -> Scoring:
     """Scores for each class as probabilities, as logits, or as neither."""
-    scores = table.numbers(found.columns)
-    sums = scores.sum(axis=1)
-    if np.isnan(sums).any():
-        scores, sums = scores[~np.isnan(sums)], sums[~np.isnan(sums)]
-    if not len(sums):
-        return Scoring(found.columns, tuple(owners), False)
-    low, high = float(scores.min()), float(scores.max())
-    probabilities = bool(np.abs(sums - 1).max() <= min(0.1, 0.01 * len(owners))) and low >= 0 and high <= 1
+    low, high, farthest_from_one = math.inf, -math.inf, 0.0
+    for _, block in scores.taking(np.flatnonzero(scores.is_complete)).stored_blocks():
+        low, high = min(low, block.min()), max(high, block.max())
+        farthest_from_one = max(farthest_from_one, np.abs(block.sum(axis=1, dtype=np.float64) - 1).max())
+    if low > high:
+        return Scoring(found.names, owners, False, by_class=scores)
+    probabilities = bool(farthest_from_one <= min(0.1, 0.01 * len(owners)) and low >= 0 and high <= 1)
     # Scores from -1 to 1 may be similarities, and those from 0 up may be votes. Log-probabilities are logits too.
     on_a_log_scale = vocabulary.names_logit(found.stem) or (low < 0 and (max(-low, high) > 1 or high <= 0))
-    logits = on_a_log_scale and not probabilities and len(owners) > 1
-    return Scoring(found.columns, tuple(owners), probabilities or logits, logits=logits)
+    if on_a_log_scale and not probabilities:
+        return Scoring(found.names, owners, True, by_class=scores.as_probabilities())
+    return Scoring(found.names, owners, probabilities, by_class=scores)
 
 
 def _numbered_owners(
-    table: Table, model: Model, found: ScoreColumns, spelling: Spelling, names: Mapping[str, str]
+    table: Table, model: Model, scores: ScoreMatrix, spelling: Spelling, names: Mapping[str, str]
 ) -> list[str]:
     """Each column's class: in the order given, or as the predictions imply if they always follow the highest."""
-    in_order = list(spelling.ordered or names.values())
-    if len(in_order) == len(found.columns):
+    in_order, width = list(spelling.ordered or names.values()), scores.stored.shape[1]
+    if len(in_order) == width:
         return in_order
     if model.predicted is None:
         return []
-    highest = Scoring(found.columns, found.classes, False).decision(table)[0]
-    commonest = table.workspace.rows(
-        f"SELECT place, mode(answer), count(DISTINCT answer) FROM (SELECT {highest} AS place,"
-        f" {table.text(model.predicted)} AS answer FROM {table.sql}) WHERE place IS NOT NULL GROUP BY place"
-    )
-    owners = {place: spelling.prediction.get(answer) for place, answer, answers in commonest if answers == 1}
-    unplaced = [label for label in spelling.labels if label not in owners.values()]
-    if len(owners) < len(commonest) or len(unplaced) > 1:
+    answers = table.coded(model.predicted)
+    pairs = np.unique((scores.highest * len(answers.texts) + answers.codes)[scores.is_complete])
+    places, codes = np.divmod(pairs, len(answers.texts))
+    seen = {(place, answers.texts[code]) for place, code in zip(places.tolist(), codes.tolist(), strict=True)}
+    owners = {place: spelling.prediction.get(answer) for place, answer in seen}
+    placed = set(owners.values())
+    unplaced = [label for label in spelling.labels if label not in placed]
+    if len(owners) < len(seen) or len(unplaced) > 1:
         return []
-    implied = [owners.get(place) or "".join(unplaced) for place in range(len(found.columns))]
+    implied = [owners.get(place) or "".join(unplaced) for place in range(width)]
     return implied if all(implied) and len(set(implied)) == len(implied) else []

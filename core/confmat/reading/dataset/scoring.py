@@ -5,12 +5,15 @@ from __future__ import annotations
 import numpy as np
 
 from confmat.errors import InputError, MessagePart
-from confmat.matrix import Floats, Indexes
-from confmat.reading.table.sql import double, identifier
+from confmat.matrix import Indexes
+from confmat.metrics.arithmetic import cached_on_owner
+from confmat.metrics.curves.score_matrix import ScoreMatrix
+from confmat.reading.table.sql import ROW, double, joined_by_row
 from confmat.reading.table.table import Table
-from confmat.structs import Frozen, replace
+from confmat.reading.table.workspace import Workspace
+from confmat.structs import Frozen
 
-_ALL = slice(None)
+DECISION = '"§decision"'
 
 
 class Scoring(Frozen):
@@ -24,44 +27,44 @@ class Scoring(Frozen):
     """Where a single score turns, for a file with no predictions of its own."""
     unit: float = 1
     """100 for a confidence in percent."""
-    logits: bool = False
-    """There is a logit for each class, and the probabilities are their softmax."""
+    by_class: ScoreMatrix | None = None
+    """The scores of the table's rows, where there is one for each class. Logits have become probabilities."""
 
-    def matrix(self, table: Table) -> Floats:
-        """A row of scores for each row of a materialized table, with NaN for a missing one."""
+    def matrix(self, table: Table) -> ScoreMatrix:
+        """The scores of each row of a materialized table."""
+        if self.by_class is not None:
+            return self.by_class
         numbers = table.numbers(self.columns)
-        return numbers if self.unit == 1 else numbers / self.unit
+        return ScoreMatrix(numbers if self.unit == 1 else numbers / self.unit)
 
-    def decide(self, table: Table, rows: Indexes | slice = _ALL) -> tuple[Indexes, tuple[str, ...]]:
-        """Each row's decision as a place among some labels, and those labels. A missing score gives -1."""
-        scores = self.matrix(table)[rows]
-        if self.cut is not None and self.other is not None:
-            places, labels = scores[:, 0] < self.cut, (self.owners[0], self.other)
-            return np.where(np.isnan(scores[:, 0]), -1, places), labels
-        return np.where(np.isnan(scores).any(axis=1), -1, scores.argmax(axis=1)), self.owners
+    @property
+    def choices(self) -> tuple[str, ...]:
+        """The classes that the scores decide among."""
+        return self.owners if self.other is None else (*self.owners, self.other)
 
-    def values(self, table: Table) -> list[str]:
-        return [score_sql(table, column) + (f" / {self.unit}" if self.unit != 1 else "") for column in self.columns]
+    def decide(self, table: Table) -> Indexes:
+        """Each row's decision as a place in `choices`. A missing score gives -1."""
+        if self.by_class is not None:
+            return self.by_class.highest
+        scores = self.matrix(table).column(0)
+        return np.where(np.isnan(scores), -1, scores < (self.cut or 0))
 
-    def as_list(self, table: Table) -> str:
-        """SQL for a list of `values`. Written out one by one, a thousand of them take DuckDB seconds to plan."""
-        kinds = {table.types[column] for column in self.columns}
-        if len(kinds) > 1:
-            return f"[{', '.join(self.values(table))}]"
-        (value,) = replace(self, columns=("§cell",)).values(replace(table, types={"§cell": kinds.pop()}))
-        return f'list_transform([{", ".join(map(identifier, self.columns))}], lambda "§cell": {value})'
+    def value(self, table: Table) -> str:
+        """SQL for a single score."""
+        number = table.number(self.columns[0])
+        return f"if(isfinite({number}), {number}, NULL)" + (f" / {self.unit}" if self.unit != 1 else "")
 
-    def decision(self, table: Table) -> tuple[str, tuple[str, ...]]:
-        """SQL for a place among some labels, and those labels. A missing score decides nothing."""
-        if self.cut is not None and self.other is not None:
-            return f"({self.values(table)[0]} < {double(self.cut)})::INTEGER", (self.owners[0], self.other)
-        highest = f"if(list_count(s) = {len(self.columns)}, list_position(s, list_max(s)) - 1, NULL)"
-        return f"list_transform([{self.as_list(table)}], lambda s: {highest})[1]", self.owners
+    def with_decision(self, table: Table, rows: str) -> str:
+        """A relation of some of the table's rows, with `decide` as the column DECISION."""
+        if self.by_class is not None:
+            return joined_by_row(rows, _stored_decisions(self.by_class, table.workspace))
+        is_low = f"({self.value(table)} < {double(self.cut or 0)})::INTEGER"
+        return f"(SELECT *, coalesce({is_low}, -1) AS {DECISION} FROM {rows})"
 
 
-def score_sql(table: Table, column: str) -> str:
-    number = table.number(column)
-    return f"if(isfinite({number}), {number}, NULL)"
+@cached_on_owner
+def _stored_decisions(scores: ScoreMatrix, workspace: Workspace) -> str:
+    return workspace.store_arrays({ROW: np.arange(len(scores)), DECISION: scores.highest})
 
 
 class ScoreUnclear(InputError):

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from confmat.matrix import Indexes
+from confmat.metrics.arithmetic import as_doubles
 from confmat.structs import Frozen
 
 _WIDEST_RANGE = 4096
@@ -69,21 +70,6 @@ def number_texts(numbers: Any) -> list[str]:
         return list(map(str, numbers.tolist()))
     texts = list(map(repr, as_doubles(numbers).tolist()))
     return ["" if text == "nan" else text for text in texts] if np.isnan(numbers).any() else texts
-
-
-def as_doubles(numbers: Any) -> Any:
-    """A new array of float64, in which a float32 goes by its digits. Widened directly, 0.7 would fall short of 0.7."""
-    doubles = np.add(numbers, 0.0, dtype=np.float64)  # Adding also turns -0.0 into 0.0.
-    if numbers.dtype.kind != "f" or numbers.itemsize > 4:
-        return doubles
-    with np.errstate(all="ignore"):
-        exact, first_digit = doubles.copy(), np.floor(np.log10(np.abs(doubles)))
-        for digits in (9, 8, 7, 6):
-            places = digits - 1 - first_digit
-            up, down = 10 ** np.maximum(places, 0), 10 ** np.maximum(-places, 0)
-            rounded = np.rint(exact * up / down) * down / up
-            np.copyto(doubles, rounded, where=rounded.astype(np.float32) == numbers)
-    return doubles
 
 
 def _of_numbers(array: Any) -> Coded:

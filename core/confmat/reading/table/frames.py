@@ -12,17 +12,17 @@ from confmat.matrix import Indexes
 from confmat.reading import vocabulary
 from confmat.reading.table.coding import Coded, as_array
 from confmat.reading.table.coding import as_text as as_text
-from confmat.reading.table.held import HeldColumn, held_column
-from confmat.reading.table.limits import check_columns
+from confmat.reading.table.held import HeldColumn, Places, held_column
 from confmat.reading.table.nested import with_nested_fields
+from confmat.reading.table.score_arrays import ScoreArray, stays_whole
 from confmat.reading.table.sql import unique_names
 from confmat.reading.table.table import Table
 from confmat.reading.table.workspace import Workspace
 from confmat.text import quoted
 
 
-def columns_of(name: str, array: Any) -> dict[str, Any]:
-    """One column for a list of labels or one-hot rows; one for each class for an n×k array of scores."""
+def columns_of(name: str, array: Any, named: Sequence[str] = ()) -> dict[str, Any]:
+    """One column for a list of labels or rows of 0 and 1. An n×k array of scores is as `stays_whole` says."""
     array = as_array(array) if array.dtype.kind == "V" else array
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
@@ -32,24 +32,39 @@ def columns_of(name: str, array: Any) -> dict[str, Any]:
         raise InputError(
             f"{quoted(name or 'The array')} has the shape {array.shape}, not one label or score list a row."
         )
-    check_columns(array.shape[1])
-    if not ((array == 0) | (array == 1)).all():
-        stem = (
-            name if vocabulary.names_score(name) or vocabulary.names_prediction(name) else f"{name}_score".lstrip("_")
-        )
-        return {f"{stem}_{place}": column for place, column in enumerate(array.T)}
-    if (array.sum(axis=1) == 1).all():
-        return {name: array.argmax(axis=1)}
-    distinct, which = np.unique(array.astype(np.int8), axis=0, return_inverse=True)
-    return {name: np.array([str(row.tolist()) for row in distinct])[which.ravel()]}
+    if are_flags(array):
+        return {name: array.argmax(axis=1) if (array.sum(axis=1) == 1).all() else flag_rows(array)}
+    stem = name if vocabulary.names_score(name) or vocabulary.names_prediction(name) else f"{name}_score".lstrip("_")
+    if stays_whole(stem, array.shape[1], named):
+        return {stem: ScoreArray(array)}
+    return {f"{stem}_{place}": column for place, column in enumerate(array.T)}
+
+
+def are_flags(array: Any) -> bool:
+    """Whether an array holds only 0 and 1. Its first row shows at once that scores do not."""
+    return all(((part == 0) | (part == 1)).all() for part in (array[:1], array))
+
+
+def flag_rows(flags: Any) -> Coded:
+    """Rows of 0 and 1 as the lists that a file would hold, such as [0, 1, 1]."""
+    blank = str([0] * flags.shape[1]).encode()
+    characters = np.tile(np.frombuffer(blank, np.uint8), (len(flags), 1))
+    characters[:, 1::3] += flags != 0
+    return Coded.of(list(map(bytes.decode, characters.view(f"S{len(blank)}").ravel().tolist())))
 
 
 def table_of_columns(workspace: Workspace, columns: Mapping[str, Any], named: Sequence[str] = ()) -> Table:
     """`named` are the columns that the user asked for, which may be fields within these."""
-    held = [held_column(values) or _ArrowColumn(_as_arrow(values)) for values in columns.values()]
+    held = [_held(workspace, values) for values in columns.values()]
     size = len(next(iter(columns.values())))
     table = Table.of_held(workspace, dict(zip(unique_names(columns), held, strict=True)), size)
     return with_nested_fields(table, named)
+
+
+def _held(workspace: Workspace, values: Any) -> HeldColumn:
+    if isinstance(values, ScoreArray):
+        return Places(*workspace.score_arrays.add(values))
+    return held_column(values) or _ArrowColumn(_as_arrow(values))
 
 
 class _ArrowColumn(HeldColumn):

@@ -11,7 +11,9 @@ from typing import Any
 import numpy as np
 
 from confmat.matrix import Floats, Indexes
-from confmat.reading.table.coding import Coded, as_doubles, library_of, number_texts, plain_numbers
+from confmat.metrics.arithmetic import as_doubles
+from confmat.reading.table.coding import Coded, library_of, number_texts, plain_numbers
+from confmat.reading.table.score_arrays import ArrayType
 
 _WHOLE_TYPES = {1: "TINYINT", 2: "SMALLINT", 4: "INTEGER", 8: "BIGINT"}
 _NOTHING = ("NoneType", "NAType")
@@ -50,7 +52,7 @@ class HeldColumn(ABC):
 
 class Numbers(HeldColumn):
     def __init__(self, array: Any, keeper: object = None) -> None:
-        self._array = array
+        self.array = array
         self._keeper = keeper  # pandas copies on write only while another Series shares the values.
         if array.dtype.kind == "f":
             self.kind = "DOUBLE" if array.itemsize > 4 else "FLOAT"
@@ -58,25 +60,44 @@ class Numbers(HeldColumn):
             self.kind = ("U" if array.dtype.kind == "u" else "") + _WHOLE_TYPES[array.itemsize]
 
     def texts(self, rows: Indexes) -> list[str]:
-        return number_texts(self._array[rows])
+        return number_texts(self.array[rows])
 
     def as_arrow(self) -> Any:
         import pyarrow
 
-        stored = {"DOUBLE": np.float64, "FLOAT": np.float32}.get(self.kind, self._array.dtype.newbyteorder("="))
-        return pyarrow.array(np.add(self._array.astype(stored, copy=False), 0), from_pandas=True)  # No -0.0.
+        stored = {"DOUBLE": np.float64, "FLOAT": np.float32}.get(self.kind, self.array.dtype.newbyteorder("="))
+        return pyarrow.array(np.add(self.array.astype(stored, copy=False), 0), from_pandas=True)  # No -0.0.
 
     def _code(self) -> Coded:
-        return Coded.of(self._array)
+        return Coded.of(self.array)
 
     def numbers(self) -> Floats:
-        return np.asarray(as_doubles(self._array))
+        return np.asarray(as_doubles(self.array))
 
     def repeats(self) -> bool:
-        if (self._array[1:] > self._array[:-1]).all():
+        if (self.array[1:] > self.array[:-1]).all():
             return False
-        in_order = np.sort(self._array)
+        in_order = np.sort(self.array)
         return bool((in_order[1:] == in_order[:-1]).any())
+
+
+class Places(HeldColumn):
+    """Each row's place in an array of scores."""
+
+    def __init__(self, array_type: ArrayType, places: Indexes) -> None:
+        self._type, self.places, self.kind = array_type, places, array_type.sql
+
+    def texts(self, rows: Indexes) -> list[str]:
+        return [self._type.text] * len(rows)
+
+    def as_arrow(self) -> Any:
+        import pyarrow
+
+        members = pyarrow.array(np.zeros(len(self.places), np.int8))
+        return pyarrow.UnionArray.from_sparse(members, [pyarrow.array(self.places)], [self._type.tag])
+
+    def _code(self) -> Coded:
+        return Coded(np.zeros(len(self.places), np.int64), [self._type.text])
 
 
 class Texts(HeldColumn):

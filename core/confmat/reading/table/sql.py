@@ -25,6 +25,11 @@ def double(number: float) -> str:
     return f"'{float(number)!r}'::DOUBLE"
 
 
+def joined_by_row(relation: str, other: str) -> str:
+    """A relation of the rows that both have, with the columns of both."""
+    return f"(SELECT * FROM {relation} JOIN {other} USING ({ROW}))"
+
+
 def file_literal(path: Path) -> str:
     """Absolute, so that it is no URL or `~`, and escaped, so that `run[1].csv` is no pattern."""
     return literal(glob.escape(str(path.absolute())))

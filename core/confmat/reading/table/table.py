@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import csv
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -18,6 +18,7 @@ from confmat.matrix import Floats, Indexes
 from confmat.metrics.arithmetic import cached_on_owner
 from confmat.reading.table.coding import Coded
 from confmat.reading.table.limits import MAX_LINE_BYTES, check_columns
+from confmat.reading.table.score_arrays import ArrayType
 from confmat.reading.table.sql import ROW, file_literal, identifier, unique_names
 from confmat.reading.table.workspace import Workspace
 from confmat.reading.vocabulary import squashed
@@ -159,7 +160,9 @@ class Table(Frozen, eq=False):
     def text(self, column: str) -> str:
         """SQL for a column as text, with '' where it is missing."""
         value = identifier(column)
-        if self.types[column].endswith("]"):
+        if array := ArrayType.of(self.types[column]):
+            value = f"if({value} IS NULL, NULL, '{array.text}')"
+        elif self.types[column].endswith("]"):
             value = f"nullif(to_json({value})::VARCHAR, 'null')"
         elif self.types[column] == "BLOB":
             value = f"coalesce(try(decode({value})), {value}::VARCHAR)"
@@ -231,6 +234,18 @@ class Table(Frozen, eq=False):
         rows = f"{self.sql} WHERE NOT ({self.filler})" if self.filler else self.sql
         table = Table.of(self.workspace, f"(SELECT {selected} FROM {rows})")
         return replace(table, has_header=self.has_header, findings=self.findings, separator=self.separator)
+
+    def without(self, columns: Collection[str]) -> Table:
+        """The same rows, in the same order, without some columns."""
+        kept = [name for name in self.columns if name not in columns]
+        if len(kept) == len(self.columns):
+            return self
+        if self.held:
+            table = Table.of_held(self.workspace, {name: self.held[name] for name in kept}, self.size or 0)
+        else:
+            table = self.selecting({name: identifier(name) for name in kept})
+        widen = self.widened
+        return replace(table, stated=self.stated, widened=widen and (lambda: widen().without(columns)))
 
     def with_lookup(self, name: str, keys: Sequence[str], values: Mapping[tuple[str, ...], str]) -> Table:
         """This materialized table with a column that is looked up by the text of other columns.

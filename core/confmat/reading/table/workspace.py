@@ -8,13 +8,14 @@ import os
 import shutil
 import tempfile
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
 from threading import RLock, Thread
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from confmat.errors import InputError
+from confmat.reading.table.score_arrays import ScoreArrays
 from confmat.reading.table.sql import literal
 from confmat.task import current_task
 from confmat.text import visible
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     import duckdb
 
 T = TypeVar("T")
+Fetch = Callable[["duckdb.DuckDBPyConnection", str], T]
 
 SHARE_OF_MEMORY = 0.6
 """Of DuckDB's own limit, which is 80% of the machine's or the container's. The rest is for NumPy, and for a reload."""
@@ -91,6 +93,10 @@ def _machine(connection: duckdb.DuckDBPyConnection) -> tuple[int, int]:
     return threads, memory
 
 
+def _run_only(cursor: duckdb.DuckDBPyConnection, sql: str) -> None:
+    cursor.execute(sql)
+
+
 class _PrivateFolder:
     """A temporary folder that only this user can read, and that goes when its owner does."""
 
@@ -139,6 +145,7 @@ class Workspace:
         self._database: _Database | None = None
         self._folder: _PrivateFolder | None = None
         self._is_small = False
+        self.score_arrays = ScoreArrays()
         self._frames: dict[str, object] = {}
         self._promised: dict[str, Callable[[], object]] = {}
         self._stored: set[str] = set()
@@ -163,20 +170,37 @@ class Workspace:
         return self._folder.path / str(next(_serial))
 
     def rows(self, sql: str) -> list[tuple[Any, ...]]:
-        return self._run(sql, lambda cursor: cursor.fetchall())
+        return self._run(sql, lambda cursor, sql: cursor.execute(sql).fetchall())
 
     def value(self, sql: str) -> Any:
         return self.rows(sql)[0][0]
 
     def arrays(self, sql: str) -> list[Any]:
         """A NumPy array for each column."""
-        return self._run(sql, lambda cursor: list(cursor.fetchnumpy().values()))
+        return self._run(sql, lambda cursor, sql: list(cursor.execute(sql).fetchnumpy().values()))
+
+    def for_each_batch(self, sql: str, rows: int, use: Callable[[Any], None]) -> None:
+        """Hand over a query's result as Arrow batches of this many rows, so that it is never in memory whole."""
+
+        def fetch(cursor: duckdb.DuckDBPyConnection, sql: str) -> None:
+            for batch in cursor.sql(sql).to_arrow_reader(rows):
+                use(batch)
+
+        self._run(sql, fetch)
 
     def store(self, select: str) -> str:
         """Keep a query's rows, in order, and return the name of their table."""
         name = f"stored_{next(_serial)}_"
         self.rows(self._creating(name, select))
         return name
+
+    def store_arrays(self, columns: Mapping[str, Any]) -> str:
+        """Keep NumPy arrays of numbers as a table, and return its name. The keys are SQL names. NaN becomes NULL."""
+        frame = self.register({f"c{place}": array for place, array in enumerate(columns.values())})
+        try:
+            return self.store(f"SELECT * FROM {frame} AS given({', '.join(columns)})")
+        finally:
+            del self._frames[frame]
 
     def store_later(self, make_frame: Callable[[], object]) -> str:
         """The name of a table, which is made of an Arrow table when a query first names it."""
@@ -191,7 +215,7 @@ class Workspace:
         self._database.discarded.append(stored)
 
     def register(self, frame: object) -> str:
-        """Name a pandas or Arrow table for SQL, without copying it."""
+        """Name a pandas or Arrow table, or a dict of NumPy arrays, for SQL, without copying it."""
         name = f"frame_{next(_serial)}_"
         self._frames[name] = frame
         return name
@@ -213,15 +237,15 @@ class Workspace:
         self._stored.add(name)
         return f"CREATE OR REPLACE TABLE {name} AS {select}"
 
-    def _run(self, sql: str, fetch: Callable[[duckdb.DuckDBPyConnection], T]) -> T:
+    def _run(self, sql: str, fetch: Fetch[T]) -> T:
         with self._lock:
             for name in [name for name in self._promised if name in sql]:
                 frames = {"promised": self._promised[name]()}
-                self._execute(self._creating(name, "FROM promised"), lambda cursor: None, frames)
+                self._execute(self._creating(name, "FROM promised"), _run_only, frames)
                 del self._promised[name]
         return self._execute(sql, fetch, self._frames)
 
-    def _execute(self, sql: str, fetch: Callable[[duckdb.DuckDBPyConnection], T], frames: dict[str, object]) -> T:
+    def _execute(self, sql: str, fetch: Fetch[T], frames: dict[str, object]) -> T:
         import duckdb
 
         task = current_task()
@@ -233,7 +257,7 @@ class Workspace:
                     cursor.register(name, frame)
             cursor.execute(f"SET enable_progress_bar = {task.watched}; SET enable_progress_bar_print = false")
             with task.following(cursor):
-                return fetch(cursor.execute(sql))
+                return fetch(cursor, sql)
         except duckdb.OutOfMemoryException:
             raise InputError("There is not enough memory or temporary disk space (TMPDIR) for this input.") from None
         except (duckdb.Error, UnicodeError) as error:

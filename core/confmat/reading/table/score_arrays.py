@@ -1,0 +1,108 @@
+"""An n×k array of scores as one column of a table, which holds only each row's place in the array.
+
+The column's SQL type names the array, so it is still known after any join, filter or stacking of tables.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from confmat.matrix import Indexes
+from confmat.reading.table.limits import check_columns
+from confmat.reading.table.sql import identifier
+
+MOST_SCORES_AS_COLUMNS = 20
+"""A few scores are best had as ordinary columns. A thousand columns would slow every query."""
+_ROWS_COPIED_AT_ONCE = 64
+_TYPE = re.compile(r'UNION\("(§[\d,]+ scores \d+)" BIGINT\)')
+
+
+class ScoreArray:
+    def __init__(self, values: np.ndarray, classes: Sequence[str] = ()) -> None:
+        """The values are copied. Without `classes`, the columns are numbered from 0."""
+        self.classes = tuple(classes) or numbered(values.shape[1])
+        self.values = empty_scores(len(values), values.shape[1], values.dtype.kind == "f" and values.itemsize <= 4)
+        for start in range(0, len(values), _ROWS_COPIED_AT_ONCE):  # Several times quicker than all at once.
+            self.values[start : start + _ROWS_COPIED_AT_ONCE] = values[start : start + _ROWS_COPIED_AT_ONCE]
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+
+def stays_whole(name: str, width: int, named: Sequence[str]) -> bool:
+    """Whether a list of scores stays one column. It is spread if it is short, or if probs_3 or the like is named."""
+    check_columns(width)
+    place = re.compile(rf"(?i){re.escape(name)}_\d+")
+    return width > MOST_SCORES_AS_COLUMNS and not any(map(place.fullmatch, named))
+
+
+def numbered(width: int) -> tuple[str, ...]:
+    return tuple(map(str, range(width)))
+
+
+def empty_scores(rows: int, width: int, is_float32: bool) -> np.ndarray:
+    """Column-major, because the metrics sort one class's scores at a time."""
+    return np.empty((rows, width), np.float32 if is_float32 else np.float64, order="F")
+
+
+class ArrayType(NamedTuple):
+    """A union with one member, whose tag is the only text that a type in DuckDB can carry."""
+
+    tag: str
+
+    @classmethod
+    def of(cls, sql_type: str) -> ArrayType | None:
+        """None for any other type of column."""
+        found = _TYPE.fullmatch(sql_type)
+        return cls(found[1]) if found else None
+
+    @property
+    def sql(self) -> str:
+        return f"UNION({identifier(self.tag)} BIGINT)"
+
+    @property
+    def text(self) -> str:
+        """What stands for a row's scores where the column is shown."""
+        return self.tag[1:].rpartition(" ")[0]
+
+    def place_sql(self, column: str) -> str:
+        return f"union_extract({identifier(column)}, '{self.tag}')"
+
+
+class ScoreArrays:
+    """The arrays of one workspace. Those with the same classes, as a folder's parts have, count on as one."""
+
+    def __init__(self) -> None:
+        self._parts: dict[ArrayType, list[ScoreArray]] = {}
+
+    def add(self, array: ScoreArray) -> tuple[ArrayType, Indexes]:
+        """The type of the array's column, and the places that the column holds."""
+        alike = (kind for kind, parts in self._parts.items() if parts[0].classes == array.classes)
+        kind = next(alike, ArrayType(f"§{len(array.classes):,} scores {len(self._parts)}"))
+        parts = self._parts.setdefault(kind, [])
+        start = sum(map(len, parts))
+        parts.append(array)
+        return kind, np.arange(start, start + len(array))
+
+    def classes(self, kind: ArrayType) -> tuple[str, ...]:
+        return self._parts[kind][0].classes
+
+    def rows(self, kind: ArrayType, places: Indexes) -> np.ndarray:
+        """The scores at these places, with NaN for a place of -1. A whole array in its own order is not copied."""
+        parts = self._parts[kind]
+        starts = np.cumsum([0, *map(len, parts)]).tolist()
+        for part, start in zip(parts, starts, strict=False):
+            if len(part) == len(places) and np.array_equal(places, np.arange(start, start + len(part))):
+                return part.values
+        found = empty_scores(len(places), len(parts[0].classes), all(part.values.itemsize == 4 for part in parts))
+        found[places < 0] = np.nan
+        for part, start in zip(parts, starts, strict=False):
+            rows = np.flatnonzero((places >= start) & (places < start + len(part)))
+            own = places[rows] - start
+            for column, source in zip(found.T, part.values.T, strict=True):
+                column[rows] = source[own]
+        return found
