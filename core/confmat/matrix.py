@@ -20,6 +20,7 @@ Indexes: TypeAlias = "NDArray[np.int64]"
 Outcome = Literal["TP", "FN", "FP", "TN"]
 
 MAX_COUNT = 10**15  # Below 2**53, so that whole counts and their sums stay exact as floats.
+_FEW_CELLS = 4096  # It is quicker to count into all of these than to sort.
 
 
 class Cell(NamedTuple):
@@ -51,14 +52,18 @@ class ConfusionMatrix(Frozen, eq=False):
         """Sum the counts that share a cell."""
         width = len(labels) + 1
         places = np.asarray(rows, dtype=np.int64) * width + np.asarray(columns, dtype=np.int64)
-        distinct, which = np.unique(places, return_inverse=True)
-        sums = np.bincount(which, np.asarray(counts, dtype=np.float64), len(distinct)).astype(np.float64)
+        weights = np.asarray(counts, dtype=np.float64)
+        if width * width <= max(_FEW_CELLS, len(places)):
+            sums = np.bincount(places, weights).astype(np.float64)
+            distinct = np.arange(len(sums))
+        else:
+            distinct, which = np.unique(places, return_inverse=True)
+            sums = np.bincount(which, weights, len(distinct)).astype(np.float64)
         filled = sums > 0
         arrays = (*np.divmod(distinct[filled], width), sums[filled])
         for array in arrays:
             array.flags.writeable = False
-        in_truth = [labels[row] for row in np.flatnonzero(np.bincount(arrays[0])).tolist()]
-        classes = labels if len(labels) == 2 else in_truth
+        classes = labels if len(labels) == 2 else [labels[row] for row in np.bincount(arrays[0]).nonzero()[0].tolist()]
         pair = (classes[0], classes[1]) if len(classes) == 2 else None
         return cls(tuple(labels), arrays[0], arrays[1], arrays[2], pair)
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from typing import Literal
-from weakref import WeakKeyDictionary
 
+from confmat.metrics.arithmetic import cached_on_owner
 from confmat.reading.table.sql import identifier, literal
 from confmat.reading.table.table import Table
 from confmat.reading.values import BOOLEANS, as_number, looks_missing
@@ -36,15 +36,10 @@ class ColumnType(Frozen):
     """Two values, such as 1.1 and 1.10, that keep a column of numerals from being numbers."""
 
 
-_cache: WeakKeyDictionary[Table, dict[str, ColumnType]] = WeakKeyDictionary()
-
-
+@cached_on_owner
 def column_type(table: Table, column: str) -> ColumnType:
     """What all of a column's values are. It is found once for each column."""
-    known = _cache.setdefault(table, {})
-    if column not in known:
-        known[column] = _find_type(table, column)
-    return known[column]
+    return _find_type(table, column)
 
 
 def column_kind(table: Table, column: str) -> Kind:

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from confmat.analysis.selection import Selection
 from confmat.matrix import Indexes
+from confmat.metrics.arithmetic import cached_on_owner
 from confmat.metrics.entities import NO_ENTITY, Entities, EntityStarts, Tags
 from confmat.reading.dataset.dataset import Rows
 from confmat.reading.formats.conll import SENTENCE
@@ -26,8 +26,6 @@ _SENTENCE_COLUMN = re.compile(
 _FEWEST_INNER_TAGS = 10
 _TOKENS_IN_A_BLOCK = 25
 """Where no column numbers the sentences, blocks of about a sentence's length stand in for them in intervals."""
-
-_cache: WeakKeyDictionary[Rows, tuple[object, TaggedRows | None]] = WeakKeyDictionary()
 
 
 class TaggedRows(Frozen, eq=False):
@@ -62,10 +60,16 @@ def tagged_rows(selection: Selection, groups: Mapping[str, str]) -> TaggedRows |
     labels = [groups.get(label, label) for label in matrix.labels]
     if rows is None or dataset.columns.get("weight"):
         return None
-    key = groups, selection.relabelled
-    if rows not in _cache or _cache[rows][0] != key:
-        _cache[rows] = key, _read_tags(selection, labels)
-    return _cache[rows][1]
+    key, latest = (groups, selection.relabelled), _latest_tags(rows)
+    if not latest or latest[0][0] != key:
+        latest[:] = [(key, _read_tags(selection, labels))]
+    return latest[0][1]
+
+
+@cached_on_owner
+def _latest_tags(rows: Rows) -> list[tuple[object, TaggedRows | None]]:
+    """At most one entry, with the merges and the corrections that it was read under."""
+    return []
 
 
 def _read_tags(selection: Selection, labels: Sequence[str]) -> TaggedRows | None:

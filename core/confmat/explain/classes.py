@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeAlias
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from confmat.finding import Finding
 from confmat.matrix import Floats
 from confmat.metrics import Evidence, effective_rows
+from confmat.metrics.arithmetic import cached_on_owner
 from confmat.metrics.outcomes import Tally
 from confmat.text import counted, format_percent, format_value, quoted
 
@@ -25,12 +25,16 @@ _NAMED = 3
 Check: TypeAlias = Callable[[Evidence], Iterable[Finding]]
 
 
+@cached_on_owner
+def _known(tally: Tally, check: Check) -> dict[bool, list[Finding]]:
+    return {}
+
+
 def _once_for_each_matrix(check: Check) -> Check:
     """These findings do not depend on the positive class, so a flip need not wait for them."""
-    known: WeakKeyDictionary[Tally, dict[bool, list[Finding]]] = WeakKeyDictionary()
 
     def cached(evidence: Evidence) -> list[Finding]:
-        found, has_design = known.setdefault(evidence.tally, {}), evidence.find_design is not None
+        found, has_design = _known(evidence.tally, check), evidence.find_design is not None
         if has_design not in found:
             found[has_design] = list(check(evidence))
         return found[has_design]

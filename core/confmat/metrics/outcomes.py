@@ -120,13 +120,14 @@ def tally_of(matrix: ConfusionMatrix) -> Tally:
     stray_positives, stray_negatives = np.zeros(size), np.zeros(size)
     if matrix.pair is not None:
         pair = [matrix.index(label) for label in matrix.pair]
-        for own, other in (pair, pair[::-1]):
-            stray = (matrix.columns != own) & (matrix.columns != other)
-            stray_positives[own] = matrix.counts[stray & (matrix.rows == own)].sum()
-            fn[own] = matrix.count(own, other) + stray_positives[own]
-            rest = (matrix.rows != own) & (matrix.columns != own) & ((matrix.rows != other) | (matrix.columns != other))
-            tn[own], stray_negatives[own] = tp[other], matrix.counts[rest].sum()
-            fp[own] = matrix.counts[(matrix.columns == own) & (matrix.rows != own)].sum()
+        sides = np.full(size + 1, 2)  # 0 and 1 for the two classes, and 2 for all else.
+        sides[pair] = 0, 1
+        cells = np.bincount(sides[matrix.rows] * 3 + sides[matrix.columns], matrix.counts, 9).reshape(3, 3).tolist()
+        for one, other in ((0, 1), (1, 0)):
+            own = pair[one]
+            stray_positives[own], stray_negatives[own] = cells[one][2], cells[other][2] + cells[2][other] + cells[2][2]
+            fn[own], fp[own] = cells[one][other] + cells[one][2], cells[other][one] + cells[2][one]
+            tn[own] = cells[other][other]
     return Tally(Outcomes(tp, fn, fp, tn, stray_positives, stray_negatives), matrix.unanswered)
 
 

@@ -18,6 +18,8 @@ from confmat.text import quoted
 
 Terms: TypeAlias = Callable[[Outcomes], tuple[Numbers, ...]]
 
+_EACH_IN_TURN = np.eye(4, dtype=bool)[:, :, None]
+
 
 def why_no_variety(matrix: ConfusionMatrix) -> str:
     """The reason for a metric that is undefined when the truth or the predictions never vary."""
@@ -89,13 +91,13 @@ def _term_changes(terms: Terms, classes: Outcomes, added: float) -> tuple[Floats
     """Each term's sum if the added rows were true negatives of every class, and what each class would add to that
     if they were instead its TP, its FN or its FP.
     """
+    # The four ways lie along a new first axis, so that the terms are worked out once.
+    counts = np.array([classes.tn, classes.tp, classes.fn, classes.fp])
+    tn, tp, fn, fp = np.where(_EACH_IN_TURN, _plus(counts, added)[:, None], counts[:, None])
     # Taking rows from an empty count gives nonsense, but only in entries that no cell goes on to use.
     with np.errstate(invalid="ignore"):
-        as_tn, *others = (
-            np.array(terms(replace(classes, **{name: _plus(getattr(classes, name), added)})), dtype=np.float64)
-            for name in ("tn", "tp", "fn", "fp")
-        )
-    return as_tn.sum(axis=1), [other - as_tn for other in others]
+        ways = np.array(terms(replace(classes, tp=tp, fn=fn, fp=fp, tn=tn)), dtype=np.float64)
+    return ways[:, 0].sum(axis=1), [ways[:, way] - ways[:, 0] for way in (1, 2, 3)]
 
 
 def _class_sums_with_added_rows(
@@ -103,12 +105,12 @@ def _class_sums_with_added_rows(
 ) -> list[Floats]:
     """Each term's sum over the classes with rows added to one cell, for every cell at once in O(classes + cells)."""
     totals, changes = _term_changes(terms, classes, added)
-    correct = np.flatnonzero(rows == columns)
+    correct = (rows == columns).nonzero()[0]
     sums = []
     for total, tp, fn, fp in zip(totals, *changes, strict=True):
         each = (total + fn).take(rows)
         if fp.any():
-            each += np.append(fp, 0.0).take(columns)  # The extra entry is for no prediction.
+            each += np.concatenate([fp, [0.0]]).take(columns)  # The extra entry is for no prediction.
         each[correct] = total + tp[rows[correct]]
         sums.append(each)
     return sums

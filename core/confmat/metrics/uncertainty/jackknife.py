@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from confmat.matrix import Floats, Indexes
-from confmat.metrics.arithmetic import Numbers, ratio
+from confmat.metrics.arithmetic import Numbers, cached_on_owner, ratio
 from confmat.metrics.bounds import SURPRISE, Interval, Z
 from confmat.metrics.definitions.metric import Metric
 from confmat.metrics.design import Design
@@ -40,9 +40,14 @@ def changes(metric: Metric, evidence: Evidence, rows: Indexes, columns: Indexes,
     values = metric.with_added_rows(evidence, rows, columns, added)
     if values is None:
         return None
-    moves = values - metric.compute(evidence)
+    moves = values - _value(evidence, metric)
     moves[~np.isfinite(moves)] = 0.0
     return moves
+
+
+@cached_on_owner
+def _value(evidence: Evidence, metric: Metric) -> float:
+    return metric.compute(evidence)
 
 
 def _changes_by_own_amounts(
