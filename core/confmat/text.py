@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from types import SimpleNamespace
 from typing import IO
 
@@ -36,6 +36,11 @@ def listed(labels: Iterable[str], most: int = 5, last: str = "and") -> str:
     parts = [quoted(name) for name in names[:most]]
     if len(names) > most:
         parts.append(f"{len(names) - most:,} more")
+    return joined(parts, last)
+
+
+def joined(parts: Sequence[str], last: str = "and") -> str:
+    """Such as "a, b and c"."""
     return f"{', '.join(parts[:-1])} {last} {parts[-1]}" if len(parts) > 1 else "".join(parts)
 
 

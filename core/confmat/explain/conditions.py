@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from typing import Literal, TypeAlias
 
 from confmat.structs import Frozen
-from confmat.text import listed, visible
+from confmat.text import joined, listed, visible
 
 Measure = Literal["value", "length", "hour", "weekday"]
 Value: TypeAlias = str | float | datetime | None
@@ -63,7 +63,7 @@ def describe(conditions: Sequence[Condition]) -> str:
     for before, condition in zip((None, *conditions), conditions, strict=False):
         is_same_text = isinstance(before, HasWord) and before.subject == condition.subject
         parts.append(_describe(condition, "" if is_same_text else visible(condition.subject.column)).lstrip())
-    return f"{', '.join(parts[:-1])} and {parts[-1]}" if len(parts) > 1 else parts[0]
+    return joined(parts)
 
 
 def _describe(condition: Condition, name: str) -> str:
@@ -96,7 +96,7 @@ def _values(condition: OneOf) -> str:
         parts = [_value(value) for value in shown]
     if len(shown) < len(values):
         parts.append(f"{len(values) - len(shown):,} more")
-    return f"{', '.join(parts[:-1])} or {parts[-1]}" if len(parts) > 1 else parts[0]
+    return joined(parts, "or")
 
 
 def _value(value: Value) -> str:

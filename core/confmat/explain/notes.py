@@ -10,7 +10,7 @@ import numpy as np
 from confmat.explain.findings import accuracy_digits
 from confmat.matrix import ConfusionMatrix, Outcome
 from confmat.metrics import Evidence, Metric, baseline, find_metric, measure
-from confmat.text import counted, format_count, format_percent, format_value, quoted
+from confmat.text import counted, format_count, format_percent, format_value, joined, quoted
 
 if TYPE_CHECKING:
     from confmat.metrics.curves.curve import Curve
@@ -122,7 +122,7 @@ def _effect_on_metrics(evidence: Evidence, outcome: Outcome, subject: str) -> li
     verb = "raise" if outcome in ("TP", "TN") else "lower"
     first = moved[1] if outcome == "TP" else moved[0]
     rest = [metric for metric in moved if metric is not first]
-    also = f", and also {_joined(rest)}" if rest else ""
+    also = f", and also {_names_of(rest)}" if rest else ""
     working = f", {worked(first, evidence)}" if evidence.matrix.n else ""
     blind = [metric for metric in metrics if metric not in moved]
     return [f"{subject} {verb} {in_sentence(first)}{working}{also}.", *_never_seen_by(blind)]
@@ -131,7 +131,7 @@ def _effect_on_metrics(evidence: Evidence, outcome: Outcome, subject: str) -> li
 def _never_seen_by(metrics: list[Metric]) -> list[str]:
     if not metrics:
         return []
-    names = _joined(metrics)
+    names = _names_of(metrics)
     return [f"{names[0].upper()}{names[1:]} never see{'s' if len(metrics) == 1 else ''} them."]
 
 
@@ -168,9 +168,8 @@ def other_answers_note(matrix: ConfusionMatrix, row: int | None, answers: Sequen
     return _plain_note(f"Other answers: {format_count(count)}", *sentences)
 
 
-def _joined(metrics: list[Metric]) -> str:
-    names = [in_sentence(metric) for metric in metrics]
-    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
+def _names_of(metrics: list[Metric]) -> str:
+    return joined([in_sentence(metric) for metric in metrics])
 
 
 def total_note(evidence: Evidence, row: int | None, column: int | None) -> Note:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from confmat.explain.notes import in_sentence
 from confmat.records.models import Change, ClassChange
-from confmat.text import counted, format_change, format_value, listed, quoted
+from confmat.text import counted, format_change, format_value, joined, listed, quoted
 
 COLLAPSED = 0.25
 """A class has collapsed when it keeps no more than this share of its recall."""
@@ -69,7 +69,7 @@ def _names(metrics: Sequence[Change], classes: Sequence[ClassChange], better: bo
         parts.append(counted(more, "more class", "more classes"))
     if more := len(own_metrics) - len(shown_metrics):
         parts.append(counted(more, "more metric"))
-    return f"{', '.join(parts[:-1])} and {parts[-1]}" if len(parts) > 1 else "".join(parts)
+    return joined(parts)
 
 
 def _nothing_clear(changes: Sequence[Change], classes: Sequence[ClassChange]) -> str:

@@ -10,7 +10,7 @@ from confmat.metrics import Metric
 from confmat.records.slices import Extreme, SliceRow, SliceTable, Spread
 from confmat.records.trends import TrendTable
 from confmat.report.content import Report
-from confmat.report.section import Section, interval_text
+from confmat.report.section import Section, interval_text, short_interval
 from confmat.report.trends import BEYOND_CHANCE, trend_section
 from confmat.text import format_change, format_count, format_value, quoted, visible
 
@@ -79,18 +79,15 @@ def _spread(spreads: Sequence[Spread]) -> Section:
     def named(end: Extreme) -> str:
         return f"{format_value(end.value)} {visible(end.name)}"
 
-    def ends(bounds: tuple[float, float] | None) -> str:
-        return "–".join(format_value(end).removeprefix("0") for end in bounds or ())
-
     rows = [
         [
             each.metric.short_name,
             named(each.lowest),
             named(each.highest),
             format_value(each.difference) + (BEYOND_CHANCE if each.beyond_chance else " "),
-            ends(each.difference_interval),
+            short_interval(each.difference_interval),
             "" if each.ratio is None else format_value(each.ratio),
-            ends(each.ratio_interval),
+            short_interval(each.ratio_interval),
         ]
         for each in spreads
     ]

@@ -12,6 +12,8 @@ from confmat.text import visible
 if TYPE_CHECKING:
     from confmat.explain.causes import Causes
 
+_EXPECTED = "Expected is the rate that cases of the same true classes have elsewhere."
+
 
 def cause_table(causes: Causes) -> CauseTable:
     rows = [
@@ -26,7 +28,8 @@ def cause_section(table: CauseTable) -> Section:
         CauseRow(visible(row.where), row.rows, row.errors, row.expected_errors, row.extra_errors, visible(row.text))
         for row in table.rows
     )
-    return Section(f"Where {visible(table.topic)} gather", notes=list(map(visible, table.notes)), causes=tuple(rows))
+    notes = [_EXPECTED, *table.notes] if table.rows else table.notes
+    return Section(f"Where {visible(table.topic)} gather", notes=list(map(visible, notes)), causes=tuple(rows))
 
 
 def as_option(where: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal
 
@@ -44,3 +45,10 @@ class Section(Frozen):
 
 def interval_text(bounds: tuple[float, float] | None, signed: bool = False) -> str:
     return " to ".join(map(format_change if signed else format_value, bounds or ()))
+
+
+def short_interval(bounds: tuple[float, float] | None) -> str:
+    """Such as ".661–.750", for a line that has several. Empty for None or NaN."""
+    if bounds is None or math.isnan(bounds[0]):
+        return ""
+    return "–".join(format_value(end).removeprefix("0") for end in bounds)

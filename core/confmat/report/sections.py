@@ -15,7 +15,7 @@ from confmat.records.reported import Reported
 from confmat.report.content import Report
 from confmat.report.grid import Grid, column_name
 from confmat.report.model_sections import MOST_MODELS_IN_PAIRS, pair_sections, ranking_sections
-from confmat.report.section import AXES, MOST_CLASSES_IN_A_GRID, MOST_ROWS, Section, interval_text
+from confmat.report.section import AXES, MOST_CLASSES_IN_A_GRID, MOST_ROWS, Section, interval_text, short_interval
 from confmat.structs import replace
 from confmat.text import format_count, format_percent, format_value, quoted, visible
 
@@ -145,13 +145,8 @@ def _class_rates(report: Report, shown: Sequence[int]) -> tuple[list[str], dict[
         columns.append([format_value(value) for value in getattr(report.classes, name)[shown]])
         if report.results.counts_evidence.has_row_counts:
             header.append("95%")
-            columns.append(list(map(_short_interval, low[shown].tolist(), high[shown].tolist())))
+            columns.append([short_interval((low[place], high[place])) for place in shown])
     return header, {place: list(cells) for place, cells in zip(shown, zip(*columns, strict=True), strict=True)}
-
-
-def _short_interval(low: float, high: float) -> str:
-    """Such as ".661–.750", since a class's line has three. Empty for NaN."""
-    return "" if np.isnan(low) else "–".join(format_value(end).removeprefix("0") for end in (low, high))
 
 
 def _labels(report: Report) -> Section:

@@ -1,6 +1,5 @@
 """The report as one long table with a number on each line, unrounded, ready to filter or pivot."""
 
-import csv
 import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -16,7 +15,7 @@ from confmat.report.content import Report
 from confmat.report.formats.json import class_entries
 from confmat.report.header import header_facts
 from confmat.report.requirements import notes_on
-from confmat.text import NO_PREDICTION, inert_cell, plain_count, visible
+from confmat.text import NO_PREDICTION, plain_count, visible, write_inert_csv
 
 
 class Line(NamedTuple):
@@ -34,14 +33,12 @@ class Line(NamedTuple):
 def render(report: Report) -> str:
     """The answer to `confmat why` is a table of its own, with a line for each cause."""
     file = io.StringIO()
-    writer = csv.writer(file, lineterminator="\n")
     lines: Iterable[Sequence[object]]
     if report.why:
         lines = (list(CauseRow.__struct_fields__), *(list(row.to_json().values()) for row in report.why.rows))
     else:
         lines = (Line._fields, *_about(report), *_results(report), *_breakdowns(report))
-    for line in lines:
-        writer.writerow([inert_cell(visible(cell)) if isinstance(cell, str) else cell for cell in line])
+    write_inert_csv(file, ([visible(cell) if isinstance(cell, str) else cell for cell in line] for line in lines))
     return file.getvalue()
 
 
@@ -84,7 +81,7 @@ def _breakdowns(report: Report) -> Iterator[Line]:
     if choice := report.threshold_choice:
         yield Line("threshold", "threshold", None, choice.threshold, note=choice.goal)
         for achieved in choice.values:
-            yield Line("threshold", achieved.id, "on these rows", achieved.value)
+            yield Line("threshold", achieved.id, "on these cases", achieved.value)
             yield Line("threshold", achieved.id, "cross-validated", achieved.cross_validated)
     if slices := report.slices():
         yield from _slices(slices)
