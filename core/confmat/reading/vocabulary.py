@@ -20,10 +20,10 @@ class Word(StrEnum):
         " факт 真实 实际 正解 실제 정답"
     )
     LABEL = "label labels lbl class classes y target targets clase klasse kelas etiqueta 标签 类别"
-    KIND = "correct outcome category categories answer tag tags"
+    KIND = "correct outcome category categories answer tag tags verdict"
     OUTCOME = (
-        "churn churned exited attrition survived fraud fraudulent spam phishing species sentiment diagnosis default"
-        " defaulted malignant toxic anomaly fake duplicate clicked converted readmitted died approved admitted hired"
+        "churn churned exited attrition survived fraud fraudulent spam phishing species sentiment diagnosis"
+        " defaulted malignant toxic anomaly fake clicked converted readmitted died approved admitted hired"
     )
     PREDICTION = (
         "pred preds predict predicts predicted prediction predictions hat scored guess guessed inferred forecast"
@@ -34,16 +34,18 @@ class Word(StrEnum):
     SCORE = "p prob probs proba probas probability probabilities score scores softmax sigmoid probabilitas"
     CONFIDENCE = "confidence confidences conf certainty"
     MODEL = (
-        "model svm svc rf lr knn nb xgb xgboost lgbm lightgbm catboost logistic logreg mlp cnn lstm bert roberta"
-        " gpt llm classifier ensemble dt nn adaboost resnet vgg vit llama gemini mistral qwen vader textblob"
+        "model svm svc rf lr knn xgb xgboost lgbm lightgbm catboost logistic logreg mlp cnn lstm bert roberta"
+        " gpt llm classifier ensemble nn adaboost resnet vgg vit llama gemini mistral qwen vader textblob"
+        " claude deepseek gemma mixtral lgb gbm distilbert deberta xlnet gru efficientnet mobilenet oof judge"
     )
     ANSWER = (
         "output outputs response completion generated generation decision estimate estimated fitted assigned"
-        " detected classified parsed extracted ai auto machine system baseline forest tree"
+        " detected classified parsed extracted ai auto machine system baseline forest tree got hyp"
+        " recognized recognised chosen nb dt"
     )
     PLAIN = (
         "value values clf test val name names id ids idx index of the is was has num int str encoded option"
-        " choice letter flag 值"
+        " choice letter flag key 值"
     )
     """Words that say how a label is written, and not what it is about."""
     RAW = "raw"
@@ -56,8 +58,7 @@ class Word(StrEnum):
     MAYBE_WRONG = "error"
     NO_SCORE = "threshold cutoff bleu rouge iou std stdev var entropy rank"
     INPUT = "input text prompt question query sentence title summary description"
-    FEATURE = "sex gender male female age race married smoker"
-    POSSESSION = "has have had uses owns with"
+    FEATURE = "sex gender male female age race married smoker " + INPUT
     ID = "id ids uid uuid guid qid idx key inst filename fname filepath path url"
     PERSON = "patient participant speaker user customer person author"
     POSITION = "batch inst token word position chunk shard worker gpu"
@@ -202,14 +203,23 @@ def names_prediction(name: str) -> bool:
 
 
 def names_answer(name: str) -> bool:
-    """Whether it has a weaker hint of a prediction, such as "output" or a kind of model."""
+    """Whether it has a weaker hint of a prediction: a kind of model, or a word such as "output" at either end."""
     parsed = parse(name)
-    return parsed.has(Word.ANSWER, Word.MODEL) or squashed(name) in ("result", "classification") or parsed.rank == 1
+    is_hinted = parsed.has(Word.MODEL) or not Word.ANSWER.words.isdisjoint((*parsed.words[:1], *parsed.words[-1:]))
+    return is_hinted or squashed(name) in ("result", "classification") or parsed.rank == 1
 
 
 @lru_cache(maxsize=2**16)
 def names_score(name: str) -> bool:
-    if parse(name).has(Word.NO_SCORE) or squashed(name) in ("pvalue", "pval", "f1score", "zscore"):
+    if parse(name).has(Word.NO_SCORE) or squashed(name) in (
+        "pvalue",
+        "pval",
+        "f1score",
+        "zscore",
+        "truescore",
+        "actualscore",
+        "goldscore",
+    ):
         return False
     return parse(name).has(Word.SCORE, Word.CONFIDENCE) or names_logit(name)
 
@@ -258,6 +268,13 @@ def names_count(name: str) -> bool:
 
 def names_sample_weight(name: str) -> bool:
     return squashed(name) in ("sampleweight", "sampleweights")
+
+
+@lru_cache(maxsize=2**16)
+def names_bookkeeping(name: str) -> bool:
+    """Whether it names a count, a weight, a run or an outcome such as TP, which is no class."""
+    is_run = parse(name).is_only(Word.FOLD, Word.SPLIT, Word.STEP, Word.REPEAT) and not truth_strength(name)
+    return is_run or names_count(name) or names_sample_weight(name) or outcome_name(name) is not None
 
 
 def names_run(name: str) -> bool:

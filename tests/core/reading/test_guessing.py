@@ -26,7 +26,7 @@ WORKSPACE = Workspace()
 
 
 def kinds_of_values(seed=0):
-    """By kind: T and P are a truth and its predictions as 0 and 1, and t and p as words."""
+    """By kind: T and P are a truth and its predictions as 0 and 1, and t and p as words. P is mostly right of B."""
     chance = random.Random(seed)
 
     def each(make):
@@ -39,6 +39,7 @@ def kinds_of_values(seed=0):
     return {
         "T": bits,
         "P": decisions,
+        "B": [1 - decision if row % 7 == 0 else decision for row, decision in enumerate(decisions)],
         "Q": [bit if chance.random() < 0.7 else 1 - bit for bit in bits],
         "S": scores,
         "N": [round(1 - score, 3) for score in scores],
@@ -90,11 +91,11 @@ def reading(columns):
 
 
 def meant(header):
-    """The first column of the kind T or t, and the first of P, p or else S."""
+    """The first column of the kind T, B or t, and the first of P, p or else S."""
     named = [each.replace("~", " ").rpartition(":") for each in header.split()]
     first = {kind: name for name, _, kind in reversed(named)}
     answer = next(first[kind] for kind in ("P", "p", "bold", "prose", "S") if kind in first)
-    return first.get("T") or first["t"], answer
+    return first.get("T") or first.get("B") or first["t"], answer
 
 
 CLEAR = """
@@ -105,7 +106,7 @@ CLEAR = """
     actualclasses:T predictedclasses:P
     ActualChurn:T PredictedChurn:P SeniorCitizen:flag
     label:same right_option:t predicted:p correct:m
-    a:share b:share biopsy:T svm_prediction:P
+    a:share b:share biopsy:B svm_prediction:P
     loc_x:age loc_y:small goal_flag:T predict_score:S __index_level_0__:id
     PassengerId:id Survived:T SibSp:small Sex:flag Age:age prediction:P
     customerID:text gender:flag SeniorCitizen:flag2 Churn:T Churn_Prediction:P Churn_Probability:S
@@ -157,6 +158,12 @@ CLEAR = """
     is_ai:T prediction:P
     y_test:T Random~Forest:P Naive~Bayes:Q
     label:T text:text text_pred:P image_pred:Q
+    question:text answerKey:t model_output:p
+    true_score:T predicted_score:P
+    human_verdict:T judge_verdict:P judge_reasoning:text
+    expected:T got:P passed:M
+    label:T nb_enfants:flag prob:S
+    prompt:text output_1:text expected:t response:prose
 """.strip().splitlines()
 
 UNCLEAR = """
@@ -180,6 +187,13 @@ UNCLEAR = """
     id:id label:P probability:S
     is_fraud:P fraud_score:S
     response:T treatment:flag prediction:P
+    order_id:id weekend:flag pred:P
+    tenure:age paperless:flag churn_prediction:P churn_probability:S
+    user_id:id premium:flag score:S
+    default:flag balance:age housing:flag2 prediction:P
+    id:id is_duplicate:flag predicted_spam:P
+    id:id verified:flag label:P confidence:C
+    question:text solution:t answer:p
 """.strip().splitlines()
 
 
@@ -272,8 +286,20 @@ def test_a_lone_yes_or_no_feature_is_not_taken_for_the_truth(header):
 
 @pytest.mark.parametrize(("name", "is_guessed"), [("biopsy", True), ("churn", False), ("label", False)])
 def test_a_truth_that_only_its_place_speaks_for_is_named(name, is_guessed):
-    results = evaluate(pd.DataFrame(columns_of(f"age:age {name}:T prediction:P")))
+    results = evaluate(pd.DataFrame(columns_of(f"age:age {name}:B prediction:P")))
     assert ("guessed-truth" in finding_ids(results)) == is_guessed
+
+
+@pytest.mark.parametrize("is_inverted", [False, True])
+def test_a_nameless_truth_must_go_with_the_output_in_either_sense(is_inverted):
+    truth = [1 - bit for bit in VALUES["B"]] if is_inverted else VALUES["B"]
+    assert reading({"age": VALUES["age"], "biopsy": truth, "pred": VALUES["P"]}) == ("biopsy", "pred")
+    assert reading({"age": VALUES["age"], "biopsy": truth, "pred": VALUES["flag"]}) is None
+
+
+def test_a_nameless_truth_is_found_far_from_its_prediction():
+    features = {f"q{place}x": kinds_of_values(place)["town"] for place in range(30)}
+    assert reading({"animal": VALUES["t"], **features, "pred": VALUES["p"]}) == ("animal", "pred")
 
 
 def test_text_with_a_truths_name_casts_no_doubt_on_the_classes():
@@ -430,6 +456,29 @@ def test_models_keep_the_files_order_however_well_each_does(form, models, classe
 
 def test_a_models_name_alone_makes_no_model_without_labels():
     assert model_names(columns_of("model:same dt:town gold:t svm:p rf:q")) == ["svm", "rf"]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "gold:T llama_pred:P hatexplain_label:Q",
+        "label:t svm_pred:p roberta_label:q",
+        "human:t gpt-4o:p claude-3-haiku:q in_house:q",
+        "target:T oof_lgb:S oof_xgb:share",
+    ],
+)
+def test_models_that_are_named_in_different_ways_are_all_listed(header):
+    columns = columns_of(header)
+    assert model_names(columns) == list(columns)[1:]
+
+
+def test_a_feature_with_a_scores_name_is_no_second_model():
+    assert model_names(columns_of("label:T credit_score:age model_score:S")) == ["model_score"]
+
+
+def test_another_models_confidence_is_not_borrowed():
+    roles = roles_of(columns_of("gold:t gold_id:ti bert_pred:pi bert_conf:C final_pred_name:p"))
+    assert [(model.name, model.scores) for model in roles.models] == [("final_pred_name", None)]
 
 
 def test_a_models_sentences_come_after_its_labels():

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 
 from confmat.reading.columns.profile import Column
@@ -18,30 +17,25 @@ class Layout(Frozen):
     """A table that has all of these, and passes `fits`, is of this layout."""
     actual: str | None = None
     predicted: str | None = None
-    ignored: str = ""
-    """A pattern for the columns that take no role, whatever their names suggest."""
-    appends_to_truth: bool = False
-    """The tool puts its prediction straight after the truth."""
+    truth_before: str | None = None
+    """The column that the tool puts straight after the truth."""
+    ignored: tuple[str, ...] = ()
+    """How the names start of the columns that take no role, whatever they suggest."""
     numbers_labels: bool = False
     """The tool writes "2:dog" for its second class."""
     fits: Callable[[Table], bool] = lambda table: True
 
-    def ignores(self, name: str) -> bool:
-        return re.fullmatch(self.ignored, name) is not None
-
 
 def _score_is_a_confidence(table: Table) -> bool:
-    """Whether "Score" is never below 1/k, as the likeliest of k classes is. One class's score comes near 0."""
-    classes = max(2, len(Column(table, "Label").labels))
-    return 1 / classes <= min(Column(table, "Score").numbers, default=0) <= 1
+    return Column(table, "Score").is_confidence_of(Column(table, "Label"))
 
 
 LAYOUTS = (
     Layout("OpenML", ("repeat", "fold", "row_id", "prediction", "correct"), "correct", "prediction"),
     Layout("Weka", ("inst#", "actual", "predicted", "error"), "actual", "predicted", numbers_labels=True),
-    Layout("PyCaret 3", ("prediction_label", "prediction_score"), None, "prediction_label", appends_to_truth=True),
-    Layout("PyCaret 2", ("Label", "Score"), None, "Label", appends_to_truth=True, fits=_score_is_a_confidence),
-    Layout("Spark ML", ("rawPrediction", "probability", "prediction"), ignored=r"(rawPrediction|features)([._].*)?"),
+    Layout("PyCaret 3", ("prediction_label", "prediction_score"), None, "prediction_label", "prediction_label"),
+    Layout("PyCaret 2", ("Label", "Score"), None, "Label", "Label", fits=_score_is_a_confidence),
+    Layout("Spark ML", ("rawPrediction", "probability", "prediction"), ignored=("rawPrediction", "features")),
 )
 
 

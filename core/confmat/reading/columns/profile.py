@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-import math
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from weakref import WeakKeyDictionary
 
 from confmat.reading import vocabulary
 from confmat.reading.table.limits import MAX_COLUMNS
 from confmat.reading.table.table import Table
 from confmat.reading.values import as_number, is_fraction, looks_missing, match_key
+from confmat.reading.vocabulary import Truth, Word
 
 ORDERS_BEYOND_CHANCE = 500
 """A score splits two groups by chance in one of the orders that their rows can have. This many rule chance out."""
 _MOST_COLUMNS_SEARCHED = 100
-_MOST_ANSWERS_UNWRAPPED = 500
 _FLAGS = frozenset({"0", "1", "yes", "no", "y", "n", "t", "f", "+", "na"})
 
 
@@ -27,18 +24,35 @@ class Column:
         self.name = name
         self.parsed = vocabulary.parse(name)
         self.values: Sequence[str] = table.sample[name]
-        # A plain dict would make a cycle that keeps the table alive.
-        self._overlaps: WeakKeyDictionary[Column, float] = WeakKeyDictionary()
+        self.strength = vocabulary.truth_strength(name)
+        self.says_truth = vocabulary.says_truth(name)
+        self.is_outcome = not self.strength and self.parsed.is_only(Word.OUTCOME)
+        self.is_a_fact = self.says_truth or self.parsed.words[:1] == ("is",)
+        self.is_prediction = vocabulary.names_prediction(name)
+        self.is_score = vocabulary.names_score(name)
+        self.is_output = self.is_prediction or self.is_score
+        self.may_be_output = self.is_output or vocabulary.names_answer(name)
+        field = vocabulary.parse(name.rpartition("].")[2])
+        # In auto_pay or response_code, the word means something else.
+        is_whole = (
+            field.has(Word.MODEL) or not field.has(Word.ANSWER) or field.is_only(Word.ANSWER, Word.RAW, Word.INPUT)
+        )
+        self.is_answer = vocabulary.names_answer(name) and is_whole
+        self.may_be_either = not (self.is_prediction or self.is_answer) and (
+            self.is_score or self.strength > Truth.HINTED
+        )
+        self.is_named = self.may_be_output or self.is_outcome or self.strength > Truth.HINTED
+        # What it is about, without the model: "churn" for both true_churn and svm_churn_pred.
+        self.task = self.parsed.subject - Word.MODEL.words - Word.ANSWER.words
 
     @cached_property
     def place(self) -> int:
         return self.table.columns.index(self.name)
 
-    @cached_property
-    def is_named(self) -> bool:
-        """Whether its name suggests any role."""
-        name = self.name
-        return bool(vocabulary.truth_strength(name)) or vocabulary.names_output(name) or vocabulary.names_answer(name)
+    @property
+    def next_name(self) -> str:
+        """That of the column to its right, if there is one."""
+        return "".join(self.table.columns[self.place + 1 : self.place + 2])
 
     @cached_property
     def distinct(self) -> frozenset[str]:
@@ -107,6 +121,10 @@ class Column:
         return bool(self.numbers) and 0 <= min(self.numbers) <= max(self.numbers) <= 1
 
     @property
+    def is_filled(self) -> bool:
+        return self.fractional or bool(self.filled)
+
+    @property
     def unique(self) -> bool:
         return len(self.distinct) == len(self.values)
 
@@ -130,11 +148,11 @@ class Column:
             return self.is_index and (self.table.has_header or len(self.values) > 2)
         return vocabulary.names_id(self.name)
 
-    @cached_property
-    def members(self) -> frozenset[str]:
-        """The labels within lists or joined values. Empty for a column that has none."""
-        joined = any(mark in "".join(self.labels) for mark in "|[{;")
-        return frozenset(part for label in self.labels if joined for part in _parts(label))
+    @property
+    def may_hold_labels(self) -> bool:
+        """False for measurements and free text, unless the table has little else."""
+        has_few_values = not self.fractional and len(self.distinct) <= max(100, 0.8 * len(self.values))
+        return has_few_values or len(self.table.columns) <= 3
 
     @cached_property
     def _sizes(self) -> Counter[str]:
@@ -142,18 +160,22 @@ class Column:
 
     def overlap(self, truth: Column) -> float:
         """The share of this column's answers that are among the truth's labels, in whichever row."""
-        if truth not in self._overlaps:
-            answers = self._sizes
-            # Where few rows have a truth, the sample may hold none of them.
-            known = (truth.labels if truth.filled else truth.classes).intersection(answers)
-            if not known and vocabulary.names_answer(self.name) and len(answers) < _MOST_ANSWERS_UNWRAPPED:
-                from confmat.reading.labels.unwrapping import bare_answer
+        # Where few rows have a truth, the sample may hold none of them.
+        known = self.labels & (truth.labels if truth.filled else truth.classes)
+        return sum(self._sizes[key] for key in known) / max(1, self._sizes.total())
 
-                known = frozenset(key for key in answers if match_key(bare_answer(key)) in truth.labels)
-            if truth.members:
-                known = frozenset(key for key in answers if not truth.members.isdisjoint(_parts(key)))
-            self._overlaps[truth] = sum(answers[key] for key in known) / max(1, answers.total())
-        return self._overlaps[truth]
+    def distance(self, other: Column) -> tuple[bool, int]:
+        """A sort key: the columns with the other's labels come first, and the nearest of those."""
+        return other.fractional or self.overlap(other) < 0.5, abs(self.place - other.place)
+
+    def quotes(self, truth: Column) -> bool:
+        """Whether most of its values have one of the truth's labels within them, as "Answer: spam" has."""
+        labels = [set(vocabulary.words(label)) for label in truth.labels]
+        texts = [set(vocabulary.words(key[-200:])) for key in self.keys[:20]]
+        return 2 * sum(any(label <= text for label in labels) for text in texts) > len(texts)
+
+    def is_namesake_of(self, other: Column) -> bool:
+        return self.name.lower() == f"{other.name}_2".lower()
 
     def mirrors(self, other: Column) -> bool:
         """Whether the two say the same of every row, as class numbers and class names do."""
@@ -161,25 +183,34 @@ class Column:
             return self.keys == other.keys
         return len(set(zip(self.keys, other.keys, strict=True))) == len(set(self.keys)) == len(set(other.keys))
 
-    def follows(self, score: Column, closely: bool = False) -> bool:
-        """Whether some threshold on the score gives this column, in more rows than chance could explain.
+    def is_confidence_of(self, labels: Column) -> bool:
+        """Whether it is never below 1/k, as the likeliest of k classes is. One class's score comes near 0."""
+        return 1 / max(2, len(labels.labels)) <= min(self.numbers, default=0) <= 1
 
-        `closely` asks for many scores next to it on both sides, where even a perfect model would leave a gap.
-        """
-        if len(self.labels) != 2:
+    def is_decided_by(self, score: Column) -> bool:
+        """Whether a threshold on the score gives this column, or it is a "label" with its confidence after it."""
+        is_followed = self.parsed.words == ("label",) and self.next_name == score.name and not score.parsed.subject
+        if is_followed and score.is_confidence_of(self):
+            return True
+        if self.fractional or len(self.distinct) > 20 or len(self.labels) != 2:
             return False
         rows = list(zip(self.keys, map(as_number, score.values), strict=True))
         sides = ([value for key, value in rows if key == label and value is not None] for label in self.labels)
         low, high = sorted(map(sorted, sides))
-        if not low or low[-1] >= high[0] or math.comb(len(low) + len(high), len(low)) <= ORDERS_BEYOND_CHANCE:
+        if min(len(low), len(high)) < 5 or not low[0] < low[-1] < high[0] < high[-1]:
             return False
-        span, is_inside = high[-1] - low[0], low[0] < low[-1] and high[0] < high[-1]
-        return not closely or (min(len(low), len(high)) >= 5 and high[4] - low[-5] < span / 5 and is_inside)
+        return high[4] - low[-5] < (high[-1] - low[0]) / 5  # Even a perfect model would leave a gap.
 
+    def correlation(self, other: Column) -> float:
+        """From 0 to 1, how closely a score or another column of two classes goes with this one, in either sense."""
+        from statistics import StatisticsError, correlation
 
-def _parts(label: str) -> list[str]:
-    parts = re.split(r"""[|,;\[\]{}"']|(?<=[\d.]) +(?=\d)""", label)
-    return [part.strip() for part in parts if part.strip()] or [label]
+        first = min(self.labels, default="")
+        values = (as_number(key) or 0 if other.fractional else key == first for key in other.keys)
+        try:
+            return abs(correlation([key == first for key in self.keys], list(values)))
+        except StatisticsError:  # One of them has a single value.
+            return 0
 
 
 def names_of(columns: Iterable[Column]) -> list[str]:

@@ -6,24 +6,18 @@ from collections.abc import Collection, Mapping, Sequence
 
 from confmat.errors import InputError, Option
 from confmat.reading import vocabulary
-from confmat.reading.columns.assignment import (
-    Assignment,
-    Given,
-    clear_leader,
-    may_be_any_flag,
-    ranked_assignments,
-    suggest,
-)
-from confmat.reading.columns.clues import ACTUAL, PREDICTED, Candidates, Pair
+from confmat.reading.columns.assignment import Assignment, check_clear_lead, ranked_assignments, suggest
+from confmat.reading.columns.candidates import Candidates
+from confmat.reading.columns.clues import ACTUAL, FIT, PREDICTED, Pair
 from confmat.reading.columns.layouts import Layout
 from confmat.reading.columns.marks import Marks
 from confmat.reading.columns.profile import Column
-from confmat.reading.columns.score_columns import ScoreColumns, may_be_a_feature
+from confmat.reading.columns.score_columns import ScoreColumns
 from confmat.reading.columns.unclear import Suggestion
 from confmat.reading.columns.weights import find_weight
 from confmat.reading.options import NONE, ReadOptions
 from confmat.reading.table.table import Table
-from confmat.reading.values import is_fraction, match_key
+from confmat.reading.values import is_fraction
 from confmat.structs import Frozen, field, replace
 from confmat.text import listed, quoted
 
@@ -81,32 +75,51 @@ def assign_roles(
     layout: Layout | None = None,
 ) -> Roles:
     """`answers` are the columns that came from a file of predictions alone."""
-    columns = {name: Column(table, name) for name in table.columns}
-    given = _given(columns, options, layout, known_classes)
-    among = _candidates(columns, options, layout, answers, known_classes)
-    ranked = ranked_assignments(among, given)
-    if ranked and not options.labels and ranked[0].best.strength:
+    among = _candidates(table, options, known_classes, answers, layout)
+    ranked = ranked_assignments(among)
+    if ranked and not options.labels and (ranked[0].best.truth.strength or not ranked[0].is_guessed):
         _refuse_continuous(ranked[0].best)
-    leader = clear_leader(table, given, ranked)
-    best = leader.best
-    if not options.labels:
-        _refuse_continuous(best)
-    models = _models(leader, _settled_reasons(options, given, layout))
-    used = Roles(best.truth.name, models, None, None).used
-    ids = [column for column in columns.values() if column.name not in used and column.is_id]
+    check_clear_lead(among, ranked)
+    leader, truth = ranked[0], ranked[0].best.truth.name
+    models = tuple(_model(pair, leader, options) for pair in leader.models)
+    used = Roles(truth, models, None, None).used
+    ids = [column for column in among.columns if column.name not in used and column.is_id]
     key = max(ids, key=lambda column: (len(column.distinct), not column.is_index), default=None)
-    key_name = key.name if key else None
-    weight = find_weight(table, options, list(columns.values()), used)
-    is_stated = among.joined or given.truth or given.predicted or best.scores or best.is_named_output
-    assumed = not is_stated and not vocabulary.says_truth(best.truth.name)
-    marks = tuple(each for each in among.marks if each.column not in used)
-    suggestions = tuple(suggest(ranked, first=next(iter(leader.models), best)))
-    guessed = not given.truth and may_be_any_flag(best)
-    return Roles(best.truth.name, models, weight, key_name, assumed, marks, layout, suggestions, guessed)
+    weight = find_weight(table, options, among.columns, used)
+    marks = tuple(each for each in among.marks.values() if each.column not in used)
+    suggestions = tuple(suggest(ranked, first=leader.models[0]))
+    assumed, guessed = leader.is_assumed, leader.is_guessed
+    return Roles(truth, models, weight, key.name if key else None, assumed, marks, layout, suggestions, guessed)
 
 
-def _given(columns: Mapping[str, Column], options: ReadOptions, layout: Layout | None, known: Sequence[str]) -> Given:
-    table = next(iter(columns.values())).table
+def _candidates(
+    table: Table, options: ReadOptions, known: Sequence[str], answers: Collection[str] | None, layout: Layout | None
+) -> Candidates:
+    columns = {name: Column(table, name) for name in table.columns}
+    scores = [columns[table.column(name)] for name in options.score if name != NONE or NONE in columns]
+    weights = [table.column(name) for name in (options.weight, options.count) if name and name != NONE]
+    ignored = layout.ignored if layout else ()
+    free = [each for name, each in columns.items() if name not in weights and not name.startswith(ignored)]
+    outputs = [column for column in free if answers is None or column.name in answers]
+    truth, predicted = _settled(table, columns, options, layout)
+    return Candidates(
+        table,
+        columns,
+        free,
+        outputs,
+        truth,
+        predicted,
+        scores if options.score else None,
+        layout,
+        answers is not None,
+        known,
+    )
+
+
+def _settled(
+    table: Table, columns: Mapping[str, Column], options: ReadOptions, layout: Layout | None
+) -> tuple[Column | None, list[Column]]:
+    """The truth and the predictions that the options name, or else the layout."""
     truth = columns[table.column(options.actual)] if options.actual is not None else None
     predicted = [columns[table.column(name)] for name in options.predicted]
     if truth and truth in predicted:
@@ -115,38 +128,7 @@ def _given(columns: Mapping[str, Column], options: ReadOptions, layout: Layout |
         truth = columns[layout.actual]
     if layout and layout.predicted and not predicted and columns[layout.predicted] is not truth:
         predicted = [columns[layout.predicted]]
-    scores = [columns[table.column(name)] for name in options.score if name != NONE or NONE in columns]
-    return Given(truth, predicted, scores if options.score else None, known)
-
-
-def _candidates(
-    columns: Mapping[str, Column],
-    options: ReadOptions,
-    layout: Layout | None,
-    answers: Collection[str] | None,
-    known: Sequence[str],
-) -> Candidates:
-    table = next(iter(columns.values())).table
-    weights = [table.column(name) for name in (options.weight, options.count) if name and name != NONE]
-    free = [each for name, each in columns.items() if name not in weights and not (layout and layout.ignores(name))]
-    made_up = all(vocabulary.is_placeholder(name) or vocabulary.names_count(name) for name in columns)
-    outputs = [column for column in free if answers is None or column.name in answers]
-    return Candidates(
-        free, outputs, layout, made_up or not table.has_header, answers is not None, frozenset(map(match_key, known))
-    )
-
-
-def _settled_reasons(options: ReadOptions, given: Given, layout: Layout | None) -> dict[str, str]:
-    """The reasons for the roles that were not guessed."""
-    by_layout = f"{layout.tool} writes it so" if layout else ""
-    reasons = {}
-    if given.truth and (stated := given.truth.table.stated) and given.truth.name == stated.actual:
-        return dict.fromkeys((ACTUAL, PREDICTED), "the log's format states it")
-    if given.truth:
-        reasons[ACTUAL] = ASKED if options.actual is not None else by_layout
-    if given.predicted:
-        reasons[PREDICTED] = ASKED if options.predicted else by_layout
-    return reasons
+    return truth, predicted
 
 
 def _refuse_continuous(pair: Pair) -> None:
@@ -165,34 +147,37 @@ def _refuse_continuous(pair: Pair) -> None:
         )
 
 
-def _models(leader: Assignment, settled: dict[str, str]) -> tuple[Model, ...]:
-    """One for each column of predictions, with its scores; in a file of scores alone, one for each score."""
-    about_truth = {ACTUAL: leader.best.reason(ACTUAL) or "no other column could be the truth"}
-    scores = {
-        pair.scores: ASKED if pair.scores.asked else pair.reason(PREDICTED) for pair in leader.scores if pair.scores
+def _model(pair: Pair, leader: Assignment, options: ReadOptions) -> Model:
+    """A column of predictions with its scores or, in a file of scores alone, one score."""
+    among, stated = leader.among, pair.truth.table.stated
+    by_layout = f"{among.layout.tool} writes it so" if among.layout else ""
+    reasons = {
+        ACTUAL: pair.reason(ACTUAL) or "no other column could be the truth",
+        PREDICTED: pair.reason(PREDICTED, FIT),
     }
-    if not (predictions := leader.models):
-        plain_first = sorted(scores, key=lambda each: may_be_a_feature(each.stem) and not each.classes)
-        return tuple(
-            Model(each.stem or "scores", None, each, about_truth | {"score": scores[each]} | settled)
-            for each in plain_first
-        )
-    subjects = frozenset[str]().union(*(pair.answer.parsed.subject for pair in predictions))
-    models = []
-    for pair in predictions:
-        own = _scores_of(pair.answer, subjects, scores)
-        reasons = about_truth | {PREDICTED: pair.reason(PREDICTED)} | ({"score": scores[own]} if own else {})
-        models.append(Model(pair.answer.name, pair.answer.name, own, reasons | settled))
-    return tuple(models)
+    if among.truth:
+        reasons[ACTUAL] = ASKED if options.actual is not None else by_layout
+    if among.predicted:
+        reasons[PREDICTED] = ASKED if options.predicted else by_layout
+    if stated and pair.truth.name == stated.actual:
+        reasons = dict.fromkeys(reasons, "the log's format states it")
+    scored = pair if pair.scores else _scores_of(pair, leader)
+    if scored and scored.scores:
+        reasons["score"] = ASKED if scored.scores.asked else scored.reason(PREDICTED, FIT)
+    name = pair.scores.stem or "scores" if pair.scores else pair.answer.name
+    return Model(name, None if pair.scores else name, scored.scores if scored else None, reasons)
 
 
-def _scores_of(labels: Column, subjects: frozenset[str], scores: Collection[ScoreColumns]) -> ScoreColumns | None:
+def _scores_of(model: Pair, leader: Assignment) -> Pair | None:
     """The scores with the model's own name, else a column for each class, else a plain "probability"."""
-    own = labels.parsed.subject
+    own = model.answer.parsed.subject
+    models = (pair.answer for pair in leader.labels if pair.answer.is_prediction or pair in leader.models)
+    of_others = frozenset[str]().union(*(each.parsed.subject for each in models)) - own
     ranks = {}
-    for each in scores:
-        named = vocabulary.parse(each.stem).subject
-        is_sure = each.classes or each.asked or vocabulary.names_output(each.stem) or vocabulary.is_nameless(each.stem)
-        if is_sure and named.isdisjoint(subjects - own):
-            ranks[each] = own.isdisjoint(named), not each.classes, bool(named)
+    for pair in leader.scores:
+        assert pair.scores is not None
+        named = vocabulary.parse(pair.scores.stem).subject
+        is_sure = pair.scores.classes or pair.scores.asked or pair.answer.is_output or leader.among.unnamed
+        if is_sure and named.isdisjoint(of_others):
+            ranks[pair] = own.isdisjoint(named), not pair.scores.classes, bool(named)
     return min(ranks, key=ranks.__getitem__, default=None)
