@@ -94,7 +94,8 @@ def filler_condition(table: Table, header: Row | None, keep_blanks: bool = False
         tests = (f"{bare.format(column, _SPACES)} = lower({literal(cell)})" for column, cell in named[:8])
         column, name = max(named[:8], key=lambda pair: len(pair[1]))
         # Trimming is slow, so a quick look at one column comes first.
-        conditions.append(f"if(contains(lower({column}), lower({literal(name)})), {' AND '.join(tests)}, false)")
+        may_be = f"strlen({column}) >= {len(name)} AND contains(lower({column}), lower({literal(name)}))"
+        conditions.append(f"if({may_be}, {' AND '.join(tests)}, false)")
     return " OR ".join(conditions) or None
 
 

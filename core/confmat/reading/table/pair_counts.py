@@ -9,7 +9,7 @@ import numpy as np
 from confmat.errors import InputError, Option
 from confmat.matrix import Floats, Indexes
 from confmat.reading.table.coding import Coded
-from confmat.reading.table.sql import identifier
+from confmat.reading.table.sql import WEIGHT, identifier
 from confmat.reading.table.table import Table
 from confmat.structs import Frozen, replace
 from confmat.text import quoted
@@ -73,7 +73,7 @@ def count_pairs(
     answers = table.coded(predicted) if predicted else Coded.blank(len(truths))
     return replace(
         count_codes(truths, answers, weights, table.coded(marks) if marks else None),
-        varying=tuple(name for name in watched if len({*table.coded(name).used()} - {""}) > 1),
+        varying=tuple(name for name in watched if _varies(table.coded(name).used())),
         repeating=tuple(name for name in ids if held[name].repeats()),
     )
 
@@ -114,17 +114,21 @@ def _count_in_sql(
 ) -> PairCounts:
     """Values are grouped as stored, and only then turned to text."""
     keys = ", ".join(map(identifier, dict.fromkeys(filter(None, (actual, predicted, marks)))))
-    measures = ["count(*)::DOUBLE"]
+    measures, source = ["count(*)::DOUBLE"], table.sql
     if weight:
-        column, value = weight
-        invalid = f"{value} IS NULL OR NOT isfinite({value}) OR {value} < 0"
-        measures = [f"coalesce(fsum({value}), 0)", f"coalesce(min('=' || {table.text(column)}) FILTER ({invalid}), '')"]
-    for column in watched:
+        source = f"(SELECT *, {weight[1]} AS {WEIGHT} FROM {source})"
+        is_valid = f"isfinite({WEIGHT}) AND {WEIGHT} >= 0"
+        fault = f"min(if({is_valid}, NULL, '=' || {table.text(weight[0])}))"
+        measures = [f"coalesce(fsum({WEIGHT}), 0)", f"coalesce({fault}, '')"]
+    # What the sample shows already is not looked for in every row.
+    may_vary = [name for name in watched if not _varies(table.sample[name])]
+    may_repeat = [name for name in ids if not _repeats(table.sample[name])]
+    for column in may_vary:
         measures += [f"coalesce({end}({identifier(column)})::VARCHAR, '')" for end in ("min", "max")]
     # Hashing samples whole ids, so their repeats show wherever they lie, at little cost.
     step = _ONE_ID_IN if table.size is None else 1 + table.size // _SAMPLED_IDS
-    for name in map(identifier, ids):
-        sampled = f"FILTER (hash({name}) % {step} = 0 AND {name} IS NOT NULL)"
+    for name in map(identifier, may_repeat):
+        sampled = f"FILTER (hash({name}) <= {(2**64 - 1) // step}::UBIGINT AND {name} IS NOT NULL)"
         # As text, since a list for each pair would become an array of its own, even where it is empty.
         measures.append(f"coalesce(array_to_string(list(hash({name})) {sampled}, ' '), '')")
     inner = ", ".join(f'{measure} AS "§{place}"' for place, measure in enumerate(measures))
@@ -132,15 +136,14 @@ def _count_in_sql(
     texts = (table.text(name) if name else "''" for name in (actual, predicted, marks))
     truths, predictions, marked, counts, *rest = table.workspace.arrays(
         f"SELECT {', '.join(f'{text} AS key{place}' for place, text in enumerate(texts))}, {outer}"
-        f" FROM (SELECT {keys}, {inner} FROM {table.sql} GROUP BY ALL)"
+        f" FROM (SELECT {keys}, {inner} FROM {source} GROUP BY ALL)"
     )
     if weight:
         _check_weights(weight[0], rest.pop(0), truths)
-    varying = tuple(
-        column for place, column in enumerate(watched) if len({*rest[2 * place], *rest[2 * place + 1]} - {""}) > 1
-    )
-    hashes = zip(ids, rest[2 * len(watched) :], strict=True)
-    repeating = tuple(name for name, texts in hashes if _repeats(table.sample[name], texts))
+    extremes = {name: [*rest.pop(0), *rest.pop(0)] for name in may_vary}
+    hashes = {name: " ".join(rest.pop(0)).split() for name in may_repeat}
+    varying = tuple(name for name in watched if name not in extremes or _varies(extremes[name]))
+    repeating = tuple(name for name in ids if name not in hashes or _repeats(hashes[name]))
     tally = PairCounts.of(truths.tolist(), predictions.tolist(), counts)
     return replace(tally, varying=varying, repeating=repeating, marks=tuple(marked.tolist()) if marks else ())
 
@@ -156,10 +159,13 @@ def _check_weights(column: str, faults: Sequence[str], truths: Sequence[str]) ->
         )
 
 
-def _repeats(sample: Sequence[str], hashes_by_pair: Sequence[str]) -> bool:
-    """True if an id comes twice among the top rows, or among the hashes that were sampled from all rows."""
-    filled, hashes = list(filter(None, sample)), " ".join(hashes_by_pair).split()
-    return len(set(filled)) < len(filled) or len(set(hashes)) < len(hashes)
+def _varies(values: Sequence[str]) -> bool:
+    return len(set(values) - {""}) > 1
+
+
+def _repeats(values: Sequence[str]) -> bool:
+    filled = list(filter(None, values))
+    return len(set(filled)) < len(filled)
 
 
 def _factorised(values: Sequence[str]) -> tuple[tuple[str, ...], Indexes]:
