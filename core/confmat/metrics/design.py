@@ -196,13 +196,16 @@ class Design(Frozen, eq=False):
         order, starts = self._by_cell
         sizes = np.diff(starts)[cells]
         listed = np.repeat(np.arange(len(cells)), sizes)
-        within = np.arange(len(listed)) - (np.cumsum(sizes) - sizes)[listed]
-        return listed, order[starts[cells][listed] + within]
+        shifts = starts[cells] - (np.cumsum(sizes) - sizes)
+        return listed, order[np.arange(len(listed)) + np.repeat(shifts, sizes)]
 
     @cached_property
     def _by_cell(self) -> tuple[Indexes, Indexes]:
         """The entries in the order of their cells, and where each cell starts in that order."""
-        return np.argsort(self.cells), np.append(0, np.cumsum(np.bincount(self.cells, minlength=self.size)))
+        order = np.argsort(
+            self.cells.astype(np.min_scalar_type(self.size)), kind="stable"
+        )  # Narrow ones need no comparing.
+        return order, np.append(0, np.cumsum(np.bincount(self.cells, minlength=self.size)))
 
     def _sums(self, groups: Indexes, size: int) -> tuple[Floats, Floats]:
         return sums_by(groups, self.weights, size), sums_by(groups, self.squares, size)
@@ -242,11 +245,12 @@ class _ClusterSums(NamedTuple):
         independent = total(self.squared_moves)
         seen = np.fmax(ratio(total(self.moves**2), independent), 1.0)
         # The effect if the rows of a cluster always went the same way.
-        most = np.fmax(ratio(total(self.reaches**2), total(self.squared_reaches)), seen)
+        reach_squared = total(self.reaches**2)
+        most = np.fmax(ratio(reach_squared, total(self.squared_reaches)), seen)
         # A few clusters with errors do not show how errors bunch. The fewer there are, the nearer to `most`.
         informative = ratio_or_zero(independent**2, total(self.squared_moves**2))
         estimate = seen * (most / seen) ** (1 / (1 + (informative / _FEW_CLUSTERS) ** 2))
-        clusters = ratio_or_zero(total(self.reaches) ** 2, total(self.reaches**2))
+        clusters = ratio_or_zero(total(self.reaches) ** 2, reach_squared)
         freedom = np.maximum(np.minimum(clusters - 1, np.where(informative > 0, 2 * informative, np.inf)), 1e-3)
         with_margin = estimate * (1 + 1 / freedom) * (student_quantile(freedom) / Z) ** 2
         # No margin is needed beyond whole clusters, though a rare class may not have met one of full size.

@@ -59,7 +59,7 @@ class EntityStarts(Frozen, eq=False):
 
     types: tuple[str, ...]
     starts: Indexes
-    """A row for each token, with the type of the FOUND, the ACTUAL and the PREDICTED entity, or NO_ENTITY."""
+    """Three rows, with each token's type of FOUND, ACTUAL and PREDICTED entity, or NO_ENTITY."""
     clusters: Indexes
 
     @classmethod
@@ -69,13 +69,17 @@ class EntityStarts(Frozen, eq=False):
         true_lengths, predicted_lengths = actual.lengths(sentences), predicted.lengths(sentences)
         is_exact = (true_lengths > 0) & (true_lengths == predicted_lengths) & (actual.types == predicted.types)
         columns = [(is_exact, actual), (true_lengths > 0, actual), (predicted_lengths > 0, predicted)]
-        starts = np.column_stack([np.where(here, tags.types, NO_ENTITY) for here, tags in columns])
+        starts = np.array([np.where(here, tags.types, NO_ENTITY) for here, tags in columns])
         return cls(types, starts, clusters)
 
     def count(self, tokens: Indexes | slice = slice(None)) -> Entities:
         """The entities that start at these tokens."""
-        starts = self.starts[tokens].T
-        kept, clusters = np.unique(self.clusters[tokens], return_inverse=True)
-        by_type = [np.bincount(types[types != NO_ENTITY], minlength=len(self.types)) for types in starts]
-        by_cluster = [np.bincount(clusters[types != NO_ENTITY], minlength=len(kept)) for types in starts]
+        starts, clusters = self.starts[:, tokens], self.clusters[tokens]
+        # A cluster's tokens mostly lie together, so only the first of each stretch is sorted.
+        is_first = np.diff(clusters, prepend=clusters[:1] - 1) != 0
+        kept, of_stretch = np.unique(clusters[is_first], return_inverse=True)
+        clusters = of_stretch[np.cumsum(is_first) - 1]
+        places = [np.flatnonzero(types != NO_ENTITY) for types in starts]
+        by_type = [np.bincount(types[at], None, len(self.types)) for types, at in zip(starts, places, strict=True)]
+        by_cluster = [np.bincount(clusters[at], None, len(kept)) for at in places]
         return Entities(self.types, *(np.column_stack(each).astype(np.float64) for each in (by_type, by_cluster)))

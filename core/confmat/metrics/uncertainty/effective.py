@@ -12,6 +12,7 @@ from confmat.metrics.bounds import SURPRISE
 from confmat.metrics.definitions.class_metric import ClassMetric
 from confmat.metrics.design import Design, Proportions
 from confmat.metrics.evidence import Evidence
+from confmat.metrics.label_sets import LabelSets
 from confmat.metrics.outcomes import Outcomes, cell_outcomes
 from confmat.structs import Frozen
 
@@ -95,6 +96,13 @@ def effective_trials_by_class(metric: ClassMetric, evidence: Evidence) -> Floats
     """The same for every class or label at once, for a proportion that reads no true negatives."""
     if evidence.design is None:
         return np.asarray(metric.parts(evidence.tally.classes)[1], dtype=np.float64)
+    return _trials_by_class(evidence.design, metric, evidence.matrix, evidence.label_sets)
+
+
+@cached_on_owner
+def _trials_by_class(design: Design, metric: ClassMetric, matrix: ConfusionMatrix, sets: LabelSets | None) -> Floats:
+    """It takes a pass over the clusters, and the classes' intervals, the averages' and the findings all need it."""
+    evidence = Evidence(matrix, label_sets=sets, find_design=lambda: design)
     in_hits, in_trials = metric.parts(Outcomes(*np.eye(4)))
     parts = [
         (cells, classes, np.full(len(cells), bool(in_hits[outcome])))
@@ -103,7 +111,7 @@ def effective_trials_by_class(metric: ClassMetric, evidence: Evidence) -> Floats
     ]
     cells, classes, is_hit = map(np.concatenate, zip(*parts, strict=True))
     proportions = Proportions(cells, classes, is_hit, len(evidence.members))
-    return evidence.design.effective_trials_of(proportions, *_typical_hit_and_miss(metric, evidence))
+    return design.effective_trials_of(proportions, *_typical_hit_and_miss(metric, evidence))
 
 
 def positive_outcomes_by_cell(evidence: Evidence) -> Outcomes:
