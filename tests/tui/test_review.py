@@ -1,6 +1,7 @@
 import asyncio
 import os
 import threading
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -8,6 +9,7 @@ from PIL import Image
 from confmat.errors import InputError
 from confmat_tui.explorer.rows import lookup, review
 from confmat_tui.toolkit import picture
+from tests.terminal import CONFMAT, Terminal
 from tests.tui.driving import running, sample, written
 
 PETS = """id,actual,predicted,prob_cat,prob_dog,prob_owl,site
@@ -248,3 +250,59 @@ async def test_the_order_is_named_whole_beside_a_long_title():
     async with running(sample("tumours"), size=(80, 24)) as user:
         await user.press("enter")
         assert 'predicted "benign"' in user.lines[1] and "likeliest wrong labels first" in user.text
+
+
+@pytest.mark.parametrize("ending", ["hang-up", "kill"])
+async def test_corrections_outlive_a_sudden_end(pets, data_folder, ending):
+    with Terminal([CONFMAT, "results.csv"]) as terminal:
+        for keys, shown in [("", "q Quit"), ("E", "3 errors"), ("C\rA", "1 label changed, 1 confirmed")]:
+            terminal.send(keys)
+            terminal.wait_for(shown)
+        terminal.hang_up() if ending == "hang-up" else terminal.process.kill()
+        terminal.exit_status()
+    assert (data_folder / "drafts").stat().st_mode & 0o077 == 0
+    async with running(pets) as user:
+        assert "and not saved" in user.prose
+        await user.press("enter")
+        assert "Restored: 1 label changed, 1 confirmed" in user.text and accuracy(user) == 0.6
+        assert len(list(data_folder.glob("drafts/*"))) == 1
+        await user.press("x", "enter", "enter")
+        assert Path("results-corrections.csv").read_text().split() == [
+            "id,old_label,new_label",
+            "b,cat,owl",
+            "c,dog,dog",
+        ]
+        assert not list(data_folder.glob("drafts/*"))
+
+
+@pytest.mark.parametrize(("keys", "is_kept"), [("u", False), ("q down down enter", False), ("ctrl+c ctrl+c", True)])
+async def test_a_draft_goes_only_when_its_corrections_are_undone_or_discarded(pets, data_folder, keys, is_kept):
+    async with running(pets) as user:
+        await user.press("E", "A")
+        assert list(data_folder.glob("drafts/*"))
+        *first, last = keys.split()
+        await user.press(*first)
+        await user.app.press(last, last if len(last) == 1 else None)
+    assert bool(list(data_folder.glob("drafts/*"))) == is_kept
+
+
+async def test_a_draft_that_no_longer_fits_is_named_and_kept_until_it_is_discarded(pets, tmp_path, data_folder):
+    async with running(pets) as user:
+        await user.press("E", "A")
+    (draft,) = data_folder.glob("drafts/*")
+    async with running(written(tmp_path, PETS, "other.csv")) as user:
+        assert "not saved" not in user.prose
+    written(tmp_path, PETS.replace("b,cat", "b,dog"))
+    async with running(pets) as user:
+        await user.press("enter")
+        assert 'that row is "dog"' in user.prose and draft.name in user.prose.replace(" ", "") and draft.exists()
+    async with running(pets) as user:
+        await user.press("down", "down", "enter")
+        assert not draft.exists()
+
+
+async def test_reviewing_goes_on_where_no_draft_can_be_written(pets, monkeypatch):
+    monkeypatch.setenv("CONFMAT_DATA_DIR", pets.files[0])
+    async with running(pets) as user:
+        await user.press("E", "A")
+        assert "1 label confirmed (unsaved, no draft)" in user.text

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -28,11 +27,12 @@ from confmat_tui.explorer.screen import ExplorerScreen
 from confmat_tui.explorer.state import Session, ViewState
 from confmat_tui.explorer.stateful import CORRECTING
 from confmat_tui.loading import start_counting, start_loading
+from confmat_tui.storage import Draft
 from confmat_tui.toolkit.choices import Choice, matching
 from confmat_tui.toolkit.jobs import Job
 from confmat_tui.toolkit.messages import AskChoice, AskText
 from confmat_tui.toolkit.shell import Shell
-from confmat_tui.unsaved import unless_work_is_lost
+from confmat_tui.unsaved import offer_to_restore, unless_work_is_lost
 from confmat_tui.widgets.notes import plain_note, show_note
 from confmat_tui.widgets.values import typed_number
 
@@ -54,7 +54,6 @@ class Opener:
         """Of the files, from just before they were last read."""
 
     def open(self, request: Request) -> None:
-        _free_leftovers()
         done = partial(self.show, request, signature=signature(request.inputs))
         self._shell.jobs.run(LOADING, start_loading(request), done, partial(self._ask_about, request))
 
@@ -77,13 +76,14 @@ class Opener:
 
     async def _begin(self, state: ViewState, signature: object) -> None:
         request, results = state.request, state.results
-        self._own = session = Session(state)
+        self._own = session = Session(state, Draft(request, results))
         await self.explore(session)
         self._signature = signature
         if self._watcher is not None:
             self._watcher.stop()
         if request.options.watch:
             self._watcher = self._shell.set_interval(WATCH_SECONDS, partial(self._reload_if_changed, session))
+        offer_to_restore(self._shell, session)
         is_prose = any(finding.id == "prose-answers" for finding in results.dataset.findings)
         if is_prose and request.files and results.dataset.rows is not None:
             self._offer_extraction(request, "Some predictions name a class inside a sentence.", can_decline=True)
@@ -179,7 +179,6 @@ class Opener:
 
     def _reload(self, session: Session, quietly: bool = False) -> None:
         """A quiet reload speaks only of a change or a failure."""
-        _free_leftovers()
         request, shown = session.state.request, session.state.results
         self._signature = signature(request.inputs)
         job = start_counting(partial(_read_again, request, shown), "" if quietly else "Reloading")
@@ -203,8 +202,8 @@ class Opener:
         else:
             state = state.showing(results)
             self._shell.status = "Reloaded: no change."
-        session.saved_corrections = results.corrections
         session.change(replace(state, history=(), reloaded=changed))
+        session.mark_saved(results.corrections)
 
     def transpose(self, session: Session) -> None:
         """Swap the truth and the predictions of the model on show, as a step that can be undone."""
@@ -239,14 +238,6 @@ class Opener:
         is_busy = LOADING in self._shell.jobs or state.results.edit or has_new_corrections or session.rows_are_open
         if session is self.session and not is_busy and signature(state.request.inputs) != self._signature:
             self._reload(session, quietly=True)
-
-
-def _free_leftovers() -> None:
-    """Old rows, threads and files go with their last owner, but closed screens and cached metrics refer to themselves.
-
-    The collector counts objects and not their size, so by itself it would leave their arrays for hundreds of reloads.
-    """
-    gc.collect()
 
 
 def _run_as_a_filter(shown: Results) -> Results:

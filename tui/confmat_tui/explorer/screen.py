@@ -41,9 +41,8 @@ class ExplorerScreen(SessionScreen):
         self._last_focus: dict[str, Widget | None] = {}
         self._came_from: str | None = None
         """The view that Esc returns to."""
-        self._drilled_into: Results | None = None
-        """The slice or the model that Esc closes on its way back."""
-        self._drilled_from = self.results
+        self._drill_down: tuple[Results, Results] | None = None
+        """The slice or the model that Esc closes on its way back, and the results that it was opened from."""
         self._commands = (Flipping(self), self, ExplorerCommands(self), FileCommands(self))
 
     @property
@@ -113,9 +112,8 @@ class ExplorerScreen(SessionScreen):
     async def on_drill_down(self, message: DrillDown) -> None:
         if message.results.corrections != self.results.corrections:  # A view shows its last results until it has new.
             raise InputError("The corrections are still being counted here. Press Enter again in a moment.")
-        self._drilled_from = self.results
+        self._drill_down = message.results, self.results
         self.change(self.state.changed_to(message.results))
-        self._drilled_into = message.results
         await self.on_switch_view(SwitchView("matrix", message.cell, returning=True))
         self.tell("Esc goes back.")
 
@@ -154,14 +152,12 @@ class ExplorerScreen(SessionScreen):
 
     def _close_the_drill_down(self) -> None:
         """Return to the whole, unless the part has been changed since. Labels corrected in it stay corrected."""
-        part, whole, now = self._drilled_into, self._drilled_from, self.results
+        if self._drill_down is None:
+            return
+        (part, whole), now, self._drill_down = self._drill_down, self.results, None
         if part is now and self.state.history:
             self.change(replace(self.state.undone(), before=None))
-        elif (
-            part
-            and part.corrections != now.corrections
-            and (part.dataset, part.condition) == (now.dataset, now.condition)
-        ):
+        elif part.corrections != now.corrections and (part.dataset, part.condition) == (now.dataset, now.condition):
             self.recount(
                 lambda: with_corrections(whole, now.corrections.carried(now.dataset, whole.dataset)),
                 "Counting the corrections",

@@ -13,6 +13,8 @@ from confmat.reading.options import ReadOptions
 from confmat.structs import Frozen, field, replace
 
 if TYPE_CHECKING:
+    from confmat.analysis.corrections import Corrections
+    from confmat_tui.storage import Draft
     from confmat_tui.widgets.cells import Normalisation
 
 MOST_UNDO_STEPS = 100
@@ -86,10 +88,10 @@ class ViewState(Frozen, eq=False):
 class Session:
     """Holds the current state of one opened input, and tells the screens that show it of each change."""
 
-    def __init__(self, state: ViewState) -> None:
-        self._state = state
+    def __init__(self, state: ViewState, draft: Draft | None = None) -> None:
+        self._state, self.draft = state, draft
         self.listeners: list[Callable[[ViewState], None]] = []
-        self.saved_corrections = state.results.corrections
+        self._saved_corrections = state.results.corrections
         """The corrections as a file last held them."""
         self.rows_are_open = False
         """True while rows are listed, which a reload would leave behind."""
@@ -97,7 +99,7 @@ class Session:
     @property
     def has_unsaved_corrections(self) -> bool:
         corrections = self._state.results.corrections
-        return bool(corrections) and corrections != self.saved_corrections
+        return bool(corrections) and corrections != self._saved_corrections
 
     @property
     def state(self) -> ViewState:
@@ -105,5 +107,16 @@ class Session:
 
     def change(self, state: ViewState) -> None:
         self._state = state
+        self._update_draft()
         for listener in self.listeners:
             listener(state)
+
+    def mark_saved(self, corrections: Corrections) -> None:
+        self._saved_corrections = corrections
+        self._update_draft()
+
+    def _update_draft(self) -> None:
+        if self.draft and self.has_unsaved_corrections:
+            self.draft.keep(self._state.results.corrections)
+        elif self.draft:
+            self.draft.discard()

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import json
-import os
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-import platformdirs
-
 from confmat.errors import InputError
 from confmat.report.saving import save
 from confmat.structs import Frozen, asdict
+from confmat_tui.storage import data_folder
 
 FORMAT = 1
 LARGEST_FILE = 10_000_000
@@ -37,8 +35,7 @@ class Record(Frozen):
 
 
 def progress_path() -> Path:
-    folder = os.environ.get("CONFMAT_DATA_DIR") or platformdirs.user_data_dir("confmat", appauthor=False)
-    return Path(folder) / "progress.json"
+    return data_folder() / "progress.json"
 
 
 class _Damaged(Exception):

@@ -141,7 +141,8 @@ class ReviewBar(Bar):
             return [_invitation()]
         line: list[Span] = [(results.corrections.summary, "strong")]
         if self._session.has_unsaved_corrections:
-            line += clickable([(" (unsaved)", "warning")], "x")
+            has_no_draft = self._session.draft is not None and self._session.draft.has_failed
+            line += clickable([(" (unsaved, no draft)" if has_no_draft else " (unsaved)", "warning")], "x")
         if results.selection.relabelled or self._opened.selection.relabelled:
             for metric in key_metrics(results.counts_evidence):
                 if line_width([*line, *(moved := self._moved(metric, results))]) <= width:
