@@ -8,11 +8,14 @@ from __future__ import annotations
 import contextlib
 import sys
 from asyncio import AbstractEventLoop
+from collections.abc import Iterable
 from typing import IO, Any, cast
 
 from textual import events
 from textual.app import App
+from textual.dom import DOMNode
 from textual.message import Message
+from textual.screen import Screen
 
 # Textual takes a `driver_class`, but does not document the drivers that it comes with.
 if sys.platform == "win32":
@@ -122,3 +125,15 @@ class BaseApp(App[None], inherit_bindings=False):
     async def handle_input(self, event: events.Key | events.Paste) -> None:
         """Deal with a key or pasted text, in place of Textual's bindings."""
         raise NotImplementedError
+
+
+def drop_own_attributes(closed: Iterable[DOMNode]) -> None:
+    """Take from closed widgets and screens every attribute that is not Textual's.
+
+    Textual's widgets refer to themselves, so only the collector frees one. It counts objects and not their size, and
+    would leave a file's rows and scores in memory for hundreds of reloads.
+    """
+    textuals = vars(Screen()).keys()
+    for node in closed:
+        for name in vars(node).keys() - textuals:
+            delattr(node, name)

@@ -126,6 +126,10 @@ class Jobs:
         return name in self._running
 
     @property
+    def are_running(self) -> bool:
+        return bool(self._running)
+
+    @property
     def slow(self) -> Job[Any] | None:
         """The job to show progress for, if one has run for long enough."""
         cutoff = time.monotonic() - SHOW_PROGRESS_AFTER

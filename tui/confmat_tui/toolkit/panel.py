@@ -56,7 +56,7 @@ class Panel(Widget, Node):
 
     def act(self, action: Callable[[], object]) -> None:
         """Run an action for the mouse in turn with the keys, and then redraw."""
-        self.app.call_later(self.shell.attempt, action)
+        self.app.call_later(self.shell.attempt, lambda: action() if self.is_attached else None)
 
     # Drawing
 

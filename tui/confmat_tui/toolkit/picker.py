@@ -60,6 +60,9 @@ class ChoiceList(OptionList, can_focus=False):
         else:
             self.add_option(Option(Content.assemble(("  Nothing matches.", self._style("muted"))), disabled=True))
 
+    def on_unmount(self) -> None:
+        self.choices = ()  # They refer to the data that they act on.
+
     def move_to(self, index: int) -> None:
         self._load_past(index)
         self.highlighted = clamp(index, 0, len(self.choices) - 1) if self.choices else None

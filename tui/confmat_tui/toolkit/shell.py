@@ -20,7 +20,7 @@ from textual.message import Message
 from textual.screen import Screen
 
 from confmat.errors import InputError
-from confmat_tui.textual_compat import BaseApp
+from confmat_tui.textual_compat import BaseApp, drop_own_attributes
 from confmat_tui.toolkit.colours import THEMES
 from confmat_tui.toolkit.jobs import Jobs
 from confmat_tui.toolkit.keys import BoundKey, KeyOwner, Scope, active_keys, find_key
@@ -55,6 +55,10 @@ class Node(DOMNode):
     def press(self, key: str) -> None:
         """Do what a key does, as when its label is clicked."""
         self.app.call_later(self.shell.press, key)
+
+    def on_unmount(self) -> None:
+        if not any(node in self.app.screen_stack for node in self.ancestors_with_self):
+            self.shell.closed_nodes.append(self)
 
 
 class KeyedScreen(Node):
@@ -98,6 +102,9 @@ class Shell(BaseApp):
         self.jobs = Jobs(self, self.attempt)
         self.status = ""
         """Shown in the footer until the next key."""
+        self.closed_nodes: list[DOMNode] = []
+        """The screens that have closed, and their widgets, until they have let go of their data."""
+        self._actions_under_way = 0
         self._unfinished_handlers: deque[Awaitable[object]] = deque()
 
     @property
@@ -156,10 +163,17 @@ class Shell(BaseApp):
 
     async def attempt(self, action: Callable[[], object]) -> None:
         """Run an action, say so if it is refused, and bring the screen up to date."""
+        self._actions_under_way += 1
         try:
             await self.call(action)
         except InputError as error:
             await self.call(partial(self.say, str(error)))
+        finally:
+            self._actions_under_way -= 1
+        # An action or a job can outlive the screen that began it, and still need what that holds.
+        if self.closed_nodes and not self._actions_under_way and not self.jobs.are_running:
+            drop_own_attributes(self.closed_nodes)
+            self.closed_nodes.clear()
         self.redraw()
 
     def say(self, text: str) -> None:
