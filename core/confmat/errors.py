@@ -47,6 +47,17 @@ class Option(Frozen):
 MessagePart = str | Option
 
 
+class Message(str):
+    """A sentence that names options, such as a finding's. It reads as the command line spells them."""
+
+    parts: tuple[MessagePart, ...]
+
+    def __new__(cls, *parts: MessagePart) -> "Message":
+        message = super().__new__(cls, "".join(map(str, parts)))
+        message.parts = parts
+        return message
+
+
 class InputError(ValueError):
     """Bad input or usage. The message names the cause and the way out.
 

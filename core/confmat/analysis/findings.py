@@ -2,34 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import wraps
-from weakref import WeakKeyDictionary
-
 from confmat.analysis import merging
 from confmat.analysis.provenance import assumes_axes
 from confmat.analysis.results import Results
 from confmat.explain.entities import entity_findings
 from confmat.explain.findings import model_findings, row_findings, score_findings
 from confmat.finding import Finding, by_seriousness
-
-Finder = Callable[[Results], tuple[Finding, ...]]
-
-
-def _once_per_results(find: Finder) -> Finder:
-    """Remember the findings for as long as their results live, since the app asks for them after every key."""
-    known: WeakKeyDictionary[Results, tuple[Finding, ...]] = WeakKeyDictionary()
-
-    @wraps(find)
-    def remembered(results: Results) -> tuple[Finding, ...]:
-        if results not in known:
-            known[results] = find(results)
-        return known[results]
-
-    return remembered
+from confmat.metrics.arithmetic import cached_on_owner
+from confmat.structs import replace
 
 
-@_once_per_results
+@cached_on_owner
 def findings_of(results: Results) -> tuple[Finding, ...]:
     """All that is worth saying, most serious first."""
     scoring = results.dataset.rows.scoring if results.dataset.rows else None
@@ -38,7 +21,7 @@ def findings_of(results: Results) -> tuple[Finding, ...]:
     return by_seriousness([*findings_of_counts(results), *score_findings(results.evidence)])
 
 
-@_once_per_results
+@cached_on_owner
 def findings_of_counts(results: Results) -> tuple[Finding, ...]:
     """The findings that do not wait for the scores."""
     if results.saved and results.saved.findings is not None:
@@ -65,7 +48,7 @@ def findings_of_counts(results: Results) -> tuple[Finding, ...]:
         found += row_findings(results.whole_matrix, results.selection.skipped, results.invented, results.is_multi_label)
     found += model_findings(results.counts_evidence)
     found += entity_findings(results.counts_evidence)
-    return by_seriousness(finding for finding in found if not outdated.get(finding.id))
+    return by_seriousness(replace(each, text=results.spelt(each.text)) for each in found if not outdated.get(each.id))
 
 
 def _filters_on_the_answers(results: Results) -> bool:

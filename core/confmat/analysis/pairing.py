@@ -14,7 +14,7 @@ from confmat.metrics import Design, Evidence, Scores
 from confmat.metrics.arithmetic import cached_on_owner
 from confmat.metrics.uncertainty.paired import PairedCounts
 from confmat.reading.dataset.sides import key_sql
-from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, WEIGHT, identifier, literals, unique_names
+from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, identifier, literals, unique_names
 from confmat.reading.table.table import Table
 from confmat.structs import Frozen, asdict, replace
 from confmat.text import NO_PREDICTION
@@ -223,16 +223,14 @@ def _side(results: Results, table: Table, key: str | None) -> _Side:
 @cached_on_owner
 def _fetched_side(tabulation: Tabulation, table: Table, key: str | None) -> _Side:
     selection = tabulation.selection
-    relation = selection.coded(table) if selection.label_sets else tabulation.coded(table)
-    wanted = {"numbers": ROW, "actual": ACTUAL, "predicted": PREDICTED}
+    rows = selection.row_codes(table)
+    side = _Side(table, rows.numbers, rows.actual, rows.predicted, weights=rows.weights, clusters=rows.clusters)
     if key:
-        wanted["keys"] = f"hash({key_sql(table, key)})"
-    if selection.rows.roles.weight:
-        wanted["weights"] = WEIGHT
+        numbers, keys = table.arrays([ROW, f"hash({key_sql(table, key)})"], selection.relation)
+        side = replace(side, keys=keys if len(keys) == len(rows.numbers) else keys[np.isin(numbers, rows.numbers)])
     if selection.has_design:
-        wanted["squares"] = selection.squares_sql
-    if selection.cluster_sql:
-        wanted["clusters"] = selection.cluster_sql
-    selected = ", ".join(f'{sql} AS "§{name} of side"' for name, sql in wanted.items())
-    side = _Side(table, **dict(zip(wanted, table.workspace.arrays(f"SELECT {selected} FROM {relation}"), strict=True)))
-    return side.in_order_of(side.numbers)
+        side = replace(side, squares=table.arrays([selection.squares_sql], selection.coded(table))[0])
+    if tabulation.matrix is not selection.matrix and not selection.label_sets:
+        actual, predicted = table.arrays([ACTUAL, PREDICTED], tabulation.coded(table))
+        side = replace(side, actual=actual, predicted=predicted)
+    return side

@@ -160,10 +160,17 @@ class Results(Frozen, eq=False):
     def evidence(self) -> Evidence:
         return replace(self.counts_evidence, scores=self.selection.scores) if self.has_scores else self.counts_evidence
 
+    def spelt(self, text: str) -> str:
+        """A finding or a reason, with any option that it names spelt as the user of these results would give it."""
+        return text
+
+    def _with_reason_spelt(self, found: Measurement) -> Measurement:
+        return replace(found, undefined=self.spelt(found.undefined)) if found.undefined else found
+
     def measure(self, metric: str) -> Measurement:
         found = find_metric(metric)
         kept = self.saved_metrics.get(found.id)
-        return kept.measurement if kept else measure(found, self.evidence_for(found))
+        return kept.measurement if kept else self._with_reason_spelt(measure(found, self.evidence_for(found)))
 
     def value(self, metric: str) -> float | None:
         """The metric's value, or None where it is undefined; `measure` gives the reason."""
@@ -178,7 +185,8 @@ class Results(Frozen, eq=False):
         found = find_metric(metric)
         # A saved report keeps no clusters, so its own intervals are better than any worked out from its cells.
         kept = self.saved.metrics if self.saved and self.dataset.cluster else self.saved_metrics
-        return kept.get(found.id) or Reported.of(found, self.evidence_for(found), with_interval)
+        reported = kept.get(found.id) or Reported.of(found, self.evidence_for(found), with_interval)
+        return replace(reported, measurement=self._with_reason_spelt(reported.measurement))
 
     @cached_property
     def class_intervals(self) -> Mapping[str, tuple[Floats, Floats]]:

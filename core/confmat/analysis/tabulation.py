@@ -22,15 +22,15 @@ from confmat.structs import Frozen, Keyed, field
 
 if TYPE_CHECKING:
     from confmat.analysis.entities import TaggedRows
-    from confmat.records.thresholds import ThresholdChoice
+    from confmat.metrics.curves.goals import Goal
 
 _COMPARED = '"§compared"'
 
 
-class Tuning(NamedTuple):
-    """How a threshold was chosen, with the rows and the positive class that the choice's values are of."""
+class Tuning(Frozen, eq=False):
+    """How a threshold was chosen, with the rows and the positive class that it was chosen for."""
 
-    choice: ThresholdChoice
+    goal: Goal
     selection: Callable[[], Selection | None]
     """A weak reference, so that a threshold which is carried to a reloaded file does not keep the old one."""
     positive: str | None

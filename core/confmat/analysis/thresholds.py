@@ -10,10 +10,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from confmat.analysis.results import AnyResults, Results
-from confmat.analysis.tabulation import Tuning
+from confmat.analysis.tabulation import Tabulation, Threshold, Tuning
 from confmat.errors import InputError, Option
 from confmat.explain.notes import in_sentence
 from confmat.metrics import Outcomes, find_metric
+from confmat.metrics.arithmetic import cached_on_owner
 from confmat.metrics.curves.goals import ALERTS, COVERAGE, KEPT_ACCURACY, Goal, Limit, Quantity, cost
 from confmat.metrics.curves.tuning import Tuner
 from confmat.reading.values import as_count
@@ -95,18 +96,10 @@ def at_best_threshold(results: AnyResults, goal: Goal) -> AnyResults:
     threshold = tuner.best(goal)
     if threshold is None:
         raise InputError(_why_none(goal, tuner.reach()))
-    here, held_out = tuner.at(threshold), tuner.held_out(goal, threshold)
-    usual = [COVERAGE, KEPT_ACCURACY]
-    if not tuner.scores.confidence:
-        usual = [_quantity("recall", False), _quantity("precision", False), ALERTS]
-    values = {each.id: _achieved(each, here, held_out) for each in (*goal.quantities, *usual)}
-    missed = [str(limit) for limit in goal.limits if _misses(limit, values[limit.quantity.id].cross_validated)]
-    choice = ThresholdChoice(str(goal), threshold, list(values.values()), missed)
     tuned = results.at_threshold(threshold)
     assert tuned.tabulation.threshold is not None
-    tuning = Tuning(choice, weakref.ref(tuned.selection), tuned.positive)
-    tabulation = replace(tuned.tabulation, threshold=replace(tuned.tabulation.threshold, tuning=tuning))
-    return replace(tuned, tabulation=tabulation)
+    tuning = Tuning(goal, weakref.ref(tuned.selection), tuned.positive)
+    return tuned.retabulated(threshold=replace(tuned.tabulation.threshold, tuning=tuning))
 
 
 def threshold_choice(results: Results) -> ThresholdChoice | None:
@@ -116,7 +109,24 @@ def threshold_choice(results: Results) -> ThresholdChoice | None:
     threshold = results.tabulation.threshold
     if threshold is None or (tuning := threshold.tuning) is None or results.edit is not None or results.groups:
         return None
-    return tuning.choice if tuning.selection() is results.selection and tuning.positive == results.positive else None
+    if tuning.selection() is not results.selection or tuning.positive != results.positive:
+        return None
+    return _choice(tuning, threshold.value, threshold.owner)
+
+
+@cached_on_owner
+def _choice(tuning: Tuning, threshold: float, owner: str) -> ThresholdChoice:
+    """It takes a hundred searches to cross-validate one, so that waits until the values are wanted."""
+    goal, selection = tuning.goal, tuning.selection()
+    assert selection is not None
+    tuner = _tuner(Results(Tabulation(selection, Threshold(threshold, owner)), tuning.positive))
+    here, held_out = tuner.at(threshold), tuner.held_out(goal, threshold)
+    usual = [COVERAGE, KEPT_ACCURACY]
+    if not tuner.scores.confidence:
+        usual = [_quantity("recall", False), _quantity("precision", False), ALERTS]
+    values = {each.id: _achieved(each, here, held_out) for each in (*goal.quantities, *usual)}
+    missed = [str(limit) for limit in goal.limits if _misses(limit, values[limit.quantity.id].cross_validated)]
+    return ThresholdChoice(str(goal), threshold, list(values.values()), missed)
 
 
 def _tuner(results: Results) -> Tuner:

@@ -15,7 +15,7 @@ from confmat.analysis.correcting import corrected
 from confmat.analysis.findings import findings_of
 from confmat.analysis.request import Request
 from confmat.analysis.results import Results
-from confmat.api.errors import options_as_keywords
+from confmat.api.errors import in_python, with_keywords_in_errors
 from confmat.errors import InputError
 from confmat.finding import Finding
 from confmat.metrics import find_metric
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from confmat.explain.causes import Causes
 
 
+@with_keywords_in_errors
 class Evaluation(Results):
     """One model's results, for scripts and notebooks. It never changes: methods such as `filter` return a new one."""
 
@@ -39,7 +40,9 @@ class Evaluation(Results):
         """All that is worth saying, most serious first."""
         return findings_of(self)
 
-    @options_as_keywords()
+    def spelt(self, text: str) -> str:
+        return in_python(text)
+
     def with_run(self, run: object) -> Self:
         """Another of the splits, steps, models or matrices in the input, by its name; or "all" of them pooled."""
         return switching.with_run(self, run)
@@ -48,15 +51,9 @@ class Evaluation(Results):
         """The evaluation with each class in `groups` counted as the class that it maps to."""
         return grouping.merge_classes(self, groups)
 
-    @options_as_keywords()
     def folded(self, level: int) -> Self:
         """The evaluation at a level of the classes' hierarchy, where 1 is the outermost."""
         return grouping.fold_classes(self, level)
-
-    def at_threshold(self, value: float | None, owner: str | None = None) -> Self:
-        """The evaluation with score ≥ value as the decision. None returns to the input's own decisions."""
-        with options_as_keywords():
-            return super().at_threshold(value, owner)
 
     def at_best_threshold(self, best: str = "f1", given: str | Sequence[str] = ()) -> Self:
         """The evaluation at the threshold with the best value of a metric, or the least "cost".
@@ -65,8 +62,7 @@ class Evaluation(Results):
         """
         from confmat.analysis.thresholds import at_best_threshold, parse_goal
 
-        with options_as_keywords():
-            return at_best_threshold(self, parse_goal(best, _several(given), self.selection.has_only_confidence))
+        return at_best_threshold(self, parse_goal(best, _several(given), self.selection.has_only_confidence))
 
     def threshold_table(self) -> DataFrame:
         """What the threshold from `at_best_threshold` achieves: its `value` here, and `cross_validated`."""
@@ -159,7 +155,6 @@ class Evaluation(Results):
 
         return classes_table(self, _several(column), metric)
 
-    @options_as_keywords()
     def causes(
         self, of: str = "errors", *, cell: tuple[object, object] | None = None, other: Results | str | None = None
     ) -> Causes:
@@ -180,7 +175,6 @@ class Evaluation(Results):
 
         return Comparison(*pair_to_compare(self, other))
 
-    @options_as_keywords()
     def leaderboard(self, rank: str | None = None, *metrics: str) -> DataFrame:
         """Each model or run of the input, with its rank by a metric and whether it is tied with the best."""
         from confmat.analysis.contenders import lineup
@@ -197,7 +191,6 @@ class Evaluation(Results):
 
         return trends_table(Leaderboard.of(lineup(self)).trends(find_metric(metric)))
 
-    @options_as_keywords()
     def failures(self, *tests: str, baseline: Results | str | os.PathLike[str] | None = None) -> list[str]:
         """A sentence for each test, such as "recall>=0.9", that fails."""
         from confmat.report.gates import checks_of, parse_gates
@@ -209,7 +202,6 @@ class Evaluation(Results):
             warnings.warn(note, stacklevel=3)
         return [check.explanation for check in checks if not check.passed]
 
-    @options_as_keywords()
     def report(
         self,
         format: str = "text",

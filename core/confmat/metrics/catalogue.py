@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import cache, lru_cache
 
-from confmat.errors import InputError, did_you_mean
+from confmat.errors import InputError, Option, did_you_mean
 from confmat.metrics.definitions.agreement import AGREEMENT
 from confmat.metrics.definitions.averages import KINDS, average
 from confmat.metrics.definitions.calibration_metrics import (
@@ -85,7 +85,9 @@ def find_metric(name: str) -> Metric:
     if metric is None:
         names = [known for each in CATALOGUE for known in (*each.synonyms, each.id)]
         raise InputError(
-            f"There is no metric {quoted(name)}.{did_you_mean(name, names)} `--metric all` reports every one."
+            f"There is no metric {quoted(name)}.{did_you_mean(name, names)} ",
+            Option("metric", "all"),
+            " reports every one.",
         )
     return metric
 

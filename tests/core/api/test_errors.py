@@ -1,7 +1,11 @@
+import ast
 import pickle
+import re
+from pathlib import Path
 
 import pytest
 
+import confmat
 from confmat import InputError, evaluate
 from confmat.errors import Option
 from tests.core.report.running import CATS, report
@@ -38,3 +42,25 @@ def test_an_error_keeps_its_parts_between_processes():
     error = InputError("Name it with ", Option("score"), ".")
     error.add_prefix("a.csv: ")
     assert str(pickle.loads(pickle.dumps(error))) == "a.csv: Name it with --score."
+
+
+def test_findings_reasons_and_reports_name_keywords():
+    evaluation = evaluate(["a", "b", "--count"], ["A", "b", "b"], weight=[0.5, 1, 2])
+    texts = {finding.id: finding.text for finding in evaluation.findings}
+    assert texts["weighted"].endswith("name them with count=.")
+    assert texts["merged-spellings"].endswith("exact_labels=True keeps them apart.")
+    assert evaluation.measure("recall").undefined.endswith("Name one with positive=.")
+    assert "(score=)" in evaluation.metrics_table("roc_auc").loc["roc_auc", "note"]
+    assert set(re.findall(r"--\w+", evaluation.report())) == {"--count"}  # The class of that name.
+    assert pickle.loads(pickle.dumps(evaluation.dataset.findings)) == evaluation.dataset.findings
+
+
+def test_no_finding_or_reason_spells_an_option_by_hand():
+    folders = [Path(confmat.__file__).parent / name for name in ("reading", "metrics", "explain")]
+    spelt = []
+    for path in (path for folder in folders for path in folder.rglob("*.py")):
+        nodes = list(ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
+        docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
+        texts = [str(node.value) for node in nodes if isinstance(node, ast.Constant) and node not in docstrings]
+        spelt += re.findall(r"--[a-z][\w-]+", " ".join(texts))
+    assert spelt == ["--no-log-samples"]  # Inspect's own.

@@ -8,7 +8,7 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from confmat.errors import InputError
+from confmat.errors import InputError, Message, Option
 from confmat.matrix import ConfusionMatrix, Floats, Indexes
 from confmat.metrics.arithmetic import Numbers, difference, ratio
 from confmat.metrics.definitions.metric import Metric, sklearn_prints
@@ -69,7 +69,9 @@ class ClassMetric(Metric, kw_only=True):
         return np.asarray(self.of_outcomes(Outcomes(*(difference(now, -added * share) for now, share in counts))))
 
     def lacks(self, evidence: Evidence) -> str | None:
-        return f"{self.name} needs a positive class. Name one with --positive." if evidence.positive is None else None
+        if evidence.positive is None:
+            return Message(f"{self.name} needs a positive class. Name one with ", Option("positive"), ".")
+        return None
 
     def depends_on_positive(self, evidence: Evidence) -> bool:
         if self.symmetric == "never" or evidence.negative is None or evidence.label_sets is not None:

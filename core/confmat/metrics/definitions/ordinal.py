@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from confmat.errors import Message, Option
 from confmat.matrix import ConfusionMatrix, Floats, Indexes
 from confmat.metrics.arithmetic import cached_on_owner, difference, ratio, ratio_or_zero
 from confmat.metrics.definitions.matrix_metric import CellMetric
@@ -41,7 +42,8 @@ def _positions(matrix: ConfusionMatrix) -> Floats:
 def _obstacle(matrix: ConfusionMatrix) -> str | None:
     unplaced = [matrix.labels[index] for index in np.flatnonzero(np.isnan(_positions(matrix)))]
     if unplaced:
-        return f"There is no place on a scale for {listed(unplaced, 3)}. --labels gives the order, lowest first."
+        text = f"There is no place on a scale for {listed(unplaced, 3)}. "
+        return Message(text, Option("labels"), " gives the order, lowest first.")
     if matrix.unanswered:
         return f"There is no distance from the truth for {counted(matrix.unanswered, 'case')} with no prediction."
     return None

@@ -8,6 +8,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from confmat.errors import Message, Option
 from confmat.matrix import Floats
 from confmat.metrics.arithmetic import cached_on_owner, ratio_or_zero
 from confmat.metrics.bounds import Interval
@@ -78,7 +79,9 @@ class ScoreMetric(Metric, kw_only=True):
     def lacks(self, evidence: Evidence) -> str | None:
         scores = evidence.scores
         if scores is None:
-            return f"{self.name} needs scores (--score), and classes that are not merged or edited."
+            return Message(
+                f"{self.name} needs scores (", Option("score"), "), and classes that are not merged or edited."
+            )
         if scores.confidence and not self.takes_confidence:
             return f"{self.name} needs a score for each class, and there is only the confidence in the answer."
         if self.needs_probabilities and not scores.probabilities:

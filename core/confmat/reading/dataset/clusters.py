@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from confmat.errors import Message, Option
 from confmat.finding import Finding
 from confmat.reading import vocabulary
 from confmat.reading.columns.roles import Roles
@@ -49,11 +50,9 @@ def find_cluster(table: Table, roles: Roles, asked: str | None, repeating: Seque
 
 
 def repeated_cases_finding(column: str) -> Finding:
-    return Finding(
-        "repeated-cases",
-        f"Rows with the same {quoted(column)} are not independent, so intervals and tests treat them as one cluster."
-        f" --cluster {NONE} treats each row as a case of its own.",
-    )
+    text = f"Rows with the same {quoted(column)} are not independent, so intervals and tests treat them as one cluster."
+    way_out = Option("cluster", NONE), " treats each row as a case of its own."
+    return Finding("repeated-cases", Message(text, " ", *way_out))
 
 
 def _count_repeats(table: Table, name: str, roles: Roles, run: Run) -> _Repeats:

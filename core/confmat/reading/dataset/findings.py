@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from confmat.errors import InputError
+from confmat.errors import InputError, Message, Option
 from confmat.finding import Finding
 from confmat.metrics.curves.score_matrix import ScoreMatrix
 from confmat.reading import vocabulary
@@ -31,7 +31,8 @@ def findings_about(rows: Rows, tally: PairCounts) -> Iterator[Finding]:
         yield assumed_finding(what)
     if roles.is_truth_guessed:
         text = f"{quoted(roles.actual)} was taken as the truth by its place and values. If it is a feature"
-        yield Finding("guessed-truth", f"{text}, give the true labels with --actual or --truth.")
+        way_out = ", give the true labels with ", Option("actual"), " or ", Option("truth"), "."
+        yield Finding("guessed-truth", Message(text, *way_out))
     if others := [other.name for other in roles.models if other != model]:
         text = f"This is {quoted(model.name)}, one of {len(roles.models)} models in the file, with {listed(others, 3)}."
         yield Finding("several-models", text)
@@ -69,14 +70,13 @@ def findings_in_run(dataset: Dataset, run: Run) -> list[Finding]:
 def weighted_finding(column: str, sampling: bool) -> Finding:
     if sampling:
         text = f"Each row weighs as much as its {quoted(column)} says. Such weights add no certainty"
-        return Finding("weighted", f"{text}; if they count rows, name them with --count.")
+        return Finding("weighted", Message(f"{text}; if they count rows, name them with ", Option("count"), "."))
     return Finding("weighted", f"Each row counts as many times as its {quoted(column)} says.")
 
 
 def assumed_finding(what: str) -> Finding:
-    return Finding(
-        "assumed-orientation", f"{what}; the file does not say. If that is wrong, use --transpose (t in the app)."
-    )
+    way_out = "If that is wrong, use ", Option("transpose", True), " (t in the app)."
+    return Finding("assumed-orientation", Message(f"{what}; the file does not say. ", *way_out))
 
 
 def _decided_by_score(scoring: Scoring) -> Finding:

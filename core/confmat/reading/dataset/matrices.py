@@ -8,7 +8,7 @@ from functools import cache
 
 import numpy as np
 
-from confmat.errors import InputError, Option, did_you_mean
+from confmat.errors import InputError, Message, Option, did_you_mean
 from confmat.finding import Finding
 from confmat.matrix import ConfusionMatrix
 from confmat.reading.crosstab.counted import CountedMatrix
@@ -57,9 +57,11 @@ def count_labels(name: str, found: CountedMatrix, options: ReadOptions, names: M
     if len(set(labels)) != len(matrices):
         raise InputError(Option("labels"), f" must name {len(matrices)} different labels, one for each matrix.")
     counts = {label: _outcomes(each, bool(options.transpose)) for label, each in zip(labels, matrices, strict=True)}
-    text = (
+    text = Message(
         f"Its {len(labels):,} matrices are read as one for each label. They do not say which labels came together,"
-        f" so there is no exact match, and averages have no interval. --multi-label {NONE} opens them as models."
+        " so there is no exact match, and averages have no interval. ",
+        Option("multi_label", NONE),
+        " opens them as models.",
     )
     findings = [*found.findings, Finding("multi-label", text)]
     if not found.oriented and options.transpose is None:
@@ -163,9 +165,9 @@ def _pooled(matrices: Sequence[CountedMatrix]) -> CountedMatrix:
 
 def _finding(shown: str, captions: Sequence[str]) -> Finding:
     others = listed([caption for caption in captions if caption != shown], 3)
+    shows = " shows another." if shown in captions else " shows one."
     if shown not in captions:
-        text = f"These counts add up the file's {len(captions):,} matrices: {others}. --run NAME shows one."
+        text = f"These counts add up the file's {len(captions):,} matrices: {others}. "
     else:
-        text = f"This is {quoted(shown)}, one of {len(captions):,} matrices in the file, with {others}."
-        text += " --run NAME shows another."
-    return Finding("several-models", text)
+        text = f"This is {quoted(shown)}, one of {len(captions):,} matrices in the file, with {others}. "
+    return Finding("several-models", Message(text, Option("run", "NAME"), shows))

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import combinations, islice, pairwise
 
+from confmat.errors import Message, Option
 from confmat.finding import Finding
 from confmat.reading import vocabulary
 from confmat.reading.columns.roles import Roles
@@ -138,8 +139,16 @@ def possible_runs(table: Table, tally: PairCounts, runs: Runs | None) -> Iterato
         if not is_of_the_runs and kind_of_names(sorted(set(sample))):
             yield Finding(
                 "possible-runs",
-                f"The rows of each {quoted(name)} are counted together, because they are not the same cases."
-                " If they are different runs, --by shows each and --where chooses one.",
+                Message(
+                    f"The rows of each {quoted(name)} are counted together, because they are not the same cases.",
+                    *(
+                        " If they are different runs, ",
+                        Option("by"),
+                        " shows each and ",
+                        Option("where"),
+                        " chooses one.",
+                    ),
+                ),
             )
             return
 

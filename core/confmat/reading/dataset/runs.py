@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from confmat.errors import InputError, Option, did_you_mean
+from confmat.errors import InputError, Message, Option, did_you_mean
 from confmat.finding import Finding
 from confmat.reading import vocabulary
 from confmat.reading.table.sql import literal
@@ -139,10 +139,11 @@ class Runs(Frozen):
             text = (
                 f"These counts pool {len(self.runs)} runs: {quoted(pooled.name)} is {listed(pooled.values, 4, 'or')}."
             )
-            return Finding("several-runs", f"{text} Choose one with --run.")
+            return Finding("several-runs", Message(f"{text} Choose one with ", Option("run"), "."))
         which = " and ".join(f"{quoted(column)} is {quoted(value)}" for column, value in shown.values.items())
         text = f"The file holds {len(self.runs)} runs, and these counts are only the rows where {which}."
-        return Finding("several-runs", f"{text} --run NAME shows another, and --run {ALL} pools them.")
+        ways_out = Option("run", "NAME"), " shows another, and ", Option("run", ALL), " pools them."
+        return Finding("several-runs", Message(text, " ", *ways_out))
 
 
 def check_no_run_is_asked(asked: str | None) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
 
+from confmat.errors import Message, Option
 from confmat.finding import Finding
 from confmat.reading import vocabulary
 from confmat.reading.table.header import Row, find_start, usual_width
@@ -77,9 +78,11 @@ def read(source: Source) -> Table:
     table = Table.of_rows(source.workspace, [*names, SENTENCE], _tokens(source.as_utf8(), layout, bad_rows))
     findings = bad_rows.findings()
     if layout.header is None and "actual" in names and not source.options.transpose:
-        text = (
+        text = Message(
             "The last two columns were taken as the truth and then the prediction, as conlleval has them; the file"
-            " does not say. If that is wrong, use --transpose (t in the app)."
+            " does not say. If that is wrong, use ",
+            Option("transpose", True),
+            " (t in the app).",
         )
         findings += (Finding("assumed-orientation", text),)
     return replace(table, findings=findings)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from confmat.errors import InputError, Option, did_you_mean
+from confmat.errors import InputError, Message, Option, did_you_mean
 from confmat.finding import Finding
 from confmat.reading import vocabulary
 from confmat.reading.table.header import Row, find_start
@@ -46,5 +46,8 @@ def sheet_findings(name: str, others: Sequence[str], kind: str) -> tuple[Finding
     if not others:
         return ()
     return (
-        Finding("several-sheets", f"This is the {kind} {quoted(name)}. --sheet opens {listed(others, last='or')}."),
+        Finding(
+            "several-sheets",
+            Message(f"This is the {kind} {quoted(name)}. ", Option("sheet"), f" opens {listed(others, last='or')}."),
+        ),
     )

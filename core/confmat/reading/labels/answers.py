@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from confmat.errors import InputError, MessagePart, Option
+from confmat.errors import InputError, Message, MessagePart, Option
 from confmat.finding import Finding
 from confmat.reading.options import BY_CLASS, ReadOptions
 from confmat.reading.values import folded
@@ -57,15 +57,13 @@ class AnswerReader:
         if respelt := [answer for answer in given if labels[answer] != self._label_of(answer)]:
             pairs = dict.fromkeys(f"{quoted(self._label_of(answer))} as {quoted(labels[answer])}" for answer in respelt)
             rows = counted(sum(map(given.__getitem__, respelt)), "prediction")
-            text = f"{rows} took the truth's spelling: {', '.join(list(pairs)[:3])}. --exact-labels keeps them apart."
-            yield Finding("merged-spellings", text)
+            text = f"{rows} took the truth's spelling: {', '.join(list(pairs)[:3])}. "
+            yield Finding("merged-spellings", Message(text, Option("exact_labels", True), " keeps them apart."))
         unknown = [answer for answer in given if labels[answer] not in self._classes]
         if example := self._sentence_naming_a_class(self._longer_than_names(unknown)):
-            yield Finding(
-                "prose-answers",
-                f"Some predictions are sentences and count as errors, such as {quoted(example)}."
-                f" --extract {BY_CLASS} takes the one class that each names.",
-            )
+            text = f"Some predictions are sentences and count as errors, such as {quoted(example)}. "
+            way_out = Option("extract", BY_CLASS), " takes the one class that each names."
+            yield Finding("prose-answers", Message(text, *way_out))
 
     def check_not_prose(self, answers: Collection[str]) -> None:
         """For answers that cannot be counted as they are: raises AnswersUnclear if extraction is the way out."""

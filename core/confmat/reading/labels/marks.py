@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from confmat.errors import Message, Option
 from confmat.finding import Finding
 from confmat.reading.formats.graded import RESPONSE
 from confmat.reading.labels.answers import AnswerReader, is_prose
@@ -63,7 +64,10 @@ def _near_misses_finding(sizes: dict[tuple[str, str], float]) -> Finding:
     truth, answer = max(sizes, key=sizes.__getitem__)
     return Finding(
         "marked-wrong",
-        f"The log marks as wrong {counted(sum(sizes.values()), 'answer')} naming the true class, such as"
-        f" {quoted(answer.strip())} for {quoted(truth)}. Each counts as no prediction."
-        f" --extract {BY_CLASS} grades the responses afresh.",
+        Message(
+            f"The log marks as wrong {counted(sum(sizes.values()), 'answer')} naming the true class, such as"
+            f" {quoted(answer.strip())} for {quoted(truth)}. Each counts as no prediction. ",
+            Option("extract", BY_CLASS),
+            " grades the responses afresh.",
+        ),
     )

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from confmat.errors import InputError, Option
+from confmat.errors import InputError, Message, Option
 from confmat.finding import Finding
 from confmat.matrix import Indexes
 from confmat.metrics.label_sets import SetMembers
@@ -79,7 +79,7 @@ def settle_sets(tally: PairCounts, options: ReadOptions, names: Mapping[str, str
         findings.append(extraction_finding(options.extract, {raw: sizes[raw] for raw in answers}, extracted))
     if separator and not options.multi_label:
         text = f"Values are read as sets of labels joined by {quoted(separator)}."
-        findings.append(Finding("multi-label", f"{text} --multi-label {NONE} keeps them whole."))
+        findings.append(Finding("multi-label", Message(f"{text} ", Option("multi_label", NONE), " keeps them whole.")))
     if not options.multi_label:
         findings += _indicator_findings(tally, truth)
     members = _settle_members(truth, prediction, replace(options, extract=None), names)

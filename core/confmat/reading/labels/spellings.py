@@ -9,7 +9,7 @@ from functools import cache
 
 import numpy as np
 
-from confmat.errors import InputError, Option
+from confmat.errors import InputError, Message, Option
 from confmat.finding import Finding
 from confmat.matrix import ConfusionMatrix, Indexes
 from confmat.reading.labels.answers import AnswerReader
@@ -282,4 +282,5 @@ def _similar_labels(labels: Sequence[str]) -> Iterator[Finding]:
 def _missing_like_labels(labels: Sequence[str], declared: Sequence[str]) -> Iterator[Finding]:
     if found := [label for label in labels if looks_missing(label) and label not in declared]:
         verb = "is counted as a label" if len(found) == 1 else "are counted as labels"
-        yield Finding("missing-like-label", f"{listed(found)} {verb}. If that means no value, name it with --missing.")
+        text = Message(f"{listed(found)} {verb}. If that means no value, name it with ", Option("missing"), ".")
+        yield Finding("missing-like-label", text)

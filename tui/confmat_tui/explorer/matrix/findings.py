@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 from itertools import accumulate
-from weakref import WeakKeyDictionary
 
 from confmat.analysis.findings import findings_of_counts
 from confmat.analysis.results import Results
 from confmat.analysis.selection import Selection
 from confmat.explain.findings import score_findings
 from confmat.finding import Finding, by_seriousness
+from confmat.metrics.arithmetic import cached_on_owner
 from confmat_tui.explorer.matrix.cause_cache import can_search, known_causes
 from confmat_tui.explorer.state import ViewState
 from confmat_tui.explorer.stateful import Stateful
@@ -32,13 +32,17 @@ _KEY_HINTS = {
     "several-models": " Press 5 to compare.",
     "several-runs": " Press 5 to compare.",
 }
-_of_scores: WeakKeyDictionary[Selection, dict[str | None, list[Finding]]] = WeakKeyDictionary()
-"""By positive class. They outlive a change of threshold."""
+
+
+@cached_on_owner
+def _of_scores(selection: Selection) -> dict[str | None, list[Finding]]:
+    """By positive class. They outlive a change of threshold."""
+    return {}
 
 
 def known_findings(results: Results) -> Sequence[Finding]:
     """The findings of the counts, with those of the scores and the first cause once they have been worked out."""
-    later = list(_of_scores.get(results.selection, {}).get(results.positive, ())) if results.has_scores else []
+    later = list(_of_scores(results.selection).get(results.positive, ())) if results.has_scores else []
     if (causes := known_causes(results)) and causes.finding:
         later.append(causes.finding)
     return by_seriousness([*findings_of_counts(results), *later]) if later else findings_of_counts(results)
@@ -61,11 +65,11 @@ def without_findings(results: Results) -> str:
 
 
 def _awaits_scores(results: Results) -> bool:
-    return results.has_scores and results.positive not in _of_scores.get(results.selection, {})
+    return results.has_scores and results.positive not in _of_scores(results.selection)
 
 
 def _read_scores(results: Results) -> None:
-    _of_scores.setdefault(results.selection, {})[results.positive] = list(score_findings(results.evidence))
+    _of_scores(results.selection)[results.positive] = list(score_findings(results.evidence))
 
 
 def finding_line(finding: Finding) -> Line:

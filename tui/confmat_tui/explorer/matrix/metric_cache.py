@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from confmat.analysis.results import Results
 from confmat.metrics import Metric
+from confmat.metrics.arithmetic import cached_on_owner
 from confmat.records.reported import Reported
 from confmat.structs import replace
 from confmat.task import current_task
@@ -24,7 +24,11 @@ class _Entry(NamedTuple):
 
 
 _Key = tuple[Metric, str | None]
-_caches: WeakKeyDictionary[object, dict[_Key, _Entry]] = WeakKeyDictionary()
+
+
+@cached_on_owner
+def _entries(owner: object) -> dict[_Key, _Entry]:
+    return {}
 
 
 def cached_metric(results: Results, metric: Metric, wait: bool = False) -> Reported | None:
@@ -50,7 +54,7 @@ def _slot(results: Results, metric: Metric) -> tuple[dict[_Key, _Entry], _Key]:
     """Where a value is kept. One of scores outlives a change of threshold, and one of all classes outlives a flip."""
     owner = results.selection if _reads_scores(results, metric) else results.tabulation
     positive = results.positive if metric.needs_positive or metric.needs_scores else None
-    return _caches.setdefault(owner, {}), (metric, positive)
+    return _entries(owner), (metric, positive)
 
 
 class MetricFiller:

@@ -8,8 +8,9 @@ from functools import partial
 
 from confmat.analysis.grouping import with_groups
 from confmat.analysis.results import Results
-from confmat.analysis.thresholds import at_best_threshold, parse_goal
+from confmat.analysis.thresholds import at_best_threshold, parse_goal, threshold_choice
 from confmat.errors import InputError
+from confmat.metrics.curves.goals import Goal
 from confmat.reading.values import as_count
 from confmat_tui.explorer.stateful import CHANGING, Commands, Stateful
 from confmat_tui.explorer.threshold.plots import PlotData, ScorePlots
@@ -133,7 +134,13 @@ class ThresholdCommands(Commands):
         goal = parse_goal(best, given, results.selection.has_only_confidence)
         if results.positive is None:  # Among many classes, it is the one whose scores are on show.
             results = results.at_threshold(self._first_threshold())
-        self.owner.jobs.run(CHANGING, Job.start(partial(at_best_threshold, results, goal), "Searching"), self._show)
+        self.owner.jobs.run(CHANGING, Job.start(partial(_tuned, results, goal), "Searching"), self._show)
+
+
+def _tuned(results: Results, goal: Goal) -> Results:
+    tuned = at_best_threshold(results, goal)
+    threshold_choice(tuned)  # The note shows it, and must not wait for it.
+    return tuned
 
 
 def _without_threshold(results: Results) -> Results:
