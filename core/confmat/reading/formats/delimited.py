@@ -15,8 +15,8 @@ from confmat.reading.formats.aligned import aligned_rows, unwrapped
 from confmat.reading.formats.dialect import SPACES, WHOLE_LINE, Dialect, Record, dialects_of
 from confmat.reading.formats.footer import names_summary, reads_as_summary, summary_findings
 from confmat.reading.table.header import HEAD_ROWS, Row, Start, filler_condition, find_start, is_blank, usual_width
-from confmat.reading.table.limits import check_columns
-from confmat.reading.table.source import BadRows, MalformedRow, Source
+from confmat.reading.table.limits import MAX_LINE_BYTES, check_columns
+from confmat.reading.table.source import HEAD_CHARACTERS, BadRows, MalformedRow, Source
 from confmat.reading.table.sql import literal
 from confmat.reading.table.table import Table
 from confmat.structs import Frozen, replace
@@ -260,7 +260,10 @@ def _scanned(source: Source, layout: _Layout) -> Table:
     )
     if dialect.bare_na:
         stated += ", nullstr = ['NA', ''], allow_quoted_nulls = false"
-    table = Table.of_csv(source.workspace, body.path, layout.names, stated)
+    # Smaller stretches keep the threads more evenly busy. A line that is too long for them is left to Python.
+    has_short_lines = max(map(len, layout.lines)) < HEAD_CHARACTERS
+    line_bytes = MAX_LINE_BYTES // 2 if has_short_lines else MAX_LINE_BYTES
+    table = Table.of_csv(source.workspace, body.path, layout.names, stated, line_bytes)
     if dialect.quotes and not is_all_seen and source.contains(b'"'):
         table = _failing_on_stray_quotes(table, layout, body)
     findings = (*bad_rows.findings(), *summary_findings(summaries))

@@ -19,7 +19,7 @@ from confmat.metrics.arithmetic import cached_on_owner
 from confmat.reading.table.coding import Coded
 from confmat.reading.table.limits import MAX_LINE_BYTES, check_columns
 from confmat.reading.table.score_arrays import ArrayType
-from confmat.reading.table.sql import ROW, file_literal, identifier, unique_names
+from confmat.reading.table.sql import ROW, file_literal, identifier, literal, unique_names
 from confmat.reading.table.workspace import Workspace
 from confmat.reading.vocabulary import squashed
 from confmat.structs import Frozen, field, replace
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 SAMPLE_ROWS = 2_000
 SAMPLE_CELLS = 100_000
+_FEW_VALUES = 5
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
@@ -81,15 +82,20 @@ class Table(Frozen, eq=False):
         return cls(workspace, renamed, dict(zip(names, (kind for _, kind, *_ in described), strict=True)))
 
     @classmethod
-    def of_csv(cls, workspace: Workspace, path: Path, names: Sequence[str], dialect: str) -> Table:
-        """Every part of the dialect is stated, because what DuckDB detects can drop or join rows unannounced."""
+    def of_csv(
+        cls, workspace: Workspace, path: Path, names: Sequence[str], dialect: str, line_bytes: int = MAX_LINE_BYTES
+    ) -> Table:
+        """Every part of the dialect is stated, because what DuckDB detects can drop or join rows unannounced.
+
+        A line longer than `line_bytes` fails the scan. Each thread takes that much of the file at a time.
+        """
         check_columns(len(names))
         columns = unique_names(names)
         declared = ", ".join(f"{identifier(name)}: 'VARCHAR'" for name in columns)
         sql = (
             f"read_csv({file_literal(path)}, columns = {{{declared}}}, {dialect}, auto_detect = false,"
             " strict_mode = true, hive_partitioning = false, compression = 'none',"
-            f" max_line_size = {MAX_LINE_BYTES}, buffer_size = {MAX_LINE_BYTES})"
+            f" max_line_size = {line_bytes}, buffer_size = {line_bytes})"
         )
         return cls(workspace, sql, dict.fromkeys(columns, "VARCHAR"))
 
@@ -206,6 +212,12 @@ class Table(Frozen, eq=False):
         if self.held:
             return self.held[column].coded
         text, workspace = self.text(column), self.workspace
+        seen = sorted(set(self.sample[column]))
+        if 0 < len(seen) <= _FEW_VALUES:  # Comparing with each is quicker than a join, unless the sample lacks one.
+            cases = " ".join(f"WHEN {literal(value)} THEN {code}" for code, value in enumerate(seen))
+            (codes,) = self.arrays([f"(CASE {text} {cases} ELSE -1 END)::TINYINT"])
+            if codes.min() >= 0:
+                return Coded(codes.astype(np.int64), seen)
         stored = workspace.store(f'SELECT DISTINCT {text} AS "§text" FROM {self.sql}')
         try:
             places = f'(SELECT rowid AS "§code", "§text" FROM {stored})'
