@@ -16,7 +16,7 @@ from confmat.reading.labels.tags import are_tags
 from confmat.reading.load import FEW_CELLS, class_names, load_table
 from confmat.reading.options import NONE, ReadOptions
 from confmat.reading.table.coding import Coded, library_of
-from confmat.reading.table.frames import table_of_columns
+from confmat.reading.table.frames import FlagRows, table_of_columns
 from confmat.reading.table.score_arrays import ArrayType
 from confmat.reading.table.table import Table
 from confmat.reading.table.workspace import Workspace
@@ -93,10 +93,10 @@ def _holds_fractions(table: Table, name: str) -> bool:
 
 
 def _holds_labels(table: Table, name: str) -> bool:
-    """Whether each row has one label, as against a score, a list or a sentence's tags."""
+    """Whether each row has one label or a row of indicators, as against a score, a list or a sentence's tags."""
     if not table.is_text(name):
         return table.types[name].endswith(("INT", "INTEGER", *_FRACTIONS)) and not _holds_fractions(table, name)
-    return not any(
+    return isinstance(table.coded(name), FlagRows) or not any(
         is_fraction(text) or list_members(text) is not None or (" " in text and are_tags(set(text.split())))
         for text in table.coded(name).texts
     )

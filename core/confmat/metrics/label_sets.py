@@ -8,11 +8,14 @@ from functools import cached_property
 import numpy as np
 
 from confmat.errors import InputError, did_you_mean
-from confmat.matrix import ConfusionMatrix, Indexes
-from confmat.metrics.arithmetic import cached_on_owner, difference, sums_by
+from confmat.matrix import ConfusionMatrix, Floats, Indexes
+from confmat.metrics.arithmetic import cached_on_owner, difference
+from confmat.metrics.label_flags import LabelFlags
 from confmat.metrics.outcomes import Outcomes, Tally, always_commonest
 from confmat.structs import Frozen, replace
 from confmat.text import listed, quoted
+
+_FEW_SETS = 4
 
 
 def _numbers_first(label: str) -> tuple[bool, int, str]:
@@ -24,7 +27,9 @@ class SetMembers(Mapping[str, frozenset[str]]):
 
     def __init__(self, names: Sequence[str], labels: Sequence[str], memberships: Indexes) -> None:
         """`memberships` has `set * len(labels) + label` for each label of each set, sorted."""
-        self.names, self.labels, self.memberships = tuple(names), tuple(labels), memberships
+        self.names, self.labels = tuple(names), tuple(labels)
+        self.flags = LabelFlags.of_keys(len(names) + 1, len(labels), memberships)
+        """With a last, empty row for no prediction."""
 
     @classmethod
     def of(cls, members: Mapping[str, frozenset[str]], labels: Sequence[str] | None = None) -> SetMembers:
@@ -42,42 +47,70 @@ class SetMembers(Mapping[str, frozenset[str]]):
         return iter(self.names)
 
     def __getitem__(self, name: str) -> frozenset[str]:
-        first = self._places[name] * len(self.labels)
-        start, stop = np.searchsorted(self.memberships, [first, first + len(self.labels)])
-        return frozenset(self.labels[key - first] for key in self.memberships[start:stop].tolist())
+        return frozenset(self.labels[label] for label in self.flags.labels_of(self._places[name]).tolist())
 
+    @cached_on_owner
     def sets_with(self, label: str) -> frozenset[str]:
         """The names of the sets that have this label."""
-        return _sets_with(self, label)
+        rows = self.flags.rows[self.flags.labels == self.labels.index(label)].tolist() if label in self.labels else []
+        return frozenset(self.names[row] for row in rows)
 
     @cached_property
     def _places(self) -> Mapping[str, int]:
         return {name: place for place, name in enumerate(self.names)}
 
 
-@cached_on_owner
-def _sets_with(members: SetMembers, label: str) -> frozenset[str]:
-    if label not in members.labels:
-        return frozenset()
-    sought = np.arange(len(members)) * len(members.labels) + members.labels.index(label)
-    return frozenset(members.names[place] for place in np.flatnonzero(_among(sought, members.memberships)).tolist())
-
-
-def _among(sought: Indexes, memberships: Indexes) -> np.ndarray:
-    if not len(memberships):
-        return np.zeros(len(sought), dtype=bool)
-    return np.asarray(memberships.take(np.searchsorted(memberships, sought), mode="clip") == sought)
-
-
 class Overlaps(Frozen, eq=False):
     """Pairs of a true set and a predicted set, compared label by label."""
 
-    entries: tuple[tuple[Indexes, Indexes], ...]
-    """For TP, FN and FP in turn: the pairs that hold one, and the label that it is of."""
-    outcomes: Outcomes
-    """By pair: how many labels it has right and wrong."""
-    exact: np.ndarray
-    """By pair: whether the two sets are the same. No prediction never matches."""
+    sets: LabelFlags
+    rows: Indexes
+    columns: Indexes
+
+    @cached_property
+    def shared(self) -> LabelFlags:
+        """By pair: the labels that both sets have."""
+        return self.sets.matched(self.rows, self.columns)
+
+    @cached_property
+    def entries(self) -> tuple[tuple[Indexes, Indexes], ...]:
+        """For TP, FN and FP in turn: the pairs that hold one, and the label that it is of."""
+        missed = self.sets.matched(self.rows, self.columns, shared=False)
+        added = self.sets.matched(self.columns, self.rows, shared=False)
+        return tuple((each.rows, each.labels) for each in (self.shared, missed, added))
+
+    @cached_property
+    def outcomes(self) -> Outcomes:
+        """By pair: how many labels it has right and wrong."""
+        (tp,) = self._shared_sums(np.ones((1, self.sets.width)))
+        fn, fp = self.sets.sizes[self.rows] - tp, self.sets.sizes[self.columns] - tp
+        return Outcomes(tp, fn, fp, self.sets.width - tp - fn - fp)
+
+    @cached_property
+    def exact(self) -> np.ndarray:
+        """By pair: whether the two sets are the same. No prediction never matches."""
+        return np.asarray((self.outcomes.fn + self.outcomes.fp == 0) & (self.columns < self.sets.height - 1))
+
+    def sums(self, tp: Floats, fn: Floats, fp: Floats) -> Floats:
+        """By pair, sums over its labels of what each is worth as a TP, an FN or an FP. Each sum has its own row."""
+        of_truths, of_answers = np.split(self.sets.row_sums(np.concatenate([fn, fp])), 2)
+        sums: Floats = of_truths.take(self.rows, axis=1) + of_answers.take(self.columns, axis=1)
+        return sums + self._shared_sums(tp - fn - fp)
+
+    def _shared_sums(self, by_label: Floats) -> Floats:
+        """An interval pairs every set with itself and with a few others, which takes no look at each pair."""
+        differ = self.rows != self.columns
+        sides = [(np.flatnonzero(np.bincount(side[differ])), side) for side in (self.rows, self.columns)]
+        few, side = min(sides, key=lambda each: len(each[0]))
+        if len(few) > _FEW_SETS:
+            return self.shared.row_sums(by_label)
+        masks = np.ones((1 + len(few), self.sets.width))
+        for mask, row in zip(masks[1:], few.tolist(), strict=True):
+            mask[:] = np.bincount(self.sets.labels_of(row), minlength=len(mask))
+        masked = (by_label[:, None] * masks).reshape(len(by_label) * len(masks), self.sets.width)
+        sums = self.sets.row_sums(masked).reshape(len(by_label), -1)
+        mask_of_pair, other = (np.searchsorted(few, side) + 1) * differ, self.rows + self.columns - side
+        return np.asarray(sums.take(mask_of_pair * self.sets.height + other, axis=1))
 
 
 class LabelSets(Frozen, eq=False):
@@ -86,8 +119,8 @@ class LabelSets(Frozen, eq=False):
     labels: tuple[str, ...]
     matrix: ConfusionMatrix
     """Counts whole label sets as if they were classes."""
-    memberships: Indexes
-    """As in `SetMembers`, with the sets in the order of the matrix."""
+    memberships: LabelFlags
+    """A row for each column of the matrix."""
     label_counts: Outcomes | None = None
     """Each label's counts, where they are all that is known. `matrix` then gives only the number of rows."""
 
@@ -103,7 +136,7 @@ class LabelSets(Frozen, eq=False):
         """`members` gives the labels of each of the matrix's classes. `labels` may give all of them, in order."""
         if not isinstance(members, SetMembers) or members.names != matrix.labels:
             members = SetMembers.of({name: members[name] for name in matrix.labels}, labels)
-        return cls(members.labels, matrix, members.memberships)
+        return cls(members.labels, matrix, members.flags)
 
     @property
     def n(self) -> float:
@@ -114,8 +147,10 @@ class LabelSets(Frozen, eq=False):
         """Arrays by label."""
         if self.label_counts is not None:
             return self.label_counts
-        counts, size = self.matrix.counts, len(self.labels)
-        tp, fn, fp = (sums_by(labels, counts[cells], size) for cells, labels in self.overlaps.entries)
+        matrix, sets = self.matrix, self.memberships
+        tp = self.overlaps.shared.column_sums(matrix.counts)
+        true, given = (sets.column_sums(totals) for totals in (matrix.actual_totals, matrix.column_totals))
+        fn, fp = (true - tp, given - tp) if matrix.whole else (difference(true, tp), difference(given, tp))
         return Outcomes(tp, fn, fp, self.n - (tp + fn + fp) if self.matrix.whole else difference(self.n, tp + fn + fp))
 
     @cached_property
@@ -125,11 +160,11 @@ class LabelSets(Frozen, eq=False):
     @cached_property
     def overlaps(self) -> Overlaps:
         """One pair for each cell of `matrix`."""
-        return self._compare(self.matrix.rows, self.matrix.columns)
+        return Overlaps(self.memberships, self.matrix.rows, self.matrix.columns)
 
     def overlaps_of(self, rows: Indexes, columns: Indexes) -> Overlaps:
         own = rows is self.matrix.rows and columns is self.matrix.columns
-        return self.overlaps if own else self._compare(rows, columns)
+        return self.overlaps if own else Overlaps(self.memberships, rows, columns)
 
     @cached_property
     def baseline(self) -> LabelSets:
@@ -148,21 +183,3 @@ class LabelSets(Frozen, eq=False):
             )
         one = self.outcomes.of(self.labels.index(label))
         return ConfusionMatrix.from_dense((label, f"not {label}"), [[one.tp, one.fn], [one.fp, one.tn]])
-
-    def _compare(self, rows: Indexes, columns: Indexes) -> Overlaps:
-        pairs, labels, found = self._spread(rows, columns)
-        given_pairs, given, true = self._spread(columns, rows)
-        entries = (pairs[found], labels[found]), (pairs[~found], labels[~found]), (given_pairs[~true], given[~true])
-        tp, fn, fp = (sums_by(which, None, len(rows)) for which, _ in entries)
-        exact = (fn + fp == 0) & (columns < len(self.matrix))
-        return Overlaps(entries, Outcomes(tp, fn, fp, len(self.labels) - tp - fn - fp), exact)
-
-    def _spread(self, sets: Indexes, others: Indexes) -> tuple[Indexes, Indexes, np.ndarray]:
-        """One entry for each label of each set: its place in `sets`, the label, and whether the other set has it."""
-        width = max(len(self.labels), 1)
-        starts = np.searchsorted(self.memberships, np.arange(len(self.matrix) + 2) * width)
-        sizes = np.diff(starts)[sets]
-        pairs = np.repeat(np.arange(len(sets)), sizes)
-        within = np.arange(len(pairs)) - (np.cumsum(sizes) - sizes)[pairs]
-        labels = self.memberships[starts[sets][pairs] + within] % width
-        return pairs, labels, _among(others[pairs] * width + labels, self.memberships)

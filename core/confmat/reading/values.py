@@ -102,7 +102,7 @@ def list_members(raw: str) -> list[str] | None:
         return None
     inside = (found[1] or found[2])[1:-1]
     try:
-        members = json.loads(f"[{inside}]")
+        members = json.loads(f"[{inside}]", parse_int=str)
         return [member if isinstance(member, str) else json.dumps(member) for member in members if member is not None]
     except (ValueError, RecursionError):
         pass

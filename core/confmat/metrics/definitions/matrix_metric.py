@@ -119,11 +119,8 @@ def _class_sums_with_added_rows(
 def _label_sums_with_added_rows(terms: Terms, labels: Outcomes, overlaps: Overlaps, added: float) -> list[Floats]:
     """The same for the labels of a multi-label task, where a cell is a pair of label sets."""
     totals, changes = _term_changes(terms, labels, added)
-    sums = [np.full(len(overlaps.exact), total) for total in totals]
-    for (pairs, which), change in zip(overlaps.entries, changes, strict=True):
-        for each, by_label in zip(sums, change, strict=True):
-            each += np.bincount(pairs, by_label[which], len(each))
-    return sums
+    finite = (np.where(np.isfinite(change), change, 0.0) for change in changes)
+    return list(totals[:, None] + overlaps.sums(*finite))
 
 
 def why_not_whole(matrix: ConfusionMatrix) -> str | None:

@@ -9,7 +9,7 @@ from confmat.matrix import ConfusionMatrix
 from confmat.reading import vocabulary
 from confmat.reading.columns.profile import Column
 from confmat.reading.columns.roles import Roles
-from confmat.reading.columns.score_columns import splits
+from confmat.reading.columns.score_columns import ScoreColumns, splits
 from confmat.reading.crosstab.axes import TOTALS
 from confmat.reading.crosstab.counted import HoldsRates
 from confmat.reading.formats.footer import names_summary, reads_as_summary
@@ -89,9 +89,11 @@ def _values_chose_the_roles(table: Table, roles: Roles) -> bool:
     model = roles.models[0]
     if len(table.columns) == 2 and model.predicted:
         return False
-    single_score = model.scores.columns if model.scores and not model.scores.classes else ()
-    rest = [name for name in table.columns if name not in (roles.actual, model.predicted, *single_score)]
-    plainly_named = vocabulary.truth_strength(roles.actual) and vocabulary.names_prediction(model.predicted or "")
+    scores = model.scores or ScoreColumns(())
+    known = {roles.actual, model.predicted, *scores.columns}
+    rest = [name for name in table.columns if name not in known]
+    names_answers = vocabulary.names_prediction(model.predicted) if model.predicted else bool(scores.classes)
+    plainly_named = vocabulary.truth_strength(roles.actual) and names_answers
     return not plainly_named or any(vocabulary.truth_strength(name) or vocabulary.names_output(name) for name in rest)
 
 

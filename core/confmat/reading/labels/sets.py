@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import math
-import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from itertools import chain, pairwise
@@ -26,7 +25,7 @@ from confmat.reading.values import list_members, looks_missing, match_key, natur
 from confmat.structs import replace
 from confmat.text import quoted
 
-_PLAIN_FLAGS = re.compile(r"\[[01](, ?| )[01](?:\1[01])*+\]")
+_ONES_AS_ZEROS = bytes.maketrans(b"1", b"0")
 
 Lists = dict[str, list[str]]
 """The labels in each written value."""
@@ -225,8 +224,10 @@ def _flag_rows(values: Sequence[str]) -> dict[str, str]:
 
 def _digits(value: str) -> str | None:
     """A list of 0 and 1, in any spelling, as one text such as "011". None for any other value."""
-    if found := _PLAIN_FLAGS.fullmatch(value):  # Spares a long row from being split.
-        return value[1 : -1 : 1 + len(found[1])]
+    blank = value.encode(errors="replace").translate(_ONES_AS_ZEROS)
+    for gap in (b", ", b",", b" "):  # The usual spellings spare a long row from being split.
+        if blank == b"[%b0]" % ((b"0" + gap) * (len(blank) // (1 + len(gap)) - 1)):
+            return value[1 : -1 : 1 + len(gap)]
     members = list_members(value)
     keys = {member: match_key(member) for member in set(members or ())}
     return None if members is None or set(keys.values()) - {"0", "1"} else "".join(map(keys.__getitem__, members))

@@ -45,12 +45,16 @@ def are_flags(array: Any) -> bool:
     return all(((part == 0) | (part == 1)).all() for part in (array[:1], array))
 
 
-def flag_rows(flags: Any) -> Coded:
-    """Rows of 0 and 1 as the lists that a file would hold, such as [0, 1, 1]."""
+class FlagRows(Coded):
+    """The rows of a 2-D array of 0 and 1, as the lists that a file would hold, such as [0, 1, 1]."""
+
+
+def flag_rows(flags: Any) -> FlagRows:
     blank = str([0] * flags.shape[1]).encode()
     characters = np.tile(np.frombuffer(blank, np.uint8), (len(flags), 1))
     characters[:, 1::3] += flags != 0
-    return Coded.of(list(map(bytes.decode, characters.view(f"S{len(blank)}").ravel().tolist())))
+    coded = Coded.of(list(map(bytes.decode, characters.view(f"S{len(blank)}").ravel().tolist())))
+    return FlagRows(coded.codes, coded.texts)
 
 
 def table_of_columns(workspace: Workspace, columns: Mapping[str, Any], named: Sequence[str] = ()) -> Table:
