@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import api, app, jobs, report, why
+from tests.benchmarks import api, app, jobs, report, why, wide
 from tests.benchmarks.files import Files
 
 PARTS = {
@@ -16,6 +16,7 @@ PARTS = {
     "inputs": jobs.of_inputs,
     "options": jobs.of_options,
     "why": why.against_a_tree,
+    "wide": wide.of_many_classes,
 }
 
 if __name__ == "__main__":
