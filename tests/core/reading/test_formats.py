@@ -81,6 +81,9 @@ JSON = {
     "lines": case(LINES, PETS),
     "lines from windows": case("\ufeff" + LINES.replace("\n", "\r\n\r\n"), PETS),
     "lines of pairs": case(lines(FRAME.to_numpy().tolist()), PETS),
+    "a log with dashes between its fields": case(
+        "Text: so - so - Predicted: A- - True:  A-\nText: fine -> Predicted: - -> True: B\n", "A->A- B>-"
+    ),
     "lines of batches": case(
         lines([{"labels": [1, 1, 2], "preds": [1, 1, 0]}, {"labels": [1, 0], "preds": [0, 0]}]), "1>1:2 2>0 1>0 0>0"
     ),

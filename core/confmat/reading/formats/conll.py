@@ -1,4 +1,4 @@
-"""CoNLL columns: a token a line, its tags after it, and an empty line after each sentence. Nothing is quoted."""
+"""CoNLL columns: a token a line, its tags after it, and an empty line after each sentence."""
 
 from __future__ import annotations
 
@@ -10,8 +10,9 @@ from itertools import groupby
 from confmat.errors import Message, Option
 from confmat.finding import Finding
 from confmat.reading import vocabulary
-from confmat.reading.table.header import Row, find_start, usual_width
-from confmat.reading.table.source import BadRows, Source
+from confmat.reading.formats.dialect import Dialect
+from confmat.reading.table.header import Row, find_start, is_blank, usual_width
+from confmat.reading.table.source import HEAD_CHARACTERS, BadRows, Source
 from confmat.reading.table.table import Table
 from confmat.reading.values import as_number
 from confmat.structs import Frozen, replace
@@ -24,7 +25,8 @@ _LINES_LOOKED_AT = 1_000
 _ROWS_UNDER_A_HEADER = 30
 _DOCUMENT_START = "-DOCSTART-"
 _ENTITY_TAG = re.compile(r"[BIESLU][-_][^\s,;|]+")
-_TAG_OR_EMPTY_LINE = re.compile(r"\s[BIESLU][-_]|\n\s*\n|\r\r")
+_TAG_OR_EMPTY_LINE = re.compile(r"\s[BIESLU][-_]|\n[\s,;]*\n|\r\r")
+_CSV_SEPARATORS = ",;"
 _BARE_TAGS = frozenset("BIOES")
 _COMMENT = re.compile(r"#(?: ?[\w.]+ = |begin |end )")
 
@@ -44,12 +46,20 @@ class _Layout(Frozen):
         return [set(column) for column in zip(*self.rows, strict=True)]
 
     @property
+    def has_confidence(self) -> bool:
+        """Whether the tags are followed by a column of probabilities, as Flair writes."""
+        numbers = list(map(as_number, self.columns[-1]))
+        are_shares = all(number is not None and 0 <= number <= 1 for number in numbers)
+        return len(self.columns) > 2 and are_shares and any("." in cell for cell in self.columns[-1])
+
+    @property
     def ends_with_both_sides(self) -> bool:
-        """Whether the last two columns are the same kind of tag, unlike a corpus's phrases and entities."""
-        if len(self.columns) < 2:
+        """Whether the last two columns of tags are the same kind of tag, unlike a corpus's phrases and entities."""
+        columns = self.columns[:-1] if self.has_confidence else self.columns
+        if len(columns) < 2:
             return False
-        actual, predicted = (tags - {"O"} for tags in self.columns[-2:])
-        if _are_tags(self.columns[-2]) and not (actual and predicted):
+        actual, predicted = (tags - {"O"} for tags in columns[-2:])
+        if _are_tags(columns[-2]) and not (actual and predicted):
             return True
         return 3 * len(actual & predicted) >= min(len(actual), len(predicted)) > 0
 
@@ -79,7 +89,7 @@ def read(source: Source) -> Table:
     findings = bad_rows.findings()
     if layout.header is None and "actual" in names and not source.options.transpose:
         text = Message(
-            "The last two columns were taken as the truth and then the prediction, as conlleval has them; the file"
+            "The last two tags were taken as the truth and then the prediction, as conlleval has them; the file"
             " does not say. If that is wrong, use ",
             Option("transpose", True),
             " (t in the app).",
@@ -112,6 +122,9 @@ def _split(line: str, separator: str) -> list[str] | None:
         return []
     if text[0] == "#" and _COMMENT.match(text):
         return None
+    if separator in _CSV_SEPARATORS:
+        cells = next(Dialect(separator).rows([line])) or [text]
+        return [] if is_blank(cells) else list(cells)
     if separator == "\t":
         return line.rstrip("\r\n").split("\t")
     # Not str.split(), for a token may be a no-break space.
@@ -121,11 +134,14 @@ def _split(line: str, separator: str) -> list[str] | None:
 def _layout(text: str) -> _Layout | None:
     """None unless nearly all lines have the same number of fields."""
     lines = re.split(r"\r*\n|\r", text, maxsplit=_LINES_LOOKED_AT)[:_LINES_LOOKED_AT]
+    if len(text) >= HEAD_CHARACTERS:
+        lines.pop()  # It may be cut short.
     separator = _separator(lines)
     rows = [cells for line in lines if (cells := _split(line, separator)) is not None]
     width = usual_width(rows)
     tokens = [row for row in rows if len(row) == width]
-    if not width or len(tokens) < 0.8 * sum(map(bool, rows)):
+    # In CSV, a line of another width may be part of a quoted cell.
+    if not width or len(tokens) < (1 if separator in _CSV_SEPARATORS else 0.8) * sum(map(bool, rows)):
         return None
     if width == 1 and not _are_entity_tags({row[0] for row in tokens}):
         return None
@@ -137,6 +153,9 @@ def _layout(text: str) -> _Layout | None:
 
 def _separator(lines: Sequence[str]) -> str:
     filled = [line for line in lines if line.strip()]
+    for mark in _CSV_SEPARATORS:
+        if filled and vocabulary.name_both_sides(filled[0].split(mark)[:100]):
+            return mark
     return "\t" if 2 * sum("\t" in line for line in filled) > len(filled) else " "
 
 
@@ -147,7 +166,7 @@ def _sentences(rows: Iterable[Row], width: int, header: Row | None) -> list[list
 
 def _are_tags(values: set[str]) -> bool:
     odd = [value for value in values if value not in _BARE_TAGS and not _ENTITY_TAG.fullmatch(value)]
-    return len(odd) <= len(values) / 4  # Such as [PAD], or a line that the sample cut short.
+    return len(odd) <= len(values) / 4  # Such as [PAD].
 
 
 def _are_entity_tags(values: set[str]) -> bool:
@@ -161,5 +180,7 @@ def _names(layout: _Layout, source: Source) -> Sequence[str]:
     if any(vocabulary.is_nameless(name) or name.isdecimal() for name in source.options.named_columns):
         return [""] * width
     tags = ["label"] if source.one_side or not layout.ends_with_both_sides else ["actual", "predicted"]
+    if layout.has_confidence:
+        tags.append("confidence")
     others = ["token", *[""] * width][: width - len(tags)]
     return [*others, *tags]

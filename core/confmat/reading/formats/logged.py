@@ -11,6 +11,7 @@ from confmat.text import listed
 
 _KEY = re.compile(r"(?i)(?<!\w)(ground truth|[a-z]\w{0,40}(?: label| class)?) ?[:=] *")
 _BETWEEN_FIELDS = " \t\r\n,;|"
+_DASH_OR_ARROW = re.compile(r"\s(?:[-–—/>=→]+|vs\.?)\s*$")
 
 
 def is_log(text: str) -> bool:
@@ -28,7 +29,7 @@ def read(source: Source) -> Table:
         for number, line in enumerate(source.lines(), 1):
             before, *parts = _KEY.split(line)
             if parts[::2] == keys:
-                yield [value.strip(_BETWEEN_FIELDS) for value in (before, *parts[1::2])]
+                yield [_DASH_OR_ARROW.sub("", value).strip(_BETWEEN_FIELDS) for value in (before, *parts[1::2])]
             elif line.strip():
                 bad_rows.add(number, f"does not have just {listed(keys)}, as the first does")
 
