@@ -30,6 +30,7 @@ def findings_of_counts(results: Results) -> tuple[Finding, ...]:
         )
     outdated = {
         "assumed-orientation": results.axes_confirmed,
+        "possible-runs": results.selection.pooled_column is None,
         "worse-than-chance": _filters_on_the_answers(results),
         "decided-by-score": results.threshold is not None,
         "similar-labels": bool(results.groups) and not merging.similar_spellings(results.matrix),

@@ -134,6 +134,12 @@ class Selection(Frozen, eq=False):
         return list(filter(self.filter_names, self.runs.names)) if self.runs else []
 
     @property
+    def pooled_column(self) -> str | None:
+        """A column that may tell runs apart, whose rows are counted together. None if the condition names it."""
+        column = self.dataset.rows.pooled_column if self.dataset.rows else None
+        return None if column is None or self.filter_names(column) else column
+
+    @property
     def shown_run(self) -> Run:
         return self.run.without(self.filtered_run_columns)
 

@@ -21,7 +21,13 @@ from confmat.reading.table.sql import ACTUAL, WEIGHT
 from confmat.records.entities import entity_entries
 from confmat.records.reported import Reported
 from confmat.report.requirements import EVERY, ROWS, Check, Requirement, named
-from confmat.report.safeguards import refuse_guesses, refuse_other_baseline, supports, threshold_note
+from confmat.report.safeguards import (
+    refuse_guesses,
+    refuse_other_baseline,
+    refuse_pooled_runs,
+    supports,
+    threshold_note,
+)
 from confmat.structs import replace
 from confmat.text import listed, quoted, visible
 
@@ -42,6 +48,7 @@ class Gate(Requirement):
         """The gate's result. Raises `InputError` where that would rest on a guess, or on an unfit baseline."""
         refuse_guesses(results, self.metric or (RECALL if self.label else ACCURACY), *named(self.text))
         sliced = self._slice_in_brackets(results)
+        refuse_pooled_runs(results, sliced[0] if sliced else None, *named(self.text))
         if self.label != EVERY:
             results = self._for_class(results, None if sliced else self.label)
         baseline, notes = self._usable(baseline, results)

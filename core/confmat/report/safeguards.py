@@ -12,8 +12,9 @@ from confmat.finding import Finding
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Evidence, Metric, measure
 from confmat.metrics.definitions.entity_metrics import ENTITY_F1, ENTITY_METRICS
+from confmat.reading.dataset.runs import ALL
 from confmat.reading.values import looks_missing
-from confmat.text import counted, format_count, format_percent, listed, quoted
+from confmat.text import counted, format_count, format_percent, listed, quoted, visible
 
 FEWEST_ROWS = 0.5
 """The share of the baseline's rows that a run must have."""
@@ -49,6 +50,23 @@ def refuse_guesses(results: Results, metric: Metric, *test: MessagePart) -> None
             Option("missing", doubtful[0]),
             ". If it is a class, list the classes with ",
             Option("labels"),
+            ".",
+        )
+
+
+def refuse_pooled_runs(results: Results, sliced_by: str | None, *test: MessagePart) -> None:
+    """Raise if the rows may be those of several runs, unless the user has said which rows are meant."""
+    selection = results.selection
+    column = selection.pooled_column
+    if column is None or selection.rows.loaded.options.run is not None:
+        return
+    if sliced_by is None or selection.table.column(sliced_by) != column:
+        raise InputError(
+            *test,
+            f" would test the rows of each {quoted(column)} together, and they may be different runs. Choose one with ",
+            Option("where"),
+            f", test each with [{visible(column)}=*], or confirm that they belong together with ",
+            Option("run", results.run or ALL),
             ".",
         )
 

@@ -126,10 +126,79 @@ def test_a_feature_a_fold_or_a_seed_hides_no_rows(frame, opened):
     assert (results.run, results.n) == (None, len(frame))
 
 
+@pytest.mark.parametrize(
+    "name", ["any name, by its truths", "any name, in turn", "splits under any name", "models without ids"]
+)
+@pytest.mark.parametrize(("row", "cell"), [(2, ""), (44, "7")])
+def test_a_spoilt_cell_does_not_hide_runs(name, cell, row, opened):
+    frame, shown = SEPARATE[name]
+    frame = frame.reset_index(drop=True)
+    own = frame.iat[row, -1] == shown
+    frame.iat[row, -1] = cell
+    results = opened(frame)
+    assert (results.run, results.n) == (shown, CASES - own)
+
+
+@pytest.mark.parametrize(
+    ("name", "cell"), [("the last epoch", "maybe"), ("the last epoch", " YES "), ("any name, by its truths", " YES ")]
+)
+def test_one_truth_that_is_written_otherwise_does_not_hide_runs(name, cell):
+    frame, shown = SEPARATE[name]
+    frame = frame.copy()
+    frame.loc[TRUTH.index("yes"), "actual"] = cell
+    assert evaluate(frame).run == shown
+
+
+def test_a_spoilt_cell_is_neither_the_last_step_nor_the_first_model():
+    for frame, shown in (SEPARATE["the last epoch"], SEPARATE["the first model"]):
+        frame = frame.astype(str)
+        frame.iat[0, -1] = "l"
+        assert evaluate(frame).run == shown
+
+
+def test_runs_in_turn_are_found_past_the_sample(opened):
+    truths = random.Random(1).choices(["yes", "no"], k=1500)
+    rows = [(tag, truth, "yes" if tag == "tuned" else truth) for truth in truths for tag in ("plain", "tuned")]
+    results = opened(pd.DataFrame(rows, columns=["tag", "actual", "predicted"]))
+    assert (results.run, results.n, errors_of(results)) == ("plain", 1500, 0)
+
+
+UNEQUAL = stack(run(0, None, model="svm"), run(9, None, model="knn")[:30])
+
+
 def test_stacked_models_of_different_cases_are_named(opened):
-    results = opened(stack(run(5, None, model="svm"), run(1, None, model="knn")[:30]))
+    results = opened(UNEQUAL)
     assert (results.run, results.n) == (None, 70)
     assert "possible-runs" in finding_ids(results)
+    assert "possible-runs" not in finding_ids(results.filter("model = 'knn'"))
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        UNEQUAL,
+        UNEQUAL.rename(columns={"model": "tag"}),
+        stack(run(0, None, tag="a"), run(9, None, tag="b").drop(5)),
+        stack(*(run(0, None, tag=tag).sort_values("actual") for tag in "ab")),
+        stack(run(0, model="svm"), run(9, first=20, model="knn")[:30]).sort_values("id"),
+    ],
+    ids=["named", "stopped early", "a case is missing", "sorted by class", "some of the same ids"],
+)
+def test_a_gate_does_not_pass_on_what_may_be_several_runs(frame):
+    column = frame.columns[-1]
+    with pytest.raises(InputError, match=f'each "{column}" together'):
+        evaluate(frame).failures("accuracy>=0.8")
+    assert not evaluate(frame, run="all").failures("accuracy>=0.8")
+    assert not evaluate(frame).filter(f"{column} = '{frame[column].iloc[0]}'").failures("accuracy>=0.8")
+    assert evaluate(frame).failures(f"accuracy[{column}=*]>1")
+
+
+def test_other_cases_under_a_feature_are_no_possible_runs():
+    draw = random.Random(2)
+    for _ in range(20):
+        truths = draw.choices(["yes", "no"], [1, draw.choice([1, 4])], k=301)
+        frame = pd.DataFrame({"town": ["Ayr"] * 160 + ["Bray"] * 141, "actual": truths, "predicted": truths})
+        assert "possible-runs" not in finding_ids(evaluate(frame))
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ from confmat.reading.dataset.checks import (
 from confmat.reading.dataset.clusters import find_cluster, repeated_cases_finding
 from confmat.reading.dataset.dataset import Dataset, LoadedTable, Rows
 from confmat.reading.dataset.findings import assumed_finding, findings_about, marks_of, weighted_finding
-from confmat.reading.dataset.run_detection import find_runs, id_columns, possible_runs, watched_columns
+from confmat.reading.dataset.run_detection import find_runs, id_columns, pooled_column, watched_columns
 from confmat.reading.dataset.runs import check_no_run_is_asked
 from confmat.reading.dataset.scoring import Scoring
 from confmat.reading.labels.answers import may_be_extracted
@@ -61,11 +61,10 @@ def count_model(loaded: LoadedTable, model: Model) -> Dataset:
     rows = _with_runs(Rows(loaded, model, spelling), tally)
     table = loaded.materialize() if rows.runs else loaded.table
     cluster = find_cluster(table, roles, loaded.options.cluster, tally.repeating, rows.opening_run)
-    pooled = list(possible_runs(loaded.table, tally, rows.runs))
     if scored:
         rows, tally = _with_scores(rows, scored, tally)
     matrix, skipped = _matrix(rows.spelling, tally)
-    findings = [*loaded.table.findings, *rows.spelling.findings, *findings_about(rows, tally), *pooled]
+    findings = [*loaded.table.findings, *rows.spelling.findings, *findings_about(rows, tally)]
     sampling_weights = roles.weight is not None and not _weights_count_rows(loaded, model, matrix)
     if roles.weight:
         findings.append(weighted_finding(roles.weight, sampling_weights))
@@ -120,6 +119,7 @@ def _with_runs(rows: Rows, tally: PairCounts) -> Rows:
     loaded, asked = rows.loaded, rows.loaded.options.run
     no_truth = [written for written, label in rows.spelling.truth.items() if label is None]
     runs = find_runs(loaded.table, loaded.roles, tally, no_truth, loaded.materialize)
+    rows = replace(rows, pooled_column=pooled_column(loaded.table, loaded.roles, tally, runs))
     if runs is not None:
         return replace(rows, runs=runs, opening_run=runs.named(asked))
     check_no_run_is_asked(asked)

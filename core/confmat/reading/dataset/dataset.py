@@ -153,6 +153,8 @@ class Rows(Frozen, eq=False):
     runs: Runs | None = None
     opening_run: Run = POOLED
     """The run to show first. The dataset's own matrix counts the rows of every run."""
+    pooled_column: str | None = None
+    """A column that may tell runs apart too, but whose rows are counted together."""
 
     @property
     def roles(self) -> Roles:

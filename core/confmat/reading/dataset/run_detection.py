@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import combinations, islice, pairwise
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from itertools import combinations, pairwise
+from typing import NamedTuple
 
-from confmat.errors import Message, Option
-from confmat.finding import Finding
+import numpy as np
+
 from confmat.reading import vocabulary
 from confmat.reading.columns.roles import Roles
 from confmat.reading.columns.weights import weight_sql
@@ -28,7 +31,6 @@ from confmat.reading.table.table import Table
 from confmat.reading.values import as_number
 from confmat.reading.vocabulary import Word
 from confmat.structs import Frozen, replace
-from confmat.text import quoted
 
 _MOST_VALUES = 10_000
 _MOST_COLUMNS = 4
@@ -39,6 +41,10 @@ _LONGEST_NAME = 200
 _FEWEST_ROWS_OF_AN_UNNAMED_RUN = 20
 _ROWS_OF_SAMPLED_IDS = 10_000
 _LEAST_SHARE_OF_SAME_CASES = 0.9
+_TOP_ROWS = 400
+_TRUTHS_COMPARED = 500
+_MOST_GAPS = 3
+_TRUTHS_FOR_EACH_GAP = 30
 _SETTINGS = frozenset(
     "prompt template config configuration setting strategy temperature shots mtry alpha lambda threshold".split()
 )
@@ -49,7 +55,9 @@ def watched_columns(table: Table, roles: Roles) -> list[str]:
     """Columns that may tell runs apart, if counting finds more than one value in them."""
     spare = _spare_columns(table, roles)
     likely = [name for name in spare if _is_likely(name, table.sample[name])]
-    stacked = [name for name in spare[:_MOST_COLUMNS_SEARCHED] if _may_name_runs(table, roles, name)]
+    stacked = _laid_out_as_runs(
+        table, [name for name in spare[:_MOST_COLUMNS_SEARCHED] if _holds_names(table, roles, name)]
+    )
     return list(dict.fromkeys([*likely, *stacked[:_MOST_COLUMNS]]))[:8]
 
 
@@ -64,39 +72,81 @@ def _is_likely(name: str, sample: Sequence[str]) -> bool:
 
 
 def _may_be_splits(name: str, sample: Sequence[str]) -> bool:
-    is_stages = all(map(stage_of, sample[:50])) and len(set(sample)) <= _MOST_UNNAMED_SPLITS
+    is_stages = len(set(sample)) <= _MOST_UNNAMED_SPLITS and all(map(stage_of, _usual_values(sample)))
     return is_stages or _is_named_like_splits(name)
 
 
 def _may_divide_evenly(tally: PairCounts, no_truth: Sequence[str]) -> bool:
     """Whether the rows of each true class could be shared equally among two runs or more."""
-    return math.gcd(*(round(size) for truth, size in tally.actual_sizes().items() if truth not in no_truth)) > 1
+    sizes = Counter[str]()
+    for truth, size in tally.actual_sizes().items():
+        sizes[_folded(truth)] += 0 if truth in no_truth else round(size)
+    return math.gcd(*sizes.values()) > 1
 
 
-def _may_name_runs(table: Table, roles: Roles, name: str) -> bool:
-    """Whether a column of any name holds words that are laid out as the names of runs are."""
-    sample = table.sample[name]
-    # The top of a large file may all be of its first run.
-    is_one_block = table.size is None and len(set(sample)) == 1 and table.last_row.get(name) != sample[0]
-    middle = sample[len(sample) // 2]
-    is_a_name = 0 < len(middle) <= _LONGEST_NAME and "\n" not in middle
-    return is_a_name and (is_one_block or _is_stacked(sample)) and _holds_names(table, roles, name)
+def _strays(sizes: Mapping[str, float]) -> set[str]:
+    """The values of a few spoilt cells: blanks and slips of the hand, far rarer than any run."""
+    few, largest = sum(sizes.values()) / 100, max(sizes.values(), default=0)
+    rare = {value for value, size in sizes.items() if size <= min(max(1, few), largest / 10)}
+    return rare if sum(sizes[value] for value in rare) <= max(1, 2 * few) else set()
+
+
+def _usual_values(values: Sequence[str]) -> dict[str, int]:
+    """How often each value comes, without the strays."""
+    sizes = Counter(values)
+    strays = _strays(sizes)
+    return {value: size for value, size in sizes.items() if value not in strays}
+
+
+def _laid_out_as_runs(table: Table, names: Sequence[str]) -> list[str]:
+    """Those of the columns whose values come in one block each, or in turn."""
+    found = [name for name in names if _is_stacked(table.sample[name]) or _starts_with_one_block(table, name)]
+    # A sample from all over a table does not show whose turn it is.
+    rest = [name for name in names if name not in found and _are_alike_in_size(table.sample[name])]
+    if rest and len(table.sample[rest[0]]) < (table.size or 0):
+        top = table.texts(rest, np.arange(min(_TOP_ROWS, table.size or 0)))
+        found += [name for name, values in zip(rest, top, strict=True) if _come_in_turn(values)]
+    return found
+
+
+def _starts_with_one_block(table: Table, name: str) -> bool:
+    """Whether the top of a large file may all be of its first run."""
+    if table.size is not None:
+        return False
+    first, *others = _usual_values(table.sample[name])
+    return not others and table.last_row.get(name) != first
 
 
 def _is_stacked(values: Sequence[str]) -> bool:
-    """Whether a few values come in one block each, or strictly in turn."""
-    count = len(set(values))
-    if not 1 < count <= len(values) / 2:
+    """Whether a few values come in one block each, or in turn."""
+    usual = _usual_values(values)
+    if not 1 < len(usual) <= len(values) / 2:
         return False
-    changes = islice((one for one, other in pairwise(values) if one != other), count)
-    return len(list(changes)) < count or values[count:] == values[:-count]
+    changes = sum(one != other for one, other in pairwise(filter(usual.__contains__, values)))
+    return changes < len(usual) or _come_in_turn(values)
+
+
+def _come_in_turn(values: Sequence[str]) -> bool:
+    usual = _usual_values(values)
+    pairs = zip(values, values[len(usual) :], strict=False)
+    return 1 < len(usual) <= len(values) / 2 and all(
+        one == later or not {one, later} <= usual.keys() for one, later in pairs
+    )
+
+
+def _are_alike_in_size(values: Sequence[str]) -> bool:
+    sizes = _usual_values(values).values()
+    return len(sizes) > 1 and 3 * min(sizes) >= max(sizes)
 
 
 def _holds_names(table: Table, roles: Roles, name: str) -> bool:
     """Whether a column holds a few words that are not a model's results. Numbers more often count visits."""
-    values = set(table.sample[name]) - {""}
-    is_words = len(values) <= _MOST_UNNAMED_VALUES and all(as_number(value) is None for value in values)
-    return is_words and not vocabulary.names_output(name) and all(name != marks.column for marks in roles.marks)
+    sample = table.sample[name]
+    if len(set(sample)) > _MOST_UNNAMED_VALUES or vocabulary.names_output(name):
+        return False
+    values = _usual_values(sample).keys() - {""}
+    are_names = all(as_number(value) is None and len(value) <= _LONGEST_NAME and "\n" not in value for value in values)
+    return bool(values) and are_names and all(name != marks.column for marks in roles.marks)
 
 
 def id_columns(table: Table, roles: Roles) -> list[str]:
@@ -128,29 +178,94 @@ def find_runs(
     return summary.runs(kinds, key) if kinds else None
 
 
-def possible_runs(table: Table, tally: PairCounts, runs: Runs | None) -> Iterator[Finding]:
-    """A finding for a column that is named and laid out as models or steps are, and whose rows were pooled."""
+def pooled_column(table: Table, roles: Roles, tally: PairCounts, runs: Runs | None) -> str | None:
+    """A column that may well tell models or steps apart, though its values are not known to have the same cases."""
+    taken = runs.names if runs else []
     for name in tally.varying:
-        parsed, sample = vocabulary.parse(name), table.sample[name]
-        is_named = _is_named_like_runs(name) and not parsed.has(Word.REPEAT) and not (runs and name in runs.names)
-        if not is_named or not (_is_stacked(sample) or len(set(sample)) == 1):
+        sample = table.sample[name]
+        if name in taken or any(_go_together(sample, table.sample[other]) for other in taken):
             continue
-        is_of_the_runs = runs and any(_go_together(sample, table.sample[other]) for other in runs.names)
-        if not is_of_the_runs and kind_of_names(sorted(set(sample))):
-            yield Finding(
-                "possible-runs",
-                Message(
-                    f"The rows of each {quoted(name)} are counted together, because they are not the same cases.",
-                    *(
-                        " If they are different runs, ",
-                        Option("by"),
-                        " shows each and ",
-                        Option("where"),
-                        " chooses one.",
-                    ),
-                ),
-            )
-            return
+        if not _kind_of(name, list(_usual_values(sample))):
+            continue
+        if _is_named_like_runs(name):
+            has_ids_again = bool(tally.repeating) and not _are_people(tally.repeating)
+            if (
+                has_ids_again
+                or len(_usual_values(sample)) == 1
+                or _is_stacked(sample)
+                or _laid_out_as_runs(table, [name])
+            ):
+                return name
+        elif table.size is not None and _are_alike_in_size(sample) and _may_repeat_cases(table, roles, tally, name):
+            return name
+    return None
+
+
+def _may_repeat_cases(table: Table, roles: Roles, tally: PairCounts, name: str) -> bool:
+    """Whether each value starts with the same truths, or has the same uneven counts of them."""
+    if not _holds_names(table, roles, name) or _are_people(tally.repeating):
+        return False
+    truths = _truths_of_runs(table, roles, [name], f"{table.text(roles.actual)} <> ''")
+    shortest = min((each.size for each in truths), default=0)
+    if len(truths) < 2 or shortest < _FEWEST_ROWS_OF_AN_UNNAMED_RUN:
+        return False
+    is_balanced = len({size for truth, size in tally.actual_sizes().items() if truth}) == 1
+    have_same_counts = len({each.checksum for each in truths}) == 1
+    return (have_same_counts and not is_balanced) or _are_in_one_order(truths, shortest // _TRUTHS_FOR_EACH_GAP)
+
+
+class _Truths(NamedTuple):
+    """The true labels of one run."""
+
+    size: int
+    first: list[str]
+    checksum: int
+    """The same for any order of the same labels."""
+
+
+def _truths_of_runs(table: Table, roles: Roles, names: Sequence[str], condition: str) -> list[_Truths]:
+    """From the rows of a materialized table that meet a condition. Strays are left out."""
+    truth, run = _folded_sql(table.text(roles.actual)), ", ".join(_folded_sql(table.text(name)) for name in names)
+    rows = table.workspace.rows(
+        f"SELECT [{run}]::VARCHAR, count(*), min_by({truth}, {ROW}, {_TRUTHS_COMPARED}), sum(hash({truth}))"
+        f" FROM {table.sql} WHERE {condition} GROUP BY ALL ORDER BY 2 DESC, 1 LIMIT {_MOST_UNNAMED_VALUES}"
+    )
+    strays = _strays({key: size for key, size, *_ in rows})
+    return [_Truths(*row) for key, *row in rows if key not in strays]
+
+
+def _are_in_one_order(runs: Sequence[_Truths], gaps: int) -> bool:
+    """Whether the truths are one sequence but for some gaps, and one too irregular to be so by chance."""
+    truths = runs[-1].first
+    classes = len(set(truths))
+    gaps = min(gaps, _MOST_GAPS)
+    is_periodic = sum(one != later for one, later in zip(truths, truths[classes:], strict=False)) <= gaps * classes
+    is_irregular = not is_periodic and sum(one != other for one, other in pairwise(truths)) > 2 * classes + 4 * gaps
+    return is_irregular and all(_start_alike(truths, run.first, gaps) for run in runs)
+
+
+def _start_alike(one: Sequence[str], other: Sequence[str], gaps: int) -> bool:
+    """Whether the shorter is the start of the longer, but for up to `gaps` values that are missing or changed."""
+    at = next((at for at, (left, right) in enumerate(zip(one, other, strict=False)) if left != right), None)
+    if at is None or not gaps:
+        return at is None
+    skips = ((1, 0), (0, 1), (1, 1))
+    return any(_start_alike(one[at + left :], other[at + right :], gaps - 1) for left, right in skips)
+
+
+def _kind_of(name: str, values: Sequence[str]) -> RunKind | None:
+    """None for a column of folds, seeds or repeats."""
+    parsed = vocabulary.parse(name)
+    if parsed.has(Word.FOLD, Word.REPEAT):
+        return None
+    if parsed.has(Word.STEP):
+        return "step"
+    kind = kind_of_names(values)
+    return "model" if kind == "split" else kind
+
+
+def _are_people(ids: Sequence[str]) -> bool:
+    return any(vocabulary.parse(name).has(Word.PERSON) for name in ids)
 
 
 def _go_together(values: Sequence[str], others: Sequence[str]) -> bool:
@@ -179,7 +294,7 @@ def _is_named_like_splits(name: str) -> bool:
 
 def _candidates(table: Table, roles: Roles, tally: PairCounts) -> list[str]:
     """The watched columns that vary. Where ids repeat, also any that hold a few words, unless the ids are people's."""
-    if any(vocabulary.parse(name).has(Word.PERSON) for name in tally.repeating):
+    if _are_people(tally.repeating):
         return [name for name in tally.varying if _is_likely(name, table.sample[name])]
     spare = _spare_columns(table, roles)[:_MOST_COLUMNS_SEARCHED] if tally.repeating else []
     unnamed = [name for name in spare if name not in tally.repeating and _holds_names(table, roles, name)]
@@ -190,9 +305,18 @@ def _tidied(text: str) -> str:
     return text.strip(" ") or BLANK
 
 
+def _folded(text: str) -> str:
+    """The text without what never tells two values apart: letter case, outer spaces and Unicode's normal form."""
+    return unicodedata.normalize("NFC", text).strip(" ").lower()
+
+
+def _folded_sql(text: str) -> str:
+    return f"lower(trim(nfc_normalize({text})))"
+
+
 def _key(name: str) -> str:
-    """SQL over a summary for a column's value, whatever its letter case and outer spaces."""
-    return f"lower(trim({identifier(name)}))"
+    """SQL over a summary for a column's folded value."""
+    return _folded_sql(identifier(name))
 
 
 def _keys(names: Sequence[str]) -> str:
@@ -205,7 +329,8 @@ class _Summary(Frozen):
     table: Table
     roles: Roles
     sql: str
-    repeating: tuple[str, ...]
+    columns: Sequence[str]
+    tally: PairCounts
     materialize: Callable[[], Table]
 
     @classmethod
@@ -230,24 +355,26 @@ class _Summary(Frozen):
             f" count(*) AS {_SIZE}, sum({weight}) AS {WEIGHT} FROM {table.sql} GROUP BY ALL)"
             f" WHERE NOT list_contains({literals(no_truth)}, {_TRUTH})"
         )
-        return cls(table, roles, stored, tally.repeating, materialize)
+        return cls(table, roles, stored, tuple(names), tally, materialize)
 
     def within(self, name: str, value: str) -> _Summary:
         written = "" if value == BLANK else value
-        return replace(self, sql=f"(SELECT * FROM {self.sql} WHERE {_key(name)} = lower({literal(written)}))")
+        return replace(self, sql=f"(SELECT * FROM {self.sql} WHERE {_key(name)} = {_folded_sql(literal(written))})")
 
-    def values(self, name: str) -> list[str]:
-        """One spelling of each of the column's values."""
+    def sizes(self, name: str) -> dict[str, float]:
+        """The number of rows of each of the column's values, under one of its spellings."""
         rows = self.table.workspace.rows(
-            f"SELECT min({identifier(name)}) FROM {self.sql} GROUP BY {_key(name)}"
+            f"SELECT min({identifier(name)}), sum({WEIGHT}) FROM {self.sql} GROUP BY {_key(name)}"
             f" ORDER BY ALL LIMIT {_MOST_VALUES + 1}"
         )
-        return [_tidied(value) for (value,) in rows]
+        return {_tidied(value): size or 0 for value, size in rows}
 
     def as_splits(self, name: str) -> RunColumn | None:
         """Splits need two stages among the values. Under a name such as "type", every value must be a stage."""
-        is_named, values = _is_named_like_splits(name), self.values(name)
+        is_named, values = _is_named_like_splits(name), self.sizes(name)
         stages = {stage_of(value, name if is_named else "") for value in values if value != BLANK}
+        if all(stage_of(value) for value in values.keys() - {BLANK, *_strays(values)}) and not is_named:
+            stages.discard(0)
         if is_named:
             are_splits = len(stages - {0}) > 1 or (len(stages) > 1 and "split" in vocabulary.words(name))
         else:
@@ -257,21 +384,15 @@ class _Summary(Frozen):
         # The names of cases, such as train_017.jpg, may also say where they came from.
         rows = self.table.workspace.value(f"SELECT sum({_SIZE}) FROM {self.sql}")
         are_cases = len(values) > len(stages) and 2 * len(values) > rows
-        return None if are_cases else run_column(name, "split", values)
+        return None if are_cases else run_column(name, "split", list(values))
 
     def kind(self, name: str) -> RunKind | None:
-        """None for a column of folds, seeds or repeats."""
-        parsed = vocabulary.parse(name)
-        if parsed.has(Word.FOLD, Word.REPEAT):
-            return None
-        if parsed.has(Word.STEP):
-            return "step"
-        kind = kind_of_names(self.values(name))
-        return "model" if kind == "split" else kind
+        sizes = self.sizes(name)
+        return _kind_of(name, list(sizes.keys() - _strays(sizes)))
 
     def runs_over_the_same_cases(self, candidates: Sequence[str]) -> tuple[list[str], str | None]:
         """The most columns under whose every combination the same cases come again, and the id that shows it."""
-        kinds = {name: self.kind(name) for name in candidates if 1 < len(self.values(name)) <= _MOST_VALUES}
+        kinds = {name: self.kind(name) for name in candidates if 1 < len(self.sizes(name)) <= _MOST_VALUES}
         repeats = [name for name, kind in kinds.items() if kind is None and not vocabulary.names_fold(name)]
         likely = [name for name, kind in kinds.items() if kind and (_is_named_like_runs(name) or self._key_of([name]))]
         for size in range(min(len(likely), _MOST_COLUMNS), 0, -1):
@@ -284,19 +405,19 @@ class _Summary(Frozen):
 
     def _repeat_one_test_set(self, name: str, repeats: Sequence[str]) -> bool:
         """Whether each value of a column of any name has the same truths in the same order, beyond all chance."""
-        if repeats or not _may_name_runs(self.table, self.roles, name):
+        if repeats or name not in self.tally.varying or not _holds_names(self.table, self.roles, name):
             return False
         return self._share_counts([name], _FEWEST_ROWS_OF_AN_UNNAMED_RUN) and self._share_order([name])
 
     def _key_of(self, names: Sequence[str]) -> str | None:
         """The id by which these columns' runs hold the same cases, if any."""
-        return next((key for key in self.repeating if self._share_ids(names, key)), None)
+        return next((key for key in self.tally.repeating if self._share_ids(names, key)), None)
 
     def _share_ids(self, names: Sequence[str], key: str) -> bool:
         """Whether nearly every case of each run is also, with the same truth, a case of the largest run."""
         runs, shared, ids, labelled, typical_size = self.table.workspace.rows(f"""
             WITH cases AS MATERIALIZED (
-                SELECT DISTINCT {_keys(names)} AS run, {identifier(key)} AS id, {_TRUTH} AS truth
+                SELECT DISTINCT {_keys(names)} AS run, {identifier(key)} AS id, {_folded_sql(_TRUTH)} AS truth
                 FROM {self.sql} WHERE {identifier(key)} IS NOT NULL
             ),
             sizes AS (SELECT run, count(*) AS size FROM cases GROUP BY run),
@@ -308,25 +429,19 @@ class _Summary(Frozen):
                 count(DISTINCT (id, truth)), (SELECT median(size) / max(size) FROM sizes)
             FROM cases
         """)[0]
-        if runs < 2 or shared < _LEAST_SHARE_OF_SAME_CASES or labelled > 1.02 * ids or typical_size < 0.5:
+        if runs < 2 or shared < _LEAST_SHARE_OF_SAME_CASES or labelled > 1.02 * ids + 1 or typical_size < 0.5:
             return False
         return all(map(_is_named_like_runs, names)) or self._tell_rows_apart(names, key)
 
     def _tell_rows_apart(self, names: Sequence[str], key: str) -> bool:
         """Whether it takes these columns, beside the id and any seed, to tell the rows apart, and they are enough."""
-        named = [
-            name for name in watched_columns(self.table, self.roles) if name in self._columns and name not in names
-        ]
+        named = [name for name in self.tally.varying if name in self.columns and name not in names]
         without, within = (", ".join(map(identifier, [key, *named, *more])) for more in ((), names))
         ((before, after),) = self.table.workspace.rows(
             f"SELECT count(DISTINCT ({without})) / sum({_SIZE}), count(DISTINCT ({within})) / sum({_SIZE})"
             f" FROM {self.sql} WHERE {identifier(key)} IS NOT NULL"
         )
         return bool(before < 0.9 <= after)
-
-    @property
-    def _columns(self) -> list[str]:
-        return [name for name, *_ in self.table.workspace.rows(f"DESCRIBE SELECT * FROM {self.sql}")]
 
     def _share_truths(self, names: Sequence[str]) -> bool:
         """Whether each run has the same count of each true class. Where the ids differ, also the same order."""
@@ -336,26 +451,23 @@ class _Summary(Frozen):
         return not has_ids or "source_file" in names or self._share_order(names)
 
     def _share_counts(self, names: Sequence[str], fewest_rows: int) -> bool:
-        counts = f"SELECT {_keys(names)} AS run, {_TRUTH} AS truth, round(sum({WEIGHT}), 6) AS n FROM {self.sql}"
-        runs, profiles, size = self.table.workspace.rows(
-            "SELECT count(*), count(DISTINCT profile), min(size) FROM (SELECT sum(n) AS size,"
-            f" list((truth, n) ORDER BY truth) AS profile FROM ({counts} GROUP BY ALL HAVING n > 0) GROUP BY run)"
-        )[0]
-        return bool(runs > 1 and profiles == 1 and size >= fewest_rows)
+        """Whether each run has the same count of each true class, or would have with the rows of the strays."""
+        workspace, run = self.table.workspace, f"{_keys(names)}::VARCHAR"
+        sizes = dict(workspace.rows(f"SELECT {run}, sum({WEIGHT}) AS n FROM {self.sql} GROUP BY ALL HAVING n > 0"))
+        strays = _strays(sizes)
+        runs = len(sizes) - len(strays)
+        if runs < 2 or sum(sizes.values()) / runs < fewest_rows:
+            return False
+        counts = f"SELECT {run} AS run, {_folded_sql(_TRUTH)} AS truth, sum({WEIGHT}) AS n FROM {self.sql} GROUP BY ALL"
+        shares = workspace.rows(f"SELECT sum(n) / {runs}, max(n) FROM ({counts}) GROUP BY truth HAVING sum(n) > 0")
+        return all(most <= share + 1e-6 and (not strays or share % 1 == 0) for share, most in shares)
 
     def _share_order(self, names: Sequence[str]) -> bool:
-        """Whether each run has the same sequence of truths, and one too irregular to be so by chance."""
+        """Whether each run has the same sequence of truths, but for the rows of the strays."""
         table = self.materialize()
-        truth = table.text(self.roles.actual)
-        orders = table.workspace.rows(
-            f"SELECT DISTINCT list({truth} ORDER BY {ROW})[:500] FROM {table.sql}"
-            f" WHERE {truth} IN (SELECT {_TRUTH} FROM {self.sql})"
-            f" GROUP BY {', '.join(map(identifier, names))} LIMIT 2"
-        )
-        truths = orders[0][0]
-        classes = len(set(truths))
-        is_periodic = truths[classes:] == truths[:-classes]
-        return len(orders) == 1 and not is_periodic and sum(a != b for a, b in pairwise(truths)) > 2 * classes
+        has_truth = f"{table.text(self.roles.actual)} IN (SELECT {_TRUTH} FROM {self.sql})"
+        runs = _truths_of_runs(table, self.roles, names, has_truth)
+        return _are_in_one_order(runs, gaps=sum(len(_strays(self.sizes(name))) for name in names))
 
     def _without_redundant(self, names: Sequence[str]) -> list[str]:
         """Of two columns that tell the same runs apart, such as epoch and step, the first."""
@@ -373,10 +485,14 @@ class _Summary(Frozen):
         value_of = {name: {raw: value for value, raws in spellings[name].items() for raw in raws} for name in kinds}
         written = self.table.workspace.rows(f"SELECT DISTINCT {', '.join(map(identifier, kinds))} FROM {self.sql}")
         found = {tuple(value_of[name][raw] for name, raw in zip(kinds, row, strict=True)) for row in written}
-        columns = [run_column(name, kind, list(spellings[name])) for name, kind in kinds.items()]
+        columns = [self._column(name, kind, list(spellings[name])) for name, kind in kinds.items()]
         places = [{value: place for place, value in enumerate(column.values)} for column in columns]
         in_order = sorted(found, key=lambda row: [each[value] for each, value in zip(places, row, strict=True)])
         return Runs(tuple(columns), tuple(Run(dict(zip(kinds, row, strict=True)), spellings) for row in in_order), key)
+
+    def _column(self, name: str, kind: RunKind, values: Sequence[str]) -> RunColumn:
+        strays = set(map(_folded, _strays(self.sizes(name))))
+        return run_column(name, kind, values, [value for value in values if _folded(value) in strays])
 
     def _spellings(self, name: str) -> dict[str, list[str]]:
         """Each value in the order of the file, with all the ways in which it is written."""
@@ -387,5 +503,5 @@ class _Summary(Frozen):
         )
         by_key: dict[str, list[str]] = {}
         for (raw,) in rows:
-            by_key.setdefault(_tidied(raw).lower(), []).append(raw)
+            by_key.setdefault(_folded(raw), []).append(raw)
         return {_tidied(raws[0]): raws for raws in by_key.values()}

@@ -192,12 +192,14 @@ def _before_numbers(words: Sequence[str], numbers: Collection[str]) -> list[str]
     return [word for word, after in pairwise(words) if after in numbers]
 
 
-def run_column(name: str, kind: RunKind, values: Sequence[str]) -> RunColumn:
-    """`values` are in the order of the file."""
+def run_column(name: str, kind: RunKind, values: Sequence[str], strays: Collection[str] = ()) -> RunColumn:
+    """`values` are in the order of the file. The `strays` among them are put where they are not shown first."""
     if kind == "step":
-        values = sorted(values, key=lambda value: (value != BLANK, natural_order(value)))
+        values = sorted(values, key=lambda value: (value not in (BLANK, *strays), natural_order(value)))
     elif kind == "split":
         values = sorted(values, key=lambda value: _split_order(value, name))
+    else:
+        values = sorted(values, key=strays.__contains__)
     return RunColumn(name, kind, tuple(values))
 
 
