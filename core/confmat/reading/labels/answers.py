@@ -90,7 +90,7 @@ class AnswerReader:
             return label
         from confmat.reading.labels.unwrapping import unwrappings
 
-        layers = (text for text in unwrappings(answer, self._by_folded) if len(text) <= self._longest_spelling)
+        layers = filter(self._may_spell_a_class, unwrappings(answer, self._by_folded))
         for inner in map(self._label_of, layers):
             alike = [inner] if inner in self._classes else self._by_folded.get(folded(inner))
             if alike:
@@ -120,10 +120,15 @@ class AnswerReader:
             alike[folded(label)].append(label)
         return dict(alike)
 
+    def _may_spell_a_class(self, text: str) -> bool:
+        most_characters, most_spaces = self._longest_spelling
+        return len(text) <= most_characters and text.count(" ") <= most_spaces
+
     @cached_property
-    def _longest_spelling(self) -> int:
-        """A length that no spelling of a class exceeds, with room for combining marks and for a renamed code."""
-        return 3 * max(map(len, self._classes), default=0) + 60
+    def _longest_spelling(self) -> tuple[int, int]:
+        """The most characters and spaces in a spelling of a class, with room for combining marks and renamed codes."""
+        spaces = max((label.count(" ") for label in self._classes), default=0)
+        return 3 * max(map(len, self._classes), default=0) + 60, spaces + 6
 
     @cached_property
     def _finder(self) -> ClassFinder:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 
 from confmat.errors import InputError, Option
 from confmat.reading.labels.unwrapping import without_reasoning
@@ -39,7 +40,8 @@ class ClassFinder:
         unspaced = [name for name in names if re.match(f"[{_UNSPACED}]", name)]
         spaced = [name for name in names if not re.match(f"[{_UNSPACED}]", name)]
         pattern = f"{_STARTS_WORD}(?:{_any_of(spaced)}){_ENDS_WORD}" + (f"|{_any_of(unspaced)}" if unspaced else "")
-        self._pattern = re.compile(pattern, re.IGNORECASE)
+        initials = re.escape("".join({name[0].lower()[0] for name in names}))  # Most places fail this quick test.
+        self._pattern = re.compile(f"(?=[{initials}])(?:{pattern})" if names else pattern, re.IGNORECASE)
 
     def mentions(self, answer: str) -> dict[str, bool]:
         """Each class that the answer names, with False if it is denied, as in "not spam"."""
@@ -61,6 +63,7 @@ class ClassFinder:
         return next(iter(found)) if list(found.values()) == [True] else None
 
 
+@lru_cache(4096)
 def _key(name: str) -> str:
     return re.sub(rf"(?<=\w){_JOINER}(?=\w)", " ", name.casefold())
 
@@ -90,8 +93,9 @@ def _is_ordinary_word(match: re.Match[str], label: str) -> bool:
 
 def _is_denied(match: re.Match[str], start: int) -> bool:
     before = match.string[max(start, match.start() - _CONTEXT) : match.start()]
-    clause = _CLAUSE_END.split(before)[-1]
-    return bool(_DENIAL_BEFORE.search(clause) or _DENIAL_AFTER.match(match.string, match.end()))
+    # Most text has no denial at all, and is spared the search for its last clause.
+    is_denied = _DENIAL_BEFORE.search(before) and _DENIAL_BEFORE.search(_CLAUSE_END.split(before)[-1])
+    return bool(is_denied or _DENIAL_AFTER.match(match.string, match.end()))
 
 
 def compile_pattern(pattern: str) -> re.Pattern[str]:

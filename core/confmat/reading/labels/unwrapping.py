@@ -72,6 +72,8 @@ def _without_layer(text: str, classes: Collection[str]) -> str | None:
         return None
     if _GROUPED_NUMBER.fullmatch(text):
         return text.replace(",", "")
+    if text[0].isalnum() and text[-1] not in ">-=_*#":  # As in most prose. No tag or wrapper starts and ends so.
+        return _without_prefix(text, classes) or _option_letter(text, classes) or _without_marks(text)
     if (said := without_reasoning(text)) != text:
         return said
     if (tag := _TAG.fullmatch(text)) and not _OTHER_THAN_ANSWER.search(tag[1]):
@@ -79,9 +81,13 @@ def _without_layer(text: str, classes: Collection[str]) -> str | None:
     for wrapper in _WRAPPERS:
         if found := wrapper.fullmatch(text):
             return found["inner"]
-    if (prefix := _PREFIX.fullmatch(text)) and prefix[2].casefold() not in classes:
-        return prefix[3]
-    return _json_field(text) or _option_letter(text, classes) or _without_marks(text)
+    return _without_prefix(text, classes) or _json_field(text) or _option_letter(text, classes) or _without_marks(text)
+
+
+def _without_prefix(text: str, classes: Collection[str]) -> str | None:
+    """What follows "Answer:" or the like."""
+    found = _PREFIX.fullmatch(text) if ":" in text or "：" in text else None
+    return found[3] if found and found[2].casefold() not in classes else None
 
 
 def _without_marks(text: str) -> str | None:
