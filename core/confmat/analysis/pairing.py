@@ -14,7 +14,7 @@ from confmat.metrics import Design, Evidence, Scores
 from confmat.metrics.arithmetic import cached_on_owner
 from confmat.metrics.uncertainty.paired import PairedCounts
 from confmat.reading.dataset.sides import key_sql
-from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, identifier, literals, unique_names
+from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, WEIGHT, identifier, literals, unique_names
 from confmat.reading.table.table import Table
 from confmat.structs import Frozen, asdict, replace
 from confmat.text import NO_PREDICTION
@@ -41,17 +41,12 @@ class _Side(Frozen, eq=False):
     """The squared weights. None for plain rows, which have no design."""
     clusters: Indexes | None = None
 
-    def in_order_of(self, values: Indexes) -> _Side:
-        if np.all(values[:-1] <= values[1:]):
-            return self
-        order = np.argsort(values)
-        arrays = {name: array for name, array in asdict(self).items() if name != "table"}
-        return replace(self, **{name: array[order] for name, array in arrays.items() if array is not None})
-
     @cached_property
     def by_key(self) -> _Side:
         assert self.keys is not None
-        return self.in_order_of(self.keys)
+        order = np.argsort(self.keys)
+        arrays = {name: array for name, array in asdict(self).items() if name != "table"}
+        return replace(self, **{name: array[order] for name, array in arrays.items() if array is not None})
 
     @cached_property
     def has_unique_keys(self) -> bool:
@@ -157,11 +152,11 @@ def pair_rows(first: Results, second: Results, labels: tuple[str, ...]) -> Pairi
     """Match the rows of two models, whose classes are all in `labels`. Raises `Unpaired` if that cannot be done."""
     one, two, by = _in_matching_order(first, second)
     of_first, of_second = _shared_places((first, second), labels)
-    actual = of_first[one.actual]
-    _check_same_cases(one, two, by, np.array_equal(actual, of_second[two.actual]))
+    actual = _moved(one.actual, of_first)
+    _check_same_cases(one, two, by, np.array_equal(actual, _moved(two.actual, of_second)))
     # The cases are the same, so what either input says of their clusters holds for both.
     design = one.design() or two.design()
-    answers = of_first[one.predicted], of_second[two.predicted]
+    answers = _moved(one.predicted, of_first), _moved(two.predicted, of_second)
     weights = np.ones(len(actual)) if design and one.weights is None else one.weights
     return Pairing(PairedCounts.of_rows(labels, actual, *answers, weights, design), by, (first, second), (one, two))
 
@@ -170,6 +165,11 @@ def _shared_places(models: tuple[Results, Results], labels: tuple[str, ...]) -> 
     """For each model, the place in `labels` of each column of its matrix."""
     place = {label: index for index, label in enumerate(labels)}
     return [np.array([*(place[label] for label in model.whole_matrix.labels), len(labels)]) for model in models]
+
+
+def _moved(codes: Indexes, places: Indexes) -> Indexes:
+    """`places[codes]`, without the work where the models have the same labels."""
+    return codes if np.array_equal(places, np.arange(len(places))) else places[codes]
 
 
 def _in_matching_order(first: Results, second: Results) -> tuple[_Side, _Side, str]:
@@ -189,10 +189,12 @@ def _in_matching_order(first: Results, second: Results) -> tuple[_Side, _Side, s
             raise Unpaired("they are weighted or grouped, and have no id")
         return _side(first, own.table, None), _side(second, other.table, None), BY_POSITION
     one, two = _side(first, own.table, roles[0].key), _side(second, other.table, roles[1].key)
-    if not (one.has_unique_keys and two.has_unique_keys):
+    if _same(one.keys, two.keys):
         # A repeated id does not say which row is which; the same ids in the same order still do.
-        return one, two, BY_POSITION
-    return (one, two, BY_ID) if _same(one.keys, two.keys) else (one.by_key, two.by_key, BY_ID)
+        return one, two, BY_ID if one.has_unique_keys else BY_POSITION
+    if one.has_unique_keys and two.has_unique_keys:
+        return one.by_key, two.by_key, BY_ID
+    return one, two, BY_POSITION
 
 
 def _same(one: np.ndarray | None, other: np.ndarray | None) -> bool:
@@ -223,14 +225,19 @@ def _side(results: Results, table: Table, key: str | None) -> _Side:
 @cached_on_owner
 def _fetched_side(tabulation: Tabulation, table: Table, key: str | None) -> _Side:
     selection = tabulation.selection
-    rows = selection.row_codes(table)
-    side = _Side(table, rows.numbers, rows.actual, rows.predicted, weights=rows.weights, clusters=rows.clusters)
-    if key:
-        numbers, keys = table.arrays([ROW, f"hash({key_sql(table, key)})"], selection.relation)
-        side = replace(side, keys=keys if len(keys) == len(rows.numbers) else keys[np.isin(numbers, rows.numbers)])
-    if selection.has_design:
-        side = replace(side, squares=table.arrays([selection.squares_sql], selection.coded(table))[0])
-    if tabulation.matrix is not selection.matrix and not selection.label_sets:
-        actual, predicted = table.arrays([ACTUAL, PREDICTED], tabulation.coded(table))
-        side = replace(side, actual=actual, predicted=predicted)
-    return side
+    is_as_read = selection.label_sets is not None or tabulation.matrix is selection.matrix
+    if is_as_read and not (key or selection.relation or selection.has_design):
+        rows = selection.row_codes(table)  # The scores have these already, and arrays need no query for them.
+        return _Side(table, rows.numbers, rows.actual, rows.predicted, weights=rows.weights)
+    wanted = {
+        "numbers": ROW,
+        "actual": ACTUAL,
+        "predicted": PREDICTED,
+        "keys": key and f"hash({key_sql(table, key)})",
+        "weights": selection.rows.roles.weight and WEIGHT,
+        "squares": selection.squares_sql if selection.has_design else None,
+        "clusters": selection.cluster_sql,
+    }
+    expressions = {name: sql for name, sql in wanted.items() if sql}
+    arrays = table.arrays([*expressions.values()], selection.coded(table) if is_as_read else tabulation.coded(table))
+    return _Side(table, **dict(zip(expressions, arrays, strict=True)))

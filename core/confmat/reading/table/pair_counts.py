@@ -9,7 +9,7 @@ import numpy as np
 from confmat.errors import InputError, Option
 from confmat.matrix import Floats, Indexes
 from confmat.reading.table.coding import Coded
-from confmat.reading.table.sql import WEIGHT, identifier
+from confmat.reading.table.sql import WEIGHT, identifier, literal
 from confmat.reading.table.table import Table
 from confmat.structs import Frozen, replace
 from confmat.text import quoted
@@ -122,7 +122,7 @@ def _count_in_sql(
         measures = [f"coalesce(fsum({WEIGHT}), 0)", f"coalesce({fault}, '')"]
     # What the sample shows already is not looked for in every row.
     may_vary = [name for name in watched if not _varies(table.sample[name])]
-    may_repeat = [name for name in ids if not _repeats(table.sample[name])]
+    may_repeat = [name for name in ids if not _is_seen_to_repeat(table, name, may_vary != list(watched))]
     for column in may_vary:
         measures += [f"coalesce({end}({identifier(column)})::VARCHAR, '')" for end in ("min", "max")]
     # Hashing samples whole ids, so their repeats show wherever they lie, at little cost.
@@ -157,6 +157,15 @@ def _check_weights(column: str, faults: Sequence[str], truths: Sequence[str]) ->
             Option("weight", "none"),
             " ignores them.",
         )
+
+
+def _is_seen_to_repeat(table: Table, name: str, may_hold_runs: bool) -> bool:
+    """Whether the sample has an id twice or, where there may be runs, a search that ends at the second run does."""
+    sample = table.sample[name]
+    if _repeats(sample) or not (may_hold_runs and table.size and sample[0]):
+        return _repeats(sample)
+    found = f"SELECT 1 FROM {table.sql} WHERE {table.text(name)} = {literal(sample[0])} LIMIT 2"
+    return len(table.workspace.rows(found)) == 2
 
 
 def _varies(values: Sequence[str]) -> bool:
