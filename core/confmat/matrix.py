@@ -44,6 +44,8 @@ class ConfusionMatrix(Frozen, eq=False):
     """The two classes of a binary task. Any other label is then an answer that the model invented."""
     ordered: tuple[str, ...] = ()
     """The labels as a scale, lowest first, where the user gave an order. Sorting the view does not change it."""
+    is_merged: bool = False
+    """Some classes were merged, so `ordered` still says which labels are classes, but is no longer a scale."""
 
     @classmethod
     def from_indexes(
@@ -176,7 +178,8 @@ class ConfusionMatrix(Frozen, eq=False):
 
     def with_counts(self, rows: ArrayLike, columns: ArrayLike, counts: ArrayLike) -> ConfusionMatrix:
         """Other counts for the same task: a subset of the rows, an edit, or another model."""
-        return replace(self.from_indexes(self.labels, rows, columns, counts), pair=self.pair, ordered=self.ordered)
+        counted = self.from_indexes(self.labels, rows, columns, counts)
+        return replace(counted, pair=self.pair, ordered=self.ordered, is_merged=self.is_merged)
 
     def with_count(self, row: int, column: int, count: float) -> ConfusionMatrix:
         if not 0 <= count <= MAX_COUNT:
@@ -193,12 +196,16 @@ class ConfusionMatrix(Frozen, eq=False):
         place = {label: index for index, label in enumerate(labels)}
         moved = np.array([*(place[(groups or {}).get(label, label)] for label in self.labels), len(labels)])
         result = self.from_indexes(labels, moved[self.rows], moved[self.columns], self.counts)
-        return result if groups else replace(result, pair=self.pair, ordered=self.ordered)
+        if not groups:
+            return replace(result, pair=self.pair, ordered=self.ordered, is_merged=self.is_merged)
+        listed_groups = tuple(dict.fromkeys(groups.get(label, label) for label in self.ordered))
+        return replace(result, ordered=listed_groups, is_merged=True)
 
     def transposed(self) -> ConfusionMatrix:
         if self.unanswered:
             raise InputError("Rows with no prediction cannot become truth, so this matrix cannot be transposed.")
-        return replace(self.from_indexes(self.labels, self.columns, self.rows, self.counts), ordered=self.ordered)
+        swapped = self.from_indexes(self.labels, self.columns, self.rows, self.counts)
+        return replace(swapped, ordered=self.ordered, is_merged=self.is_merged)
 
     @cached_property
     def _places(self) -> Indexes:

@@ -31,7 +31,7 @@ def _positions(matrix: ConfusionMatrix) -> Floats:
     """Numbers stand at their values, and text at its place in the given order. NaN for a class that is in neither."""
     absent = matrix.actual_totals + matrix.predicted_totals == 0
     positions = np.array([_number(label) for label in matrix.labels])
-    if matrix.ordered and np.isnan(positions[~absent]).any():
+    if matrix.ordered and not matrix.is_merged and np.isnan(positions[~absent]).any():
         place = {label: float(index) for index, label in enumerate(matrix.ordered)}
         positions = np.array([place.get(label, math.nan) for label in matrix.labels])
     # Measured from a class that occurs, so that large labels which are close together keep their digits.
