@@ -24,6 +24,7 @@ class Word(StrEnum):
     OUTCOME = (
         "churn churned exited attrition survived fraud fraudulent spam phishing species sentiment diagnosis"
         " defaulted malignant toxic anomaly fake clicked converted readmitted died approved admitted hired"
+        " winner"
     )
     PREDICTION = (
         "pred preds predict predicts predicted prediction predictions hat scored guess guessed inferred forecast"
@@ -210,6 +211,13 @@ def names_answer(name: str) -> bool:
 
 
 @lru_cache(maxsize=2**16)
+def names_whole_answer(name: str) -> bool:
+    """Whether it names a model or its answer and nothing else, unlike auto_pay or response_code."""
+    parsed = parse(name)
+    is_partly = parsed.has(Word.ANSWER) and not parsed.is_only(Word.ANSWER, Word.RAW, Word.INPUT)
+    return names_answer(name) and (parsed.has(Word.MODEL) or not is_partly)
+
+
 def names_score(name: str) -> bool:
     if parse(name).has(Word.NO_SCORE) or squashed(name) in (
         "pvalue",

@@ -331,7 +331,25 @@ def test_classes_that_are_numbered_differently_are_refused(recode):
     frame = pd.DataFrame({"label": VALUES["T"], "pred": map(recode.get, VALUES["P"])})
     with pytest.raises(InputError, match="number the classes differently"):
         evaluate(frame)
+    with pytest.raises(InputError, match="number the classes differently"):
+        evaluate(frame["label"].to_numpy(), frame["pred"].to_numpy())
+    with pytest.raises(InputError, match="number the classes differently"):
+        evaluate(frame, actual="label", predicted="pred")
     assert evaluate(frame, labels=[0, 1]).n == ROWS
+
+
+def test_whole_numbers_mostly_outside_two_classes_are_a_models_errors_or_a_question():
+    strays = [bit if row % 10 == 0 else 2 + row % 4 for row, bit in enumerate(VALUES["T"])]
+    assert model_names({"label": VALUES["T"], "svm_pred": strays, "rf_pred": VALUES["P"]}) == ["svm_pred", "rf_pred"]
+    frame = pd.DataFrame({"label": VALUES["T"], "pred": strays})
+    with pytest.raises(InputError, match=r'threshold=.*predicted="pred" and score="none"'):
+        evaluate(frame)
+    assert evaluate(frame, predicted="pred", score="none").dataset.columns["predicted"] == "pred"
+
+
+def test_two_tasks_of_a_few_rows_are_not_taken_for_one_truth_written_twice():
+    crops, soils = [0, 1, 2, 3], [1, 2, 3, 4]
+    assert reading({"crop_preds": crops, "crop_targets": crops, "soil_preds": soils, "soil_targets": soils}) is None
 
 
 def test_whole_numbers_among_more_classes_than_are_sampled_are_no_score():

@@ -41,7 +41,9 @@ class Assignment(Frozen, eq=False):
     @cached_property
     def best(self) -> Pair:
         """The file's own predictions come before its scores, unless they are blank."""
-        return max(self.likely or self.labels, key=lambda pair: (pair.answer.is_filled, not pair.scores, pair.weight()))
+        return max(
+            self.likely or self.labels, key=lambda pair: (bool(pair.answer.filled), not pair.scores, pair.weight())
+        )
 
     @cached_property
     def weight(self) -> int:
@@ -88,7 +90,7 @@ def _is_another_model(pair: Pair, best: Pair) -> bool:
         follows_a_model = answer.place > first.place and bool(first.parsed.subject - pair.truth.task)
         return follows_a_model and (pair.shares_words or (pair.overlap > 0 and answer.strength == Truth.HINTED))
     if answer.parsed.has(Word.MODEL) and answer.is_prediction and first.parsed.has(Word.MODEL):
-        return answer.is_filled and bool(answer.numbers) == bool(first.numbers)  # A poor one may name no true class.
+        return bool(answer.filled) and bool(answer.numbers) == bool(first.numbers)  # A poor one may name no true class.
     is_alike = answer.is_prediction == first.is_prediction or (answer.parsed.has(Word.MODEL) and answer.strength > 0)
     return is_alike and _is_likely(pair) and pair.overlap > 0 and pair.shares_labels >= best.shares_labels
 
@@ -148,7 +150,7 @@ def check_clear_lead(among: Candidates, ranked: Sequence[Assignment]) -> None:
         raise question("It is not clear which column is the truth and which the prediction.", _NAME_BOTH)
     truth = among.truth or ranked[0].best.truth
     rivals = [other.best.truth for other in ranked[1:] if _is_a_rival(other, ranked[0])]
-    if any(each.is_namesake_of(truth) for each in rivals):
+    if any(_is_namesake(each, truth) for each in rivals):
         raise question(f"Two columns are called {quoted(truth.name)}.", _NAME_BOTH)
     if rivals:
         raise question(f"The truth could be {listed(names_of([truth, *rivals]), last='or')}.", _NAME_TRUTH)
@@ -187,12 +189,16 @@ def _is_a_rival(other: Assignment, leader: Assignment) -> bool:
     is_reversed = rival.truth is best.answer
     if rival.weight(ACTUAL) < 0 or (rival.truth.mirrors(best.truth) and not is_reversed):
         return False
-    is_close = other.weight > leader.weight - CLEAR_LEAD or rival.truth.is_namesake_of(best.truth)
+    is_close = other.weight > leader.weight - CLEAR_LEAD or _is_namesake(rival.truth, best.truth)
     is_better_named = rival.weight(ACTUAL) >= best.weight(ACTUAL) + CLEAR_LEAD
     is_a_task = all(each.is_named_after and each.shares_labels for each in (rival, best))
     return is_close or (
         not is_reversed and (is_better_named or (is_a_task and rival.truth.strength >= best.truth.strength))
     )
+
+
+def _is_namesake(column: Column, other: Column) -> bool:
+    return column.name.lower() == f"{other.name}_2".lower()
 
 
 def _close_answers(leader: Assignment) -> list[Column]:

@@ -63,14 +63,25 @@ class Candidates(Frozen, eq=False):
     def shortlist(self) -> list[Column]:
         """The columns that a name speaks for, and the likeliest others. A few of those show that it is a toss-up."""
         tasks = self.family_words.union(*(each.task for each in self.answers if each.may_be_output))
-        named = [each for each in self.columns if each.is_named or not tasks.isdisjoint(each.task)]
+        named = [
+            each
+            for each in self.columns
+            if each.may_be_output or each.is_outcome or each.strength > Truth.HINTED or tasks & each.task
+        ]
         chosen = {*named, *self._likeliest_others(named)[:MOST_WEIGHED]}
         return [each for each in self.columns if each in chosen]
 
     def _likeliest_others(self, named: Sequence[Column]) -> list[Column]:
         """Where a named truth has just the predicted classes, no feature needs to be looked at."""
-        truths = [self.truth] if self.truth else [each for each in named if each.strength >= Truth.LABEL][:2]
+        truths = (
+            [self.truth]
+            if self.truth
+            else [each for each in named if each.strength >= Truth.LABEL or each.is_outcome][:2]
+        )
         predictions = self.predicted or [each for each in named if each.is_prediction and not each.fractional][:2]
         is_plain = any(one is not other and one.labels == other.labels for one, other in product(truths, predictions))
         others = (each for each in self.columns if each.strength or (not is_plain and each.may_hold_labels))
-        return sorted(others, key=lambda column: sorted(map(column.distance, predictions or truths or named[:1])))
+        beside = [each for each in predictions or truths or named if not each.fractional][:2]
+        return sorted(
+            others, key=lambda one: sorted((one.overlap(each) < 0.5, abs(one.place - each.place)) for each in beside)
+        )

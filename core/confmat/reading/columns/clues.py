@@ -70,7 +70,7 @@ class Pair(Frozen, eq=False):
         if self.scores:
             return len(self.truth.labels) == (len(self.scores.classes) or 2)
         return self.shares_words or (
-            self.shares_labels and len(self.truth.labels) < max(3, 1.5 * len(self.answer.labels))
+            self.shares_labels and len(self.truth.labels) <= max(2, 3 * len(self.answer.labels) - 4)
         )
 
     @cached_property
@@ -180,6 +180,19 @@ def _is_bookkeeping(column: Column, pair: Pair) -> bool:
     return (column.is_id and not is_labels) or vocabulary.names_bookkeeping(column.name)
 
 
+def _truth_is_an_answer(pair: Pair) -> bool:
+    truth = pair.truth
+    return truth.may_be_output and not (truth.says_truth or truth.parsed.words[0] == "is" or pair.is_named_after)
+
+
+def _may_be_either(pair: Pair) -> bool:
+    """Whether a column of labels is named as "label" or "score" are, which a prediction may be too."""
+    answer = pair.answer
+    return (answer.is_score or answer.strength > Truth.HINTED) and not (
+        pair.scores or answer.is_prediction or answer.is_answer
+    )
+
+
 def _describes_it(pair: Pair) -> bool:
     """True for prediction_time, prediction_id or a model's second choice. pred_idx is a class's number."""
     is_an_id = pair.answer.parsed.has(Word.ID) and pair.answer.unique and pair.overlap < 1
@@ -203,7 +216,7 @@ _FOR_THE_TRUTH: _Rows = (
     (-3, "it has one value", lambda p: p.truth.is_constant and not (p.overlap or p.scores)),
     (-4, "it lacks the model's classes", _is_unconnected),
     (-4, "both files have it unchanged", lambda p: p.among.joined and p.is_copy),
-    (-5, "it is named like an answer", lambda p: p.truth.may_be_output and not (p.truth.is_a_fact or p.is_named_after)),
+    (-5, "it is named like an answer", _truth_is_an_answer),
     (-6, "it is named like a feature", lambda p: not p.truth.strength and p.truth.parsed.is_only(Word.FEATURE)),
     (-6, "it has too many values", _is_too_varied),
     (-6, "it says which predictions were right", _truth_is_marks),
@@ -215,7 +228,7 @@ _FOR_THE_ANSWER: _Rows = (
     (6, "there is a column for each class", lambda p: p.scores and p.scores.classes),
     (5, "it is named like a model or its answer", lambda p: p.is_named_output and not p.answer.is_output),
     (8, "it is named like a score", lambda p: p.scores and p.answer.is_score and not p.answer.is_prediction),
-    (2, "it is named like a label or a score", lambda p: not p.scores and p.answer.may_be_either),
+    (2, "it is named like a label or a score", _may_be_either),
     (2, "it was parsed out of the answer", lambda p: p.is_about(Word.PARSED)),
     (-2, "it may be a feature", lambda p: p.scores and may_be_a_feature(p.scores.stem) and not p.answer.is_share),
     (-2, "it is the raw answer", lambda p: p.is_about(Word.RAW)),

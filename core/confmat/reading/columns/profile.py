@@ -6,14 +6,15 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
+import numpy as np
+
 from confmat.reading import vocabulary
 from confmat.reading.table.limits import MAX_COLUMNS
 from confmat.reading.table.table import Table
 from confmat.reading.values import as_number, is_fraction, looks_missing, match_key
-from confmat.reading.vocabulary import Truth, Word
+from confmat.reading.vocabulary import Word
 
-ORDERS_BEYOND_CHANCE = 500
-"""A score splits two groups by chance in one of the orders that their rows can have. This many rule chance out."""
+_VALUES_READ_AS_NUMBERS = 200
 _MOST_COLUMNS_SEARCHED = 100
 _FLAGS = frozenset({"0", "1", "yes", "no", "y", "n", "t", "f", "+", "na"})
 
@@ -27,21 +28,11 @@ class Column:
         self.strength = vocabulary.truth_strength(name)
         self.says_truth = vocabulary.says_truth(name)
         self.is_outcome = not self.strength and self.parsed.is_only(Word.OUTCOME)
-        self.is_a_fact = self.says_truth or self.parsed.words[:1] == ("is",)
         self.is_prediction = vocabulary.names_prediction(name)
         self.is_score = vocabulary.names_score(name)
         self.is_output = self.is_prediction or self.is_score
+        self.is_answer = vocabulary.names_whole_answer(name.rpartition("].")[2])
         self.may_be_output = self.is_output or vocabulary.names_answer(name)
-        field = vocabulary.parse(name.rpartition("].")[2])
-        # In auto_pay or response_code, the word means something else.
-        is_whole = (
-            field.has(Word.MODEL) or not field.has(Word.ANSWER) or field.is_only(Word.ANSWER, Word.RAW, Word.INPUT)
-        )
-        self.is_answer = vocabulary.names_answer(name) and is_whole
-        self.may_be_either = not (self.is_prediction or self.is_answer) and (
-            self.is_score or self.strength > Truth.HINTED
-        )
-        self.is_named = self.may_be_output or self.is_outcome or self.strength > Truth.HINTED
         # What it is about, without the model: "churn" for both true_churn and svm_churn_pred.
         self.task = self.parsed.subject - Word.MODEL.words - Word.ANSWER.words
 
@@ -60,8 +51,9 @@ class Column:
 
     @cached_property
     def filled(self) -> list[str]:
-        absent = {value for value in self.distinct if not value.strip() or looks_missing(value)}
-        return [value for value in self.values if value not in absent]
+        """Some of the values that are not missing, from all over the sample."""
+        values = list(filter(str.strip, self.values))
+        return [value for value in values[:: 1 + len(values) // _VALUES_READ_AS_NUMBERS] if not looks_missing(value)]
 
     @cached_property
     def keys(self) -> list[str]:
@@ -86,9 +78,7 @@ class Column:
 
     @cached_property
     def numbers(self) -> list[float]:
-        """The values that are numbers, or nothing where words are more than a stray few."""
-        if not any(as_number(value) is not None for value in self.filled[:: 1 + len(self.filled) // 20]):
-            return []
+        """The filled values as numbers, or nothing where words are more than a stray few."""
         numbers = [number for number in map(as_number, self.filled) if number is not None]
         return numbers if len(numbers) >= 0.6 * len(self.filled) else []
 
@@ -96,19 +86,12 @@ class Column:
     def fractional(self) -> bool:
         if all(map(is_fraction, self.values[:5])) and len(self.values) >= 5:
             return True  # Spares a table of many features from being read as numbers.
-        if any(map(is_fraction, self.distinct)):
+        if not self.numbers or any(is_fraction(value) for value in self.distinct if not value.isdigit()):
             return bool(self.numbers)
-        return self._has_fractions_beyond_the_sample()
-
-    def _has_fractions_beyond_the_sample(self) -> bool:
-        table = self.table
-        # In a file that is not materialized, counting finds fractional predictions without this second scan.
-        could_be_a_score = vocabulary.names_score(self.name) or (
-            table.size is not None and (vocabulary.names_prediction(self.name) or len(table.columns) == 2)
-        )
-        if not could_be_a_score or table.size == len(self.values) or len(table.columns) > _MOST_COLUMNS_SEARCHED:
-            return False
-        if not self.numbers:
+        # In a file that is not materialized, counting finds fractional predictions without a second scan.
+        table, is_kept = self.table, self.table.size is not None
+        may_be_a_score = self.is_score or (is_kept and (self.is_prediction or len(table.columns) == 2))
+        if not may_be_a_score or table.size == len(self.values) or len(table.columns) > _MOST_COLUMNS_SEARCHED:
             return False
         if table.held:
             return any(map(is_fraction, table.coded(self.name).used()))
@@ -116,13 +99,9 @@ class Column:
         fraction = f"SELECT 1 FROM {table.sql} WHERE isfinite({number}) AND {number} % 1 <> 0 LIMIT 1"
         return bool(table.workspace.rows(fraction))
 
-    @property
+    @cached_property
     def is_share(self) -> bool:
-        return bool(self.numbers) and 0 <= min(self.numbers) <= max(self.numbers) <= 1
-
-    @property
-    def is_filled(self) -> bool:
-        return self.fractional or bool(self.filled)
+        return all(0 <= (as_number(value) or 0) <= 1 for value in self.distinct) and bool(self.numbers)
 
     @property
     def unique(self) -> bool:
@@ -164,28 +143,22 @@ class Column:
         known = self.labels & (truth.labels if truth.filled else truth.classes)
         return sum(self._sizes[key] for key in known) / max(1, self._sizes.total())
 
-    def distance(self, other: Column) -> tuple[bool, int]:
-        """A sort key: the columns with the other's labels come first, and the nearest of those."""
-        return other.fractional or self.overlap(other) < 0.5, abs(self.place - other.place)
-
     def quotes(self, truth: Column) -> bool:
         """Whether most of its values have one of the truth's labels within them, as "Answer: spam" has."""
         labels = [set(vocabulary.words(label)) for label in truth.labels]
         texts = [set(vocabulary.words(key[-200:])) for key in self.keys[:20]]
         return 2 * sum(any(label <= text for label in labels) for text in texts) > len(texts)
 
-    def is_namesake_of(self, other: Column) -> bool:
-        return self.name.lower() == f"{other.name}_2".lower()
-
     def mirrors(self, other: Column) -> bool:
         """Whether the two say the same of every row, as class numbers and class names do."""
-        if self.labels == other.labels:
+        if self.labels == other.labels or self.unique:
             return self.keys == other.keys
         return len(set(zip(self.keys, other.keys, strict=True))) == len(set(self.keys)) == len(set(other.keys))
 
     def is_confidence_of(self, labels: Column) -> bool:
         """Whether it is never below 1/k, as the likeliest of k classes is. One class's score comes near 0."""
-        return 1 / max(2, len(labels.labels)) <= min(self.numbers, default=0) <= 1
+        least = 1 / max(2, len(labels.labels))
+        return all(each is None or least <= each <= 1 for each in map(as_number, self.values)) and bool(self.numbers)
 
     def is_decided_by(self, score: Column) -> bool:
         """Whether a threshold on the score gives this column, or it is a "label" with its confidence after it."""
@@ -203,14 +176,10 @@ class Column:
 
     def correlation(self, other: Column) -> float:
         """From 0 to 1, how closely a score or another column of two classes goes with this one, in either sense."""
-        from statistics import StatisticsError, correlation
-
         first = min(self.labels, default="")
-        values = (as_number(key) or 0 if other.fractional else key == first for key in other.keys)
-        try:
-            return abs(correlation([key == first for key in self.keys], list(values)))
-        except StatisticsError:  # One of them has a single value.
-            return 0
+        values = [as_number(key) or 0 if other.fractional else key == first for key in other.keys]
+        with np.errstate(all="ignore"):  # A column with a single value gives NaN, which passes no test.
+            return abs(float(np.corrcoef([key == first for key in self.keys], values)[0, 1]))
 
 
 def names_of(columns: Iterable[Column]) -> list[str]:

@@ -137,7 +137,7 @@ def _refuse_continuous(pair: Pair) -> None:
     if 2 * fractions <= len(truth.labels):
         return
     agreement = sum(one == other for one, other in zip(truth.keys, pair.answer.keys, strict=True)) / len(truth.keys)
-    mostly_distinct = 2 * len(truth.labels) > len(truth.filled) and pair.overlap <= 0.75
+    mostly_distinct = 2 * len(truth.labels) > sum(map(bool, truth.keys)) and pair.overlap <= 0.75
     if mostly_distinct or (fractions > 100 and agreement < 0.2):
         raise ContinuousTruth(
             f"{quoted(truth.name)} holds continuous values, such as {listed(truth.filled[:3])}, so this looks like a"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property, lru_cache
 from itertools import combinations
 
@@ -14,13 +14,13 @@ from confmat.reading import vocabulary
 from confmat.reading.columns.profile import Column, names_of
 from confmat.reading.columns.score_lists import long_score_lists
 from confmat.reading.table.sql import unique_names
-from confmat.reading.values import BOOLEANS, are_indexes, as_number, class_key, looks_missing
+from confmat.reading.values import are_indexes, as_number, class_key, looks_missing, match_key
 from confmat.reading.vocabulary import Word
 from confmat.structs import Frozen
 from confmat.text import listed
 
 _GAP = re.compile(r"[\s_.:=(\[-]+|(?<=[a-z])(?=[A-Z0-9])|(?<=^[A-Z])(?=[0-9])")
-_FEWEST_VALUES_OF_A_WHOLE_SCORE = 4
+_SERIES = Word.FOLD.words | Word.RUN.words | Word.STEP.words | Word.REPEAT.words
 
 Members = dict[Column, str]
 """What each column's name calls its class."""
@@ -42,6 +42,10 @@ class ScoreColumns(Frozen):
     def of_list(cls, name: str, classes: tuple[str, ...], asked: bool = False) -> ScoreColumns:
         return cls((name,), classes, name, asked)
 
+    @classmethod
+    def numbered(cls, columns: Sequence[Column], asked: bool = False) -> ScoreColumns:
+        return cls(tuple(names_of(columns)), tuple(map(str, range(len(columns)))), asked=asked)
+
     @property
     def is_list(self) -> bool:
         """True if one column holds the scores of all the classes."""
@@ -60,7 +64,7 @@ def splits(name: str) -> list[tuple[str, str]]:
     gaps = [gap for gap in _GAP.finditer(name[:200]) if gap.start() > 0 and name[gap.end() :].strip(")]")]
     for gap in gaps:
         before, after = name[: gap.start()], name[gap.end() :].rstrip(")]")
-        if after.isdigit() and _ends_with_a_series(before):
+        if after.isdigit() and not _SERIES.isdisjoint(vocabulary.words(before)[-1:]):
             continue  # score_fold_1 is the score of no class 1.
         if gap[0].endswith("-") and len(gap[0]) > 1:
             ways.append((before, f"-{after}"))
@@ -69,12 +73,6 @@ def splits(name: str) -> list[tuple[str, str]]:
         inner = name[left.end() : right.start()]
         ways += [] if inner.isdigit() else [(f"{name[: left.start()]}_{name[right.end() :]}", inner)]
     return sorted(ways, key=lambda way: -len(way[1]))
-
-
-def _ends_with_a_series(name: str) -> bool:
-    """Whether a number after this name would count folds or runs."""
-    last = "".join(vocabulary.words(name)[-1:])
-    return vocabulary.parse(last).has(Word.FOLD, Word.RUN, Word.STEP, Word.REPEAT)
 
 
 def may_be_a_feature(name: str) -> bool:
@@ -101,20 +99,15 @@ def aliases(classes: Collection[str]) -> dict[str, str]:
 
 def find_scores(candidates: Sequence[Column], truth: Column, known: Sequence[str]) -> list[ScoreColumns]:
     """Sets of per-class columns, then single scores. `known` are class names from outside the truth column."""
-    lists = _lists(candidates, truth)
-    if not any(column.numbers for column in candidates):
-        return lists
-    classes = _class_keys(truth, known)
-    nameless = [column for column in candidates if vocabulary.is_placeholder(column.name) and column.fractional]
-    if len(nameless) > 1 and vocabulary.is_nameless(nameless[0].name):
-        run = [column for column in candidates if vocabulary.is_nameless(column.name) and column.numbers]
-        run = nameless if _add_up_to_one(nameless) or not _add_up_to_one(run) else run
-        return [ScoreColumns(tuple(names_of(run)), tuple(map(str, range(len(run)))))]
-    groups = [*lists, *_per_class(candidates, classes)]
+    nameless = [column for column in candidates if vocabulary.is_nameless(column.name) and column.numbers]
+    if len(fractions := [column for column in nameless if column.fractional]) > 1:
+        run = nameless if _add_up_to_one(nameless) and not _add_up_to_one(fractions) else fractions
+        return [ScoreColumns.numbered(run)]
+    groups = [*_lists(candidates, truth), *_per_class(candidates, truth, known)]
     grouped = {name for group in groups for name in group.columns}
-    singles = [column for column in candidates if column.name not in grouped and _is_single(column, truth, classes)]
+    singles = [column for column in candidates if column.name not in grouped and _is_single(column, truth)]
     # A probability says more than any other score.
-    singles.sort(key=lambda column: ("score" in vocabulary.words(column.name), not column.is_share))
+    singles.sort(key=lambda column: ("score" in column.parsed.words, not column.is_share))
     return [*groups, *map(ScoreColumns.of, singles)]
 
 
@@ -123,12 +116,10 @@ def asked_scores(columns: Sequence[Column], truth: Column, known: Sequence[str])
         return lists
     if wordy := [column for column in columns if column.filled and not column.numbers]:
         raise InputError(Option("score"), f" names {listed(names_of(wordy))}, which does not hold numbers.")
-    classes = _class_keys(truth, known)
-    for group in _per_class(columns, classes, asked=True):
-        if len(group.columns) == len(columns):
-            return [group]
-    if len(columns) == len(truth.labels) > 2 or len(columns) == len(known) > 2:
-        return [ScoreColumns(tuple(names_of(columns)), tuple(map(str, range(len(columns)))), asked=True)]
+    if whole := [each for each in _per_class(columns, truth, known, asked=True) if len(each.columns) == len(columns)]:
+        return whole
+    if len(columns) > 2 and len(columns) in (len(truth.labels), len(known)):
+        return [ScoreColumns.numbered(columns, asked=True)]
     return [ScoreColumns.of(column, asked=True) for column in columns]
 
 
@@ -139,52 +130,43 @@ def _lists(columns: Sequence[Column], truth: Column, asked: bool = False) -> lis
     return sorted(lists, key=lambda each: _are_raw(each.stem))
 
 
-def _class_keys(truth: Column, known: Sequence[str]) -> set[str]:
-    classes = [label for label in truth.classes if not looks_missing(label)]
-    # Among words, "none" is a class like any other.
-    has_words = any(as_number(label) is None for label in classes)
-    return {class_key(label) for label in (*(truth.classes if has_words else classes), *known)}
-
-
-def _is_single(column: Column, truth: Column, classes: set[str]) -> bool:
-    name = column.name
-    is_detail = column.parsed.has(Word.DETAIL, Word.RIGHT, Word.WRONG) and not vocabulary.names_score(name)
-    if not (vocabulary.names_output(name) or vocabulary.is_nameless(name)) or is_detail:
+def _is_single(column: Column, truth: Column) -> bool:
+    is_nameless = vocabulary.is_nameless(column.name)
+    is_detail = column.parsed.has(Word.DETAIL, Word.RIGHT, Word.WRONG) and not column.is_score
+    if not (column.is_output or is_nameless) or is_detail or not column.numbers:
         return False
     # "prob_true" beside true and false is a class's score; elsewhere it is the score of the right answer.
-    words = vocabulary.words(name)
-    if any(vocabulary.says_truth(word) and BOOLEANS.get(word, word) not in classes for word in words):
-        return False
-    if not column.numbers:
+    if any(vocabulary.says_truth(word) and match_key(word) not in truth.labels for word in column.parsed.words):
         return False
     if truth.fractional:
-        return vocabulary.names_score(name) and column.overlap(truth) < 0.5
-    if column.fractional:
-        return True
-    if vocabulary.names_score(name):
-        return not column.labels <= truth.classes  # Not its labels alone: a sample lacks some of many classes.
-    on_a_scale = len(column.labels) >= _FEWEST_VALUES_OF_A_WHOLE_SCORE and column.overlap(truth) < 0.25
-    # Whole numbers without a heading are an index, even where it starts again in each of several stacked tables.
-    may_be_an_index = vocabulary.is_nameless(name) or column.parsed.has(Word.ID)
-    return on_a_scale and len(truth.labels) == 2 and not may_be_an_index
+        return column.is_score and column.overlap(truth) < 0.5
+    if column.fractional or column.is_score:
+        return column.fractional or not column.labels <= truth.classes
+    # Other whole numbers are a score only as a scale beside two classes. A known model's are its wrong answers.
+    is_on_a_scale = len(truth.labels) == 2 and len(column.labels) > 3 and column.overlap(truth) < 0.25
+    is_a_models = column.parsed.has(Word.MODEL) and len(column.labels) <= 20
+    return is_on_a_scale and not (is_nameless or is_a_models or column.parsed.has(Word.ID))
 
 
-def _per_class(candidates: Sequence[Column], classes: set[str], asked: bool = False) -> list[ScoreColumns]:
+def _per_class(
+    columns: Sequence[Column], truth: Column, known: Sequence[str], asked: bool = False
+) -> list[ScoreColumns]:
+    by_stem = _by_stem(columns)
+    classes = _class_keys(truth, known) if by_stem else set()
     keys = classes | set(aliases(classes))
-    by_stem = _by_stem(candidates)
     matches = {stem: sum(class_key(label) in keys for label in members.values()) for stem, members in by_stem.items()}
     groups, taken = [], set[Column]()
     for stem in sorted(matches, key=lambda stem: (-matches[stem], -len(stem))):
-        says_scores = asked or vocabulary.names_output(stem) or stem.lower() in ("class", "logprob", "logprobs")
-        if not matches[stem] and not (says_scores and are_indexes(list(by_stem[stem].values()))):
-            continue
-        members = {column: label for column, label in by_stem[stem].items() if column not in taken and column.numbers}
-        chosen = _one_for_each_class(members, keys, len(classes), stem, says_scores)
-        if _are_scores(chosen, asked or vocabulary.names_score(stem)):
-            taken.update(chosen)
-            groups.append(ScoreColumns(tuple(names_of(chosen)), tuple(chosen.values()), stem, asked))
-    order = names_of(candidates)
-    return sorted(groups, key=lambda group: (_are_raw(group.stem), order.index(group.columns[0])))
+        is_named = asked or vocabulary.names_output(stem) or stem.lower() in ("class", "logprob", "logprobs")
+        if matches[stem] or (is_named and are_indexes(list(by_stem[stem].values()))):
+            members = {column: label for column, label in by_stem[stem].items() if column not in taken}
+            chosen = _one_for_each_class(members, keys, len(classes), stem, is_named)
+            are_scores = asked or vocabulary.names_score(stem) or any(column.fractional for column in chosen)
+            if are_scores and len(set(map(class_key, chosen.values()))) == len(chosen) > 1:
+                taken.update(chosen)
+                groups.append((_are_raw(stem), min(each.place for each in chosen), chosen, stem))
+    groups.sort(key=lambda group: group[:2])
+    return [ScoreColumns(tuple(names_of(chosen)), tuple(chosen.values()), stem, asked) for *_, chosen, stem in groups]
 
 
 def _by_stem(columns: Sequence[Column]) -> dict[str, Members]:
@@ -196,34 +178,33 @@ def _by_stem(columns: Sequence[Column]) -> dict[str, Members]:
     return {stem: members for stem, members in found.items() if len(members) > 1}
 
 
-def _are_scores(members: Members, is_said: bool) -> bool:
-    has_distinct_classes = len(set(map(class_key, members.values()))) == len(members) > 1
-    return has_distinct_classes and (is_said or any(column.fractional for column in members))
+def _class_keys(truth: Column, known: Sequence[str]) -> set[str]:
+    classes = [label for label in truth.classes if not looks_missing(label)]
+    # Among words, "none" is a class like any other.
+    has_words = any(as_number(label) is None for label in classes)
+    return {class_key(label) for label in (*(truth.classes if has_words else classes), *known)}
 
 
 def _are_raw(stem: str) -> bool:
     return vocabulary.names_logit(stem) or "raw" in vocabulary.words(stem)
 
 
-def _one_for_each_class(members: Members, keys: set[str], classes: int, stem: str, says_scores: bool) -> Members:
+def _one_for_each_class(members: Members, keys: set[str], classes: int, stem: str, is_named: bool) -> Members:
     """Those of the columns with one stem that are a model's scores for its classes."""
-    matched = {column: label for column, label in members.items() if class_key(label) in keys}
-    shares: Mapping[Column, str] = {column: label for column, label in members.items() if column.is_share}
+    shares = {column: label for column, label in members.items() if column.is_share}
     # A class may have a column and no row, which shows when only all of the columns together add up to 1.
-    if _add_up_to_one(list(shares)):
-        return dict(shares)
-    if not stem:
-        return matched
-    if not says_scores:
-        return {}
+    if _add_up_to_one(shares):
+        return shares
+    members = {column: label for column, label in members.items() if (is_named or not stem) and column.numbers}
+    matched = {column: label for column, label in members.items() if class_key(label) in keys}
     # score_0 to score_9 beside two classes are ten folds' scores, unless they are logits.
-    are_folds = classes == 2 and len(members) != 2 and len(shares) == len(members)
-    if not are_folds and (len(matched) > 1 or len(members) == classes):
+    are_folds = classes == 2 != len(members) == len(shares)
+    if stem and not are_folds and (len(matched) > 1 or len(members) == classes):
         return members
-    return matched if len(matched) == len(members) else {}
+    return {} if stem and matched != members else matched
 
 
-def _add_up_to_one(columns: Sequence[Column]) -> bool:
-    rows = [list(map(as_number, row)) for row in zip(*(column.values[:50] for column in columns), strict=True)]
+def _add_up_to_one(columns: Collection[Column]) -> bool:
+    rows = [list(map(as_number, row)) for row in zip(*(column.values[:20] for column in columns), strict=True)]
     sums = [sum(filter(None, row)) for row in rows if None not in row]
     return bool(sums) and all(abs(total - 1) < min(0.1, 0.02 + 0.005 * len(columns)) for total in sums)

@@ -42,55 +42,46 @@ def _count_column(free: Sequence[Column], in_roles: Sequence[Column]) -> str | N
         count = min(counts, key=lambda column: vocabulary.squashed(column.name) in _OFTEN_FEATURES)
         further = [column for column in free if column not in counts]
         return count.name if _is_grouped(count, in_roles, further) else None
-    if len(free) == 1 and free[0].numbers and _could_be_cells(free[0]) and not _rows_alike(in_roles):
-        if free[0].fractional and (free[0].is_share or _names_share(free[0])):
+    if len(free) == 1 and _could_be_cells(free[0]) and not _rows_alike(in_roles):
+        if free[0].fractional and (free[0].is_share or not free[0].parsed.has(Word.PLAIN)):
             raise HoldsRates
         _ask(free[0])
     return None
 
 
 def _could_count(column: Column) -> bool:
-    table = column.table
     # pandas calls the result of groupby().size() "0", and a GROUP BY may be saved with no header.
-    unnamed = column.name == table.columns[-1] and (column.name == "0" or not table.has_header)
-    named = vocabulary.names_count(column.name) or (unnamed and not column.fractional)
-    return named and any(as_count(value) is not None for value in column.filled)
+    unnamed = (column.name == "0" or not column.table.has_header) and not (column.next_name or column.fractional)
+    return (unnamed or vocabulary.names_count(column.name)) and any(
+        as_count(value) is not None for value in column.filled
+    )
 
 
 def _could_be_cells(column: Column) -> bool:
     """Whether it may hold a matrix's cells, as a melted "value" or a GROUP BY's "proportion" does."""
-    adds_up = any(abs(sum(column.numbers) - whole) < whole / 20 for whole in (1, 100))
-    return vocabulary.squashed(column.name) in ("value", "values") or (
-        _names_share(column) and (adds_up or column.fractional)
-    )
-
-
-def _names_share(column: Column) -> bool:
-    return column.parsed.has(Word.SHARE) or column.name == "%"
+    if column.parsed.has(Word.SHARE) or column.name == "%":
+        return column.fractional or abs(sum(column.numbers) - 100) < 5
+    return vocabulary.squashed(column.name) in ("value", "values") and bool(column.numbers)
 
 
 def _is_grouped(count: Column, in_roles: Sequence[Column], further: Sequence[Column]) -> bool:
-    """Whether no two rows are alike in the other columns. Fractions may be means, so they tell no rows apart."""
-    keys = [column for column in further if not column.fractional]
-    labels = [column for column in in_roles if not column.fractional]
-    if not _rows_alike([*labels, *keys] or in_roles):
-        return _are_grouping_keys(count, keys)
-    if further or not count.table.has_header:
-        return False
-    is_histogram = any(column.fractional and not column.unique for column in in_roles)
-    return (is_histogram and not _rows_alike(in_roles)) or _ask(count)
+    """Whether no two rows are alike in the other columns, which are groups and not ids or features. May ask."""
+    keys = [column for column in further if not column.fractional]  # Fractions may be means.
+    if _rows_alike([*(column for column in in_roles if not column.fractional), *keys] or in_roles):
+        if further or not count.table.has_header:
+            return False
+        is_histogram = any(column.fractional and not column.unique for column in in_roles)
+        return (is_histogram and not _rows_alike(in_roles)) or _ask(count)
+    return _are_groups(count, keys)
 
 
-def _are_grouping_keys(count: Column, keys: Sequence[Column]) -> bool:
-    """Whether the columns that tell the rows apart are groups, and not ids or features. Asks if it is unclear."""
+def _are_groups(count: Column, keys: Sequence[Column]) -> bool:
     has_an_id = len(count.values) > 2 and any(column.unique for column in keys)
     often_a_feature = vocabulary.squashed(count.name) in _OFTEN_FEATURES
     many_features = len(keys) > _MOST_FURTHER_KEYS
     if (has_an_id and len(count.values) >= _ROWS_THAT_MAKE_AN_ID) or (many_features and often_a_feature):
         return False
-    if has_an_id or many_features or (often_a_feature and keys):
-        _ask(count)
-    return True
+    return not (has_an_id or many_features or (often_a_feature and keys)) or _ask(count)
 
 
 def _ask(count: Column) -> NoReturn:

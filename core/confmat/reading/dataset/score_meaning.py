@@ -13,15 +13,14 @@ from confmat.errors import InputError, Option
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics.curves.score_matrix import ScoreMatrix
 from confmat.reading import vocabulary
-from confmat.reading.columns.profile import ORDERS_BEYOND_CHANCE
 from confmat.reading.columns.roles import Model
 from confmat.reading.columns.score_columns import ScoreColumns, aliases, conventional_owner, may_be_a_feature, splits
 from confmat.reading.dataset.dataset import LoadedTable
 from confmat.reading.dataset.scoring import ScoreUnclear, Scoring
 from confmat.reading.labels.spellings import Spelling, find_label
-from confmat.reading.options import ReadOptions
+from confmat.reading.options import NONE, ReadOptions
 from confmat.reading.table.table import Table
-from confmat.reading.values import are_indexes, as_number, class_key
+from confmat.reading.values import are_indexes, as_number, class_key, is_fraction
 from confmat.reading.vocabulary import Word
 from confmat.structs import Frozen
 from confmat.text import listed, quoted
@@ -29,6 +28,8 @@ from confmat.text import listed, quoted
 BARELY_OUTSIDE = 0.25
 _NEARLY_CERTAIN = 0.85
 _ROWS_OF_BOTH_CLASSES = 20
+_ORDERS_BEYOND_CHANCE = 500
+"""A score splits two groups by chance in one of the orders that their rows can have. This many rule chance out."""
 """Among this many, the score of one class would sometimes be low."""
 _OPPOSITES = {"1": "0", "true": "false", "True": "False", "TRUE": "FALSE", "yes": "no", "Yes": "No"}
 
@@ -82,7 +83,7 @@ class _Score(Frozen):
     @property
     def has_enough_rows(self) -> bool:
         rows = [min(side.rows, 10**4) for side in self.sides]
-        return len(rows) == 2 and math.comb(sum(rows), rows[0]) > ORDERS_BEYOND_CHANCE
+        return len(rows) == 2 and math.comb(sum(rows), rows[0]) > _ORDERS_BEYOND_CHANCE
 
     @property
     def is_high_for_both(self) -> bool:
@@ -276,11 +277,19 @@ def _natural_cut(table: Table, column: str, low: float, high: float) -> float:
         scores = table.numbers((column,))
         if 0.01 <= (scores[~np.isnan(scores)] < 0).mean() <= 0.99:
             return 0
+    as_classes = [
+        " If they are classes, say so with ",
+        Option("predicted", column),
+        " and ",
+        Option("score", NONE),
+        ".",
+    ]
     raise ScoreUnclear(
         f"The scores in {quoted(column)} run from {low:g} to {high:g}, and nothing says where a decision turns."
         " Give that point with ",
         Option("threshold"),
         ".",
+        *(() if any(map(is_fraction, table.sample[column])) else as_classes),
     )
 
 
