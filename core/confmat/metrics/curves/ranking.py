@@ -14,15 +14,26 @@ from confmat.structs import Frozen
 if TYPE_CHECKING:
     from confmat.metrics.curves.sorted_scores import SortedScores
 
+_FEW_THRESHOLDS = 64
+
 
 class RowPlaces(NamedTuple):
-    """Where each row stands in a `Ranking`."""
+    """Where the rows stand in a `Ranking`. Those under its lowest threshold are all alike, and are left out."""
 
+    rows: Indexes
     is_positive: np.ndarray
     reached: Indexes
     """How many of the thresholds are at or under its score."""
     is_level: np.ndarray
     """Whether its score is one of the thresholds."""
+
+
+class RowInfluence(NamedTuple):
+    """How far one more unit of a row's weight would move a value."""
+
+    placed: Floats
+    """For each row of some `RowPlaces`."""
+    others: float
 
 
 class Ranking(Frozen, eq=False):
@@ -41,7 +52,8 @@ class Ranking(Frozen, eq=False):
     negatives: float
 
     @classmethod
-    def of(cls, positive: SortedScores, negative: SortedScores) -> Ranking:
+    def of(cls, positive: SortedScores, negative: SortedScores, under: float = 0.0) -> Ranking:
+        """`under` is the weight of further negative rows, whose scores are lower than every positive one."""
         values = positive.values
         starts = np.flatnonzero(np.concatenate([np.ones(len(values[:1]), dtype=bool), values[1:] != values[:-1]]))
         thresholds = values if len(starts) == len(values) else values[starts]
@@ -51,7 +63,9 @@ class Ranking(Frozen, eq=False):
         if negative.total:
             ties = np.flatnonzero(negative.values.take(places, mode="clip") == thresholds)
             tied[ties] = negative.below(thresholds[ties], "right") - lower[ties]
-        return cls(thresholds, tp - np.append(tp[1:], 0.0), tp, lower, tied, positive.total, negative.total)
+        return cls(
+            thresholds, tp - np.append(tp[1:], 0.0), tp, lower + under, tied, positive.total, negative.total + under
+        )
 
     @cached_property
     def auc(self) -> float:
@@ -93,22 +107,25 @@ class Ranking(Frozen, eq=False):
         return max(self.average_precision - self._mean(without_itself), 0.0)
 
     def places_of(self, scores: Floats, is_positive: np.ndarray) -> RowPlaces:
-        order, reached = np.argsort(scores), np.empty(len(scores), dtype=np.int64)
-        reached[order] = np.searchsorted(self.thresholds, scores[order], "right")  # Far quicker in order.
-        return RowPlaces(is_positive, reached, self.thresholds[reached - 1] == scores)
+        rows = np.flatnonzero(scores >= self.thresholds[0])
+        if len(self.thresholds) > _FEW_THRESHOLDS:
+            rows = rows[np.argsort(scores[rows])]  # Searching is far quicker in order.
+        scores = scores[rows]
+        reached = np.searchsorted(self.thresholds, scores, "right")
+        return RowPlaces(rows, is_positive[rows], reached, self.thresholds[reached - 1] == scores)
 
-    def auc_influence(self, places: RowPlaces) -> Floats:
-        """For each row, how far one more unit of its weight would move the AUC."""
-        is_positive, reached, is_level = places
+    def auc_influence(self, places: RowPlaces) -> RowInfluence:
+        _, is_positive, reached, is_level = places
         level = np.where(is_level, self.weights[reached - 1], 0.0)
         outranked = (np.append(self.tp, 0.0)[reached] + level / 2) / self.positives
         of_positives = (self._beaten()[reached - 1] - self.auc) / self.positives
-        return np.where(is_positive, of_positives, (outranked - self.auc) / self.negatives)
+        placed = np.where(is_positive, of_positives, (outranked - self.auc) / self.negatives)
+        return RowInfluence(placed, (1 - self.auc) / self.negatives)
 
-    def average_precision_influence(self, places: RowPlaces) -> Floats:
-        is_positive, reached, _ = places
+    def average_precision_influence(self, places: RowPlaces) -> RowInfluence:
+        _, is_positive, reached, _ = places
         gains, losses = self._precision_moves()
-        return np.where(is_positive, gains[reached - 1], -np.append(0.0, losses)[reached]) / self.positives
+        return RowInfluence(np.where(is_positive, gains[reached - 1], -losses[reached - 1]) / self.positives, 0.0)
 
     def _precision_moves(self) -> tuple[Floats, Floats]:
         """What a positive row at each score adds to the sum of precisions, and what a negative one takes from it."""

@@ -13,7 +13,7 @@ from confmat.metrics.arithmetic import as_doubles
 from confmat.structs import Frozen, replace
 from confmat.task import current_task
 
-_CELLS_IN_A_BLOCK = 2**19
+_CELLS_IN_A_BLOCK = 2**17
 
 
 class _Softmax(NamedTuple):
@@ -52,10 +52,9 @@ class ScoreMatrix(Frozen, eq=False):
     def as_probabilities(self) -> ScoreMatrix:
         """The softmax of these logits, over the scores that a row has."""
         top = np.fmax.reduce(self.stored, axis=1).astype(np.float64)
-        total = np.empty(len(top))
-        for rows, block in ScoreMatrix(self.stored).stored_blocks():
-            shares = np.exp(block - top[rows, None])
-            total[rows] = shares.sum(axis=1) if self.is_complete.all() else np.nansum(shares, axis=1)
+        total, add = np.empty(len(top)), np.sum if self.is_complete.all() else np.nansum
+        for rows, block in ScoreMatrix(self.stored, softmax=_Softmax(top, np.ones(len(top)))).blocks():
+            total[rows] = add(block, axis=1)
         return replace(self, softmax=_Softmax(top, total))
 
     def column(self, place: int) -> Floats:
@@ -63,7 +62,18 @@ class ScoreMatrix(Frozen, eq=False):
 
     def sortable_column(self, place: int) -> np.ndarray:
         """Values that rise and tie as those of `column` do, and are quicker to get and to sort."""
-        return self.column(place) if self.softmax else self._stored_column(place)
+        values = self._stored_column(place)
+        if self.softmax is None:
+            return values
+        top, log_total = self._logs
+        logs: Floats = values - top
+        logs -= log_total
+        return logs
+
+    @cached_property
+    def _logs(self) -> tuple[Floats, Floats]:
+        assert self.softmax is not None
+        return self.softmax.top[self._all], np.log(self.softmax.total[self._all])
 
     def at(self, columns: Indexes) -> Floats:
         """For each row, its score in one column."""
@@ -84,11 +94,13 @@ class ScoreMatrix(Frozen, eq=False):
     def blocks(self) -> Iterator[tuple[slice, Floats]]:
         """The scores of some rows at a time, with their place. Each block is a copy."""
         for rows, block in self.stored_blocks():
-            if self.softmax is None:
-                yield rows, block.astype(np.float64)
-            else:
+            scores = block.astype(np.float64)
+            if self.softmax is not None:
                 top, total = (each[self._in_stored(rows), None] for each in self.softmax)
-                yield rows, np.exp(block - top) / total
+                scores -= top
+                np.exp(scores, out=scores)
+                scores /= total
+            yield rows, scores
 
     def row(self, number: int) -> Floats:
         rows = self._in_stored(slice(number, number + 1))

@@ -122,7 +122,7 @@ class Scores(Frozen, eq=False):
 
     def uncached_curve(self, label: str) -> Curve:
         """The class's curve. It is cached only in a binary task: a thousand would double the memory in use."""
-        return self.curve(label) if len(self.owners) <= 2 else self._sorted(label, self.column(label))
+        return self.curve(label) if len(self.owners) <= 2 else self._sorted(label)
 
     def column(self, label: str) -> Floats:
         return self.matrix.column(self._columns[label])
@@ -185,11 +185,11 @@ class Scores(Frozen, eq=False):
         # By −p, since rounding would make 1 − p tie scores that differ, such as 1e-20 and 1e-30.
         return self.column(label) if label in self._columns else -self.column(self.owners[0])
 
-    def _sorted(self, label: str, values: Floats) -> Curve:
+    def _sorted(self, label: str) -> Curve:
         from confmat.metrics.curves.curve import Curve
         from confmat.metrics.curves.sorted_scores import SortedScores
 
-        chosen = self.rows_of(label)
+        values, chosen = self.column(label), self.rows_of(label)
         positive, negative = (SortedScores.of(values, self.weights, rows) for rows in (chosen, ~chosen))
         return Curve(positive, negative, self.probabilities)
 
@@ -205,7 +205,7 @@ class Scores(Frozen, eq=False):
 @cached_on_owner
 def _cached_curve(scores: Scores, label: str) -> Curve:
     if label in scores.owners:
-        return scores._sorted(label, scores.column(label))
+        return scores._sorted(label)
     return scores.curve(scores.owners[0]).mirrored(1.0 if scores.probabilities else 0.0)
 
 
@@ -231,5 +231,15 @@ _cached_places = cached_on_owner(_row_places)
 @cached_on_owner
 def _cached_ranking(scores: Scores, label: str) -> Ranking:
     if len(scores.owners) > 2:
-        return scores._sorted(label, scores._ranked_values(label)).ranking
+        return _ranking_among_many(scores._ranked_values(label), scores.rows_of(label), scores.weights)
     return (scores.curve(label) if label in scores.owners else scores.curve(scores.owners[0]).mirrored(0.0)).ranking
+
+
+def _ranking_among_many(values: Floats, is_positive: np.ndarray, weights: Floats | None) -> Ranking:
+    """Most rows score under all of a class's own, so only the others are sorted."""
+    from confmat.metrics.curves.sorted_scores import SortedScores
+
+    positive = SortedScores.of(values, weights, is_positive)
+    is_under = values < (positive.values[0] if len(positive.values) else np.inf)
+    under = np.count_nonzero(is_under) if weights is None else np.einsum("i,i", weights, is_under)
+    return Ranking.of(positive, SortedScores.of(values, weights, ~(is_under | is_positive)), float(under))

@@ -23,7 +23,8 @@ class SortedScores(Frozen, eq=False):
             kept = np.compress(chosen, values)
             kept.sort()
             return cls(kept, None)
-        rows = np.flatnonzero(chosen & (weights > 0))
+        rows = np.flatnonzero(chosen)
+        rows = rows[weights[rows] > 0]
         rows = rows[np.argsort(values[rows])]
         return cls(values[rows], weights[rows])
 

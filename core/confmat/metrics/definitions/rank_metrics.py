@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Mapping
 from functools import cache
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ import numpy as np
 from confmat.matrix import Floats
 from confmat.metrics.arithmetic import ratio_or_zero
 from confmat.metrics.bounds import Interval, scaled_wilson, wilson
-from confmat.metrics.curves.ranking import Ranking, RowPlaces
+from confmat.metrics.curves.ranking import Ranking, RowInfluence, RowPlaces
 from confmat.metrics.curves.scores import Scores
 from confmat.metrics.definitions.averages import mean_in_full
 from confmat.metrics.definitions.score_metric import (
@@ -40,7 +41,7 @@ class RankMetric(ScoreMetric, kw_only=True):
     numbers: Callable[[Ranking], str]
     variance: Callable[[Ranking], float]
     """For plain rows, without a pass over them."""
-    by_row: Callable[[Ranking, RowPlaces], Floats]
+    by_row: Callable[[Ranking, RowPlaces], RowInfluence]
     """Each row's influence on the value."""
     rows: Callable[[Ranking, RowWeights], float]
     """How many independent rows a sample with no errors to go by is worth."""
@@ -86,15 +87,24 @@ class RankMetric(ScoreMetric, kw_only=True):
         return 1 / (_share_of_each(len(rankings)) * sum(1 / rows for rows in map(self.rows, rankings, weights)))
 
     def _influence(self, scores: Scores, labels: list[str]) -> Influence:
-        by_row, reach = np.zeros(len(scores.actual)), np.zeros(len(scores.actual))
+        by_row, of_all = np.zeros(len(scores.actual)), 0.0
         rankings = [scores.ranking(label) for label in labels]
         for label, ranks in zip(labels, rankings, strict=True):
             places = scores.row_places(label)
-            by_row += self.by_row(ranks, places) / len(labels)
-            reach += np.where(places.is_positive, 1 / ranks.positives, 1 / (ranks.negatives or 1))
+            placed, others = self.by_row(ranks, places)
+            by_row[places.rows] += placed - others
+            of_all += others
+        by_row, reach = (by_row + of_all) / len(labels), _reach(scores, dict(zip(labels, rankings, strict=True)))
         effect = scores.design.design_effect(by_row, reach) if scores.design else 1.0
         rows = self._independent_rows(rankings, _row_weights(scores, labels, effect))
         return Influence(by_row, reach, rows, 1 / rows)
+
+
+def _reach(scores: Scores, rankings: Mapping[str, Ranking]) -> Floats:
+    """For each row, its share of the positives or of the negatives, summed over the classes."""
+    as_negative = {label: 1 / (ranks.negatives or 1) for label, ranks in rankings.items()}
+    own = [1 / rankings[label].positives - as_negative[label] if label in rankings else 0.0 for label in scores.labels]
+    return np.take(np.array(own) + sum(as_negative.values()), scores.actual)
 
 
 def _share_of_each(classes: int) -> float:
@@ -109,10 +119,10 @@ def _row_weights(scores: Scores, labels: list[str], design_effect: float) -> lis
     if design is None:
         return [RowWeights(1.0, 1.0)] * len(labels)
     own = dict(zip(scores.labels, design.row_weights(scores.actual, len(scores.labels)).tolist(), strict=True))
-    found = []
+    found, total = [], math.fsum(rows * own[label] for label, rows in scores.support.items())
     for label in labels:
-        others = (rows * own[other] for other, rows in scores.support.items() if other != label)
-        rest = float(ratio_or_zero(sum(others), scores.n - scores.support[label])) or own[label]
+        others = total - scores.support[label] * own[label]
+        rest = float(ratio_or_zero(others, scores.n - scores.support[label])) or own[label]
         found.append(RowWeights(own[label] * design_effect, rest * design_effect))
     return found
 
