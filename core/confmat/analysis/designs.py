@@ -70,7 +70,7 @@ def _of_selection(selection: Selection) -> Design | None:
         return _with_row_weights(selection.matrix, row_weights, max(row_weights.values()))
     if not selection.has_design:
         return None
-    table = selection.table_for_scores
+    table = selection.narrow_table
     return entries_by_slice(selection, selection.coded(table), table)[0].design_of(selection.matrix)
 
 

@@ -178,8 +178,8 @@ def _in_matching_order(first: Results, second: Results) -> tuple[_Side, _Side, s
         raise Unpaired("a counted matrix has no rows")
     own, other = first.selection, second.selection
     if own.rows.loaded is other.rows.loaded and own.relation == other.relation:
-        # The few columns that the scores were read from spare a large file from being copied whole.
-        tables = [own.table_for_scores, other.table_for_scores]
+        # The few columns that were counted spare a large file from being copied whole.
+        tables = [own.narrow_table, other.narrow_table]
         if tables[0].size != tables[1].size:
             tables = [own.table, own.table]
         return _side(first, tables[0], None), _side(second, tables[1], None), BY_SAME_ROWS

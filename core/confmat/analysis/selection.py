@@ -189,9 +189,12 @@ class Selection(Frozen, eq=False):
         return RowCodes(numbers, actual, predicted, weights, clusters if cluster else None).where(actual >= 0)
 
     @property
-    def table_for_scores(self) -> Table:
+    def narrow_table(self) -> Table:
         """The smallest table at hand that has these rows' labels, scores, weights and clusters."""
-        return self.table if self.relation or self.cluster or self.rows.scored is None else self.rows.scored
+        narrow = self.rows.narrow
+        if narrow is None or self.relation or (self.cluster and self.cluster not in narrow.types):
+            return self.table
+        return narrow
 
     @property
     def cluster(self) -> str | None:
@@ -212,7 +215,7 @@ class Selection(Frozen, eq=False):
         """SQL over `coded` for a number that the rows of one cluster share. None without clusters."""
         if self.cluster is None:
             return None
-        table = self.table
+        table = self.narrow_table
         name = f"nullif(trim({table.text(self.cluster)}), '')"
         number = f"if({name} IS NULL, hash({ROW}), hash({name}))"
         return f"({number} % {2**62 if (table.size or 0) <= _MOST_ROWS_UNFOLDED else _CLUSTER_GROUPS})::BIGINT"
@@ -281,12 +284,12 @@ class Selection(Frozen, eq=False):
 
     @cached_property
     def _own_scores(self) -> tuple[Indexes, Scores]:
-        return self._class_scores(self.table_for_scores)
+        return self._class_scores(self.narrow_table)
 
     def numbered_scores(self, table: Table) -> tuple[Indexes, Scores]:
         """The classes' scores with each row's number in `table`, by which two models' scores can be lined up."""
         # The sizes differ only if the file has empty rows.
-        return self._own_scores if self.table_for_scores.size == table.size else self._class_scores(table)
+        return self._own_scores if self.narrow_table.size == table.size else self._class_scores(table)
 
     def _class_scores(self, table: Table) -> tuple[Indexes, Scores]:
         assert self.rows.scoring is not None
@@ -301,7 +304,7 @@ class Selection(Frozen, eq=False):
 
     @cached_property
     def confidences(self) -> Confidences:
-        rows, scores = self._scored_rows(self.table_for_scores)
+        rows, scores = self._scored_rows(self.narrow_table)
         values = scores.column(0)
         order, design = np.argsort(values), self.row_design(rows.weights, rows.clusters)
         cells = self.matrix.cells_at(rows.actual[order], rows.predicted[order])

@@ -56,6 +56,17 @@ def test_listed_labels_bound_the_averages_also_in_a_saved_report(tmp_path):
     assert confmat.evaluate(tmp_path / "report.json").value("macro_f1") == pytest.approx(8 / 9)
 
 
+def test_listed_labels_bound_the_averages_after_a_merge_but_are_no_scale(tmp_path):
+    rows = frame(("low", "low", 2), ("mid", "mid", 4), ("high", "high", 2), ("mid", "unsure", 1), ("low", "perhaps", 1))
+    merged = confmat.evaluate(rows, labels=["low", "mid", "high"]).merged({"low": "ends", "high": "ends"})
+    merged.save(tmp_path / "report.json")
+    for results in (merged, confmat.evaluate(tmp_path / "report.json")):
+        assert results.value("macro_f1") == pytest.approx(8 / 9)
+    clean = confmat.evaluate(rows[:8], labels=["low", "mid", "high"]).merged({"low": "ends", "high": "ends"})
+    clean.save(tmp_path / "clean.json")
+    assert clean.value("linear_kappa") is confmat.evaluate(tmp_path / "clean.json").value("linear_kappa") is None
+
+
 def test_a_slice_averages_over_its_own_true_classes():
     rows = [frame(("a", "a", 9), ("a", "c", 1), ("b", "b", 10), site="x"), frame(("c", "c", 10), site="y")]
     part = slice_by(confmat.evaluate(pd.concat(rows, ignore_index=True)), "site").slices[0]

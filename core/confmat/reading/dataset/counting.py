@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from confmat.errors import InputError, Option
 from confmat.matrix import MAX_COUNT, ConfusionMatrix
+from confmat.metrics.arithmetic import cached_on_owner
 from confmat.reading import vocabulary
 from confmat.reading.columns.roles import ASKED, Model
 from confmat.reading.crosstab.counted import CountedMatrix
@@ -55,14 +56,14 @@ def count_model(loaded: LoadedTable, model: Model) -> Dataset:
     _check_not_ids(loaded, model)
     marks = marks_of(model, roles)
     marked = marks.column if marks else None
-    scored = _scored_columns(loaded, model, [*watched, *ids, marked]) if model.scores else None
-    tally = count_pairs(scored or loaded.table, roles.actual, model.predicted, loaded.weight, watched, ids, marked)
+    narrow = _narrow_copy(loaded) if model.scores or _may_have_design(loaded) else None
+    tally = count_pairs(narrow or loaded.table, roles.actual, model.predicted, loaded.weight, watched, ids, marked)
     spelling = _checked_spelling(loaded, model, tally)
-    rows = _with_runs(Rows(loaded, model, spelling), tally)
+    rows = _with_runs(Rows(loaded, model, spelling, narrow=narrow), tally)
     table = loaded.materialize() if rows.runs else loaded.table
     cluster = find_cluster(table, roles, loaded.options.cluster, tally.repeating, rows.opening_run)
-    if scored:
-        rows, tally = _with_scores(rows, scored, tally)
+    if narrow and model.scores:
+        rows, tally = _with_scores(rows, narrow, tally)
     matrix, skipped = _matrix(rows.spelling, tally)
     findings = [*loaded.table.findings, *rows.spelling.findings, *findings_about(rows, tally)]
     sampling_weights = roles.weight is not None and not _weights_count_rows(loaded, model, matrix)
@@ -143,7 +144,7 @@ def _with_scores(rows: Rows, scored: Table, tally: PairCounts) -> tuple[Rows, Pa
     spelling = replace(spelling, labels=tuple(dict.fromkeys((*spelling.labels, *scoring.owners))))
     if model.predicted is None:
         spelling, tally = _decided(scored, scoring, spelling, loaded)
-    return replace(rows, spelling=spelling, scoring=scoring, scored=scored), tally
+    return replace(rows, spelling=spelling, scoring=scoring), tally
 
 
 def _reasons(model: Model, options: ReadOptions, columns: Mapping[str, str | None]) -> dict[str, str]:
@@ -243,7 +244,7 @@ def _as_saved(dataset: Dataset, saved: SavedReport) -> Dataset:
     findings = (*dataset.findings, *(finding for finding in saved.findings or () if finding.id in _ABOUT_THE_SOURCE))
     matrix = dataset.matrix
     if set(saved.order) <= set(matrix.labels) and not matrix.ordered:
-        matrix = replace(matrix, ordered=saved.order)
+        matrix = replace(matrix, ordered=saved.order, is_merged=bool(saved.provenance.merged))
     if saved.binary is not None and dataset.members is None:
         known = len(saved.binary) == 2 and set(saved.binary) <= set(matrix.labels)
         matrix = replace(matrix, pair=(saved.binary[0], saved.binary[1]) if known else None)
@@ -284,11 +285,25 @@ def _matrix(spelling: Spelling, tally: PairCounts) -> tuple[ConfusionMatrix, flo
     return matrix, skipped
 
 
-def _scored_columns(loaded: LoadedTable, model: Model, others: Sequence[str | None]) -> Table:
-    """A materialized table of the labels and any single score, which take several passes."""
-    table, roles = loaded.table, loaded.roles
-    if model.scores is None or table.size is not None:
+def _may_have_design(loaded: LoadedTable) -> bool:
+    """True if the intervals are likely to take a second pass over the rows, for sampling weights or clusters."""
+    options, weight = loaded.options, loaded.roles.weight
+    is_sampled = weight is not None and options.count is None and not vocabulary.names_count(weight)
+    return loaded.table.size is None and (is_sampled or options.cluster not in (None, NONE))
+
+
+@cached_on_owner
+def _narrow_copy(loaded: LoadedTable) -> Table:
+    """A materialized table with the columns that counting, scores and intervals read, for all the models."""
+    table, roles, cluster = loaded.table, loaded.roles, loaded.options.cluster
+    if table.size is not None:
         return loaded.materialize()
-    labels = {name: identifier(name) for name in (roles.actual, model.predicted, roles.weight, *others) if name}
-    scores = {} if model.scores.classes else {name: table.number(name) for name in model.scores.columns}
-    return replace(table, filler=None).selecting(scores | labels).materialize()
+    names = [roles.actual, roles.weight, loaded.options.squared_weights, *(model.predicted for model in roles.models)]
+    names += [*(marks.column for marks in roles.marks), *watched_columns(table, roles), *id_columns(table, roles)]
+    if cluster is not None and cluster != NONE:
+        names.append(table.column(cluster))
+    single = (model.scores.columns for model in roles.models if model.scores and not model.scores.classes)
+    scores = {name: table.number(name) for columns in single for name in columns}
+    return (
+        replace(table, filler=None).selecting(scores | {name: identifier(name) for name in names if name}).materialize()
+    )

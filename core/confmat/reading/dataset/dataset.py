@@ -148,8 +148,8 @@ class Rows(Frozen, eq=False):
     model: Model
     spelling: Spelling
     scoring: Scoring | None = None
-    scored: Table | None = None
-    """A materialized table with at least the labels, the weights and any single score."""
+    narrow: Table | None = None
+    """For scores, weights or clusters: a materialized table with at least their columns and the labels."""
     runs: Runs | None = None
     opening_run: Run = POOLED
     """The run to show first. The dataset's own matrix counts the rows of every run."""

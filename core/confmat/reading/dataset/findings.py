@@ -42,11 +42,11 @@ def findings_about(rows: Rows, tally: PairCounts) -> Iterator[Finding]:
         yield Finding("several-models", text)
     if scoring and model.predicted is None:
         yield _decided_by_score(scoring)
-    if scoring and rows.scored:
-        yield from _missing_scores(scoring.matrix(rows.scored))
+    if scoring and rows.narrow:
+        yield from _missing_scores(scoring.matrix(rows.narrow))
     marks = marks_of(model, roles)
     if marks and _may_disagree(rows, marks, tally):
-        yield from _disagreement(rows, rows.scored or rows.loaded.table, marks)
+        yield from _disagreement(rows, rows.narrow or rows.loaded.table, marks)
 
 
 def findings_in_run(dataset: Dataset, run: Run) -> list[Finding]:

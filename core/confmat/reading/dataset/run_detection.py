@@ -323,6 +323,15 @@ def _keys(names: Sequence[str]) -> str:
     return f"[{', '.join(map(_key, names))}]"
 
 
+def _is_sampled_sql(table: Table, name: str, step: int) -> str:
+    """SQL for the rows of one id in `step`, and of twenty ids in any case, since there may be few."""
+    value, known = table.text(name), literals(list(dict.fromkeys(table.sample[name]))[:400])
+    # Those with the lowest hashes, so that most rows are ruled out by one comparison.
+    hashes = [each for (each,) in table.workspace.rows(f"SELECT hash(unnest({known})) ORDER BY 1 LIMIT 20")]
+    is_known = f"if(hash({value}) <= {hashes[-1]}, list_contains({hashes}::UBIGINT[], hash({value})), false)"
+    return f"hash({value}) % {step} = 0 OR {is_known}"
+
+
 class _Summary(Frozen):
     """The rows counted by truth, candidate columns and a sample of the ids, so that one scan answers everything."""
 
@@ -346,8 +355,7 @@ class _Summary(Frozen):
         step = max(1, int(table.size or tally.counts.sum()) // _ROWS_OF_SAMPLED_IDS)
         keys = [f"{table.text(name)} AS {identifier(name)}" for name in names]
         for name in tally.repeating:
-            value, some = table.text(name), literals(list(dict.fromkeys(table.sample[name]))[:20])
-            is_sampled = f"hash({value}) % {step} = 0 OR list_contains({some}, {value})"
+            value, is_sampled = table.text(name), _is_sampled_sql(table, name, step)
             keys.append(f"if({is_sampled}, nullif({value}, ''), NULL) AS {identifier(name)}")
         weight = weight_sql(table, roles.weight) if roles.weight else "1"
         stored = table.workspace.store(
