@@ -6,6 +6,7 @@ import math
 import re
 import weakref
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from confmat.analysis.results import AnyResults, Results
 from confmat.analysis.tabulation import Tabulation, Threshold, Tuning
 from confmat.errors import InputError, Option
 from confmat.explain.notes import in_sentence
+from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Outcomes, find_metric
 from confmat.metrics.arithmetic import cached_on_owner
 from confmat.metrics.curves.goals import ALERTS, COVERAGE, KEPT_ACCURACY, Goal, Limit, Quantity, cost
@@ -106,23 +108,63 @@ def threshold_choice(results: Results) -> ThresholdChoice | None:
     """How the threshold on show was chosen. None after a flip, a filter or an edit, when its values no longer hold."""
     if results.saved is not None:
         return results.saved.threshold_choice
+    threshold = _tuned_threshold(results)
+    if threshold is None or threshold.tuning is None or results.groups or threshold.tuning.positive != results.positive:
+        return None
+    return _choice(threshold.tuning, threshold.value, threshold.owner)
+
+
+def is_tuned(results: Results) -> bool:
+    """True if the threshold was chosen on these very rows, which flatters their counts."""
+    return (results.saved.threshold_choice if results.saved else _tuned_threshold(results)) is not None
+
+
+def held_out_matrices(results: Results) -> list[ConfusionMatrix]:
+    """The matrix of each repeat of the threshold's cross-validation. Empty where that gives no matrix."""
+    threshold = _tuned_threshold(results)
+    if threshold is None or threshold.tuning is None or results.groups or results.selection.has_only_confidence:
+        return []
+    positive, _, _, held_out = _cross_validation(threshold.tuning, threshold.value, threshold.owner)
+    matrix, none = results.matrix, len(results.matrix)
+    yes, no = matrix.index(positive), matrix.index(matrix.negative_of(positive) or "")
+    cells = [yes, yes, yes, no, no, no], [yes, no, none, yes, no, none]
+    counts = (
+        (each.tp, each.dismissed, each.stray_positives, each.fp, each.tn, each.stray_negatives) for each in held_out
+    )
+    return [matrix.with_counts(*cells, each) for each in counts]
+
+
+def _tuned_threshold(results: Results) -> Threshold | None:
     threshold = results.tabulation.threshold
-    if threshold is None or (tuning := threshold.tuning) is None or results.edit is not None or results.groups:
+    if threshold is None or threshold.tuning is None or results.edit is not None:
         return None
-    if tuning.selection() is not results.selection or tuning.positive != results.positive:
-        return None
-    return _choice(tuning, threshold.value, threshold.owner)
+    return threshold if threshold.tuning.selection() is results.selection else None
+
+
+class _CrossValidation(NamedTuple):
+    positive: str
+    """The class that the counts are for."""
+    is_confidence: bool
+    here: Outcomes
+    held_out: list[Outcomes]
+
+
+@cached_on_owner
+def _cross_validation(tuning: Tuning, threshold: float, owner: str) -> _CrossValidation:
+    """It takes a hundred searches to cross-validate one, so that waits until the values are wanted."""
+    selection = tuning.selection()
+    assert selection is not None
+    tuned = Results(Tabulation(selection, Threshold(threshold, owner)), tuning.positive)
+    tuner = _tuner(tuned)
+    held_out = tuner.held_out(tuning.goal, threshold)
+    return _CrossValidation(tuned.positive or owner, tuner.scores.confidence, tuner.at(threshold), held_out)
 
 
 @cached_on_owner
 def _choice(tuning: Tuning, threshold: float, owner: str) -> ThresholdChoice:
-    """It takes a hundred searches to cross-validate one, so that waits until the values are wanted."""
-    goal, selection = tuning.goal, tuning.selection()
-    assert selection is not None
-    tuner = _tuner(Results(Tabulation(selection, Threshold(threshold, owner)), tuning.positive))
-    here, held_out = tuner.at(threshold), tuner.held_out(goal, threshold)
+    goal, (_, is_confidence, here, held_out) = tuning.goal, _cross_validation(tuning, threshold, owner)
     usual = [COVERAGE, KEPT_ACCURACY]
-    if not tuner.scores.confidence:
+    if not is_confidence:
         usual = [_quantity("recall", False), _quantity("precision", False), ALERTS]
     values = {each.id: _achieved(each, here, held_out) for each in (*goal.quantities, *usual)}
     missed = [str(limit) for limit in goal.limits if _misses(limit, values[limit.quantity.id].cross_validated)]

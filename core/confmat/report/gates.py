@@ -7,9 +7,10 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from confmat.analysis.provenance import positive_is_a_guess
+from confmat.analysis.provenance import positive_is_a_guess, provenance_of
 from confmat.analysis.results import Results
 from confmat.errors import InputError, Option, did_you_mean
+from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Evidence, Metric, measure
 from confmat.metrics.definitions.class_metric import ClassMetric
 from confmat.metrics.definitions.entity_metrics import ENTITY_METRICS
@@ -52,14 +53,49 @@ class Gate(Requirement):
         if self.label != EVERY:
             results = self._for_class(results, None if sliced else self.label)
         baseline, notes = self._usable(baseline, results)
+        held_out = self._held_out(results, baseline, is_sliced=sliced is not None)
+        if held_out:
+            notes = [*notes, "The threshold was chosen on these rows, so the gates test the cross-validated values."]
         if sliced:
             return self._check_slices(results, baseline, *sliced, notes)
         if self.label == EVERY:
-            return self._check_classes(results, baseline, notes)
+            return self._check_classes(results, baseline, notes, held_out)
         before = None
         if baseline is not None:
             before = self._read(self._with_same_positive(baseline, results), self.label, self.baseline_end)
-        return replace(self._judged(self._read(results, self.label, self.end), before), notes=notes)
+        now = self._cross_validated(self._read(results, self.label, self.end), results, held_out)
+        return replace(self._judged(now, before), notes=notes)
+
+    def _held_out(self, results: Results, baseline: Results | None, is_sliced: bool) -> list[ConfusionMatrix]:
+        """The matrices to test in place of one that its own threshold flatters. Two tuned models compare as they are."""
+        if self.metric is None or self.metric.needs_scores or provenance_of(results).threshold is None:
+            return []
+        from confmat.analysis.thresholds import held_out_matrices, is_tuned
+
+        if not is_tuned(results) or (baseline is not None and is_tuned(baseline)):
+            return []
+        matrices = [] if is_sliced else held_out_matrices(results)
+        if not matrices:
+            raise InputError(
+                *named(self.text),
+                " would be tested on the rows that chose the threshold, and has no cross-validated value."
+                " Choose the threshold on other rows, and give it with ",
+                Option("threshold"),
+                ".",
+            )
+        return matrices
+
+    def _cross_validated(self, reading: _Reading, results: Results, held_out: Sequence[ConfusionMatrix]) -> _Reading:
+        """The mean value on the held-out rows. An end of the interval moves as far as the value does."""
+        if not held_out or self.metric is None or reading.value is None:
+            return reading
+        found = (measure(self.metric, Evidence(matrix, results.positive)).value for matrix in held_out)
+        values = [value for value in found if value is not None]
+        if not values:
+            return _Reading(None, f"{self.metric.name} is undefined on the held-out rows.", reading.rows)
+        mean, own = sum(values) / len(values), results.value(self.metric.id)
+        moved = mean if self.end is None or own is None else reading.value + mean - own
+        return reading._replace(value=min(max(moved, self.metric.low), self.metric.high))
 
     def _usable(self, baseline: Results | None, results: Results) -> tuple[Results | None, list[str]]:
         """The baseline if this gate needs one, and a note on how it differs."""
@@ -86,14 +122,16 @@ class Gate(Requirement):
 
     # Classes
 
-    def _check_classes(self, results: Results, baseline: Results | None, notes: list[str]) -> Check:
+    def _check_classes(
+        self, results: Results, baseline: Results | None, notes: list[str], held_out: Sequence[ConfusionMatrix]
+    ) -> Check:
         """Every class with true rows here or in the baseline, and every class that the user listed."""
         now, then = self._classes(results), [] if baseline is None else self._classes(baseline)
-        listed_by_user = [] if results.groups or results.is_one_against_rest else results.matrix.ordered
+        listed_by_user = [] if results.is_one_against_rest else results.matrix.ordered
         has_rows, had_rows = set(now), set(then)
         parts = []
         for label in dict.fromkeys([*now, *then, *([] if self.metric in ENTITY_METRICS else listed_by_user)]):
-            own = self._read_class(results, label, self.end) if label in has_rows else self._without_rows
+            own = self._read_class(results, label, self.end, held_out) if label in has_rows else self._without_rows
             before = None
             if baseline is not None:
                 before = (
@@ -122,9 +160,14 @@ class Gate(Requirement):
         entries = {} if entities is None else entity_entries(entities)
         return [name for name, entry in entries.items() if entry["support"]]
 
-    def _read_class(self, results: Results, label: str, end: str | None) -> _Reading:
+    def _read_class(
+        self, results: Results, label: str, end: str | None, held_out: Sequence[ConfusionMatrix] = ()
+    ) -> _Reading:
         results = self._for_class(results, label)
-        reading, evidence = self._read(results, label, end), results.counts_evidence
+        reading, evidence = (
+            self._cross_validated(self._read(results, label, end), results, held_out),
+            results.counts_evidence,
+        )
         if self.metric is None:
             return reading
         if self.metric in ENTITY_METRICS and evidence.entities is not None:

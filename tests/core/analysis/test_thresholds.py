@@ -158,3 +158,31 @@ def test_one_positive_row_cannot_be_cross_validated():
 def test_a_goal_that_cannot_be_met_says_why(best, limits, message):
     with pytest.raises(InputError, match=message):
         evaluate(TWELVE).at_best_threshold(best, limits)
+
+
+@pytest.fixture
+def tuned_on_noise():
+    random = np.random.default_rng(3)
+    rows = {"actual": random.integers(0, 2, 60), "prob": random.random(60), "site": ["a", "b"] * 30}
+    return evaluate(pd.DataFrame(rows)).at_best_threshold("mcc")
+
+
+@pytest.mark.filterwarnings("ignore:The threshold was chosen on these rows")
+def test_a_gate_tests_the_cross_validated_values(tuned_on_noise):
+    tuned, table = tuned_on_noise, tuned_on_noise.threshold_table()
+    flattered, held_out = table.loc["mcc", ["value", "cross_validated"]]
+    assert flattered > held_out + 0.05
+    assert tuned.failures(f"mcc>={held_out + 0.001}") and not tuned.failures(f"mcc>={held_out - 0.001}")
+    low = tuned.interval("mcc")[0] + held_out - flattered
+    assert tuned.failures(f"mcc.low>={low + 0.001}") and not tuned.failures(f"mcc.low>={low - 0.001}")
+    recall = table.loc["recall", "cross_validated"]
+    assert tuned.failures(f"recall[1]>={recall + 0.001}") and not tuned.failures(f"recall[1]>={recall - 0.001}")
+    assert f"{recall:.3f}" in tuned.failures("recall[*]>=1")[0]
+    assert not tuned.failures("mcc>=baseline", baseline=tuned)
+    assert not tuned.at_threshold(tuned.threshold).failures(f"mcc>={flattered - 0.001}")
+
+
+def test_a_gate_with_no_cross_validated_value_is_refused(tuned_on_noise):
+    with pytest.raises(InputError, match="rows that chose the threshold"):
+        tuned_on_noise.failures("recall[site=*]>=0.1")
+    assert not tuned_on_noise.failures("roc_auc[site=*]>=0.1", "n>=60")
