@@ -67,7 +67,7 @@ class Gate(Requirement):
         return replace(self._judged(now, before), notes=notes)
 
     def _held_out(self, results: Results, baseline: Results | None, is_sliced: bool) -> list[ConfusionMatrix]:
-        """The matrices to test in place of one that its own threshold flatters. Two tuned models compare as they are."""
+        """The matrices to test in place of one that its threshold flatters. Two tuned models compare as they are."""
         if self.metric is None or self.metric.needs_scores or provenance_of(results).threshold is None:
             return []
         from confmat.analysis.thresholds import held_out_matrices, is_tuned

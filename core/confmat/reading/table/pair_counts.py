@@ -123,14 +123,7 @@ def _count_in_sql(
     # What the sample shows already is not looked for in every row.
     may_vary = [name for name in watched if not _varies(table.sample[name])]
     may_repeat = [name for name in ids if not _is_seen_to_repeat(table, name, may_vary != list(watched))]
-    for column in may_vary:
-        measures += [f"coalesce({end}({identifier(column)})::VARCHAR, '')" for end in ("min", "max")]
-    # Hashing samples whole ids, so their repeats show wherever they lie, at little cost.
-    step = _ONE_ID_IN if table.size is None else 1 + table.size // _SAMPLED_IDS
-    for name in map(identifier, may_repeat):
-        sampled = f"FILTER (hash({name}) <= {(2**64 - 1) // step}::UBIGINT AND {name} IS NOT NULL)"
-        # As text, since a list for each pair would become an array of its own, even where it is empty.
-        measures.append(f"coalesce(array_to_string(list(hash({name})) {sampled}, ' '), '')")
+    measures += _watching_sql(table, may_vary, may_repeat)
     inner = ", ".join(f'{measure} AS "§{place}"' for place, measure in enumerate(measures))
     outer = ", ".join(f'"§{place}"' for place in range(len(measures)))
     texts = (table.text(name) if name else "''" for name in (actual, predicted, marks))
@@ -140,12 +133,28 @@ def _count_in_sql(
     )
     if weight:
         _check_weights(weight[0], rest.pop(0), truths)
-    extremes = {name: [*rest.pop(0), *rest.pop(0)] for name in may_vary}
-    hashes = {name: " ".join(rest.pop(0)).split() for name in may_repeat}
-    varying = tuple(name for name in watched if name not in extremes or _varies(extremes[name]))
-    repeating = tuple(name for name in ids if name not in hashes or _repeats(hashes[name]))
+    constant = [name for name in may_vary if not _varies([*rest.pop(0), *rest.pop(0)])]
+    unique = [name for name in may_repeat if not _repeats(" ".join(rest.pop(0)).split())]
+    varying, repeating = _without(watched, constant), _without(ids, unique)
     tally = PairCounts.of(truths.tolist(), predictions.tolist(), counts)
     return replace(tally, varying=varying, repeating=repeating, marks=tuple(marked.tolist()) if marks else ())
+
+
+def _watching_sql(table: Table, columns: Sequence[str], ids: Sequence[str]) -> list[str]:
+    """Aggregates for each column's lowest and highest value, and then for a sample of each id's hashes."""
+    extremes = [f"coalesce({end}({identifier(name)})::VARCHAR, '')" for name in columns for end in ("min", "max")]
+    # Hashing samples whole ids, so their repeats show wherever they lie, at little cost.
+    highest = (2**64 - 1) // (_ONE_ID_IN if table.size is None else 1 + table.size // _SAMPLED_IDS)
+    hashes = (
+        f"list(hash({name})) FILTER (hash({name}) <= {highest}::UBIGINT AND {name} IS NOT NULL)"
+        for name in map(identifier, ids)
+    )
+    # As text, since a list for each pair would become an array of its own, even where it is empty.
+    return [*extremes, *(f"coalesce(array_to_string({each}, ' '), '')" for each in hashes)]
+
+
+def _without(names: Sequence[str], others: Sequence[str]) -> tuple[str, ...]:
+    return tuple(name for name in names if name not in others)
 
 
 def _check_weights(column: str, faults: Sequence[str], truths: Sequence[str]) -> None:
