@@ -15,7 +15,7 @@ FEATURES = """
     confmat.records.causes confmat.records.models confmat.report.causes confmat.report.gate_sections
     confmat.report.gates confmat.report.requirements confmat.report.safeguards confmat_tui.explorer.classes
     confmat_tui.explorer.compare confmat_tui.explorer.rows confmat_tui.explorer.slices confmat_tui.explorer.threshold
-    confmat_tui.explorer.why confmat_tui.lessons numpy.ma
+    confmat_tui.explorer.why confmat_tui.lessons duckdb numpy.ma
 """.split()
 
 REPORT = """

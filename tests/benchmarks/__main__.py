@@ -5,12 +5,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import api, app, jobs, report, why, wide
+from tests.benchmarks import api, app, jobs, report, small_calls, why, wide
 from tests.benchmarks.files import Files
 
 PARTS = {
     "report": report.against_peers,
     "api": api.against_peers,
+    "small": small_calls.against_peers,
     "app": app.in_a_terminal,
     "scale": report.at_scale,
     "inputs": jobs.of_inputs,

@@ -132,6 +132,7 @@ def test_a_quote_within_a_cell_does_not_hide_one_that_opens_the_next(tmp_path):
 )
 def test_a_footer_leaves_the_scan_to_duckdb(footer, bad_lines, tmp_path, monkeypatch):
     monkeypatch.setattr(Table, "of_rows", None)
+    monkeypatch.setattr(Source, "is_tiny", False)
     path = write(tmp_path / "input", MANY + footer)
     results = open_file(path, skip_bad_rows=True)
     assert (results.n, left_out(results)) == (10_000, bad_lines)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -137,9 +138,10 @@ def column_options(command: Command) -> Command:
 
 
 def request_from(values: dict[str, Any]) -> Request:
-    from confmat.reading.table.workspace import connect_ahead
+    if not all(map(_is_read_in_python, values["files"])):
+        from confmat.reading.table.workspace import connect_ahead
 
-    connect_ahead()
+        connect_ahead()
     from confmat.analysis.request import Request, split_labels
     from confmat.reading.options import ReadOptions
 
@@ -152,6 +154,16 @@ def request_from(values: dict[str, Any]) -> Request:
         values["files"] = (str(sample_path(sample)), *values["files"])
     reading = {name: values.pop(name) for name in ReadOptions.__struct_fields__ if name in values}
     return Request(options=ReadOptions(**reading), **values)
+
+
+def _is_read_in_python(name: str) -> bool:
+    """True for a small file of delimited text, which may well need no database."""
+    from confmat.reading.table.limits import HELD_CHARACTERS
+
+    try:
+        return name.lower().endswith((".csv", ".tsv", ".txt")) and Path(name).stat().st_size < HELD_CHARACTERS
+    except (OSError, ValueError):
+        return False
 
 
 def _expand_wildcards(name: str) -> list[str]:

@@ -74,9 +74,9 @@ class ExplorerScreen(SessionScreen):
             await self.do_view("compare")
 
     def _copy_rows_in_the_background(self) -> None:
-        """A large file is counted where it lies. Copying its rows now makes opening or filtering them quick later."""
+        """A large file is counted where it lies, and a small one in Python. Copying its rows makes filters quick."""
         rows = self.results.dataset.rows
-        if rows is not None and rows.loaded.table.size is None:
+        if rows is not None and (rows.loaded.table.size is None or rows.loaded.table.held):
             job = Job.start(lambda: cache_column_kinds(rows.loaded.materialize()), delay=0.3)
             self.jobs.run("copying rows", job, done=lambda _: None, failed=lambda _: None)
 

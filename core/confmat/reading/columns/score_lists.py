@@ -70,7 +70,7 @@ def _lists_by_column(table: Table, asked: tuple[str, ...]) -> dict[str, list[lis
         for name in table.columns
         if vocabulary.names_output(name) or vocabulary.names_answer(name) or name in asked
     )
-    return {name: lists for name in named if (lists := _score_lists(table.sample[name]))}
+    return {name: lists for name in named if not table.is_number(name) and (lists := _score_lists(table.sample[name]))}
 
 
 def _score_lists(values: Sequence[str]) -> list[list[float]]:

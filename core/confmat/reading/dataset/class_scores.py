@@ -11,7 +11,7 @@ from confmat.metrics.arithmetic import as_doubles
 from confmat.reading.columns.score_columns import ScoreColumns
 from confmat.reading.columns.score_lists import numbers_sql
 from confmat.reading.dataset.checks import NeedsWholeTable
-from confmat.reading.table.held import Numbers, Places
+from confmat.reading.table.held import HeldColumn, Numbers, Places
 from confmat.reading.table.score_arrays import ArrayType, empty_scores
 from confmat.reading.table.sql import identifier
 from confmat.reading.table.table import Table
@@ -33,7 +33,7 @@ def read_class_scores(table: Table, scores: ScoreColumns, size: int) -> np.ndarr
 
 def _of_columns(table: Table, names: Sequence[str], size: int) -> np.ndarray:
     is_float32 = all(table.types[name] == "FLOAT" for name in names)
-    held = [column.array for column in map(table.held.get, names) if isinstance(column, Numbers)]
+    held = [numbers for name in names if table.held and (numbers := _in_memory(table.held[name])) is not None]
     columns = held if len(held) == len(names) else _fetch_numbers(table, names)
     _check_size(len(columns[0]), size)
     found = empty_scores(size, len(names), is_float32)
@@ -41,6 +41,10 @@ def _of_columns(table: Table, names: Sequence[str], size: int) -> np.ndarray:
         column = columns.pop()
         found[:, len(columns)] = column if column.dtype == found.dtype else as_doubles(column)
     return found
+
+
+def _in_memory(column: HeldColumn) -> np.ndarray | None:
+    return column.array if isinstance(column, Numbers) else column.parsed_numbers()
 
 
 def _fetch_numbers(table: Table, names: Sequence[str]) -> list[np.ndarray]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from confmat.errors import InputError
 from confmat.reading.crosstab.counted import CountedMatrix, bundled, from_square
 from confmat.reading.crosstab.find import find_matrices
-from confmat.reading.table.header import HEAD_ROWS, Row, filler_condition, find_start
+from confmat.reading.table.header import HEAD_ROWS, Row, find_start, with_filler
 from confmat.reading.table.source import Source
 from confmat.reading.table.table import Table
 from confmat.structs import replace
@@ -16,7 +16,7 @@ def table_of_cells(source: Source, rows: Sequence[Row]) -> Table:
     start = find_start(rows[:HEAD_ROWS], source.options.named_columns)
     header = rows[start.row] if start.has_header else None
     table = Table.of_rows(source.workspace, header or [""] * len(rows[0]), rows[start.row + start.has_header :])
-    return replace(table, has_header=start.has_header, filler=filler_condition(table, header, source.one_side))
+    return with_filler(replace(table, has_header=start.has_header), header, source.one_side)
 
 
 def read_lists(source: Source, rows: Sequence[Row]) -> Table | CountedMatrix:

@@ -1,4 +1,4 @@
-"""Delimited text. Python settles the dialect from the first lines, and DuckDB scans the rest under it."""
+"""Delimited text. Python settles the dialect from the first lines, and DuckDB scans a large file under it."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from confmat.reading.crosstab.counted import CountedMatrix, MatricesUnclear, bun
 from confmat.reading.formats.aligned import aligned_rows, unwrapped
 from confmat.reading.formats.dialect import SPACES, WHOLE_LINE, Dialect, Record, dialects_of
 from confmat.reading.formats.footer import names_summary, reads_as_summary, summary_findings
-from confmat.reading.table.header import HEAD_ROWS, Row, Start, filler_condition, find_start, is_blank, usual_width
+from confmat.reading.table.header import HEAD_ROWS, Row, Start, find_start, is_blank, usual_width, with_filler
 from confmat.reading.table.limits import MAX_LINE_BYTES, check_columns
 from confmat.reading.table.source import HEAD_CHARACTERS, BadRows, MalformedRow, Source
 from confmat.reading.table.sql import literal
@@ -228,11 +228,12 @@ def _table(source: Source, layout: _Layout) -> Table:
     is_from_r = layout.dialect.quotes_all_text(layout.lines[layout.records[layout.start.row].line - 1 :])
     if is_from_r and source.contains(b"NA"):
         layout = replace(layout, dialect=replace(layout.dialect, bare_na=True))
-    table = _scanned(source, layout) if _duckdb_can_scan(source, layout) else _parsed(source, layout)
+    is_scanned = not source.is_tiny and _duckdb_can_scan(source, layout)
+    table = _scanned(source, layout) if is_scanned else _parsed(source, layout)
     # A row of R's missing values is a case with no truth, and not an empty row.
     has_missing_rows = layout.dialect.bare_na and source.contains(f"NA{layout.dialect.separator}NA".encode())
-    filler = filler_condition(table, layout.header, keep_blanks=source.one_side or has_missing_rows)
-    return replace(table, has_header=layout.start.has_header, filler=filler, separator=layout.dialect.separator)
+    table = with_filler(table, layout.header, keep_blanks=source.one_side or has_missing_rows)
+    return replace(table, has_header=layout.start.has_header, separator=layout.dialect.separator)
 
 
 def _duckdb_can_scan(source: Source, layout: _Layout) -> bool:
@@ -340,7 +341,7 @@ def _parsed_rows(source: Source, layout: _Layout, bad_rows: BadRows, footer: dic
     first = layout.records[start.row]
     skipped = first.line - 1 + (first.lines if start.has_header else 0)
     lines = islice(source.lines(), skipped, None)
-    for record in dialect.records(lines, source.options.watch, layout.shape.is_broken):
+    for record in dialect.records(lines, source.options.watch, lambda cells: layout.shape.is_broken(cells)):
         cells = record.cells
         if cells is None:
             if dialect.separator == "\t":

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from confmat.reading import vocabulary
-from confmat.reading.table.header import filler_condition
+from confmat.reading.table.header import with_filler
 from confmat.reading.table.limits import MAX_LINE_BYTES, check_columns
 from confmat.reading.table.nested import KeyPath, Record, flattened
 from confmat.reading.table.source import BadRows, Source
@@ -115,7 +115,7 @@ def _parsed(source: Source, paths: Sequence[KeyPath]) -> Table:
 
 
 def _without_blanks(source: Source, table: Table) -> Table:
-    return replace(table, filler=filler_condition(table, None, source.one_side))
+    return with_filler(table, None, source.one_side)
 
 
 def records_of(lines: Iterable[str], bad_rows: BadRows) -> Iterator[Record]:

@@ -5,10 +5,14 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from confmat.reading import vocabulary
+from confmat.reading.table.coding import Coded
 from confmat.reading.table.sql import identifier, literal
 from confmat.reading.table.table import Table
 from confmat.reading.values import as_number, looks_missing, match_key
+from confmat.structs import replace
 
 Row = Sequence[str]
 
@@ -84,7 +88,31 @@ def blank_condition(table: Table) -> str:
     return f"if({starts_with_ink}, false, trim(concat({', '.join(columns)}), {_SPACES}) = '')"
 
 
-def filler_condition(table: Table, header: Row | None, keep_blanks: bool = False) -> str | None:
+def with_filler(table: Table, header: Row | None, keep_blanks: bool = False) -> Table:
+    """The table with the condition for its rows that are nothing. A table in memory that has none needs no query."""
+    filler, own = _filler_condition(table, header, keep_blanks), table.in_memory
+    if own and not _may_have_filler([column.coded for column in own.columns.values()], header):
+        own = own._replace(clear_of=filler)
+    return replace(table, filler=filler, in_memory=own)
+
+
+def _may_have_filler(columns: Sequence[Coded], header: Row | None) -> bool:
+    """False if each row has some letter or digit, and one of the header's first names is in no cell below it."""
+    if header and all(_is_in(name, column) for name, column in zip(header[:8], columns, strict=False)):
+        return True
+    is_blank_so_far = np.ones(len(columns[0]), bool)
+    for column in columns:
+        is_blank_so_far &= np.array([not any(map(str.isalnum, text)) for text in column.texts])[column.codes]
+        if not is_blank_so_far.any():
+            return False
+    return True
+
+
+def _is_in(name: str, column: Coded) -> bool:
+    return name.strip().casefold() in "\n".join(column.texts).casefold()
+
+
+def _filler_condition(table: Table, header: Row | None, keep_blanks: bool) -> str | None:
     """SQL for the rows that are nothing: empty ones, and the header again where files were joined end to end."""
     conditions = [] if keep_blanks else [blank_condition(table)]
     named = [(identifier(name), cell.strip()) for name, cell in zip(table.columns, header or (), strict=False)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,6 +17,7 @@ from confmat.reading.table.coding import Coded, library_of, number_texts, plain_
 from confmat.reading.table.score_arrays import ArrayType
 
 _WHOLE_TYPES = {1: "TINYINT", 2: "SMALLINT", 4: "INTEGER", 8: "BIGINT"}
+_PLAIN_NUMBER = re.compile(r"-?[0-9]{1,30}(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?|nan|NaN")
 _NOTHING = ("NoneType", "NAType")
 _MOST_IDS_SOUGHT = 2_000
 
@@ -43,6 +45,10 @@ class HeldColumn(ABC):
     def numbers(self) -> Floats | None:
         """The values, with NaN for a missing one. None unless they are stored as numbers."""
         return None
+
+    def parsed_numbers(self) -> Floats | None:
+        """The same as `numbers`, and also for text that is plain to read. None leaves it to `Table.number`."""
+        return self.numbers()
 
     def repeats(self) -> bool:
         """Whether a value comes twice."""
@@ -119,6 +125,12 @@ class Texts(HeldColumn):
 
     def _code(self) -> Coded:
         return self._coded
+
+    def parsed_numbers(self) -> Floats | None:
+        texts = ["nan" if text in ("", "NA") else text for text in self._coded.texts]
+        if not all(map(_PLAIN_NUMBER.fullmatch, texts)):
+            return None
+        return np.array(list(map(float, texts)))[self._coded.codes]
 
 
 class ArrowTexts(HeldColumn):

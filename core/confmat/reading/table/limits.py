@@ -6,6 +6,8 @@ MAX_CLASSES = 50_000
 MAX_COLUMNS = 10_000
 MAX_LINE_BYTES = 16 * 2**20
 MAX_WHOLE_BYTES = 2**30
+HELD_CHARACTERS = 2**18
+"""No refusal: a table of up to this much text is read in Python, in less time than DuckDB takes to start."""
 
 
 class OverLimit(InputError):

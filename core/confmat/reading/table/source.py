@@ -15,7 +15,7 @@ from typing import IO
 from confmat.errors import InputError, Option
 from confmat.finding import Finding
 from confmat.reading.options import ReadOptions
-from confmat.reading.table.limits import MAX_LINE_BYTES, check_whole_size, long_line
+from confmat.reading.table.limits import HELD_CHARACTERS, MAX_LINE_BYTES, check_whole_size, long_line
 from confmat.reading.table.workspace import Workspace
 from confmat.structs import Frozen, replace
 from confmat.task import current_task
@@ -76,6 +76,11 @@ class Source(Frozen):
     def is_small(self) -> bool:
         """Small enough to be read whole before anything is decided about it."""
         return self.size < KEEP_BELOW_BYTES
+
+    @property
+    def is_tiny(self) -> bool:
+        """Small enough to be held in memory, so that DuckDB need not start."""
+        return self.is_small and self.size < HELD_CHARACTERS and not self.part
 
     @property
     def may_be_counted(self) -> bool:

@@ -1,6 +1,7 @@
 """Users' text, made safe to stand in SQL."""
 
 import glob
+import json
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -18,6 +19,12 @@ def literal(text: str) -> str:
 
 def literals(texts: Iterable[str]) -> str:
     return f"[{', '.join(map(literal, texts))}]::VARCHAR[]"
+
+
+def unnested(texts: Iterable[str]) -> str:
+    """A column of these texts, with NULL for an empty one. DuckDB parses JSON far sooner than a list of literals."""
+    listing = literal(json.dumps([text or None for text in texts], ensure_ascii=False))
+    return f"unnest(from_json({listing}, '[\"VARCHAR\"]'))"
 
 
 def double(number: float) -> str:

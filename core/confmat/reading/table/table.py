@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import csv
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,17 +17,15 @@ from confmat.finding import Finding
 from confmat.matrix import Floats, Indexes
 from confmat.metrics.arithmetic import cached_on_owner
 from confmat.reading.table.coding import Coded
-from confmat.reading.table.limits import MAX_LINE_BYTES, check_columns
+from confmat.reading.table.held import HeldColumn, Sample, Texts
+from confmat.reading.table.limits import HELD_CHARACTERS, MAX_LINE_BYTES, check_columns
 from confmat.reading.table.score_arrays import ArrayType
-from confmat.reading.table.sql import ROW, file_literal, identifier, literal, unique_names
+from confmat.reading.table.sql import ROW, file_literal, identifier, literal, unique_names, unnested
 from confmat.reading.table.workspace import Workspace
 from confmat.reading.vocabulary import squashed
 from confmat.structs import Frozen, field, replace
 from confmat.task import current_task
 from confmat.text import listed, quoted
-
-if TYPE_CHECKING:
-    from confmat.reading.table.held import HeldColumn
 
 SAMPLE_ROWS = 2_000
 SAMPLE_CELLS = 100_000
@@ -49,7 +47,12 @@ class StatedColumns(NamedTuple):
 class InMemory(NamedTuple):
     sql: str
     """The relation that has just these columns' rows. A table that is derived from it has another."""
+    stored: str
+    """The table in DuckDB that they become when a query needs them."""
     columns: Mapping[str, HeldColumn]
+    size: int
+    clear_of: str | None = None
+    """A filler that is known to pick out none of the rows."""
 
 
 class Table(Frozen, eq=False):
@@ -101,17 +104,33 @@ class Table(Frozen, eq=False):
 
     @classmethod
     def of_rows(cls, workspace: Workspace, names: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
-        """Rows that Python parsed, streamed through a temporary file so that memory stays flat."""
+        """Rows that Python parsed. A few are held in memory. More go through a temporary file, so memory stays flat."""
         check_columns(len(names))
-        path, task = workspace.temporary_path(), current_task()
+        rest = iter(rows)
+        first, is_all = _first_rows(rest)
+        if is_all and first and set(map(len, first)) == {len(names)}:
+            return cls._of_few_rows(workspace, unique_names(names), first)
+        path, task, rest = workspace.temporary_path(), current_task(), chain(first, rest)
         with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
             writer = csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator="\n")
-            rest = iter(rows)
             while batch := list(islice(rest, 100)):
                 task.check()
                 writer.writerows(batch)
         dialect = "header = false, delim = ',', quote = '\"', escape = '\"', new_line = '\\n'"
         return cls.of_csv(workspace, path, names, dialect)
+
+    @classmethod
+    def _of_few_rows(cls, workspace: Workspace, names: Sequence[str], rows: Sequence[Sequence[str]]) -> Table:
+        columns = {name: Texts(Coded.of(cells)) for name, cells in zip(names, zip(*rows, strict=True), strict=True)}
+
+        def select() -> str:
+            # As text in the query, because a small file's report must not wait for PyArrow to be imported.
+            listed_cells = (unnested(columns[name].coded.values()) for name in names)
+            return "SELECT " + ", ".join(f"{cells} AS c{place}" for place, cells in enumerate(listed_cells))
+
+        stored = workspace.store_later(select)
+        sql = f"(SELECT {_under_own_names(names)} FROM {stored})"
+        return cls(workspace, sql, dict.fromkeys(names, "VARCHAR"), in_memory=InMemory(sql, stored, columns, len(rows)))
 
     @classmethod
     def of_held(cls, workspace: Workspace, columns: Mapping[str, HeldColumn], size: int) -> Table:
@@ -123,9 +142,10 @@ class Table(Frozen, eq=False):
             return pyarrow.table({place: columns[name].as_arrow() for name, place in _stored_names(columns).items()})
 
         check_columns(len(columns))
-        sql = _numbered(workspace.store_later(as_arrow), columns)
+        stored = workspace.store_later(as_arrow)
+        sql = _numbered(stored, columns)
         types = {name: column.kind for name, column in columns.items()}
-        return cls(workspace, sql, types, size=size, in_memory=InMemory(sql, columns))
+        return cls(workspace, sql, types, size=size, in_memory=InMemory(sql, stored, columns, size))
 
     @classmethod
     def of_labels(cls, workspace: Workspace, labels: Iterable[str]) -> Table:
@@ -137,7 +157,7 @@ class Table(Frozen, eq=False):
 
     @property
     def held(self) -> Mapping[str, HeldColumn]:
-        """The columns, if the table was made of arrays and is as it was made. Otherwise empty."""
+        """The columns, if this materialized table was made in memory and is as it was made. Otherwise empty."""
         own = self.in_memory
         return own.columns if own and own.sql == self.sql and self.size is not None else {}
 
@@ -162,6 +182,9 @@ class Table(Frozen, eq=False):
 
     def is_text(self, column: str) -> bool:
         return self.types[column] == "VARCHAR"
+
+    def is_number(self, column: str) -> bool:
+        return self.types[column].endswith(("INT", "INTEGER", "FLOAT", "DOUBLE"))
 
     def text(self, column: str) -> str:
         """SQL for a column as text, with '' where it is missing."""
@@ -198,7 +221,7 @@ class Table(Frozen, eq=False):
     @cached_on_owner
     def numbers(self, columns: tuple[str, ...]) -> Floats:
         """These columns of a materialized table side by side, with NaN where there is no finite number."""
-        found = [self.held[name].numbers() for name in columns] if self.held else [None]
+        found = [self.held[name].parsed_numbers() for name in columns] if self.held else [None]
         arrays = [array for array in found if array is not None]
         if len(arrays) < len(found):
             arrays = self.arrays([f"coalesce({self.number(name)}, 'nan')" for name in columns])
@@ -290,6 +313,9 @@ class Table(Frozen, eq=False):
         if self.widened:
             wide = self.widened()
             return replace(self, sql=wide.sql, types=wide.types, widened=None).materialize()
+        if (own := self.in_memory) and own.sql == self.sql and self.filler in (None, own.clear_of):
+            sql = _numbered(own.stored, self.types)
+            return replace(self, sql=sql, filler=None, size=own.size, in_memory=own._replace(sql=sql))
         places = {identifier(name): place for name, place in _stored_names(self.types).items()}
         stored = self.workspace.store(
             f"SELECT {', '.join(f'{name} AS {place}' for name, place in places.items())} FROM {self.sql}"
@@ -312,8 +338,6 @@ class Table(Frozen, eq=False):
             rows = ((rows + rows * _GOLDEN_RATIO % 1) * (self.size / wanted)).astype(np.int64)
             rows = rows[np.diff(rows, prepend=-1) > 0]
         if self.held:
-            from confmat.reading.table.held import Sample
-
             return Sample(self.held, rows)
         return dict(zip(self.columns, self.texts(self.columns, rows), strict=True))
 
@@ -323,6 +347,21 @@ def _stored_names(columns: Iterable[str]) -> dict[str, str]:
     return {name: f"c{place}" for place, name in enumerate(columns)}
 
 
+def _under_own_names(columns: Iterable[str]) -> str:
+    return ", ".join(f"{place} AS {identifier(name)}" for name, place in _stored_names(columns).items())
+
+
 def _numbered(stored: str, columns: Iterable[str]) -> str:
-    named = ", ".join(f"{place} AS {identifier(name)}" for name, place in _stored_names(columns).items())
-    return f"(SELECT rowid AS {ROW}, {named} FROM {stored})"
+    return f"(SELECT rowid AS {ROW}, {_under_own_names(columns)} FROM {stored})"
+
+
+def _first_rows(rows: Iterator[Sequence[object]]) -> tuple[list[list[str]], bool]:
+    """As many rows as are held in memory, as text, and whether they are all."""
+    first, size = [], 0
+    for row in rows:
+        cells = [cell if isinstance(cell, str) else "" if cell is None else str(cell) for cell in row]
+        first.append(cells)
+        size += len(cells) + sum(map(len, cells))
+        if size > HELD_CHARACTERS:
+            return first, False
+    return first, True

@@ -202,10 +202,10 @@ class Workspace:
         finally:
             del self._frames[frame]
 
-    def store_later(self, make_frame: Callable[[], object]) -> str:
-        """The name of a table, which is made of an Arrow table when a query first names it."""
+    def store_later(self, make: Callable[[], object]) -> str:
+        """The name of a table, which is stored when a query first names it. `make` gives a query or an Arrow table."""
         name = f"stored_{next(_serial)}_"
-        self._promised[name] = make_frame
+        self._promised[name] = make
         return name
 
     def discard(self, stored: str) -> None:
@@ -240,8 +240,9 @@ class Workspace:
     def _run(self, sql: str, fetch: Fetch[T]) -> T:
         with self._lock:
             for name in [name for name in self._promised if name in sql]:
-                frames = {"promised": self._promised[name]()}
-                self._execute(self._creating(name, "FROM promised"), _run_only, frames)
+                made = self._promised[name]()
+                select, frames = (made, {}) if isinstance(made, str) else ("FROM promised", {"promised": made})
+                self._execute(self._creating(name, select), _run_only, frames)
                 del self._promised[name]
         return self._execute(sql, fetch, self._frames)
 
