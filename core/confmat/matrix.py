@@ -55,14 +55,15 @@ class ConfusionMatrix(Frozen, eq=False):
         width = len(labels) + 1
         places = np.asarray(rows, dtype=np.int64) * width + np.asarray(columns, dtype=np.int64)
         weights = np.asarray(counts, dtype=np.float64)
-        if width * width <= max(_FEW_CELLS, len(places)):
-            sums = np.bincount(places, weights).astype(np.float64)
-            distinct = np.arange(len(sums))
+        if width * width <= max(_FEW_CELLS, 16 * len(places)):  # Counting is quicker than sorting.
+            sums = np.bincount(places, weights).astype(np.float64, copy=False)
+            cells = filled = np.flatnonzero(sums > 0)
         else:
             distinct, which = np.unique(places, return_inverse=True)
-            sums = np.bincount(which, weights, len(distinct)).astype(np.float64)
-        filled = sums > 0
-        arrays = (*np.divmod(distinct[filled], width), sums[filled])
+            sums = np.bincount(which, weights, len(distinct)).astype(np.float64, copy=False)
+            filled = np.flatnonzero(sums > 0)
+            cells = distinct[filled]
+        arrays = (*np.divmod(cells, width), sums[filled])
         for array in arrays:
             array.flags.writeable = False
         classes = labels if len(labels) == 2 else [labels[row] for row in np.bincount(arrays[0]).nonzero()[0].tolist()]

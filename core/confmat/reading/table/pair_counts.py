@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import count
 
 import numpy as np
 
@@ -187,5 +189,6 @@ def _repeats(values: Sequence[str]) -> bool:
 
 
 def _factorised(values: Sequence[str]) -> tuple[tuple[str, ...], Indexes]:
-    places = {value: place for place, value in enumerate(sorted(set(values)))}
-    return tuple(places), np.fromiter(map(places.__getitem__, values), np.int64, len(values))
+    places: dict[str, int] = defaultdict(count().__next__)
+    codes = np.fromiter(map(places.__getitem__, values), np.int64, len(values))
+    return _sorted(list(places), codes)

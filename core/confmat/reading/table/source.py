@@ -24,7 +24,7 @@ from confmat.text import counted
 STANDARD_INPUT = "-"
 HEAD_CHARACTERS = 64 * 1024
 KEEP_BELOW_BYTES = 4 * 2**20
-_CHUNK = 2**20
+_CHUNK = 2**18  # Small enough to stay in the processor's cache.
 _PLACES_SAMPLED = 32
 _COMPRESSION = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd"}
 
