@@ -42,7 +42,7 @@ class Word(StrEnum):
     ANSWER = (
         "output outputs response completion generated generation decision estimate estimated fitted assigned"
         " detected classified parsed extracted ai auto machine system baseline forest tree got hyp"
-        " recognized recognised chosen nb dt"
+        " recognized recognised nb dt"
     )
     PLAIN = (
         "value values clf test val name names id ids idx index of the is was has num int str encoded option"
@@ -52,12 +52,15 @@ class Word(StrEnum):
     RAW = "raw"
     PARSED = "parsed extracted"
     TOP = "top max"
-    DETAIL = "time timestamp date ms latency rank count len length tokens entropy reason explanation rationale version"
+    DETAIL = (
+        "time timestamp date ms latency rank count len length tokens entropy reason explanation rationale version"
+        " n has changed confident second"
+    )
     RIGHT = "correct correctly correctness right acc"
     WRONG = "wrong incorrect misclassified mistake"
     MAYBE_RIGHT = "ok match matches valid hit"
     MAYBE_WRONG = "error"
-    NO_SCORE = "threshold cutoff bleu rouge iou std stdev var entropy rank"
+    NO_SCORE = "threshold cutoff bleu rouge iou std stdev var entropy rank lower upper"
     INPUT = "input text prompt question query sentence title summary description"
     FEATURE = "sex gender male female age race married smoker " + INPUT
     ID = "id ids uid uuid guid qid idx key inst filename fname filepath path url"
@@ -103,6 +106,8 @@ _ID_ALONE = {
 }
 _COUNT_ALONE = {*"nrows numrows rowcount rows len size f0 count1 countstar".split()}
 _METRICS = {*"precision recall f1 f1score fscore accuracy support auc rocauc sensitivity specificity mcc kappa".split()}
+_NO_SCORES = {*"pvalue pval f1score zscore truescore actualscore goldscore".split()}
+_HELD_OUT = {*"ytest yval testy testvalue testvalues".split()}
 _OUTCOMES = {"truepositive": "tp", "falsenegative": "fn", "falsepositive": "fp", "truenegative": "tn"}
 
 # Chinese, Japanese and Korean leave no space after a word.
@@ -167,7 +172,7 @@ def truth_strength(name: str) -> Truth:
     parsed = parse(name)
     if remark := re.fullmatch(r"(.+?) +\(.*\s.*\)", name):  # label (1 for yes, 0 for no)
         return truth_strength(remark[1])
-    is_other = squashed(name) in ("iscorrect", "topclass", "toplabel")
+    is_other = squashed(name) in ("iscorrect", "topclass", "toplabel") or parsed.words[:1] == ("has",)
     if names_output(name) or outcome_name(name) or names_count(name) or parsed.rank or is_other:
         return Truth.NO
     if set(parsed.words) - Word.ANSWER.words <= _PLAIN and parsed.has(Word.TRUTH, Word.OFTEN_TRUTH):
@@ -185,7 +190,7 @@ def truth_strength(name: str) -> Truth:
 
 def _plain_strength(name: Name) -> Truth:
     is_right_answer = len(name.words) > 1 and name.words[0] in ("correct", "right")
-    if is_right_answer or name.words in (("y", "test"), ("y", "val")):
+    if is_right_answer or "".join(name.words) in _HELD_OUT:
         return Truth.SAID
     if name.has(Word.LABEL):
         return Truth.LABEL
@@ -195,7 +200,7 @@ def _plain_strength(name: Name) -> Truth:
 def says_truth(name: str) -> bool:
     """Whether the name could hardly be a prediction's, as "label" and "answer" could."""
     strength = truth_strength(name)
-    is_telling = parse(name).has(Word.TRUTH, Word.OFTEN_TRUTH) or "target" in words(name) or "targets" in words(name)
+    is_telling = parse(name).has(Word.TRUTH, Word.OFTEN_TRUTH) or "target" in squashed(name)
     return strength == Truth.SAID or (strength > Truth.NO and is_telling)
 
 
@@ -210,7 +215,6 @@ def names_answer(name: str) -> bool:
     return is_hinted or squashed(name) in ("result", "classification") or parsed.rank == 1
 
 
-@lru_cache(maxsize=2**16)
 def names_whole_answer(name: str) -> bool:
     """Whether it names a model or its answer and nothing else, unlike auto_pay or response_code."""
     parsed = parse(name)
@@ -218,23 +222,18 @@ def names_whole_answer(name: str) -> bool:
     return names_answer(name) and (parsed.has(Word.MODEL) or not is_partly)
 
 
+@lru_cache(maxsize=2**16)
 def names_score(name: str) -> bool:
-    if parse(name).has(Word.NO_SCORE) or squashed(name) in (
-        "pvalue",
-        "pval",
-        "f1score",
-        "zscore",
-        "truescore",
-        "actualscore",
-        "goldscore",
-    ):
-        return False
-    return parse(name).has(Word.SCORE, Word.CONFIDENCE) or names_logit(name)
+    is_other = parse(name).has(Word.NO_SCORE) or squashed(name) in _NO_SCORES
+    return not is_other and (parse(name).has(Word.SCORE, Word.CONFIDENCE) or names_logit(name))
 
 
 def names_logit(name: str) -> bool:
-    is_one_word = squashed(name) in ("margin", "decisionfunction", "logodds")
-    return is_one_word or "logit" in words(name) or "logits" in words(name)
+    return not {"logit", "logits"}.isdisjoint(words(name)) or squashed(name) in (
+        "margin",
+        "decisionfunction",
+        "logodds",
+    )
 
 
 def names_output(name: str) -> bool:
@@ -264,8 +263,12 @@ def is_nameless(name: str) -> bool:
 
 
 def is_placeholder(name: str) -> bool:
-    """Whether a program made the name up from the column's place."""
-    return is_nameless(name) or re.fullmatch(r"(V|X|Var|_c|column_|level_|f)?\d{1,4}", name) is not None
+    """Whether a program made the name up, from the column's place or for a count."""
+    return (
+        is_nameless(name)
+        or names_count(name)
+        or re.fullmatch(r"(V|X|Var|_c|column_|level_|f)?\d{1,4}", name) is not None
+    )
 
 
 def names_count(name: str) -> bool:
@@ -276,13 +279,6 @@ def names_count(name: str) -> bool:
 
 def names_sample_weight(name: str) -> bool:
     return squashed(name) in ("sampleweight", "sampleweights")
-
-
-@lru_cache(maxsize=2**16)
-def names_bookkeeping(name: str) -> bool:
-    """Whether it names a count, a weight, a run or an outcome such as TP, which is no class."""
-    is_run = parse(name).is_only(Word.FOLD, Word.SPLIT, Word.STEP, Word.REPEAT) and not truth_strength(name)
-    return is_run or names_count(name) or names_sample_weight(name) or outcome_name(name) is not None
 
 
 def names_run(name: str) -> bool:

@@ -163,6 +163,12 @@ CLEAR = """
     human_verdict:T judge_verdict:P judge_reasoning:text
     expected:T got:P passed:M
     label:T nb_enfants:flag prob:S
+    Test~Values:t Predicted~Values:p
+    label:T prev_prediction:Q prediction:P
+    label:T n_predictions:flag has_prediction:flag2 prediction_changed:flag pred:P
+    label:T pred_std:share pred_lower:N pred_mean:S
+    actual_result:T predicted_binary:P
+    fraud_label:T age:age pred:P
     prompt:text output_1:text expected:t response:prose
 """.strip().splitlines()
 
@@ -194,6 +200,13 @@ UNCLEAR = """
     id:id is_duplicate:flag predicted_spam:P
     id:id verified:flag label:P confidence:C
     question:text solution:t answer:p
+    label:T is_generated:flag score:S
+    clicked:flag2 conversion_prob:S
+    business_class:flag satisfied:T pred:P
+    manual_review:flag prediction:P
+    has_reference:flag pred:P
+    gold_member:flag churn_pred:P
+    output:t other:q prediction:p
 """.strip().splitlines()
 
 
@@ -300,6 +313,18 @@ def test_a_nameless_truth_must_go_with_the_output_in_either_sense(is_inverted):
 def test_a_nameless_truth_is_found_far_from_its_prediction():
     features = {f"q{place}x": kinds_of_values(place)["town"] for place in range(30)}
     assert reading({"animal": VALUES["t"], **features, "pred": VALUES["p"]}) == ("animal", "pred")
+
+
+def test_a_flag_that_may_be_the_decision_is_offered_beside_the_score():
+    with pytest.raises(ColumnsUnclear) as unclear:
+        roles_of(columns_of("label:T is_generated:flag score:S"))
+    assert [each.options[1].value for each in unclear.value.suggestions[:2]] == ["score", "is_generated"]
+
+
+@pytest.mark.parametrize("answers", [VALUES["flag"], [0] * ROWS])
+def test_a_useless_model_beside_a_well_named_truth_is_shown(answers):
+    assert reading({"actual_result": VALUES["T"], "final_pred": answers}) == ("actual_result", "final_pred")
+    assert reading({"churn": VALUES["T"], "prediction": answers}) == ("churn", "prediction")
 
 
 def test_text_with_a_truths_name_casts_no_doubt_on_the_classes():

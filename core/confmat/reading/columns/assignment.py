@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain, filterfalse
 
 from confmat.errors import Option
 from confmat.reading import vocabulary
 from confmat.reading.columns.candidates import MOST_WEIGHED, Candidates
-from confmat.reading.columns.clues import ACTUAL, FIT, PREDICTED, Pair, predicts_another
+from confmat.reading.columns.clues import ACTUAL, ENOUGH_ROWS, FIT, PREDICTED, Pair, predicts_another
 from confmat.reading.columns.profile import Column, names_of
 from confmat.reading.columns.score_columns import ScoreColumns, asked_scores, find_scores
 from confmat.reading.columns.unclear import ColumnsUnclear, Suggestion
@@ -36,7 +37,7 @@ class Assignment(Frozen, eq=False):
     @cached_property
     def likely(self) -> list[Pair]:
         """The pairs that could be counted without asking."""
-        return [*(self.labels[:1] if self.among.predicted else filter(_is_likely, self.labels)), *self.scores]
+        return [*filter(_is_likely, self.labels), *self.scores]
 
     @cached_property
     def best(self) -> Pair:
@@ -63,7 +64,7 @@ class Assignment(Frozen, eq=False):
     @property
     def is_guessed(self) -> bool:
         """Whether no more speaks for the truth than would for any yes-or-no feature."""
-        return not (self.among.truth or self.among.joined) and self.best.weight(ACTUAL) < ENOUGH_FOR_A_TRUTH
+        return not self.among.joined and self.best.weight(ACTUAL) < ENOUGH_FOR_A_TRUTH
 
     @property
     def is_assumed(self) -> bool:
@@ -97,7 +98,7 @@ def _is_another_model(pair: Pair, best: Pair) -> bool:
 
 def ranked_assignments(among: Candidates) -> list[Assignment]:
     """One for each column that could be the truth, the best first."""
-    taken = {*among.predicted, *(among.scores or ()), *(among.answers if among.joined else ())}
+    taken = {*among.predicted, *(among.answers if among.joined else ())}
     tasks = {frozenset[str](), *(each.task for each in among.answers if each.is_output)}
     truths = [each for each in among.shortlist if not (each in taken or each.is_output or each.parsed.rank)]
     truths.sort(key=lambda each: (each.task not in tasks, -each.strength))
@@ -107,33 +108,20 @@ def ranked_assignments(among: Candidates) -> list[Assignment]:
 
 
 def _assignment(among: Candidates, truth: Column) -> Assignment:
-    if among.scores is None:
-        scores = find_scores([each for each in among.cases if each is not truth], truth, among.known_classes)
-    else:
+    if among.options.score:
         scores = asked_scores(among.scores, truth, among.known_classes)
+    else:
+        scores = find_scores([each for each in among.cases if each is not truth], truth, among.known_classes)
     holding = {name: score for score in scores for name in score.columns}
-    free = set(among.answers) - {truth}
-    labels, numbers = [], []
-    for each in among.predicted or filter(free.__contains__, among.shortlist):
-        if each.name in holding or (each.fractional and not truth.fractional):
-            numbers.append(holding.get(each.name) or ScoreColumns.of(each, asked=bool(among.predicted)))
-        else:
-            labels.append(Pair(among, truth, each))
+    answers = among.predicted or filter((set(among.answers) - {truth}).__contains__, among.shortlist)
+    labels = [each for each in answers if each.name not in holding and (truth.fractional or not each.fractional)]
     if among.predicted:  # It may name scores as well as labels.
-        scores = list(dict.fromkeys([*numbers, *(scores if labels else ())]))
-    return Assignment(among, labels, _scored_pairs(among, truth, scores, numbers))
-
-
-def _scored_pairs(
-    among: Candidates, truth: Column, named: list[ScoreColumns], numbers: list[ScoreColumns]
-) -> list[Pair]:
-    """The scores that are named as such or, failing those, any numbers that are likely to be a model's."""
-    found = []
-    for scores in named or (numbers if among.scores is None else ()):
-        pair = Pair(among, truth, among.by_name[scores.columns[0]], scores)
-        if scores.asked or (not predicts_another(pair) if named else _is_likely(pair) and not pair.answer.is_output):
-            found.append(pair)
-    return found
+        named = (
+            holding.get(each.name) or ScoreColumns.of(each, True) for each in among.predicted if each not in labels
+        )
+        scores = list(dict.fromkeys([*named, *(scores if labels else ())]))
+    scored = (Pair(among, truth, among.by_name[each.columns[0]], each) for each in scores)
+    return Assignment(among, [Pair(among, truth, each) for each in labels], list(filterfalse(predicts_another, scored)))
 
 
 def check_clear_lead(among: Candidates, ranked: Sequence[Assignment]) -> None:
@@ -166,9 +154,16 @@ def _has_likely_truth(leader: Assignment) -> bool:
         return False
     if leader.is_assumed:  # A weak name must at least agree with the order of the columns.
         return not leader.is_guessed and (not leader.likely or best.truth.place < best.answer.place)
-    if not leader.is_guessed:
-        return best.truth.strength > Truth.NO or best.is_named_after or not best.is_copy
-    return bool(leader.among.predicted) or _stands_like_a_truth(best)
+    if leader.is_guessed:
+        return (bool(leader.among.predicted) and best.is_alone) or _stands_like_a_truth(best)
+    differ = best.truth.task and best.answer.task and best.truth.task.isdisjoint(best.answer.task)
+    if differ and {"actual", "true"}.isdisjoint(best.truth.parsed.words) and _are_unrelated(best.truth, best.answer):
+        return False  # As "clicked" is beside conversion_prob.
+    return best.truth.strength > Truth.NO or best.is_named_after or not best.is_copy
+
+
+def _are_unrelated(flag: Column, other: Column) -> bool:
+    return flag.is_flag and len(flag.values) >= ENOUGH_ROWS and not flag.goes_with(other)
 
 
 def _stands_like_a_truth(pair: Pair) -> bool:
@@ -179,22 +174,21 @@ def _stands_like_a_truth(pair: Pair) -> bool:
     truth = pair.truth
     is_last = truth.next_name == pair.answer.name or vocabulary.names_output(truth.next_name)
     has_features = any(each is not truth and not each.may_be_output for each in pair.among.cases)
-    least = max(0.5 if has_features else 0, 2 / len(truth.values) ** 0.5)
-    return is_last and not pair.is_copy and truth.correlation(pair.answer) >= least
+    return is_last and not pair.is_copy and truth.goes_with(pair.answer, 0.5 if has_features else 0)
 
 
 def _is_a_rival(other: Assignment, leader: Assignment) -> bool:
     """Whether another truth is close behind, is better named, or has a prediction of its own."""
     rival, best = other.best, leader.best
     is_reversed = rival.truth is best.answer
+    if rival.shares_words and rival.truth.parsed.has(Word.ANSWER) and best.weight(ACTUAL) == ENOUGH_FOR_A_TRUTH:
+        return not is_reversed  # In a training set, "output" or "response" is the truth.
     if rival.weight(ACTUAL) < 0 or (rival.truth.mirrors(best.truth) and not is_reversed):
         return False
-    is_close = other.weight > leader.weight - CLEAR_LEAD or _is_namesake(rival.truth, best.truth)
-    is_better_named = rival.weight(ACTUAL) >= best.weight(ACTUAL) + CLEAR_LEAD
+    if other.weight > leader.weight - CLEAR_LEAD or _is_namesake(rival.truth, best.truth):
+        return True
     is_a_task = all(each.is_named_after and each.shares_labels for each in (rival, best))
-    return is_close or (
-        not is_reversed and (is_better_named or (is_a_task and rival.truth.strength >= best.truth.strength))
-    )
+    return not is_reversed and rival.weight(ACTUAL) >= best.weight(ACTUAL) + (-CLEAR_LEAD if is_a_task else CLEAR_LEAD)
 
 
 def _is_namesake(column: Column, other: Column) -> bool:
@@ -206,7 +200,14 @@ def _close_answers(leader: Assignment) -> list[Column]:
     best = leader.best
     close = (pair for pair in leader.labels if not best.scores and pair.weight() > best.weight() - CLEAR_LEAD)
     others = (pair.answer for pair in close if pair not in leader.models)
-    return [best.answer, *(each for each in others if not each.mirrors(best.answer))]
+    # A flag such as is_generated is named like an answer, but the model's own would go with its plain score.
+    plain = (pair.answer for pair in leader.scores[:1] if _can_be_counted(pair) and not pair.answer.task)
+    apart = [
+        each
+        for each in plain
+        if not (best.answer.is_output or leader.among.predicted) and _are_unrelated(best.answer, each)
+    ]
+    return [best.answer, *apart, *(each for each in others if not each.mirrors(best.answer))]
 
 
 def _can_be_counted(pair: Pair) -> bool:
@@ -217,16 +218,16 @@ def _can_be_counted(pair: Pair) -> bool:
 
 def suggest(ranked: Sequence[Assignment], first: Pair | None = None) -> list[Suggestion]:
     """The likeliest pairs of columns that can be counted against each other."""
-    pairs = [pair for each in ranked for pair in (each.models[:1] if each.best.scores else each.labels)]
+    scores = (each.scores[:1] for each in ranked if each.best.scores or not each.best.answer.is_output)
+    pairs = chain(*(each.labels for each in ranked), *scores)
     usable = [pair for pair in pairs if pair.weight() > 0 and _can_be_counted(pair)]
     usable.sort(key=lambda pair: (pair is not first, -pair.weight(), abs(pair.answer.place - pair.truth.place)))
     found = []
     for pair in usable[:_MOST_SUGGESTIONS]:
         actual = Option("actual", pair.truth.name.removesuffix(vocabulary.OF_THE_TRUTHS_FILE))
         predicted = Option("predicted", pair.answer.name)
-        about, reason = (
-            (pair.truth, pair.reason(ACTUAL)) if pair.reason(ACTUAL) else (pair.answer, pair.reason(PREDICTED, FIT))
-        )
+        about = pair.truth if pair.reason(ACTUAL) else pair.answer
+        reason = next(clue.reason for clue in pair.clues if clue.weight > 0)
         options = (predicted,) if pair.among.joined and len(ranked) == 1 else (actual, predicted)
-        found.append(Suggestion(options, f"{visible(about.name)}: {reason.partition(', and ')[0]}"))
+        found.append(Suggestion(options, f"{visible(about.name)}: {reason}"))
     return found

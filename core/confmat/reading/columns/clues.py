@@ -17,7 +17,10 @@ from confmat.structs import Frozen
 
 ACTUAL, PREDICTED, FIT = "actual", "predicted", "fit"
 """What a clue is about: the truth, the answer in itself, or how well the answer's values suit the truth."""
-_ENOUGH_ROWS = 20
+ASKED = "you named it"
+SETTLED = 100
+"""The weight of a clue that no others can outweigh."""
+ENOUGH_ROWS = 20
 """In fewer rows, two columns may be alike by chance."""
 
 
@@ -45,7 +48,8 @@ class Pair(Frozen, eq=False):
         return sum(clue.weight for clue in self.clues if not roles or clue.role in roles)
 
     def reason(self, *roles: str) -> str:
-        return ", and ".join([clue.reason for clue in self.clues if clue.role in roles and clue.weight > 0][:2])
+        clues = [clue for clue in self.clues if clue.role in roles and clue.weight > 0]
+        return ", and ".join(clue.reason for clue in clues[: 1 if self.weight(*roles) > SETTLED / 2 else 2])
 
     @cached_property
     def overlap(self) -> float:
@@ -98,7 +102,7 @@ class Pair(Frozen, eq=False):
 
     @property
     def is_copy(self) -> bool:
-        return self.overlap == 1 and len(self.truth.values) >= _ENOUGH_ROWS and self.truth.keys == self.answer.keys
+        return self.overlap == 1 and len(self.truth.values) >= ENOUGH_ROWS and self.truth.keys == self.answer.keys
 
     @property
     def is_alone(self) -> bool:
@@ -114,6 +118,14 @@ class Pair(Frozen, eq=False):
         """Whether the answer's name has such a word that the truth's lacks, unlike actual_time and pred_time."""
         own = (word for word in self.answer.parsed.words if word not in self.truth.parsed.words)
         return self.answer.parsed.has(*kinds) and any(word in kind.words for word in own for kind in kinds)
+
+
+def _is_hinted(pair: Pair) -> bool:
+    """A yes or a no under a name such as manual_review or business_class is more often a feature."""
+    truth = pair.truth
+    return (
+        truth.strength == Truth.HINTED and not truth.is_outcome and (not truth.is_flag or "label" in truth.parsed.words)
+    )
 
 
 def _is_known_by_its_classes(pair: Pair) -> bool:
@@ -138,13 +150,14 @@ def _is_too_varied(pair: Pair) -> bool:
     truth = pair.truth
     if truth.fractional or pair.scores:
         return truth.fractional and not pair.shares_labels
-    is_varied = (truth.unique and bool(truth.numbers)) or 2 * len(truth.labels) > len(truth.values) >= _ENOUGH_ROWS
+    is_varied = (truth.unique and bool(truth.numbers)) or 2 * len(truth.labels) > len(truth.values) >= ENOUGH_ROWS
     return is_varied and not pair.shares_words and len(truth.labels) >= 2 * len(pair.answer.labels) > 2
 
 
 def predicts_another(pair: Pair) -> bool:
     answer = pair.answer
-    if not (answer.is_prediction and answer.task) or answer.task == pair.truth.task:
+    is_asked = pair.scores and pair.scores.asked
+    if is_asked or not (answer.is_prediction and answer.task) or answer.task == pair.truth.task:
         return False
     others = (each for each in pair.among.shortlist if each.task == answer.task and not each.is_output)
     return any(answer.overlap(other) >= 0.5 and not other.mirrors(pair.truth) for other in others)
@@ -177,7 +190,8 @@ def _truth_is_a_decision(pair: Pair) -> bool:
 def _is_bookkeeping(column: Column, pair: Pair) -> bool:
     """Without a header, a column that looks like an id may be a few labels that each occur once."""
     is_labels = pair.among.unnamed and (pair.fits or len(pair.among.columns) == 2)
-    return (column.is_id and not is_labels) or vocabulary.names_bookkeeping(column.name)
+    is_run = not column.strength and column.parsed.is_only(Word.FOLD, Word.SPLIT, Word.STEP, Word.REPEAT)
+    return (column.is_id and not is_labels) or is_run or vocabulary.names_count(column.name)
 
 
 def _truth_is_an_answer(pair: Pair) -> bool:
@@ -188,9 +202,8 @@ def _truth_is_an_answer(pair: Pair) -> bool:
 def _may_be_either(pair: Pair) -> bool:
     """Whether a column of labels is named as "label" or "score" are, which a prediction may be too."""
     answer = pair.answer
-    return (answer.is_score or answer.strength > Truth.HINTED) and not (
-        pair.scores or answer.is_prediction or answer.is_answer
-    )
+    is_so_named = answer.is_score or answer.strength > Truth.HINTED
+    return is_so_named and not (pair.scores or answer.is_prediction or answer.is_answer)
 
 
 def _describes_it(pair: Pair) -> bool:
@@ -199,19 +212,23 @@ def _describes_it(pair: Pair) -> bool:
     return is_an_id or pair.is_about(Word.DETAIL, *MARK_WORDS) or pair.answer.parsed.rank > 1
 
 
+_STATED, _BY_LAYOUT = "the log's format states it", "the tool that wrote the file puts it there"
 _Rows = tuple[tuple[int, str, Callable[[Pair], object]], ...]
 _FOR_THE_TRUTH: _Rows = (
+    (SETTLED, _STATED, lambda p: p.among.table.stated and p.among.table.stated.actual == p.truth.name),
+    (SETTLED, ASKED, lambda p: p.among.options.actual is not None),
+    (SETTLED, _BY_LAYOUT, lambda p: p.among.layout.actual == p.truth.name and p.among.truth),
     (9, "its name says that it is the truth", lambda p: p.truth.strength == Truth.SAID),
     (7, "its name suggests a true value", lambda p: p.truth.strength == Truth.LIKELY),
     (8, "the prediction is named after it", lambda p: p.is_named_after),
     (6, "it is named like a label", lambda p: p.truth.strength == Truth.LABEL),
     (5, "the model's output is named after it", lambda p: p.is_mentioned),
     (4, "it is named like a category", lambda p: p.truth.strength == Truth.KIND),
-    (3, "its name has a word for a label", lambda p: p.truth.strength == Truth.HINTED),
+    (3, "its name has a word for a label", _is_hinted),
     (3, "it is named like a common outcome", lambda p: p.truth.is_outcome),
     (4, "it agrees with the file's own right-or-wrong column", _gives_the_marks),
     (4, "it comes first", lambda p: p.among.unnamed and (p.scores or p.truth.place < p.answer.place)),
-    (3, "the tool writes it there", lambda p: p.among.layout and p.among.layout.truth_before == p.truth.next_name),
+    (3, _BY_LAYOUT, lambda p: p.among.layout.truth_before == p.truth.next_name),
     (3, "it holds the model's classes", _is_known_by_its_classes),
     (-3, "it has one value", lambda p: p.truth.is_constant and not (p.overlap or p.scores)),
     (-4, "it lacks the model's classes", _is_unconnected),
@@ -224,11 +241,15 @@ _FOR_THE_TRUTH: _Rows = (
     (-12, "the score gives it", _truth_is_a_decision),
 )
 _FOR_THE_ANSWER: _Rows = (
+    (SETTLED, _STATED, lambda p: p.among.table.stated and p.answer.name in p.among.table.stated.predicted),
+    (SETTLED, ASKED, lambda p: p.scores.asked if p.scores else p.among.options.predicted),
+    (SETTLED, _BY_LAYOUT, lambda p: p.among.layout.predicted == p.answer.name and p.among.predicted),
     (8, "its name says that it is a prediction", lambda p: p.answer.is_prediction),
     (6, "there is a column for each class", lambda p: p.scores and p.scores.classes),
     (5, "it is named like a model or its answer", lambda p: p.is_named_output and not p.answer.is_output),
     (8, "it is named like a score", lambda p: p.scores and p.answer.is_score and not p.answer.is_prediction),
     (2, "it is named like a label or a score", _may_be_either),
+    (1, "its name says no more", lambda p: p.answer.parsed.is_only(Word.PREDICTION)),
     (2, "it was parsed out of the answer", lambda p: p.is_about(Word.PARSED)),
     (-2, "it may be a feature", lambda p: p.scores and may_be_a_feature(p.scores.stem) and not p.answer.is_share),
     (-2, "it is the raw answer", lambda p: p.is_about(Word.RAW)),

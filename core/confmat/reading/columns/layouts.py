@@ -15,8 +15,8 @@ class Layout(Frozen):
     tool: str
     columns: tuple[str, ...]
     """A table that has all of these, and passes `fits`, is of this layout."""
-    actual: str | None = None
-    predicted: str | None = None
+    actual: str = ""
+    predicted: str = ""
     truth_before: str | None = None
     """The column that the tool puts straight after the truth."""
     ignored: tuple[str, ...] = ()
@@ -24,6 +24,9 @@ class Layout(Frozen):
     numbers_labels: bool = False
     """The tool writes "2:dog" for its second class."""
     fits: Callable[[Table], bool] = lambda table: True
+
+    def ignores(self, column: Column) -> bool:
+        return column.name.startswith(self.ignored)
 
 
 def _score_is_a_confidence(table: Table) -> bool:
@@ -33,8 +36,8 @@ def _score_is_a_confidence(table: Table) -> bool:
 LAYOUTS = (
     Layout("OpenML", ("repeat", "fold", "row_id", "prediction", "correct"), "correct", "prediction"),
     Layout("Weka", ("inst#", "actual", "predicted", "error"), "actual", "predicted", numbers_labels=True),
-    Layout("PyCaret 3", ("prediction_label", "prediction_score"), None, "prediction_label", "prediction_label"),
-    Layout("PyCaret 2", ("Label", "Score"), None, "Label", "Label", fits=_score_is_a_confidence),
+    Layout("PyCaret 3", ("prediction_label", "prediction_score"), "", "prediction_label", "prediction_label"),
+    Layout("PyCaret 2", ("Label", "Score"), "", "Label", "Label", fits=_score_is_a_confidence),
     Layout("Spark ML", ("rawPrediction", "probability", "prediction"), ignored=("rawPrediction", "features")),
 )
 

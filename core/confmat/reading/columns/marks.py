@@ -1,7 +1,5 @@
 """A file's own right-or-wrong column, such as is_correct."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from confmat.reading.columns.profile import Column
@@ -27,11 +25,11 @@ class Marks(Frozen):
         return _IS_SET[key] != self.flags_errors if key in _IS_SET else _SAYS_RIGHT.get(key)
 
 
-def find_marks(columns: Iterable[Column]) -> list[Marks]:
-    found = []
+def find_marks(columns: Iterable[Column]) -> dict[str, Marks]:
+    found = {}
     for column in columns:
         name = column.parsed
         if name.has(*MARK_WORDS) and name.rank <= 1 and column.labels and column.labels <= {*_IS_SET, *_SAYS_RIGHT}:
             certain = name.has(Word.RIGHT, Word.WRONG)
-            found.append(Marks(column.name, name.has(Word.WRONG, Word.MAYBE_WRONG), certain))
+            found[column.name] = Marks(column.name, name.has(Word.WRONG, Word.MAYBE_WRONG), certain)
     return found

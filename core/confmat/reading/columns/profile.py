@@ -12,7 +12,7 @@ from confmat.reading import vocabulary
 from confmat.reading.table.limits import MAX_COLUMNS
 from confmat.reading.table.table import Table
 from confmat.reading.values import as_number, is_fraction, looks_missing, match_key
-from confmat.reading.vocabulary import Word
+from confmat.reading.vocabulary import Truth, Word
 
 _VALUES_READ_AS_NUMBERS = 200
 _MOST_COLUMNS_SEARCHED = 100
@@ -27,7 +27,8 @@ class Column:
         self.values: Sequence[str] = table.sample[name]
         self.strength = vocabulary.truth_strength(name)
         self.says_truth = vocabulary.says_truth(name)
-        self.is_outcome = not self.strength and self.parsed.is_only(Word.OUTCOME)
+        self.is_outcome = self.strength <= Truth.HINTED and self.parsed.is_only(Word.OUTCOME)
+        self.may_be_truth = self.is_outcome or self.strength > Truth.HINTED
         self.is_prediction = vocabulary.names_prediction(name)
         self.is_score = vocabulary.names_score(name)
         self.is_output = self.is_prediction or self.is_score
@@ -143,6 +144,10 @@ class Column:
         known = self.labels & (truth.labels if truth.filled else truth.classes)
         return sum(self._sizes[key] for key in known) / max(1, self._sizes.total())
 
+    def distance(self, other: Column) -> tuple[bool, int]:
+        """A sort key: the columns with the other's labels come first, and the nearest of those."""
+        return other.fractional or self.overlap(other) < 0.5, abs(self.place - other.place)
+
     def quotes(self, truth: Column) -> bool:
         """Whether most of its values have one of the truth's labels within them, as "Answer: spam" has."""
         labels = [set(vocabulary.words(label)) for label in truth.labels]
@@ -174,12 +179,13 @@ class Column:
             return False
         return high[4] - low[-5] < (high[-1] - low[0]) / 5  # Even a perfect model would leave a gap.
 
-    def correlation(self, other: Column) -> float:
-        """From 0 to 1, how closely a score or another column of two classes goes with this one, in either sense."""
+    def goes_with(self, other: Column, least: float = 0) -> bool:
+        """Whether a score or two classes correlate with these two classes beyond chance, in either direction."""
         first = min(self.labels, default="")
         values = [as_number(key) or 0 if other.fractional else key == first for key in other.keys]
         with np.errstate(all="ignore"):  # A column with a single value gives NaN, which passes no test.
-            return abs(float(np.corrcoef([key == first for key in self.keys], values)[0, 1]))
+            correlation = np.corrcoef([key == first for key in self.keys], values)[0, 1]
+        return bool(abs(correlation) >= max(least, 2 / len(values) ** 0.5))
 
 
 def names_of(columns: Iterable[Column]) -> list[str]:

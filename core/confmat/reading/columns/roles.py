@@ -9,19 +9,17 @@ from confmat.reading import vocabulary
 from confmat.reading.columns.assignment import Assignment, check_clear_lead, ranked_assignments, suggest
 from confmat.reading.columns.candidates import Candidates
 from confmat.reading.columns.clues import ACTUAL, FIT, PREDICTED, Pair
+from confmat.reading.columns.clues import ASKED as ASKED
 from confmat.reading.columns.layouts import Layout
 from confmat.reading.columns.marks import Marks
-from confmat.reading.columns.profile import Column
 from confmat.reading.columns.score_columns import ScoreColumns
 from confmat.reading.columns.unclear import Suggestion
 from confmat.reading.columns.weights import find_weight
-from confmat.reading.options import NONE, ReadOptions
+from confmat.reading.options import ReadOptions
 from confmat.reading.table.table import Table
 from confmat.reading.values import is_fraction
 from confmat.structs import Frozen, field, replace
 from confmat.text import listed, quoted
-
-ASKED = "you named it"
 
 
 class ContinuousTruth(InputError):
@@ -75,13 +73,13 @@ def assign_roles(
     layout: Layout | None = None,
 ) -> Roles:
     """`answers` are the columns that came from a file of predictions alone."""
-    among = _candidates(table, options, known_classes, answers, layout)
+    among = Candidates(table, options, known_classes, answers, layout or Layout("", ()))
     ranked = ranked_assignments(among)
     if ranked and not options.labels and (ranked[0].best.truth.strength or not ranked[0].is_guessed):
         _refuse_continuous(ranked[0].best)
     check_clear_lead(among, ranked)
     leader, truth = ranked[0], ranked[0].best.truth.name
-    models = tuple(_model(pair, leader, options) for pair in leader.models)
+    models = tuple(_model(pair, leader) for pair in leader.models)
     used = Roles(truth, models, None, None).used
     ids = [column for column in among.columns if column.name not in used and column.is_id]
     key = max(ids, key=lambda column: (len(column.distinct), not column.is_index), default=None)
@@ -90,45 +88,6 @@ def assign_roles(
     suggestions = tuple(suggest(ranked, first=leader.models[0]))
     assumed, guessed = leader.is_assumed, leader.is_guessed
     return Roles(truth, models, weight, key.name if key else None, assumed, marks, layout, suggestions, guessed)
-
-
-def _candidates(
-    table: Table, options: ReadOptions, known: Sequence[str], answers: Collection[str] | None, layout: Layout | None
-) -> Candidates:
-    columns = {name: Column(table, name) for name in table.columns}
-    scores = [columns[table.column(name)] for name in options.score if name != NONE or NONE in columns]
-    weights = [table.column(name) for name in (options.weight, options.count) if name and name != NONE]
-    ignored = layout.ignored if layout else ()
-    free = [each for name, each in columns.items() if name not in weights and not name.startswith(ignored)]
-    outputs = [column for column in free if answers is None or column.name in answers]
-    truth, predicted = _settled(table, columns, options, layout)
-    return Candidates(
-        table,
-        columns,
-        free,
-        outputs,
-        truth,
-        predicted,
-        scores if options.score else None,
-        layout,
-        answers is not None,
-        known,
-    )
-
-
-def _settled(
-    table: Table, columns: Mapping[str, Column], options: ReadOptions, layout: Layout | None
-) -> tuple[Column | None, list[Column]]:
-    """The truth and the predictions that the options name, or else the layout."""
-    truth = columns[table.column(options.actual)] if options.actual is not None else None
-    predicted = [columns[table.column(name)] for name in options.predicted]
-    if truth and truth in predicted:
-        raise InputError(f"{quoted(truth.name)} cannot be both the truth and the prediction.")
-    if layout and layout.actual and truth is None and columns[layout.actual] not in predicted:
-        truth = columns[layout.actual]
-    if layout and layout.predicted and not predicted and columns[layout.predicted] is not truth:
-        predicted = [columns[layout.predicted]]
-    return truth, predicted
 
 
 def _refuse_continuous(pair: Pair) -> None:
@@ -147,23 +106,11 @@ def _refuse_continuous(pair: Pair) -> None:
         )
 
 
-def _model(pair: Pair, leader: Assignment, options: ReadOptions) -> Model:
+def _model(pair: Pair, leader: Assignment) -> Model:
     """A column of predictions with its scores or, in a file of scores alone, one score."""
-    among, stated = leader.among, pair.truth.table.stated
-    by_layout = f"{among.layout.tool} writes it so" if among.layout else ""
-    reasons = {
-        ACTUAL: pair.reason(ACTUAL) or "no other column could be the truth",
-        PREDICTED: pair.reason(PREDICTED, FIT),
-    }
-    if among.truth:
-        reasons[ACTUAL] = ASKED if options.actual is not None else by_layout
-    if among.predicted:
-        reasons[PREDICTED] = ASKED if options.predicted else by_layout
-    if stated and pair.truth.name == stated.actual:
-        reasons = dict.fromkeys(reasons, "the log's format states it")
     scored = pair if pair.scores else _scores_of(pair, leader)
-    if scored and scored.scores:
-        reasons["score"] = ASKED if scored.scores.asked else scored.reason(PREDICTED, FIT)
+    reasons = {ACTUAL: pair.reason(ACTUAL) or "no other column could be the truth"}
+    reasons |= {role: each.reason(PREDICTED, FIT) for role, each in ((PREDICTED, pair), ("score", scored)) if each}
     name = pair.scores.stem or "scores" if pair.scores else pair.answer.name
     return Model(name, None if pair.scores else name, scored.scores if scored else None, reasons)
 

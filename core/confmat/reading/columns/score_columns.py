@@ -108,7 +108,13 @@ def find_scores(candidates: Sequence[Column], truth: Column, known: Sequence[str
     singles = [column for column in candidates if column.name not in grouped and _is_single(column, truth)]
     # A probability says more than any other score.
     singles.sort(key=lambda column: ("score" in column.parsed.words, not column.is_share))
-    return [*groups, *map(ScoreColumns.of, singles)]
+    return [*groups, *map(ScoreColumns.of, singles if groups or singles else _under_other_names(candidates, truth))]
+
+
+def _under_other_names(candidates: Sequence[Column], truth: Column) -> list[Column]:
+    """Where nothing is named as a score, fractions under a model's name will do, or in the only other column."""
+    fractions = (each for each in candidates if each.fractional and not (each.is_output or truth.fractional))
+    return [each for each in fractions if each.is_answer or (len(candidates) == 1 and each.is_share)]
 
 
 def asked_scores(columns: Sequence[Column], truth: Column, known: Sequence[str]) -> list[ScoreColumns]:
@@ -132,7 +138,7 @@ def _lists(columns: Sequence[Column], truth: Column, asked: bool = False) -> lis
 
 def _is_single(column: Column, truth: Column) -> bool:
     is_nameless = vocabulary.is_nameless(column.name)
-    is_detail = column.parsed.has(Word.DETAIL, Word.RIGHT, Word.WRONG) and not column.is_score
+    is_detail = column.parsed.has(Word.DETAIL, Word.NO_SCORE, Word.RIGHT, Word.WRONG) and not column.is_score
     if not (column.is_output or is_nameless) or is_detail or not column.numbers:
         return False
     # "prob_true" beside true and false is a class's score; elsewhere it is the score of the right answer.
