@@ -211,6 +211,17 @@ def test_saving_does_not_confirm_assumed_axes(tmp_path):
     assert report(path, "--no-transpose", *gate).status == 0
 
 
+def test_a_guessed_truth_must_be_confirmed(tmp_path):
+    path = write_csv(tmp_path / "a.csv", {"biopsy": [1, 0] * 10, "prediction": [0, 1] + [1, 0] * 9})
+    report(path, "-o", saved := tmp_path / "saved.json")
+    gate = ("--require", "accuracy>=0.5")
+    for refused in (report(path, *gate), report(saved, *gate)):
+        assert refused.status == 2 and "--actual biopsy" in refused.err
+    assert report(path, "--actual", "biopsy", *gate).status == 0
+    against = report(path, "--actual", "biopsy", "--baseline", saved, "--require", "accuracy>=baseline")
+    assert against.status == 2 and "save the report again with --actual biopsy" in against.err
+
+
 def test_a_class_that_looks_missing_must_be_settled(tmp_path):
     labels = ["NA"] * 8 + ["a", "b"]
     path = write_csv(tmp_path / "na.csv", {"actual": labels, "predicted": [*labels[:8], "b", "b"]})

@@ -33,6 +33,7 @@ def qualifying_findings(results: Results) -> list[Finding]:
 
 def refuse_guesses(results: Results, metric: Metric, *test: MessagePart) -> None:
     """Raise if the metric's value rests on a guess made in reading. `test` starts the message."""
+    _refuse_guessed_truth(results, *test)
     if _rests_on_assumed_axes(results, metric):
         raise InputError(
             *test,
@@ -50,6 +51,18 @@ def refuse_guesses(results: Results, metric: Metric, *test: MessagePart) -> None
             Option("missing", doubtful[0]),
             ". If it is a class, list the classes with ",
             Option("labels"),
+            ".",
+        )
+
+
+def _refuse_guessed_truth(results: Results, *what: MessagePart) -> None:
+    if any(finding.id == "guessed-truth" for finding in results.dataset.findings):
+        truth = results.dataset.columns.get("actual") or ""
+        raise InputError(
+            *what,
+            f" depends on {quoted(truth)} being the truth, which its name does not say. If it is, ",
+            "save the report again with " if results.dataset.saved else "say so with ",
+            Option("actual", truth),
             ".",
         )
 
@@ -123,6 +136,7 @@ def refuse_other_baseline(results: Results, baseline: Results, metric: Metric, s
         raise InputError(
             name, f" {shortfall}. The input may be cut short. If it is meant to be so, save a new baseline from it."
         )
+    _refuse_guessed_truth(baseline, name)
     # Confirming a run's axes confirms those that were assumed, in the same way, for its baseline.
     if not results.axes_confirmed and _rests_on_assumed_axes(baseline, metric):
         raise InputError(
