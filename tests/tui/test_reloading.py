@@ -3,14 +3,16 @@
 import gc
 import tempfile
 import weakref
+from collections import Counter
 
 import pytest
 
 import confmat
 from confmat.metrics import Scores
+from confmat.reading.dataset.dataset import Dataset
 from confmat.reading.table.workspace import Workspace
 from confmat_tui.samples import sample_path
-from tests.tui.driving import running, written
+from tests.tui.driving import running, sample, written
 
 
 @pytest.fixture
@@ -18,38 +20,46 @@ def workspaces(monkeypatch):
     """Those that are alive, while the collector never comes by itself."""
     alive, create = weakref.WeakSet(), Workspace.__init__
     monkeypatch.setattr(Workspace, "__init__", lambda self: (create(self), alive.add(self))[0])
+    gc.collect()
     gc.disable()
+    monkeypatch.setattr(gc, "collect", lambda: 0)
     yield alive
     gc.enable()
 
 
-async def test_reloads_leave_no_scores_or_closed_screens_behind(tmp_path, workspaces):
-    def scores_alive():
-        return sum(type(each) is Scores for each in gc.get_objects())
+@pytest.mark.parametrize(
+    ("name", "keys"),
+    [
+        ("tumours", "2 3 right 4 5 6 1"),
+        ("digits", "2 3 4 6 1"),
+        ("checkpoints", "5 tab tab 1"),
+        ("tumours", "enter enter escape escape E escape z escape c escape a escape"),
+        ("tumours", "m escape y escape x enter escape f escape ? escape : escape"),
+    ],
+)
+async def test_a_reload_frees_all_that_it_replaces_with_no_collection(tmp_path, workspaces, name, keys):
+    def alive():
+        return Counter(type(each) for each in gc.get_objects() if type(each) in (Dataset, Scores, Workspace))
 
-    async with running(written(tmp_path, sample_path("tumours").read_text())) as user:
-        alive = []
-        for _ in range(5):
-            await user.press("enter", "escape", "r")
-            alive.append((len(workspaces), scores_alive()))
-        assert alive[-1] == alive[-3]
-
-
-@pytest.mark.parametrize("keys", ["r", "4 r"])
-async def test_rows_are_freed_without_any_collection(tmp_path, monkeypatch, workspaces, keys):
-    monkeypatch.setattr(gc, "collect", lambda: 0)
-    text = sample_path("tumours").read_text()
-    async with running(written(tmp_path, text)) as user:
-        for _ in range(6):
-            text += text.splitlines()[1] + "\n"
-            written(tmp_path, text)
-            await user.press(*keys.split())
+    text, counts = sample_path(name).read_text(), []
+    async with running(written(tmp_path, text), size=(160, 48)) as user:
+        for _ in range(4):
+            await user.press(*keys.split(), "r")
             assert "Reloaded" in user.app.status
-        assert 2 <= len(workspaces) <= 4
+            counts.append(alive())
+    assert counts[-1][Dataset] and counts[-1] == counts[-2] == counts[-3]
 
 
-async def test_reloads_that_fail_keep_nothing(tmp_path, monkeypatch, workspaces):
-    monkeypatch.setattr(gc, "collect", lambda: 0)
+async def test_opening_another_file_frees_the_last(tmp_path, workspaces):
+    async with running(sample("tumours")) as user:
+        await user.press("2", "3", "4", "5", "6")
+        first = weakref.ref(user.app.opener.session.state.results.dataset)
+        user.app.opener.open(sample("cats"))
+        await user.settle()
+        assert "cats.csv" in user.text and first() is None
+
+
+async def test_reloads_that_fail_keep_nothing(tmp_path, workspaces):
     async with running(written(tmp_path, "actual,predicted\na,a\nb,a\n")) as user:
         written(tmp_path, "actual,predicted\n")
         for _ in range(4):

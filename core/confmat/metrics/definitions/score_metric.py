@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import weakref
 from abc import abstractmethod
 from collections.abc import Callable
 from typing import ClassVar, NamedTuple
@@ -32,7 +33,10 @@ class Influence(NamedTuple):
 
 
 class ScoreResult(NamedTuple):
-    """A score metric's value, with its baseline, its filled-in formula and its note."""
+    """A score metric's value, with its baseline, its filled-in formula and its note.
+
+    Its two functions work only for as long as the scores are kept.
+    """
 
     value: float
     baseline: float = np.nan
@@ -118,7 +122,8 @@ def _cached_result(scores: Scores, metric: ScoreMetric, label: str | None) -> Sc
         return undefined("No case has a score.")
     if label is not None and not scores.has_curve(label):
         return undefined(f"There is no score for {quoted(label)}, only for {listed(scores.owners)}.")
-    return metric.evaluate(scores, label)
+    # The scores own this result. If its functions held on to them, that cycle would keep their arrays in memory.
+    return metric.evaluate(weakref.proxy(scores), label)
 
 
 def averaged_classes(scores: Scores) -> tuple[list[str], str]:
