@@ -62,15 +62,14 @@ def test_it_ends_without_its_files_though_the_terminal_takes_no_more(tmp_path, e
 
 
 @pytest.mark.parametrize(
-    ("function", "error", "status", "message"),
+    ("error", "status", "message"),
     [
-        ("confmat.reading.formats.read", "EOFError", 2, "cats.csv: It is damaged or incomplete"),
-        ("confmat.report.delivery.deliver", "EOFError", 70, "confmat hit a bug (EOFError)"),
-        ("confmat.report.delivery.deliver", "KeyboardInterrupt", 130, ""),
+        ("EOFError", 70, "confmat hit a bug (EOFError)"),
+        ("KeyboardInterrupt", 130, ""),
     ],
 )
-def test_only_ctrl_c_ends_a_report_silently(function, error, status, message):
-    failing = f"from unittest import mock; mock.patch({function!r}, side_effect={error}).start()"
+def test_only_ctrl_c_ends_a_report_silently(error, status, message):
+    failing = f"from unittest import mock; mock.patch('confmat.report.delivery.deliver', side_effect={error}).start()"
     done = subprocess.run(confmat_after(failing, "report", CATS), capture_output=True, text=True)
     assert done.returncode == status
     assert message in done.stderr if message else not done.stderr.strip()

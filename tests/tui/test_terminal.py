@@ -171,9 +171,10 @@ def test_a_full_disk_gets_a_message_and_leaves_no_part_of_a_file(tmp_path):
         resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
 
     (tmp_path / "a.csv.gz").write_bytes(gzip.compress(b"actual,predicted\n" + b"a,a\nb,a\n" * 5000))
-    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}  # Python would cache modules that are cut short.
+    # Python would cache modules that are cut short.
+    program = "import sys; sys.dont_write_bytecode = True; from confmat_tui.cli.commands import main; main()"
     for arguments in ([CATS, "--output", "report.html"], ["a.csv.gz"]):
-        done = run(CONFMAT, "report", *arguments, cwd=tmp_path, preexec_fn=nearly_full, env=environment)
+        done = run(sys.executable, "-c", program, "report", *arguments, cwd=tmp_path, preexec_fn=nearly_full)
         assert done.returncode == 2 and done.stderr.startswith("confmat: ") and "Traceback" not in done.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["a.csv.gz"]
 

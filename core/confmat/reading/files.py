@@ -108,7 +108,5 @@ def errors_about(name: str) -> Iterator[None]:
         if error.errno in (errno.ENOSPC, errno.EROFS, errno.EDQUOT, errno.EFBIG):
             cause = f"There is no room for a temporary copy ({error.strerror}). Set TMPDIR"
         raise InputError(f"{shown}: {cause}.") from None
-    except EOFError:
-        raise InputError(f"{shown}: It is damaged or incomplete (it ends too soon).") from None
     except MemoryError:
         raise InputError(f"{shown}: There is not enough memory to read it.") from None
