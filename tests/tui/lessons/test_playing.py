@@ -193,6 +193,16 @@ async def test_an_answer_in_words_fires_no_shortcut():
         assert "✓ Right." in learner.script and not learner.app.page._run.attempt.has_peeked
 
 
+async def test_words_typed_at_a_choice_pick_it_and_fire_no_key():
+    async with learning("outcomes") as learner:
+        await learner.play("=quite_so enter")
+        assert "› quite_so" in learner.text and "No answer says that" in learner.lines[-1]
+        await learner.play("=is enter")
+        assert "Several answers say that" in learner.lines[-1]
+        await learner.play("=badly enter")
+        assert "✓ Right." in learner.script and learner.app.page._run.attempt.mark == "right"
+
+
 async def test_refused_text_is_cleared_or_typed_over():
     async with learning("choosing") as learner:
         await learner.play("tab =12# enter =34")

@@ -71,7 +71,9 @@ async def test_the_app_asks_the_worksheets_questions_in_full_view(capsys, size):
             assert not re.search("…|PgDn|PgUp", learner.text), learner.text
             assert learner.script.split("?")[0] in re.sub(r"(Model A )?Predicted.*?\+ (?=[A-Z])", "", key)
             assert ("Model B" in learner.stage) == ("Pick a model" in learner.text)
-            await learner.play("s enter" if "›" in learner.script else "s")
+            await learner.play("s")
+            if "Now press Enter" in learner.lines[-1]:
+                await learner.play("enter")
             assert learner.script.split("That is the answer. ")[1].removesuffix(" Press p to watch.") in key
             await learner.play("enter")
         assert "0 of 10" in learner.text and "10 peeked at" in learner.text

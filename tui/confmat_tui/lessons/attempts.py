@@ -216,10 +216,11 @@ class TallyAttempt(QuestionAttempt):
         self.state = ViewState(results if positive is None else results.with_positive(positive))
 
 
-class NumberAttempt(QuestionAttempt):
-    def __init__(self, step: Step, question: NumberQuestion) -> None:
+class TypingAttempt(QuestionAttempt):
+    """A question whose answer can be typed, so that letters are no keys while it is asked."""
+
+    def __init__(self, step: Step) -> None:
         super().__init__(step)
-        self.question = question
         self.typed = ""
         self._was_refused = False
 
@@ -229,11 +230,17 @@ class NumberAttempt(QuestionAttempt):
         return self._was_refused or not self.typed
 
     def type(self, text: str) -> None:
-        self.typed = (("" if self.starts_afresh else self.typed) + text)[: MOST_CHARACTERS + 1]
-        self._was_refused = False
+        self.retype(("" if self.starts_afresh else self.typed) + text)
 
-    def erase(self) -> None:
-        self.typed, self._was_refused = self.typed[:-1], False
+    def retype(self, text: str) -> None:
+        """Put the text in place of all that has been typed."""
+        self.typed, self._was_refused = text[: MOST_CHARACTERS + 1], False
+
+
+class NumberAttempt(TypingAttempt):
+    def __init__(self, step: Step, question: NumberQuestion) -> None:
+        super().__init__(step)
+        self.question = question
 
     def check(self, cursor: Cursor) -> None:
         try:
@@ -258,14 +265,33 @@ class NumberAttempt(QuestionAttempt):
         return f"{typed} = {format_count(value) if value.is_integer() else format_value(value)}"
 
 
-class ChoiceAttempt(QuestionAttempt):
+class ChoiceAttempt(TypingAttempt):
     def __init__(self, step: Step, question: ChoiceQuestion) -> None:
         super().__init__(step)
         self.question = question
         self.chosen = 0
         self.ruled_out: set[int] = set()
 
+    def choose(self, at: int) -> None:
+        self.chosen, self.typed = at, ""
+
+    def retype(self, text: str) -> None:
+        super().retype(text)
+        if matches := self._matches():
+            self.chosen = matches[0]
+
+    def _matches(self) -> list[int]:
+        """The choices that begin with what was typed or, if none does, those in which a word does."""
+        typed = self.typed.strip().casefold()
+        texts = [choice.text.casefold().replace('"', "") for choice in self.question.choices]
+        starting = [at for at, text in enumerate(texts) if typed and text.startswith(typed)]
+        return starting or [at for at, text in enumerate(texts) if typed and f" {typed}" in text]
+
     def check(self, cursor: Cursor) -> None:
+        if self.typed.strip() and len(matches := self._matches()) != 1:
+            self._was_refused = True
+            raise InputError(f"{'Several answers say' if matches else 'No answer says'} that. Choose with ↑↓.")
+        self.typed = ""
         self._judge(self.question.choices[self.chosen].text, self.question.mistake(self.chosen))
         if self.chosen != self.question.right:
             self.ruled_out.add(self.chosen)

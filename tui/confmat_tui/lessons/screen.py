@@ -15,7 +15,7 @@ from confmat.text import visible
 from confmat_tui.explorer.messages import ChangeState
 from confmat_tui.explorer.state import Session, ViewState
 from confmat_tui.explorer.stateful import Stateful
-from confmat_tui.lessons.attempts import NumberAttempt, QuestionAttempt, TallyAttempt
+from confmat_tui.lessons.attempts import ChoiceAttempt, NumberAttempt, QuestionAttempt, TallyAttempt, TypingAttempt
 from confmat_tui.lessons.learner import learner_of
 from confmat_tui.lessons.panels.asides import Words
 from confmat_tui.lessons.panels.grid import LessonGrid
@@ -139,18 +139,20 @@ class LessonScreen(Page, Stateful):
     # The keys
 
     def takes_as_text(self, character: str) -> bool:
-        """While a number is asked for, a letter may be part of a word, such as the s of "six"."""
+        """While an answer can be typed, a letter may be part of a word, such as the s of "six"."""
         attempt = self._run.attempt
-        if not (isinstance(attempt, NumberAttempt) and attempt.is_asking and character.isalpha()):
+        if not (isinstance(attempt, TypingAttempt) and attempt.is_asking):
             return False
-        # No number begins with b, and e costs nothing where the step itself says to press it.
-        is_harmless = character == "b" or (character == "e" and bool(attempt.step.explore))
-        return not (is_harmless and attempt.starts_afresh)
+        if not attempt.starts_afresh:
+            return character.isalpha() or isinstance(attempt, ChoiceAttempt)
+        # Few answers begin with these, and e costs nothing where the step itself says to press it.
+        at_once = ("b" if isinstance(attempt, NumberAttempt) else "jk") + ("e" if attempt.step.explore else "")
+        return character.isalpha() and character not in at_once
 
     def _key_that_waits(self) -> BoundKey | None:
         """The key whose letter is all that has been typed as the answer. Enter then does what it would have done."""
         attempt = self._run.attempt
-        if isinstance(attempt, NumberAttempt) and len(attempt.typed) == 1 and attempt.typed.isalpha():
+        if isinstance(attempt, TypingAttempt) and len(attempt.typed) == 1 and attempt.typed.isalpha():
             found = find_key(self.shell.KEY_TABLE, self.key_owners(), attempt.typed, attempt.typed)
             return None if found is None or found.key.types else found
         return None

@@ -17,13 +17,13 @@ from confmat_tui.lessons.attempts import (
     NumberAttempt,
     QuestionAttempt,
     TallyAttempt,
+    TypingAttempt,
 )
-from confmat_tui.toolkit.lines import Line, Span, blank_lines, clickable, sentence, wrapped
+from confmat_tui.toolkit.lines import NO_BREAK, Line, Span, blank_lines, clickable, sentence, wrapped
 from confmat_tui.toolkit.scrolling import ScrollingPanel
 
 _KEY_TO_PRESS = r"(?<=\b[Pp]ress )(?:\S|Enter|Esc|Left|Right)(?=[\s,.:]|$)"
 _OPERATOR = re.compile(r"(?<=[\w)]) ([/+×]) (?=[\w(])")
-_NO_BREAK = "\xa0"
 _NARROWEST_TO_KEEP_SUMS_WHOLE = 26
 _ANSWER_FIELD_WIDTH = 12
 
@@ -35,12 +35,12 @@ def prose(text: str, width: int, style: str = "", terms: Iterable[str] = (), lea
     lines: list[Line] = []
     for paragraph in text.split("\n"):
         if width >= _NARROWEST_TO_KEEP_SUMS_WHOLE:  # So that no line ends in the middle of a fraction.
-            paragraph = _OPERATOR.sub(rf"{_NO_BREAK}\1{_NO_BREAK}", paragraph)
+            paragraph = _OPERATOR.sub(rf"{NO_BREAK}\1{NO_BREAK}", paragraph)
         spans: list[Span] = [] if lines else [*lead]
         for part, own in sentence(paragraph, style):
             styles = (own, "accent strong", "third strong")
             spans += [(piece, styles[at % 3]) for at, piece in enumerate(pattern.split(part)) if piece]
-        lines += [[(piece.replace(_NO_BREAK, " "), own) for piece, own in line] for line in wrapped(spans, width)]
+        lines += wrapped(spans, width)
     return lines
 
 
@@ -89,12 +89,11 @@ def _typed_lines(attempt: NumberAttempt, width: int) -> list[Line]:
     typed = visible(attempt.typed)
     spans = [
         ("› ", "accent strong"),
-        (typed.replace(" ", _NO_BREAK), "chosen strong" if attempt.is_asking else "strong"),
+        (typed.replace(" ", NO_BREAK), "chosen strong" if attempt.is_asking else "strong"),
     ]
     if attempt.is_asking:
-        spans += [(_NO_BREAK, "cursor"), (_NO_BREAK * (_ANSWER_FIELD_WIDTH - 1 - len(typed)), "chosen")]
-    lines = wrapped([*spans, (_result_of(attempt.typed), "muted")], width, 2)
-    return [[(text.replace(_NO_BREAK, " "), style) for text, style in line] for line in lines]
+        spans += [(NO_BREAK, "cursor"), (NO_BREAK * (_ANSWER_FIELD_WIDTH - 1 - len(typed)), "chosen")]
+    return wrapped([*spans, (_result_of(attempt.typed), "muted")], width, 2)
 
 
 def _result_of(typed: str) -> str:
@@ -138,18 +137,20 @@ class Script(ScrollingPanel):
     @property
     def scopes(self) -> Sequence[str]:
         if isinstance(self.attempt, ChoiceAttempt) and self.attempt.is_asking:
-            return ("lesson_choice",)
-        return ("lesson_number",) if self.is_typing else ()
+            return ("lesson_choice", "lesson_typing")
+        return ("lesson_number", "lesson_typing") if self.is_typing else ()
 
     @property
     def is_typing(self) -> bool:
-        return isinstance(self.attempt, NumberAttempt) and self.attempt.is_asking
+        return isinstance(self.attempt, TypingAttempt) and self.attempt.is_asking
 
     def heading(self) -> Line:
         return [(visible(self.attempt.step.title), "")] if self.attempt.step.title else ()
 
     def hint(self) -> Line:
         attempt = self.attempt
+        if isinstance(attempt, ChoiceAttempt) and attempt.is_asking and attempt.typed:
+            return [("› ", "accent strong"), (visible(attempt.typed[-_ANSWER_FIELD_WIDTH * 2 :]), "strong")]
         if self.top + self.page_size < self.total_rows:
             return clickable([("PgDn", "accent strong"), (" shows more", "warning")], "pagedown")
         if attempt.is_solved:
@@ -191,26 +192,26 @@ class Script(ScrollingPanel):
 
     def do_pick(self, step: int) -> None:
         assert isinstance(self.attempt, ChoiceAttempt)
-        self.attempt.chosen = (self.attempt.chosen + step) % len(self.attempt.question.choices)
+        self.attempt.choose((self.attempt.chosen + step) % len(self.attempt.question.choices))
 
     def do_pick_by_number(self, digit: str) -> None:
         assert isinstance(self.attempt, ChoiceAttempt)
-        self.attempt.chosen = min(int(digit), len(self.attempt.question.choices)) - 1
+        self.attempt.choose(min(int(digit), len(self.attempt.question.choices)) - 1)
 
     def do_type(self, text: str) -> None:
-        assert isinstance(self.attempt, NumberAttempt)
+        assert isinstance(self.attempt, TypingAttempt)
         self.attempt.type(text)
 
     def do_erase(self) -> None:
-        assert isinstance(self.attempt, NumberAttempt)
-        self.attempt.erase()
+        assert isinstance(self.attempt, TypingAttempt)
+        self.attempt.retype(self.attempt.typed[:-1])
 
     def do_clear(self) -> None:
-        assert isinstance(self.attempt, NumberAttempt)
-        self.attempt.typed = ""
+        assert isinstance(self.attempt, TypingAttempt)
+        self.attempt.retype("")
 
     def clicked(self, x: int, y: int, twice: bool) -> None:
         if isinstance(self.attempt, ChoiceAttempt) and self.top + y in self._choice_at_line:
-            self.attempt.chosen = self._choice_at_line[self.top + y]
+            self.attempt.choose(self._choice_at_line[self.top + y])
             if twice:
                 self.press("enter")
