@@ -82,7 +82,7 @@ async def test_rows_that_cannot_be_paired_say_why(tmp_path):
     old, new = (written(tmp_path, pairs(("a", "a", 5), ("b", "a", size)), f"{size}.csv") for size in (3, 4))
     async with running(Request(files=(*old.files, *new.files))) as user:
         await user.press("5", "tab", "enter")
-        assert "No row is known to have changed" in user.prose
+        assert "No case is known to have changed" in user.prose
 
 
 @pytest.mark.parametrize("kind", ["files", "columns", "runs"])

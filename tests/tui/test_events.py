@@ -108,7 +108,7 @@ async def test_a_long_list_can_be_followed_to_its_end(tmp_path):
 
 
 async def test_a_click_on_a_heading_sorts_and_a_second_reverses(tmp_path):
-    async with running(written(tmp_path, THREE_CLASSES), (100, 30)) as user:
+    async with running(written(tmp_path, THREE_CLASSES), (96, 30)) as user:
         await user.press("2")
         await user.click("recall")
         assert first_cells(user, "recall↑", 3) == ["b", "a", "c"]

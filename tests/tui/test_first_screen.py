@@ -126,3 +126,9 @@ def test_help_begins_with_the_common_options(capsys):
     text = capsys.readouterr().out
     places = [text.index(part) for part in ("Common options:", "--actual", "--positive", "Many classes:", "--merge")]
     assert places == sorted(places)
+
+
+async def test_the_smallest_first_screen_spells_out_its_terms():
+    async with running(sample("cats")) as user:
+        for words in ("positive = the class to find", "MCC: Matthews correlation", "TP/TN true positive/negative"):
+            assert words in user.text

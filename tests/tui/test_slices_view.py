@@ -1,6 +1,8 @@
+import re
+
 from tests.core.analysis.test_slice_metrics import log, people
 from tests.core.report.running import report
-from tests.tui.driving import running, written
+from tests.tui.driving import running, sample, written
 
 
 def opened(tmp_path, frame):
@@ -21,6 +23,30 @@ async def test_a_binary_task_shows_its_four_rates_and_m_chooses_the_leading_one(
         assert "▶ z " in user.text  # For a rate of errors, the worst is the highest.
         await user.press("tab")
         assert "False positive rate runs from" in user.prose
+
+
+async def test_a_large_screen_has_the_matrix_of_each_slice():
+    async with running(sample("cats"), size=(160, 48)) as user:
+        await user.press("4", "s")
+        assert re.search(r"dim · 279 cases .* bright · 721 cases", user.text)
+        assert re.search(r"cat +46 +77 +123 .* cat +237 +40 +277", user.text)
+        await user.resize(80, 24)
+        assert "Predicted" not in user.text and "all cases" in user.text
+
+
+async def test_the_matrices_follow_the_cursor_where_not_all_fit(tmp_path):
+    rows = "".join(f"{at % 2},{at % 3 % 2},site {at % 7}\n" for at in range(420))
+    async with running(written(tmp_path, f"actual,predicted,site\n{rows}"), size=(100, 48)) as user:
+        await user.press("4")
+        assert "╭─ site 0 " in user.text and "╭─ site 6 " not in user.text
+        await user.press("G")
+        assert "╭─ site 6 " in user.text and "╭─ site 0 " not in user.text
+
+
+async def test_without_a_column_the_footer_offers_only_keys_that_work(tmp_path):
+    async with running(written(tmp_path, "actual,predicted\na,a\nb,a\n")) as user:
+        await user.press("4")
+        assert "/ Choose a column" in user.lines[-1] and "Enter" not in user.lines[-1]
 
 
 async def test_two_columns_are_crossed_and_parted_again(tmp_path):

@@ -1,4 +1,7 @@
+import re
+
 from confmat.structs import replace
+from tests.core.report.running import report
 from tests.tui.driving import pairs, running, sample, written
 
 SCORED = "y_true,score\n1,0.9\n1,0.62\n1,0.4\n0,0.58\n0,0.3\n0,0.1\n"
@@ -172,3 +175,22 @@ async def test_a_multi_label_file_has_a_two_by_two_for_each_label(tmp_path):
         assert user.words_after("Exact match")[0] == "0.500"
         await user.press("p")
         assert user.words_after("Precision")[0] == "0.667"
+
+
+async def test_a_large_screen_has_the_four_counts_of_the_class_at_the_cursor(tmp_path):
+    cells = pairs(("a", "a", 7), ("b", "b", 11), ("b", "c", 3), ("c", "b", 2), ("c", "c", 20))
+    async with running(written(tmp_path, cells), size=(160, 48)) as user:
+        await user.press("2", "down")
+        assert '"b" against the rest' in user.text
+        assert re.search(r" b +11 +3 +14 ", user.text) and re.search(r"not b +2 +27 +29 ", user.text)
+
+
+async def test_with_only_a_confidence_the_ranking_metrics_are_listed_as_lacking_scores(tmp_path):
+    rows = "".join(f"{at % 3},{at % 4 % 3},{0.5 + at / 100}\n" for at in range(40))
+    async with running(written(tmp_path, f"actual,predicted,confidence\n{rows}")) as user:
+        await user.press("m")
+        assert "Calibration error" in user.text and "ROC AUC" not in user.text
+        await user.type("roc auc")
+        assert "needs a score for each class" in user.prose and "undefined" not in user.text
+    assert "ROC AUC" not in report(tmp_path / "results.csv").out
+    assert "ROC AUC needs a score" in report(tmp_path / "results.csv", "--metric", "roc_auc").out

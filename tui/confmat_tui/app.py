@@ -8,7 +8,6 @@ from pathlib import Path
 
 from textual.driver import Driver
 
-from confmat_tui.explorer.messages import Explore
 from confmat_tui.keys import SCOPES
 from confmat_tui.messages import (
     OpenRequest,
@@ -51,9 +50,6 @@ class ConfmatApp(ToolkitApp):
 
     async def on_open_results(self, message: OpenResults) -> None:
         await self.opener.show(message.request, message.results, editing=message.editing)
-
-    async def on_explore(self, message: Explore) -> None:
-        await self.opener.explore(message.session)
 
     def on_transpose(self, _: Transpose) -> None:
         if self.opener.session is not None:

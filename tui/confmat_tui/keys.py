@@ -25,6 +25,7 @@ SCOPES: dict[str, Scope] = {
         Key("space", "make_positive", "Make the cursor's class positive, against the rest"),
         Key("n", "normalise", "Show counts, % of row, % of column or % of all", "Percent"),
         Key("e", "edit", "Edit the counts, and ask what if", "Edit"),
+        Key("s", "order", "Order the classes by name, support, recall, confusion or errors"),
         rank=Rank.FIRST,
     ),
     "cells": _scope(
@@ -33,7 +34,6 @@ SCOPES: dict[str, Scope] = {
         Key("w", "worst", "List the worst confusions", "Worst"),
         *opposites("[", "]", "next_error", "Go to the previous or next error"),
         Key("/", "find", "Find a class", "Find"),
-        Key("s", "order", "Order the classes by name, support, recall, confusion or errors"),
         Key("z", "zoom", "Zoom out to the whole matrix", "Zoom"),
     ),
     "tree": _scope("A hierarchy", *opposites("<", ">", "fold", "", "Fold", rank=Rank.EARLY)),
@@ -106,7 +106,7 @@ SCOPES: dict[str, Scope] = {
     "slicing": _scope(
         "What to slice by",
         *opposites("left h", "right l", "column", "Slice by the previous or next column", "Column", "←→ h l"),
-        Key("/", "choose", "Choose the column to slice by"),
+        Key("/", "choose", "Choose the column to slice by", "Choose a column"),
         Key("m", "lead", "Choose the metric that leads: the bar, the interval and the gap", "Metric"),
         Key("+", "cross", "Cross it with a second column", "Cross"),
         Key("w", "search", "Search all columns for where the errors gather"),
@@ -117,7 +117,7 @@ SCOPES: dict[str, Scope] = {
     ),
     "causes": _scope(
         "The causes",
-        Key("enter", "open", "Open the matrix of this cause's rows", "Open"),
+        Key("enter", "open", "Open the matrix of this cause's cases", "Open"),
         *opposites("left h", "right l", "question", "Ask the previous or next question", "Question", "←→ h l"),
         Key("/", "choose", "Choose a cell to explain", "Cell"),
     ),
@@ -130,13 +130,13 @@ SCOPES: dict[str, Scope] = {
     ),
     "classes_by_run": _scope(
         "Each class across the runs",
-        Key("enter", "rows", "Show the rows that broke, with both runs' answers", "What broke"),
+        Key("enter", "rows", "Show the cases that broke, with both runs' answers", "What broke"),
         *opposites("left h", "right l", "metric", "Show recall, precision or F1", "Metric", "←→ h l"),
         Key("/", "find", "Find a class", "Find"),
     ),
     "differences": _scope(
         "The difference between two matrices",
-        Key("enter", "rows", "Show the rows that moved into or out of the cell", "Rows"),
+        Key("enter", "rows", "Show the cases that moved into or out of the cell", "Rows"),
         Key("w", "worst", "List the largest changes", "Largest"),
         *opposites("[", "]", "next_change", "Go to the previous or next change", "Next"),
         Key("/", "find", "Find a class", "Find"),
@@ -145,7 +145,7 @@ SCOPES: dict[str, Scope] = {
         Key("z", "zoom", "Zoom out to all of B's new errors"),
         Key("space", "make_positive", "Make the cursor's class positive, against the rest"),
     ),
-    "changes": _scope("The changes", Key("enter", "rows", "Show the fixed or the broken rows", "Rows")),
+    "changes": _scope("The changes", Key("enter", "rows", "Show the fixed or the broken cases", "Rows")),
     "rows": _scope(
         "The rows",
         Key("enter", "read", "Read this row whole, with its top classes and its picture", "Read", rank=Rank.FIRST),
@@ -257,6 +257,9 @@ SCOPES: dict[str, Scope] = {
             shown="0-9 . % + - * / ( )",
             types=True,
         ),
+    ),
+    "lesson_typing": _scope(
+        "Typing",
         Key("backspace", "erase", "Erase a character"),
         Key("ctrl+u", "clear", "Erase the whole answer", shown="Ctrl-U"),
     ),

@@ -45,8 +45,6 @@ class Opener:
         self._shell = shell
         self.session: Session | None = None
         """What the explorer has open."""
-        self._own: Session | None = None
-        """What the user last opened, which differs while the explorer shows a lesson's matrix."""
         self.refusal: InputError | None = None
         """Why the command line's own request could not be opened, which ends the app."""
         self._watcher: Timer | None = None
@@ -70,30 +68,25 @@ class Opener:
         await self._shell.call(partial(self.before_leaving, "go on", partial(self._begin, state, signature)))
 
     def before_leaving(self, verb: str, action: Callable[[], object]) -> object:
-        """Do what ends the session, after asking about unsaved corrections. A lesson may be in front of them."""
-        session = self._own if self._own and self._own.has_unsaved_corrections else self.session
-        return unless_work_is_lost(self._shell, session, verb, action)
+        """Do what ends the session, after asking about unsaved corrections."""
+        return unless_work_is_lost(self._shell, self.session, verb, action)
 
     async def _begin(self, state: ViewState, signature: object) -> None:
         request, results = state.request, state.results
-        self._own = session = Session(state, Draft(request, results))
-        await self.explore(session)
-        self._signature = signature
+        if results.is_multi_label and results.positive is None:
+            state = state.showing(results.flipped())  # The 2×2 on show is always one label's.
+        self._shell.jobs.cancel_all()
         if self._watcher is not None:
             self._watcher.stop()
+        self.session = session = Session(state, Draft(request, results))
+        await self._shell.replace_screens(ExplorerScreen(session))
+        self._signature = signature
         if request.options.watch:
-            self._watcher = self._shell.set_interval(WATCH_SECONDS, partial(self._reload_if_changed, session))
+            self._watcher = self._shell.set_interval(WATCH_SECONDS, self._reload_if_changed)
         offer_to_restore(self._shell, session)
         is_prose = any(finding.id == "prose-answers" for finding in results.dataset.findings)
         if is_prose and request.files and results.dataset.rows is not None:
             self._offer_extraction(request, "Some predictions name a class inside a sentence.", can_decline=True)
-
-    async def explore(self, session: Session) -> None:
-        self._shell.jobs.cancel_all()
-        self.session, results = session, session.state.results
-        if results.is_multi_label and results.positive is None:
-            session.change(session.state.showing(results.flipped()))  # The 2×2 on show is always one label's.
-        await self._shell.replace_screens(ExplorerScreen(session))
 
     # Refusals
 
@@ -230,13 +223,16 @@ class Opener:
     def _keep_last_good_counts(self, error: InputError) -> None:
         self._shell.status = f"Showing the last good counts. {error}"
 
-    def _reload_if_changed(self, session: Session) -> None:
+    def _reload_if_changed(self) -> None:
+        session = self.session
+        if session is None or not session.state.request.options.watch:
+            return
         state = session.state
         has_new_corrections = session.has_unsaved_corrections or (
             state.results.corrections and not state.request.corrections
         )
         is_busy = LOADING in self._shell.jobs or state.results.edit or has_new_corrections or session.rows_are_open
-        if session is self.session and not is_busy and signature(state.request.inputs) != self._signature:
+        if not is_busy and signature(state.request.inputs) != self._signature:
             self._reload(session, quietly=True)
 
 

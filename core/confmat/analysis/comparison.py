@@ -160,7 +160,7 @@ class Comparison(Frozen, eq=False):
         if self.first.results.dataset.saved is not None and self.second.results.dataset.rows is not None:
             return "A saved report has no rows, so there is no paired test."
         if self.pairing is None:
-            return f"There is no paired test, because the rows cannot be paired: {self.unpaired}."
+            return f"There is no paired test, because the cases cannot be paired: {self.unpaired}."
         fixed, broken = self.pairing.counts.fixed, self.pairing.counts.broken
         if not fixed and not broken:
             return "They are right on exactly the same cases."

@@ -197,9 +197,21 @@ def _metrics(report: Report) -> Iterator[Section]:
     title = "Metrics of single tokens" if of_entities else "Metrics over all classes"
     others = _metric_table(
         "Metrics that are the same whichever class is positive" if either_way else title,
-        [each for each in report.metrics.values() if each.positive is None and each not in of_entities],
+        [each for each in _worth_a_line(report) if each.positive is None and each not in of_entities],
     )
     yield replace(others, notes=[*others.notes, *_without_a_model(results, list(report.metrics.values()))])
+
+
+def _worth_a_line(report: Report) -> list[Reported]:
+    """The report's metrics, less those that no mere confidence can give, unless they were asked for."""
+    metrics = list(report.metrics.values())
+    if not report.results.selection.has_only_confidence:
+        return metrics
+    return [
+        each
+        for each in metrics
+        if each.value is not None or not each.metric.needs_scores or each.metric in report.asked_metrics
+    ]
 
 
 def _entity_types(entities: Entities) -> Section:

@@ -12,7 +12,7 @@ from confmat.task import current_task
 from confmat.text import listed
 from confmat_tui.explorer.matrix.findings import all_findings, known_findings, without_findings
 from confmat_tui.explorer.matrix.metric_cache import cached_metric
-from confmat_tui.explorer.matrix.metric_choice import shown_metrics
+from confmat_tui.explorer.matrix.metric_choice import applicable, shown_metrics
 from confmat_tui.explorer.messages import ShowRows, SwitchView
 from confmat_tui.explorer.stateful import Commands
 from confmat_tui.messages import ShowAdvice, ShowLessons
@@ -100,7 +100,12 @@ class ExplorerCommands(Commands):
 
 def _lack(metric: Metric, results: Results) -> str | None:
     """Why the metric has no value for these results; None if it has one."""
-    return None if metric.id in results.saved_metrics else metric.lacks(results.evidence)
+    if metric.id in results.saved_metrics:
+        return None
+    lack = metric.lacks(results.evidence)
+    if lack is None and results.selection.has_only_confidence and not applicable([metric.id], results):
+        return results.reported(metric.id, with_interval=False).remark
+    return lack
 
 
 def _work_out_every_metric(results: Results) -> None:

@@ -50,10 +50,3 @@ class PushScreen(Message):
     """Open a screen that shows the same session."""
 
     make: Callable[[Session], Page]
-
-
-@dataclass
-class Explore(Message):
-    """Open the explorer on a session. Lessons send this to the app."""
-
-    session: Session

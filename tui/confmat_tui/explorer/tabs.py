@@ -28,7 +28,7 @@ class TabBar(Bar, Stateful):
         wanted = line_width(self._positive_class(0))
         for gap, named in ((" ", True), ("", True), ("", False)):
             tabs = [span for number, entry in enumerate(VIEWS, 1) for span in self._tab(number, entry, gap, named)]
-            if line_width(tabs) + wanted <= width:
+            if line_width(tabs) + wanted + (not gap) <= width:
                 break
         return [spread(tabs, self._positive_class(width - line_width(tabs)), width)]
 
@@ -44,6 +44,6 @@ class TabBar(Bar, Stateful):
     def _positive_class(self, room: int) -> Line:
         positive = self.results.positive
         label, style = ("press p", "muted") if positive is None else (visible(positive), "accent strong")
-        label = cut(label, max(_SHORTEST_LABEL, room - 13))
-        words = "Positive class: " if width_of(label) + 19 <= room else "Positive: "
-        return clickable([(" ", ""), (words, "muted"), (label, style), (" ", "")], "p")
+        label = cut(label, max(_SHORTEST_LABEL, room - 12))
+        words = "Positive class: " if width_of(label) + 18 <= room else "Positive: "
+        return clickable([(words, "muted"), (label, style), (" ", "")], "p")

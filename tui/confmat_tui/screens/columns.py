@@ -20,13 +20,12 @@ from confmat.text import visible
 from confmat_tui.loading import ready_to_draw
 from confmat_tui.messages import OpenRequest, OpenResults
 from confmat_tui.toolkit.bars import Footer, TitleBar
-from confmat_tui.toolkit.grid import GridPanel
 from confmat_tui.toolkit.jobs import BackgroundValue
 from confmat_tui.toolkit.lines import Line, Span, clickable, fitted, sentence
 from confmat_tui.toolkit.page import Page, resize
 from confmat_tui.toolkit.panel import Panel
 from confmat_tui.toolkit.table import Column, Row, TablePanel
-from confmat_tui.widgets.cells import Cells
+from confmat_tui.widgets.preview import MatrixPreview
 
 _ONE_COLUMN_ONLY = ("actual", "weight")
 _INSTRUCTION = "Which column is which? A key gives a role, and takes it away again."
@@ -118,30 +117,6 @@ class ColumnsPanel(TablePanel):
         self.roles = {name: role} | self.roles if role == "predicted" else self.roles | {name: role}
 
 
-class PreviewPanel(GridPanel, can_focus=False):
-    def __init__(self) -> None:
-        super().__init__()
-        self._cells: Cells | None = None
-        self._status = ""
-
-    def show(self, results: Results | None, status: str) -> None:
-        """Show these counts or, without them, the status."""
-        self._status = status
-        if results is None:
-            self._cells = None
-        elif self._cells is None or self._cells.evidence is not results.counts_evidence:
-            self._cells = Cells(results.counts_evidence)
-
-    def heading(self) -> Line:
-        return [("Preview", "")]
-
-    def content(self) -> Cells | None:
-        return self._cells
-
-    def empty_message(self) -> str:
-        return self._status
-
-
 class ColumnsScreen(Page):
     def __init__(
         self,
@@ -154,7 +129,7 @@ class ColumnsScreen(Page):
         """`dataset` is what is open now, if anything, and gives the roles to start from."""
         super().__init__()
         self._request, self._table, self._question, self._dataset = request, table, question, dataset
-        self._columns, self._preview = ColumnsPanel(table), PreviewPanel()
+        self._columns, self._preview = ColumnsPanel(table), MatrixPreview([("Preview", "")])
         self._columns.show_roles_of(dataset)
         self._suggestions = dataset.rows.roles.suggestions if dataset and dataset.rows else suggestions
         self._readings = SuggestionsPanel(self._suggestions)
@@ -178,7 +153,8 @@ class ColumnsScreen(Page):
 
     def arrange_for(self, width: int, height: int) -> None:
         results = self._results()
-        self._preview.show(results, self._status())
+        self._preview.status = self._status()
+        self._preview.show(results.matrix if results else None, results.positive if results else None)
         if results is not None and self._readings.chosen:
             self._columns.show_roles_of(results.dataset)
         above = len(self._suggestions) + 2 if self._suggestions else 0

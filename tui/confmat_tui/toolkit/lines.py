@@ -14,6 +14,10 @@ Span: TypeAlias = tuple[str, str]
 """Text, and the names of its styles, separated by spaces."""
 Line: TypeAlias = Sequence[Span]
 
+AROUND_A_TITLE = 6
+"""The corners, rules and spaces beside the words in a frame's edge."""
+NO_BREAK = "\xa0"
+"""A space at which `wrapped` does not break a line. It comes out as a plain one."""
 _PRESSES = "presses:"
 
 _QUOTED = re.compile(r'("[^"]*")')
@@ -43,6 +47,16 @@ def spread(left: Line, right: Line, width: int, style: str = "") -> list[Span]:
     """One line with `left` and `right` at its ends. Short of room, `left` is cut."""
     room = min(line_width(right), width)
     return [*fitted(left, width - room, style=style), *fitted(right, room, style=style)]
+
+
+def joined(*parts: Line) -> list[Span]:
+    """The parts that are not empty, with a dot between them."""
+    return [span for part in parts if part for span in ((" · ", "faint"), *part)][1:]
+
+
+def first_that_fits(width: int, *lines: Line) -> Line:
+    """The first of the lines that is no wider than that, or else the last."""
+    return next((line for line in lines if line_width(line) <= width), lines[-1])
 
 
 def restyled(line: Line, style: str) -> list[Span]:
@@ -133,7 +147,13 @@ def _wrapped(line: tuple[Span, ...], width: int, indent: int) -> tuple[Line, ...
             used = indent
         lines[-1] += word
         used += width_of(text)
-    return tuple([*spans[:-1], (spans[-1][0].rstrip(), spans[-1][1])] if spans else [] for spans in map(merged, lines))
+    return tuple(_finished(merged(each)) for each in lines)
+
+
+def _finished(spans: list[Span]) -> Line:
+    if spans:
+        spans[-1] = spans[-1][0].rstrip(" "), spans[-1][1]
+    return [(text.replace(NO_BREAK, " "), style) for text, style in spans]
 
 
 def _words(line: Line, width: int) -> list[list[Span]]:
@@ -163,7 +183,7 @@ def framed(
     """The body inside a border, with the title in its top edge and the hint in its bottom edge."""
 
     def edge(left: str, words: Line, right: str, align: Align) -> Line:
-        inner = fitted(words, min(line_width(words), width - 6)) if words and width > 8 else []
+        inner = fitted(words, min(line_width(words), width - AROUND_A_TITLE)) if words and width > 8 else []
         inner = [(" ", ""), *inner, (" ", "")] if inner else []
         rule = "─" * max(0, width - 3 - line_width(inner))
         before, after = ("─", rule) if align == "left" else (rule, "─")

@@ -14,8 +14,20 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from confmat_tui.toolkit.colours import style_of
-from confmat_tui.toolkit.lines import Line, blank_lines, fitted, framed, key_at, merged, restyled_between
+from confmat_tui.toolkit.lines import (
+    AROUND_A_TITLE,
+    Line,
+    blank_lines,
+    fitted,
+    framed,
+    key_at,
+    merged,
+    restyled_between,
+)
 from confmat_tui.toolkit.shell import Node
+
+FOLDED = 1
+"""A panel of this height shows only its title."""
 
 
 class Panel(Widget, Node):
@@ -75,8 +87,8 @@ class Panel(Widget, Node):
         """Lines that fill the panel exactly, frame included."""
         width, height = self.size
         inner_width, inner_height = width - 2 * self._inset, height - 2 * self.FRAMED
-        if self.FRAMED and height == 1 and self.can_focus:
-            return [fitted([(" Tab ", "accent strong"), *self.heading()], width)]  # Folded to its title.
+        if self.FRAMED and height == FOLDED and self.can_focus:
+            return [fitted([(" Tab ", "accent strong"), *self.heading()], width)]
         if min(inner_width, inner_height) < 1:
             return [fitted((), width)] * height
         body = self.draw(inner_width, inner_height)
@@ -86,6 +98,11 @@ class Panel(Widget, Node):
         title_style = "accent strong" if self.active else "strong"
         title = [(text, style or title_style) for text, style in self.heading()]
         return framed(body, width, height, title, self.hint(), self.frame_style, self.PADDING)
+
+    @property
+    def frame_room(self) -> int:
+        """The width that a heading or a hint has."""
+        return self.size.width - AROUND_A_TITLE
 
     @property
     def frame_style(self) -> str:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from confmat.fitting import Align
 from confmat.structs import Frozen
-from confmat_tui.toolkit.lines import Line, Span, backed, centred_message, fitted, restyled
+from confmat_tui.toolkit.lines import Line, Span, backed, centred_message, fitted, joined, restyled
 from confmat_tui.toolkit.scrolling import ScrollingPanel, clamp
 
 Row: TypeAlias = Sequence[Line | str]
@@ -75,8 +75,13 @@ class TablePanel(ScrollingPanel, can_focus=True):
     def sort_by(self, sorting: Sorting | None) -> None:
         self.sorting, self.cursor = sorting, 0
 
+    def legend(self) -> Line:
+        """What the table's marks mean, for the bottom of the frame."""
+        return ()
+
     def hint(self) -> Line:
-        return [(f"{self.cursor + 1:,} of {self.total_rows:,}", "muted")] if self.overflows else ()
+        position = [(f"{self.cursor + 1:,} of {self.total_rows:,}", "muted")] if self.overflows else ()
+        return joined(self.legend(), position)
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
         count = self.row_count()
@@ -85,7 +90,9 @@ class TablePanel(ScrollingPanel, can_focus=True):
             return centred_message(self.empty_message(), width, height)
         columns, room = self.columns(), width - _CURSOR_WIDTH - 1
         self.widths = self.fit(columns, room)
-        summary = self._summary_lines(columns, room) if height >= _LEAST_HEIGHT_FOR_A_SUMMARY else []
+        summary = self._summary_lines(columns, room)
+        if height < min(_LEAST_HEIGHT_FOR_A_SUMMARY, self.HAS_HEADER + count + len(summary)):
+            summary = []
         lines: list[Line] = [self._header_line(columns)] if self.HAS_HEADER else []
         self.cursor = clamp(self.cursor, 0, count - 1)
         for row in self.visible_rows(count, max(1, height - len(lines) - len(summary)), self.cursor):

@@ -30,7 +30,7 @@ def header_line(results: Results, request: Request, width: int) -> Line:
 def _brief_columns(results: Results) -> Fact:
     columns = results.dataset.columns
     answer = columns.get("predicted") or columns.get("score") or ""
-    return Fact("column", f"{visible(columns.get('actual') or '')} vs {visible(answer)}")
+    return Fact("column", f"{visible(columns.get('actual') or '')} vs {cut(visible(answer), _NAME_WORTH_KEEPING)}")
 
 
 def _joined(facts: list[Fact]) -> Line:

@@ -9,7 +9,7 @@ from itertools import islice
 
 from confmat.explain.notes import Note
 from confmat.text import visible
-from confmat_tui.toolkit.lines import Line, clickable, paragraphs, sentence, wrapped
+from confmat_tui.toolkit.lines import Line, clickable, joined, paragraphs, sentence, wrapped
 from confmat_tui.toolkit.messages import ShowText
 from confmat_tui.toolkit.panel import Panel
 
@@ -81,4 +81,4 @@ class NotePanel(Panel):
         if not self._overflows:
             return self.aside
         key = clickable([("press ", "muted"), (";", "accent strong"), (" for the rest", "muted")], ";")
-        return [*key, (" · ", "faint"), *self.aside] if self.aside else key
+        return joined(key, self.aside)

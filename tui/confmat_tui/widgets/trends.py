@@ -9,12 +9,14 @@ from confmat.explain.trends import trend_sentence
 from confmat.fitting import shortened, width_of
 from confmat.records.trends import ClassTrend, TrendTable, spark_spans, sparkline
 from confmat.text import visible
+from confmat_tui.toolkit.labels import short_labels, widest_label
 from confmat_tui.toolkit.lines import Line
 from confmat_tui.toolkit.table import GAP, Column, Row, TablePanel
 from confmat_tui.widgets.notes import plain_note
 from confmat_tui.widgets.values import short_value
 
 BEYOND_CHANCE = "*"
+CHANCE_LEGEND: Line = [(f"{BEYOND_CHANCE} beyond chance", "muted")]
 _WIDEST_BAR = 3
 _NAME_WIDTH, _LEAST_SPARKLINE, _DROP_WIDTH, _WHEN_WIDTH, _VALUE_WIDTH = 14, 10, 13, 16, 5
 
@@ -29,16 +31,15 @@ class TrendsPanel(TablePanel):
         """Shown while there is no table."""
         self._longest = (0, 0)
         """The widths of the longest label, and of the longest phrase for where a class drops."""
-        self._short_labels: tuple[int, Sequence[str]] = (0, ())
+        self.labels: tuple[str, ...] = ()
 
     def show(self, table: TrendTable | None) -> None:
         if table is self.table:
             return
-        self.table, self._short_labels = table, (0, ())
+        self.table, self.labels = table, tuple(each.label for each in table.classes) if table else ()
         if table is not None and table.classes:
             whens = {table.when(each.drop) for each in table.classes if each.drop}
-            labels = (each.label[:80] for each in table.classes)
-            self._longest = (_widest(list(labels)), _widest(list(whens)))
+            self._longest = widest_label(self.labels), widest_label(tuple(whens))
 
     @property
     def current(self) -> ClassTrend | None:
@@ -51,12 +52,10 @@ class TrendsPanel(TablePanel):
         title = f"{self.table.metric.name} of each class by {visible(self.table.across)}"
         return [(title, ""), (" · largest drop first", "muted")]
 
-    def hint(self) -> Line:
+    def legend(self) -> Line:
         if self.table is None or not self.table.classes:
             return ()
-        legend = f"{BEYOND_CHANCE} beyond chance" if self.table.classes[0].fell else "no drop is beyond chance"
-        position = super().hint()
-        return [(legend, "muted"), (" · ", "faint"), *position] if position else [(legend, "muted")]
+        return CHANCE_LEGEND if self.table.classes[0].fell else [("no drop is beyond chance", "muted")]
 
     def empty_message(self) -> str:
         return self.status
@@ -103,7 +102,7 @@ class TrendsPanel(TablePanel):
             (bar, "bad" if span.start < low.stop and low.start < span.stop else "bar")
             for bar, span in zip(sparkline(trend.values, self.widths[1]), spans, strict=True)
         ]
-        cells: list[Line | str] = [self._label(row), bars, "", ""]
+        cells: list[Line | str] = [short_labels(self.labels, self.widths[0])[row], bars, "", ""]
         if drop is not None:
             cells[2] = [(drop.from_to + (BEYOND_CHANCE if trend.fell else " "), style)]
             cells[3] = [(visible(self.table.when(drop)), "" if trend.fell else "muted")]
@@ -111,18 +110,8 @@ class TrendsPanel(TablePanel):
             cells.append([("·" if value is None else short_value(value, _VALUE_WIDTH), "bad" if place in low else "")])
         return cells
 
-    def _label(self, row: int) -> str:
-        assert self.table is not None
-        if self._short_labels[0] != self.widths[0]:
-            self._short_labels = self.widths[0], shortened([each.label for each in self.table.classes], self.widths[0])
-        return self._short_labels[1][row]
-
     def note(self) -> Note | None:
         trend = self.current
         if self.table is None or trend is None:
             return None
         return plain_note(visible(trend.label), trend_sentence(self.table, trend))
-
-
-def _widest(texts: Sequence[str]) -> int:
-    return max((width_of(visible(text)) for text in texts), default=0)

@@ -12,7 +12,7 @@ from confmat.text import format_change, format_count, quoted, visible
 from confmat_tui.explorer.compare.moved_rows import show_moved_rows
 from confmat_tui.toolkit.lines import Line
 from confmat_tui.toolkit.table import Column, Row, TablePanel
-from confmat_tui.widgets.trends import BEYOND_CHANCE
+from confmat_tui.widgets.trends import BEYOND_CHANCE, CHANCE_LEGEND
 from confmat_tui.widgets.values import short_value
 
 _MOST_CLASSES, _MOST_UNCLEAR_CLASSES = 50, 5
@@ -65,12 +65,9 @@ class ChangesPanel(TablePanel):
         pairing = self.comparison.pairing
         return [(self._title, ""), (f" · paired by {pairing.by}" if pairing else " · unpaired", "muted")]
 
-    def hint(self) -> Line:
-        position = super().hint()
-        if not any(entry.beyond_chance for entry in self._entries if not isinstance(entry, MovedRows)):
-            return position
-        legend = [(f"{BEYOND_CHANCE} beyond chance", "muted")]
-        return [*legend, (" · ", "faint"), *position] if position else legend
+    def legend(self) -> Line:
+        is_marked = any(entry.beyond_chance for entry in self._entries if not isinstance(entry, MovedRows))
+        return CHANCE_LEGEND if is_marked else ()
 
     def empty_message(self) -> str:
         return "…"

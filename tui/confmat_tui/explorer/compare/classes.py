@@ -61,8 +61,7 @@ class ClassesByRunPanel(TrendsPanel, Explained):
         self._metric, self.cursor = TREND_METRICS[(TREND_METRICS.index(self._metric) + step) % len(TREND_METRICS)], 0
 
     def do_find(self) -> None:
-        assert self.table is not None
-        labels = tuple(each.label for each in self.table.classes)
+        labels = self.labels
 
         def search(text: str) -> list[Choice]:
             return [Choice(labels[at], partial(self._go_to, at)) for at in find_classes(labels, text)[:MOST_MATCHES]]

@@ -14,28 +14,24 @@ from confmat.analysis.results import Results
 from confmat.errors import InputError
 from confmat.explain.notes import Note
 from confmat.metrics import Evidence
-from confmat.structs import replace
 from confmat.text import NO_PREDICTION, format_count, format_count_change, quoted
 from confmat_tui.explorer.compare.moved_rows import show_moved_rows
-from confmat_tui.explorer.matrix.ordering import MOST_MATCHES, ask_for_a_class, take_next_order
+from confmat_tui.explorer.matrix.grid import ClassGrid
+from confmat_tui.explorer.matrix.ordering import MOST_MATCHES, ask_for_a_class
 from confmat_tui.explorer.messages import PushScreen
 from confmat_tui.explorer.state import Session, ViewState
-from confmat_tui.explorer.stateful import Stateful
-from confmat_tui.explorer.view import Explained
 from confmat_tui.toolkit.choices import Choice, matching
-from confmat_tui.toolkit.grid import GridPanel
 from confmat_tui.toolkit.lines import Line
 from confmat_tui.toolkit.messages import AskChoice
-from confmat_tui.widgets.cells import NORMALISATIONS, DifferenceCells
+from confmat_tui.widgets.cells import DifferenceCells
 from confmat_tui.widgets.notes import plain_note
 
 Place = tuple[int, int]
 
 
-class DifferencePanel(GridPanel, Stateful, Explained):
+class DifferencePanel(ClassGrid):
     def __init__(self, state: ViewState) -> None:
-        super().__init__()
-        self.state = state
+        super().__init__(state)
         self._comparison: Comparison | None = None
         self._cells: DifferenceCells | None = None
 
@@ -94,14 +90,14 @@ class DifferencePanel(GridPanel, Stateful, Explained):
         return None if row is None or column is None else (row, column)
 
     def _in_words(self, cell: Place) -> str:
-        matrix = self._shown.matrices[0]
+        matrix = self.matrix
         actual, predicted = matrix.labels[cell[0]], matrix.column_label(cell[1]) or NO_PREDICTION
         return f"{quoted(actual, 200)}, predicted {quoted(predicted, 200)}"
 
     def do_rows(self) -> None:
         cell, comparison = self._cell(), self._shown
         if cell is None or comparison.first.results.is_multi_label:
-            raise InputError("Choose one cell of two classes, or open the fixed and the broken rows beside this grid.")
+            raise InputError("Choose one cell of two classes, or open the fixed and the broken cases beside this grid.")
         matrix = comparison.matrices[0]
         actual, predicted = matrix.labels[cell[0]], matrix.column_label(cell[1])
         title = f"into or out of actual {self._in_words(cell)}"
@@ -116,9 +112,7 @@ class DifferencePanel(GridPanel, Stateful, Explained):
         self.send(AskChoice("The largest changes", matching(choices)))
 
     def do_next_change(self, step: int) -> None:
-        cells, size = list(self._changes()), len(self._shown.matrices[0])
-        row, column = self.place
-        here = size if row is None else row, size + 1 if column is None else column
+        cells, here = list(self._changes()), self.place_in_reading_order
         at = bisect_right(cells, here) if step > 0 else bisect_left(cells, here) - 1
         self.go_to(*cells[at % len(cells)])
 
@@ -129,25 +123,13 @@ class DifferencePanel(GridPanel, Stateful, Explained):
         return self._shown.differences
 
     def do_find(self) -> None:
-        self.send(ask_for_a_class(Results.of_matrix(self._shown.matrices[1]), lambda at: self.go_to(at, at)))
-
-    def do_order(self) -> None:
-        take_next_order(self)
-
-    def do_normalise(self) -> None:
-        following = NORMALISATIONS[(NORMALISATIONS.index(self.state.normalisation) + 1) % len(NORMALISATIONS)]
-        self.change(replace(self.state, normalisation=following))
-
-    def do_make_positive(self) -> None:
-        row, _ = self.place
-        if row is not None and (label := self._shown.matrices[0].labels[row]) in self.results.labels:
-            self.change(self.state.with_positive(label))
+        self.send(ask_for_a_class(Results.of_matrix(self.matrix), lambda at: self.go_to(at, at)))
 
     def do_zoom(self) -> None:
         """The overview draws counts, so it gets those that B has more of: its new errors and new right answers."""
         from confmat_tui.explorer.matrix.overview import OverviewScreen
 
-        changes, matrix = self._changes(), self._shown.matrices[0]
+        changes, matrix = self._changes(), self.matrix
         rows, columns = np.array(list(changes)).T
         gained = matrix.with_counts(rows, columns, np.maximum(list(changes.values()), 0))
         name = f"What {quoted(self._shown.second.name)} has more of than {quoted(self._shown.first.name)}"

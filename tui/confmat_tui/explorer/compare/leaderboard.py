@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from confmat.explain.notes import in_sentence
-from confmat.fitting import shortened, width_of
+from confmat.fitting import width_of
 from confmat.metrics import Metric, search_metrics
 from confmat.records.models import ModelRow
 from confmat.structs import replace
@@ -16,6 +16,7 @@ from confmat_tui.explorer.messages import DrillDown
 from confmat_tui.explorer.state import ViewState
 from confmat_tui.explorer.stateful import Stateful
 from confmat_tui.toolkit.choices import Choice
+from confmat_tui.toolkit.labels import short_labels
 from confmat_tui.toolkit.lines import Line
 from confmat_tui.toolkit.messages import AskChoice
 from confmat_tui.toolkit.table import Column, Row, Sorting, TablePanel
@@ -41,7 +42,7 @@ class LeaderboardPanel(TablePanel, Stateful):
         """The model on each row."""
         self._columns: list[Column] = []
         self._best: dict[Metric, float | None] = {}
-        self._short_names: tuple[int, Sequence[str]] = (0, ())
+        self._names: tuple[str, ...] = ()
 
     @property
     def scopes(self) -> Sequence[str]:
@@ -53,10 +54,11 @@ class LeaderboardPanel(TablePanel, Stateful):
         if standings is old:
             return
         name = old.rows[self.current].name if old else None
-        self.standings, self._short_names = standings, (0, ())
+        self.standings = standings
         if standings is None:
             return
         self._columns, self._best = _columns(standings), {each: standings.best(each) for each in standings.metrics}
+        self._names = tuple(standings.board.names)
         self._put_in_order()
         if old and name in standings.board.names and old.board.metric is standings.board.metric:
             self.go_to(standings.board.names.index(name))
@@ -120,14 +122,12 @@ class LeaderboardPanel(TablePanel, Stateful):
         picks = " · the cursor picks B" if self.size.width > 60 else ""
         return [(title, ""), (f" · ranked by {in_sentence(self.standings.board.metric)}{picks}", "muted")]
 
-    def hint(self) -> Line:
+    def legend(self) -> Line:
         if self.standings is not None and self.standings.partly_scored:
             return [("scores are missing for some cases", "warning")]
-        position = super().hint()
-        if self.standings is None or not any(row.standing == "tied" for row in self.standings.rows):
-            return position
-        legend = [("tied", "good"), (": within chance of the best", "muted")]
-        return [*legend, (" · ", "faint"), *position] if position else legend
+        if self.standings is not None and any(row.standing == "tied" for row in self.standings.rows):
+            return [("tied", "good"), (": within chance of the best", "muted")]
+        return ()
 
     def empty_message(self) -> str:
         return self.status
@@ -146,7 +146,7 @@ class LeaderboardPanel(TablePanel, Stateful):
         rank = f"{model.rank or '':>{len(str(self.row_count()))}} "
         cells: list[Line | str] = [
             [(letter, "accent strong")],
-            self._short_name(at),
+            short_labels(self._names, self.widths[1])[at],
             format_count(model.n),
             [(short_value(model.metrics[lead.id].value, 6), "strong")],
             " ± ".join(short_value(value, 6) for value in model.folds.get(lead.id, ())),
@@ -157,12 +157,6 @@ class LeaderboardPanel(TablePanel, Stateful):
             value = model.metrics[metric.id].value
             cells.append([(short_value(value, 6), "good" if value is not None and value == self._best[metric] else "")])
         return cells
-
-    def _short_name(self, model: int) -> str:
-        assert self.standings is not None
-        if self._short_names[0] != self.widths[1]:
-            self._short_names = self.widths[1], shortened(self.standings.board.names, self.widths[1])
-        return self._short_names[1][model]
 
     def do_first(self) -> None:
         assert self.standings is not None

@@ -20,7 +20,7 @@ def show_moved_rows(panel: Panel, comparison: Comparison, title: str, choose: Ca
 
     def find() -> RowSet:
         if comparison.pairing is None:
-            raise InputError(f"No row is known to have changed, because they cannot be paired: {comparison.unpaired}.")
+            raise InputError(f"No case is known to have changed, because they cannot be paired: {comparison.unpaired}.")
         names = comparison.first.name, comparison.second.name
         return comparison.pairing.side_by_side(choose(comparison.pairing), names)
 

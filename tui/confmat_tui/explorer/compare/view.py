@@ -18,12 +18,12 @@ from confmat_tui.explorer.compare.standings import Standings
 from confmat_tui.explorer.state import ViewState
 from confmat_tui.explorer.view import View
 from confmat_tui.toolkit.jobs import BackgroundValue
+from confmat_tui.toolkit.keys import Key
 from confmat_tui.toolkit.page import resize
+from confmat_tui.toolkit.panel import FOLDED
 from confmat_tui.widgets.notes import note_lines, plain_note
 
 _HEIGHT_FOR_EVERYTHING = 36
-_FOLDED = 1
-"""A panel of this height shows only its title."""
 
 
 class CompareView(View):
@@ -33,7 +33,7 @@ class CompareView(View):
         self._curve, self._changes, self._difference = CurvePanel(self._table), ChangesPanel(), DifferencePanel(state)
         self._top, self._pair = Horizontal(self._table, self._curve), Horizontal(self._changes, self._difference)
         self._standings: BackgroundValue[Standings] = BackgroundValue("Counting each model")
-        self._comparison: BackgroundValue[Comparison] = BackgroundValue("Pairing the rows")
+        self._comparison: BackgroundValue[Comparison] = BackgroundValue("Pairing the cases")
 
     def compose(self) -> ComposeResult:
         yield self._top
@@ -57,6 +57,9 @@ class CompareView(View):
     @property
     def _pair_has_the_focus(self) -> bool:
         return self._changes.active or self._difference.active
+
+    def is_in_the_footer(self, key: Key) -> bool:
+        return super().is_in_the_footer(key) and (key.action != "next_panel" or self._table.standings is not None)
 
     def enter(self, target: object = None) -> None:
         self._standings.retry()
@@ -95,20 +98,20 @@ class CompareView(View):
         elif shows_all:
             table, classes = min(table, height * 2 // 5), min(classes, height // 5)
         elif shows_pair:
-            table, classes = min(table, 5), _FOLDED
+            table, classes = min(table, 5), FOLDED
         else:
-            least = 5 if self._by_run.active else height - _FOLDED - min(classes, max(5, height // 3))
-            table = min(table, max(least, height - _FOLDED - classes))
-            classes = height - table - _FOLDED
+            least = 5 if self._by_run.active else height - FOLDED - min(classes, max(5, height // 3))
+            table = min(table, max(least, height - FOLDED - classes))
+            classes = height - table - FOLDED
         resize(self._top, height=max(1, table))
         resize(self._by_run, height=max(1, classes), shown=standings.are_many)
-        resize(self._pair, height=max(_FOLDED, height - table - classes))
+        resize(self._pair, height=max(FOLDED, height - table - classes))
 
     def _share_the_pairs_width(self, width: int, shows_pair: bool) -> None:
         if not shows_pair or width < 70:
             changes = width
         elif width >= 110:
-            changes = 64 + min(self._changes.room_wanted(), width // 8)
+            changes = 68 + min(self._changes.room_wanted(), width // 8)
         else:
             changes = 30 if self._difference.active else 49 + min(self._changes.room_wanted(), 6)
         resize(self._changes, changes)

@@ -8,7 +8,7 @@ from confmat.analysis.classes import next_error
 from confmat.errors import InputError
 from confmat.text import NO_PREDICTION, counted, quoted
 from confmat_tui.explorer.matrix.grid import MatrixPanel
-from confmat_tui.explorer.matrix.ordering import ask_for_a_class, take_next_order
+from confmat_tui.explorer.matrix.ordering import ask_for_a_class
 from confmat_tui.explorer.messages import PushScreen, ShowRows, SwitchView
 from confmat_tui.explorer.stateful import Commands
 from confmat_tui.toolkit.choices import Choice, matching
@@ -47,10 +47,7 @@ class CellCommands(Commands):
         self.send(SwitchView("classes", "confusions", returning=True))
 
     def do_next_error(self, step: int) -> None:
-        matrix, (row, column) = self.results.matrix, self._grid.place
-        # The totals come after the last row, and after the column of rows with no prediction.
-        start = len(matrix) if row is None else row, len(matrix) + 1 if column is None else column
-        found = next_error(matrix, *start, step)
+        found = next_error(self.results.matrix, *self._grid.place_in_reading_order, step)
         if found is None:
             raise InputError("There are no errors.")
         self._grid.go_to(*found)
@@ -63,9 +60,6 @@ class CellCommands(Commands):
             self.change(self.state.with_positive(self.results.labels[place]))
         else:
             self._grid.go_to(place, place)
-
-    def do_order(self) -> None:
-        take_next_order(self.owner)
 
     def do_zoom(self) -> None:
         from confmat_tui.explorer.matrix.overview import OverviewScreen

@@ -16,7 +16,7 @@ from confmat_tui.explorer.matrix.cause_cache import can_search, known_causes
 from confmat_tui.explorer.state import ViewState
 from confmat_tui.explorer.stateful import Stateful
 from confmat_tui.toolkit.jobs import BackgroundValue
-from confmat_tui.toolkit.lines import Line, clickable, sentence, wrapped
+from confmat_tui.toolkit.lines import NO_BREAK, Line, clickable, sentence, wrapped
 from confmat_tui.toolkit.panel import Panel
 
 # These only say how the file was read.
@@ -76,7 +76,9 @@ def finding_line(finding: Finding) -> Line:
     text = finding.text + _KEY_HINTS.get(finding.id, "")
     if finding.id in _QUIET:
         return [("· ", "muted"), *sentence(text, "muted")]
-    key = clickable([("  6", "accent strong"), (" Why", "muted")], "6") if finding.id == "errors-gather" else []
+    key = (
+        clickable([("  6", "accent strong"), (f"{NO_BREAK}Why", "muted")], "6") if finding.id == "errors-gather" else []
+    )
     return [("! ", "warning strong"), *sentence(text), *key]
 
 

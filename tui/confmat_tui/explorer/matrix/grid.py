@@ -10,18 +10,64 @@ from confmat.metrics import Metric
 from confmat.structs import replace
 from confmat.text import format_count
 from confmat_tui.explorer.matrix.editing import Editing
+from confmat_tui.explorer.matrix.ordering import take_next_order
 from confmat_tui.explorer.state import ViewState
 from confmat_tui.explorer.stateful import Stateful
 from confmat_tui.explorer.view import Explained
 from confmat_tui.toolkit.grid import GridPanel, Place
-from confmat_tui.toolkit.lines import Line
+from confmat_tui.toolkit.lines import Line, first_that_fits
 from confmat_tui.widgets.cells import CHANGED, NORMALISATIONS, PART_MARKS, Cells
 
+_TAGS_IN_WORDS = (
+    "TP, TN: true positives and negatives · FP, FN: false ones",
+    "TP, TN: true positives and negatives",
+    "TP/TN true positive/negative",
+)
 
-class MatrixPanel(GridPanel, Stateful, Explained):
+
+class ClassGrid(GridPanel, Stateful, Explained):
+    """A grid of the state's classes, with the keys that the matrix and the difference of two matrices share."""
+
     def __init__(self, state: ViewState) -> None:
         super().__init__()
         self.state = state
+
+    def content(self) -> Cells | None:
+        raise NotImplementedError
+
+    @property
+    def matrix(self) -> ConfusionMatrix:
+        cells = self.content()
+        assert cells is not None
+        return cells.matrix
+
+    @property
+    def place_in_reading_order(self) -> tuple[int, int]:
+        """The totals come after the last row, and after the column of cases with no prediction."""
+        (row, column), size = self.place, len(self.matrix)
+        return size if row is None else row, size + 1 if column is None else column
+
+    def classes_at_cursor(self) -> list[str]:
+        """The class of the cursor's row, and then that of its column if it is another."""
+        matrix = self.matrix
+        return list(dict.fromkeys(matrix.labels[at] for at in self.place if at is not None and at < len(matrix)))
+
+    def do_normalise(self) -> None:
+        following = NORMALISATIONS[(NORMALISATIONS.index(self.state.normalisation) + 1) % len(NORMALISATIONS)]
+        self.change(replace(self.state, normalisation=following))
+
+    def do_make_positive(self) -> None:
+        classes = self.classes_at_cursor()
+        if classes and classes[0] in self.results.labels:
+            self.change(self.state.with_positive(classes[0]))
+
+    def do_order(self) -> None:
+        take_next_order(self)
+
+
+class MatrixPanel(ClassGrid):
+    def __init__(self, state: ViewState) -> None:
+        super().__init__(state)
         self.highlighted: Metric | None = None
         """The metric whose cells are marked."""
         self.editing = Editing(self, lambda: self.place)
@@ -97,15 +143,11 @@ class MatrixPanel(GridPanel, Stateful, Explained):
         was_open, self._answers_apart = self._answers_apart, False
         return was_open
 
-    def classes_at_cursor(self) -> list[str]:
-        """The class of the cursor's row, and then that of its column if it is another."""
-        matrix = self.results.matrix
-        return list(dict.fromkeys(matrix.labels[at] for at in self.place if at is not None and at < len(matrix)))
-
     def heading(self) -> Line:
         title = "Editing" if self.state.editing else "Confusion matrix"
         order = {"name": "", "errors": " · worst first"}.get(self.results.order, f" · by {self.results.order}")
-        return [(title, ""), (f" · {self.state.normalisation}{order}", "muted")]
+        heading = [(title, ""), (f" · {self.state.normalisation}", "muted"), (order, "muted")]
+        return first_that_fits(self.frame_room, heading, heading[:2])
 
     def hint(self) -> Line:
         cells = self.content()
@@ -116,6 +158,8 @@ class MatrixPanel(GridPanel, Stateful, Explained):
         if cells.evidence.positive is not None and cells.matrix.pair is None:
             counts = {name: getattr(cells.evidence.outcomes, name.lower()) for name in OUTCOME_NAMES}
             return [(" ".join(f"{name} {format_count(count)}" for name, count in counts.items()), "accent")]
+        if cells.evidence.positive is not None and self.can_focus and not super().hint():
+            return first_that_fits(self.frame_room, *([(text, "muted")] for text in _TAGS_IN_WORDS), ())
         return super().hint()
 
     def note(self) -> Note:
@@ -123,15 +167,6 @@ class MatrixPanel(GridPanel, Stateful, Explained):
         if (answers := self.other_answers) is not None:
             return other_answers_note(evidence.matrix, row, answers)
         return total_note(evidence, row, column) if row is None or column is None else cell_note(evidence, row, column)
-
-    def do_normalise(self) -> None:
-        following = NORMALISATIONS[(NORMALISATIONS.index(self.state.normalisation) + 1) % len(NORMALISATIONS)]
-        self.change(replace(self.state, normalisation=following))
-
-    def do_make_positive(self) -> None:
-        classes = self.classes_at_cursor()
-        if classes and classes[0] in self.results.labels:
-            self.change(self.state.with_positive(classes[0]))
 
     def do_edit(self) -> None:
         self.editing.start()

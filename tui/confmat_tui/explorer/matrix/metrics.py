@@ -18,6 +18,7 @@ from confmat.explain.notes import (
 )
 from confmat.fitting import padded, width_of
 from confmat.metrics import Metric
+from confmat.metrics.definitions.overall import MCC
 from confmat.text import format_value, quoted, visible
 from confmat_tui.explorer.matrix.metric_cache import MetricFiller, cached_metric
 from confmat_tui.explorer.matrix.metric_choice import Group, applicable, grouped, is_binary, shown_metrics, trimmed
@@ -30,7 +31,9 @@ from confmat_tui.toolkit.lines import (
     backed,
     bar,
     clickable,
+    first_that_fits,
     fitted,
+    joined,
     line_width,
     paragraphs,
     spread,
@@ -88,12 +91,21 @@ class MetricsPanel(ScrollingPanel, Stateful, Explained, can_focus=True):
         return ("moving", "metrics")
 
     def heading(self) -> Line:
-        return [("Metrics", "")]
+        title = [("Metrics", "")]
+        if self.only or self.results.positive is None:
+            return title
+        return first_that_fits(self.frame_room, [*title, (" · positive = the class to find", "muted")], title)
 
     def hint(self) -> Line:
         if self.state.before is not None:
             return _what_was(self.state.before, self.results, self.state.reloaded)
-        return () if self.only else clickable([("m", "accent strong"), (" more metrics", "muted")], "m")
+        if self.only:
+            return ()
+        key, short_key = (
+            clickable([("m", "accent strong"), (text, "muted")], "m") for text in (" more metrics", " more")
+        )
+        words = [(f"MCC: {MCC.name}", "muted")] if MCC in shown_metrics(self.state) else []
+        return first_that_fits(self.frame_room, joined(words, key), joined(words, short_key), key)
 
     def note(self) -> Note | None:
         metric = self.current
@@ -217,7 +229,8 @@ class MetricsPanel(ScrollingPanel, Stateful, Explained, can_focus=True):
         if is_roomy and spare >= _INTERVAL_WIDTH:
             return (max(was, _INTERVAL_WIDTH), 0) if was else (0, _INTERVAL_WIDTH)
         if not self.only and spare >= max(was, _BRIEF_WIDTH):
-            return max(was, _BRIEF_WIDTH), 0
+            width = max(was, _BRIEF_WIDTH)
+            return width if spare - width >= _NARROWEST_BAR else spare, 0
         return kept if spare >= kept + _NARROWEST_BAR else was, 0
 
     def _name_width(self, metrics: Sequence[Metric]) -> int:

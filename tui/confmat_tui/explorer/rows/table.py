@@ -20,7 +20,6 @@ MOST_COLUMNS_IN_VIEW = 60
 _SHARE_FOR_TEXT = 0.7
 """Of the width after the classes, what text takes where the other columns would want more than the rest."""
 _NARROW, _NARROW_CLASS = 100, 10
-_FRAME_AROUND_A_TITLE = 6
 
 
 class RowsPanel(TablePanel, Stateful):
@@ -74,7 +73,7 @@ class RowsPanel(TablePanel, Stateful):
             remarks.append(f"by {visible(self.sort_keys.get(rows.sort, rows.sort))} {'↓' if rows.descending else '↑'}")
         title = counted(len(rows), "error") if rows.only_errors else f"{counted(len(rows), 'row')}: {self._title}"
         heading = [(title, ""), *((f" · {text}", "muted") for text in remarks)]
-        if remarks and line_width(heading) > self.size.width - _FRAME_AROUND_A_TITLE:
+        if remarks and line_width(heading) > self.frame_room:
             return heading[:-1], [(f"{remarks[-1]}  ", "muted")]
         return heading, ()
 
@@ -86,12 +85,12 @@ class RowsPanel(TablePanel, Stateful):
         if self.row_count() and (left or right):
             hint = [(f"{left}more columns{right}  ", "warning"), *hint]
         longer = [*self._heading_and_overflow()[1], *hint]
-        return longer if line_width(longer) <= self.size.width - _FRAME_AROUND_A_TITLE else hint
+        return longer if line_width(longer) <= self.frame_room else hint
 
     def empty_message(self) -> str:
         if self.paged.rows.search:
             return "No row holds that text. / with nothing typed shows them all."
-        return "The model got no row wrong." if self.paged.rows.only_errors else "There are no such rows."
+        return "The model got no case wrong." if self.paged.rows.only_errors else "There are no such rows."
 
     def row_count(self) -> int:
         return self.paged.count

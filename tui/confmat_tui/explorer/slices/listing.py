@@ -12,6 +12,7 @@ from confmat.analysis.slices import slice_by, sliceable_columns
 from confmat.analysis.trends import TREND_METRICS
 from confmat.errors import InputError
 from confmat.explain.slices import no_clear_difference
+from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Metric
 from confmat.records.slices import SliceRow, SliceTable, Spread
 from confmat.records.trends import TrendTable
@@ -33,6 +34,8 @@ class Listing(Frozen, eq=False):
     metrics: Sequence[Metric]
     """The first one leads: it gets the bar, the interval and the gap."""
     table: SliceTable
+    matrices: Sequence[ConfusionMatrix]
+    """One for each of the table's rows."""
     whole: SliceRow
     classes: TrendTable | None
     verdict: str
@@ -59,4 +62,5 @@ def list_slices(results: Results, by: Sequence[str], added: Sequence[Metric]) ->
     finding = measured.finding
     verdict = finding.text if finding else table.fold_summary(metrics) or no_clear_difference(table, metrics)
     times = [each.name for each in slices.columns if column_kind(results.selection.table, each.name) == "time"]
-    return Listing(slices.columns, times, columns, metrics, table, whole, classes, verdict)
+    matrices = [each.evidence.matrix for each in slices.slices]
+    return Listing(slices.columns, times, columns, metrics, table, matrices, whole, classes, verdict)

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from functools import partial
 
 from confmat.explain.notes import Note
-from confmat.fitting import shortened, width_of
 from confmat.metrics import Metric
 from confmat.records.slices import SliceRow
 from confmat.text import counted, format_change, format_count, format_percent, format_value, quoted, visible
@@ -15,14 +14,15 @@ from confmat_tui.explorer.slices.listing import Listing
 from confmat_tui.explorer.state import ViewState
 from confmat_tui.explorer.stateful import Stateful
 from confmat_tui.explorer.view import Explained
+from confmat_tui.toolkit.labels import short_labels, widest_label
 from confmat_tui.toolkit.lines import Line, bar
 from confmat_tui.toolkit.table import Column, Row, Sorting, TablePanel
 from confmat_tui.widgets.notes import plain_note
-from confmat_tui.widgets.trends import BEYOND_CHANCE
+from confmat_tui.widgets.trends import BEYOND_CHANCE, CHANCE_LEGEND
 from confmat_tui.widgets.values import short_value
 
 BY_VALUE, BY_SIZE, WORST_FIRST = Sorting("value"), Sorting("size", descending=True), Sorting("gap")
-_NAME_WIDTH, _WIDEST_NAME, _VALUE_WIDTH, _WIDTH_FOR_WHOLE_HEADINGS = 18, 40, 6, 100
+_NAME_WIDTH, _WIDEST_NAME, _VALUE_WIDTH, _WIDTH_FOR_WHOLE_HEADINGS = 22, 40, 6, 100
 _ABBREVIATIONS = {"precision": "Prec.", "selection_rate": "Selec.", "accuracy": "Acc."}
 
 
@@ -38,9 +38,8 @@ class SlicesPanel(TablePanel, Stateful, Explained):
         self.listing: Listing | None = None
         self.status = ""
         """Shown while there is no listing."""
-        self._sorted: tuple[object, Sequence[SliceRow]] = (None, ())
-        self._short_names: tuple[object, dict[str, str]] = (None, {})
-        self._longest_name = 0
+        self._sorted: tuple[object, Sequence[int]] = (None, ())
+        self._names: tuple[str, ...] = ()
 
     @property
     def scopes(self) -> Sequence[str]:
@@ -52,20 +51,21 @@ class SlicesPanel(TablePanel, Stateful, Explained):
         if listing and (self.listing is None or listing.by != self.listing.by):
             self.cursor = 0
         self.listing = listing
-        self._longest_name = max(width_of(visible(row.name[:80])) for row in listing.table.rows) if listing else 0
+        self._names = tuple(row.name for row in listing.table.rows) if listing else ()
 
-    def _rows(self) -> Sequence[SliceRow]:
+    @property
+    def order(self) -> Sequence[int]:
+        """The slice on each row, by its place in the listing."""
         listing, sorting = self.listing, self.sorting or BY_VALUE
         if listing is None:
             return ()
         if self._sorted[0] != (listing, sorting):
-            order = sorting.order(_sort_values(listing, sorting.key))
-            self._sorted = (listing, sorting), [listing.table.rows[at] for at in order]
+            self._sorted = (listing, sorting), sorting.order(_sort_values(listing, sorting.key)).tolist()
         return self._sorted[1]
 
     def _current(self) -> SliceRow | None:
-        rows = self._rows()
-        return rows[min(self.cursor, len(rows) - 1)] if rows else None
+        order = self.order
+        return self.listing.table.rows[order[min(self.cursor, len(order) - 1)]] if self.listing and order else None
 
     def heading(self) -> Line:
         listing = self.listing
@@ -77,24 +77,20 @@ class SlicesPanel(TablePanel, Stateful, Explained):
             remark += f" · ←→ {', '.join(others[:6])}"
         return [(f"Slices by {visible(listing.table.column)}", ""), (remark, "muted")]
 
-    def hint(self) -> Line:
-        position = super().hint()
-        if not any(row.apart for row in self._rows()):
-            return position
-        legend = (f"{BEYOND_CHANCE} beyond chance", "muted")
-        return [legend, (" · ", "faint"), *position] if position else [legend]
+    def legend(self) -> Line:
+        return CHANCE_LEGEND if self.listing and any(row.apart for row in self.listing.table.rows) else ()
 
     def empty_message(self) -> str:
         return self.status
 
     def row_count(self) -> int:
-        return len(self._rows())
+        return len(self.order)
 
     def columns(self) -> Sequence[Column]:
         listing = self.listing
         assert listing is not None
         lead, *others = listing.metrics
-        longest = min(max(9, self._longest_name), _WIDEST_NAME)
+        longest = min(max(9, widest_label(self._names)), _WIDEST_NAME)
         name_width = min(longest, _NAME_WIDTH)
         # On a narrow screen the gap goes first, and then the bar, so that the four rates stay.
         return [
@@ -114,17 +110,19 @@ class SlicesPanel(TablePanel, Stateful, Explained):
         return Column(name, max(_VALUE_WIDTH, len(name)), drop_order=drop_order, sorting=Sorting(metric.id))
 
     def cells(self, row: int) -> Row:
-        return self._cells(self._rows()[row])
+        assert self.listing is not None
+        at = self.order[row]
+        return self._cells(short_labels(self._names, self.widths[0])[at], self.listing.table.rows[at])
 
     def summary(self) -> Sequence[Row]:
-        return [self._cells(self.listing.whole)] if self.listing else ()
+        return [self._cells(self.listing.whole.name, self.listing.whole)] if self.listing else ()
 
-    def _cells(self, row: SliceRow) -> Row:
+    def _cells(self, name: str, row: SliceRow) -> Row:
         lead, *others = row.metrics.values()
         metric, gap = lead.metric, row.gaps.get(lead.metric.id)
         style = _style(row, metric)
         return [
-            self._short_name(row),
+            name,
             format_count(row.n),
             bar(self._bar_length(metric, lead.value), self.widths[2], "bad" if style == "bad" else "bar"),
             _marked(row, metric, "strong"),
@@ -132,14 +130,6 @@ class SlicesPanel(TablePanel, Stateful, Explained):
             [("" if gap is None else format_change(gap), f"{style} strong" if style else "muted")],
             *(_marked(row, other.metric) for other in others),
         ]
-
-    def _short_name(self, row: SliceRow) -> str:
-        """Shortened so that the slices can still be told apart."""
-        if self._short_names[0] != (self.listing, self.widths[0]):
-            names = [each.name for each in self._rows()]
-            short = dict(zip(names, shortened(names, self.widths[0]), strict=True))
-            self._short_names = (self.listing, self.widths[0]), short
-        return self._short_names[1].get(row.name, row.name)
 
     def _bar_length(self, metric: Metric, value: float | None) -> float:
         """From 0 to 1. A metric without an upper limit is drawn against its highest slice."""

@@ -109,7 +109,7 @@ class PlotPanel(Panel):
 
     def heading(self) -> Line:
         if isinstance(self.data, str):
-            return ()
+            return [("Threshold", "")]
         return [(self.kind.title, ""), (f" · ↑↓ {PLOTS.index(self.kind) + 1} of {len(PLOTS)}", "muted")]
 
     def hint(self) -> Line:
@@ -121,7 +121,7 @@ class PlotPanel(Panel):
         if plot.caption:
             return [(plot.caption, "muted"), (" ··· ideal", "faint")]
         for series in plot.series:
-            legend += [("━ ", _series_style(self.kind, series.name)), (f"{series.name} ", "muted")]
+            legend += [("━ ", _series_style(self.kind, series.name)), (f"{series.name.replace('f1', 'F1')} ", "muted")]
         if self.kind.reference:
             legend.append((f"··· {self.kind.reference}", "faint"))
         if point := plot.point(self.data.outcomes):

@@ -5,46 +5,15 @@ from __future__ import annotations
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
-from confmat.explain.causes import Cause
-from confmat.metrics import Evidence
 from confmat_tui.explorer.state import ViewState
 from confmat_tui.explorer.view import View
 from confmat_tui.explorer.why.causes import CausesPanel, place_of
-from confmat_tui.toolkit.grid import GridPanel
-from confmat_tui.toolkit.grid_layout import natural_width
-from confmat_tui.toolkit.lines import Line
+from confmat_tui.toolkit.keys import Key
 from confmat_tui.toolkit.page import resize
-from confmat_tui.widgets.cells import Cells
+from confmat_tui.widgets.preview import MatrixPreview
 
 _LEAST_NOTE_HEIGHT, _LEAST_NOTE_WIDTH = 6, 38
 _LEAST_MATRIX_HEIGHT = 11
-
-
-class CauseMatrix(GridPanel, can_focus=False):
-    """The counts of the rows that meet a cause's conditions. It is only looked at; Enter opens the real one."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._cause: Cause | None = None
-        self._cells: Cells | None = None
-
-    def show(self, cause: Cause | None, positive: str | None) -> None:
-        if cause is self._cause:
-            return
-        self._cause, self._cells = cause, None
-        if cause is not None:
-            self._cells = Cells(Evidence(cause.matrix, positive if positive in cause.matrix.indexes else None))
-            self.go_to(*(place_of(cause, cause.matrix) or (0, 0)))
-
-    def content(self) -> Cells | None:
-        return self._cells
-
-    def heading(self) -> Line:
-        return [("Where it holds", ""), (" · counts", "muted")]
-
-    def clicked(self, x: int, y: int, twice: bool) -> None:
-        if twice:
-            self.press("enter")
 
 
 class WhyView(View):
@@ -52,7 +21,7 @@ class WhyView(View):
 
     def __init__(self, state: ViewState) -> None:
         super().__init__(state)
-        self._list, self._matrix = CausesPanel(state), CauseMatrix()
+        self._list, self._matrix = CausesPanel(state), MatrixPreview([("Where it holds", ""), (" · counts", "muted")])
         self._below = Horizontal(self._matrix, self.note_panel)
 
     def compose(self) -> ComposeResult:
@@ -66,12 +35,16 @@ class WhyView(View):
         self._list.searching.retry()
         self.screen.set_focus(self._list)
 
+    def is_in_the_footer(self, key: Key) -> bool:
+        return super().is_in_the_footer(key) and (key.action != "open" or self._list.current() is not None)
+
     def arrange_for(self, width: int, height: int) -> None:
         cause = self._list.current()
-        self._matrix.show(cause, self.results.positive)
+        self._matrix.show(cause.matrix if cause else None, self.results.positive)
+        if cause is not None:
+            self._matrix.go_to(*(place_of(cause, cause.matrix) or (0, 0)))
         below = max(_LEAST_NOTE_HEIGHT, height - max(self._list.height_wanted(width), height // 3))
         resize(self._below, height=below, shown=cause is not None and height >= 14)
-        cells = self._matrix.content()
-        needed = natural_width(len(cells.columns), cells.count_widths) + 2 if cells else width
+        needed = self._matrix.width_needed
         fits = below >= _LEAST_MATRIX_HEIGHT and needed <= width - _LEAST_NOTE_WIDTH
         resize(self._matrix, max(needed, width * 2 // 5), shown=fits)
