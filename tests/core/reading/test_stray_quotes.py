@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from unittest import mock
 
 import pytest
 from hypothesis import given, settings
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 from confmat.analysis.findings import findings_of
 from confmat.errors import InputError
 from confmat.reading import formats
+from confmat.reading.formats.quotes import may_have_rows_in_quotes
 from confmat.reading.options import ReadOptions
 from confmat.reading.table import source
 from confmat.reading.table.source import Source
@@ -70,6 +72,20 @@ def test_text_that_is_quoted_properly_stays_one_row(tmp_path_factory, texts, tex
     csv.writer(file).writerows([*labels[:text_place], text, *labels[text_place:]] for text, *labels in rows)
     path = write(tmp_path_factory.mktemp("quotes") / "input", file.getvalue())
     assert open_file(path).n == len(rows) - 1
+
+
+@FEW
+@given(
+    rows=st.lists(st.lists(st.text('a,"\n', max_size=6), min_size=3, max_size=3), min_size=1, max_size=6),
+    chunk=st.sampled_from([1, 10, 1000]),
+)
+def test_the_bytes_show_which_quoted_cells_could_hold_rows(tmp_path_factory, rows, chunk):
+    file = io.StringIO()
+    csv.writer(file).writerows(rows)
+    path = write(tmp_path_factory.mktemp("quotes") / "input", file.getvalue())
+    with mock.patch.object(source, "_CHUNK", chunk):
+        found = may_have_rows_in_quotes(Source.open(path, Workspace(), ReadOptions()), ",", 3)
+    assert found == any("\n" in cell and cell.count(",") > 1 for row in rows for cell in row)
 
 
 CASES = {

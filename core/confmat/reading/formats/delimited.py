@@ -275,9 +275,9 @@ def _scanned(source: Source, layout: _Layout) -> Table:
 
 def _failing_on_stray_quotes(table: Table, layout: _Layout, source: Source) -> Table:
     """The scan, made to fail where a quote may have swallowed rows, so that Python reads the file instead."""
-    from confmat.reading.formats.quotes import may_have_cells_of_several_lines
+    from confmat.reading.formats.quotes import may_have_rows_in_quotes
 
-    if not may_have_cells_of_several_lines(source, layout.dialect.separator):
+    if not may_have_rows_in_quotes(source, layout.dialect.separator, len(table.columns)):
         return table
     suspicious = layout.shape.suspicion_sql(table.columns, "\r" if layout.lines[0].endswith("\r") else "\n")
     return replace(table, sql=f"(SELECT * FROM {table.sql} WHERE if({suspicious}, error('a stray quote'), true))")

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from confmat.reading.table.header import Row
+from confmat.reading.table.limits import MAX_LINE_BYTES
 from confmat.reading.table.source import Source
 from confmat.reading.table.sql import identifier, literal, literals
 from confmat.reading.values import as_number
@@ -20,17 +21,28 @@ _LINE_BREAK = re.compile(r"\r\n|[\r\n]")
 _QUOTE, _LINE_FEED, _RETURN = b'"\n\r'
 
 
-def may_have_cells_of_several_lines(source: Source, separator: str) -> bool:
-    """False if every quote opens a cell or closes one on the same line. That is quicker to see than to search cells."""
+def may_have_rows_in_quotes(source: Source, separator: str, width: int) -> bool:
+    """False if no quoted cell has a line break and a row's separators. The bytes show that quicker than the cells."""
     starts_a_cell = np.zeros(256, bool)
     starts_a_cell[[ord(separator), _QUOTE, _LINE_FEED, _RETURN]] = True
+    unclosed = b""
     for chunk in source.chunks_of_lines():
-        if b'"' not in chunk:
+        if not unclosed and b'"' not in chunk:
             continue
-        text = np.frombuffer(b"\n" + chunk.removeprefix(codecs.BOM_UTF8) + b"\n", np.uint8)
-        marks = np.flatnonzero((text == _QUOTE) | (text == _LINE_FEED) | (text == _RETURN))
-        opening = np.flatnonzero(text[marks] == _QUOTE)[::2]
-        if not (starts_a_cell[text[marks[opening] - 1]].all() and (text[marks[opening + 1]] == _QUOTE).all()):
+        text = b"\n" + unclosed + chunk.removeprefix(codecs.BOM_UTF8) + b"\n"
+        codes = np.frombuffer(text, np.uint8)
+        quotes = np.flatnonzero(codes == _QUOTE)
+        before, after = codes[quotes[::2] - 1], codes[quotes[1::2] + 1]
+        if not starts_a_cell[before].all() or len(unclosed) > MAX_LINE_BYTES:
+            return True  # After a quote in the middle of a cell, the others no longer pair by their order.
+        # Two quotes together stand for one within a cell.
+        opening, closing = quotes[::2][before != _QUOTE], quotes[1::2][after != _QUOTE]
+        unclosed = text[opening[-1] : -1] if len(opening) > len(closing) else b""
+        breaks = np.flatnonzero((codes == _LINE_FEED) | (codes == _RETURN))
+        cells = np.searchsorted(closing, breaks)
+        cells = np.unique(cells[(cells < len(closing)) & (np.searchsorted(opening, breaks) > cells)])
+        spans = zip(opening[cells].tolist(), closing[cells].tolist(), strict=True)
+        if any(text.count(ord(separator), start, end) >= width - 1 for start, end in spans):
             return True
     return False
 
