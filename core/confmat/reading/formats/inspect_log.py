@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import copy
 import json
 import math
-import struct
 import zipfile
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -26,8 +26,6 @@ from confmat.text import counted, quoted
 _CREDIT = {"c": 1.0, "p": 0.5, "i": 0.0, "n": 0.0, "yes": 1.0, "no": 0.0, "true": 1.0, "false": 0.0}
 _USED = ("id", "epoch", "input", "target", "output", "scores", "metadata")
 _ZSTANDARD = 93
-_LOCAL_HEADER = struct.Struct("<26xHH")
-"""The fixed part of a zip member's header, which ends with the lengths of its name and of its extra field."""
 
 Credits = dict[str, tuple[float | None, str | None]]
 """For each scorer, the credit that it gave from 0 to 1, and the answer that it found."""
@@ -61,25 +59,25 @@ def _unzipped(source: Source) -> dict[str, Any]:
         for name, member in members.items():
             task.check()
             if name.startswith("samples/") and name.endswith(".json"):
-                record = json.loads(_unpacked(source, archive, member))
+                record = json.loads(_unpacked(archive, member))
                 samples.append({key: record[key] for key in _USED if key in record})
         parts = {
-            name: json.loads(_unpacked(source, archive, members[name]))
+            name: json.loads(_unpacked(archive, members[name]))
             for name in members.keys() & {"header.json", "reductions.json"}
         }
     return {**parts.get("header.json", {}), "samples": samples, "reductions": parts.get("reductions.json")}
 
 
-def _unpacked(source: Source, archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+def _unpacked(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
     if member.compress_type != _ZSTANDARD:
         return archive.read(member)
     # Python's zipfile reads Zstandard only from version 3.14.
     import pyarrow
 
-    with source.path.open("rb") as file:
-        file.seek(member.header_offset)
-        file.seek(sum(_LOCAL_HEADER.unpack(file.read(_LOCAL_HEADER.size))), 1)
-        packed = pyarrow.py_buffer(file.read(member.compress_size))
+    stored = copy.copy(member)
+    stored.compress_type, stored.file_size = zipfile.ZIP_STORED, member.compress_size
+    del stored.CRC  # It is that of the unpacked bytes.
+    packed = pyarrow.py_buffer(archive.read(stored))
     return bytes(pyarrow.input_stream(packed, compression="zstd").read(member.file_size))
 
 
