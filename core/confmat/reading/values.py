@@ -26,7 +26,7 @@ def normalize(raw: str) -> str:
     if raw.isascii() and raw.isalnum():
         return raw
     text = unicodedata.normalize("NFC", raw.replace("\ufeff", "").replace("\u00a0", " ").strip())
-    signed = text.replace("−", "-")
+    signed = unicodedata.normalize("NFKC", text) if text.isdecimal() else text.replace("−", "-")
     if text.endswith(")") and (scalar := _PRINTED_SCALAR.fullmatch(text)):
         signed = scalar[1]
     if _WHOLE.fullmatch(signed):
