@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import math
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from itertools import combinations, pairwise
-from typing import NamedTuple
-
-import numpy as np
+from itertools import combinations
 
 from confmat.reading import vocabulary
 from confmat.reading.columns.roles import Roles
 from confmat.reading.columns.weights import weight_sql
+from confmat.reading.dataset.run_layout import (
+    are_alike_in_size,
+    holds_names,
+    laid_out_as_runs,
+    stray_values,
+    usual_values,
+)
+from confmat.reading.dataset.run_truths import are_in_one_order, truths_of_runs, value_key, value_key_sql
 from confmat.reading.dataset.runs import (
     BLANK,
     TRAINING,
@@ -28,22 +32,16 @@ from confmat.reading.dataset.runs import (
 from confmat.reading.table.pair_counts import PairCounts
 from confmat.reading.table.sql import ROW, WEIGHT, identifier, literal, literals
 from confmat.reading.table.table import Table
-from confmat.reading.values import as_number
 from confmat.reading.vocabulary import Word
 from confmat.structs import Frozen, replace
 
 _MOST_VALUES = 10_000
 _MOST_COLUMNS = 4
 _MOST_COLUMNS_SEARCHED = 30
-_MOST_UNNAMED_VALUES = 200
 _MOST_UNNAMED_SPLITS = 12
-_LONGEST_NAME = 200
 _FEWEST_ROWS_OF_AN_UNNAMED_RUN = 20
 _ROWS_OF_SAMPLED_IDS = 10_000
 _LEAST_SHARE_OF_SAME_CASES = 0.9
-_TOP_ROWS = 400
-_TRUTHS_COMPARED = 500
-_MOST_GAPS = 3
 _TRUTHS_FOR_EACH_GAP = 30
 _SETTINGS = frozenset(
     "prompt template config configuration setting strategy temperature shots mtry alpha lambda threshold".split()
@@ -55,9 +53,8 @@ def watched_columns(table: Table, roles: Roles) -> list[str]:
     """Columns that may tell runs apart, if counting finds more than one value in them."""
     spare = _spare_columns(table, roles)
     likely = [name for name in spare if _is_likely(name, table.sample[name])]
-    stacked = _laid_out_as_runs(
-        table, [name for name in spare[:_MOST_COLUMNS_SEARCHED] if _holds_names(table, roles, name)]
-    )
+    naming = [name for name in spare[:_MOST_COLUMNS_SEARCHED] if holds_names(table, roles, name)]
+    stacked = laid_out_as_runs(table, naming)
     return list(dict.fromkeys([*likely, *stacked[:_MOST_COLUMNS]]))[:8]
 
 
@@ -72,7 +69,7 @@ def _is_likely(name: str, sample: Sequence[str]) -> bool:
 
 
 def _may_be_splits(name: str, sample: Sequence[str]) -> bool:
-    is_stages = len(set(sample)) <= _MOST_UNNAMED_SPLITS and all(map(stage_of, _usual_values(sample)))
+    is_stages = len(set(sample)) <= _MOST_UNNAMED_SPLITS and all(map(stage_of, usual_values(sample)))
     return is_stages or _is_named_like_splits(name)
 
 
@@ -80,73 +77,8 @@ def _may_divide_evenly(tally: PairCounts, no_truth: Sequence[str]) -> bool:
     """Whether the rows of each true class could be shared equally among two runs or more."""
     sizes = Counter[str]()
     for truth, size in tally.actual_sizes().items():
-        sizes[_folded(truth)] += 0 if truth in no_truth else round(size)
+        sizes[value_key(truth)] += 0 if truth in no_truth else round(size)
     return math.gcd(*sizes.values()) > 1
-
-
-def _strays(sizes: Mapping[str, float]) -> set[str]:
-    """The values of a few spoilt cells: blanks and slips of the hand, far rarer than any run."""
-    few, largest = sum(sizes.values()) / 100, max(sizes.values(), default=0)
-    rare = {value for value, size in sizes.items() if size <= min(max(1, few), largest / 10)}
-    return rare if sum(sizes[value] for value in rare) <= max(1, 2 * few) else set()
-
-
-def _usual_values(values: Sequence[str]) -> dict[str, int]:
-    """How often each value comes, without the strays."""
-    sizes = Counter(values)
-    strays = _strays(sizes)
-    return {value: size for value, size in sizes.items() if value not in strays}
-
-
-def _laid_out_as_runs(table: Table, names: Sequence[str]) -> list[str]:
-    """Those of the columns whose values come in one block each, or in turn."""
-    found = [name for name in names if _is_stacked(table.sample[name]) or _starts_with_one_block(table, name)]
-    # A sample from all over a table does not show whose turn it is.
-    rest = [name for name in names if name not in found and _are_alike_in_size(table.sample[name])]
-    if rest and len(table.sample[rest[0]]) < (table.size or 0):
-        top = table.texts(rest, np.arange(min(_TOP_ROWS, table.size or 0)))
-        found += [name for name, values in zip(rest, top, strict=True) if _come_in_turn(values)]
-    return found
-
-
-def _starts_with_one_block(table: Table, name: str) -> bool:
-    """Whether the top of a large file may all be of its first run."""
-    if table.size is not None:
-        return False
-    first, *others = _usual_values(table.sample[name])
-    return not others and table.last_row.get(name) != first
-
-
-def _is_stacked(values: Sequence[str]) -> bool:
-    """Whether a few values come in one block each, or in turn."""
-    usual = _usual_values(values)
-    if not 1 < len(usual) <= len(values) / 2:
-        return False
-    changes = sum(one != other for one, other in pairwise(filter(usual.__contains__, values)))
-    return changes < len(usual) or _come_in_turn(values)
-
-
-def _come_in_turn(values: Sequence[str]) -> bool:
-    usual = _usual_values(values)
-    pairs = zip(values, values[len(usual) :], strict=False)
-    return 1 < len(usual) <= len(values) / 2 and all(
-        one == later or not {one, later} <= usual.keys() for one, later in pairs
-    )
-
-
-def _are_alike_in_size(values: Sequence[str]) -> bool:
-    sizes = _usual_values(values).values()
-    return len(sizes) > 1 and 3 * min(sizes) >= max(sizes)
-
-
-def _holds_names(table: Table, roles: Roles, name: str) -> bool:
-    """Whether a column holds a few words that are not a model's results. Numbers more often count visits."""
-    sample = table.sample[name]
-    if len(set(sample)) > _MOST_UNNAMED_VALUES or vocabulary.names_output(name):
-        return False
-    values = _usual_values(sample).keys() - {""}
-    are_names = all(as_number(value) is None and len(value) <= _LONGEST_NAME and "\n" not in value for value in values)
-    return bool(values) and are_names and all(name != marks.column for marks in roles.marks)
 
 
 def id_columns(table: Table, roles: Roles) -> list[str]:
@@ -185,72 +117,30 @@ def pooled_column(table: Table, roles: Roles, tally: PairCounts, runs: Runs | No
         sample = table.sample[name]
         if name in taken or any(_go_together(sample, table.sample[other]) for other in taken):
             continue
-        if not _kind_of(name, list(_usual_values(sample))):
+        if not _kind_of(name, list(usual_values(sample))):
             continue
         if _is_named_like_runs(name):
             has_ids_again = bool(tally.repeating) and not _are_people(tally.repeating)
-            if (
-                has_ids_again
-                or len(_usual_values(sample)) == 1
-                or _is_stacked(sample)
-                or _laid_out_as_runs(table, [name])
-            ):
+            if has_ids_again or laid_out_as_runs(table, [name]):
                 return name
-        elif table.size is not None and _are_alike_in_size(sample) and _may_repeat_cases(table, roles, tally, name):
+        elif table.size is not None and are_alike_in_size(sample) and _may_repeat_cases(table, roles, tally, name):
             return name
     return None
 
 
 def _may_repeat_cases(table: Table, roles: Roles, tally: PairCounts, name: str) -> bool:
     """Whether each value starts with the same truths, or has the same uneven counts of them."""
-    if not _holds_names(table, roles, name) or _are_people(tally.repeating):
+    # An audit may well sample each sex or race to the same design.
+    is_of_people = vocabulary.parse(name).has(Word.FEATURE) or _are_people(tally.repeating)
+    if is_of_people or not holds_names(table, roles, name):
         return False
-    truths = _truths_of_runs(table, roles, [name], f"{table.text(roles.actual)} <> ''")
+    truths = truths_of_runs(table, roles, [name], f"{table.text(roles.actual)} <> ''")
     shortest = min((each.size for each in truths), default=0)
     if len(truths) < 2 or shortest < _FEWEST_ROWS_OF_AN_UNNAMED_RUN:
         return False
     is_balanced = len({size for truth, size in tally.actual_sizes().items() if truth}) == 1
     have_same_counts = len({each.checksum for each in truths}) == 1
-    return (have_same_counts and not is_balanced) or _are_in_one_order(truths, shortest // _TRUTHS_FOR_EACH_GAP)
-
-
-class _Truths(NamedTuple):
-    """The true labels of one run."""
-
-    size: int
-    first: list[str]
-    checksum: int
-    """The same for any order of the same labels."""
-
-
-def _truths_of_runs(table: Table, roles: Roles, names: Sequence[str], condition: str) -> list[_Truths]:
-    """From the rows of a materialized table that meet a condition. Strays are left out."""
-    truth, run = _folded_sql(table.text(roles.actual)), ", ".join(_folded_sql(table.text(name)) for name in names)
-    rows = table.workspace.rows(
-        f"SELECT [{run}]::VARCHAR, count(*), min_by({truth}, {ROW}, {_TRUTHS_COMPARED}), sum(hash({truth}))"
-        f" FROM {table.sql} WHERE {condition} GROUP BY ALL ORDER BY 2 DESC, 1 LIMIT {_MOST_UNNAMED_VALUES}"
-    )
-    strays = _strays({key: size for key, size, *_ in rows})
-    return [_Truths(*row) for key, *row in rows if key not in strays]
-
-
-def _are_in_one_order(runs: Sequence[_Truths], gaps: int) -> bool:
-    """Whether the truths are one sequence but for some gaps, and one too irregular to be so by chance."""
-    truths = runs[-1].first
-    classes = len(set(truths))
-    gaps = min(gaps, _MOST_GAPS)
-    is_periodic = sum(one != later for one, later in zip(truths, truths[classes:], strict=False)) <= gaps * classes
-    is_irregular = not is_periodic and sum(one != other for one, other in pairwise(truths)) > 2 * classes + 4 * gaps
-    return is_irregular and all(_start_alike(truths, run.first, gaps) for run in runs)
-
-
-def _start_alike(one: Sequence[str], other: Sequence[str], gaps: int) -> bool:
-    """Whether the shorter is the start of the longer, but for up to `gaps` values that are missing or changed."""
-    at = next((at for at, (left, right) in enumerate(zip(one, other, strict=False)) if left != right), None)
-    if at is None or not gaps:
-        return at is None
-    skips = ((1, 0), (0, 1), (1, 1))
-    return any(_start_alike(one[at + left :], other[at + right :], gaps - 1) for left, right in skips)
+    return (have_same_counts and not is_balanced) or are_in_one_order(truths, shortest // _TRUTHS_FOR_EACH_GAP)
 
 
 def _kind_of(name: str, values: Sequence[str]) -> RunKind | None:
@@ -297,7 +187,7 @@ def _candidates(table: Table, roles: Roles, tally: PairCounts) -> list[str]:
     if _are_people(tally.repeating):
         return [name for name in tally.varying if _is_likely(name, table.sample[name])]
     spare = _spare_columns(table, roles)[:_MOST_COLUMNS_SEARCHED] if tally.repeating else []
-    unnamed = [name for name in spare if name not in tally.repeating and _holds_names(table, roles, name)]
+    unnamed = [name for name in spare if name not in tally.repeating and holds_names(table, roles, name)]
     return list(dict.fromkeys([*tally.varying, *unnamed]))
 
 
@@ -305,18 +195,9 @@ def _tidied(text: str) -> str:
     return text.strip(" ") or BLANK
 
 
-def _folded(text: str) -> str:
-    """The text without what never tells two values apart: letter case, outer spaces and Unicode's normal form."""
-    return unicodedata.normalize("NFC", text).strip(" ").lower()
-
-
-def _folded_sql(text: str) -> str:
-    return f"lower(trim(nfc_normalize({text})))"
-
-
 def _key(name: str) -> str:
     """SQL over a summary for a column's folded value."""
-    return _folded_sql(identifier(name))
+    return value_key_sql(identifier(name))
 
 
 def _keys(names: Sequence[str]) -> str:
@@ -367,7 +248,7 @@ class _Summary(Frozen):
 
     def within(self, name: str, value: str) -> _Summary:
         written = "" if value == BLANK else value
-        return replace(self, sql=f"(SELECT * FROM {self.sql} WHERE {_key(name)} = {_folded_sql(literal(written))})")
+        return replace(self, sql=f"(SELECT * FROM {self.sql} WHERE {_key(name)} = {value_key_sql(literal(written))})")
 
     def sizes(self, name: str) -> dict[str, float]:
         """The number of rows of each of the column's values, under one of its spellings."""
@@ -381,7 +262,7 @@ class _Summary(Frozen):
         """Splits need two stages among the values. Under a name such as "type", every value must be a stage."""
         is_named, values = _is_named_like_splits(name), self.sizes(name)
         stages = {stage_of(value, name if is_named else "") for value in values if value != BLANK}
-        if all(stage_of(value) for value in values.keys() - {BLANK, *_strays(values)}) and not is_named:
+        if all(stage_of(value) for value in values.keys() - {BLANK, *stray_values(values)}) and not is_named:
             stages.discard(0)
         if is_named:
             are_splits = len(stages - {0}) > 1 or (len(stages) > 1 and "split" in vocabulary.words(name))
@@ -396,7 +277,7 @@ class _Summary(Frozen):
 
     def kind(self, name: str) -> RunKind | None:
         sizes = self.sizes(name)
-        return _kind_of(name, list(sizes.keys() - _strays(sizes)))
+        return _kind_of(name, list(sizes.keys() - stray_values(sizes)))
 
     def runs_over_the_same_cases(self, candidates: Sequence[str]) -> tuple[list[str], str | None]:
         """The most columns under whose every combination the same cases come again, and the id that shows it."""
@@ -413,7 +294,7 @@ class _Summary(Frozen):
 
     def _repeat_one_test_set(self, name: str, repeats: Sequence[str]) -> bool:
         """Whether each value of a column of any name has the same truths in the same order, beyond all chance."""
-        if repeats or name not in self.tally.varying or not _holds_names(self.table, self.roles, name):
+        if repeats or name not in self.tally.varying or not holds_names(self.table, self.roles, name):
             return False
         return self._share_counts([name], _FEWEST_ROWS_OF_AN_UNNAMED_RUN) and self._share_order([name])
 
@@ -425,7 +306,7 @@ class _Summary(Frozen):
         """Whether nearly every case of each run is also, with the same truth, a case of the largest run."""
         runs, shared, ids, labelled, typical_size = self.table.workspace.rows(f"""
             WITH cases AS MATERIALIZED (
-                SELECT DISTINCT {_keys(names)} AS run, {identifier(key)} AS id, {_folded_sql(_TRUTH)} AS truth
+                SELECT DISTINCT {_keys(names)} AS run, {identifier(key)} AS id, {value_key_sql(_TRUTH)} AS truth
                 FROM {self.sql} WHERE {identifier(key)} IS NOT NULL
             ),
             sizes AS (SELECT run, count(*) AS size FROM cases GROUP BY run),
@@ -462,11 +343,13 @@ class _Summary(Frozen):
         """Whether each run has the same count of each true class, or would have with the rows of the strays."""
         workspace, run = self.table.workspace, f"{_keys(names)}::VARCHAR"
         sizes = dict(workspace.rows(f"SELECT {run}, sum({WEIGHT}) AS n FROM {self.sql} GROUP BY ALL HAVING n > 0"))
-        strays = _strays(sizes)
+        strays = stray_values(sizes)
         runs = len(sizes) - len(strays)
         if runs < 2 or sum(sizes.values()) / runs < fewest_rows:
             return False
-        counts = f"SELECT {run} AS run, {_folded_sql(_TRUTH)} AS truth, sum({WEIGHT}) AS n FROM {self.sql} GROUP BY ALL"
+        counts = (
+            f"SELECT {run} AS run, {value_key_sql(_TRUTH)} AS truth, sum({WEIGHT}) AS n FROM {self.sql} GROUP BY ALL"
+        )
         shares = workspace.rows(f"SELECT sum(n) / {runs}, max(n) FROM ({counts}) GROUP BY truth HAVING sum(n) > 0")
         return all(most <= share + 1e-6 and (not strays or share % 1 == 0) for share, most in shares)
 
@@ -474,8 +357,8 @@ class _Summary(Frozen):
         """Whether each run has the same sequence of truths, but for the rows of the strays."""
         table = self.materialize()
         has_truth = f"{table.text(self.roles.actual)} IN (SELECT {_TRUTH} FROM {self.sql})"
-        runs = _truths_of_runs(table, self.roles, names, has_truth)
-        return _are_in_one_order(runs, gaps=sum(len(_strays(self.sizes(name))) for name in names))
+        runs = truths_of_runs(table, self.roles, names, has_truth)
+        return are_in_one_order(runs, gaps=sum(len(stray_values(self.sizes(name))) for name in names))
 
     def _without_redundant(self, names: Sequence[str]) -> list[str]:
         """Of two columns that tell the same runs apart, such as epoch and step, the first."""
@@ -499,8 +382,8 @@ class _Summary(Frozen):
         return Runs(tuple(columns), tuple(Run(dict(zip(kinds, row, strict=True)), spellings) for row in in_order), key)
 
     def _column(self, name: str, kind: RunKind, values: Sequence[str]) -> RunColumn:
-        strays = set(map(_folded, _strays(self.sizes(name))))
-        return run_column(name, kind, values, [value for value in values if _folded(value) in strays])
+        strays = set(map(value_key, stray_values(self.sizes(name))))
+        return run_column(name, kind, values, [value for value in values if value_key(value) in strays])
 
     def _spellings(self, name: str) -> dict[str, list[str]]:
         """Each value in the order of the file, with all the ways in which it is written."""
@@ -511,5 +394,5 @@ class _Summary(Frozen):
         )
         by_key: dict[str, list[str]] = {}
         for (raw,) in rows:
-            by_key.setdefault(_folded(raw), []).append(raw)
+            by_key.setdefault(value_key(raw), []).append(raw)
         return {_tidied(raws[0]): raws for raws in by_key.values()}
