@@ -8,7 +8,7 @@ from typing import Any
 from confmat.analysis import merging
 from confmat.analysis.results import AnyResults, Results
 from confmat.errors import InputError, Option
-from confmat.reading.table.frames import as_text
+from confmat.reading.table.coding import as_text
 from confmat.structs import replace
 
 

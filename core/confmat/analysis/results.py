@@ -19,7 +19,7 @@ from confmat.metrics.definitions.entity_metrics import ENTITY_METRICS
 from confmat.positive import default_positive
 from confmat.reading.dataset.dataset import Dataset
 from confmat.reading.labels.spellings import find_label
-from confmat.reading.table.frames import as_text
+from confmat.reading.table.coding import as_text
 from confmat.records.reported import Reported
 from confmat.structs import Frozen, field, replace
 from confmat.text import listed

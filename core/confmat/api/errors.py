@@ -15,7 +15,6 @@ _IN_PYTHON = {
     "merge": "merged()",
     "level": "folded()",
     "groups": "the command line's --groups",
-    "metric": 'The name "all"',
     "require": "The test",
 }
 
@@ -33,7 +32,8 @@ def options_as_keywords() -> Iterator[None]:
 def in_python(part: MessagePart) -> str:
     """The text with each option that it names spelt as a keyword argument."""
     if isinstance(part, Option):
-        return _IN_PYTHON.get(part.name) or part.as_keyword()
+        keyword = Option("metrics", part.value) if part.name == "metric" else part
+        return _IN_PYTHON.get(part.name) or keyword.as_keyword()
     return "".join(map(in_python, part.parts)) if isinstance(part, Message) else part
 
 

@@ -19,7 +19,7 @@ from confmat.api.errors import in_python, with_keywords_in_errors
 from confmat.errors import InputError
 from confmat.finding import Finding
 from confmat.metrics import find_metric
-from confmat.reading.table.frames import as_text
+from confmat.reading.table.coding import as_text
 from confmat.report import FORMATS, format_of, render
 from confmat.structs import replace
 from confmat.text import counted, format_value, listed, quoted

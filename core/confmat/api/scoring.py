@@ -15,8 +15,7 @@ from confmat.metrics import Evidence, Metric, Scores, find_metric, measure
 from confmat.positive import conventional_positive
 from confmat.reading.labels.spellings import find_label
 from confmat.reading.options import NONE
-from confmat.reading.table.coding import Coded
-from confmat.reading.table.frames import as_text
+from confmat.reading.table.coding import Coded, as_text
 from confmat.reading.values import normalize
 from confmat.structs import Frozen, replace
 from confmat.text import listed, quoted

@@ -15,7 +15,7 @@ from confmat.analysis.rows import RowSet
 from confmat.errors import InputError
 from confmat.metrics import find_metric
 from confmat.reading.labels.spellings import find_label
-from confmat.reading.table.frames import as_text
+from confmat.reading.table.coding import as_text
 from confmat.records.entities import entity_entries
 from confmat.report.content import Report
 from confmat.text import NO_PREDICTION

@@ -58,13 +58,14 @@ def count_model(loaded: LoadedTable, model: Model) -> Dataset:
     marked = marks.column if marks else None
     narrow = _narrow_copy(loaded) if model.scores or _may_have_design(loaded) else None
     tally = count_pairs(narrow or loaded.table, roles.actual, model.predicted, loaded.weight, watched, ids, marked)
-    spelling = _checked_spelling(loaded, model, tally)
+    spelling, matrix, skipped = _checked_counts(loaded, model, tally)
     rows = _with_runs(Rows(loaded, model, spelling, narrow=narrow), tally)
     table = loaded.materialize() if rows.runs else loaded.table
     cluster = find_cluster(table, roles, loaded.options.cluster, tally.repeating, rows.opening_run)
     if narrow and model.scores:
-        rows, tally = _with_scores(rows, narrow, tally)
-    matrix, skipped = _matrix(rows.spelling, tally)
+        rows, tally = _with_scores(rows, narrow, tally, matrix)
+        if model.predicted is None or rows.spelling.labels != matrix.labels:
+            matrix, skipped = _matrix(rows.spelling, tally)
     findings = [*loaded.table.findings, *rows.spelling.findings, *findings_about(rows, tally)]
     sampling_weights = roles.weight is not None and not _weights_count_rows(loaded, model, matrix)
     if roles.weight:
@@ -95,8 +96,8 @@ def _check_not_ids(loaded: LoadedTable, model: Model) -> None:
         check_not_ids(loaded.table, [model.predicted])
 
 
-def _checked_spelling(loaded: LoadedTable, model: Model, tally: PairCounts) -> Spelling:
-    """The labels, once the counts have shown that the columns are what they were taken for."""
+def _checked_counts(loaded: LoadedTable, model: Model, tally: PairCounts) -> tuple[Spelling, ConfusionMatrix, float]:
+    """The labels, the matrix and the skipped rows, once they show that the columns are what they were taken for."""
     table, roles = loaded.table, loaded.roles
     if table.size is None:
         check_like_its_top(table, roles, tally)
@@ -104,7 +105,7 @@ def _checked_spelling(loaded: LoadedTable, model: Model, tally: PairCounts) -> S
     check_no_summary_row(tally, loaded.options.missing)
     weka = roles.layout is not None and roles.layout.numbers_labels
     spelling = _spelling(tally, loaded.options, loaded.names, quoted(roles.actual), weka)
-    matrix, _ = _matrix(spelling, tally)
+    matrix, skipped = _matrix(spelling, tally)
     if model.predicted and matrix.unanswered == matrix.n and not table.stated:
         raise InputError(
             f"The column {quoted(model.predicted)} holds no predictions. Name another with ", Option("predicted"), "."
@@ -113,7 +114,7 @@ def _checked_spelling(loaded: LoadedTable, model: Model, tally: PairCounts) -> S
         check_same_codes(matrix)
     if roles.weight and vocabulary.names_count(roles.weight):
         check_are_counts(matrix)
-    return spelling
+    return spelling, matrix, skipped
 
 
 def _with_runs(rows: Rows, tally: PairCounts) -> Rows:
@@ -127,14 +128,14 @@ def _with_runs(rows: Rows, tally: PairCounts) -> Rows:
     return rows
 
 
-def _with_scores(rows: Rows, scored: Table, tally: PairCounts) -> tuple[Rows, PairCounts]:
+def _with_scores(rows: Rows, scored: Table, tally: PairCounts, matrix: ConfusionMatrix) -> tuple[Rows, PairCounts]:
     """The rows with what their scores mean, and the counts, which the scores decide where nothing else does."""
     from confmat.reading.dataset.score_meaning import read_scoring
 
     loaded, model, spelling = rows.loaded, rows.model, rows.spelling
     scoring = None
     if spelling.members is None:
-        scoring = read_scoring(loaded, scored, model, spelling, _matrix(spelling, tally)[0])
+        scoring = read_scoring(loaded, scored, model, spelling, matrix)
     if scoring is None:
         if model.predicted is None:
             raise InputError(

@@ -202,20 +202,17 @@ def _is_confidence(score: _Score) -> bool:
 
 
 def _spreads(table: Table, column: str, predicted: str | None, spelling: Spelling) -> dict[str | None, _Spread]:
+    """The spread of the scores under each predicted class, or under None where there is no prediction."""
     scores = table.numbers((column,))[:, 0]
-    is_known = ~np.isnan(scores)
+    is_missing = np.isnan(scores)
+    known = ~is_missing if is_missing.any() else slice(None)
+    scores = scores[known]
+    if not len(scores):
+        return {}
     if predicted is None:
-        known = scores[is_known]
-        return (
-            {None: _Spread(float(known.min()), float(known.max()), float(known.mean()), len(known))}
-            if len(known)
-            else {}
-        )
+        return {None: _Spread(float(scores.min()), float(scores.max()), float(scores.mean()), len(scores))}
     answers, labels = table.coded(predicted), (*spelling.labels, None)
-    places, scores = (
-        spelling.codes(spelling.prediction, answers.texts, len(labels) - 1)[answers.codes][is_known],
-        scores[is_known],
-    )
+    places = spelling.codes(spelling.prediction, answers.texts, len(labels) - 1)[answers.codes[known]]
     low, high = np.full(len(labels), np.inf), np.full(len(labels), -np.inf)
     np.minimum.at(low, places, scores)
     np.maximum.at(high, places, scores)

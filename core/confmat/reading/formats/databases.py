@@ -9,7 +9,7 @@ from contextlib import closing
 
 from confmat.errors import InputError
 from confmat.reading.formats.sheets import likeliest_sheets, named_sheet, rank_by_header, sheet_findings
-from confmat.reading.table.frames import as_text
+from confmat.reading.table.coding import as_text
 from confmat.reading.table.source import Source, logs_beside
 from confmat.reading.table.sql import identifier, literal
 from confmat.reading.table.table import Table

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from confmat.errors import InputError, Option
 from confmat.reading import vocabulary
-from confmat.reading.table.frames import as_text
+from confmat.reading.table.coding import as_text
 from confmat.reading.table.limits import check_classes, check_whole_size
 from confmat.reading.values import as_number, normalize
 from confmat.text import quoted

@@ -23,7 +23,7 @@ class Coded(Frozen, eq=False):
 
     @classmethod
     def of(cls, column: Any) -> Coded:
-        """From a list, a NumPy or Arrow array, or a pandas Series."""
+        """From a list, a NumPy or Arrow array, or a pandas Series. An array of 0, 1, 2… is itself the codes."""
         if isinstance(column, Coded):
             return column
         if (numbers := plain_numbers(column)) is not None:
@@ -77,11 +77,10 @@ def _of_numbers(array: Any) -> Coded:
         return Coded(array.astype(np.int64), ["False", "True"])
     low, high = (array.min().item(), array.max().item()) if len(array) else (0, np.inf)
     if high - low < min(len(array), _WIDEST_RANGE) and abs(high) < 2**24:  # False if either is NaN.
-        codes = array.astype(np.int64)
+        codes = array.astype(np.int64, copy=False)
         if array.dtype.kind != "f" or np.array_equal(codes, array):
-            if low:
-                codes -= int(low)
-            return Coded(codes, [str(type(low)(number)) for number in range(int(low), int(high) + 1)])
+            texts = [str(type(low)(number)) for number in range(int(low), int(high) + 1)]
+            return Coded(codes - int(low) if low else codes, texts)
     distinct = np.unique(array)
     return Coded(np.searchsorted(distinct, array), number_texts(distinct))
 

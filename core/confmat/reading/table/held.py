@@ -19,6 +19,7 @@ from confmat.reading.table.score_arrays import ArrayType
 _WHOLE_TYPES = {1: "TINYINT", 2: "SMALLINT", 4: "INTEGER", 8: "BIGINT"}
 _PLAIN_NUMBER = re.compile(r"-?[0-9]{1,30}(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?|nan|NaN")
 _NOTHING = ("NoneType", "NAType")
+_MOST_ROWS_COPIED = 100_000
 _MOST_IDS_SOUGHT = 2_000
 
 
@@ -169,8 +170,7 @@ def held_column(values: Any) -> HeldColumn | None:
     if (array := plain_numbers(values)) is not None:
         if array.dtype.kind == "b":
             return Texts(Coded.of(array))
-        # From version 3, pandas copies for itself when either side is written to.
-        if library_of(values) == "pandas" and not sys.modules["pandas"].__version__.startswith("2."):
+        if len(array) > _MOST_ROWS_COPIED and _copies_on_write(values):
             return Numbers(array, values.copy(deep=False))
         return Numbers(array.copy())
     if library_of(values) == "pyarrow":
@@ -182,6 +182,11 @@ def held_column(values: Any) -> HeldColumn | None:
             return Texts(Coded.of(values))
         return _of_list(values.tolist()) if values.dtype.kind in "OTbiuf" else None
     return _of_series(values)
+
+
+def _copies_on_write(values: Any) -> bool:
+    """From version 3, pandas copies for itself when either of two Series with the same values is written to."""
+    return library_of(values) == "pandas" and not sys.modules["pandas"].__version__.startswith("2.")
 
 
 def _of_series(series: Any) -> HeldColumn | None:
