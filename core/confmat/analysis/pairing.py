@@ -98,8 +98,9 @@ class Pairing(Frozen, eq=False):
 
     def of_class(self, label: str, by_answer: bool = False) -> np.ndarray:
         """True for each case that is of this class or, with `by_answer`, that the second model took for it."""
-        members = {**(self.models[0].dataset.members or {}), **(self.models[1].dataset.members or {})}
-        has_it = np.array([*(label in members.get(each, (each,)) for each in self.counts.labels), False])
+        members = (model.dataset.members for model in self.models)
+        having = {label}.union(*(each.sets_with(label) for each in members if each))
+        has_it = np.array([*(each in having for each in self.counts.labels), False])
         actual, _, second = self._places
         return np.asarray(has_it[actual] | (has_it[second] & by_answer))
 

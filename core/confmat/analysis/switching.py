@@ -39,7 +39,7 @@ def with_runs_of(results: AnyResults, column: str) -> AnyResults:
     selection = results.selection
     if not selection.run.values:
         return results
-    run = selection.run.without([selection.table.column(column)])
+    run = selection.run.without([selection.rows.loaded.outline.column(column)])
     return results if run == selection.run else with_run(results, run)
 
 

@@ -170,7 +170,7 @@ class Tabulation(Frozen, eq=False):
     def shown_as(self, label: str) -> str:
         """The class of `matrix` that one of the file's own counts as."""
         if members := self.selection.dataset.members:
-            return self.matrix.labels[self.matrix.labels[0] not in members[label]]
+            return self.matrix.labels[label not in members.sets_with(self.matrix.labels[0])]
         if self.threshold is not None and self.is_one_against_rest:
             return label if label == self.threshold.owner else self._other_side(self.threshold.owner)
         return self.groups.get(label, label)

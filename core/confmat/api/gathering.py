@@ -38,7 +38,7 @@ class Gathered(Struct):
         if library_of(frame) == "pandas":
             self._check_index("the frame", frame)
         for name, values in _named_columns(frame):
-            self._add(name, _one_value_a_row(self._plain(name, values)))
+            self._add(name, _one_value_a_row(name, self._plain(name, values)))
 
     def add_index(self) -> None:
         """An index of the caller's own says which case a row is, so it is kept as a column."""
@@ -176,10 +176,12 @@ def _named_columns(frame: Any) -> list[tuple[str, Any]]:
     return list(zip(frame.column_names, frame.columns, strict=True))
 
 
-def _one_value_a_row(values: Any) -> Any:
+def _one_value_a_row(name: str, values: Any) -> Any:
     """An n×k array as a list for each row. Of anything deeper, such as pictures, only the shape is kept."""
     if not isinstance(values, np.ndarray) or values.ndim < 2:
         return values
+    if vocabulary.names_output(name) and _holds_fractions(values) and stays_whole(name, values.shape[1], ()):
+        return ScoreArray(values)
     return values.tolist() if values.ndim == 2 else [f"array of shape {values.shape[1:]}"] * len(values)
 
 

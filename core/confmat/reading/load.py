@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from confmat.errors import InputError
+from confmat.errors import InputError, Option
 from confmat.reading.columns.layouts import find_layout
 from confmat.reading.columns.one_hot import with_one_hot_folded
 from confmat.reading.columns.roles import ContinuousTruth, Roles, assign_roles
-from confmat.reading.columns.score_lists import with_score_lists_spread
+from confmat.reading.columns.score_lists import long_score_lists, with_score_lists_spread
 from confmat.reading.columns.unclear import ColumnsUnclear
 from confmat.reading.crosstab.counted import CountedMatrix
 from confmat.reading.dataset.counting import count_matrix, count_model
@@ -26,6 +26,7 @@ from confmat.reading.table.limits import OverLimit
 from confmat.reading.table.table import Table
 from confmat.reading.table.workspace import QueryError, Workspace
 from confmat.structs import replace
+from confmat.text import quoted
 
 FEW_CELLS = 200_000
 
@@ -130,9 +131,17 @@ def with_roles(
     options = replace(options, score=renamed(options.score), predicted=renamed(options.predicted))
     roles = assign_roles(table, options, known_classes, answers and renamed(answers), layout)
     predicted = tuple(model.predicted for model in roles.models if model.predicted)
+    _check_not_score_lists(table, [roles.actual, roles.weight, *predicted])
     if tokens := with_a_row_a_token(table, roles.actual, predicted, options):
         table, roles = tokens, assign_roles(tokens, replace(options, actual=roles.actual, predicted=predicted))
     return table, roles.transposed() if options.transpose else roles
+
+
+def _check_not_score_lists(table: Table, columns: Sequence[str | None]) -> None:
+    for name, classes in long_score_lists(table).items():
+        if name in columns:
+            cause = f"{quoted(name)} holds {len(classes):,} scores a row, not one value."
+            raise InputError(cause, " Name it with ", Option("score"), ".")
 
 
 def class_names(options: ReadOptions) -> dict[str, str]:

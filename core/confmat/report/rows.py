@@ -56,7 +56,11 @@ def _csv_columns(rows: RowSet) -> dict[str, str]:
     table = rows.whole_table
     number, actual, predicted, *scores = rows.added_columns.values()
     added = zip(rows.added_columns, [number, _inert(actual), _inert(predicted), *scores], strict=True)
+    # A number is no formula, and the patterns for a thousand columns would take DuckDB seconds to plan.
     numbers = {name for name in table.columns if table.types[name] in ("FLOAT", "DOUBLE")}
+    scoring = rows.tabulation.selection.rows.scoring
+    if scoring and scoring.by_class and scoring.by_class.is_complete.all():
+        numbers.update(scoring.columns)
     own = {name: identifier(name) if name in numbers else _inert(table.text(name)) for name in table.columns}
     return dict(added) | own
 

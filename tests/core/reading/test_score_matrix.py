@@ -194,3 +194,17 @@ def test_indicator_arrays(density, kind):
         assert found.value(f"{average}_f1") == pytest.approx(expected)
     assert found.value("hamming_loss") == pytest.approx(metrics.hamming_loss(truth, answers, sample_weight=WEIGHTS))
     assert found.value("accuracy") == pytest.approx(metrics.accuracy_score(truth, answers, sample_weight=WEIGHTS))
+
+
+def test_an_embedding_beside_the_scores_is_neither_scores_nor_labels(tmp_path):
+    found = evaluated("frame of lists", tmp_path, bert=list(LOGITS))
+    assert_as_scikit_learn(found, CHANCES)
+
+
+def test_a_dict_of_arrays_and_a_place_in_one():
+    columns = {"label": TRUTH, "probs": CHANCES}
+    assert_as_scikit_learn(confmat.evaluate(columns), CHANCES)
+    one = confmat.evaluate(columns | {"label": TRUTH == 3}, score="probs_3")
+    assert one.value("roc_auc") == pytest.approx(metrics.roc_auc_score(TRUTH == 3, CHANCES[:, 3]))
+    with pytest.raises(confmat.InputError, match='"probs" holds 24 scores a row'):
+        confmat.evaluate(columns | {"pred": TRUTH}, weight="probs")

@@ -31,8 +31,8 @@ def with_score_lists_spread(
     table: Table, asked: Sequence[str], named: Sequence[str]
 ) -> tuple[Table, Callable[[Sequence[str]], tuple[str, ...]]]:
     """The table, and a function that turns names of its former columns into those of the present ones."""
-    widths = {name: len(lists[0]) for name, lists in _lists_by_column(table, tuple(asked)).items()}
-    widths = {name: width for name, width in widths.items() if not stays_whole(name, width, named)}
+    whole = [name for name, classes in long_score_lists(table, asked).items() if stays_whole(name, len(classes), named)]
+    widths = {name: len(lists[0]) for name, lists in _lists_by_column(table, tuple(asked)).items() if name not in whole}
     if not widths:
         return table, tuple
     check_columns(len(table.columns) - len(widths) + sum(widths.values()))

@@ -27,7 +27,7 @@ def read_class_scores(table: Table, scores: ScoreColumns, size: int) -> np.ndarr
     if (kind := ArrayType.of(table.types[column])) is None:
         return _of_lists(table, column, len(scores.classes), size)
     held = table.held.get(column)
-    places = held.places if isinstance(held, Places) else _fetch(table, [f"coalesce({kind.place_sql(column)}, -1)"])[0]
+    places = held.places if isinstance(held, Places) else _fetch(table, [kind.place_sql(column)], -1)[0]
     return table.workspace.score_arrays.rows(kind, places)
 
 
@@ -50,18 +50,18 @@ def _in_memory(column: HeldColumn) -> np.ndarray | None:
 def _fetch_numbers(table: Table, names: Sequence[str]) -> list[np.ndarray]:
     """Decimal commas and percentages take DuckDB long to plan, so they are tried only where a plain number fails."""
     kinds = {name: "FLOAT" if table.types[name] == "FLOAT" else "DOUBLE" for name in names}
-    plain = [f"coalesce(TRY_CAST({identifier(name)} AS {kind}), 'nan')" for name, kind in kinds.items()]
-    found = dict(zip(names, _fetch(table, plain), strict=True))
+    plain = [f"TRY_CAST({identifier(name)} AS {kind})" for name, kind in kinds.items()]
+    found = dict(zip(names, _fetch(table, plain, np.nan), strict=True))
     if again := [name for name in names if table.is_text(name) and np.isnan(found[name]).any()]:
-        found |= zip(again, _fetch(table, [f"coalesce({table.number(name)}, 'nan')" for name in again]), strict=True)
+        found |= zip(again, _fetch(table, list(map(table.number, again)), np.nan), strict=True)
     return list(found.values())
 
 
-def _fetch(table: Table, expressions: Sequence[str]) -> list[Any]:
-    if table.size is not None:
-        return table.arrays(expressions)
+def _fetch(table: Table, expressions: Sequence[str], missing: float) -> list[Any]:
     selected = ", ".join(f'{sql} AS "§{place}"' for place, sql in enumerate(expressions))
-    return table.workspace.arrays(f"SELECT {selected} FROM {_rows(table)}")
+    in_place = f"SELECT {selected} FROM {_rows(table)}"
+    arrays = table.workspace.arrays(in_place) if table.size is None else table.arrays(expressions)
+    return [array if type(array) is np.ndarray else array.filled(missing) for array in arrays]
 
 
 def _of_lists(table: Table, column: str, width: int, size: int) -> np.ndarray:

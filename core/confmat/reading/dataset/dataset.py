@@ -12,6 +12,7 @@ import numpy as np
 from confmat.finding import Finding
 from confmat.matrix import ConfusionMatrix, Floats, Indexes
 from confmat.metrics.arithmetic import cached_on_owner
+from confmat.metrics.label_sets import SetMembers
 from confmat.reading.columns.roles import Model, Roles
 from confmat.reading.columns.score_columns import ScoreColumns
 from confmat.reading.columns.score_lists import long_score_lists
@@ -221,7 +222,7 @@ class Dataset(Frozen, eq=False):
     """Which column was the actual, predicted, score, weight and cluster."""
     positive: str | None = None
     """The positive class, where the source names one."""
-    members: Mapping[str, frozenset[str]] | None = None
+    members: SetMembers | None = None
     rows: Rows | None = None
     saved: SavedReport | None = None
     """The JSON report that this came from."""

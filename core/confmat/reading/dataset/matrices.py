@@ -11,6 +11,7 @@ import numpy as np
 from confmat.errors import InputError, Message, Option, did_you_mean
 from confmat.finding import Finding
 from confmat.matrix import ConfusionMatrix
+from confmat.metrics.label_sets import SetMembers
 from confmat.reading.crosstab.counted import CountedMatrix
 from confmat.reading.dataset.dataset import Dataset
 from confmat.reading.dataset.findings import assumed_finding
@@ -67,7 +68,7 @@ def count_labels(name: str, found: CountedMatrix, options: ReadOptions, names: M
     if not found.oriented and options.transpose is None:
         findings.append(assumed_finding("Each was taken as [[TN, FP], [FN, TP]], as scikit-learn has it"))
     matrix = ConfusionMatrix.from_dense([_ROWS], [[sum(counts[labels[0]])]])
-    members = {_ROWS: frozenset(labels)}
+    members = SetMembers.of({_ROWS: frozenset(labels)}, labels)
     positive = found.saved.positive if found.saved else None
     return Dataset(name, matrix, 0, tuple(findings), {}, positive, members, label_counts=counts)
 

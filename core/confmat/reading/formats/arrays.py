@@ -48,10 +48,10 @@ def _named_arrays(source: Source, arrays: Mapping[str, Any]) -> Table:
     for name in per_row_names({name: len(array) for name, array in arrays.items()}, source.one_side):
         is_features = arrays[name].ndim > 1 and len(arrays) > 2 and not _could_have_a_role(name, source)
         if not is_features:
-            columns |= columns_of(name, arrays[name], source.options.named_columns)
+            columns |= columns_of(name, arrays[name])
     if not columns:
         raise InputError(f"None of the arrays {listed(arrays)} holds one label a row.")
-    return table_of_columns(source.workspace, columns)
+    return table_of_columns(source.workspace, columns, source.options.named_columns)
 
 
 def _could_have_a_role(name: str, source: Source) -> bool:

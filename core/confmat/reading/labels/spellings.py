@@ -12,6 +12,7 @@ import numpy as np
 from confmat.errors import InputError, Message, Option
 from confmat.finding import Finding
 from confmat.matrix import ConfusionMatrix, Indexes
+from confmat.metrics.label_sets import SetMembers
 from confmat.reading.labels.answers import AnswerReader
 from confmat.reading.options import ReadOptions
 from confmat.reading.table.limits import MAX_CLASSES
@@ -31,7 +32,7 @@ class Spelling(Frozen):
     prediction: Mapping[str, str | None]
     """The class of each written value, or None for a missing one."""
     findings: tuple[Finding, ...] = ()
-    members: Mapping[str, frozenset[str]] | None = None
+    members: SetMembers | None = None
     """In a multi-label file each class is a set of labels, and these are its members."""
     ordered: tuple[str, ...] = ()
     """The classes as a scale, where the user listed them all."""

@@ -21,8 +21,8 @@ from confmat.reading.table.workspace import Workspace
 from confmat.text import quoted
 
 
-def columns_of(name: str, array: Any, named: Sequence[str] = ()) -> dict[str, Any]:
-    """One column for a list of labels or rows of 0 and 1. An n×k array of scores is as `stays_whole` says."""
+def columns_of(name: str, array: Any) -> dict[str, Any]:
+    """An array as one column: of labels, of rows of 0 and 1, or of each row's scores."""
     array = as_array(array) if array.dtype.kind == "V" else array
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
@@ -35,9 +35,7 @@ def columns_of(name: str, array: Any, named: Sequence[str] = ()) -> dict[str, An
     if are_flags(array):
         return {name: array.argmax(axis=1) if (array.sum(axis=1) == 1).all() else flag_rows(array)}
     stem = name if vocabulary.names_score(name) or vocabulary.names_prediction(name) else f"{name}_score".lstrip("_")
-    if stays_whole(stem, array.shape[1], named):
-        return {stem: ScoreArray(array)}
-    return {f"{stem}_{place}": column for place, column in enumerate(array.T)}
+    return {stem: ScoreArray(array)}
 
 
 def are_flags(array: Any) -> bool:
@@ -59,10 +57,16 @@ def flag_rows(flags: Any) -> FlagRows:
 
 def table_of_columns(workspace: Workspace, columns: Mapping[str, Any], named: Sequence[str] = ()) -> Table:
     """`named` are the columns that the user asked for, which may be fields within these."""
-    held = [_held(workspace, values) for values in columns.values()]
-    size = len(next(iter(columns.values())))
-    table = Table.of_held(workspace, dict(zip(unique_names(columns), held, strict=True)), size)
-    return with_nested_fields(table, named)
+    spread = [each for name, values in columns.items() for each in _spread(name, values, named)]
+    held = [_held(workspace, values) for _, values in spread]
+    names, size = unique_names(name for name, _ in spread), len(spread[0][1])
+    return with_nested_fields(Table.of_held(workspace, dict(zip(names, held, strict=True)), size), named)
+
+
+def _spread(name: str, values: Any, named: Sequence[str]) -> list[tuple[str, Any]]:
+    if not isinstance(values, ScoreArray) or stays_whole(name, len(values.classes), named):
+        return [(name, values)]
+    return [(f"{name}_{each}", column) for each, column in zip(values.classes, values.values.T, strict=True)]
 
 
 def _held(workspace: Workspace, values: Any) -> HeldColumn:

@@ -22,7 +22,7 @@ from confmat.reading.table.limits import HELD_CHARACTERS, MAX_LINE_BYTES, check_
 from confmat.reading.table.score_arrays import ArrayType
 from confmat.reading.table.sql import ROW, file_literal, identifier, literal, unique_names, unnested
 from confmat.reading.table.workspace import Workspace
-from confmat.reading.vocabulary import squashed
+from confmat.reading.vocabulary import names_output, squashed
 from confmat.structs import Frozen, field, replace
 from confmat.task import current_task
 from confmat.text import listed, quoted
@@ -327,7 +327,7 @@ class Table(Frozen, eq=False):
     @cached_property
     def sample(self) -> Mapping[str, Sequence[str]]:
         """Some values of each column: from all over a materialized table, else from the top."""
-        wanted = max(50, min(SAMPLE_ROWS, SAMPLE_CELLS // len(self.types)))
+        wanted = max(50, min(SAMPLE_ROWS, SAMPLE_CELLS // self._cells_in_a_row()))
         if self.size is None:
             # Cut first: a condition would make DuckDB read many megabytes before it stops.
             top = f"(SELECT * FROM {self.sql} LIMIT {wanted})" + (f" WHERE NOT ({self.filler})" if self.filler else "")
@@ -340,6 +340,13 @@ class Table(Frozen, eq=False):
         if self.held:
             return Sample(self.held, rows)
         return dict(zip(self.columns, self.texts(self.columns, rows), strict=True))
+
+    def _cells_in_a_row(self) -> int:
+        """Each score in a list counts as a cell."""
+        lists = [name for name, kind in self.types.items() if kind.startswith(("FLOAT[", "DOUBLE["))]
+        lengths = " + ".join(f"coalesce(len({identifier(name)}), 0)" for name in lists if names_output(name))
+        first = self.workspace.rows(f"SELECT {lengths} FROM {self.sql} LIMIT 1") if lengths else []
+        return len(self.types) + sum(length for (length,) in first)
 
 
 def _stored_names(columns: Iterable[str]) -> dict[str, str]:

@@ -81,6 +81,8 @@ def _connect() -> duckdb.DuckDBPyConnection:
     memory = int(memory * SHARE_OF_MEMORY)
     threads = max(1, min(cores, memory // MEMORY_PER_THREAD))
     connection.execute(f"SET memory_limit = '{memory}B'; SET threads = {threads}")
+    # Prefetching would hold a whole column of a row group at once, which for lists of scores is most of the file.
+    connection.execute("SET GLOBAL disable_parquet_prefetching = true")
     # DuckDB takes both from the machine, and a time would then fall on different days on different machines.
     connection.execute("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'")
     return connection

@@ -33,7 +33,7 @@ class SliceCommands(Commands):
     @property
     def _by(self) -> list[SliceColumn]:
         """What was last asked for, which may still be being counted."""
-        table = self.results.selection.rows.loaded.table
+        table = self.results.selection.rows.loaded.outline
         return [SliceColumn.parse(table, text) for text in self.state.request.by]
 
     def _slice_by(self, *columns: SliceColumn) -> None:
@@ -68,7 +68,8 @@ class SliceCommands(Commands):
 
     def _column_choices(self, kept: Sequence[SliceColumn]) -> list[Choice]:
         """The file's other columns, with those that describe the cases first."""
-        sample, listing = self.results.selection.rows.loaded.table.sample, self._listing()
+        loaded, listing = self.results.selection.rows.loaded, self._listing()
+        sample = {name: values for name, values in loaded.table.sample.items() if name in loaded.outline.types}
         names = dict.fromkeys([*(name for name in (listing.columns if listing else ()) if name in sample), *sample])
         return [
             Choice(name, partial(self._slice_by, *kept, SliceColumn(name)), _examples(sample[name]))
