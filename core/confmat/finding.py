@@ -25,6 +25,7 @@ MOST_SERIOUS_FIRST = (
     "guessed-truth",
     "assumed-orientation",
     "possible-runs",
+    "possible-batches",
     *BY_COST,
     "skipped-rows",
     "summary-rows",

@@ -67,8 +67,8 @@ class Gathered(Struct):
     @staticmethod
     def holds_scores(given: Any) -> bool:
         """Whether each row is a list of scores, as from `predict_proba`."""
-        if _is_array(given) and not np.ma.isMaskedArray(given):
-            given = _readable("predicted", given)
+        if is_array(given) and not np.ma.isMaskedArray(given):
+            given = readable("predicted", given)
         return _holds_fractions(given.to_numpy() if library_of(given) == "pandas" and is_frame(given) else given)
 
     def scores(self, role: str, given: Any, classes: Iterable[str]) -> tuple[str, ...]:
@@ -135,13 +135,13 @@ class Gathered(Struct):
             return values.to_numpy() if is_frame(values) else sys.modules["pandas"].Series(values, copy=False)
         if library == "polars" and not is_frame(values):
             return values.to_arrow()
-        if isinstance(values, list | tuple) and values and _is_array(values[0]):
-            return [as_array(row).tolist() if _is_array(row) else row for row in values]
+        if isinstance(values, list | tuple) and values and is_array(values[0]):
+            return [readable(role, row).tolist() if is_array(row) else row for row in values]
         if isinstance(values, list | np.ma.MaskedArray) or (library == "pyarrow" and not is_frame(values)):
             return values
         if hasattr(values, "toarray"):
             return values.toarray()
-        return np.atleast_1d(_readable(role, values)) if hasattr(values, "__array__") else list(values)
+        return np.atleast_1d(readable(role, values)) if hasattr(values, "__array__") else list(values)
 
     def _check_index(self, role: str, values: Any) -> None:
         index = getattr(values, "index", None)
@@ -185,12 +185,12 @@ def _one_value_a_row(name: str, values: Any) -> Any:
     return values.tolist() if values.ndim == 2 else [f"array of shape {values.shape[1:]}"] * len(values)
 
 
-def _is_array(value: Any) -> bool:
+def is_array(value: Any) -> bool:
     """True for a NumPy array or a tensor."""
     return isinstance(value, np.ndarray) or hasattr(value, "detach")
 
 
-def _readable(role: str, values: Any) -> Any:
+def readable(role: str, values: Any) -> Any:
     try:
         return as_array(values)
     except (TypeError, ValueError, RuntimeError) as error:
@@ -202,7 +202,7 @@ def padded_as_lists(actual: Any, predicted: Any) -> tuple[Any, Any]:
     sides = actual, predicted
     if not all(hasattr(side, "tolist") and getattr(side, "ndim", 1) == 2 for side in sides):
         return sides
-    truth = np.asarray(_readable("actual", actual))
+    truth = np.asarray(readable("actual", actual))
     is_padded = truth.dtype.kind == "i" and bool((truth == int(IGNORED)).any())
     is_tagged = truth.dtype.kind in "UT" and truth.shape[1] > 1 and are_tags(set(truth[:200].ravel().tolist()))
     if (is_padded or is_tagged) and tuple(predicted.shape) == truth.shape:

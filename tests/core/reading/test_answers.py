@@ -200,6 +200,10 @@ def test_long_answers_can_be_filtered():
     assert cells_of(results.filter("place >= 0")) == cells_of(results)
 
 
+def test_a_whole_number_in_full_width_digits_is_that_number():
+    assert evaluate(["１", "1", "0"], ["1", "1", "0"]).labels == ("0", "1")
+
+
 def test_a_long_name_is_not_taken_for_prose():
     results = evaluate(["shark", "sea lion", "shark"], ["shark", "sea lion", "great white shark"])
     assert "prose-answers" not in finding_ids(results)

@@ -203,7 +203,8 @@ WEIGHTS = {
     "a total row": case(
         "actual,predicted,count\n" + PAIRS + "Total,,100\n", "a>a:50 a>b:3 b>a:7 b>b:40", finds="summary-rows"
     ),
-    "a total row on top": case("actual,predicted,count\nTotal,,100\n" + PAIRS, Refused("Total")),
+    "a total row on top": case("actual,predicted,count\nTotal,,100\n" + PAIRS, AB, finds="summary-rows"),
+    "a sum under another name": case("actual,predicted,count\nAll,x,100\n" + PAIRS, Refused("All")),
     "thousands": case('actual,predicted,count\na,a,"1,050"\nb,b,40\n', "a>a:1050 b>b:40"),
     "decimal commas": case("actual;predicted;sample_weight\na;a;1,5\nb;b;0,25\n", "a>a:1.5 b>b:0.25"),
     "zero weights": case("actual,predicted,sample_weight\na,a,2\nb,b,1\nb,a,0\n", "a>a:2 b>b"),

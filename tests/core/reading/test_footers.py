@@ -75,6 +75,11 @@ def test_a_rare_class_after_such_a_word_stays(opened):
     assert opened(BITS + "right,2,1\n").n == 3001
 
 
+def test_a_rare_category_with_such_a_word_stays(opened):
+    rows = "film,label,pred\n" + "Alien,1,1\nHeat,0,1\n" * 20
+    assert opened(rows + "Total Recall,1,0\n").n == opened(rows + "Mean Girls,0,0\n").n == 41
+
+
 def test_totals_above_and_among_the_cases_are_no_cases(opened):
     header, *rows = BITS.splitlines(keepends=True)
     blocks = ("".join(rows[start : start + 600]) + "Subtotal,300,200\n" for start in range(0, 3000, 600))
@@ -95,14 +100,21 @@ def test_a_total_among_names_is_known_by_its_sums(opened):
         BITS + "Jumlah,1500,1000\n",
         PETS + "合计,3000,,3000\n",
         "id,label,pred\n" + "".join(f"{row},{row % 30},{row % 7}\n" for row in range(3000)) + "Jumlah,43500,8994\n",
+        "id,label,pred,note\n" + "1,1,1,a\n2,0,1,b\n" * 6 + "Total,6,12,see above\n",
         PAIRS + "Akurasi,0.93\n",
         PAIRS + "p,r\n0.9,0.8\n0.7,0.6\n",
     ],
-    ids=["bare sums", "sums", "numbers of rows", "sums of many classes", "an accuracy", "a table of rates"],
+    ids=["bare sums", "sums", "numbers of rows", "sums of many classes", "a remark", "an accuracy", "rates"],
 )
 def test_a_summary_under_any_name_is_never_a_class(text, opened):
     with pytest.raises(InputError, match="is a summary"):
         opened(text)
+
+
+def test_pairs_that_include_their_margins_are_refused(opened):
+    counts = pd.crosstab([list("aabbb")], [list("abbba")], rownames=["Actual"], colnames=["Predicted"], margins=True)
+    with pytest.raises(InputError, match='"All" are the sum'):
+        opened(counts.stack().to_csv())
 
 
 def test_a_short_row_among_the_cases_is_still_refused(opened):

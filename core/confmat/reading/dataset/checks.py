@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from confmat.errors import InputError, Option
+from confmat.finding import Finding
 from confmat.matrix import ConfusionMatrix
 from confmat.reading import vocabulary
 from confmat.reading.columns.profile import Column
@@ -17,12 +18,13 @@ from confmat.reading.table.limits import MAX_CLASSES, check_classes
 from confmat.reading.table.pair_counts import PairCounts
 from confmat.reading.table.sql import identifier
 from confmat.reading.table.table import Table
-from confmat.reading.values import as_number, class_key, is_fraction
+from confmat.reading.values import as_number, class_key, is_fraction, list_members
 from confmat.text import listed, quoted
 
 _MOST_CLASSES_SEARCHED = 2_000
 _FEW_CLASSES = 20
 _RARE = 3
+_LEAST_USUAL_BATCH = 16
 _ROWS_THAT_SHOW_THE_CODES = 20
 
 
@@ -124,44 +126,40 @@ def check_no_summary_row(tally: PairCounts, missing: Sequence[str]) -> None:
     """Refuses a summary that its name and place did not give away, such as "Akurasi,0.93" or a row of bare sums."""
     if len(tally.actual) > _MOST_CLASSES_SEARCHED:
         return
-    sizes = tally.actual_sizes()
+    sizes = {truth: size for truth, size in tally.actual_sizes().items() if truth.strip() not in ("", *missing)}
+    total = _sum_or_number_of_the_rest(sizes)
     for row, truth in enumerate(tally.actual):
-        if (
-            not truth.strip()
-            or truth.strip() in missing
-            or (sizes[truth] > _RARE and not vocabulary.names_metric(truth))
-        ):
-            continue
-        answers = {tally.predicted[column] for column in tally.columns[tally.rows == row]}
-        if len(answers) == 1 and _is_summary(truth, answer := answers.pop(), sizes):
-            raise InputError(
-                f"The row with {quoted(truth)} and {quoted(answer)} is a summary, not a case. Remove it, or add ",
-                Option("missing", truth.strip()),
-                ".",
-            )
+        is_rare_among_few = len(sizes) <= _FEW_CLASSES and sizes.get(truth, 0) <= _RARE
+        if truth in sizes and (truth == total or is_rare_among_few or vocabulary.names_metric(truth)):
+            answer, *others = {tally.predicted[column] for column in tally.columns[tally.rows == row]} or {""}
+            if not others and _is_summary(truth, answer, sizes, total):
+                raise InputError(
+                    f"The row with {quoted(truth)} and {quoted(answer)} is a summary, not a case. Remove it, or add ",
+                    Option("missing", truth.strip()),
+                    ".",
+                )
 
 
-def _is_summary(truth: str, answer: str, sizes: Mapping[str, float]) -> bool:
-    """Whether a rare pair holds a metric, the sum or the number of the true labels, or a rate among common classes."""
+def _is_summary(truth: str, answer: str, sizes: Mapping[str, float], total: str | None) -> bool:
+    """Whether a pair holds a metric, the `total` of the true labels, or a rate among a few common classes."""
     if vocabulary.names_metric(truth) and is_fraction(answer):
         return True
-    classes = {label for label, size in sizes.items() if size > _RARE and label.strip()}
-    if len(classes) < 2 or answer in classes:
+    common = {label for label, size in sizes.items() if size > _RARE}
+    if len(common) < 2 or truth in common or answer in common:
         return False
-    if _is_sum_or_number(truth, sizes):
-        return True
     is_a_rate = any(0 < (as_number(each) or 0) < 1 for each in (truth, answer))
-    return is_a_rate and len(sizes) <= _FEW_CLASSES and not any(map(is_fraction, classes))
+    return truth == total or (is_a_rate and not any(map(is_fraction, common)))
 
 
-def _is_sum_or_number(truth: str, sizes: Mapping[str, float]) -> bool:
-    """Whether a label is what a spreadsheet's SUM or COUNTA gives for the others, and far larger than they are."""
-    figure = as_number(truth) or 0
-    if figure <= _FEW_CLASSES:
-        return False
-    others = [(as_number(label) or 0, size) for label, size in sizes.items() if label != truth and label.strip()]
-    figures = (sum(value * size for value, size in others), sum(size for _, size in others))
-    return figure in figures and figure > 2 * max(value for value, _ in others)
+def _sum_or_number_of_the_rest(sizes: Mapping[str, float]) -> str | None:
+    """The label that is what a spreadsheet's SUM or COUNTA gives for the others, and far larger than they are."""
+    numbers = {label: as_number(label) or 0 for label in sizes}
+    if len(numbers) < 2:
+        return None
+    largest = max(numbers, key=numbers.__getitem__)
+    figure = numbers.pop(largest)
+    figures = (sum(number * sizes[label] for label, number in numbers.items()), sum(map(sizes.__getitem__, numbers)))
+    return largest if figure in figures and figure > 2 * max(1, *numbers.values()) else None
 
 
 def check_same_codes(matrix: ConfusionMatrix) -> None:
@@ -183,9 +181,9 @@ def check_same_codes(matrix: ConfusionMatrix) -> None:
         )
 
 
-def check_are_counts(matrix: ConfusionMatrix) -> None:
-    """Refuses pairs whose counts are rates, or include their own totals."""
-    if not matrix.whole and matrix.counts.max() <= 1:
+def check_are_counts(matrix: ConfusionMatrix, weight: str) -> None:
+    """Refuses weighted pairs that include their own totals, or whose counts are rates."""
+    if vocabulary.names_count(weight) and not matrix.whole and matrix.counts.max() <= 1:
         raise HoldsRates
     halves = np.flatnonzero(np.isclose(2 * matrix.actual_totals, matrix.n)).tolist()
     for label in (matrix.labels[place] for place in halves if len(matrix) > 2):
@@ -195,3 +193,20 @@ def check_are_counts(matrix: ConfusionMatrix) -> None:
                 Option("missing", label),
                 ".",
             )
+
+
+def check_not_batches(table: Table, actual: str, findings: Sequence[Finding]) -> None:
+    """Refuses rows of 0 and 1 that could be batches and have a usual batch's size, unless they are one n×k array."""
+    if all(finding.id != "possible-batches" for finding in findings):
+        return
+    from confmat.reading.table.frames import FlagRows
+
+    is_one_array = bool(table.held) and isinstance(table.coded(actual), FlagRows)
+    width = max(len(list_members(value) or ()) for value in table.sample[actual][:10])
+    if not is_one_array and width >= _LEAST_USUAL_BATCH and (width.bit_count() == 1 or width % 50 == 0):
+        raise InputError(
+            f"Each row holds {width} zeros and ones, with about as many ones in every place, as batches have. Join"
+            " the batches, as with numpy.concatenate, or add ",
+            Option("multi_label", ","),
+            " to count each place as a label.",
+        )

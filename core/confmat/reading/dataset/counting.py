@@ -16,6 +16,7 @@ from confmat.reading.dataset.checks import (
     check_like_its_top,
     check_no_other_header,
     check_no_summary_row,
+    check_not_batches,
     check_not_ids,
     check_same_codes,
 )
@@ -112,8 +113,9 @@ def _checked_counts(loaded: LoadedTable, model: Model, tally: PairCounts) -> tup
         )
     if not loaded.options.labels and not table.stated:
         check_same_codes(matrix)
-    if roles.weight and vocabulary.names_count(roles.weight):
-        check_are_counts(matrix)
+    if roles.weight:
+        check_are_counts(matrix, roles.weight)
+    check_not_batches(table, roles.actual, spelling.findings)
     return spelling, matrix, skipped
 
 

@@ -155,8 +155,8 @@ def _is_unlike(row: Row, cases: Columns, is_once_below_them: bool) -> bool:
         return True
     if not is_once_below_them or not new or (may_be_an_answer and any(row[:place])):
         return False
-    if row.count(row[place]) > 1 and all(row):
-        return False  # A rare class that was predicted rightly.
+    if all(cell == row[place] for cell in new):  # Only the name is new, as that of a rare class or category would be.
+        return (len(new) == 1 or not all(row)) and is_margin(name) and not may_be_an_answer
     return not may_be_an_answer or any(map(str.isdigit, "".join(row)))
 
 

@@ -234,20 +234,13 @@ def _digits(value: str) -> str | None:
 
 
 def _indicator_findings(tally: PairCounts, truth: Parts) -> list[Finding]:
-    """Rows of 0 and 1 look just like batches of one size. They are refused where that is likelier, and else named."""
+    """Says how rows of 0 and 1 were read, since they look just like batches of one size."""
     width = truth.width
     if not width or (np.bincount(truth.in_value, minlength=len(truth.values)) == 1).all():
         return []
-    is_a_batch_size = width >= 16 and (width.bit_count() == 1 or width % 50 == 0)
-    if is_a_batch_size and _are_equally_common(truth, tally.actual_sizes()):
-        raise InputError(
-            f"Each row holds {width} zeros and ones, with about as many ones in every place, as batches have. Join"
-            " the batches, as with numpy.concatenate, or add ",
-            Option("multi_label", ","),
-            " to count each place as a label.",
-        )
+    may_be_batches = _are_equally_common(truth, tally.actual_sizes())
     text = f"Each row of {width} zeros and ones is read as {width} labels. If they are batches, join them first."
-    return [Finding("multi-label", text)]
+    return [Finding("possible-batches" if may_be_batches else "multi-label", text)]
 
 
 def _are_equally_common(truth: Parts, sizes: Mapping[str, float]) -> bool:
@@ -269,7 +262,15 @@ def are_sequences(pairs: Sequence[tuple[list[str], list[str]]]) -> bool:
     # A set has no use for a label twice, and need not be as long as its prediction.
     repeating = sum(len(set(truth)) < len(truth) for truth in truths.values())
     unequal = sum(len(truth) != len(answer) for truth, answer in pairs if answer)
-    return 4 * repeating > len(truths) and 10 * unequal <= len(pairs) and not _flag_rows(list(truths))
+    is_unlike_sets = 4 * repeating > len(truths) or _have_one_size(list(truths.values()))
+    return is_unlike_sets and 10 * unequal <= len(pairs) and not _flag_rows(list(truths))
+
+
+def _have_one_size(lists: Sequence[list[str]]) -> bool:
+    """Whether all but one are as many class numbers. Batches are, and among many classes they seldom repeat one."""
+    size = max(map(len, lists), default=0)
+    are_numbers = all(label.isdecimal() for labels in lists for label in labels)
+    return min(size, len(lists)) >= 4 and are_numbers and sum(len(labels) < size for labels in lists) <= 1
 
 
 def _refuse_sequences(tally: PairCounts, truth: Lists, prediction: Lists) -> None:
