@@ -16,6 +16,7 @@ PARTS = {
     "scale": report.at_scale,
     "inputs": jobs.of_inputs,
     "options": jobs.of_options,
+    "keys": jobs.of_keys,
     "why": why.against_a_tree,
     "wide": wide.of_many_classes,
 }

@@ -3,8 +3,10 @@
 import contextlib
 import subprocess
 import sys
+import time
 from typing import NamedTuple
 
+from tests.benchmarks.app import opened, until_idle
 from tests.benchmarks.files import header, row
 from tests.benchmarks.report import side_by_side
 from tests.terminal import CONFMAT
@@ -217,3 +219,30 @@ def of_inputs(files):
 
 def of_options(files):
     return _against_the_peer(options(files), files.folder)
+
+
+def of_keys(files):
+    """The same jobs in the app: from the last key to the last byte that it brings, once the file is open."""
+    folder = files.folder
+    visits, scored = _visits(folder / "visits.csv"), files.make(1_000_000, 2, scores=True)
+    yield header("What", "Measured")
+    for name, path, before, key, expected in (
+        ("Compare, 20 runs of 200,000 rows", _checkpoints(folder / "checkpoints"), [], "5", "paired by id"),
+        ("Compare, 2 models with scores", _two_models(folder / "two.csv"), [], "5", "Verdict"),
+        ("Slices", visits, [], "4", "region_6"),
+        ("Slices by a date", visits, ["4", "/", "day"], "\r", "2026-03"),
+        ("Slices, crossed", visits, ["4", "+", "device"], "\r", "× device_"),
+        ("a filter", visits, ["f", "age > 30"], "\r", "where age"),
+        ("the best threshold", scored, ["3", "b"], "\r", "Cross-validated"),
+        ("the errors' rows, with scores", scored, [], "E", "likeliest wrong"),
+        ("entities by type", _tags(folder / "tags.csv"), [], "2", "MISC"),
+    ):
+        with opened(path) as terminal:
+            for keys in before:
+                terminal.send(keys)
+                until_idle(terminal)
+            start = time.perf_counter()
+            terminal.send(key)
+            terminal.wait_for(expected)
+            until_idle(terminal)
+            yield row(name, f"{terminal.last_byte_at - start:.2f} s")
