@@ -119,4 +119,6 @@ def weight_sql(table: Table, column: str) -> str:
         return f"TRY_CAST(if({text} LIKE '%.%', NULL, {text}) AS DOUBLE)"
     if whole or dotted:
         text = f"if(regexp_full_match({text}, {literal(_COMMA_GROUPED)}), replace({text}, ',', ''), {text})"
-    return f"coalesce(TRY_CAST({identifier(column)} AS DOUBLE), TRY_CAST({text} AS DOUBLE))"
+    # Under COALESCE, DuckDB would work out the parts of `text` that repeat for every row.
+    plain = f"TRY_CAST({identifier(column)} AS DOUBLE)"
+    return f"if({plain} IS NULL, TRY_CAST({text} AS DOUBLE), {plain})"
