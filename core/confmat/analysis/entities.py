@@ -73,12 +73,13 @@ def _latest_tags(rows: Rows) -> list[tuple[object, TaggedRows | None]]:
 
 
 def _read_tags(selection: Selection, labels: Sequence[str]) -> TaggedRows | None:
-    dataset, table = selection.dataset, selection.table
-    sentence = _sentence_column(table)
-    numbers, actual, predicted, sentences, clusters = table.workspace.arrays(
-        f'SELECT {ROW}, {ACTUAL}, {PREDICTED}, {_hashed(table, sentence)} AS "§sentence",'
-        f' {_hashed(table, dataset.cluster)} AS "§cluster" FROM {selection.labelled(table)} ORDER BY {ROW}'
+    dataset, sentence = selection.dataset, _sentence_column(selection.rows.loaded.table)
+    table = selection.narrow_table if sentence in (None, *selection.narrow_table.columns) else selection.table
+    hashed = {name: _hashed(table, name) for name in (sentence, dataset.cluster)}
+    numbers, actual, predicted, *hashes = table.arrays(
+        [ROW, ACTUAL, PREDICTED, *hashed.values()], selection.labelled(table)
     )
+    sentences, clusters = hashes[0], hashes[-1]
     # Some files number a sentence on its first token only, so a blank goes on with the sentence before it.
     sentences = sentences[np.maximum.accumulate(np.where(sentences != 0, np.arange(len(sentences)), 0))]
     sentences = np.cumsum(np.append(False, sentences[1:] != sentences[:-1]))
@@ -107,7 +108,10 @@ def _sentence_column(table: Table) -> str | None:
 
 def _hashed(table: Table, column: str | None) -> str:
     """SQL for a number that is the same for equal values, and 0 for a blank."""
-    return f"if(trim({table.text(column)}) = '', 0, hash({identifier(column)}) >> 1)::BIGINT" if column else "0"
+    if column is None:
+        return "0"
+    is_blank = f"if({table.text(column)} BETWEEN '!' AND '~', false, trim({table.text(column)}) = '')"
+    return f"if({is_blank}, 0, hash({identifier(column)}) >> 1)::BIGINT"
 
 
 def _tags_by_label(labels: Sequence[str]) -> tuple[tuple[str, ...], Tags]:
@@ -116,7 +120,7 @@ def _tags_by_label(labels: Sequence[str]) -> tuple[tuple[str, ...], Tags]:
     types = tuple(sorted({tag.type for tag in tags if tag}, key=natural_order))
     places = {name: place for place, name in enumerate(types)}
     return types, Tags(
-        np.array([places[tag.type] if tag else NO_ENTITY for tag in tags]),
+        np.array([places[tag.type] if tag else NO_ENTITY for tag in tags], np.int32),
         np.array([tag is not None and tag.joins_previous for tag in tags]),
         np.array([tag is not None and tag.joins_next for tag in tags]),
     )

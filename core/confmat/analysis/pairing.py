@@ -109,8 +109,8 @@ class Pairing(Frozen, eq=False):
         """The same as `sides`, but numbered as in the tables that have every column."""
         if all(side.table is model.selection.table for side, model in zip(self.sides, self.models, strict=True)):
             return self.sides
-        first, second = (_side(model, model.selection.table, None) for model in self.models)
-        return first, second
+        first, second = self.models
+        return _in_matching_order(first, second, first.selection.table, second.selection.table)[:2]
 
     @property
     def _places(self) -> tuple[Indexes, Indexes, Indexes]:
@@ -151,7 +151,8 @@ def _scores_by_case(model: Results, side: _Side) -> tuple[Scores, Indexes]:
 
 def pair_rows(first: Results, second: Results, labels: tuple[str, ...]) -> Pairing:
     """Match the rows of two models, whose classes are all in `labels`. Raises `Unpaired` if that cannot be done."""
-    one, two, by = _in_matching_order(first, second)
+    _check_may_pair(first, second)
+    one, two, by = _in_matching_order(first, second, _smallest_table(first), _smallest_table(second))
     of_first, of_second = _shared_places((first, second), labels)
     actual = _moved(one.actual, of_first)
     _check_same_cases(one, two, by, np.array_equal(actual, _moved(two.actual, of_second)))
@@ -173,23 +174,37 @@ def _moved(codes: Indexes, places: Indexes) -> Indexes:
     return codes if np.array_equal(places, np.arange(len(places))) else places[codes]
 
 
-def _in_matching_order(first: Results, second: Results) -> tuple[_Side, _Side, str]:
-    """Both models' rows in an order in which they should match, and what that order goes by."""
-    if any(side.dataset.rows is None or side.edit is not None for side in (first, second)):
+def _check_may_pair(first: Results, second: Results) -> None:
+    """Raises `Unpaired` for what shows without the rows."""
+    if any(model.dataset.rows is None or model.edit is not None for model in (first, second)):
         raise Unpaired("a counted matrix has no rows")
+    if not any(model.selection.rows.roles.weight for model in (first, second)):
+        _check_sizes(round(first.selection.matrix.n), round(second.selection.matrix.n))
+
+
+def _check_sizes(one: int, other: int) -> None:
+    if one != other:
+        raise Unpaired(f"one has {one:,} rows and the other {other:,}")
+
+
+def _smallest_table(model: Results) -> Table:
+    """The few columns that were counted, if the id is among them. They spare a large file from being copied whole."""
+    selection = model.selection
+    key = selection.rows.roles.key
+    return selection.narrow_table if key is None or key in selection.narrow_table.types else selection.table
+
+
+def _in_matching_order(first: Results, second: Results, table: Table, other_table: Table) -> tuple[_Side, _Side, str]:
+    """Both models' rows of these tables, in an order in which they should match, and what that order goes by."""
     own, other = first.selection, second.selection
     if own.rows.loaded is other.rows.loaded and own.relation == other.relation:
-        # The few columns that were counted spare a large file from being copied whole.
-        tables = [own.narrow_table, other.narrow_table]
-        if tables[0].size != tables[1].size:
-            tables = [own.table, own.table]
-        return _side(first, tables[0], None), _side(second, tables[1], None), BY_SAME_ROWS
+        return _side(first, table, None), _side(second, other_table, None), BY_SAME_ROWS
     roles = own.rows.roles, other.rows.roles
     if not all(each.key for each in roles):
         if any(each.weight for each in roles):
             raise Unpaired("they are weighted or grouped, and have no id")
-        return _side(first, own.table, None), _side(second, other.table, None), BY_POSITION
-    one, two = _side(first, own.table, roles[0].key), _side(second, other.table, roles[1].key)
+        return _side(first, table, None), _side(second, other_table, None), BY_POSITION
+    one, two = _side(first, table, roles[0].key), _side(second, other_table, roles[1].key)
     if _same(one.keys, two.keys):
         # A repeated id does not say which row is which; the same ids in the same order still do.
         return one, two, BY_ID if one.has_unique_keys else BY_POSITION
@@ -206,8 +221,7 @@ def _same(one: np.ndarray | None, other: np.ndarray | None) -> bool:
 
 
 def _check_same_cases(one: _Side, two: _Side, by: str, same_truths: bool) -> None:
-    if len(one.numbers) != len(two.numbers):
-        raise Unpaired(f"one has {len(one.numbers):,} rows and the other {len(two.numbers):,}")
+    _check_sizes(len(one.numbers), len(two.numbers))
     if not _same(one.keys, two.keys):
         raise Unpaired("their ids differ" if by == BY_ID else "their ids repeat, and come in different orders")
     if not same_truths or not _same(one.weights, two.weights):

@@ -158,7 +158,9 @@ def _per_class(
     columns: Sequence[Column], truth: Column, known: Sequence[str], asked: bool = False
 ) -> list[ScoreColumns]:
     by_stem = _by_stem(columns)
-    classes = _class_keys(truth, known) if by_stem else set()
+    if not any(_may_be_scores(stem, members, asked) for stem, members in by_stem.items()):
+        return []  # Finding the truth's rare classes would take a scan.
+    classes = _class_keys(truth, known)
     keys = classes | set(aliases(classes))
     matches = {stem: sum(class_key(label) in keys for label in members.values()) for stem, members in by_stem.items()}
     groups, taken = [], set[Column]()
@@ -167,12 +169,15 @@ def _per_class(
         if matches[stem] or (is_named and are_indexes(list(by_stem[stem].values()))):
             members = {column: label for column, label in by_stem[stem].items() if column not in taken}
             chosen = _one_for_each_class(members, keys, len(classes), stem, is_named)
-            are_scores = asked or vocabulary.names_score(stem) or any(column.fractional for column in chosen)
-            if are_scores and len(set(map(class_key, chosen.values()))) == len(chosen) > 1:
+            if _may_be_scores(stem, chosen, asked) and len(set(map(class_key, chosen.values()))) == len(chosen) > 1:
                 taken.update(chosen)
                 groups.append((_are_raw(stem), min(each.place for each in chosen), chosen, stem))
     groups.sort(key=lambda group: group[:2])
     return [ScoreColumns(tuple(names_of(chosen)), tuple(chosen.values()), stem, asked) for *_, chosen, stem in groups]
+
+
+def _may_be_scores(stem: str, members: Members, asked: bool) -> bool:
+    return asked or vocabulary.names_score(stem) or any(column.fractional for column in members)
 
 
 def _by_stem(columns: Sequence[Column]) -> dict[str, Members]:

@@ -30,6 +30,7 @@ from confmat.text import listed, quoted
 SAMPLE_ROWS = 2_000
 SAMPLE_CELLS = 100_000
 _FEW_VALUES = 5
+_NUMBERED = f"(SELECT rowid AS {ROW}"
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
@@ -212,6 +213,8 @@ class Table(Frozen, eq=False):
     def arrays(self, expressions: Sequence[str], source: str | None = None) -> list[Any]:
         """Each SQL expression's value in the rows of this materialized table, or of a `source` made of it, in order."""
         selected = ", ".join(f'{sql} AS "§{place}"' for place, sql in enumerate(expressions))
+        if source is None and self.sql.startswith(_NUMBERED):  # A stored table keeps its order.
+            return self.workspace.arrays(f"SELECT {selected} FROM {self.sql}")
         rows, *arrays = self.workspace.arrays(f"SELECT {ROW}, {selected} FROM {source or self.sql}")
         if (rows[1:] > rows[:-1]).all():
             return arrays
@@ -359,7 +362,7 @@ def _under_own_names(columns: Iterable[str]) -> str:
 
 
 def _numbered(stored: str, columns: Iterable[str]) -> str:
-    return f"(SELECT rowid AS {ROW}, {_under_own_names(columns)} FROM {stored})"
+    return f"{_NUMBERED}, {_under_own_names(columns)} FROM {stored})"
 
 
 def _first_rows(rows: Iterator[Sequence[object]]) -> tuple[list[list[str]], bool]:
