@@ -10,7 +10,7 @@ from confmat.analysis.selection import Selection
 from confmat.analysis.tabulation import Tabulation, Threshold
 from confmat.reading.dataset.dataset import Dataset
 from confmat.reading.dataset.runs import Run, check_no_run_is_asked
-from confmat.reading.table.frames import as_text
+from confmat.reading.table.coding import as_text
 from confmat.structs import replace
 
 

@@ -19,7 +19,7 @@ from confmat.reading.dataset.dataset import Dataset
 from confmat.reading.dataset.scoring import ScoreUnclear
 from confmat.reading.load import class_names
 from confmat.reading.options import NONE, ReadOptions
-from confmat.reading.table.frames import as_text
+from confmat.reading.table.coding import as_text
 from confmat.structs import replace
 
 

@@ -122,7 +122,7 @@ def with_roles(
     table: Table, options: ReadOptions, known_classes: Sequence[str], answers: Sequence[str] | None = None
 ) -> tuple[Table, Roles]:
     """The table with one label or score in each cell, and the roles of its columns."""
-    if not any(table.sample.values()):
+    if not table.size and not any(table.sample.values()):
         raise InputError("It has a header, and below that it is empty." if table.has_header else "It is empty.")
     layout = find_layout(table)
     if not options.named_columns and not answers:

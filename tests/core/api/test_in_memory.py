@@ -132,3 +132,12 @@ def test_kept_evaluations_share_one_database_and_free_their_tables(tmp_path, mon
 def test_two_models_scores_are_not_taken_for_two_classes():
     frame = pd.DataFrame({"y": [0, 1, 1], "score_svm": [0.1, 0.9, 0.8], "score_knn": [0.6, 0.7, 0.2]})
     assert len(evaluate(frame, actual="y", score=["score_svm", "score_knn"]).leaderboard()) == 2
+
+
+@pytest.mark.parametrize("size", [3, 100_002])
+def test_later_changes_reach_no_kind_of_column(size):
+    numbers = np.arange(size)
+    frame = pd.DataFrame({"y": numbers % 2, "pred": 1, "note": "old", "when": pd.to_datetime(numbers, unit="s")})
+    evaluation = evaluate(frame, actual="y", predicted="pred")
+    frame.iloc[1] = [0, 0, "new", pd.Timestamp("2030-01-01")]
+    assert evaluation.rows(1, 1, limit=1).iloc[0].tolist() == [1, 1, "old", pd.Timestamp(1, unit="s")]

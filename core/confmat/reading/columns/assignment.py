@@ -43,7 +43,8 @@ class Assignment(Frozen, eq=False):
     def best(self) -> Pair:
         """The file's own predictions come before its scores, unless they are blank."""
         return max(
-            self.likely or self.labels, key=lambda pair: (bool(pair.answer.filled), not pair.scores, pair.weight())
+            self.likely or self.labels,
+            key=lambda pair: (bool(pair.answer.numbers or pair.answer.filled), not pair.scores, pair.weight()),
         )
 
     @cached_property

@@ -8,7 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
+from confmat.matrix import Floats
 from confmat.reading import vocabulary
+from confmat.reading.table.held import Sample
 from confmat.reading.table.limits import MAX_COLUMNS
 from confmat.reading.table.table import Table
 from confmat.reading.values import as_number, is_fraction, looks_missing, match_key
@@ -24,7 +26,6 @@ class Column:
         self.table = table
         self.name = name
         self.parsed = vocabulary.parse(name)
-        self.values: Sequence[str] = table.sample[name]
         self.strength = vocabulary.truth_strength(name)
         self.says_truth = vocabulary.says_truth(name)
         self.is_outcome = self.strength <= Truth.HINTED and self.parsed.is_only(Word.OUTCOME)
@@ -36,6 +37,22 @@ class Column:
         self.may_be_output = self.is_output or vocabulary.names_answer(name)
         # What it is about, without the model: "churn" for both true_churn and svm_churn_pred.
         self.task = self.parsed.subject - Word.MODEL.words - Word.ANSWER.words
+
+    @cached_property
+    def values(self) -> Sequence[str]:
+        return self.table.sample[self.name]
+
+    @cached_property
+    def _stored_numbers(self) -> Floats | None:
+        sample = self.table.sample
+        return sample.numbers(self.name) if isinstance(sample, Sample) else None
+
+    @cached_property
+    def floats(self) -> Floats:
+        """Each of the values as a number, or else NaN."""
+        if (stored := self._stored_numbers) is not None:
+            return np.where(np.isfinite(stored), stored, np.nan)
+        return np.array(list(map(as_number, self.values)), np.float64)
 
     @cached_property
     def place(self) -> int:
@@ -80,15 +97,23 @@ class Column:
     @cached_property
     def numbers(self) -> list[float]:
         """The filled values as numbers, or nothing where words are more than a stray few."""
+        if self._stored_numbers is not None:
+            known = self.floats[~np.isnan(self.floats)]
+            return list(known[:: 1 + len(known) // _VALUES_READ_AS_NUMBERS].tolist())
         numbers = [number for number in map(as_number, self.filled) if number is not None]
         return numbers if len(numbers) >= 0.6 * len(self.filled) else []
 
     @cached_property
     def fractional(self) -> bool:
+        if self._stored_numbers is not None:
+            return bool((self.floats % 1 > 0).any()) or self._has_fractions_beyond_the_sample()
         if all(map(is_fraction, self.values[:5])) and len(self.values) >= 5:
             return True  # Spares a table of many features from being read as numbers.
         if not self.numbers or any(is_fraction(value) for value in self.distinct if not value.isdigit()):
             return bool(self.numbers)
+        return self._has_fractions_beyond_the_sample()
+
+    def _has_fractions_beyond_the_sample(self) -> bool:
         # In a file that is not materialized, counting finds fractional predictions without a second scan.
         table, is_kept = self.table, self.table.size is not None
         may_be_a_score = self.is_score or (is_kept and (self.is_prediction or len(table.columns) == 2))
@@ -102,7 +127,10 @@ class Column:
 
     @cached_property
     def is_share(self) -> bool:
-        return all(0 <= (as_number(value) or 0) <= 1 for value in self.distinct) and bool(self.numbers)
+        return self._lies_within(0, 1)
+
+    def _lies_within(self, low: float, high: float) -> bool:
+        return bool(self.numbers) and not ((self.floats < low) | (self.floats > high)).any()
 
     @property
     def unique(self) -> bool:
@@ -162,8 +190,7 @@ class Column:
 
     def is_confidence_of(self, labels: Column) -> bool:
         """Whether it is never below 1/k, as the likeliest of k classes is. One class's score comes near 0."""
-        least = 1 / max(2, len(labels.labels))
-        return all(each is None or least <= each <= 1 for each in map(as_number, self.values)) and bool(self.numbers)
+        return self._lies_within(1 / max(2, len(labels.labels)), 1)
 
     def is_decided_by(self, score: Column) -> bool:
         """Whether a threshold on the score gives this column, or it is a "label" with its confidence after it."""
@@ -172,9 +199,8 @@ class Column:
             return True
         if self.fractional or len(self.distinct) > 20 or len(self.labels) != 2:
             return False
-        rows = list(zip(self.keys, map(as_number, score.values), strict=True))
-        sides = ([value for key, value in rows if key == label and value is not None] for label in self.labels)
-        low, high = sorted(map(sorted, sides))
+        keys, is_known = np.array(self.keys, object), ~np.isnan(score.floats)
+        low, high = sorted(np.sort(score.floats[is_known & (keys == label)]).tolist() for label in self.labels)
         if min(len(low), len(high)) < 5 or not low[0] < low[-1] < high[0] < high[-1]:
             return False
         return high[4] - low[-5] < (high[-1] - low[0]) / 5  # Even a perfect model would leave a gap.

@@ -23,12 +23,14 @@ from confmat.reading.labels.spellings import NOT_A_LABEL, Spelling
 from confmat.reading.options import ReadOptions
 from confmat.reading.table.coding import Coded
 from confmat.reading.table.score_arrays import MOST_SCORES_AS_COLUMNS
-from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, WEIGHT, identifier, joined_by_row, literals
+from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, WEIGHT, identifier, joined_by_row, literal, literals
 from confmat.reading.table.table import Table
 from confmat.reading.table.workspace import Workspace
 from confmat.structs import Frozen, field, replace
 
 _MOST_CHARACTERS_IN_SQL = 2**20
+_MOST_VALUES_TRIED, _LONGEST_VALUE_TRIED = 12, 200
+"""Trying so few written labels in turn is quicker than a join, and stores nothing."""
 
 if TYPE_CHECKING:
     from confmat.records.saved import SavedReport
@@ -187,21 +189,39 @@ class Rows(Frozen, eq=False):
             assert self.scoring is not None
             source, answer = self.scoring.with_decision(table, source), f"coalesce(nullif({DECISION}, -1)::VARCHAR, '')"
         weight = weight_sql(self.loaded.table, roles.weight) if roles.weight else "1"
+        rows = (
+            f'(SELECT *, {table.text(roles.actual)} AS "§truth", {answer} AS "§answer", {weight}::DOUBLE AS {WEIGHT}'
+            f" FROM {source})"
+        )
+        are_few = sum(map(len, self._places)) <= _MOST_VALUES_TRIED
+        if are_few and all(len(text) < _LONGEST_VALUE_TRIED for side in self._places for text in side):
+            actual, predicted = map(_cases, self._places)
+            return (
+                f'(SELECT *, CASE "§truth" {actual} AS {ACTUAL}, CASE "§answer" {predicted} AS {PREDICTED} FROM {rows})'
+            )
         truths, answers = self._code_tables
         return (
-            f"(SELECT given.*, t.code AS {ACTUAL}, p.code AS {PREDICTED} FROM"
-            f' (SELECT *, {table.text(roles.actual)} AS "§truth", {answer} AS "§answer", {weight}::DOUBLE AS {WEIGHT}'
-            f" FROM {source}) AS given"
+            f"(SELECT given.*, t.code AS {ACTUAL}, p.code AS {PREDICTED} FROM {rows} AS given"
             f' JOIN {truths} AS t ON t.written = "§truth" JOIN {answers} AS p ON p.written = "§answer")'
         )
 
     @cached_property
-    def _code_tables(self) -> list[str]:
-        spelling, workspace = self.spelling, self.loaded.table.workspace
+    def _places(self) -> list[dict[str, int]]:
+        """For the truth and then for the answers, each written value's place among the labels."""
+        spelling = self.spelling
         return [
-            _code_table(workspace, list(side), spelling.codes(side, side, missing).tolist())
+            dict(zip(side, spelling.codes(side, side, missing).tolist(), strict=True))
             for side, missing in ((spelling.truth, NOT_A_LABEL), (spelling.prediction, len(spelling.labels)))
         ]
+
+    @cached_property
+    def _code_tables(self) -> list[str]:
+        return [_code_table(self.loaded.table.workspace, list(side), list(side.values())) for side in self._places]
+
+
+def _cases(places: Mapping[str, int]) -> str:
+    """What follows CASE and a value. A value that was never counted, as in an empty row, has no class."""
+    return " ".join(f"WHEN {literal(text)} THEN {place}" for text, place in places.items()) + f" ELSE {NOT_A_LABEL} END"
 
 
 def _code_table(workspace: Workspace, values: list[str], codes: list[int]) -> str:

@@ -52,7 +52,7 @@ _TRUTH, _SIZE = '"§truth"', '"§size"'
 def watched_columns(table: Table, roles: Roles) -> list[str]:
     """Columns that may tell runs apart, if counting finds more than one value in them."""
     spare = _spare_columns(table, roles)
-    likely = [name for name in spare if _is_likely(name, table.sample[name])]
+    likely = [name for name in spare if _is_likely(table, name)]
     naming = [name for name in spare[:_MOST_COLUMNS_SEARCHED] if holds_names(table, roles, name)]
     stacked = laid_out_as_runs(table, naming)
     return list(dict.fromkeys([*likely, *stacked[:_MOST_COLUMNS]]))[:8]
@@ -61,15 +61,16 @@ def watched_columns(table: Table, roles: Roles) -> list[str]:
 def starts_and_ends_in_different_runs(table: Table) -> bool:
     """Whether the two ends of a large file suggest runs. It is then quicker to copy it than to scan it first."""
     changed = (name for name, last in table.last_row.items() if last not in table.sample[name])
-    return any(len(set(table.sample[name])) == 1 and _is_likely(name, table.sample[name]) for name in changed)
+    return any(len(set(table.sample[name])) == 1 and _is_likely(table, name) for name in changed)
 
 
-def _is_likely(name: str, sample: Sequence[str]) -> bool:
-    return _is_named_like_runs(name) or _may_be_splits(name, sample)
+def _is_likely(table: Table, name: str) -> bool:
+    return _is_named_like_runs(name) or _may_be_splits(table, name)
 
 
-def _may_be_splits(name: str, sample: Sequence[str]) -> bool:
-    is_stages = len(set(sample)) <= _MOST_UNNAMED_SPLITS and all(map(stage_of, usual_values(sample)))
+def _may_be_splits(table: Table, name: str) -> bool:
+    sample = () if table.is_number(name) else table.sample[name]
+    is_stages = 0 < len(set(sample)) <= _MOST_UNNAMED_SPLITS and all(map(stage_of, usual_values(sample)))
     return is_stages or _is_named_like_splits(name)
 
 
@@ -95,7 +96,7 @@ def find_runs(
     """`no_truth` are the ways in which the table writes a missing truth. Such rows belong to no run."""
     candidates = _candidates(table, roles, tally)
     if not tally.repeating and not roles.weight and not _may_divide_evenly(tally, no_truth):
-        candidates = [name for name in candidates if _may_be_splits(name, table.sample[name])]
+        candidates = [name for name in candidates if _may_be_splits(table, name)]
     if not candidates:
         return None
     summary = _Summary.of(table, roles, candidates, tally, no_truth, materialize)
@@ -185,7 +186,7 @@ def _is_named_like_splits(name: str) -> bool:
 def _candidates(table: Table, roles: Roles, tally: PairCounts) -> list[str]:
     """The watched columns that vary. Where ids repeat, also any that hold a few words, unless the ids are people's."""
     if _are_people(tally.repeating):
-        return [name for name in tally.varying if _is_likely(name, table.sample[name])]
+        return [name for name in tally.varying if _is_likely(table, name)]
     spare = _spare_columns(table, roles)[:_MOST_COLUMNS_SEARCHED] if tally.repeating else []
     unnamed = [name for name in spare if name not in tally.repeating and holds_names(table, roles, name)]
     return list(dict.fromkeys([*tally.varying, *unnamed]))

@@ -18,6 +18,8 @@ _TOP_ROWS = 400
 
 def holds_names(table: Table, roles: Roles, name: str) -> bool:
     """Whether a column holds a few words that are not a model's results. Numbers more often count visits."""
+    if table.is_number(name):
+        return False
     sample = table.sample[name]
     if len(set(sample)) > MOST_UNNAMED_RUNS or vocabulary.names_output(name):
         return False

@@ -10,8 +10,7 @@ import numpy as np
 from confmat.errors import InputError
 from confmat.matrix import Indexes
 from confmat.reading import vocabulary
-from confmat.reading.table.coding import Coded, as_array
-from confmat.reading.table.coding import as_text as as_text
+from confmat.reading.table.coding import Coded, as_array, as_text
 from confmat.reading.table.held import HeldColumn, Places, held_column
 from confmat.reading.table.nested import with_nested_fields
 from confmat.reading.table.score_arrays import ScoreArray, stays_whole
@@ -72,7 +71,12 @@ def _spread(name: str, values: Any, named: Sequence[str]) -> list[tuple[str, Any
 def _held(workspace: Workspace, values: Any) -> HeldColumn:
     if isinstance(values, ScoreArray):
         return Places(*workspace.score_arrays.add(values))
-    return held_column(values) or _ArrowColumn(_as_arrow(values))
+    return held_column(values) or _ArrowColumn(_as_arrow(_out_of_reach(values)))
+
+
+def _out_of_reach(values: Any) -> Any:
+    """Arrow shares the memory of an array of times, which the caller may change later."""
+    return values.copy() if getattr(getattr(values, "dtype", None), "kind", "") in ("M", "m") else values
 
 
 class _ArrowColumn(HeldColumn):

@@ -246,6 +246,11 @@ class Sample(Mapping[str, Sequence[str]]):
             self._written[name] = self._columns[name].texts(self._rows)
         return self._written[name]
 
+    def numbers(self, name: str) -> Floats | None:
+        """The same rows of a column that is stored as numbers, without writing them out. None for any other."""
+        column = self._columns[name]
+        return as_doubles(column.array[self._rows]) if isinstance(column, Numbers) else None
+
     def __iter__(self) -> Iterator[str]:
         return iter(self._columns)
 
