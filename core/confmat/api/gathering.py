@@ -82,6 +82,8 @@ class Gathered(Struct):
         values = self._plain(role, given)
         if isinstance(values, list) or _holds_fractions(values):
             values = _numbers(role, values)
+        elif getattr(getattr(values, "dtype", None), "kind", None) == "b":
+            values = values.astype(np.float64)
         if getattr(values, "ndim", 1) == 1 or values.shape[1:] == (1,):
             return (self._add(role, values if getattr(values, "ndim", 1) == 1 else values[:, 0]),)
         classes = list(classes) or [str(place) for place in range(values.shape[1])]
@@ -97,8 +99,7 @@ class Gathered(Struct):
         names = [f"score_{each}" for each in array.classes] if isinstance(array, ScoreArray) else list(scores)
         numbers = numbered(len(names))
         if len(names) > 1 and names == [f"score_{number}" for number in numbers] and truth in self.columns:
-            coded = Coded.of(self.columns[truth])
-            labels = {match_key(coded.texts[code]) for code in np.flatnonzero(np.bincount(coded.codes)).tolist()}
+            labels = set(map(match_key, Coded.of(self.columns[truth]).used()))
             if not labels <= {"", *numbers} and not all(label.startswith("[") for label in labels):
                 raise InputError(
                     "Nothing says which class each column of the scores is for. Give the classes in that order, as in"
@@ -132,7 +133,7 @@ class Gathered(Struct):
             raise InputError(f"{role} must hold a value for each row, in order, and is a {type(values).__name__}.")
         if library == "pandas":
             self._check_index(role, values)
-            return values.to_numpy() if is_frame(values) else sys.modules["pandas"].Series(values, copy=False)
+            return _of_pandas(values)
         if library == "polars" and not is_frame(values):
             return values.to_arrow()
         if isinstance(values, list | tuple) and values and is_array(values[0]):
@@ -174,6 +175,14 @@ def _named_columns(frame: Any) -> list[tuple[str, Any]]:
 
         frame = narwhals.from_native(frame, eager_only=True).to_arrow()
     return list(zip(frame.column_names, frame.columns, strict=True))
+
+
+def _of_pandas(values: Any) -> Any:
+    """A frame as an array, and anything else, such as an index or a categorical, as a Series."""
+    series = sys.modules["pandas"].Series
+    if isinstance(values, series):
+        return values
+    return values.to_numpy() if is_frame(values) else series(values, copy=False)
 
 
 def _one_value_a_row(name: str, values: Any) -> Any:

@@ -95,7 +95,7 @@ def _holds_fractions(table: Table, name: str) -> bool:
 def _holds_labels(table: Table, name: str) -> bool:
     """Whether each row has one label or a row of indicators, as against a score, a list or a sentence's tags."""
     if not table.is_text(name):
-        return table.types[name].endswith(("INT", "INTEGER", *_FRACTIONS)) and not _holds_fractions(table, name)
+        return table.is_number(name) and not _holds_fractions(table, name)
     return isinstance(table.coded(name), FlagRows) or not any(
         is_fraction(text) or list_members(text) is not None or (" " in text and are_tags(set(text.split())))
         for text in table.coded(name).texts

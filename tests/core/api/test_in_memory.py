@@ -1,9 +1,11 @@
 """Arrays, a frame and its CSV file give the same results, though the first two are counted without a database."""
 
 import gc
+import multiprocessing
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -79,6 +81,7 @@ def test_arrays_a_frame_and_its_file_agree(tmp_path_factory, columns):
         st.lists(st.integers() | st.none(), min_size=1),
         st.lists(st.text() | st.booleans() | st.floats() | st.none(), min_size=1),
         st.lists(st.text() | st.none(), min_size=1).map(pd.Series),
+        st.lists(st.integers(-99, 99) | st.none(), min_size=1).map(lambda values: pd.Series(values, dtype="Int8")),
         st.lists(st.dates(), min_size=1),
     )
 )
@@ -141,3 +144,25 @@ def test_later_changes_reach_no_kind_of_column(size):
     evaluation = evaluate(frame, actual="y", predicted="pred")
     frame.iloc[1] = [0, 0, "new", pd.Timestamp("2030-01-01")]
     assert evaluation.rows(1, 1, limit=1).iloc[0].tolist() == [1, 1, "old", pd.Timestamp(1, unit="s")]
+
+
+def test_long_whole_numbers_stay_apart_beside_a_missing_one():
+    assert evaluate([2**60, 2**60 + 1, float("nan")], [2**60] * 3).value("accuracy") == 0.5
+
+
+def test_booleans_serve_as_scores_and_weights():
+    truth, flags = np.array([0, 1, 1, 1]), np.array([False, True, True, False])
+    assert evaluate(truth, score=flags).value("roc_auc") == pytest.approx(5 / 6)
+    assert evaluate(truth, truth, weight=pd.Series(flags)).n == 2
+
+
+def test_threads_and_forked_processes_may_use_the_shared_database():
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(rows_above, range(20))) == list(range(29, 9, -1))
+    if sys.platform == "linux":
+        with multiprocessing.get_context("fork").Pool(1) as processes:
+            assert processes.apply_async(rows_above, [5]).get(60) == 24
+
+
+def rows_above(least):
+    return evaluate({"y": [0, 1] * 15, "pred": [1] * 30, "age": range(30)}).filter(f"age > {least}").n

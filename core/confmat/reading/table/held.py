@@ -57,14 +57,17 @@ class HeldColumn(ABC):
         return any(self.coded.texts[code] for code in np.flatnonzero(sizes > 1).tolist())
 
 
+def _type_of(numbers: np.dtype[Any]) -> str:
+    if numbers.kind == "f":
+        return "DOUBLE" if numbers.itemsize > 4 else "FLOAT"
+    return ("U" if numbers.kind == "u" else "") + _WHOLE_TYPES[numbers.itemsize]
+
+
 class Numbers(HeldColumn):
     def __init__(self, array: Any, keeper: object = None) -> None:
         self.array = array
         self._keeper = keeper  # pandas copies on write only while another Series shares the values.
-        if array.dtype.kind == "f":
-            self.kind = "DOUBLE" if array.itemsize > 4 else "FLOAT"
-        else:
-            self.kind = ("U" if array.dtype.kind == "u" else "") + _WHOLE_TYPES[array.itemsize]
+        self.kind = _type_of(array.dtype)
 
     def texts(self, rows: Indexes) -> list[str]:
         return number_texts(self.array[rows])
@@ -134,18 +137,16 @@ class Texts(HeldColumn):
         return np.array(list(map(float, texts)))[self._coded.codes]
 
 
-class ArrowTexts(HeldColumn):
-    """Strings, which are coded only if they turn out to be labels. They may be a million ids or sentences."""
+class ArrowValues(HeldColumn):
+    """Strings, or whole numbers with gaps. They are coded only if they are labels, and not a million ids or texts."""
 
-    kind = "VARCHAR"
-
-    def __init__(self, array: Any) -> None:
-        self._array = array
+    def __init__(self, array: Any, kind: str = "VARCHAR") -> None:
+        self._array, self.kind = array, kind
 
     def texts(self, rows: Indexes) -> list[str]:
         if "coded" in vars(self):
             return self.coded.taking(rows).values()
-        return [text or "" for text in self._array.take(rows).to_pylist()]
+        return ["" if value is None else str(value) for value in self._array.take(rows).to_pylist()]
 
     def as_arrow(self) -> Any:
         return self._array
@@ -158,7 +159,7 @@ class ArrowTexts(HeldColumn):
         import pyarrow.compute
 
         step = 1 + len(self._array) // _MOST_IDS_SOUGHT
-        some = {*self.texts(np.arange(0, len(self._array), step))} - {""}
+        some = {*self._array[::step].to_pylist()} - {"", None}
         found = pyarrow.compute.is_in(self._array, pyarrow.array(some, self._array.type))
         return bool((pyarrow.compute.sum(found).as_py() or 0) > len(some))
 
@@ -204,12 +205,14 @@ def _of_arrow(array: Any) -> HeldColumn | None:
 
     kind = array.type
     if types.is_string_view(kind):
-        return ArrowTexts(array.cast(pyarrow.large_string()))
+        return ArrowValues(array.cast(pyarrow.large_string()))
     if types.is_string(kind) or types.is_large_string(kind):
-        return ArrowTexts(array)
+        return ArrowValues(array)
     if types.is_floating(kind) or (types.is_integer(kind) and not array.null_count):
         return Numbers(np.array(array))  # An Arrow array may share its memory with the caller's NumPy array.
-    if types.is_integer(kind) or types.is_boolean(kind) or types.is_dictionary(kind):
+    if types.is_integer(kind):
+        return ArrowValues(array.take(np.arange(len(array))), _type_of(np.dtype(kind.to_pandas_dtype())))
+    if types.is_boolean(kind) or types.is_dictionary(kind):
         return Texts(Coded.of(array))
     return None
 
@@ -219,19 +222,21 @@ def _of_list(values: list[Any]) -> HeldColumn | None:
     kinds = {kind for kind in found if kind.__name__ not in _NOTHING}
     if not all(issubclass(kind, str | int | float | np.number | np.bool_) for kind in kinds):
         return None
-    if kinds and all(issubclass(kind, int | float | np.integer | np.floating) and kind is not bool for kind in kinds):
-        is_whole = all(issubclass(kind, int | np.integer) for kind in kinds)
-        if found == kinds or not is_whole:
-            return _of_listed_numbers(values, is_whole)
+    are_numbers = all(issubclass(kind, int | float | np.integer | np.floating) and kind is not bool for kind in kinds)
+    is_whole = all(issubclass(kind, int | np.integer) for kind in kinds)
+    if are_numbers and (found == kinds or not is_whole) and (array := _exactly(values, is_whole)) is not None:
+        return Numbers(array)
     return Texts(Coded.of(values))
 
 
-def _of_listed_numbers(values: list[Any], is_whole: bool) -> HeldColumn:
+def _exactly(numbers: list[Any], is_whole: bool) -> Any:
+    """The numbers as an array. None if that could change one, as it would a long id among floats."""
     try:
-        array = np.array(values, np.int64 if is_whole else None)
-        return Numbers(array if array.dtype.kind != "O" else array.astype(np.float64))
+        array = np.array(numbers, np.int64 if is_whole else None)
+        array = array.astype(np.float64) if array.dtype.kind == "O" else array
     except (OverflowError, TypeError):
-        return Texts(Coded.of(values))
+        return None
+    return array if is_whole or not (np.abs(array, dtype=np.float64) >= 2**53).any() else None
 
 
 class Sample(Mapping[str, Sequence[str]]):
