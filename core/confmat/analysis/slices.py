@@ -75,7 +75,7 @@ def sliceable_columns(results: Results) -> list[str]:
     """The columns that describe a case, as against those that hold its labels, scores or id. Likeliest first."""
     rows = results.selection.rows
     roles, table = rows.roles, rows.loaded.table
-    used = roles.used
+    used = roles.used.union(*(scores.columns for scores in rows.loaded.aside))
 
     def describes(name: str) -> bool:
         values = table.sample[name]
@@ -85,15 +85,11 @@ def sliceable_columns(results: Results) -> list[str]:
         plain = not (
             vocabulary.names_id(name) or vocabulary.is_nameless(name) or vocabulary.names_prediction(name) or outcome
         )
-        return (
-            name not in used
-            and plain
-            and (distinct > 1 or table.size is None)
-            and (measured or distinct <= max(20, len(values) / 2))
-        )
+        return plain and (distinct > 1 or table.size is None) and (measured or distinct <= max(20, len(values) / 2))
 
     runs = rows.runs.names if rows.runs else []  # Last, because Compare has them.
-    return sorted(filter(describes, table.columns), key=lambda name: (name in runs, not vocabulary.names_fold(name)))
+    spare = (name for name in table.columns if name not in used)
+    return sorted(filter(describes, spare), key=lambda name: (name in runs, not vocabulary.names_fold(name)))
 
 
 def across_runs(results: AnyResults, by: Sequence[str]) -> AnyResults:

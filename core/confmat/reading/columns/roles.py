@@ -48,6 +48,8 @@ class Roles(Frozen):
     """This reading, and then the runners-up."""
     is_truth_guessed: bool = False
     """Only its place and its values speak for the truth."""
+    score_sets: tuple[ScoreColumns, ...] = ()
+    """Every set of scores by class that was found, such as logits that no model uses beside its probabilities."""
 
     @property
     def used(self) -> set[str]:
@@ -87,7 +89,12 @@ def assign_roles(
     marks = tuple(each for each in among.marks.values() if each.column not in used)
     suggestions = tuple(suggest(ranked, first=leader.models[0]))
     assumed, guessed = leader.is_assumed, leader.is_guessed
-    return Roles(truth, models, weight, key.name if key else None, assumed, marks, layout, suggestions, guessed)
+    roles = Roles(truth, models, weight, key.name if key else None, assumed, marks, layout, suggestions, guessed)
+    return replace(roles, score_sets=_score_sets(leader))
+
+
+def _score_sets(leader: Assignment) -> tuple[ScoreColumns, ...]:
+    return tuple(pair.scores for pair in leader.scores if pair.scores and pair.scores.classes)
 
 
 def _refuse_continuous(pair: Pair) -> None:

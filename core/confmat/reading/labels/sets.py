@@ -255,7 +255,7 @@ def _are_equally_common(truth: Parts, sizes: Mapping[str, float]) -> bool:
 
 def are_sequences(pairs: Sequence[tuple[list[str], list[str]]]) -> bool:
     """Whether these pairs of a true and a predicted list hold a label for each place, as tags and batches do."""
-    truths = {str(truth): truth for truth, _ in pairs}
+    truths = {f"[{', '.join(truth)}]": truth for truth, _ in pairs}
     labels = {label for truth in truths.values() for label in truth}
     if are_tags(labels) or IGNORED in labels:
         return True
