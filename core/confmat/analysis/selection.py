@@ -18,6 +18,7 @@ from confmat.metrics.curves.scores import RIGHT, WRONG
 from confmat.positive import default_positive
 from confmat.reading.dataset.dataset import Dataset, Rows
 from confmat.reading.dataset.findings import findings_in_run
+from confmat.reading.dataset.narrow import narrow_copy
 from confmat.reading.dataset.runs import POOLED, Run, Runs
 from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, WEIGHT, identifier
 from confmat.reading.table.table import Table
@@ -191,10 +192,10 @@ class Selection(Frozen, eq=False):
     @property
     def narrow_table(self) -> Table:
         """The smallest table at hand that has these rows' labels, scores, weights and clusters."""
-        narrow = self.rows.narrow
-        if narrow is None or self.relation or (self.cluster and self.cluster not in narrow.types):
+        if self.relation:
             return self.table
-        return narrow
+        narrow = narrow_copy(self.rows.loaded)
+        return narrow if self.cluster is None or self.cluster in narrow.types else self.table
 
     @property
     def cluster(self) -> str | None:

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from confmat.errors import InputError, Option
 from confmat.matrix import MAX_COUNT, ConfusionMatrix
-from confmat.metrics.arithmetic import cached_on_owner
 from confmat.reading import vocabulary
 from confmat.reading.columns.roles import ASKED, Model
 from confmat.reading.crosstab.counted import CountedMatrix
@@ -23,6 +22,7 @@ from confmat.reading.dataset.checks import (
 from confmat.reading.dataset.clusters import find_cluster, repeated_cases_finding
 from confmat.reading.dataset.dataset import Dataset, LoadedTable, Rows
 from confmat.reading.dataset.findings import assumed_finding, findings_about, marks_of, weighted_finding
+from confmat.reading.dataset.narrow import narrow_copy
 from confmat.reading.dataset.run_detection import find_runs, id_columns, pooled_column, watched_columns
 from confmat.reading.dataset.runs import check_no_run_is_asked
 from confmat.reading.dataset.scoring import Scoring
@@ -57,14 +57,15 @@ def count_model(loaded: LoadedTable, model: Model) -> Dataset:
     _check_not_ids(loaded, model)
     marks = marks_of(model, roles)
     marked = marks.column if marks else None
-    narrow = _narrow_copy(loaded) if model.scores or _may_have_design(loaded) else None
-    tally = count_pairs(narrow or loaded.table, roles.actual, model.predicted, loaded.weight, watched, ids, marked)
+    counted = narrow_copy(loaded) if _is_read_again(loaded, model) else loaded.table
+    tally = count_pairs(counted, roles.actual, model.predicted, loaded.weight, watched, ids, marked)
     spelling, matrix, skipped = _checked_counts(loaded, model, tally)
-    rows = _with_runs(Rows(loaded, model, spelling, narrow=narrow), tally)
-    table = loaded.materialize() if rows.runs else loaded.table
+    rows = _with_runs(Rows(loaded, model, spelling), tally)
+    may_have_clusters = loaded.options.cluster is None and any(map(vocabulary.names_cases, tally.repeating))
+    table = loaded.materialize() if rows.runs else narrow_copy(loaded) if may_have_clusters else loaded.table
     cluster = find_cluster(table, roles, loaded.options.cluster, tally.repeating, rows.opening_run)
-    if narrow and model.scores:
-        rows, tally = _with_scores(rows, narrow, tally, matrix)
+    if model.scores:
+        rows, tally = _with_scores(rows, counted, tally, matrix)
         if model.predicted is None or rows.spelling.labels != matrix.labels:
             matrix, skipped = _matrix(rows.spelling, tally)
     findings = [*loaded.table.findings, *rows.spelling.findings, *findings_about(rows, tally)]
@@ -288,25 +289,9 @@ def _matrix(spelling: Spelling, tally: PairCounts) -> tuple[ConfusionMatrix, flo
     return matrix, skipped
 
 
-def _may_have_design(loaded: LoadedTable) -> bool:
-    """True if the intervals are likely to take a second pass over the rows, for sampling weights or clusters."""
+def _is_read_again(loaded: LoadedTable, model: Model) -> bool:
+    """True if the rows will take more passes: for scores, sampling weights, clusters, or a comparison of models."""
     options, weight = loaded.options, loaded.roles.weight
     is_sampled = weight is not None and options.count is None and not vocabulary.names_count(weight)
-    return loaded.table.size is None and (is_sampled or options.cluster not in (None, NONE))
-
-
-@cached_on_owner
-def _narrow_copy(loaded: LoadedTable) -> Table:
-    """A materialized table with the columns that counting, scores and intervals read, for all the models."""
-    table, roles, cluster = loaded.table, loaded.roles, loaded.options.cluster
-    if table.size is not None:
-        return loaded.materialize()
-    names = [roles.actual, roles.weight, loaded.options.squared_weights, *(model.predicted for model in roles.models)]
-    names += [*(marks.column for marks in roles.marks), *watched_columns(table, roles), *id_columns(table, roles)]
-    if cluster is not None and cluster != NONE:
-        names.append(table.column(cluster))
-    single = (model.scores.columns for model in roles.models if model.scores and not model.scores.classes)
-    scores = {name: table.number(name) for columns in single for name in columns}
-    return (
-        replace(table, filler=None).selecting(scores | {name: identifier(name) for name in names if name}).materialize()
-    )
+    has_design = is_sampled or options.cluster not in (None, NONE)
+    return model.scores is not None or (loaded.table.size is None and (has_design or model != loaded.roles.models[0]))

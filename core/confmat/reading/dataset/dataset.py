@@ -76,10 +76,11 @@ class LoadedTable(Frozen, eq=False):
         with self._lock:
             if not self._materialized:
                 narrow = self.table.without({column for each in self.aside for column in each.columns})
-                self._materialized.append(self._copy_of(narrow))
+                self._materialized.append(self.copy_of(narrow))
             return self._materialized[0]
 
-    def _copy_of(self, table: Table) -> Table:
+    def copy_of(self, table: Table) -> Table:
+        """Some of these columns, materialized. Raises InputError if the file is no longer as it was counted."""
         if self.table.size is not None:
             return table.materialize()
         self.check_unchanged()
@@ -139,7 +140,7 @@ class LoadedTable(Frozen, eq=False):
         lists = [each for each in self.aside if each.is_list]
         table = self.with_scores(table, {name for each in lists for name in each.names})
         if written := [name for each in self.aside if not each.is_list for name in each.columns]:
-            source = self._copy_of(self.table)
+            source = self.copy_of(self.table)
             scores = f"(SELECT {ROW}, {', '.join(map(identifier, written))} FROM {source.sql})"
             types = {**table.types, **{name: source.types[name] for name in written}}
             table = replace(table, sql=joined_by_row(table.sql, scores), types=types)
@@ -151,8 +152,6 @@ class Rows(Frozen, eq=False):
     model: Model
     spelling: Spelling
     scoring: Scoring | None = None
-    narrow: Table | None = None
-    """For scores, weights or clusters: a materialized table with at least their columns and the labels."""
     runs: Runs | None = None
     opening_run: Run = POOLED
     """The run to show first. The dataset's own matrix counts the rows of every run."""

@@ -12,6 +12,7 @@ from confmat.reading import vocabulary
 from confmat.reading.columns.marks import MARK_WORDS, Marks
 from confmat.reading.columns.roles import Model, Roles
 from confmat.reading.dataset.dataset import Dataset, Rows
+from confmat.reading.dataset.narrow import narrow_copy
 from confmat.reading.dataset.runs import Run
 from confmat.reading.dataset.scoring import Scoring
 from confmat.reading.table.pair_counts import PairCounts, count_pairs
@@ -42,11 +43,11 @@ def findings_about(rows: Rows, tally: PairCounts) -> Iterator[Finding]:
         yield Finding("several-models", text)
     if scoring and model.predicted is None:
         yield _decided_by_score(scoring)
-    if scoring and rows.narrow:
-        yield from _missing_scores(scoring.matrix(rows.narrow))
+    if scoring:
+        yield from _missing_scores(scoring.matrix(narrow_copy(rows.loaded)))
     marks = marks_of(model, roles)
     if marks and _may_disagree(rows, marks, tally):
-        yield from _disagreement(rows, rows.narrow or rows.loaded.table, marks)
+        yield from _disagreement(rows, narrow_copy(rows.loaded) if scoring else rows.loaded.table, marks)
 
 
 def findings_in_run(dataset: Dataset, run: Run) -> list[Finding]:
