@@ -497,6 +497,22 @@ def test_models_keep_the_files_order_however_well_each_does(form, models, classe
     assert model_names(answers | {"true_sign": truth}) == names
 
 
+def test_a_useless_first_model_stays_first():
+    assert model_names(columns_of("churn:B acme_pred:flag zenith_pred:P")) == ["acme_pred", "zenith_pred"]
+
+
+def test_a_known_models_sentences_are_not_shown_before_another_models_labels():
+    assert model_names(columns_of("gold:t llm_pred:prose svm_pred:p"))[0] == "svm_pred"
+
+
+def test_lists_of_labels_need_only_share_their_members():
+    truth, answers = (
+        [f"['{one}', '{other}']" for one, other in zip(*sides, strict=True)]
+        for sides in ([VALUES["t"], VALUES["town"]], [VALUES["town"], VALUES["p"]])
+    )
+    assert reading({"topics": truth, "predictions": answers}) == ("topics", "predictions")
+
+
 def test_a_models_name_alone_makes_no_model_without_labels():
     assert model_names(columns_of("model:same dt:town gold:t svm:p rf:q")) == ["svm", "rf"]
 

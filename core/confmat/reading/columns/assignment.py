@@ -7,7 +7,7 @@ from itertools import chain, filterfalse
 from confmat.errors import Option
 from confmat.reading import vocabulary
 from confmat.reading.columns.candidates import MOST_WEIGHED, Candidates
-from confmat.reading.columns.clues import ACTUAL, ENOUGH_ROWS, FIT, PREDICTED, Pair, predicts_another
+from confmat.reading.columns.clues import ACTUAL, FIT, PREDICTED, Pair, predicts_another
 from confmat.reading.columns.profile import Column, names_of
 from confmat.reading.columns.score_columns import ScoreColumns, asked_scores, find_scores
 from confmat.reading.columns.unclear import ColumnsUnclear, Suggestion
@@ -42,10 +42,8 @@ class Assignment(Frozen, eq=False):
     @cached_property
     def best(self) -> Pair:
         """The file's own predictions come before its scores, unless they are blank."""
-        return max(
-            self.likely or self.labels,
-            key=lambda pair: (bool(pair.answer.numbers or pair.answer.filled), not pair.scores, pair.weight()),
-        )
+        pairs = self.likely or self.labels
+        return max(pairs, key=lambda p: (bool(p.answer.numbers or p.answer.filled), not p.scores, p.weight()))
 
     @cached_property
     def weight(self) -> int:
@@ -91,8 +89,8 @@ def _is_another_model(pair: Pair, best: Pair) -> bool:
         # Models stand together: after bert_pred, a column of such labels is a model with a name of its own.
         follows_a_model = answer.place > first.place and bool(first.parsed.subject - pair.truth.task)
         return follows_a_model and (pair.shares_words or (pair.overlap > 0 and answer.strength == Truth.HINTED))
-    if answer.parsed.has(Word.MODEL) and answer.is_prediction and first.parsed.has(Word.MODEL):
-        return bool(answer.filled) and bool(answer.numbers) == bool(first.numbers)  # A poor one may name no true class.
+    if answer.parsed.has(Word.MODEL) and answer.is_prediction and answer.filled and not pair.is_prose:
+        return bool(answer.numbers) == bool(first.numbers)  # A poor one may name no true class.
     is_alike = answer.is_prediction == first.is_prediction or (answer.parsed.has(Word.MODEL) and answer.strength > 0)
     return is_alike and _is_likely(pair) and pair.overlap > 0 and pair.shares_labels >= best.shares_labels
 
@@ -101,7 +99,7 @@ def ranked_assignments(among: Candidates) -> list[Assignment]:
     """One for each column that could be the truth, the best first."""
     taken = {*among.predicted, *(among.answers if among.joined else ())}
     tasks = {frozenset[str](), *(each.task for each in among.answers if each.is_output)}
-    truths = [each for each in among.shortlist if not (each in taken or each.is_output or each.parsed.rank)]
+    truths = [each for each in among.shortlist if not (each in taken or each.is_output)]
     truths.sort(key=lambda each: (each.task not in tasks, -each.strength))
     found = (_assignment(among, truth) for truth in ([among.truth] if among.truth else truths[:MOST_WEIGHED]))
     found = (each for each in found if each.labels or each.scores)
@@ -155,16 +153,7 @@ def _has_likely_truth(leader: Assignment) -> bool:
         return False
     if leader.is_assumed:  # A weak name must at least agree with the order of the columns.
         return not leader.is_guessed and (not leader.likely or best.truth.place < best.answer.place)
-    if leader.is_guessed:
-        return (bool(leader.among.predicted) and best.is_alone) or _stands_like_a_truth(best)
-    differ = best.truth.task and best.answer.task and best.truth.task.isdisjoint(best.answer.task)
-    if differ and {"actual", "true"}.isdisjoint(best.truth.parsed.words) and _are_unrelated(best.truth, best.answer):
-        return False  # As "clicked" is beside conversion_prob.
-    return best.truth.strength > Truth.NO or best.is_named_after or not best.is_copy
-
-
-def _are_unrelated(flag: Column, other: Column) -> bool:
-    return flag.is_flag and len(flag.values) >= ENOUGH_ROWS and not flag.goes_with(other)
+    return not leader.is_guessed or (bool(leader.among.predicted) and best.is_alone) or _stands_like_a_truth(best)
 
 
 def _stands_like_a_truth(pair: Pair) -> bool:
@@ -206,7 +195,7 @@ def _close_answers(leader: Assignment) -> list[Column]:
     apart = [
         each
         for each in plain
-        if not (best.answer.is_output or leader.among.predicted) and _are_unrelated(best.answer, each)
+        if not (best.answer.is_output or leader.among.predicted) and best.answer.is_unrelated_to(each)
     ]
     return [best.answer, *apart, *(each for each in others if not each.mirrors(best.answer))]
 

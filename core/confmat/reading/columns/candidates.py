@@ -12,6 +12,7 @@ from confmat.reading.columns.marks import find_marks
 from confmat.reading.columns.profile import Column
 from confmat.reading.options import NONE, ReadOptions
 from confmat.reading.table.table import Table
+from confmat.reading.values import match_key
 from confmat.reading.vocabulary import Word
 from confmat.text import quoted
 
@@ -23,6 +24,7 @@ class Candidates:
         self, table: Table, options: ReadOptions, known: Sequence[str], answers: Collection[str] | None, layout: Layout
     ) -> None:
         self.table, self.options, self.known_classes, self.layout = table, options, known, layout
+        self.known_keys = set(map(match_key, known))
         self.by_name = {name: Column(table, name) for name in table.columns}
         self.truth, self.predicted = self._settled()
         self.scores = [self._named(name) for name in options.score if name != NONE or NONE in table.types]

@@ -9,9 +9,8 @@ from operator import eq
 from confmat.reading import vocabulary
 from confmat.reading.columns.candidates import Candidates
 from confmat.reading.columns.marks import MARK_WORDS
-from confmat.reading.columns.profile import Column
+from confmat.reading.columns.profile import ENOUGH_ROWS, Column
 from confmat.reading.columns.score_columns import ScoreColumns, may_be_a_feature
-from confmat.reading.values import match_key
 from confmat.reading.vocabulary import Truth, Word
 from confmat.structs import Frozen
 
@@ -20,8 +19,6 @@ ACTUAL, PREDICTED, FIT = "actual", "predicted", "fit"
 ASKED = "you named it"
 SETTLED = 100
 """The weight of a clue that no others can outweigh."""
-ENOUGH_ROWS = 20
-"""In fewer rows, two columns may be alike by chance."""
 
 
 class Clue(Frozen):
@@ -56,7 +53,7 @@ class Pair(Frozen, eq=False):
         """The share of the answers that are among the truth's labels."""
         if self.scores:
             return 0
-        known = set(map(match_key, self.among.known_classes))
+        known = self.among.known_keys
         return 1 if known and self.truth.labels | self.answer.labels <= known else self.answer.overlap(self.truth)
 
     @property
@@ -69,13 +66,17 @@ class Pair(Frozen, eq=False):
         return self.shares_labels and not (self.truth.is_flag or self.truth.numbers)
 
     @property
+    def is_prose(self) -> bool:
+        """Whether the answers are not the labels, but have them within, as "Answer: spam" has."""
+        return not (self.scores or self.shares_labels) and self.answer.quotes(self.truth)
+
+    @property
     def fits(self) -> bool:
         """Whether the truth has the classes that the output is about, and hardly any more."""
         if self.scores:
             return len(self.truth.labels) == (len(self.scores.classes) or 2)
-        return self.shares_words or (
-            self.shares_labels and len(self.truth.labels) <= max(2, 3 * len(self.answer.labels) - 4)
-        )
+        most = max(2, 3 * len(self.answer.labels) - 4)  # A poor model leaves some out, but a yes and a no are all.
+        return self.shares_words or (self.shares_labels and len(self.truth.labels) <= most)
 
     @cached_property
     def is_named_after(self) -> bool:
@@ -123,9 +124,8 @@ class Pair(Frozen, eq=False):
 def _is_hinted(pair: Pair) -> bool:
     """A yes or a no under a name such as manual_review or business_class is more often a feature."""
     truth = pair.truth
-    return (
-        truth.strength == Truth.HINTED and not truth.is_outcome and (not truth.is_flag or "label" in truth.parsed.words)
-    )
+    is_feature = truth.strength != Truth.HINTED or (truth.is_flag and "label" not in truth.parsed.words)
+    return not (is_feature or truth.is_outcome)
 
 
 def _is_known_by_its_classes(pair: Pair) -> bool:
@@ -152,6 +152,16 @@ def _is_too_varied(pair: Pair) -> bool:
         return truth.fractional and not pair.shares_labels
     is_varied = (truth.unique and bool(truth.numbers)) or 2 * len(truth.labels) > len(truth.values) >= ENOUGH_ROWS
     return is_varied and not pair.shares_words and len(truth.labels) >= 2 * len(pair.answer.labels) > 2
+
+
+def _is_about_something_else(pair: Pair) -> bool:
+    """Whether a flag has neither its name nor its values in common with the output, as clicked and conversion_prob."""
+    truth, answer = pair.truth, pair.answer
+    differ = truth.task and answer.task and truth.task.isdisjoint(answer.task)
+    if not differ or not {"actual", "true"}.isdisjoint(truth.parsed.words):
+        return False
+    # All the models are asked, or the better one would be shown first.
+    return all(map(truth.is_unrelated_to, (answer, *(each for each in pair.among.cases if each.is_output))))
 
 
 def predicts_another(pair: Pair) -> bool:
@@ -199,6 +209,11 @@ def _truth_is_an_answer(pair: Pair) -> bool:
     return truth.may_be_output and not (truth.says_truth or truth.parsed.words[0] == "is" or pair.is_named_after)
 
 
+def _answer_is_named_truth(pair: Pair) -> bool:
+    """False for "target", which is what contests call their predictions."""
+    return pair.answer.says_truth and pair.answer.strength != Truth.LABEL and not pair.among.joined
+
+
 def _may_be_either(pair: Pair) -> bool:
     """Whether a column of labels is named as "label" or "score" are, which a prediction may be too."""
     answer = pair.answer
@@ -232,9 +247,10 @@ _FOR_THE_TRUTH: _Rows = (
     (3, "it holds the model's classes", _is_known_by_its_classes),
     (-3, "it has one value", lambda p: p.truth.is_constant and not (p.overlap or p.scores)),
     (-4, "it lacks the model's classes", _is_unconnected),
-    (-4, "both files have it unchanged", lambda p: p.among.joined and p.is_copy),
+    (-4, "the answer repeats it", lambda p: (p.among.joined or _is_known_by_its_classes(p)) and p.is_copy),
     (-5, "it is named like an answer", _truth_is_an_answer),
     (-6, "it is named like a feature", lambda p: not p.truth.strength and p.truth.parsed.is_only(Word.FEATURE)),
+    (-6, "the output is about something else", _is_about_something_else),
     (-6, "it has too many values", _is_too_varied),
     (-6, "it says which predictions were right", _truth_is_marks),
     (-8, "it is an id, a count or a fold", lambda p: _is_bookkeeping(p.truth, p)),
@@ -258,22 +274,13 @@ _FOR_THE_ANSWER: _Rows = (
     (-6, "it is a copy of the truth", lambda p: not (p.is_named_output or p.needs_no_names) and p.is_copy),
     (-8, "it predicts another column", predicts_another),
     (-8, "it is an id, a count or a fold", lambda p: _is_bookkeeping(p.answer, p)),
-    # Contests call their predictions "target".
-    (
-        -8,
-        "it is named like the truth",
-        lambda p: p.answer.says_truth and p.answer.strength != Truth.LABEL and not p.among.joined,
-    ),
+    (-8, "it is named like the truth", _answer_is_named_truth),
 )
 _FOR_THE_FIT: _Rows = (
     (4, "it holds the truth's labels", lambda p: p.shares_labels),
     (3, "a feature would hardly share those", lambda p: p.shares_words),
     (1, "some of its values are the truth's labels", lambda p: 0 < p.overlap < 0.5),
-    (
-        3,
-        "its answers name those labels",
-        lambda p: p.answer.is_answer and not (p.scores or p.shares_labels) and p.answer.quotes(p.truth),
-    ),
+    (3, "it quotes those labels", lambda p: p.answer.is_answer and p.is_prose),
     (3, "the truth has two classes", lambda p: p.scores and len(p.truth.labels) <= 2),
     (3, "there is no other column", lambda p: p.is_alone and (not p.scores or p.answer.is_share)),
     (8, "nothing else could be the prediction", lambda p: p.needs_no_names and p.is_alone),

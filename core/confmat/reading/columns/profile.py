@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -17,7 +18,11 @@ from confmat.reading.values import as_number, is_fraction, looks_missing, match_
 from confmat.reading.vocabulary import Truth, Word
 
 _VALUES_READ_AS_NUMBERS = 200
+ENOUGH_ROWS = 20
+"""In fewer rows, two columns may be alike by chance."""
 _MOST_COLUMNS_SEARCHED = 100
+_LISTS_READ = 50
+_MEMBER = re.compile(r"""[\d.]+(?= )|[^\s|,;\[\]{}"'][^|,;\[\]{}"']*""")  # NumPy parts numbers by spaces.
 _FLAGS = frozenset({"0", "1", "yes", "no", "y", "n", "t", "f", "+", "na"})
 
 
@@ -163,11 +168,20 @@ class Column:
         return has_few_values or len(self.table.columns) <= 3
 
     @cached_property
+    def members(self) -> set[str]:
+        """The labels within its first lists or joined values. Empty for a column that has none."""
+        text = ",".join(self.keys[:_LISTS_READ])
+        return set(_MEMBER.findall(text)) if re.search(r"[|;\[{]", text) else set()
+
+    @cached_property
     def _sizes(self) -> Counter[str]:
         return Counter(filter(None, self.keys))
 
     def overlap(self, truth: Column) -> float:
         """The share of this column's answers that are among the truth's labels, in whichever row."""
+        if truth.members:
+            keys = self.keys[:_LISTS_READ]
+            return sum(not truth.members.isdisjoint(_MEMBER.findall(key)) for key in keys) / len(keys)
         # Where few rows have a truth, the sample may hold none of them.
         known = self.labels & (truth.labels if truth.filled else truth.classes)
         return sum(self._sizes[key] for key in known) / max(1, self._sizes.total())
@@ -177,7 +191,7 @@ class Column:
         return other.fractional or self.overlap(other) < 0.5, abs(self.place - other.place)
 
     def quotes(self, truth: Column) -> bool:
-        """Whether most of its values have one of the truth's labels within them, as "Answer: spam" has."""
+        """Whether most of its values have one of the truth's labels within them."""
         labels = [set(vocabulary.words(label)) for label in truth.labels]
         texts = [set(vocabulary.words(key[-200:])) for key in self.keys[:20]]
         return 2 * sum(any(label <= text for label in labels) for text in texts) > len(texts)
@@ -204,6 +218,9 @@ class Column:
         if min(len(low), len(high)) < 5 or not low[0] < low[-1] < high[0] < high[-1]:
             return False
         return bool(high[4] - low[-5] < (high[-1] - low[0]) / 5)  # Even a perfect model would leave a gap.
+
+    def is_unrelated_to(self, other: Column) -> bool:
+        return self.is_flag and len(self.values) >= ENOUGH_ROWS and not self.goes_with(other)
 
     def goes_with(self, other: Column, least: float = 0) -> bool:
         """Whether a score or two classes correlate with these two classes beyond chance, in either direction."""
