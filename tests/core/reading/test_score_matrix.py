@@ -208,3 +208,17 @@ def test_a_dict_of_arrays_and_a_place_in_one():
     assert one.value("roc_auc") == pytest.approx(metrics.roc_auc_score(TRUTH == 3, CHANCES[:, 3]))
     with pytest.raises(confmat.InputError, match='"probs" holds 24 scores a row'):
         confmat.evaluate(columns | {"pred": TRUTH}, weight="probs")
+
+
+def test_a_masked_score_is_missing():
+    is_masked = np.zeros(CHANCES.shape, bool)
+    is_masked[[5, 9], 2] = True
+    assert confmat.evaluate(TRUTH, score=np.ma.masked_array(CHANCES, is_masked)).matrix.unanswered == 2
+
+
+def test_logits_beside_the_probabilities_leave_the_table_too(tmp_path):
+    logits = {f"logit_{place}": column for place, column in enumerate(LOGITS.T)}
+    found = evaluated("csv", tmp_path, pred=CHANCES.argmax(axis=1), **logits)
+    assert found.selection.table.columns == ("id", "label", "site", "pred")
+    assert_as_scikit_learn(found.filter("logit_3 > 0"), CHANCES, LOGITS[:, 3] > 0)
+    assert set(logits) < set(found.errors().columns)

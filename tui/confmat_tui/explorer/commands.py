@@ -82,7 +82,7 @@ class ExplorerCommands(Commands):
         self._ask_for_a_filter(self.results.condition or "")
 
     def _ask_for_a_filter(self, text: str, error: InputError | None = None) -> None:
-        columns = self.results.selection.rows.loaded.table.columns
+        columns = self.results.selection.rows.loaded.outline.columns
         question = (
             "An SQL condition, such as: age > 30 AND region = 'west'. Empty shows all rows.\n"
             f"Columns: {listed(columns, 14)}"

@@ -71,8 +71,8 @@ class ColumnsPanel(TablePanel):
     def show_roles_of(self, dataset: Dataset | None) -> None:
         if dataset is None or dataset.rows is None:
             return
-        scoring = dataset.rows.scoring
-        self.roles = dict.fromkeys(scoring.columns if scoring else (), "score")
+        scores = dataset.rows.model.scores if dataset.rows.scoring else None
+        self.roles = dict.fromkeys(scores.columns if scores else (), "score")
         self.roles |= {name: role for role, name in dataset.columns.items() if name and role != "score"}
         self._reasons = {name: dataset.reasons.get(role, "") for name, role in self.roles.items()}
 

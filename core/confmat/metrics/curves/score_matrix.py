@@ -58,6 +58,7 @@ class ScoreMatrix(Frozen, eq=False):
         return replace(self, softmax=_Softmax(top, total))
 
     def column(self, place: int) -> Floats:
+        """One class's scores. It may be a view of `stored`."""
         return self._as_written(self._stored_column(place), self._all)
 
     def sortable_column(self, place: int) -> np.ndarray:
@@ -80,6 +81,7 @@ class ScoreMatrix(Frozen, eq=False):
         return self._as_written(self.stored_at(columns), self._all)
 
     def stored_at(self, columns: Indexes) -> np.ndarray:
+        """The same as `at`, on the scale of `stored_blocks`."""
         found: np.ndarray = self.stored[np.arange(len(self)) if self.rows is None else self.rows, columns]
         return found
 
@@ -139,6 +141,7 @@ class ScoreMatrix(Frozen, eq=False):
         return rows if self.rows is None else self.rows[rows]
 
     def _stored_column(self, place: int) -> np.ndarray:
+        current_task().check()
         return np.ascontiguousarray(self.stored[:, place][self._all])
 
     def _as_written(self, values: np.ndarray, rows: Indexes | slice) -> Floats:

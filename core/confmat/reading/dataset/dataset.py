@@ -92,7 +92,7 @@ class LoadedTable(Frozen, eq=False):
     def aside(self) -> list[ScoreColumns]:
         """The scores for many classes. Each set is held as one array, beside a table that is narrow without them."""
         lists = (ScoreColumns.of_list(name, classes) for name, classes in long_score_lists(self.table).items())
-        found = [*(model.scores for model in self.roles.models if model.scores), *lists]
+        found = [*(model.scores for model in self.roles.models if model.scores), *self.roles.score_sets, *lists]
         return list({each.columns: each for each in found if len(each.classes) > MOST_SCORES_AS_COLUMNS}.values())
 
     def class_scores(self, scores: ScoreColumns, size: int) -> np.ndarray:
@@ -124,10 +124,8 @@ class LoadedTable(Frozen, eq=False):
         if not arrays:
             return table
         types = {name: "FLOAT" if array.itemsize == 4 else "DOUBLE" for name, array in arrays.items()}
-        return replace(table, sql=joined_by_row(table.sql, self._registered(arrays)), types={**table.types, **types})
-
-    def _registered(self, arrays: Mapping[str, np.ndarray]) -> str:
-        return self.table.workspace.register({ROW.strip('"'): self._numbers, **arrays})
+        frame = self.table.workspace.register({ROW.strip('"'): self._numbers, **arrays})
+        return replace(table, sql=joined_by_row(table.sql, frame), types={**table.types, **types})
 
     @cached_property
     def _numbers(self) -> np.ndarray:

@@ -28,6 +28,8 @@ class ScoreArray:
         self.values = empty_scores(len(values), values.shape[1], values.dtype.kind == "f" and values.itemsize <= 4)
         for start in range(0, len(values), _ROWS_COPIED_AT_ONCE):  # Several times quicker than all at once.
             self.values[start : start + _ROWS_COPIED_AT_ONCE] = values[start : start + _ROWS_COPIED_AT_ONCE]
+        if (mask := getattr(values, "mask", None)) is not None:
+            self.values[mask] = np.nan
 
     def __len__(self) -> int:
         return len(self.values)

@@ -61,6 +61,7 @@ def list_slices(results: Results, by: Sequence[str], added: Sequence[Metric]) ->
         classes = classes_by_slice(slices, metrics[0])
     finding = measured.finding
     verdict = finding.text if finding else table.fold_summary(metrics) or no_clear_difference(table, metrics)
-    times = [each.name for each in slices.columns if column_kind(results.selection.table, each.name) == "time"]
+    rows = results.selection.table
+    times = [name for name, _ in slices.columns if name in rows.types and column_kind(rows, name) == "time"]
     matrices = [each.evidence.matrix for each in slices.slices]
     return Listing(slices.columns, times, columns, metrics, table, matrices, whole, classes, verdict)
