@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, TypedDict, Unpack
 
 from confmat.analysis.request import Request
+from confmat.api.batches import check_not_a_list_of_batches, joined_batches
 from confmat.api.counts import counted_from
 from confmat.api.errors import options_as_keywords
 from confmat.api.evaluation import Evaluation
@@ -146,6 +147,8 @@ def _from_memory(
         raise InputError("Give the true labels and the predictions or scores; or a frame, a path or counts=.")
     elif data is not None:
         actual = data
+    if not options.multi_label:
+        actual, predicted, score, weight = joined_batches(actual, predicted=predicted, score=score, weight=weight)
     actual, predicted = padded_as_lists(actual, predicted)
     truths = gathered.labels("actual", actual)
     if len(truths) > 1:
@@ -162,7 +165,9 @@ def _from_memory(
     options = replace(options, count=next(iter(counts), None), cluster=next(iter(clusters), None))
     gathered.add_index()
     options = replace(options, actual=next(iter(truths), None), predicted=answers, score=scores)
-    return load_columns(name, gathered.columns, replace(options, weight=next(iter(weights), None)))
+    dataset = load_columns(name, gathered.columns, replace(options, weight=next(iter(weights), None)))
+    check_not_a_list_of_batches(actual, dataset)
+    return dataset
 
 
 def _from_lazy_frame(name: str, frame: Any, options: ReadOptions, by: Sequence[str]) -> Dataset:

@@ -17,10 +17,22 @@ from odf import table as ods
 from odf import text as odt
 
 import confmat
-from confmat.analysis.findings import findings_of
 from confmat.reading.files import signature
 from confmat.reading.table import source
-from tests.core.reading.cases import BITS, GUESS, PETS, TRUTH, Refused, case, cells, cells_of, each, open_file, write
+from tests.core.reading.cases import (
+    BITS,
+    GUESS,
+    PETS,
+    TRUTH,
+    Refused,
+    case,
+    cells,
+    cells_of,
+    each,
+    finding_ids,
+    open_file,
+    write,
+)
 from tests.core.reading.test_formats import FRAME, HAT, PLAIN, RECORDS, ROWS, Y, binary, parquet
 
 OLD = parquet(actual=["eel"], predicted=["eel"])
@@ -359,10 +371,43 @@ def test_batches_of_one_size_do_not_pass_for_sets_of_labels():
     with pytest.raises(confmat.InputError, match="batches"):
         confmat.evaluate(batches, batches)
     assert len(confmat.evaluate(batches, batches, multi_label=",").labels) == 32
-    small = [batch[:4] for batch in batches]
-    assert any("batches" in finding.text for finding in findings_of(confmat.evaluate(small, small)))
-    uneven = rng.random((200, 32)) < np.linspace(0.05, 0.6, 32)
-    assert len(confmat.evaluate(uneven, uneven).labels) == 32
+    assert len(confmat.evaluate(np.array(batches), np.array(batches)).labels) == 32
+    for small in ([batch[:2] for batch in batches], [batch[:4].tolist() for batch in batches]):
+        with pytest.raises(confmat.InputError, match="batches"):
+            confmat.evaluate(small, small)
+        assert "possible-batches" in finding_ids(confmat.evaluate(np.array(small), np.array(small)))
+    cases = list(rng.random((200, 4)) < [0.1, 0.2, 0.5, 0.8])
+    assert confmat.evaluate(cases, cases).n == 200
+
+
+def test_a_file_with_a_batch_in_each_row_is_refused(tmp_path):
+    batches = np.random.default_rng(0).integers(0, 2, (20, 32)).tolist()
+    lines = "".join(json.dumps({"labels": batch, "predictions": batch}) + "\n" for batch in batches)
+    case(lines, Refused("batches", "--multi-label")).check(tmp_path)
+
+
+@pytest.mark.parametrize("size", [1, 4, 25, 32])
+@pytest.mark.parametrize("classes", [2, 3, 500])
+def test_lists_of_batches_are_joined(size, classes):
+    def batches(array):
+        return [array[start : start + size] for start in range(0, 100, size)]
+
+    rng = np.random.default_rng(1)
+    truth = rng.integers(0, classes, 100)
+    logits = rng.normal(size=(100, classes)) + 2 * np.eye(classes)[truth]
+    answers = logits.argmax(axis=1)
+    forms = [(batches(truth), batches(logits)), (truth, batches(logits)), (batches(truth[:, None]), batches(answers))]
+    if classes > 2:
+        forms += [(batches(truth), batches(answers))]
+    for actual, predicted in forms:
+        results = confmat.evaluate(actual, predicted)
+        assert (results.n, results.value("accuracy"), results.dataset.cluster) == (100, np.mean(truth == answers), None)
+
+
+def test_plain_lists_of_many_classes_are_no_sets_if_they_have_one_size():
+    truth = np.arange(100).reshape(25, 4)
+    results = confmat.evaluate(truth.tolist(), truth[:, ::-1].tolist())
+    assert (results.n, results.value("accuracy")) == (100, 0)
 
 
 def test_each_of_two_files_has_its_own_encoding(tmp_path):
