@@ -17,6 +17,7 @@ MOST_SERIOUS_FIRST = (
     "never-predicted",
     "unequal-slices",
     "malformed-rows",
+    "unread-files",
     "unmatched-predictions",
     "unscored-samples",
     "marked-wrong",

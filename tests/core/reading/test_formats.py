@@ -84,6 +84,7 @@ JSON = {
     "a log with dashes between its fields": case(
         "Text: so - so - Predicted: A- - True:  A-\nText: fine -> Predicted: - -> True: B\n", "A->A- B>-"
     ),
+    "a log below a title": case("Run 7\n\nActual: a, Predicted: b\nActual: b, Predicted: b\n", "a>b b>b"),
     "lines of batches": case(
         lines([{"labels": [1, 1, 2], "preds": [1, 1, 0]}, {"labels": [1, 0], "preds": [0, 0]}]), "1>1:2 2>0 1>0 0>0"
     ),

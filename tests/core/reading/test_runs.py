@@ -15,7 +15,7 @@ from confmat.reading.dataset.runs import opening_name
 from confmat.reading.options import ReadOptions
 from confmat.reading.table import pair_counts, source, table
 from confmat.report.header import header_facts
-from tests.core.reading.cases import finding_ids
+from tests.core.reading.cases import finding_ids, write
 
 CASES = 40
 TRUTH = random.Random(0).choices(["yes", "no"], k=CASES)
@@ -64,6 +64,8 @@ SEPARATE = {
     "a held-out split of any name": (stack(run(0, split="train"), run(5, first=50, split="external")), "external"),
     "a training split of any name": (stack(run(0, split="fit"), run(5, first=50, split="test")), "test"),
     "a flag for training": (stack(run(0, is_train=True), run(5, first=50, is_train=False)), "False"),
+    "a flag called holdout": (stack(run(0, holdout=False), run(5, first=50, holdout=True)), "True"),
+    "out of sample": (stack(run(0, None, sample="In-sample"), run(5, None, sample="Out-of-sample")), "Out-of-sample"),
     "letter case": (stack(run(0, split="train"), run(5, first=50, split=["Test", "test "] * 20)), "Test"),
     "the last epoch": (EPOCHS, "10"),
     "checkpoints": (stack(run(5, model="ckpt-1000"), run(1, model="ckpt-900")), "ckpt-1000"),
@@ -181,8 +183,9 @@ def test_stacked_models_of_different_cases_are_named(opened):
         stack(run(0, None, tag="a"), run(9, None, tag="b").drop(5)),
         stack(*(run(0, None, tag=tag).sort_values("actual") for tag in "ab")),
         stack(run(0, model="svm"), run(9, first=20, model="knn")[:30]).sort_values("id"),
+        stack(run(0, split=0), run(9, first=50, split=1)),
     ],
-    ids=["named", "stopped early", "a case is missing", "sorted by class", "some of the same ids"],
+    ids=["named", "stopped early", "a case is missing", "sorted by class", "some of the same ids", "numbered splits"],
 )
 def test_a_gate_does_not_pass_on_what_may_be_several_runs(frame):
     column = frame.columns[-1]
@@ -314,6 +317,51 @@ def test_files_in_a_folder_are_runs_by_their_names(names, first, tmp_path):
         run(5 if name == min(names) or name == first else 0, None).to_csv(tmp_path / f"{name}.csv", index=False)
     assert (evaluate(tmp_path).n, errors_of(evaluate(tmp_path))) == (CASES, 5)
     assert evaluate(tmp_path, run=names[1]).run.startswith(names[1])
+
+
+def _sheets(path):
+    with pd.ExcelWriter(path, engine="openpyxl") as book:
+        run(0)[:30].to_excel(book, sheet_name="Train", index=False)
+        run(5).to_excel(book, sheet_name="Test", index=False)
+
+
+def _weka(title, frame):
+    rows = zip(frame.actual, frame.predicted, strict=True)
+    lines = (f" {at} {len(truth)}:{truth} {len(answer)}:{answer} 0.9\n" for at, (truth, answer) in enumerate(rows))
+    return f"=== Predictions on {title} ===\n\n inst# actual predicted error prediction\n{''.join(lines)}\n"
+
+
+LISTS = {"train_true": TRUTH * 2, "train_pred": TRUTH * 2, "test_true": TRUTH, "test_pred": list(run(5).predicted)}
+HELD_OUT = {
+    "sheets": {"a.xlsx": _sheets},
+    "lists side by side": {"a.json": json.dumps(LISTS)},
+    "Weka's sections": {"a.txt": _weka("training data", run(0)) + _weka("test data", run(5))},
+    "parts": {f"a/part-0-{name}.csv": run(errors).to_csv(index=False) for name, errors in [("train", 0), ("test", 5)]},
+}
+
+
+@pytest.mark.parametrize("files", HELD_OUT.values(), ids=HELD_OUT)
+def test_the_held_out_rows_are_opened_however_the_splits_are_kept(files, tmp_path):
+    for name, content in files.items():
+        write(tmp_path / name, content)
+    results = evaluate(next(tmp_path.iterdir()))
+    assert (results.n, errors_of(results)) == (CASES, 5)
+
+
+@pytest.mark.parametrize("ids", ["id", None])
+def test_splits_under_titles_are_not_pooled(ids, tmp_path):
+    commas = "," * (2 if ids else 1)
+    text = "".join(f"{title}{commas}\n{run(0, ids).to_csv(index=False)}" for title in ("Training set", "Test set"))
+    with pytest.raises(InputError, match='"Test set" is the title of another split'):
+        evaluate(write(tmp_path / "a.csv", text))
+
+
+def test_what_a_folder_leaves_unread_is_named(tmp_path):
+    for name in ("a.csv", "plots/a.png"):
+        write(tmp_path / name, run().to_csv(index=False))
+    assert "unread-files" not in finding_ids(evaluate(tmp_path))
+    write(tmp_path / "more" / "b.csv", run().to_csv(index=False))
+    assert '"more"' in {each.id: each.text for each in findings_of(evaluate(tmp_path))}["unread-files"]
 
 
 def test_files_of_folds_are_pooled(tmp_path):

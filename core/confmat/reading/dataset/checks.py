@@ -1,5 +1,6 @@
 """Signs, found around the counting, that a table is not what its columns were taken for."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -14,6 +15,7 @@ from confmat.reading.columns.score_columns import ScoreColumns, splits
 from confmat.reading.crosstab.axes import TOTALS
 from confmat.reading.crosstab.counted import HoldsRates
 from confmat.reading.formats.footer import names_summary, reads_as_summary
+from confmat.reading.stages import TRAINING, stage_of
 from confmat.reading.table.limits import MAX_CLASSES, check_classes
 from confmat.reading.table.pair_counts import PairCounts
 from confmat.reading.table.sql import identifier
@@ -24,6 +26,7 @@ from confmat.text import listed, quoted
 _MOST_CLASSES_SEARCHED = 2_000
 _FEW_CLASSES = 20
 _RARE = 3
+_COLUMNS_OF_A_TITLE = 8
 _LEAST_USUAL_BATCH = 16
 _ROWS_THAT_SHOW_THE_CODES = 20
 
@@ -110,7 +113,10 @@ def _has_unused_class_columns(table: Table, roles: Roles, tally: PairCounts) -> 
 
 
 def check_no_other_header(table: Table, roles: Roles, tally: PairCounts) -> None:
-    """Refuses files that were joined end to end with their columns in different orders."""
+    """Refuses files that were joined end to end with their columns in different orders, or with a split's title."""
+    is_a_whole_file = table.size is not None and not table.held
+    if is_a_whole_file and roles.models[0].predicted and "" in tally.predicted and len(table.columns) > 1:
+        _check_no_title_of_a_split(table)
     headings = {name for name in table.columns if vocabulary.names_role(name)}
     for row, truth in enumerate(tally.actual):
         if truth not in headings or truth == roles.actual:
@@ -119,6 +125,18 @@ def check_no_other_header(table: Table, roles: Roles, tally: PairCounts) -> None
             raise InputError(
                 "Further down there is another header, with the columns in another order."
                 " Put the files in a folder and open that, which matches their columns by name."
+            )
+
+
+def _check_no_title_of_a_split(table: Table) -> None:
+    first, *others = map(table.text, table.columns[:_COLUMNS_OF_A_TITLE])
+    is_alone = f"concat({', '.join(others)}) = ''"
+    titles = f"SELECT {first} FROM {table.sql} WHERE {first} IN (SELECT {first} FROM {table.sql} WHERE {is_alone})"
+    for (title,) in table.workspace.rows(f"{titles} GROUP BY ALL HAVING count(*) = 1 LIMIT 100"):
+        if stage_of(title) > TRAINING and not re.search(r"[\d./]", title) and len(title.split()) <= 3:
+            raise InputError(
+                f"The row {quoted(title)} is the title of another split's rows. Give each split a file or a sheet of"
+                " its own, or name each row's split in a column."
             )
 
 

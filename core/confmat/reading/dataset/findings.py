@@ -35,8 +35,10 @@ def findings_about(rows: Rows, tally: PairCounts) -> Iterator[Finding]:
         way_out = ", give the true labels with ", Option("actual"), " or ", Option("truth"), "."
         yield Finding("guessed-truth", Message(text, *way_out))
     if rows.pooled_column:
-        text = f"The rows of each {quoted(rows.pooled_column)} are counted together, as they may not be the same cases."
-        way_out = " If they are different runs, ", Option("by"), " shows each and ", Option("where"), " chooses one."
+        text = (
+            f"The rows of each {quoted(rows.pooled_column)} are counted together, as nothing shows that they are runs."
+        )
+        way_out = " If they are, ", Option("by"), " shows each and ", Option("where"), " chooses one."
         yield Finding("possible-runs", Message(text, *way_out))
     if others := [other.name for other in roles.models if other != model]:
         text = f"This is {quoted(model.name)}, one of {len(roles.models)} models in the file, with {listed(others, 3)}."

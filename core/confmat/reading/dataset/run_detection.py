@@ -20,15 +20,14 @@ from confmat.reading.dataset.run_layout import (
 from confmat.reading.dataset.run_truths import are_in_one_order, truths_of_runs, value_key, value_key_sql
 from confmat.reading.dataset.runs import (
     BLANK,
-    TRAINING,
     Run,
     RunColumn,
     RunKind,
     Runs,
     kind_of_names,
     run_column,
-    stage_of,
 )
+from confmat.reading.stages import TRAINING, stage_of
 from confmat.reading.table.pair_counts import PairCounts
 from confmat.reading.table.sql import ROW, WEIGHT, identifier, literal, literals
 from confmat.reading.table.table import Table
@@ -46,6 +45,9 @@ _TRUTHS_FOR_EACH_GAP = 30
 _SETTINGS = frozenset(
     "prompt template config configuration setting strategy temperature shots mtry alpha lambda threshold".split()
 )
+_FLAGS_OF_SPLITS = frozenset({"holdout", "heldout"})
+_MAY_BE_SPLITS = frozenset("split partition partind train training test".split())
+"""Names of columns whose values, such as 0 and 1, do not say which rows were held out, or whether any were."""
 _TRUTH, _SIZE = '"§truth"', '"§size"'
 
 
@@ -65,13 +67,16 @@ def starts_and_ends_in_different_runs(table: Table) -> bool:
 
 
 def _is_likely(table: Table, name: str) -> bool:
-    return _is_named_like_runs(name) or _may_be_splits(table, name)
+    return _is_named_like_runs(name) or _may_be_splits(table, name) or vocabulary.squashed(name) in _MAY_BE_SPLITS
 
 
 def _may_be_splits(table: Table, name: str) -> bool:
+    return _holds_stages(table, name) or _is_named_like_splits(name)
+
+
+def _holds_stages(table: Table, name: str) -> bool:
     sample = () if table.is_number(name) else table.sample[name]
-    is_stages = 0 < len(set(sample)) <= _MOST_UNNAMED_SPLITS and all(map(stage_of, usual_values(sample)))
-    return is_stages or _is_named_like_splits(name)
+    return 0 < len(set(sample)) <= _MOST_UNNAMED_SPLITS and all(map(stage_of, usual_values(sample)))
 
 
 def _may_divide_evenly(tally: PairCounts, no_truth: Sequence[str]) -> bool:
@@ -112,12 +117,14 @@ def find_runs(
 
 
 def pooled_column(table: Table, roles: Roles, tally: PairCounts, runs: Runs | None) -> str | None:
-    """A column that may well tell models or steps apart, though its values are not known to have the same cases."""
+    """A column that may well tell runs apart, though its values do not show that beyond doubt."""
     taken = runs.names if runs else []
     for name in tally.varying:
         sample = table.sample[name]
         if name in taken or any(_go_together(sample, table.sample[other]) for other in taken):
             continue
+        if vocabulary.squashed(name) in _MAY_BE_SPLITS and _has_a_few_labelled_parts(table, roles, name):
+            return name
         if not _kind_of(name, list(usual_values(sample))):
             continue
         if _is_named_like_runs(name):
@@ -127,6 +134,13 @@ def pooled_column(table: Table, roles: Roles, tally: PairCounts, runs: Runs | No
         elif table.size is not None and are_alike_in_size(sample) and _may_repeat_cases(table, roles, tally, name):
             return name
     return None
+
+
+def _has_a_few_labelled_parts(table: Table, roles: Roles, name: str) -> bool:
+    """Whether the rows with a truth are in two or three parts. More are folds."""
+    rows = zip(table.sample[name], table.sample[roles.actual], strict=True)
+    parts = usual_values([value_key(value) for value, truth in rows if truth])
+    return 1 < len(parts) <= 3
 
 
 def _may_repeat_cases(table: Table, roles: Roles, tally: PairCounts, name: str) -> bool:
@@ -139,9 +153,12 @@ def _may_repeat_cases(table: Table, roles: Roles, tally: PairCounts, name: str) 
     shortest = min((each.size for each in truths), default=0)
     if len(truths) < 2 or shortest < _FEWEST_ROWS_OF_AN_UNNAMED_RUN:
         return False
-    is_balanced = len({size for truth, size in tally.actual_sizes().items() if truth}) == 1
-    have_same_counts = len({each.checksum for each in truths}) == 1
-    return (have_same_counts and not is_balanced) or are_in_one_order(truths, shortest // _TRUTHS_FOR_EACH_GAP)
+    if are_in_one_order(truths, shortest // _TRUTHS_FOR_EACH_GAP):
+        return True
+    sizes = [size for truth, size in tally.actual_sizes().items() if truth]
+    # Two groups of two classes often have the same counts by chance, and balanced ones have them by design.
+    is_telling = (len(sizes) - 1) * (len(truths) - 1) > 2 or all(each.first == truths[0].first for each in truths)
+    return is_telling and len(set(sizes)) > 1 and len({each.checksum for each in truths}) == 1
 
 
 def _kind_of(name: str, values: Sequence[str]) -> RunKind | None:
@@ -166,7 +183,8 @@ def _go_together(values: Sequence[str], others: Sequence[str]) -> bool:
 
 def _spare_columns(table: Table, roles: Roles) -> list[str]:
     used = roles.used
-    if roles.key and vocabulary.names_run(roles.key):  # Such as model_id.
+    # Such as model_id, or a column "sample" of train and test.
+    if roles.key and (vocabulary.names_run(roles.key) or _holds_stages(table, roles.key)):
         used.remove(roles.key)
     # In an evaluation tool's log, the nested fields describe the case.
     return [name for name in table.columns if name not in used and not (table.stated and "." in name)]
@@ -179,7 +197,7 @@ def _is_named_like_runs(name: str) -> bool:
 
 def _is_named_like_splits(name: str) -> bool:
     words = vocabulary.words(name)
-    is_flag = len(words) > 1 and words[0] in ("is", "in") and stage_of(name) > 0
+    is_flag = (stage_of(name) > 0 and words[0] in ("is", "in")) or vocabulary.squashed(name) in _FLAGS_OF_SPLITS
     return is_flag or vocabulary.parse(name).has(Word.SPLIT) or name == "source_file"
 
 

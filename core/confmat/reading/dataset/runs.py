@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from confmat.errors import InputError, Message, Option, did_you_mean
 from confmat.finding import Finding
 from confmat.reading import vocabulary
+from confmat.reading.stages import TRAINING, stage_of
 from confmat.reading.table.sql import literal
 from confmat.reading.table.table import Table
 from confmat.reading.values import match_key, natural_order
@@ -20,13 +21,6 @@ ALL = "all"
 """The name that pools every run."""
 BLANK = "(blank)"
 RunKind = Literal["split", "model", "step"]
-
-TRAINING, VALIDATION, TEST = 1, 2, 3
-_STAGES = {
-    **dict.fromkeys(("train", "training", "trainval", "trn", "treino", "entrenamiento"), TRAINING),
-    **dict.fromkeys(("val", "valid", "validation", "validate", "dev", "eval", "cv", "oof", "calibration"), VALIDATION),
-    **dict.fromkeys(("test", "testing", "holdout", "heldout", "hold", "held", "oos", "teste", "prueba"), TEST),
-}
 
 
 class RunColumn(NamedTuple):
@@ -156,22 +150,9 @@ def check_no_run_is_asked(asked: str | None) -> None:
         )
 
 
-def stage_of(value: str, column: str = "") -> int:
-    """TRAINING, VALIDATION or TEST, or 0 for a value that is no split's name. Under is_train, 1 is TRAINING."""
-    flagged = _stage_in(column)
-    if flagged and (key := match_key(value)) in ("0", "1", "yes", "no"):
-        opposite = TEST if flagged == TRAINING else TRAINING
-        return flagged if key in ("1", "yes") else opposite
-    return _stage_in(value)
-
-
 def _split_order(value: str, column: str) -> float:
     """A split of another name, such as "external", is held out, but comes before those that say so."""
     return 0 if value == BLANK else stage_of(value, column) or TRAINING + 0.5
-
-
-def _stage_in(text: str) -> int:
-    return min((_STAGES[word] for word in vocabulary.words(text) if word in _STAGES), default=0)
 
 
 def kind_of_names(names: Sequence[str]) -> RunKind | None:

@@ -1,16 +1,18 @@
 """A folder of part files, as Spark, Dask and Delta Lake write them, or of files that are runs."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from urllib.parse import unquote
 
 from confmat.errors import InputError
-from confmat.reading import formats
+from confmat.finding import Finding
+from confmat.reading import formats, vocabulary
 from confmat.reading.crosstab.captions import Candidate, counted_and_captioned
 from confmat.reading.crosstab.counted import CountedMatrix, bundled
 from confmat.reading.formats import delta
+from confmat.reading.stages import stage_of
 from confmat.reading.table.source import Source
 from confmat.reading.table.sql import identifier, literal
 from confmat.reading.table.table import Table
@@ -21,6 +23,7 @@ from confmat.text import listed, quoted
 _DATA_SUFFIX = re.compile(
     r"(?i)\.(csv|tsv|txt|jsonl?|ndjson|parquet|pq|arrow|feather|part|eval)(\.gz|\.zst)?$|^part[^.]*$"
 )
+_WORKBOOKS = (".xlsx", ".xls", ".ods")
 _PART = re.compile(r"(?i)(?<![a-z])part(?![a-z])|chunk|shard|^\d+\b|^(export|data)[_-]\d|-of-\d")
 _FROM_THE_PART_ON = re.compile(
     r"(?is)[-_. ]*(?:\d+-of-\d|(?<![a-z])part(?![a-z])|chunk|shard|^\d+\b|(?<=\D)[_-]\d+\.).*"
@@ -89,7 +92,20 @@ def read_folder(folder: Path, sources: Mapping[Path, Source]) -> Table | Counted
     if matrices:
         return bundled(counted_and_captioned(matrices))
     runs = _runs(list(names.values()), are_parts)
-    return _stacked(tables, (_partition(name) | run for name, run in zip(names.values(), runs, strict=True)))
+    table = _stacked(tables, (_partition(name) | run for name, run in zip(names.values(), runs, strict=True)))
+    return replace(table, findings=(*table.findings, *_unread_files(folder)))
+
+
+def _unread_files(folder: Path) -> Iterator[Finding]:
+    """A finding for the workbooks and the subfolders that may hold more rows."""
+    paths = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "_")) and "=" not in path.name)
+    unread = [
+        path.name
+        for path in paths
+        if path.suffix.lower() in _WORKBOOKS or any(_DATA_SUFFIX.search(inner.name) for inner in path.glob("*"))
+    ]
+    if unread:
+        yield Finding("unread-files", f"These in the folder were not read: {listed(unread, 4)}. Open each by its name.")
 
 
 def _read_part(name: Path, source: Source, earlier: Sequence[Table]) -> Table | CountedMatrix:
@@ -115,6 +131,8 @@ def _runs(names: Sequence[Path], are_parts: bool) -> list[dict[str, str]]:
     if not are_parts:
         return [{"source_file": str(name)} for name in names]
     stems = [_FROM_THE_PART_ON.sub("", name.name) for name in names]
+    if len(set(stems)) == 1:  # As for part-0-train and part-0-test.
+        stems = [" ".join(filter(stage_of, vocabulary.words(name.name))) for name in names]
     are_runs = len(set(stems)) > 1 and not any(re.search(r"[\da-f]{8}", stem) for stem in stems)
     return [{"source_file": stem} if are_runs else {} for stem in stems]
 

@@ -5,11 +5,15 @@ from collections.abc import Mapping
 
 from confmat.errors import InputError
 from confmat.reading import vocabulary
+from confmat.reading.stages import of_earlier_stages
 from confmat.text import quoted
 
 
 def per_row_names(sizes: Mapping[str, int], one_side: bool) -> list[str]:
-    """The lists that have a value for each case, and not for each class or epoch."""
+    """The lists that have a value for each case, and not for each class or epoch. Of splits, the held-out one's."""
+    earlier = of_earlier_stages(filter(vocabulary.names_role, sizes))
+    if vocabulary.name_both_sides(sizes.keys() - earlier):
+        sizes = {name: size for name, size in sizes.items() if name not in earlier}
     named = {name: size for name, size in sizes.items() if vocabulary.names_role(name)}
     votes = Counter((named or sizes).values())
     size = max(votes, key=lambda size: (votes[size] > 1, size))

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from confmat.errors import InputError, Message, Option, did_you_mean
 from confmat.finding import Finding
 from confmat.reading import vocabulary
+from confmat.reading.stages import of_earlier_stages
 from confmat.reading.table.header import Row, find_start
 from confmat.text import listed, quoted
 
@@ -33,13 +34,14 @@ def rank_by_header(rows: Sequence[Row], named_columns: Sequence[str]) -> int:
 
 
 def likeliest_sheets(ranks: Mapping[str, int], kind: str) -> list[str]:
-    """The names that share the highest rank. If there are several and nothing speaks for any, the user must choose."""
+    """The names of the highest rank, with training rows last. If nothing speaks for any, the user must choose."""
     if not ranks:
         raise InputError("It is empty.")
     best = max(ranks.values())
     if not best and len(ranks) > 1:
         raise InputError(f"It has the {kind}s {listed(ranks, 12)}. Choose one with ", Option("sheet"), ".")
-    return [name for name, rank in ranks.items() if rank == best]
+    names = [name for name, rank in ranks.items() if rank == best]
+    return sorted(names, key=of_earlier_stages(names).__contains__)
 
 
 def sheet_findings(name: str, others: Sequence[str], kind: str) -> tuple[Finding, ...]:

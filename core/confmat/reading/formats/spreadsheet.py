@@ -44,7 +44,9 @@ def read(source: Source) -> Table | CountedMatrix:
         raise layout.refusals[unread[0]]
     name, *others = likeliest_sheets(ranks, "sheet")
     if others and ranks[name] == HAS_MATRICES:
-        return _matrices_of_sheets({each: _matrices(source, sheets[each]) for each in (name, *others)})
+        return _matrices_of_sheets(
+            {each: _matrices(source, sheets[each]) for each in sheets if ranks[each] == HAS_MATRICES}
+        )
     matrices = _matrices(source, sheets[name])
     found = bundled(matrices) if matrices else table_of_cells(source, _without_empty_columns(sheets[name]))
     return replace(found, findings=sheet_findings(name, [*others, *unread], "sheet"))

@@ -33,14 +33,17 @@ def _predictions(source: Source) -> Table:
     bad_rows = BadRows(source.options)
 
     def rows() -> Iterator[list[str]]:
-        inside = False
+        inside, split = False, ""
         for number, line in enumerate(source.lines(), 1):
-            if _HEADER.match(line) or line.startswith("==="):
-                inside = not line.startswith("===")
+            if line.startswith("==="):
+                inside, split = False, line.strip("= \r\n").removeprefix("Predictions ").removeprefix("on ")
+            elif _HEADER.match(line):
+                inside = True
             elif inside and (found := _PREDICTION.match(line.rstrip())):
-                yield list(found.groups(""))
+                yield [*found.groups(""), split]
             elif inside and line.strip():
                 bad_rows.add(number, "is not a line of Weka's predictions")
 
-    table = Table.of_rows(source.workspace, ["inst#", "actual", "predicted", "error", "prediction"], rows())
+    columns = ["inst#", "actual", "predicted", "error", "prediction", "split"]
+    table = Table.of_rows(source.workspace, columns, rows())
     return replace(table, findings=bad_rows.findings())
