@@ -31,10 +31,10 @@ def joined_batches(actual: Any, **others: Any) -> list[Any]:
 
 def _batches(role: str, given: Any) -> list[Any]:
     """The arrays in a list, if they hold numbers and differ only in their length. Otherwise empty."""
-    if not isinstance(given, list | tuple) or not all(is_array(each) and each.ndim for each in given):
+    if not (isinstance(given, list | tuple) and given and all(map(is_array, given)) and readable(role, given[0]).ndim):
         return []
     arrays = [readable(role, each) for each in given]
-    are_alike = len({array.shape[1:] for array in arrays}) == 1
+    are_alike = len({(array.ndim, array.shape[1:]) for array in arrays}) == 1
     return arrays if are_alike and all(array.dtype.kind in "biuf" for array in arrays) else []
 
 
