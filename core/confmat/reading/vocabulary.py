@@ -73,6 +73,9 @@ class Word(StrEnum):
     STEP = "epoch step checkpoint ckpt iteration iter round"
     REPEAT = "seed repeat repetition rep trial"
     FOLD = "fold folds kfold cv resample"
+    EARLIER = "current previous prev prior"
+    TRAINING = "train training"
+    HELD_OUT = "test val"
     SPLIT = "split set subset partition phase stage dataset"
 
     @property
@@ -107,7 +110,7 @@ _ID_ALONE = {
 _COUNT_ALONE = {*"nrows numrows rowcount rows len size f0 count1 countstar".split()}
 _METRICS = {*"precision recall f1 f1score fscore accuracy support auc rocauc sensitivity specificity mcc kappa".split()}
 _NO_SCORES = {*"pvalue pval f1score zscore truescore actualscore goldscore".split()}
-_HELD_OUT = {*"ytest yval testy testvalue testvalues".split()}
+_HELD_OUT_TRUTHS = {*"ytest yval testy testvalue testvalues".split()}
 _OUTCOMES = {"truepositive": "tp", "falsenegative": "fn", "falsepositive": "fp", "truenegative": "tn"}
 
 # Chinese, Japanese and Korean leave no space after a word.
@@ -190,7 +193,7 @@ def truth_strength(name: str) -> Truth:
 
 def _plain_strength(name: Name) -> Truth:
     is_right_answer = len(name.words) > 1 and name.words[0] in ("correct", "right")
-    if is_right_answer or "".join(name.words) in _HELD_OUT:
+    if is_right_answer or "".join(name.words) in _HELD_OUT_TRUTHS:
         return Truth.SAID
     if name.has(Word.LABEL):
         return Truth.LABEL

@@ -168,6 +168,10 @@ CLEAR = """
     label:T n_predictions:flag has_prediction:flag2 prediction_changed:flag pred:P
     label:T pred_std:share pred_lower:N pred_mean:S
     actual_result:T predicted_binary:P
+    train_label:flag train_pred:flag2 test_label:T test_pred:P
+    y_train:flag y_train_pred:flag2 y_test:T y_test_pred:P
+    train_true:flag train_pred:flag2 test_true:T test_pred:P
+    train_label:T train_pred:P
     fraud_label:T age:age pred:P
     prompt:text output_1:text expected:t response:prose
 """.strip().splitlines()
@@ -205,6 +209,9 @@ UNCLEAR = """
     business_class:flag satisfied:T pred:P
     manual_review:flag prediction:P
     has_reference:flag pred:P
+    val_label:flag val_pred:flag2 test_label:T test_pred:P
+    x:age y:small prediction:pi
+    current_tier:t predicted_tier:p
     gold_member:flag churn_pred:P
     output:t other:q prediction:p
 """.strip().splitlines()
@@ -495,6 +502,11 @@ def test_models_keep_the_files_order_however_well_each_does(form, models, classe
     names = [form.format(model) for model in models]
     answers = dict(zip(names, chance.sample([perfect, poor, hopeless], 3), strict=True))
     assert model_names(answers | {"true_sign": truth}) == names
+
+
+def test_a_splits_truth_takes_that_splits_predictions():
+    frame = pd.DataFrame(columns_of("val_label:flag val_pred:flag2 test_label:T test_pred:P"))
+    assert evaluate(frame, actual="test_label").dataset.columns["predicted"] == "test_pred"
 
 
 def test_a_useless_first_model_stays_first():

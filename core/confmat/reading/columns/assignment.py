@@ -164,7 +164,12 @@ def _stands_like_a_truth(pair: Pair) -> bool:
     truth = pair.truth
     is_last = truth.next_name == pair.answer.name or vocabulary.names_output(truth.next_name)
     has_features = any(each is not truth and not each.may_be_output for each in pair.among.cases)
-    return is_last and not pair.is_copy and truth.goes_with(pair.answer, 0.5 if has_features else 0)
+    return (
+        is_last
+        and len(truth.labels) == 2
+        and not pair.is_copy
+        and truth.goes_with(pair.answer, 0.5 if has_features else 0)
+    )
 
 
 def _is_a_rival(other: Assignment, leader: Assignment) -> bool:

@@ -128,6 +128,11 @@ def _is_hinted(pair: Pair) -> bool:
     return not (is_feature or truth.is_outcome)
 
 
+def _is_named_like_a_feature(pair: Pair) -> bool:
+    name = pair.truth.parsed
+    return not pair.truth.strength and (name.is_only(Word.FEATURE) or name.has(Word.EARLIER))
+
+
 def _is_known_by_its_classes(pair: Pair) -> bool:
     """Whether a truth with no telling name holds the output's classes, which are more than a yes and a no."""
     truth, answer = pair.truth, pair.answer
@@ -140,8 +145,8 @@ def _is_known_by_its_classes(pair: Pair) -> bool:
 
 
 def _is_unconnected(pair: Pair) -> bool:
-    """Whether a weakly named truth lacks the output's classes. A ticket has a class too, so that name is weak."""
-    is_weak = pair.truth.strength <= Truth.HINTED or (pair.truth.parsed.words == ("class",) and pair.overlap)
+    """Whether a weakly named truth lacks the output's classes. A ticket has a class too, and a point has a y."""
+    is_weak = pair.truth.strength <= Truth.HINTED or (pair.truth.parsed.words in (("class",), ("y",)) and pair.overlap)
     return bool(is_weak) and not (pair.among.unnamed or pair.is_named_after or pair.fits)
 
 
@@ -249,10 +254,11 @@ _FOR_THE_TRUTH: _Rows = (
     (-4, "it lacks the model's classes", _is_unconnected),
     (-4, "the answer repeats it", lambda p: (p.among.joined or _is_known_by_its_classes(p)) and p.is_copy),
     (-5, "it is named like an answer", _truth_is_an_answer),
-    (-6, "it is named like a feature", lambda p: not p.truth.strength and p.truth.parsed.is_only(Word.FEATURE)),
+    (-6, "it is named like a feature", _is_named_like_a_feature),
     (-6, "the output is about something else", _is_about_something_else),
     (-6, "it has too many values", _is_too_varied),
     (-6, "it says which predictions were right", _truth_is_marks),
+    (-7, "it is of the training rows", lambda p: p.truth.parsed.has(Word.TRAINING)),
     (-8, "it is an id, a count or a fold", lambda p: _is_bookkeeping(p.truth, p)),
     (-12, "the score gives it", _truth_is_a_decision),
 )
@@ -268,6 +274,7 @@ _FOR_THE_ANSWER: _Rows = (
     (1, "its name says no more", lambda p: p.answer.parsed.is_only(Word.PREDICTION)),
     (2, "it was parsed out of the answer", lambda p: p.is_about(Word.PARSED)),
     (-2, "it may be a feature", lambda p: p.scores and may_be_a_feature(p.scores.stem) and not p.answer.is_share),
+    (-4, "it is of other rows", lambda p: p.truth.parsed.has(Word.HELD_OUT) and p.is_about(Word.HELD_OUT)),
     (-2, "it is the raw answer", lambda p: p.is_about(Word.RAW)),
     (-2, "it is a rounded score", lambda p: not p.scores and p.answer.is_prediction and p.is_about(Word.SCORE)),
     (-4, "it may describe the prediction", _describes_it),

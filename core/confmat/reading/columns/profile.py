@@ -17,11 +17,10 @@ from confmat.reading.table.table import Table
 from confmat.reading.values import as_number, is_fraction, looks_missing, match_key
 from confmat.reading.vocabulary import Truth, Word
 
-_VALUES_READ_AS_NUMBERS = 200
+_FEW_VALUES = 40
 ENOUGH_ROWS = 20
 """In fewer rows, two columns may be alike by chance."""
 _MOST_COLUMNS_SEARCHED = 100
-_LISTS_READ = 50
 _MEMBER = re.compile(r"""[\d.]+(?= )|[^\s|,;\[\]{}"'][^|,;\[\]{}"']*""")  # NumPy parts numbers by spaces.
 _FLAGS = frozenset({"0", "1", "yes", "no", "y", "n", "t", "f", "+", "na"})
 
@@ -75,8 +74,8 @@ class Column:
     @cached_property
     def filled(self) -> list[str]:
         """Some of the values that are not missing, from all over the sample."""
-        values = list(filter(str.strip, self.values))
-        return [value for value in values[:: 1 + len(values) // _VALUES_READ_AS_NUMBERS] if not looks_missing(value)]
+        present = (value for value in self.values[:: 1 + len(self.values) // _FEW_VALUES] if _is_present(value))
+        return list(present) or list(filter(_is_present, self.values))
 
     @cached_property
     def keys(self) -> list[str]:
@@ -104,7 +103,7 @@ class Column:
         """The filled values as numbers, or nothing where words are more than a stray few."""
         if self._stored_numbers is not None:
             known = self.floats[~np.isnan(self.floats)]
-            return list(known[:: 1 + len(known) // _VALUES_READ_AS_NUMBERS].tolist())
+            return list(known[:: 1 + len(known) // _FEW_VALUES].tolist())
         numbers = [number for number in map(as_number, self.filled) if number is not None]
         return numbers if len(numbers) >= 0.6 * len(self.filled) else []
 
@@ -130,12 +129,9 @@ class Column:
         fraction = f"SELECT 1 FROM {table.sql} WHERE isfinite({number}) AND {number} % 1 <> 0 LIMIT 1"
         return bool(table.workspace.rows(fraction))
 
-    @cached_property
+    @property
     def is_share(self) -> bool:
-        return self._lies_within(0, 1)
-
-    def _lies_within(self, low: float, high: float) -> bool:
-        return bool(self.numbers) and not ((self.floats < low) | (self.floats > high)).any()
+        return bool(self.numbers) and 0 <= min(self.numbers) <= max(self.numbers) <= 1
 
     @property
     def unique(self) -> bool:
@@ -170,7 +166,7 @@ class Column:
     @cached_property
     def members(self) -> set[str]:
         """The labels within its first lists or joined values. Empty for a column that has none."""
-        text = ",".join(self.keys[:_LISTS_READ])
+        text = ",".join(self.keys[:_FEW_VALUES])
         return set(_MEMBER.findall(text)) if re.search(r"[|;\[{]", text) else set()
 
     @cached_property
@@ -180,7 +176,7 @@ class Column:
     def overlap(self, truth: Column) -> float:
         """The share of this column's answers that are among the truth's labels, in whichever row."""
         if truth.members:
-            keys = self.keys[:_LISTS_READ]
+            keys = self.keys[:_FEW_VALUES]
             return sum(not truth.members.isdisjoint(_MEMBER.findall(key)) for key in keys) / len(keys)
         # Where few rows have a truth, the sample may hold none of them.
         known = self.labels & (truth.labels if truth.filled else truth.classes)
@@ -204,7 +200,7 @@ class Column:
 
     def is_confidence_of(self, labels: Column) -> bool:
         """Whether it is never below 1/k, as the likeliest of k classes is. One class's score comes near 0."""
-        return self._lies_within(1 / max(2, len(labels.labels)), 1)
+        return self.is_share and not (self.floats < 1 / max(2, len(labels.labels))).any()
 
     def is_decided_by(self, score: Column) -> bool:
         """Whether a threshold on the score gives this column, or it is a "label" with its confidence after it."""
@@ -225,10 +221,14 @@ class Column:
     def goes_with(self, other: Column, least: float = 0) -> bool:
         """Whether a score or two classes correlate with these two classes beyond chance, in either direction."""
         first = min(self.labels, default="")
-        values = [as_number(key) or 0 if other.fractional else key == first for key in other.keys]
+        values = np.nan_to_num(other.floats) if other.fractional else np.array([key == first for key in other.keys])
         with np.errstate(all="ignore"):  # A column with a single value gives NaN, which passes no test.
             correlation = np.corrcoef([key == first for key in self.keys], values)[0, 1]
         return bool(abs(correlation) >= max(least, 2 / len(values) ** 0.5))
+
+
+def _is_present(value: str) -> bool:
+    return bool(value.strip()) and not looks_missing(value)
 
 
 def names_of(columns: Iterable[Column]) -> list[str]:

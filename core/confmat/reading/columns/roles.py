@@ -12,6 +12,7 @@ from confmat.reading.columns.clues import ACTUAL, FIT, PREDICTED, Pair
 from confmat.reading.columns.clues import ASKED as ASKED
 from confmat.reading.columns.layouts import Layout
 from confmat.reading.columns.marks import Marks
+from confmat.reading.columns.profile import Column
 from confmat.reading.columns.score_columns import ScoreColumns
 from confmat.reading.columns.unclear import Suggestion
 from confmat.reading.columns.weights import find_weight
@@ -83,18 +84,17 @@ def assign_roles(
     leader, truth = ranked[0], ranked[0].best.truth.name
     models = tuple(_model(pair, leader) for pair in leader.models)
     used = Roles(truth, models, None, None).used
-    ids = [column for column in among.columns if column.name not in used and column.is_id]
-    key = max(ids, key=lambda column: (len(column.distinct), not column.is_index), default=None)
+    key = _key([column for column in among.columns if column.name not in used and column.is_id])
     weight = find_weight(table, options, among.columns, used)
     marks = tuple(each for each in among.marks.values() if each.column not in used)
     suggestions = tuple(suggest(ranked, first=leader.models[0]))
     assumed, guessed = leader.is_assumed, leader.is_guessed
-    roles = Roles(truth, models, weight, key.name if key else None, assumed, marks, layout, suggestions, guessed)
-    return replace(roles, score_sets=_score_sets(leader))
+    sets = tuple(pair.scores for pair in leader.scores if pair.scores and pair.scores.classes)
+    return Roles(truth, models, weight, key, assumed, marks, layout, suggestions, guessed, sets)
 
 
-def _score_sets(leader: Assignment) -> tuple[ScoreColumns, ...]:
-    return tuple(pair.scores for pair in leader.scores if pair.scores and pair.scores.classes)
+def _key(ids: Sequence[Column]) -> str | None:
+    return max(ids, key=lambda column: (len(column.distinct), not column.is_index)).name if ids else None
 
 
 def _refuse_continuous(pair: Pair) -> None:

@@ -60,7 +60,7 @@ def _could_count(column: Column) -> bool:
 def _could_be_cells(column: Column) -> bool:
     """Whether it may hold a matrix's cells, as a melted "value" or a GROUP BY's "proportion" does."""
     if column.parsed.has(Word.SHARE) or column.name == "%":
-        return column.fractional or abs(sum(column.numbers) - 100) < 5
+        return column.fractional or abs(sum(filter(None, map(as_count, column.values))) - 100) < 5
     return vocabulary.squashed(column.name) in ("value", "values") and bool(column.numbers)
 
 
