@@ -9,7 +9,7 @@ from confmat.analysis.findings import findings_of
 from confmat.analysis.rows import RowSet
 from confmat.positive import conventional_positive
 from confmat.reading.labels.spellings import settle_labels
-from confmat.reading.labels.unwrapping import bare_answer
+from confmat.reading.labels.unwrapping import unwrappings
 from confmat.reading.options import ReadOptions
 from confmat.reading.table.pair_counts import PairCounts
 from tests.core.reading.cases import cells, cells_of, finding_ids
@@ -211,4 +211,4 @@ def test_a_long_name_is_not_taken_for_prose():
 
 @pytest.mark.parametrize("answer", ["B\n------", "B\r\n===", "---\nB", "---\nB\n\n---"])
 def test_a_rule_beside_the_answer_is_wrapping(answer):
-    assert bare_answer(answer) == "B"
+    assert list(unwrappings(answer))[-1] == "B"

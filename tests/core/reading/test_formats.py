@@ -85,6 +85,14 @@ JSON = {
         "Text: so - so - Predicted: A- - True:  A-\nText: fine -> Predicted: - -> True: B\n", "A->A- B>-"
     ),
     "a log below a title": case("Run 7\n\nActual: a, Predicted: b\nActual: b, Predicted: b\n", "a>b b>b"),
+    "a log that is being written": case(
+        "True: cat, Pred: cat\nTrue: dog, Pred: dog\nTrue: dog, Pred: d", "cat>cat dog>dog", watch=True
+    ),
+    "ARFF that is being written": case(
+        "@relation r\n@attribute actual string\n@attribute pred string\n@data\ncat,cat\ndog,dog\ndog,d",
+        "cat>cat dog>dog",
+        watch=True,
+    ),
     "lines of batches": case(
         lines([{"labels": [1, 1, 2], "preds": [1, 1, 0]}, {"labels": [1, 0], "preds": [0, 0]}]), "1>1:2 2>0 1>0 0>0"
     ),

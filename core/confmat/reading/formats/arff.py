@@ -20,6 +20,7 @@ _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 
 
 def read(source: Source) -> Table:
+    source = source.as_utf8()
     statements = _statements(source)
     names, defaults = _attributes(statements)
     has_weights = any(_WEIGHT.search(line) for _, line in _data_with_braces(source))

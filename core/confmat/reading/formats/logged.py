@@ -33,7 +33,7 @@ def _has_header(titles: list[str]) -> bool:
 
 
 def read(source: Source) -> Table:
-    bad_rows = BadRows(source.options)
+    source, bad_rows = source.as_utf8(), BadRows(source.options)
     first, keys = next((at, keys) for at, keys in enumerate(map(_KEY.findall, source.lines())) if not _is_title(keys))
 
     def rows() -> Iterator[list[str]]:

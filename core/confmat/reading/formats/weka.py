@@ -18,7 +18,7 @@ _MATRIX_ROW = re.compile(r"(?m)^([ \d.]+)\| +[a-z]+ = (.*?)\s*$")
 
 def read(source: Source) -> Table | CountedMatrix:
     if any(map(_HEADER.match, source.head())):
-        return _predictions(source)
+        return _predictions(source.as_utf8())
     candidates = []
     prose, *matrices = source.read_text().split("<-- classified as")
     for text in matrices:

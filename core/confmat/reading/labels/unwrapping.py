@@ -56,11 +56,6 @@ def unwrappings(answer: str, classes: Collection[str] = ()) -> Iterator[str]:
         text = (_without_layer(text, classes) or "").strip()
 
 
-def bare_answer(answer: str) -> str:
-    """The answer with all of its wrapping off, for when the classes are not known yet."""
-    return [answer, *unwrappings(answer)][-1]
-
-
 def without_reasoning(answer: str) -> str:
     """What follows the <think> block that a reasoning model starts with."""
     found = _REASONING.match(answer)
