@@ -181,11 +181,10 @@ def test_stacked_models_of_different_cases_are_named(opened):
         UNEQUAL,
         UNEQUAL.rename(columns={"model": "tag"}),
         stack(run(0, None, tag="a"), run(9, None, tag="b").drop(5)),
-        stack(*(run(0, None, tag=tag).sort_values("actual") for tag in "ab")),
         stack(run(0, model="svm"), run(9, first=20, model="knn")[:30]).sort_values("id"),
         stack(run(0, split=0), run(9, first=50, split=1)),
     ],
-    ids=["named", "stopped early", "a case is missing", "sorted by class", "some of the same ids", "numbered splits"],
+    ids=["named", "stopped early", "a case is missing", "some of the same ids", "numbered splits"],
 )
 def test_a_gate_does_not_pass_on_what_may_be_several_runs(frame):
     column = frame.columns[-1]
@@ -202,6 +201,8 @@ def test_other_cases_under_a_feature_are_no_possible_runs():
         truths = draw.choices(["yes", "no"], [1, draw.choice([1, 4])], k=301)
         frame = pd.DataFrame({"town": ["Ayr"] * 160 + ["Bray"] * 141, "actual": truths, "predicted": truths})
         assert "possible-runs" not in finding_ids(evaluate(frame))
+    by_design = stack(*(run(0, None, town=town).sort_values("actual") for town in ("Ayr", "Bray")))
+    assert "possible-runs" not in finding_ids(evaluate(by_design))
 
 
 @pytest.mark.parametrize(

@@ -144,21 +144,13 @@ def _has_a_few_labelled_parts(table: Table, roles: Roles, name: str) -> bool:
 
 
 def _may_repeat_cases(table: Table, roles: Roles, tally: PairCounts, name: str) -> bool:
-    """Whether each value starts with the same truths, or has the same uneven counts of them."""
-    # An audit may well sample each sex or race to the same design.
-    is_of_people = vocabulary.parse(name).has(Word.FEATURE) or _are_people(tally.repeating)
-    if is_of_people or not holds_names(table, roles, name):
+    """Whether each value starts with the same truths. The same counts say too little: a study may be designed so."""
+    if _are_people(tally.repeating) or not holds_names(table, roles, name):
         return False
     truths = truths_of_runs(table, roles, [name], f"{table.text(roles.actual)} <> ''")
-    shortest = min((each.size for each in truths), default=0)
-    if len(truths) < 2 or shortest < _FEWEST_ROWS_OF_AN_UNNAMED_RUN:
+    if len(truths) < 2 or truths[-1].size < _FEWEST_ROWS_OF_AN_UNNAMED_RUN:
         return False
-    if are_in_one_order(truths, shortest // _TRUTHS_FOR_EACH_GAP):
-        return True
-    sizes = [size for truth, size in tally.actual_sizes().items() if truth]
-    # Two groups of two classes often have the same counts by chance, and balanced ones have them by design.
-    is_telling = (len(sizes) - 1) * (len(truths) - 1) > 2 or all(each.first == truths[0].first for each in truths)
-    return is_telling and len(set(sizes)) > 1 and len({each.checksum for each in truths}) == 1
+    return are_in_one_order(truths, truths[-1].size // _TRUTHS_FOR_EACH_GAP)
 
 
 def _kind_of(name: str, values: Sequence[str]) -> RunKind | None:

@@ -19,8 +19,6 @@ class RunTruths(NamedTuple):
 
     size: int
     first: list[str]
-    checksum: int
-    """The same for any order of the same labels."""
 
 
 def value_key(text: str) -> str:
@@ -34,10 +32,10 @@ def value_key_sql(text: str) -> str:
 
 
 def truths_of_runs(table: Table, roles: Roles, names: Sequence[str], condition: str) -> list[RunTruths]:
-    """From the rows of a materialized table that meet a condition. Strays are left out."""
+    """From the rows of a materialized table that meet a condition, the largest run first, without strays."""
     truth, run = value_key_sql(table.text(roles.actual)), ", ".join(value_key_sql(table.text(name)) for name in names)
     rows = table.workspace.rows(
-        f"SELECT [{run}]::VARCHAR, count(*), min_by({truth}, {ROW}, {_TRUTHS_COMPARED}), sum(hash({truth}))"
+        f"SELECT [{run}]::VARCHAR, count(*), min_by({truth}, {ROW}, {_TRUTHS_COMPARED})"
         f" FROM {table.sql} WHERE {condition} GROUP BY ALL ORDER BY 2 DESC, 1 LIMIT {MOST_UNNAMED_RUNS}"
     )
     strays = stray_values({key: size for key, size, *_ in rows})
