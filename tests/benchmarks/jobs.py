@@ -222,15 +222,15 @@ def of_options(files):
 
 
 def of_keys(files):
-    """The same jobs in the app: from the last key to the last byte that it brings, once the file is open."""
+    """The same jobs in the app: from the last key until its answer shows, once the file is open and the app idle."""
     folder = files.folder
     visits, scored = _visits(folder / "visits.csv"), files.make(1_000_000, 2, scores=True)
     yield header("What", "Measured")
     for name, path, before, key, expected in (
         ("Compare, 20 runs of 200,000 rows", _checkpoints(folder / "checkpoints"), [], "5", "paired by id"),
-        ("Compare, 2 models with scores", _two_models(folder / "two.csv"), [], "5", "Verdict"),
+        ("Compare, 2 models with scores", _two_models(folder / "two.csv"), [], "5", "Cases fixed"),
         ("Slices", visits, [], "4", "region_6"),
-        ("Slices by a date", visits, ["4", "/", "day"], "\r", "2026-03"),
+        ("Slices by a date", visits, ["4", "/", "day"], "\r", "2026-12 "),
         ("Slices, crossed", visits, ["4", "+", "device"], "\r", "× device_"),
         ("a filter", visits, ["f", "age > 30"], "\r", "where age"),
         ("the best threshold", scored, ["3", "b"], "\r", "Cross-validated"),
@@ -241,8 +241,8 @@ def of_keys(files):
             for keys in before:
                 terminal.send(keys)
                 until_idle(terminal)
+            assert expected not in terminal.text
             start = time.perf_counter()
             terminal.send(key)
             terminal.wait_for(expected)
-            until_idle(terminal)
             yield row(name, f"{terminal.last_byte_at - start:.2f} s")
