@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from confmat.errors import InputError
-from confmat.reading.columns.roles import ASKED, Model, Roles
+from confmat.reading.columns.clues import ASKED
+from confmat.reading.columns.roles import Model, Roles
 from confmat.reading.columns.score_columns import ScoreColumns
 from confmat.reading.dataset.counting import count_model
 from confmat.reading.dataset.dataset import Dataset, LoadedTable

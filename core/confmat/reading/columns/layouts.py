@@ -1,7 +1,5 @@
 """Files as well-known tools write them. A new tool needs one entry in LAYOUTS, and one test."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from confmat.reading.columns.profile import Column

@@ -9,7 +9,6 @@ from confmat.reading import vocabulary
 from confmat.reading.columns.assignment import Assignment, check_clear_lead, ranked_assignments, suggest
 from confmat.reading.columns.candidates import Candidates
 from confmat.reading.columns.clues import ACTUAL, FIT, PREDICTED, Pair
-from confmat.reading.columns.clues import ASKED as ASKED
 from confmat.reading.columns.layouts import Layout
 from confmat.reading.columns.marks import Marks
 from confmat.reading.columns.profile import Column

@@ -1,7 +1,5 @@
 """The refusal to guess which column is which."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

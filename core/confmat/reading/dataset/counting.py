@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from confmat.errors import InputError, Option
 from confmat.matrix import MAX_COUNT, ConfusionMatrix
 from confmat.reading import vocabulary
-from confmat.reading.columns.roles import ASKED, Model
+from confmat.reading.columns.clues import ASKED
+from confmat.reading.columns.roles import Model
 from confmat.reading.crosstab.counted import CountedMatrix
 from confmat.reading.dataset.checks import (
     check_are_counts,
