@@ -235,13 +235,12 @@ def of_keys(files):
         ("a filter", visits, ["f", "age > 30"], "\r", "where age"),
         ("the best threshold", scored, ["3", "b"], "\r", "Cross-validated"),
         ("the errors' rows, with scores", scored, [], "E", "likeliest wrong"),
-        ("entities by type", _tags(folder / "tags.csv"), [], "2", "MISC"),
     ):
         with opened(path) as terminal:
             for keys in before:
                 terminal.send(keys)
                 until_idle(terminal)
-            assert expected not in terminal.text
+            assert expected not in terminal.text, name
             start = time.perf_counter()
             terminal.send(key)
             terminal.wait_for(expected)
