@@ -79,7 +79,7 @@ class Outcomes(Frozen):
 
     def of(self, index: int) -> Outcomes:
         """The counts of one class, where these are arrays by class."""
-        return self.map(lambda counts: float(counts[index]))
+        return Outcomes(*(float(each[index] if isinstance(each, np.ndarray) else each) for each in astuple(self)))
 
 
 class Tally(Frozen, eq=False):

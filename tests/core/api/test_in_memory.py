@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from hypothesis import strategies as st
 from confmat import InputError, evaluate
 from confmat.reading.table import workspace
 from confmat.reading.table.frames import table_of_columns
+from confmat.reading.table.source import Source
 from confmat.reading.table.workspace import Workspace
 from confmat.structs import replace
 from tests.core.report.running import cells
@@ -70,6 +72,27 @@ def test_arrays_a_frame_and_its_file_agree(tmp_path_factory, columns):
     assert outcome(lambda: evaluate(**columns)) == expected
     assert outcome(lambda: evaluate(frame, **named)) == expected
     assert outcome(lambda: evaluate(frame.assign(site="north"), **named)) == expected
+    guessed = outcome(lambda: evaluate(path))
+    assert outcome(lambda: evaluate(frame.assign(site="north"))) == guessed
+    with patch.object(Source, "is_tiny", False):
+        assert outcome(lambda: evaluate(path)) == guessed
+
+
+@settings(max_examples=10)
+@given(st.integers(0, 999), st.sampled_from([2, 3, 30]), st.booleans(), st.sampled_from([np.float32, np.float64]))
+def test_an_array_of_scores_agrees_with_its_columns(tmp_path_factory, seed, classes, as_logits, kind):
+    random = np.random.default_rng(seed)
+    truth, shares = random.permutation(90) % classes, random.dirichlet(np.ones(classes), 90)
+    scores = (np.log(shares) + 1 if as_logits else shares).astype(kind)
+    scores[0, 0] = np.nan
+    frame, path = pd.DataFrame(scores).add_prefix("score_").assign(actual=truth), tmp_path_factory.mktemp("k") / "a.csv"
+    frame.to_csv(path, index=False)
+    expected, *others = (
+        [each.matrix, *map(each.value, METRICS)] for each in (evaluate(path), evaluate(frame), evaluate(truth, scores))
+    )
+    for matrix, *numbers in others:
+        assert matrix == expected[0]
+        assert numbers == pytest.approx(expected[1:], rel=1e-6)
 
 
 @settings(max_examples=25)

@@ -7,7 +7,7 @@ from abc import abstractmethod
 from typing import ClassVar
 
 from confmat.matrix import Floats, Indexes
-from confmat.metrics.arithmetic import Numbers
+from confmat.metrics.arithmetic import Numbers, cached_on_owner
 from confmat.metrics.evidence import Evidence
 from confmat.metrics.outcomes import Outcomes
 from confmat.structs import Frozen, force_setattr
@@ -109,10 +109,16 @@ def _obstacle(metric: Metric, evidence: Evidence) -> str | None:
     return metric.lacks(evidence) or (None if evidence.matrix.n else "There are no cases.")
 
 
+@cached_on_owner
+def computed(evidence: Evidence, metric: Metric) -> float:
+    """The bare value, which its interval asks for several times."""
+    return metric.compute(evidence)
+
+
 def measure(metric: Metric, evidence: Evidence) -> Measurement:
     if obstacle := _obstacle(metric, evidence):
         return Measurement(metric, None, obstacle)
-    value = _finite(metric, metric.compute(evidence))
+    value = _finite(metric, computed(evidence, metric))
     if value is None:
         return Measurement(metric, None, metric.why_undefined(evidence))
     return Measurement(metric, value, note=metric.note(evidence))

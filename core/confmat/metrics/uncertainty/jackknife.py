@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from confmat.matrix import Floats, Indexes
-from confmat.metrics.arithmetic import Numbers, cached_on_owner, ratio
+from confmat.metrics.arithmetic import Numbers, ratio
 from confmat.metrics.bounds import SURPRISE, Interval, Z
-from confmat.metrics.definitions.metric import Metric
+from confmat.metrics.definitions.metric import Metric, computed
 from confmat.metrics.design import Design
 from confmat.metrics.evidence import Evidence
 from confmat.metrics.uncertainty.effective import typical_weights
@@ -40,14 +40,9 @@ def changes(metric: Metric, evidence: Evidence, rows: Indexes, columns: Indexes,
     values = metric.with_added_rows(evidence, rows, columns, added)
     if values is None:
         return None
-    moves = values - _value(evidence, metric)
+    moves = values - computed(evidence, metric)
     moves[~np.isfinite(moves)] = 0.0
     return moves
-
-
-@cached_on_owner
-def _value(evidence: Evidence, metric: Metric) -> float:
-    return metric.compute(evidence)
 
 
 def _changes_by_own_amounts(
