@@ -90,7 +90,7 @@ class Gathered(Struct):
         if values.ndim > 2 or len(classes) != values.shape[1]:
             raise InputError(f"{role} has the shape {values.shape}. It needs a column for each class in labels=.")
         if values.dtype.kind in "biuf" and stays_whole(role, len(classes), ()):
-            return (self._add(role, ScoreArray(values, classes)),)
+            return (self._add(role, ScoreArray.copy_of(values, classes)),)
         return tuple(self._add(f"score_{name}", column) for name, column in zip(classes, values.T, strict=True))
 
     def check_numbered(self, truth: str, scores: tuple[str, ...]) -> None:
@@ -190,7 +190,7 @@ def _one_value_a_row(name: str, values: Any) -> Any:
     if not isinstance(values, np.ndarray) or values.ndim < 2:
         return values
     if vocabulary.names_output(name) and _holds_fractions(values) and stays_whole(name, values.shape[1], ()):
-        return ScoreArray(values)
+        return ScoreArray.copy_of(values)
     return values.tolist() if values.ndim == 2 else [f"array of shape {values.shape[1:]}"] * len(values)
 
 

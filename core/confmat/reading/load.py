@@ -43,9 +43,17 @@ def load_file(name: str, options: ReadOptions, piped: Path | None = None) -> Dat
         if isinstance(found, CountedMatrix):
             return count_matrix(title_of(name), found, options, names)
         is_kept = options.watch or file.size < source.KEEP_BELOW_BYTES or _holds_steps(name)
-        return load_table(title_of(name), found.materialize() if is_kept else found, options, check_unchanged)
+        return load_table(title_of(name), _materialized(found, options) if is_kept else found, options, check_unchanged)
 
     return file.read(count)
+
+
+def _materialized(table: Table, options: ReadOptions) -> Table:
+    if table.size is not None or table.widened or not any(kind.endswith("]") for kind in table.types.values()):
+        return table.materialize()
+    from confmat.reading.dataset.class_scores import materialized_with_arrays
+
+    return materialized_with_arrays(table, options)
 
 
 def _holds_steps(name: str) -> bool:
@@ -65,7 +73,11 @@ def _load_two_files(name: str, truth: str, options: ReadOptions, piped: Path | N
         raise InputError("Standard input can hold the predictions or the truth, not both.")
     workspace = Workspace()
     predictions, truths = (InputFile(path, workspace, options, piped) for path in (name, truth))
-    sides = [side.read(as_side, one_side=True) for side in (truths, predictions)]
+
+    def read_side(found: Table | CountedMatrix) -> Table:
+        return as_side(_materialized(found, options) if isinstance(found, Table) else found)
+
+    sides = [side.read(read_side, one_side=True) for side in (truths, predictions)]
     with errors_about(f"{name} and {truth}"):
         joined = join(sides[0], sides[1], options)
         options = replace(options, actual=joined.actual)
@@ -97,7 +109,7 @@ def load_table(
         return count_model(LoadedTable(name, table, roles, options, names, check_unchanged), roles.models[0])
 
     if table.size is None and starts_and_ends_in_different_runs(table):
-        table = table.materialize()
+        table = _materialized(table, options)
     if table.size is None:
         for column in replace(options, on=None).named_columns:
             table.column(column)
@@ -107,7 +119,7 @@ def load_table(
             raise
         except InputError:
             # The top of a file may be unlike the rest, so nothing is refused on its word alone.
-            table = table.materialize()
+            table = _materialized(table, options)
     try:
         return count(table)
     except ColumnsUnclear:

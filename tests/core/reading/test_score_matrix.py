@@ -30,6 +30,7 @@ LOGITS = (_random.normal(size=(ROWS, CLASSES)) + 2 * np.eye(CLASSES)[TRUTH]).ast
 WEIGHTS = _random.integers(0, 4, ROWS) / 2
 SITE = _random.choice(["north", "south"], ROWS)
 HOLDERS = ["npz", "parquet", "jsonl", "csv", "array", "frame of lists", "frame of columns", "folder", "two files"]
+HOLDERS += ["lists and a truth"]
 
 
 @pytest.fixture(autouse=True)
@@ -62,6 +63,10 @@ def evaluated(holder, folder, scores=CHANCES, name="probs", **others):
         np.savez(folder / "scores.npz", id=shuffled, **{name: scores[shuffled]})
         frame.to_csv(folder / "truth.csv", index=False)
         return confmat.evaluate(folder / "scores.npz", truth=folder / "truth.csv", actual="label")
+    elif holder == "lists and a truth":
+        listed[["id", name]].sample(frac=1, random_state=0).to_parquet(folder / "scores.parquet", index=False)
+        frame.to_csv(folder / "truth.csv", index=False)
+        return confmat.evaluate(folder / "scores.parquet", truth=folder / "truth.csv", actual="label")
     elif holder == "array":
         return confmat.evaluate(frame, actual="label", score=scores)
     else:
@@ -222,3 +227,8 @@ def test_logits_beside_the_probabilities_leave_the_table_too(tmp_path):
     assert found.selection.table.columns == ("id", "label", "site", "pred")
     assert_as_scikit_learn(found.filter("logit_3 > 0"), CHANCES, LOGITS[:, 3] > 0)
     assert set(logits) < set(found.errors().columns)
+
+
+def test_a_truth_that_no_column_is_numbered_for_is_named(tmp_path):
+    with pytest.raises(confmat.InputError, match='No column has the number of "unsure"'):
+        evaluated("csv", tmp_path, label=["unsure", *TRUTH[1:]])

@@ -9,12 +9,14 @@ import numpy as np
 
 from confmat.metrics.arithmetic import as_doubles
 from confmat.reading.columns.score_columns import ScoreColumns
-from confmat.reading.columns.score_lists import numbers_sql
+from confmat.reading.columns.score_lists import long_score_lists, numbers_sql
 from confmat.reading.dataset.checks import NeedsWholeTable
+from confmat.reading.options import ReadOptions
 from confmat.reading.table.held import HeldColumn, Numbers, Places
-from confmat.reading.table.score_arrays import ArrayType, empty_scores
-from confmat.reading.table.sql import identifier
+from confmat.reading.table.score_arrays import ArrayType, ScoreArray, empty_scores, stays_whole
+from confmat.reading.table.sql import ROW, identifier
 from confmat.reading.table.table import Table
+from confmat.structs import replace
 
 _CELLS_IN_A_BATCH = 500_000
 
@@ -29,6 +31,25 @@ def read_class_scores(table: Table, scores: ScoreColumns, size: int) -> np.ndarr
     held = table.held.get(column)
     places = held.places if isinstance(held, Places) else _fetch(table, [kind.place_sql(column)], -1)[0]
     return table.workspace.score_arrays.rows(kind, places)
+
+
+def materialized_with_arrays(table: Table, options: ReadOptions) -> Table:
+    """The table materialized, with its long lists of scores read into arrays, which a copy or a join leaves alone."""
+    lists = {
+        name: classes
+        for name, classes in long_score_lists(table, options.score).items()
+        if table.types[name].endswith("]") and stays_whole(name, len(classes), options.named_columns)
+    }
+    if not lists:
+        return table.materialize()
+    narrow = table.selecting({name: "0" if name in lists else identifier(name) for name in table.columns}).materialize()
+    types, replaced = dict(narrow.types), []
+    for name, classes in lists.items():
+        values = _of_lists(table, name, len(classes), narrow.size or 0)
+        kind, places = table.workspace.score_arrays.add(ScoreArray(values, classes))
+        types[name] = kind.sql
+        replaced.append(f"({ROW} + {places[0]})::{kind.sql} AS {identifier(name)}")
+    return replace(narrow, sql=f"(SELECT * REPLACE ({', '.join(replaced)}) FROM {narrow.sql})", types=types)
 
 
 def _of_columns(table: Table, names: Sequence[str], size: int) -> np.ndarray:

@@ -308,6 +308,7 @@ def _per_class(
     if true_labels.isdisjoint(owners):
         if not found.asked and model.predicted is not None:
             return None
+        strays = sorted(true_labels.difference(found.classes))
         raise InputError(
             f"Nothing says which of {listed(spelling.labels)} each of the score columns {listed(found.names, 3)} is"
             " for. Give the classes in the columns' order with ",
@@ -315,6 +316,7 @@ def _per_class(
             " or ",
             Option("names"),
             ".",
+            f" No column has the number of {listed(strays, 3)}." if 0 < len(strays) < len(true_labels) else "",
         )
     scoring = _on_their_scale(found, scores, tuple(owners))
     if found.is_list and not found.asked and len(true_labels) <= 2 and _are_separate_shares(scoring):

@@ -34,7 +34,7 @@ def columns_of(name: str, array: Any) -> dict[str, Any]:
     if are_flags(array):
         return {name: array.argmax(axis=1) if (array.sum(axis=1) == 1).all() else flag_rows(array)}
     stem = name if vocabulary.names_score(name) or vocabulary.names_prediction(name) else f"{name}_score".lstrip("_")
-    return {stem: ScoreArray(array)}
+    return {stem: ScoreArray.copy_of(array)}
 
 
 def are_flags(array: Any) -> bool:

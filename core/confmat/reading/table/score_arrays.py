@@ -14,6 +14,7 @@ import numpy as np
 from confmat.matrix import Indexes
 from confmat.reading.table.limits import check_columns
 from confmat.reading.table.sql import identifier
+from confmat.structs import Frozen
 
 MOST_SCORES_AS_COLUMNS = 20
 """A few scores are best had as ordinary columns. A thousand columns would slow every query."""
@@ -21,15 +22,20 @@ _ROWS_COPIED_AT_ONCE = 64
 _TYPE = re.compile(r'UNION\("(§[\d,]+ scores \d+)" BIGINT\)')
 
 
-class ScoreArray:
-    def __init__(self, values: np.ndarray, classes: Sequence[str] = ()) -> None:
-        """The values are copied. Without `classes`, the columns are numbered from 0."""
-        self.classes = tuple(classes) or numbered(values.shape[1])
-        self.values = empty_scores(len(values), values.shape[1], values.dtype.kind == "f" and values.itemsize <= 4)
+class ScoreArray(Frozen, eq=False):
+    values: np.ndarray
+    """As `empty_scores` makes them."""
+    classes: tuple[str, ...]
+
+    @classmethod
+    def copy_of(cls, values: np.ndarray, classes: Sequence[str] = ()) -> ScoreArray:
+        """Without `classes`, the columns are numbered from 0."""
+        copy = empty_scores(len(values), values.shape[1], values.dtype.kind == "f" and values.itemsize <= 4)
         for start in range(0, len(values), _ROWS_COPIED_AT_ONCE):  # Several times quicker than all at once.
-            self.values[start : start + _ROWS_COPIED_AT_ONCE] = values[start : start + _ROWS_COPIED_AT_ONCE]
+            copy[start : start + _ROWS_COPIED_AT_ONCE] = values[start : start + _ROWS_COPIED_AT_ONCE]
         if (mask := getattr(values, "mask", None)) is not None:
-            self.values[mask] = np.nan
+            copy[mask] = np.nan
+        return cls(copy, tuple(classes) or numbered(values.shape[1]))
 
     def __len__(self) -> int:
         return len(self.values)
