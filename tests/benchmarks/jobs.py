@@ -159,6 +159,11 @@ def _tags(path):
     return _write({path: f"SELECT {columns} FROM range(1000000) AS t(i)"})
 
 
+def _features(path):
+    features = ", ".join(f"hash(i, {place}) % 10000 / 100 AS feature_{place}" for place in range(1000))
+    return _write({path: f"SELECT {features}, {_labels(10)} FROM range(2000) AS t(i)"})
+
+
 def inputs(files):
     folder = files.folder
     each_file = "for path in sorted(glob.glob(sys.argv[1] + '/*.csv')): report(read(path))"
@@ -178,6 +183,8 @@ def inputs(files):
         "xlsx, 50,000 rows", ["report", workbook], _PEER + "report(pd.read_excel(sys.argv[1], engine='calamine'))"
     )
     yield Job("BIO tags, 1,000,000 tokens", ["report", _tags(folder / "tags.csv")], _PEER + _ENTITIES)
+    features = _features(folder / "features.csv")
+    yield Job("1,000 feature columns, 2,000 rows", ["report", features], _PEER + "report(read())")
 
 
 def options(files):

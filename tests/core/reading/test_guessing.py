@@ -172,6 +172,7 @@ CLEAR = """
     y_train:flag y_train_pred:flag2 y_test:T y_test_pred:P
     train_true:flag train_pred:flag2 test_true:T test_pred:P
     train_label:T train_pred:P
+    gold:t response:q extracted:p
     fraud_label:T age:age pred:P
     prompt:text output_1:text expected:t response:prose
 """.strip().splitlines()
