@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from confmat_tui.app import ConfmatApp
 
 WAIT_BEFORE_A_LOADING_SCREEN = 0.2
+_SECONDS_TO_START_UP, _OBJECTS_BETWEEN_COLLECTIONS = 3, 5_000
 
 _piped_copies: list[Workspace] = []
 """Held until the process ends, as a pipe cannot be read twice."""
@@ -99,7 +100,10 @@ def run_app(
 
 
 async def _run_until_a_signal(app: ConfmatApp) -> None:
-    process.end_in_turn_on_signals(asyncio.get_running_loop(), app.restore_terminal)
+    loop = asyncio.get_running_loop()
+    process.end_in_turn_on_signals(loop, app.restore_terminal)
+    # Start-up collects very seldom. Textual's drawn lines are small cycles, which would pile up at that rate.
+    loop.call_later(_SECONDS_TO_START_UP, gc.set_threshold, _OBJECTS_BETWEEN_COLLECTIONS)
     await app.run_async()
 
 

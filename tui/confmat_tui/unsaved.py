@@ -13,7 +13,7 @@ from confmat.structs import replace
 from confmat_tui.explorer.state import Session
 from confmat_tui.explorer.stateful import CORRECTING
 from confmat_tui.loading import start_counting
-from confmat_tui.screens.saving import ask_where_to_save
+from confmat_tui.screens.saving import ask_where_to_save, name_after
 from confmat_tui.storage import remove_draft
 from confmat_tui.toolkit.choices import Choice, matching
 from confmat_tui.toolkit.messages import AskChoice
@@ -31,7 +31,8 @@ def save_corrections(shell: Shell, session: Session, then: Callable[[], object] 
         return then()
 
     assert shell.page is not None
-    ask_where_to_save(shell.page, state.results, state.request, "-corrections.csv", corrections.write_csv, saved)
+    name = name_after(state.results, "-corrections.csv")
+    ask_where_to_save(shell.page, name, state.inputs, corrections.write_csv, saved)
 
 
 def unless_work_is_lost(

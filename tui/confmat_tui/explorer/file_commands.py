@@ -9,7 +9,7 @@ from confmat.report import FORMATS, render
 from confmat_tui.explorer.messages import PushScreen
 from confmat_tui.explorer.stateful import Commands
 from confmat_tui.messages import Reload, SaveCorrections, Transpose
-from confmat_tui.screens.saving import ask_where_to_save, copy
+from confmat_tui.screens.saving import ask_where_to_save, copy, name_after
 from confmat_tui.toolkit.choices import Choice, matching
 from confmat_tui.toolkit.messages import AskChoice
 
@@ -63,10 +63,8 @@ class FileCommands(Commands):
         self.send(AskChoice("Export", matching(choices)))
 
     def _export(self, name: str) -> None:
-        report, ending = self._report(), f"-report{FORMATS[name]}"
-        ask_where_to_save(
-            self.owner, self.results, self.state.request, ending, lambda file: file.write(render(report, name))
-        )
+        report, suggestion = self._report(), name_after(self.results, f"-report{FORMATS[name]}")
+        ask_where_to_save(self.owner, suggestion, self.state.inputs, lambda file: file.write(render(report, name)))
 
     def _command_line(self) -> str:
         """The command that restores what is on show; empty where there is none."""

@@ -45,6 +45,11 @@ class ViewState(Frozen, eq=False):
     history: tuple[Step, ...] = ()
     """The latest last."""
 
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """The files that saving must never replace."""
+        return *self.request.inputs, *self.results.inputs
+
     def showing(self, results: Results, against: Results | None = None, undoable: bool = False) -> ViewState:
         """The state with other results on show, and their metrics beside those of `against`."""
         step = Step(self.results, self.request.options)

@@ -171,7 +171,7 @@ class AdviceScreen(Page):
     async def do_pin(self) -> None:
         metric, state, shell = self.advice.fitting[0].metric, self._session.state, self.shell
         if metric.needs_positive:
-            state = state.showing(self.results)
+            state = state.showing(state.results.with_positive(self.results.positive))  # --watch may have reloaded them.
         self._session.change(state.with_metric(metric))
         await self.do_close()
         shell.status = f"{metric.name} is among the metrics on show."

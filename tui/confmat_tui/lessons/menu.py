@@ -54,7 +54,7 @@ class LessonMenu(Page):
     def arrange_for(self, width: int, height: int) -> None:
         rows = len(self._menu.choices) + 2
         resize(self.query_one(Vertical), min(width, 80))
-        resize(self._logo, height=5, shown=height >= rows + 6)
+        resize(self._logo, height=2, shown=height >= rows + 3)
         resize(self._menu, height=min(height - 1, rows))
 
     def list_afresh(self, after: Run | None = None) -> None:

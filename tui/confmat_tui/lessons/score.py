@@ -76,9 +76,9 @@ class Score(Frozen):
 
     def save(self, path: str, inputs: tuple[str, ...]) -> None:
         """Write a row for each question. The file is never one of the `inputs`."""
-        save(path, self._write, inputs)
+        save(path, self.write_csv, inputs)
 
-    def _write(self, file: IO[str]) -> None:
+    def write_csv(self, file: IO[str]) -> None:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(COLUMNS)
         for each in self.questions:

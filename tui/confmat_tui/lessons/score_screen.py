@@ -8,13 +8,12 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 
 from confmat.fitting import padded
-from confmat.text import visible
 from confmat_tui.lessons.attempts import Mark
 from confmat_tui.lessons.run import Run
 from confmat_tui.lessons.score import MARK_WORDS, Score
+from confmat_tui.screens.saving import ask_where_to_save
 from confmat_tui.toolkit.bars import Footer, TitleBar
 from confmat_tui.toolkit.lines import Line, bar, paragraphs, wrapped
-from confmat_tui.toolkit.messages import AskText
 from confmat_tui.toolkit.page import Page, resize
 from confmat_tui.toolkit.scrolling import ScrollingText
 
@@ -68,9 +67,5 @@ class ScoreScreen(Page):
         return lines
 
     def do_save(self) -> None:
-        def save(path: str) -> None:
-            self._score.save(path.strip(), self._run.inputs)
-            self.tell(f"The answers are saved in {visible(path.strip())}.")
-
         name = self._run.answers_file or f"practice-{self._score.practice.seed}.csv"
-        self.send(AskText("Save the answers", "A CSV file, with one line for each question.", save, name))
+        ask_where_to_save(self, name, self._run.inputs, self._score.write_csv)

@@ -1,1 +1,1 @@
-"""The screens outside the explorer: start, files, columns and rows."""
+"""The screens outside the explorer: start, files, columns and saving."""

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import os.path
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import IO
 
-from confmat.analysis.request import Request
 from confmat.analysis.results import Results
 from confmat.errors import InputError
 from confmat.text import counted, quoted, visible
@@ -52,21 +51,25 @@ def _safe_to_paste(text: str) -> str:
     return re.sub(r"[^\t\n]+", lambda found: visible(found[0]), text.replace("\r\n", "\n"))
 
 
+def name_after(results: Results, ending: str) -> str:
+    """A name for a file that is made from the results."""
+    return Path(results.name).stem.replace(" ", "-") + ending
+
+
 def ask_where_to_save(
     node: Node,
-    results: Results,
-    request: Request,
-    ending: str,
+    name: str,
+    inputs: Sequence[str],
     write: Callable[[IO[str]], object],
     then: Callable[[], object] = lambda: None,
 ) -> None:
-    """Suggest the input's name with this ending. An input is never replaced, and another file only after asking.
+    """Suggest a name. One of the `inputs` is never replaced, and another file only after asking.
 
     `then` is called once the file is saved.
     """
     from confmat.report.saving import check_target, save
 
-    shell, inputs = node.shell, (*request.inputs, *results.inputs)
+    shell = node.shell
 
     def saved(path: Path) -> object:
         shell.say(f"Saved {quoted(str(path), 200)}.")
@@ -87,5 +90,4 @@ def ask_where_to_save(
         else:
             start(path)
 
-    stem = Path(results.name).stem.replace(" ", "-")
-    node.send(AskText("Save as", f"In {Path.cwd()}", accept, f"{stem}{ending}"))
+    node.send(AskText("Save as", f"In {Path.cwd()}", accept, name))

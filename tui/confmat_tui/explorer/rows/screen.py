@@ -17,7 +17,7 @@ from confmat_tui.explorer.rows.table import RowsPanel
 from confmat_tui.explorer.state import Session
 from confmat_tui.explorer.stateful import SessionScreen
 from confmat_tui.messages import SaveCorrections
-from confmat_tui.screens.saving import ask_where_to_save, copy
+from confmat_tui.screens.saving import ask_where_to_save, copy, name_after
 from confmat_tui.toolkit.bars import Footer, TitleBar
 from confmat_tui.toolkit.choices import Choice, matching
 from confmat_tui.toolkit.keys import KeyOwner
@@ -115,7 +115,7 @@ class RowsScreen(SessionScreen):
 
     def _ask_what_to_save(self) -> None:
         write = partial(write_rows, self._rows)
-        save_rows = partial(ask_where_to_save, self, self.results, self.state.request, "-rows.csv", write)
+        save_rows = partial(ask_where_to_save, self, name_after(self.results, "-rows.csv"), self.state.inputs, write)
         if not (corrections := self.results.corrections):
             save_rows()
             return

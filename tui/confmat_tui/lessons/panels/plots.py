@@ -41,7 +41,7 @@ class ThresholdPlot(PlotPanel, StagePanel):
     def hint(self) -> Line:
         if self.kind == SCORES:
             return [("cases: ", "muted"), ("right", "good"), (", ", "muted"), ("wrong", "bad")]
-        return [(text.replace("━ ", "━").replace("f1", "F1"), style) for text, style in super().hint()]
+        return [(text.replace("━ ", "━"), style) for text, style in super().hint()]
 
 
 class CurvePlot(AttemptPanel):
