@@ -10,6 +10,7 @@ import pytest
 import confmat
 from confmat.metrics import Scores
 from confmat.reading.dataset.dataset import Dataset
+from confmat.reading.table import workspace
 from confmat.reading.table.workspace import Workspace
 from confmat_tui.samples import sample_path
 from tests.tui.driving import running, sample, written
@@ -77,3 +78,16 @@ def test_a_small_evaluation_keeps_no_thread_or_folder_and_goes_with_its_name(tmp
     assert list(tmp_path.iterdir()) == []
     del evaluation
     assert not workspaces
+
+
+def test_the_database_that_small_tables_share_is_replaced_in_time(monkeypatch):
+    def small_workspace():
+        made = Workspace()
+        made.shrink()
+        return made, made.store("SELECT 7 AS seven")
+
+    monkeypatch.setattr(workspace, "MOST_WORKSPACES_SERVED", 3)
+    first, table = small_workspace()
+    later = [small_workspace()[0] for _ in range(3)]
+    is_there = f"SELECT count(*) FROM duckdb_tables() WHERE table_name = '{table}'"
+    assert (first.value(is_there), later[-1].value(is_there)) == (1, 0)

@@ -79,6 +79,16 @@ async def test_the_app_asks_the_worksheets_questions_in_full_view(capsys, size):
         assert "0 of 10" in learner.text and "10 peeked at" in learner.text
 
 
+async def test_saving_the_answers_asks_before_it_replaces_a_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "practice-7.csv").write_text("last week's")
+    async with learning(Run(practice_lesson(Practice(7), 1))) as learner:
+        await learner.press("tab", "x", "enter")
+        assert "exists already" in learner.prose and (tmp_path / "practice-7.csv").read_text() == "last week's"
+        await learner.press("down", "enter")
+        assert (tmp_path / "practice-7.csv").read_text().startswith("seed,number")
+
+
 async def test_endless_practice_counts_skips():
     async with learning(Run(practice_lesson(Practice(7, ("recall",))))) as learner:
         await learner.play("={}/{} enter enter tab".format(*recall_on_screen(learner)))

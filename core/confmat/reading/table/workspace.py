@@ -9,7 +9,6 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Callable, Mapping
-from functools import cache
 from pathlib import Path
 from threading import RLock, Thread
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -30,9 +29,13 @@ SHARE_OF_MEMORY = 0.6
 """Of DuckDB's own limit, which is 80% of the machine's or the container's. The rest is for NumPy, and for a reload."""
 MEMORY_PER_THREAD = 2**29
 """Each thread holds a group of 122,880 rows, which cannot be spilled to disk and may be full of long texts."""
+MOST_WORKSPACES_SERVED = 100
+"""Then a shared database gives way to a new one. DuckDB keeps a few kB for each look-up of rows until it closes."""
 
 _folders: weakref.WeakSet[_PrivateFolder] = weakref.WeakSet()
 _serial = itertools.count()
+_shared: dict[int, _Database] = {}
+"""By process id, because a forked process must leave its parent's alone."""
 _starting: list[Thread] = []
 _spare: list[duckdb.DuckDBPyConnection] = []
 
@@ -112,6 +115,7 @@ class _Database:
     def __init__(self, spill_folder: Path | None) -> None:
         self.connection = _connection()
         self.discarded: list[str] = []
+        self.workspaces_served = 0
         self.spill_to(spill_folder)
 
     def spill_to(self, folder: Path | None) -> None:
@@ -127,11 +131,14 @@ class _Database:
         self.connection.execute("SET threads = 1")
 
 
-@cache
-def _shared_database(process: int) -> _Database:
-    """The one that serves all the small tables of a process. It has no thread or file of its own."""
-    database = _Database(None)
-    database.use_one_thread()
+def _shared_database() -> _Database:
+    """The one that serves the small tables of this process. It has no thread or file of its own."""
+    database = _shared.get(os.getpid())
+    if database is None or database.workspaces_served >= MOST_WORKSPACES_SERVED:
+        database = _Database(None)
+        database.use_one_thread()
+        _shared[os.getpid()] = database
+    database.workspaces_served += 1
     return database
 
 
@@ -225,7 +232,7 @@ class Workspace:
     def _opened(self) -> _Database:
         with self._lock:
             if self._database is None and self._is_small:
-                self._database = _shared_database(os.getpid())
+                self._database = _shared_database()
                 weakref.finalize(self, self._database.discarded.extend, self._stored)
             elif self._database is None:
                 with contextlib.suppress(OSError):  # Most files need none, so a read-only disk is no reason to stop.
