@@ -23,7 +23,7 @@ from sklearn.linear_model import RidgeClassifier
 from sklearn.metrics import *
 from sklearn.model_selection import GridSearchCV, cross_val_score
 """
-# Each job is confmat's statement, and then those of its peers.
+# Each job is confmat's statement, then scikit-learn's, and then PyCM's if it has one.
 JOBS = {
     "Accuracy": (
         "evaluate(y, p).value('accuracy')",
@@ -155,11 +155,16 @@ def _in_a_fresh_process(program):
     return min(timeit.repeat(lambda: subprocess.run([sys.executable, "-c", program], check=True), number=1, repeat=3))
 
 
+def _cell(ours, scikit_learn, pycm=None):
+    text = f"{ours * 1000:.1f} ms, {scikit_learn / ours:.1f}×"
+    return text if pycm is None else f"{text} ({pycm / ours:.1f}×)"
+
+
 def against_peers(_files):
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-        yield header("Job: confmat, and against the faster peer", *(f"{size:,} rows" for size in SIZES))
+        yield header("Job: confmat, against scikit-learn (and PyCM)", *(f"{size:,} rows" for size in SIZES))
         for name, *times in zip(JOBS, *(pool.apply(_timed, [size]) for size in SIZES), strict=True):
-            yield row(name, *(f"{ours * 1000:.1f} ms, {min(peers) / ours:.1f}×" for ours, *peers in times))
+            yield row(name, *(_cell(*each) for each in times))
         ours, theirs = map(_in_a_fresh_process, FIRST_CALLS)
         yield row("Start, import and ROC AUC", "", f"{ours * 1000:.0f} ms, {theirs / ours:.1f}×", "")
         if sys.platform == "linux":
