@@ -213,6 +213,7 @@ UNCLEAR = """
     val_label:flag val_pred:flag2 test_label:T test_pred:P
     x:age y:small prediction:pi
     current_tier:t predicted_tier:p
+    churn:flag attrition:B acme_pred:P
     gold_member:flag churn_pred:P
     output:t other:q prediction:p
 """.strip().splitlines()

@@ -149,11 +149,22 @@ def check_clear_lead(among: Candidates, ranked: Sequence[Assignment]) -> None:
 
 def _has_likely_truth(leader: Assignment) -> bool:
     best = leader.best
-    if best.weight(ACTUAL) < 0:
+    if best.weight(ACTUAL) < 0 or _is_about_something_else(leader):
         return False
     if leader.is_assumed:  # A weak name must at least agree with the order of the columns.
         return not leader.is_guessed and (not leader.likely or best.truth.place < best.answer.place)
     return not leader.is_guessed or (bool(leader.among.predicted) and best.is_alone) or _stands_like_a_truth(best)
+
+
+def _is_about_something_else(leader: Assignment) -> bool:
+    """Whether a flag has neither its name nor its values in common with any model, as clicked and conversion_prob.
+
+    This is no clue, because how the values go together may raise a question, but must never choose a truth.
+    """
+    truth, answer = leader.best.truth, leader.best.answer
+    differ = truth.task and answer.task and truth.task.isdisjoint(answer.task)
+    is_sure = leader.among.joined or not {"actual", "true"}.isdisjoint(truth.parsed.words)
+    return bool(differ) and not is_sure and all(truth.is_unrelated_to(pair.answer) for pair in leader.models)
 
 
 def _stands_like_a_truth(pair: Pair) -> bool:

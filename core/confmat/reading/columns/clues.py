@@ -159,16 +159,6 @@ def _is_too_varied(pair: Pair) -> bool:
     return is_varied and not pair.shares_words and len(truth.labels) >= 2 * len(pair.answer.labels) > 2
 
 
-def _is_about_something_else(pair: Pair) -> bool:
-    """Whether a flag has neither its name nor its values in common with the output, as clicked and conversion_prob."""
-    truth, answer = pair.truth, pair.answer
-    differ = truth.task and answer.task and truth.task.isdisjoint(answer.task)
-    if not differ or not {"actual", "true"}.isdisjoint(truth.parsed.words):
-        return False
-    # All the models are asked, or the better one would be shown first.
-    return all(map(truth.is_unrelated_to, (answer, *(each for each in pair.among.cases if each.is_output))))
-
-
 def predicts_another(pair: Pair) -> bool:
     answer = pair.answer
     is_asked = pair.scores and pair.scores.asked
@@ -255,7 +245,6 @@ _FOR_THE_TRUTH: _Rows = (
     (-4, "the answer repeats it", lambda p: (p.among.joined or _is_known_by_its_classes(p)) and p.is_copy),
     (-5, "it is named like an answer", _truth_is_an_answer),
     (-6, "it is named like a feature", _is_named_like_a_feature),
-    (-6, "the output is about something else", _is_about_something_else),
     (-6, "it has too many values", _is_too_varied),
     (-6, "it says which predictions were right", _truth_is_marks),
     (-7, "it is of the training rows", lambda p: p.truth.parsed.has(Word.TRAINING)),
