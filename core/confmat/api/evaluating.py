@@ -11,7 +11,7 @@ from confmat.api.batches import check_not_a_list_of_batches, joined_batches
 from confmat.api.counts import counted_from
 from confmat.api.errors import options_as_keywords
 from confmat.api.evaluation import Evaluation
-from confmat.api.gathering import Gathered, is_frame, padded_as_lists
+from confmat.api.gathering import Gathered, is_array, is_frame, padded_as_lists, readable
 from confmat.api.grouping import grouped, is_lazy
 from confmat.api.loading import load_columns
 from confmat.errors import InputError, did_you_mean
@@ -117,7 +117,8 @@ def _read_options(options: Options, labels: Iterable[object] | None, threshold: 
     given: dict[str, Any] = {key: value for key, value in options.items() if value is not None}
     given.update({key: as_text(given[key]) for key in ("score_class", "run", "names", "truth") if key in given})
     given.update(labels=_texts(labels), missing=_texts(given.get("missing")))
-    return ReadOptions(threshold=threshold, **given)
+    cut = readable("threshold", threshold).item() if is_array(threshold) else threshold
+    return ReadOptions(threshold=cut, **given)
 
 
 def _texts(values: Any) -> tuple[str, ...]:

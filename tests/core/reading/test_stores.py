@@ -353,6 +353,7 @@ def test_tensors_that_need_a_gradient():
     scores = [0.9, 0.8, 0.2, 0.3]
     for given in (Tensor(scores), Tensor([[1 - score, score] for score in scores]), list(map(Tensor, scores))):
         assert confmat.evaluate(Y, score=given).value("roc_auc") == pytest.approx(2 / 3)
+    assert confmat.evaluate(Y, score=scores, threshold=Tensor(0.125)).value("recall") == 1
 
 
 @pytest.mark.parametrize("late", [{"note": {"by": "me"}}, {"predicted": float("nan")}, {"text": "\ud83d"}])
