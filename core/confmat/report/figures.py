@@ -119,6 +119,6 @@ def _of_the_worst_classes(report: Report, scores: Scores) -> list[Plot]:
     table = report.classes
     worst = [table.labels[at] for at in np.argsort(table.f1, kind="stable").tolist()]
     scored = [label for label in worst if label in scores.support and scores.has_curve(label)]
-    curves = [(label, scores.uncached_curve(label)) for label in scored[: len(_COLOURS)]]
+    curves = [(label, scores.curve(label)) for label in scored[: len(_COLOURS)]]
     ending = f", the {len(curves)} worst classes" if len(scored) > len(curves) else ""
     return [replace(plot, title=plot.title + ending) for plot in (roc_plot(curves), precision_recall_plot(curves))]

@@ -232,3 +232,18 @@ def test_logits_beside_the_probabilities_leave_the_table_too(tmp_path):
 def test_a_truth_that_no_column_is_numbered_for_is_named(tmp_path):
     with pytest.raises(confmat.InputError, match='No column has the number of "unsure"'):
         evaluated("csv", tmp_path, label=["unsure", *TRUTH[1:]])
+
+
+@pytest.mark.parametrize("weights", [None, WEIGHTS])
+def test_a_float32_falls_in_the_bin_of_the_number_that_it_prints_as(weights):
+    chances = np.zeros((ROWS, CLASSES))
+    for shift, chance in enumerate((0.7, 0.2, 0.1)):
+        chances[np.arange(ROWS), np.roll(TRUTH, shift)] += np.where(SITE == "north", chance, (0.66, 0.19, 0.15)[shift])
+    exact, narrow = (
+        confmat.evaluate(TRUTH, score=each, weight=weights).measure("classwise_calibration_error").value
+        for each in (chances.round(2), chances.astype(np.float32))
+    )
+    assert narrow == pytest.approx(exact, rel=1e-6)
+    found = confmat.evaluate(TRUTH, score=chances.astype(np.float32), weight=weights).evidence.scores
+    expected = confmat.evaluate(TRUTH, score=chances.round(2), weight=weights).evidence.scores
+    assert found.calibration("3").rows.tolist() == expected.calibration("3").rows.tolist()

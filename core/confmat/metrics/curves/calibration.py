@@ -140,7 +140,7 @@ class Calibration(Frozen, eq=False):
 
 
 def bin_of(probabilities: Floats) -> Indexes:
-    return np.searchsorted(EDGES[1:-1], probabilities, "right")
+    return np.searchsorted(EDGES[1:-1].astype(probabilities.dtype), probabilities, "right")
 
 
 def _bins_within(starts: Indexes, stops: Indexes) -> Floats:

@@ -61,6 +61,10 @@ class ScoreMatrix(Frozen, eq=False):
         """One class's scores. It may be a view of `stored`."""
         return self._as_written(self._stored_column(place), self._all)
 
+    def narrow_column(self, place: int) -> np.ndarray:
+        """The same as `column`, except that a float32 stays one."""
+        return self.column(place) if self.softmax else self._stored_column(place)
+
     def sortable_column(self, place: int) -> np.ndarray:
         """Values that rise and tie as those of `column` do, and are quicker to get and to sort."""
         values = self._stored_column(place)

@@ -117,12 +117,8 @@ class Scores(Frozen, eq=False):
         return _cached_ranking(self, label)
 
     def row_places(self, label: str) -> RowPlaces:
-        """Where each row stands in the class's ranking. As with the curve, it is cached only in a binary task."""
+        """Where each row stands in the class's ranking. It is cached only in a binary task, to spare memory."""
         return _cached_places(self, label) if len(self.owners) <= 2 else _row_places(self, label)
-
-    def uncached_curve(self, label: str) -> Curve:
-        """The class's curve. It is cached only in a binary task: a thousand would double the memory in use."""
-        return self.curve(label) if len(self.owners) <= 2 else self._sorted(label)
 
     def column(self, label: str) -> Floats:
         return self.matrix.column(self._columns[label])
@@ -185,11 +181,11 @@ class Scores(Frozen, eq=False):
         # By −p, since rounding would make 1 − p tie scores that differ, such as 1e-20 and 1e-30.
         return self.column(label) if label in self._columns else -self.column(self.owners[0])
 
-    def _sorted(self, label: str) -> Curve:
+    def _sorted(self, values: Floats, label: str) -> Curve:
         from confmat.metrics.curves.curve import Curve
         from confmat.metrics.curves.sorted_scores import SortedScores
 
-        values, chosen = self.column(label), self.rows_of(label)
+        chosen = self.rows_of(label)
         positive, negative = (SortedScores.of(values, self.weights, rows) for rows in (chosen, ~chosen))
         return Curve(positive, negative, self.probabilities)
 
@@ -205,7 +201,7 @@ class Scores(Frozen, eq=False):
 @cached_on_owner
 def _cached_curve(scores: Scores, label: str) -> Curve:
     if label in scores.owners:
-        return scores._sorted(label)
+        return scores._sorted(scores.column(label), label)
     return scores.curve(scores.owners[0]).mirrored(1.0 if scores.probabilities else 0.0)
 
 
@@ -213,11 +209,15 @@ def _cached_curve(scores: Scores, label: str) -> Curve:
 def _cached_calibration(scores: Scores, label: str) -> Calibration:
     from confmat.metrics.curves.calibration import BINS, EDGES, Calibration, bin_of
 
-    curve, design = scores.uncached_curve(label), scores.design
+    # Among many classes a float32 is left as it is, since the bins' edges can be narrowed as exactly.
+    is_one_of_many, design = len(scores.owners) > 2, scores.design
+    values = scores.matrix.narrow_column(scores._columns[label]) if is_one_of_many else None
+    curve = scores.curve(label) if values is None else scores._sorted(values, label)
     positives, negatives = curve.positive.binned(EDGES), curve.negative.binned(EDGES)
     expected = curve.positive.binned_sums(EDGES) + curve.negative.binned_sums(EDGES)
     if design is not None:
-        design = design.regrouped(2 * bin_of(scores.score_for(label)) + scores.rows_of(label), 2 * BINS)
+        bins = bin_of(scores.score_for(label) if values is None else values)
+        design = design.regrouped(2 * bins + scores.rows_of(label), 2 * BINS)
     return Calibration(positives + negatives, expected, positives, design)
 
 

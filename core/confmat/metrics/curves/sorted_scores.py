@@ -56,10 +56,11 @@ class SortedScores(Frozen, eq=False):
 
     def binned_sums(self, edges: Floats) -> Floats:
         weighted = self.values if self.weights is None else self.values * self.weights
-        return np.array([weighted[start:stop].sum() for start, stop in pairwise(self._cuts(edges))])
+        return np.array([weighted[start:stop].sum(dtype=np.float64) for start, stop in pairwise(self._cuts(edges))])
 
     def _cuts(self, edges: Floats) -> np.ndarray:
-        return np.concatenate([[0], np.searchsorted(self.values, edges[1:-1]), [len(self.values)]])
+        inner = edges[1:-1].astype(self.values.dtype)
+        return np.concatenate([[0], np.searchsorted(self.values, inner), [len(self.values)]])
 
     @cached_property
     def _running(self) -> Floats:
