@@ -125,7 +125,7 @@ class ConfusionMatrix(Frozen, eq=False):
     @cached_property
     def whole(self) -> bool:
         """False where weights made a count fractional."""
-        return bool(np.all(self.counts == np.floor(self.counts)))
+        return bool((self.counts == np.floor(self.counts)).all())
 
     @cached_property
     def indexes(self) -> Mapping[str, int]:

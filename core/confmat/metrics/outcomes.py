@@ -105,7 +105,7 @@ class Tally(Frozen, eq=False):
         """The classes of one matrix, and then no prediction as a class that no row belongs to."""
         each = self.classes
         blank = (0.0, 0.0, self.unanswered, each.predicted_positives.sum())
-        return Outcomes(*map(np.append, (each.tp, each.fn, each.fp, each.spared), blank))
+        return Outcomes(*np.column_stack([(each.tp, each.fn, each.fp, each.spared), blank]))
 
 
 @cached_on_owner

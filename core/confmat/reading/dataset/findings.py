@@ -101,6 +101,8 @@ def _missing_scores(scores: ScoreMatrix) -> Iterator[Finding]:
 
 def marks_of(model: Model, roles: Roles) -> Marks | None:
     """The right-or-wrong column about this model: svm_correct for svm_pred, or a plain one for the only model."""
+    if not roles.marks:
+        return None
     own = vocabulary.parse(model.name).subject
     mark_words = frozenset[str]().union(*(kind.words for kind in MARK_WORDS))
     for marks in roles.marks:
