@@ -240,7 +240,7 @@ class Selection(Frozen, eq=False):
             return None
         if counts := self.dataset.label_counts:
             outcomes = Outcomes(*np.array(list(counts.values()), dtype=np.float64).T)
-            return replace(LabelSets.from_matrix(self.matrix, members, list(counts)), label_counts=outcomes)
+            return replace(LabelSets.from_matrix(self.matrix, members), label_counts=outcomes)
         return LabelSets.from_matrix(self.matrix, members)
 
     @cached_property

@@ -130,12 +130,10 @@ class LabelSets(Frozen, eq=False):
         return self.label_counts is None
 
     @classmethod
-    def from_matrix(
-        cls, matrix: ConfusionMatrix, members: Mapping[str, frozenset[str]], labels: Sequence[str] | None = None
-    ) -> LabelSets:
-        """`members` gives the labels of each of the matrix's classes. `labels` may give all of them, in order."""
+    def from_matrix(cls, matrix: ConfusionMatrix, members: Mapping[str, frozenset[str]]) -> LabelSets:
+        """`members` gives the labels of each of the matrix's classes."""
         if not isinstance(members, SetMembers) or members.names != matrix.labels:
-            members = SetMembers.of({name: members[name] for name in matrix.labels}, labels)
+            members = SetMembers.of({name: members[name] for name in matrix.labels})
         return cls(members.labels, matrix, members.flags)
 
     @property

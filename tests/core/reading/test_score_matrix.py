@@ -247,3 +247,11 @@ def test_a_float32_falls_in_the_bin_of_the_number_that_it_prints_as(weights):
     found = confmat.evaluate(TRUTH, score=chances.astype(np.float32), weight=weights).evidence.scores
     expected = confmat.evaluate(TRUTH, score=chances.round(2), weight=weights).evidence.scores
     assert found.calibration("3").rows.tolist() == expected.calibration("3").rows.tolist()
+
+
+def test_a_truth_with_no_row_in_the_array_has_no_prediction(tmp_path):
+    np.savez(tmp_path / "scores.npz", id=np.arange(3, ROWS), probs=CHANCES[3:])
+    pd.DataFrame({"id": np.arange(ROWS), "label": TRUTH}).to_csv(tmp_path / "truth.csv", index=False)
+    found = confmat.evaluate(tmp_path / "scores.npz", truth=tmp_path / "truth.csv")
+    assert found.matrix.unanswered == 3
+    assert_as_scikit_learn(found.filter("id >= 3"), CHANCES, slice(3, None))

@@ -18,7 +18,7 @@ _CHARACTERS_LOOKED_AT = 100_000
 def long_score_lists(table: Table, asked: Sequence[str] = ()) -> dict[str, tuple[str, ...]]:
     """The columns that hold long lists of scores, with the class of each place. `asked` are named by --score."""
     arrays = {name: kind for name in table.columns if (kind := ArrayType.of(table.types[name]))}
-    found = {name: table.workspace.score_arrays.classes(kind) for name, kind in arrays.items()}
+    found = {name: table.workspace.score_arrays[kind].classes for name, kind in arrays.items()}
     for name, lists in _lists_by_column(table, tuple(asked)).items():
         # Under a model's name alone, so many numbers may be an embedding.
         are_scores = name in asked or vocabulary.names_output(name) or all(abs(sum(each) - 1) < 0.1 for each in lists)

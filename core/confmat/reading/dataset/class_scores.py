@@ -30,7 +30,7 @@ def read_class_scores(table: Table, scores: ScoreColumns, size: int) -> np.ndarr
         return _of_lists(table, column, len(scores.classes), size)
     held = table.held.get(column)
     places = held.places if isinstance(held, Places) else _fetch(table, [kind.place_sql(column)], -1)[0]
-    return table.workspace.score_arrays.rows(kind, places)
+    return table.workspace.score_arrays[kind].rows(places)
 
 
 def materialized_with_arrays(table: Table, options: ReadOptions) -> Table:
@@ -46,9 +46,9 @@ def materialized_with_arrays(table: Table, options: ReadOptions) -> Table:
     types, replaced = dict(narrow.types), []
     for name, classes in lists.items():
         values = _of_lists(table, name, len(classes), narrow.size or 0)
-        kind, places = table.workspace.score_arrays.add(ScoreArray(values, classes))
+        kind = table.workspace.score_arrays.add(ScoreArray(values, classes))
         types[name] = kind.sql
-        replaced.append(f"({ROW} + {places[0]})::{kind.sql} AS {identifier(name)}")
+        replaced.append(f"{ROW}::{kind.sql} AS {identifier(name)}")
     return replace(narrow, sql=f"(SELECT * REPLACE ({', '.join(replaced)}) FROM {narrow.sql})", types=types)
 
 

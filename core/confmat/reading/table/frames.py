@@ -70,7 +70,7 @@ def _spread(name: str, values: Any, named: Sequence[str]) -> list[tuple[str, Any
 
 def _held(workspace: Workspace, values: Any) -> HeldColumn:
     if isinstance(values, ScoreArray):
-        return Places(*workspace.score_arrays.add(values))
+        return Places(workspace.score_arrays.add(values), np.arange(len(values)))
     return held_column(values) or _ArrowColumn(_as_arrow(_out_of_reach(values)))
 
 

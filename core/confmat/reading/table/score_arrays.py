@@ -1,6 +1,6 @@
 """An n×k array of scores as one column of a table, which holds only each row's place in the array.
 
-The column's SQL type names the array, so it is still known after any join, filter or stacking of tables.
+The column's SQL type names the array, so it is still known after any join or filter.
 """
 
 from __future__ import annotations
@@ -39,6 +39,14 @@ class ScoreArray(Frozen, eq=False):
 
     def __len__(self) -> int:
         return len(self.values)
+
+    def rows(self, places: Indexes) -> np.ndarray:
+        """The scores at these places, with NaN for a place of -1. The whole array in its own order is not copied."""
+        if np.array_equal(places, np.arange(len(self))):
+            return self.values
+        found = self.values.T.take(places, axis=1).T
+        found[places < 0] = np.nan
+        return found
 
 
 def stays_whole(name: str, width: int, named: Sequence[str]) -> bool:
@@ -81,36 +89,11 @@ class ArrayType(NamedTuple):
         return f"union_extract({identifier(column)}, '{self.tag}')"
 
 
-class ScoreArrays:
-    """The arrays of one workspace. Those with the same classes, as a folder's parts have, count on as one."""
+class ScoreArrays(dict[ArrayType, ScoreArray]):
+    """The arrays of one workspace."""
 
-    def __init__(self) -> None:
-        self._parts: dict[ArrayType, list[ScoreArray]] = {}
-
-    def add(self, array: ScoreArray) -> tuple[ArrayType, Indexes]:
-        """The type of the array's column, and the places that the column holds."""
-        alike = (kind for kind, parts in self._parts.items() if parts[0].classes == array.classes)
-        kind = next(alike, ArrayType(f"§{len(array.classes):,} scores {len(self._parts)}"))
-        parts = self._parts.setdefault(kind, [])
-        start = sum(map(len, parts))
-        parts.append(array)
-        return kind, np.arange(start, start + len(array))
-
-    def classes(self, kind: ArrayType) -> tuple[str, ...]:
-        return self._parts[kind][0].classes
-
-    def rows(self, kind: ArrayType, places: Indexes) -> np.ndarray:
-        """The scores at these places, with NaN for a place of -1. A whole array in its own order is not copied."""
-        parts = self._parts[kind]
-        starts = np.cumsum([0, *map(len, parts)]).tolist()
-        for part, start in zip(parts, starts, strict=False):
-            if len(part) == len(places) and np.array_equal(places, np.arange(start, start + len(part))):
-                return part.values
-        found = empty_scores(len(places), len(parts[0].classes), all(part.values.itemsize == 4 for part in parts))
-        found[places < 0] = np.nan
-        for part, start in zip(parts, starts, strict=False):
-            rows = np.flatnonzero((places >= start) & (places < start + len(part)))
-            own = places[rows] - start
-            for column, source in zip(found.T, part.values.T, strict=True):
-                column[rows] = source[own]
-        return found
+    def add(self, array: ScoreArray) -> ArrayType:
+        """The type of a column that holds places in the array."""
+        kind = ArrayType(f"§{len(array.classes):,} scores {len(self)}")
+        self[kind] = array
+        return kind
