@@ -35,23 +35,30 @@ def launch(request: Request, theme: str | None = None, ascii_only: bool = False)
     """Run the app on a request, or on the start screen if it names no input. Returns the exit status."""
     if not request.files and request.counts is None:
         return run_app(None, theme, ascii_only)
-    before_reading = signature(request.inputs)
-    if STANDARD_INPUT in (*request.files, request.options.truth):
-        request, job = _loading_from_a_pipe(request)
-    else:
-        job = start_loading(request)
+    return run_app(_FirstLoad(request).show, theme, ascii_only)
 
-    async def begin(app: ConfmatApp) -> None:
+
+class _FirstLoad:
+    """The command line's own request, which starts loading at once."""
+
+    def __init__(self, request: Request) -> None:
+        self._signature = signature(request.inputs)
+        if STANDARD_INPUT in (*request.files, request.options.truth):
+            self._request, self._job = _loading_from_a_pipe(request)
+        else:
+            self._request, self._job = request, start_loading(request)
+
+    async def show(self, app: ConfmatApp) -> None:
+        job = self._job
+        del self._job  # This object lasts as long as the app does, and the results must go with the first reload.
         wait([job.future], WAIT_BEFORE_A_LOADING_SCREEN)
         if job.future.done() and job.future.exception() is None:
-            await app.opener.show(request, job.future.result(), before_reading)
+            await app.opener.show(self._request, job.future.result(), self._signature)
             return
         from confmat_tui.screens.start import LoadingScreen
 
         await app.replace_screens(LoadingScreen())
-        app.opener.open_first(request, job, before_reading)
-
-    return run_app(begin, theme, ascii_only)
+        app.opener.open_first(self._request, job, self._signature)
 
 
 def explore(results: Results) -> None:
