@@ -1,5 +1,6 @@
 import re
 
+from confmat_tui.toolkit.colours import style_of
 from tests.core.analysis.test_slice_metrics import log, people
 from tests.core.report.running import report
 from tests.tui.driving import running, sample, written
@@ -41,6 +42,14 @@ async def test_the_matrices_follow_the_cursor_where_not_all_fit(tmp_path):
         assert "╭─ site 0 " in user.text and "╭─ site 6 " not in user.text
         await user.press("G")
         assert "╭─ site 6 " in user.text and "╭─ site 0 " not in user.text
+
+
+async def test_the_same_colour_means_the_same_rate_in_every_slice(tmp_path):
+    rows = "y,y,a\n" * 97 + "y,n,a\n" * 3 + "n,n,a\n" * 50 + "y,y,b\n" * 23 + "y,n,b\n" * 77 + "n,n,b\n" * 50
+    async with running(written(tmp_path, f"actual,predicted,site\n{rows}"), size=(160, 48)) as user:
+        await user.press("4")
+        paper = {part.text.strip(): part.style.bgcolor for strip in user.strips for part in strip}
+        assert [paper["3"], paper["77"]] == [style_of("dark", name).bgcolor for name in ("error0", "error4")]
 
 
 async def test_without_a_column_the_footer_offers_only_keys_that_work(tmp_path):

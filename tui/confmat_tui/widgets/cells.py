@@ -47,6 +47,8 @@ class Cells(Frozen, eq=False):
     """True to show also the rows of classes that have no cases, which an edit may fill."""
     invented: Sequence[str] = ()
     """Answers that are no class. Two or more share one column."""
+    error_rate_scale: float | None = None
+    """To compare several matrices: colours go by the share of the row, and this share of errors is the strongest."""
 
     axes = ("Actual", "Predicted")
 
@@ -182,7 +184,7 @@ class Cells(Frozen, eq=False):
         if not count and self._positive_among_many in (row, column):
             style = "muted cross"
         else:
-            style = heat(row == column, value / self._largest[row == column])
+            style = heat(row == column, self._strength(row, column, count, value))
         is_changed = self.original is not None and count != self._count_in_original(self.original, row, column)
         column = self.in_matrix(row, column)
         cell = Cell(number, *self._outcome(row, column, bool(count)), style)
@@ -192,6 +194,13 @@ class Cells(Frozen, eq=False):
             part = part_in(self.highlighted, self.evidence, row, column) if count or cell.tag else None
             cell = self._marked_as_part(cell, part)
         return cell
+
+    def _strength(self, row: int, column: int, count: float, value: float) -> float:
+        """How strong the cell's colour is, from 0 to 1."""
+        if self.error_rate_scale is None:
+            return value / self._largest[row == column]
+        rate = count / float(self.matrix.actual_totals[row]) if count else 0.0
+        return rate if row == column else rate / (self.error_rate_scale or 1)
 
     def _count_in_original(self, original: ConfusionMatrix, row: int, column: int) -> float:
         columns = [at for at, _ in self.other_answers(row)] if column == self.shared_column else [column]

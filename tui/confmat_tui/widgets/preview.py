@@ -18,13 +18,15 @@ class MatrixPreview(GridPanel, can_focus=False):
         """Shown while there is no matrix."""
         self._cells: Cells | None = None
 
-    def show(self, matrix: ConfusionMatrix | None, positive: str | None = None) -> None:
+    def show(
+        self, matrix: ConfusionMatrix | None, positive: str | None = None, error_rate_scale: float | None = None
+    ) -> None:
         if matrix is None:
             self._cells = None
             return
         positive = positive if positive in matrix.indexes else None
         if self._cells is None or self._cells.matrix is not matrix or self._cells.evidence.positive != positive:
-            self._cells = Cells(Evidence(matrix, positive))
+            self._cells = Cells(Evidence(matrix, positive), error_rate_scale=error_rate_scale)
 
     @property
     def width_needed(self) -> int:

@@ -360,7 +360,7 @@ def _what_was(before: Results, now: Results, reloaded: bool) -> Line:
 def _what_changed(before: Results, now: Results) -> str:
     if before.edit is not now.edit:
         return "before the edit" if before.edit is None else "before the undo"
-    if before.selection.relabelled != now.selection.relabelled:
+    if before.corrections != now.corrections:
         return "before the corrections" if len(before.corrections) <= len(now.corrections) else "before the undo"
     if before.condition != now.condition:
         return "all cases" if before.condition is None else "the last filter"

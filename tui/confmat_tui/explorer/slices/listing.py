@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from confmat.analysis.binning import SliceColumn
 from confmat.analysis.column_types import column_kind
@@ -39,6 +40,12 @@ class Listing(Frozen, eq=False):
     whole: SliceRow
     classes: TrendTable | None
     verdict: str
+
+    @cached_property
+    def largest_error_rate(self) -> float:
+        """The largest share of a class's cases that one wrong answer takes, in any slice."""
+        rates = ((each.counts / each.actual_totals[each.rows])[each.rows != each.columns] for each in self.matrices)
+        return max(float(each.max(initial=0)) for each in rates)
 
     @property
     def spreads(self) -> list[Spread]:

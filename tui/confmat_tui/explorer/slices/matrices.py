@@ -16,7 +16,10 @@ _AROUND_THE_CELLS = 5
 
 
 class SliceMatrices(Horizontal):
-    """As many as fit, in the table's order. The one at the table's cursor is always among them."""
+    """As many as fit, in the table's order. The one at the table's cursor is always among them.
+
+    Their colours share one scale, so that the same colour means the same rate in each.
+    """
 
     def __init__(self) -> None:
         self._previews = [MatrixPreview() for _ in range(_MOST_MATRICES)]
@@ -40,5 +43,5 @@ class SliceMatrices(Horizontal):
             if preview.display:
                 entry, style = listing.table.rows[order[row]], "accent strong" if row == cursor else ""
                 preview.title = [(visible(entry.name), style), (f" · {counted(entry.n, 'case')}", "muted")]
-                preview.show(listing.matrices[order[row]], positive)
+                preview.show(listing.matrices[order[row]], positive, listing.largest_error_rate)
         return count > 0
