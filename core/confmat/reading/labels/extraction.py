@@ -18,8 +18,9 @@ _STARTS_WORD = rf"(?<!{_LETTER})(?<!\w[-'’])(?!(?<=\d[.,])\d)(?!(?<=[-−])\d)
 _ENDS_WORD = rf"(?!{_LETTER}|[+#]|-(?!-)|['’]\w|(?<=\d)[.,]\d)"
 _JOINER = r"[\s_-]+"
 _CLAUSE_END = re.compile(r"(?i)[.,;:!?\n，。]|\b(?:(?<!anything )but|and|because|since|so|therefore|thus)\b")
+# For text in lower case, which is searched more than twice as quickly as with IGNORECASE.
 _DENIAL_BEFORE = re.compile(
-    r"(?i)\b(?:no|not|non|never|neither|nor|without|cannot|hardly|unlikely|except|(?:rather|other) than|instead of"
+    r"\b(?:no|not|non|never|neither|nor|without|cannot|hardly|unlikely|except|(?:rather|other) than|instead of"
     r"|far from|anything but|nicht|kein\w*|pas|não)\b|n['’]t\b|[不没]|非$"
 )
 _DENIAL_AFTER = re.compile(r"(?i)[\W_]{0,3}(?:is|was)(?: not|n['’]t| wrong| incorrect| unlikely)\b|[*_]*[:?] no\b")
@@ -54,7 +55,8 @@ class ClassFinder:
                 if not _is_ordinary_word(match, label):
                     found[label] = found.get(label, True) and not _is_denied(match, previous)
             # The "no" of "no finding" belongs to that name, and denies nothing after it.
-            previous = match.end() if " " in _key(match[0]) or _DENIAL_BEFORE.fullmatch(match[0]) else previous
+            key = _key(match[0])
+            previous = match.end() if " " in key or _DENIAL_BEFORE.fullmatch(key) else previous
         return found
 
     def only_class(self, answer: str) -> str | None:
@@ -92,7 +94,7 @@ def _is_ordinary_word(match: re.Match[str], label: str) -> bool:
 
 
 def _is_denied(match: re.Match[str], start: int) -> bool:
-    before = match.string[max(start, match.start() - _CONTEXT) : match.start()]
+    before = match.string[max(start, match.start() - _CONTEXT) : match.start()].lower()
     # Most text has no denial at all, and is spared the search for its last clause.
     is_denied = _DENIAL_BEFORE.search(before) and _DENIAL_BEFORE.search(_CLAUSE_END.split(before)[-1])
     return bool(is_denied or _DENIAL_AFTER.match(match.string, match.end()))
