@@ -13,11 +13,11 @@ OF_THE_TRUTHS_FILE = " (truth)"
 class Word(StrEnum):
     """A kind of word, with the words of that kind. One word may be of several kinds."""
 
-    TRUTH = "actual actuals true truth truths gold golden gt observed groundtruth"
+    TRUTH = "actual actuals true truth truths gold golden gt observed groundtruth aktual 真实 实际 正解 실제 정답"
     OFTEN_TRUTH = (
-        "ground reference references ref obs expected real human manual expert annotated annotation aktual asli"
+        "ground reference references ref obs expected real human manual expert annotated annotation asli"
         " sebenarnya verdadero verdadeiro vrai vraie réel réelle reale gerçek gercek wahr tatsächlich истина истинный"
-        " факт 真实 实际 正解 실제 정답"
+        " факт"
     )
     LABEL = "label labels lbl class classes y target targets clase klasse kelas etiqueta 标签 类别"
     KIND = "correct outcome category categories answer tag tags verdict"
@@ -32,7 +32,7 @@ class Word(StrEnum):
         " predit predite pronostico voorspelling predetto predizione"
         " previsão prédit prédite prédiction vorhersage tahmin предсказание прогноз 预测 予測 예측"
     )
-    SCORE = "p prob probs proba probas probability probabilities score scores softmax sigmoid probabilitas"
+    SCORE = "p prob probs proba probas probability probabilities score scores softmax sigmoid probabilitas 概率"
     CONFIDENCE = "confidence confidences conf certainty"
     MODEL = (
         "model svm svc rf lr knn xgb xgboost lgbm lightgbm catboost logistic logreg mlp cnn lstm bert roberta"
@@ -114,7 +114,8 @@ _HELD_OUT_TRUTHS = {*"ytest yval testy testvalue testvalues".split()}
 _OUTCOMES = {"truepositive": "tp", "falsenegative": "fn", "falsepositive": "fp", "truenegative": "tn"}
 
 # Chinese, Japanese and Korean leave no space after a word.
-_WORD = re.compile(r"真实|实际|正解|실제|정답|预测|予測|예측|[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
+_UNSPACED = "真实|实际|正解|실제|정답|预测|予測|예측|标签|类别|概率"
+_WORD = re.compile(rf"{_UNSPACED}|[A-Z]+(?![a-z])|[A-Z]?(?:(?!{_UNSPACED})[^\W\dA-Z_])+|\d+")
 # Words written without separators, such as TRUELABEL, ypred or actualchurn.
 _JOINED = re.compile(
     r"(y|ground|clf)?(true|truth|actual|gold|target|test|hat|preds?|predicted|predictions?|scored)?"

@@ -1,4 +1,4 @@
-"""A column of 0 and 1 for each class, such as true_cat and true_dog, as one column of labels."""
+"""A column of 0 and 1 for each class or label, such as true_cat and true_dog, as one column of labels."""
 
 import re
 from collections import defaultdict
@@ -8,39 +8,64 @@ from confmat.reading import vocabulary
 from confmat.reading.table.sql import identifier, literal
 from confmat.reading.table.table import Table
 from confmat.reading.values import match_key
-from confmat.reading.vocabulary import Truth
+from confmat.reading.vocabulary import Truth, Word
 
-_STEM_AND_CLASS = re.compile(
-    r"(?i)((?:y[ _.]?)?(?:true|truth|actual|gold|gt|label|target|pred|predicted|prediction))[ _.](.+)"
-)
+_STEM = r"(?P<stem>(?:y[ _.]?)?(?:true|truth|actual|gold|gt|label|target|pred|predicted|prediction))"
+_STEM_AND_CLASS = rf"(?i){_STEM}[ _.](?P<label>.+)", rf"(?i)(?P<label>.+?)[ _.]{_STEM}"
+_FEWEST_LABELS = 3
+"""Two truths with a prediction each are more often two tasks."""
+
+Groups = dict[str, dict[str, str]]
+"""By their shared stem, the columns of each group, with the class of each."""
 
 
 def with_one_hot_folded(table: Table) -> Table:
     """The table with each such group as one column, if one is the truth and the model has the same classes."""
-    groups = _one_hot_groups(table)
-    truths = [group for stem, group in groups.items() if not vocabulary.names_prediction(stem)]
-    if len(truths) != 1 or not _is_the_truth(table, truths[0]):
+    groups = _groups(table)
+    folded = {stem: group for stem, group in groups.items() if is_one_hot(table, group)}
+    sql = label_sql
+    if not _has_the_truth(table, folded):
+        folded, sql = _label_sets(table, groups), _set_sql
+    if not _has_the_truth(table, folded):
         return table
-    folded = {name for group in groups.values() for name in group}
-    expressions = {name: identifier(name) for name in table.columns if name not in folded}
-    expressions |= {stem: label_sql(table, group) for stem, group in groups.items()}
-    result = table.selecting(expressions)
+    gone = {name for group in folded.values() for name in group}
+    expressions = {name: identifier(name) for name in table.columns if name not in gone}
+    result = table.selecting(expressions | {stem: sql(table, group) for stem, group in folded.items()})
     return result if table.size is None else result.materialize()
 
 
-def _one_hot_groups(table: Table) -> dict[str, dict[str, str]]:
-    """By their shared stem, the columns of each group, with the class of each."""
-    groups: dict[str, dict[str, str]] = defaultdict(dict)
+def _groups(table: Table) -> Groups:
+    groups: Groups = defaultdict(dict)
     for name in table.columns:
-        if found := _STEM_AND_CLASS.fullmatch(name):
-            groups[found[1]][name] = found[2]
-    return {stem: group for stem, group in groups.items() if stem not in table.types and is_one_hot(table, group)}
+        if found := re.fullmatch(_STEM_AND_CLASS[0], name) or re.fullmatch(_STEM_AND_CLASS[1], name):
+            groups[found["stem"]][name] = found["label"]
+    return {stem: group for stem, group in groups.items() if stem not in table.types and len(group) > 1}
 
 
-def _is_the_truth(table: Table, group: dict[str, str]) -> bool:
-    others = [name for name in table.columns if name not in group]
+def _label_sets(table: Table, groups: Groups) -> Groups:
+    """The labels that have a yes or a no on both sides. Beside cat_pred, the truth may be called just cat."""
+    predicted = next((stem for stem in groups if vocabulary.names_prediction(stem)), None)
+    if predicted is None:
+        return {}
+    labels = {label for label in groups[predicted].values() if not _names_a_run(label)}
+    bare = {} if "actual" in table.types else {"actual": {name: name for name in table.columns if name in labels}}
+    found = {stem: group for stem, group in (bare | groups).items() if set(group.values()) == labels}
+    are_flags = (set(map(match_key, set(table.sample[name]))) <= {"0", "1"} for each in found.values() for name in each)
+    return found if len(labels) >= _FEWEST_LABELS and predicted in found and all(are_flags) else {}
+
+
+def _names_a_run(label: str) -> bool:
+    kinds = Word.TRAINING, Word.HELD_OUT, Word.FOLD, Word.MODEL, Word.RUN, Word.STEP, Word.REPEAT
+    return vocabulary.parse(label).has(*kinds)
+
+
+def _has_the_truth(table: Table, groups: Groups) -> bool:
+    truths = [group for stem, group in groups.items() if not vocabulary.names_prediction(stem)]
+    if len(truths) != 1:
+        return False
+    others = [name for name in table.columns if name not in truths[0]]
     outputs = list(filter(vocabulary.names_output, others))
-    has_each_class = all(any(name.endswith(label) for name in outputs) for label in group.values())
+    has_each_class = all(any(label in name for name in outputs) for label in truths[0].values())
     return has_each_class and not any(vocabulary.truth_strength(name) >= Truth.LABEL for name in others)
 
 
@@ -51,8 +76,18 @@ def is_one_hot(table: Table, columns: Collection[str]) -> bool:
 
 def label_sql(table: Table, classes: Mapping[str, str]) -> str:
     """SQL for the class whose column is set. `classes` has each column's class."""
-    marked = (
-        f"if({table.number(name)} <> 0 OR lower({table.text(name)}) = 'true', {literal(label)}, NULL)"
-        for name, label in classes.items()
-    )
-    return f"concat_ws('|', {', '.join(marked)})"
+    return f"concat_ws('|', {_marked_sql(table, classes)})"
+
+
+def _set_sql(table: Table, labels: Mapping[str, str]) -> str:
+    """SQL for a list of the labels whose columns are set. It is missing unless every column says yes or no."""
+    are_known = " AND ".join(f"{_flag_sql(table, name)} IN (0, 1)" for name in labels)
+    return f"if({are_known}, to_json(list_filter([{_marked_sql(table, labels)}], lambda x: x IS NOT NULL))::TEXT, NULL)"
+
+
+def _marked_sql(table: Table, classes: Mapping[str, str]) -> str:
+    return ", ".join(f"if({_flag_sql(table, name)} <> 0, {literal(label)}, NULL)" for name, label in classes.items())
+
+
+def _flag_sql(table: Table, name: str) -> str:
+    return f"coalesce({table.number(name)}, TRY_CAST({table.text(name)} AS BOOLEAN)::INTEGER)"

@@ -166,8 +166,9 @@ class Column:
     @cached_property
     def members(self) -> set[str]:
         """The labels within its first lists or joined values. Empty for a column that has none."""
-        text = ",".join(self.keys[:_FEW_VALUES])
-        return set(_MEMBER.findall(text)) if re.search(r"[|;\[{]", text) else set()
+        keys = self.keys[:_FEW_VALUES]
+        has_lists = any(re.search(r"[|;]|^(\w+\()?[\[{].*[\]})]$", key) for key in keys)
+        return set(_MEMBER.findall(",".join(keys))) if has_lists else set()
 
     @cached_property
     def _sizes(self) -> Counter[str]:

@@ -1,6 +1,7 @@
 """Whether rows stand for more than one case each."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NoReturn
 
@@ -46,7 +47,20 @@ def _count_column(free: Sequence[Column], in_roles: Sequence[Column]) -> str | N
         if free[0].fractional and (free[0].is_share or not free[0].parsed.has(Word.PLAIN)):
             raise HoldsRates
         _ask(free[0])
+    if count := _beside_every_cell(free, in_roles):
+        _ask(count)
     return None
+
+
+def _beside_every_cell(free: Sequence[Column], in_roles: Sequence[Column]) -> Column | None:
+    """Whole numbers that follow the labels, where every pair of labels comes equally often, as cases hardly would."""
+    labels = [column for column in in_roles if not column.fractional]
+    after = next((column for column in free if labels and column.name == labels[-1].next_name), None)
+    if len(labels) != 2 or after is None or after.is_id or after.fractional or max(after.numbers, default=0) < 10:
+        return None
+    pairs = Counter(zip(labels[0].keys, labels[1].keys, strict=True))
+    is_complete = len(pairs) == len(labels[0].labels) ** 2 > 1 and len(set(pairs.values())) == 1
+    return after if is_complete and vocabulary.is_placeholder(after.name) else None
 
 
 def _could_count(column: Column) -> bool:

@@ -214,14 +214,15 @@ def check_are_counts(matrix: ConfusionMatrix, weight: str) -> None:
 
 
 def check_not_batches(table: Table, actual: str, findings: Sequence[Finding]) -> None:
-    """Refuses rows of 0 and 1 that could be batches and have a usual batch's size, unless they are one n×k array."""
+    """Refuses rows of 0 and 1 that look and are sized like batches or folds, unless they are one n×k array."""
     if all(finding.id != "possible-batches" for finding in findings):
         return
     from confmat.reading.table.frames import FlagRows
 
     is_one_array = bool(table.held) and isinstance(table.coded(actual), FlagRows)
     width = max(len(list_members(value) or ()) for value in table.sample[actual][:10])
-    if not is_one_array and width >= _LEAST_USUAL_BATCH and (width.bit_count() == 1 or width % 50 == 0):
+    is_usual_size = width.bit_count() == 1 or width % 50 == 0 or width > 4 * (table.size or width)
+    if not is_one_array and width >= _LEAST_USUAL_BATCH and is_usual_size:
         raise InputError(
             f"Each row holds {width} zeros and ones, with about as many ones in every place, as batches have. Join"
             " the batches, as with numpy.concatenate, or add ",

@@ -25,6 +25,7 @@ from confmat.reading.values import list_members, looks_missing, match_key, natur
 from confmat.structs import replace
 from confmat.text import quoted
 
+_FEWEST_CASES_IN_A_RUN = 20
 _ONES_AS_ZEROS = bytes.maketrans(b"1", b"0")
 
 Lists = dict[str, list[str]]
@@ -257,13 +258,20 @@ def are_sequences(pairs: Sequence[tuple[list[str], list[str]]]) -> bool:
     """Whether these pairs of a true and a predicted list hold a label for each place, as tags and batches do."""
     truths = {f"[{', '.join(truth)}]": truth for truth, _ in pairs}
     labels = {label for truth in truths.values() for label in truth}
-    if are_tags(labels) or IGNORED in labels:
+    if are_tags(labels) or IGNORED in labels or _are_whole_runs(list(truths.values()), len(pairs)):
         return True
     # A set has no use for a label twice, and need not be as long as its prediction.
     repeating = sum(len(set(truth)) < len(truth) for truth in truths.values())
     unequal = sum(len(truth) != len(answer) for truth, answer in pairs if answer)
     is_unlike_sets = 4 * repeating > len(truths) or _have_one_size(list(truths.values()))
     return is_unlike_sets and 10 * unequal <= len(pairs) and not _flag_rows(list(truths))
+
+
+def _are_whole_runs(truths: Sequence[list[str]], rows: int) -> bool:
+    """Whether a few rows all have one long truth, as when each row holds a model's answers to a whole test set."""
+    if len(truths) != 1 or len(truths[0]) < max(_FEWEST_CASES_IN_A_RUN, 2 * rows):
+        return False
+    return max(Counter(truths[0]).values()) < len(truths[0]) - 1 and len(set(truths[0])) < len(truths[0])
 
 
 def _have_one_size(lists: Sequence[list[str]]) -> bool:

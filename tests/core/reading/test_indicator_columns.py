@@ -1,0 +1,86 @@
+"""A column of 0 and 1 for each label, and the layouts that only look like sets of labels or like cases."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import metrics
+
+from confmat import InputError, evaluate
+
+LABELS = ["hawk", "owl", "wren"]
+CHANCE = np.random.default_rng(0)
+TRUTH = (CHANCE.random((80, 3)) < [0.2, 0.4, 0.7]).astype(int)
+ANSWERS = TRUTH ^ (CHANCE.random((80, 3)) < 0.2)
+
+
+def saved(tmp_path, frame):
+    frame.to_csv(tmp_path / "a.csv", index=False)
+    return tmp_path / "a.csv"
+
+
+def frame_of(true="{}_true", predicted="{}_pred", labels=LABELS):
+    sides = ((true, TRUTH), (predicted, ANSWERS))
+    return pd.DataFrame({name.format(label): side[:, at] for at, label in enumerate(labels) for name, side in sides})
+
+
+@pytest.mark.parametrize("names", [("{}_true", "{}_pred"), ("true_{}", "pred_{}"), ("{}", "{}_predicted")])
+@pytest.mark.parametrize("kind", [int, bool, float])
+def test_pairs_of_flags_are_sets_of_labels(tmp_path, names, kind):
+    frame = frame_of(*names).astype(kind)
+    for results in (evaluate(frame), evaluate(saved(tmp_path, frame))):
+        assert list(results.labels) == LABELS
+        assert results.value("accuracy") == pytest.approx(metrics.accuracy_score(TRUTH, ANSWERS))
+        assert results.value("macro_f1") == pytest.approx(metrics.f1_score(TRUTH, ANSWERS, average="macro"))
+
+
+def test_one_pair_or_the_folded_columns_can_be_named(tmp_path):
+    path = saved(tmp_path, frame_of())
+    one = evaluate(path, actual="owl_true", predicted="owl_pred")
+    assert one.value("f1") == pytest.approx(metrics.f1_score(TRUTH[:, 1], ANSWERS[:, 1]))
+    assert list(evaluate(path, actual="true", predicted="pred").labels) == LABELS
+
+
+def test_a_blank_flag_beyond_the_sample_is_no_label_left_out(tmp_path):
+    frame = pd.concat([frame_of()] * 400, ignore_index=True).astype(object)
+    frame.loc[20_001, "owl_true"] = ""
+    assert evaluate(saved(tmp_path, frame)).n == len(frame) - 1
+
+
+@pytest.mark.parametrize("labels", [["fold1", "fold2", "fold3"], ["svm", "rf", "knn"], ["hawk", "owl"]])
+def test_folds_models_and_two_tasks_are_asked_about(labels):
+    with pytest.raises(InputError, match="The truth could be"):
+        evaluate(frame_of(labels=labels))
+
+
+def test_a_row_for_each_model_holds_its_whole_test_set(tmp_path):
+    truth, answers = TRUTH[:, 1], [ANSWERS[:, 1], ANSWERS[:, 2]]
+    lists = {"y_true": [str(truth.tolist())] * 2, "y_pred": [str(list(each)) for each in answers]}
+    results = evaluate(saved(tmp_path, pd.DataFrame({"model": ["svm", "knn"], **lists})))
+    assert (results.n, results.value("accuracy")) == (80, metrics.accuracy_score(truth, answers[0]))
+
+
+def test_a_row_for_each_fold_is_no_set_of_labels(tmp_path):
+    folds = {name: [str(CHANCE.integers(2, size=83).tolist()) for _ in range(5)] for name in ("y_true", "y_pred")}
+    with pytest.raises(InputError, match="batches"):
+        evaluate(saved(tmp_path, pd.DataFrame(folds)))
+
+
+def test_nameless_counts_of_every_cell_are_not_taken_for_cases(tmp_path):
+    path = tmp_path / "a.csv"
+    path.write_text("0,0,360,,\n0,1,93,overall,0.77\n1,0,19,,\n1,1,20,,\n" * 2)
+    with pytest.raises(InputError, match="how many cases"):
+        evaluate(path)
+    assert evaluate(path, count="column3").n == 2 * 492
+
+
+def test_a_text_with_brackets_is_no_list_of_the_predicted_classes():
+    formulas = [f"C[C@H](N{'C' * at})c1cc[nH]1" for at in range(80)]
+    with pytest.raises(InputError, match='actual="bioclass"'):
+        evaluate({"formula": formulas, "bioclass": TRUTH[:, 1], "note": ["a"] * 80, "prediction": ANSWERS[:, 1]})
+
+
+def test_chinese_names_are_parted_without_spaces():
+    scores = 0.1 + 0.5 * ANSWERS[:, 1] + CHANCE.random(80) / 4
+    columns = {"会员": TRUTH[:, 0], "实际流失": TRUTH[:, 1], "预测流失概率": scores, "预测流失": ANSWERS[:, 1]}
+    found = evaluate(columns).dataset.columns
+    assert (found["actual"], found["predicted"], found["score"]) == ("实际流失", "预测流失", "预测流失概率")
