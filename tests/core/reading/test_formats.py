@@ -85,6 +85,14 @@ JSON = {
         "Text: so - so - Predicted: A- - True:  A-\nText: fine -> Predicted: - -> True: B\n", "A->A- B>-"
     ),
     "a log below a title": case("Run 7\n\nActual: a, Predicted: b\nActual: b, Predicted: b\n", "a>b b>b"),
+    "a log with a line for each field": case(
+        "Text: a: b\nTrue label: cat\nPredicted label: dog\n---\n\nText: c\nTrue label: dog\nPredicted label:\n"
+        "Text: d\nTrue label: dog\nPredicted label: dog\n",
+        "cat>dog dog> dog>dog",
+    ),
+    "such a log with a field left out": case(
+        "True: a\nPredicted: b\nTrue: b\nPredicted: b\nTrue: a\nTrue: b\nPredicted: a\n", Refused("Line 5")
+    ),
     "a log that is being written": case(
         "True: cat, Pred: cat\nTrue: dog, Pred: dog\nTrue: dog, Pred: d", "cat>cat dog>dog", watch=True
     ),

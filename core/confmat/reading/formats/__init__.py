@@ -8,6 +8,7 @@ from confmat.errors import InputError, Option
 from confmat.reading.crosstab.counted import CountedMatrix
 from confmat.reading.formats.conll import is_conll
 from confmat.reading.formats.logged import is_log
+from confmat.reading.formats.stanzas import stanza_keys
 from confmat.reading.table.nested import with_nested_fields
 from confmat.reading.table.source import Source
 from confmat.reading.table.table import Table
@@ -85,6 +86,8 @@ def _format_of_text(source: Source) -> str:
         return "printed"
     if is_log(text):
         return "logged"
+    if stanza_keys(text):
+        return "stanzas"
     return "conll" if is_conll(text) else "delimited"
 
 
