@@ -79,10 +79,11 @@ def label_sql(table: Table, classes: Mapping[str, str]) -> str:
     return f"concat_ws('|', {_marked_sql(table, classes)})"
 
 
-def _set_sql(table: Table, labels: Mapping[str, str]) -> str:
+def _set_sql(table: Table, classes: Mapping[str, str]) -> str:
     """SQL for a list of the labels whose columns are set. It is missing unless every column says yes or no."""
-    are_known = " AND ".join(f"{_flag_sql(table, name)} IN (0, 1)" for name in labels)
-    return f"if({are_known}, to_json(list_filter([{_marked_sql(table, labels)}], lambda x: x IS NOT NULL))::TEXT, NULL)"
+    are_known = " AND ".join(f"{_flag_sql(table, name)} IN (0, 1)" for name in classes)
+    marked = f"list_filter([{_marked_sql(table, classes)}], lambda label: label IS NOT NULL)"
+    return f"if({are_known}, to_json({marked})::VARCHAR, NULL)"
 
 
 def _marked_sql(table: Table, classes: Mapping[str, str]) -> str:

@@ -47,8 +47,8 @@ def _count_column(free: Sequence[Column], in_roles: Sequence[Column]) -> str | N
         if free[0].fractional and (free[0].is_share or not free[0].parsed.has(Word.PLAIN)):
             raise HoldsRates
         _ask(free[0])
-    if count := _beside_every_cell(free, in_roles):
-        _ask(count)
+    if nameless := _beside_every_cell(free, in_roles):
+        _ask(nameless)
     return None
 
 
