@@ -7,7 +7,7 @@ from confmat.reading.values import match_key
 
 TRAINING, VALIDATION, TEST = 1, 2, 3
 _WORDS = {
-    TRAINING: "train training trainval trn insample treino entrenamiento entraînement apprentissage 训练 训练集",
+    TRAINING: "train training trainval trn fit insample treino entrenamiento entraînement apprentissage 训练 训练集",
     VALIDATION: "val valid validation validate dev eval cv oof calibration 验证 验证集",
     TEST: "test testing holdout heldout hold held oos oot outofsample outoftime teste prueba 测试 测试集",
 }

@@ -208,6 +208,10 @@ LABELS = {
     "missing among numbers": table(
         "actual,predicted", "1 0 NaN 1 NULL", "1 0 1 None 0", expected="1>1 0>0 1>", skipped=2
     ),
+    "a dash among numbers": table("actual,predicted", "- 1 0 1", "- 1 0 -", expected="1>1 0>0 1>", skipped=1),
+    "a dash beside a plus": table(
+        "actual,predicted", "- + +", "- + -", expected={("-", "-"): 1, ("+", "+"): 1, ("+", "-"): 1}
+    ),
     "missing among booleans": table(
         "actual,predicted", "TRUE FALSE NA", "TRUE NA TRUE", expected="TRUE>TRUE FALSE>", skipped=1
     ),

@@ -123,13 +123,18 @@ def _cleaner(tally: PairCounts, options: ReadOptions, weka: bool) -> Callable[[s
     return _without_weka_prefix(tally) if weka else normalize
 
 
+def _may_mean_none(label: str) -> bool:
+    """A dash is a class beside "+", but not among numbers."""
+    return looks_missing(label) or label in ("-", "--", "–", "—")
+
+
 def _label_reader(
     tally: PairCounts, options: ReadOptions, names: Mapping[str, str], clean: Callable[[str], str]
 ) -> Callable[[str], str]:
     """The function from a value on either side to its label, which is "" for a missing value."""
     missing = {"", *map(clean, options.missing)}
     declared = set(map(clean, options.labels))
-    classes = {label for label in map(clean, tally.actual) if label not in missing and not looks_missing(label)}
+    classes = {label for label in map(clean, tally.actual) if label not in missing and not _may_mean_none(label)}
     booleans = {} if options.exact_labels else _boolean_spellings(classes)
     # Among numbers or booleans, "NA" can only mean that the value is missing.
     markers_are_missing = bool(classes) and not options.exact_labels and all(map(_is_number_or_boolean, classes))
@@ -138,7 +143,7 @@ def _label_reader(
         label = clean(raw)
         if booleans:
             label = booleans.get(label.casefold(), label)
-        is_marker = markers_are_missing and looks_missing(label) and label not in declared
+        is_marker = markers_are_missing and _may_mean_none(label) and label not in declared
         return "" if is_marker or label in missing else label
 
     def named(raw: str) -> str:
