@@ -129,20 +129,6 @@ def _parses_as_itself(name: str) -> bool:
         return False
 
 
-def equals_condition(table: Table, column: str, written: str) -> str:
-    """The condition for the rows where a column holds a value, given as the file writes it."""
-    found = column_type(table, column)
-    value = written.strip()
-    if found.kind != "text" and table.is_text(column):
-        converted = f"SELECT ({found.sql})::VARCHAR FROM (SELECT {literal(written)} AS {identifier(column)})"
-        value = table.workspace.value(converted)
-    if not value:
-        return f"{column_in_condition(column)} IS NULL"
-    if found.kind == "number" and re.fullmatch(r"-?[\d.]+", value):
-        return f"{column_in_condition(column)} = {value.removesuffix('.0')}"
-    return f"{column_in_condition(column)} = {literal(value)}"
-
-
 def sort_keys(table: Table, column: str) -> list[str]:
     """SQL to order rows by a column. Numerals that are kept as text still go by their size."""
     found = column_type(table, column)

@@ -13,7 +13,6 @@ from pyarrow import parquet
 
 from confmat import InputError, evaluate
 from confmat.analysis.column_types import column_type
-from confmat.analysis.filtering import equals_condition
 from confmat.analysis.rows import RowSet
 from confmat.analysis.slices import slice_by
 
@@ -52,8 +51,8 @@ def typed_values(results):
 def test_numbers_as_people_write_them(tmp_path, separator, written, numbers):
     results = opened(tmp_path, written, separator)
     assert typed_values(results) == numbers
-    for value, number in zip(written, numbers, strict=True):
-        assert results.filter(equals_condition(results.selection.table, "x", value)).n == numbers.count(number)
+    for number in numbers:
+        assert results.filter(f"x = {number}").n == numbers.count(number)
 
 
 @pytest.mark.parametrize(
