@@ -52,7 +52,8 @@ def test_numbers_as_people_write_them(tmp_path, separator, written, numbers):
     results = opened(tmp_path, written, separator)
     assert typed_values(results) == numbers
     for number in numbers:
-        assert results.filter(f"x = {number}").n == numbers.count(number)
+        condition = "x IS NULL" if number is None else f"x = '{number}'::DOUBLE"
+        assert results.filter(condition).n == numbers.count(number)
 
 
 @pytest.mark.parametrize(
