@@ -187,5 +187,16 @@ def test_threads_and_forked_processes_may_use_the_shared_database():
             assert processes.apply_async(rows_above, [5]).get(60) == 24
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="It forks.")
+def test_a_forked_process_leaves_its_parents_temporary_files():
+    own = Workspace()
+    path = own.temporary_path()
+    path.write_text("kept")
+    child = multiprocessing.get_context("fork").Process(target=workspace.remove_temporary_files)
+    child.start()
+    child.join(60)
+    assert (child.exitcode, path.read_text()) == (0, "kept")
+
+
 def rows_above(least):
     return evaluate({"y": [0, 1] * 15, "pred": [1] * 30, "age": range(30)}).filter(f"age > {least}").n

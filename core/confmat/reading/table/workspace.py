@@ -107,8 +107,13 @@ class _PrivateFolder:
 
     def __init__(self) -> None:
         self.path = Path(tempfile.mkdtemp(prefix="confmat-"))
-        self.remove = weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
+        self.remove = weakref.finalize(self, _remove_own_folder, self.path, os.getpid())
         _folders.add(self)
+
+
+def _remove_own_folder(path: Path, maker: int) -> None:
+    if os.getpid() == maker:  # A forked process must leave its parent's alone.
+        shutil.rmtree(path, ignore_errors=True)
 
 
 class _Database:
