@@ -185,7 +185,11 @@ class Results(Frozen, eq=False):
         found = find_metric(metric)
         # A saved report keeps no clusters, so its own intervals are better than any worked out from its cells.
         kept = self.saved.metrics if self.saved and self.dataset.cluster else self.saved_metrics
-        reported = kept.get(found.id) or Reported.of(found, self.evidence_for(found), with_interval)
+        return kept.get(found.id) or self.reported_on(found, self.evidence_for(found), with_interval)
+
+    def reported_on(self, metric: Metric, evidence: Evidence, with_interval: bool = True) -> Reported:
+        """The same as `reported`, for some of these results, such as a slice."""
+        reported = Reported.of(metric, evidence, with_interval)
         return replace(reported, measurement=self._with_reason_spelt(reported.measurement))
 
     @cached_property

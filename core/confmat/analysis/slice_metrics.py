@@ -157,7 +157,7 @@ def _matters(fewer_errors: float, more_errors: float) -> bool:
 
 def _measure_across(slices: Slices, metric: Metric, with_intervals: bool) -> _Across:
     whole = slices.results.evidence_for(metric)
-    reported = [Reported.of(metric, part.evidence_for(metric), with_intervals) for part in slices.slices]
+    reported = [slices.results.reported_on(metric, part.evidence_for(metric), with_intervals) for part in slices.slices]
     overall = measure(metric, whole).value
     defined = {place: each.value for place, each in enumerate(reported) if each.value is not None}
     if len(defined) < 2 or overall is None:

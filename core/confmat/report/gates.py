@@ -297,7 +297,7 @@ class Gate(Requirement):
                 )
                 continue
             rows = _rows_behind(metric, part.evidence) or part.evidence.effective_n
-            found[part.name] = _reading(partial(Reported.of, metric, part.evidence_for(metric)), end)._replace(
+            found[part.name] = _reading(partial(results.reported_on, metric, part.evidence_for(metric)), end)._replace(
                 rows=rows
             )
         return found

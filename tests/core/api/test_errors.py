@@ -64,3 +64,11 @@ def test_no_finding_or_reason_spells_an_option_by_hand():
         texts = [str(node.value) for node in nodes if isinstance(node, ast.Constant) and node not in docstrings]
         spelt += re.findall(r"--[a-z][\w-]+", " ".join(texts))
     assert spelt == ["--no-log-samples"]  # Inspect's own.
+
+
+def test_a_reason_for_a_slice_names_the_keyword():
+    result = evaluate({"actual": list("abc") * 4, "predicted": list("abb") * 4, "site": list("uv") * 6})
+    (failure,) = result.failures("linear_kappa[site=*]>=0.5")
+    for text in (failure, result.report("json", by="site", metrics=["linear_kappa"])):
+        assert "labels= gives the order" in text
+        assert "--labels" not in text
