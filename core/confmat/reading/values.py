@@ -71,6 +71,11 @@ def as_number(raw: str) -> float | None:
     return number if math.isfinite(number) else None
 
 
+def is_mask(raw: str) -> bool:
+    """Whether this is minus infinity, the logit of a class that a model may not choose."""
+    return raw.strip().lower() in ("-inf", "-infinity")
+
+
 def as_count(raw: str) -> float | None:
     """Like `as_number`, but in a count "1,234" is over a thousand."""
     text = raw.strip()

@@ -113,6 +113,34 @@ def test_logits_with_rows_that_lack_a_truth_or_a_score(holder, tmp_path):
     assert found.value("roc_auc") == found.filter("id NOT IN (7, 300)").value("roc_auc")
 
 
+def masked_logits(mask):
+    """The first class is masked in every row, the second in most, and any other now and then, even a true one."""
+    shares = [1, 0.9, *[0.3] * (CLASSES - 2)]
+    return np.where(np.random.default_rng(1).random(LOGITS.shape) < shares, np.float32(mask), LOGITS)
+
+
+@pytest.mark.parametrize(("holder", "mask"), [*((holder, -np.inf) for holder in HOLDERS), ("npz", -1e4)])
+def test_a_masked_class_has_no_chance(holder, mask, tmp_path):
+    logits = masked_logits(mask)
+    found, chances = evaluated(holder, tmp_path, logits, "logits"), softmax(logits.astype(float), axis=1)
+    assert "missing-scores" not in {finding.id for finding in found.findings}
+    assert found.value("accuracy") == pytest.approx(metrics.accuracy_score(TRUTH, chances.argmax(axis=1)))
+    assert found.value("log_loss") == pytest.approx(metrics.log_loss(TRUTH, chances))
+    assert found.value("roc_auc") == pytest.approx(metrics.roc_auc_score(TRUTH, chances, multi_class="ovr"))
+    assert found.value("average_precision") == pytest.approx(metrics.average_precision_score(TRUTH, chances))
+
+
+def test_no_probability_follows_where_every_class_is_masked():
+    logs = np.array([[0, -np.inf, -np.inf], [-np.inf, 0, -np.inf], [-np.inf] * 3, [np.inf, -np.inf, -np.inf]])
+    found = confmat.evaluate([0, 1, 2, 2], score=logs)
+    assert (found.matrix.unanswered, found.value("brier")) == (2, 0)
+
+
+def test_minus_infinity_among_probabilities_is_a_missing_score():
+    found = confmat.evaluate([0, 1, 2], score=np.array([[0.5, 0.3, 0.2], [0.3, 0.5, 0.2], [0.1, -np.inf, 0.4]]))
+    assert (found.matrix.unanswered, found.value("log_loss")) == (1, pytest.approx(np.log(2)))
+
+
 @pytest.mark.parametrize("holder", ["parquet", "jsonl", "csv"])
 def test_a_large_file_is_read_in_place(holder, tmp_path, monkeypatch):
     monkeypatch.setattr(source, "KEEP_BELOW_BYTES", 0)

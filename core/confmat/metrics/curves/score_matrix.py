@@ -14,6 +14,8 @@ from confmat.structs import Frozen, replace
 from confmat.task import current_task
 
 _CELLS_IN_A_BLOCK = 2**17
+_LOG_OF_NOTHING = -745.14
+"""Under this, a probability comes out as 0."""
 
 
 class _Softmax(NamedTuple):
@@ -27,7 +29,7 @@ class ScoreMatrix(Frozen, eq=False):
     """Choosing rows or taking the softmax copies nothing, so a thousand classes cost their own size in memory."""
 
     stored: np.ndarray
-    """float32 or float64, with NaN for a missing score. It is quickest in column-major order."""
+    """float32 or float64, with NaN for a missing score. Only a logit may be -inf. Column-major order is quickest."""
     rows: Indexes | None = None
     """The rows of `stored` that it has, where that is not all of them in order."""
     softmax: _Softmax | None = None
@@ -40,6 +42,20 @@ class ScoreMatrix(Frozen, eq=False):
             values = np.where(np.isinf(values), np.nan, values)
         return cls(values)
 
+    @classmethod
+    def of_logits(cls, values: np.ndarray) -> ScoreMatrix:
+        """Their softmax, over the scores that a row has. A logit of -inf masks its class, which gets 0."""
+        top = np.fmax.reduce(values, axis=1)
+        if np.isinf(top).any():  # No probability follows from +inf, or where every class is masked.
+            values = np.where(values == np.inf, np.nan, values)
+            values[np.fmax.reduce(values, axis=1) == -np.inf] = np.nan
+            top = np.fmax.reduce(values, axis=1)
+        top, total = top.astype(np.float64), np.empty(len(top))
+        add = np.sum if cls(values).is_complete.all() else np.nansum
+        for rows, block in cls(values, softmax=_Softmax(top, np.ones(len(top)))).blocks():
+            total[rows] = add(block, axis=1)
+        return cls(values, softmax=_Softmax(top, total))
+
     def __len__(self) -> int:
         return len(self.stored if self.rows is None else self.rows)
 
@@ -48,14 +64,6 @@ class ScoreMatrix(Frozen, eq=False):
         if len(rows) == len(self) and np.array_equal(rows, np.arange(len(rows))):
             return self
         return replace(self, rows=rows if self.rows is None else self.rows[rows])
-
-    def as_probabilities(self) -> ScoreMatrix:
-        """The softmax of these logits, over the scores that a row has."""
-        top = np.fmax.reduce(self.stored, axis=1).astype(np.float64)
-        total, add = np.empty(len(top)), np.sum if self.is_complete.all() else np.nansum
-        for rows, block in ScoreMatrix(self.stored, softmax=_Softmax(top, np.ones(len(top)))).blocks():
-            total[rows] = add(block, axis=1)
-        return replace(self, softmax=_Softmax(top, total))
 
     def column(self, place: int) -> Floats:
         """One class's scores. It may be a view of `stored`."""
@@ -73,7 +81,7 @@ class ScoreMatrix(Frozen, eq=False):
         top, log_total = self._logs
         logs: Floats = values - top
         logs -= log_total
-        return logs
+        return np.maximum(logs, _LOG_OF_NOTHING, out=logs)
 
     @cached_property
     def _logs(self) -> tuple[Floats, Floats]:

@@ -14,7 +14,7 @@ from confmat.reading import vocabulary
 from confmat.reading.columns.profile import Column, names_of
 from confmat.reading.columns.score_lists import long_score_lists
 from confmat.reading.table.sql import unique_names
-from confmat.reading.values import are_indexes, as_number, class_key, looks_missing, match_key
+from confmat.reading.values import are_indexes, as_number, class_key, is_mask, looks_missing, match_key
 from confmat.reading.vocabulary import Word
 from confmat.structs import Frozen
 from confmat.text import listed
@@ -120,13 +120,18 @@ def _under_other_names(candidates: Sequence[Column], truth: Column) -> list[Colu
 def asked_scores(columns: Sequence[Column], truth: Column, known: Sequence[str]) -> list[ScoreColumns]:
     if (lists := _lists(columns, truth, asked=True)) and len(lists) == len(columns):
         return lists
-    if wordy := [column for column in columns if column.filled and not column.numbers]:
+    if wordy := [column for column in columns if column.filled and not _has_numbers(column)]:
         raise InputError(Option("score"), f" names {listed(names_of(wordy))}, which does not hold numbers.")
     if whole := [each for each in _per_class(columns, truth, known, asked=True) if len(each.columns) == len(columns)]:
         return whole
     if len(columns) > 2 and len(columns) in (len(truth.labels), len(known)):
         return [ScoreColumns.numbered(columns, asked=True)]
     return [ScoreColumns.of(column, asked=True) for column in columns]
+
+
+def _has_numbers(column: Column) -> bool:
+    """Also true for the logits of a class that is masked in most rows, or in all."""
+    return bool(column.numbers) or any(map(is_mask, column.filled))
 
 
 def _lists(columns: Sequence[Column], truth: Column, asked: bool = False) -> list[ScoreColumns]:
@@ -206,7 +211,7 @@ def _one_for_each_class(members: Members, keys: set[str], classes: int, stem: st
     # A class may have a column and no row, which shows when only all of the columns together add up to 1.
     if _add_up_to_one(shares):
         return shares
-    members = {column: label for column, label in members.items() if (is_named or not stem) and column.numbers}
+    members = {column: label for column, label in members.items() if (is_named or not stem) and _has_numbers(column)}
     matched = {column: label for column, label in members.items() if class_key(label) in keys}
     # score_0 to score_9 beside two classes are ten folds' scores, unless they are logits.
     are_folds = classes == 2 != len(members) == len(shares)

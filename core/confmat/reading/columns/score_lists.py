@@ -1,5 +1,6 @@
 """Columns of score lists, such as [0.1, 0.9]. A short list becomes a column for each place, and a long one stays."""
 
+import math
 import re
 from collections.abc import Callable, Sequence
 
@@ -9,7 +10,7 @@ from confmat.reading.table.limits import check_columns
 from confmat.reading.table.score_arrays import MOST_SCORES_AS_COLUMNS, ArrayType, numbered, stays_whole
 from confmat.reading.table.sql import identifier
 from confmat.reading.table.table import Table
-from confmat.reading.values import as_number, list_members
+from confmat.reading.values import as_number, is_mask, list_members
 
 _LISTS_LOOKED_AT = 50
 _CHARACTERS_LOOKED_AT = 100_000
@@ -79,12 +80,16 @@ def _score_lists(values: Sequence[str]) -> list[list[float]]:
     if not re.search(r"[\[({]", "".join(filled)):
         return []
     filled = filled[: max(5, _CHARACTERS_LOOKED_AT // len(filled[0]))]
-    lists = [list(map(as_number, members)) for members in map(list_members, filled) if members is not None]
+    lists = [list(map(_as_score, members)) for members in map(list_members, filled) if members is not None]
     lists = _of_the_usual_length(lists) if 2 * len(lists) > len(filled) else []
     known = [number for each in lists for number in each if number is not None]
     if not known or len(known) <= 0.9 * len(lists) * len(lists[0]) or all(map(float.is_integer, known)):
         return []
     return [[number or 0.0 for number in each] for each in lists]
+
+
+def _as_score(member: str) -> float | None:
+    return -math.inf if is_mask(member) else as_number(member)
 
 
 def _of_the_usual_length(lists: list[list[float | None]]) -> list[list[float | None]]:

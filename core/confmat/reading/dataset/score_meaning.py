@@ -28,9 +28,9 @@ from confmat.text import listed, quoted
 BARELY_OUTSIDE = 0.25
 _NEARLY_CERTAIN = 0.85
 _ROWS_OF_BOTH_CLASSES = 20
+"""Among this many, the score of one class would sometimes be low."""
 _ORDERS_BEYOND_CHANCE = 500
 """A score splits two groups by chance in one of the orders that their rows can have. This many rule chance out."""
-"""Among this many, the score of one class would sometimes be low."""
 _OPPOSITES = {"1": "0", "true": "false", "True": "False", "TRUE": "FALSE", "yes": "no", "Yes": "No"}
 
 
@@ -293,7 +293,7 @@ def _natural_cut(table: Table, column: str, low: float, high: float) -> float:
 def _per_class(
     table: Table, model: Model, found: ScoreColumns, values: np.ndarray, spelling: Spelling, names: Mapping[str, str]
 ) -> Scoring | None:
-    scores = ScoreMatrix.of(values)
+    scores, probabilities = _on_their_scale(values, found.stem)
     true_labels = {label for label in spelling.truth.values() if label is not None}
     by_key = _by_key(spelling.labels, names)
     owners = [by_key.get(class_key(written), names.get(written, written)) for written in found.classes]
@@ -318,7 +318,7 @@ def _per_class(
             ".",
             f" No column has the number of {listed(strays, 3)}." if 0 < len(strays) < len(true_labels) else "",
         )
-    scoring = _on_their_scale(found, scores, tuple(owners))
+    scoring = Scoring(found.names, tuple(owners), probabilities, by_class=scores)
     if found.is_list and not found.asked and len(true_labels) <= 2 and _are_separate_shares(scoring):
         if model.predicted is not None:
             return None
@@ -337,20 +337,29 @@ def _are_separate_shares(scoring: Scoring) -> bool:
     return not scoring.probabilities and not ((values < 0) | (values > 1)).any()
 
 
-def _on_their_scale(found: ScoreColumns, scores: ScoreMatrix, owners: tuple[str, ...]) -> Scoring:
-    """Scores for each class as probabilities, as logits, or as neither."""
-    low, high, farthest_from_one = math.inf, -math.inf, 0.0
-    for _, block in scores.taking(np.flatnonzero(scores.is_complete)).stored_blocks():
-        low, high = min(low, block.min()), max(high, block.max())
-        farthest_from_one = max(farthest_from_one, np.abs(block.sum(axis=1, dtype=np.float64) - 1).max())
+def _on_their_scale(values: np.ndarray, name: str) -> tuple[ScoreMatrix, bool]:
+    """The scores for each class, and whether they are probabilities, which logits are turned into."""
+    low, high, gaps_from_one, has_masks = math.inf, -math.inf, [], False
+    for _, block in ScoreMatrix(values).stored_blocks():
+        with np.errstate(invalid="ignore", over="ignore"):
+            sums = block.sum(axis=1, dtype=np.float64)
+        if (is_whole := np.isfinite(sums)).any():
+            gaps_from_one.append(np.abs(sums[is_whole] - 1).max())
+        if not is_whole.all():
+            usable = block[sums < np.inf]
+            has_masks |= bool((usable == -np.inf).any())
+            block = usable[usable > -np.inf]
+        low, high = block.min(initial=low), block.max(initial=high)
     if low > high:
-        return Scoring(found.names, owners, False, by_class=scores)
-    probabilities = bool(farthest_from_one <= min(0.1, 0.01 * len(owners)) and low >= 0 and high <= 1)
+        return ScoreMatrix.of(values), False
+    add_up_to_one = max(gaps_from_one, default=1) <= min(0.1, 0.01 * values.shape[1])
+    if add_up_to_one and low >= 0 and high <= 1:
+        return ScoreMatrix.of(values), True
     # Scores from -1 to 1 may be similarities, and those from 0 up may be votes. Log-probabilities are logits too.
-    on_a_log_scale = vocabulary.names_logit(found.stem) or (low < 0 and (max(-low, high) > 1 or high <= 0))
-    if on_a_log_scale and not probabilities:
-        return Scoring(found.names, owners, True, by_class=scores.as_probabilities())
-    return Scoring(found.names, owners, probabilities, by_class=scores)
+    are_logs = high <= 0 and (low < 0 or has_masks)
+    if vocabulary.names_logit(name) or are_logs or (low < 0 and max(-low, high) > 1):
+        return ScoreMatrix.of_logits(values), True
+    return ScoreMatrix.of(values), False
 
 
 def _numbered_owners(
