@@ -16,7 +16,7 @@ class Word(StrEnum):
     TRUTH = "actual actuals true truth truths gold golden gt observed groundtruth aktual 真实 实际 正解 실제 정답"
     OFTEN_TRUTH = (
         "ground reference references ref obs expected real human manual expert annotated annotation asli"
-        " sebenarnya verdadero verdadeiro vrai vraie réel réelle reale gerçek gercek wahr tatsächlich истина истинный"
+        " sebenarnya verdadero verdadeiro vrai vraie réel réelle reel reelle reale gerçek gercek wahr tatsächlich истина истинный"
         " факт"
     )
     LABEL = "label labels lbl class classes y target targets clase klasse kelas etiqueta 标签 类别"
@@ -177,7 +177,7 @@ def truth_strength(name: str) -> Truth:
     if remark := re.fullmatch(r"(.+?) +\(.*\s.*\)", name):  # label (1 for yes, 0 for no)
         return truth_strength(remark[1])
     is_other = squashed(name) in ("iscorrect", "topclass", "toplabel") or parsed.words[:1] == ("has",)
-    if names_output(name) or outcome_name(name) or names_count(name) or parsed.rank or is_other:
+    if names_output(name) or outcome_name(name) or names_count(name) or is_other or _is_by_a_model(parsed):
         return Truth.NO
     if set(parsed.words) - Word.ANSWER.words <= _PLAIN and parsed.has(Word.TRUTH, Word.OFTEN_TRUTH):
         is_sure = parsed.has(Word.TRUTH, Word.LABEL, Word.KIND, Word.ANSWER)
@@ -190,6 +190,12 @@ def truth_strength(name: str) -> Truth:
         return Truth.LIKELY
     is_coordinate = parsed.words[-1] == "y"
     return Truth.HINTED if parsed.has(Word.OFTEN_TRUTH, Word.LABEL, Word.KIND) and not is_coordinate else Truth.NO
+
+
+def _is_by_a_model(name: Name) -> bool:
+    """True for a model's second choice, and for llm_annotation, though a person's annotation would be the truth."""
+    is_annotation = not {"annotation", "annotated"}.isdisjoint(name.words) and not name.has(Word.TRUTH)
+    return name.rank > 0 or (is_annotation and (name.has(Word.MODEL) or name.words[0] in ("ai", "auto", "machine")))
 
 
 def _plain_strength(name: Name) -> Truth:

@@ -212,6 +212,12 @@ LABELS = {
     "a dash beside a plus": table(
         "actual,predicted", "- + +", "- + -", expected={("-", "-"): 1, ("+", "+"): 1, ("+", "-"): 1}
     ),
+    "options that are answered by letter": table(
+        "answer,prediction", "(A)~Yes (B)~Yes (A)~No (B)~No", "(A) B (B) (B)~No", expected="A>A B>B:2 A>B"
+    ),
+    "options that are answered in full": table(
+        "answer,prediction", "A.~Yes B.~No", "A.~Yes A.~Yes", expected="A.~Yes>A.~Yes B.~No>A.~Yes"
+    ),
     "missing among booleans": table(
         "actual,predicted", "TRUE FALSE NA", "TRUE NA TRUE", expected="TRUE>TRUE FALSE>", skipped=1
     ),

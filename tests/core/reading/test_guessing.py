@@ -174,6 +174,9 @@ CLEAR = """
     train_label:T train_pred:P
     gold:t response:q extracted:p
     fraud_label:T age:age pred:P
+    text:text label:t LLM_annotation:p
+    ai_annotation:p human_annotation:t
+    is_late:flag churn_reel:T score_churn:S churn_predit:P
     prompt:text output_1:text expected:t response:prose
 """.strip().splitlines()
 
@@ -215,6 +218,7 @@ UNCLEAR = """
     current_tier:t predicted_tier:p
     churn:flag attrition:B acme_pred:P
     gold_member:flag churn_pred:P
+    label:t acme_annotation:p
     output:t other:q prediction:p
 """.strip().splitlines()
 

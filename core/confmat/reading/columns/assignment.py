@@ -70,7 +70,8 @@ class Assignment(Frozen, eq=False):
         """Whether the names leave open which of the two columns is the truth."""
         among, best = self.among, self.best
         is_given = among.joined or among.truth or among.predicted
-        return not (is_given or best.scores or best.is_named_output or best.truth.says_truth)
+        is_said = best.truth.says_truth and best.truth.strength >= min(best.answer.strength, Truth.KIND)
+        return not (is_given or best.scores or best.is_named_output or is_said)
 
 
 def _is_likely(pair: Pair) -> bool:

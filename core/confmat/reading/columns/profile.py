@@ -40,7 +40,7 @@ class Column:
         self.is_answer = vocabulary.names_whole_answer(name.rpartition("].")[2])
         self.may_be_output = self.is_output or vocabulary.names_answer(name)
         # What it is about, without the model: "churn" for both true_churn and svm_churn_pred.
-        self.task = self.parsed.subject - Word.MODEL.words - Word.ANSWER.words
+        self.task = self.parsed.subject - Word.MODEL.words - Word.ANSWER.words - Word.OFTEN_TRUTH.words
 
     @cached_property
     def values(self) -> Sequence[str]:

@@ -22,6 +22,7 @@ from confmat.structs import Frozen, replace
 from confmat.text import counted, listed
 
 NOT_A_LABEL = -1
+_OPTION = r"\s*\(?([A-Z])[.):] +\S"
 
 
 class Spelling(Frozen):
@@ -120,7 +121,23 @@ def _cleaner(tally: PairCounts, options: ReadOptions, weka: bool) -> Callable[[s
     """The function that drops from a written value what never matters, such as its outer spaces."""
     if options.exact_labels:
         return lambda raw: raw if raw.strip() else ""
-    return _without_weka_prefix(tally) if weka else normalize
+    if weka:
+        return _without_weka_prefix(tally)
+    return _as_its_letter if _are_options_answered_by_letter(tally) else normalize
+
+
+def _are_options_answered_by_letter(tally: PairCounts) -> bool:
+    """Whether every truth is an option such as "(B) Paris", and most answers are only its letter."""
+    if not all(re.match(_OPTION, raw) for raw in tally.actual if raw.strip()):
+        return False
+    sizes = tally.predicted_sizes()
+    by_letter = sum(size for raw, size in sizes.items() if re.fullmatch(r"\(?[A-Z][.)]?", raw.strip()))
+    return 2 * by_letter > sum(sizes.values())
+
+
+def _as_its_letter(raw: str) -> str:
+    found = re.match(_OPTION, raw)
+    return found[1] if found else normalize(raw)
 
 
 def _may_mean_none(label: str) -> bool:
