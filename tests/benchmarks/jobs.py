@@ -176,6 +176,8 @@ def inputs(files):
     yield Job("`--truth`, 500,000 rows", ["report", answers, "--truth", "truth.csv"], _PEER + merge)
     records = _write({folder / "records.json": f"FROM '{files.make(500_000, 10)}'"})
     yield Job("JSON records, 500,000", ["report", records], _PEER + "report(pd.read_json(sys.argv[1]))")
+    named = _write({folder / "named.csv": f"SELECT 'img_' || i AS id, {_labels(10)} FROM range(10000000) AS t(i)"})
+    yield Job("10,000,000 rows whose ids are text", ["report", named], _PEER + "report(read())")
     footed = _with_footer(folder / "footer.csv", files.make(1_000_000, 10))
     yield Job("a footer below 1,000,000 rows", ["report", footed], _PEER + "report(read(on_bad_lines='skip'))")
     workbook = _workbook(folder / "workbook.xlsx", files.make(50_000, 10))

@@ -16,8 +16,8 @@ class Word(StrEnum):
     TRUTH = "actual actuals true truth truths gold golden gt observed groundtruth aktual 真实 实际 正解 실제 정답"
     OFTEN_TRUTH = (
         "ground reference references ref obs expected real human manual expert annotated annotation asli"
-        " sebenarnya verdadero verdadeiro vrai vraie réel réelle reel reelle reale gerçek gercek wahr tatsächlich истина истинный"
-        " факт"
+        " sebenarnya verdadero verdadeiro vrai vraie réel réelle reel reelle reale gerçek gercek wahr tatsächlich"
+        " истина истинный факт"
     )
     LABEL = "label labels lbl class classes y target targets clase klasse kelas etiqueta 标签 类别"
     KIND = "correct outcome category categories answer tag tags verdict"

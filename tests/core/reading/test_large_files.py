@@ -2,6 +2,7 @@
 
 import json
 
+import pandas as pd
 import pytest
 
 from confmat.errors import InputError
@@ -142,6 +143,27 @@ def test_a_plain_large_file_is_scanned_once_and_not_copied(title, tmp_path, monk
     assert cells_of(results) == {("a", "a"): 5000, ("b", "a"): 5000}
     assert ["GROUP BY" in sql for sql in queries if "LIMIT" not in sql][:1] == [True]
     assert not any("CREATE" in sql for sql in queries)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+@pytest.mark.parametrize(
+    ("ids", "cluster", "is_read"),
+    [
+        (range(7, 60_007), None, False),
+        ([*range(30_000), *range(40_000, 70_000)], None, True),
+        ([*range(30_000)] * 2, "patient_id", True),
+        ([*range(5_000), *(number // 5 for number in range(25_000, 80_000))], "patient_id", True),
+    ],
+    ids=["row numbers", "a gap", "twice over", "repeats further down"],
+)
+def test_ids_are_read_unless_they_number_the_rows(ids, cluster, is_read, suffix, tmp_path, monkeypatch):
+    monkeypatch.setattr(source, "KEEP_BELOW_BYTES", 0)
+    queries, run = [], Workspace._run
+    monkeypatch.setattr(Workspace, "_run", lambda self, sql, fetch: queries.append(sql) or run(self, sql, fetch))
+    frame = pd.DataFrame({"patient_id": ids, "actual": ["a", "b"] * 30_000, "predicted": ["a", "a", "b"] * 20_000})
+    getattr(frame, f"to_{suffix}")(tmp_path / f"a.{suffix}", index=False)
+    assert open_file(tmp_path / f"a.{suffix}").dataset.cluster == cluster
+    assert any('hash("patient_id")' in sql for sql in queries) == is_read
 
 
 def test_a_large_file_of_runs_is_scanned_once(tmp_path, monkeypatch):
