@@ -128,9 +128,10 @@ def _pair_text(evidence: Evidence, first: int, second: int, swaps: Floats) -> st
     correct = float(matrix.diagonal.sum())
     before, after = (format_percent(min(1, (correct + gain) / matrix.n)) for gain in (0, swaps.sum()))
     merged = "them" if len(swaps) == 1 else f"them and {counted(len(swaps) - 1, 'more such pair')}"
+    least = "" if len(swaps) == 1 else "at least "  # Pairs that share a class would merge further cells.
     if before == after:
-        return f"{text} Merging {merged} would remove {counted(round(swaps.sum()), 'error')}."
-    return f"{text} Merging {merged} would raise accuracy from {before} to {after}."
+        return f"{text} Merging {merged} would remove {least}{counted(round(swaps.sum()), 'error')}."
+    return f"{text} Merging {merged} would raise accuracy from {before} to {least}{after}."
 
 
 def _divergence(seen: Floats, due: Floats) -> Floats:

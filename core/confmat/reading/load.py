@@ -137,7 +137,7 @@ def with_roles(
     if not table.size and not any(table.sample.values()):
         raise InputError("It has a header, and below that it is empty." if table.has_header else "It is empty.")
     layout = find_layout(table)
-    if not answers and options.actual not in table.types:
+    if not (answers or options.score) and options.actual not in table.types:
         folded = with_one_hot_folded(table)
         table = folded if folded.types.keys() >= {*options.named_columns} else table
     table, renamed = with_score_lists_spread(table, options.score, options.named_columns)

@@ -37,7 +37,17 @@ def test_one_pair_or_the_folded_columns_can_be_named(tmp_path):
     path = saved(tmp_path, frame_of())
     one = evaluate(path, actual="owl_true", predicted="owl_pred")
     assert one.value("f1") == pytest.approx(metrics.f1_score(TRUTH[:, 1], ANSWERS[:, 1]))
-    assert list(evaluate(path, actual="true", predicted="pred").labels) == LABELS
+    assert list(evaluate(path, actual="true_labels", predicted="pred_labels").labels) == LABELS
+    assert evaluate(path).filter("true_labels LIKE '%owl%'").n == TRUTH[:, 1].sum()
+
+
+def test_the_finding_leads_to_one_label_and_its_score():
+    frame = frame_of().assign(**{f"{label}_prob": 0.1 + 0.6 * ANSWERS[:, at] for at, label in enumerate(LABELS)})
+    (text,) = (finding.text for finding in evaluate(frame).findings if finding.id == "multi-label")
+    assert 'actual="hawk_true" predicted="hawk_pred"' in text
+    for at, label in enumerate(LABELS):
+        one = evaluate(frame, actual=f"{label}_true", predicted=f"{label}_pred")
+        assert one.value("roc_auc") == pytest.approx(metrics.roc_auc_score(TRUTH[:, at], frame[f"{label}_prob"]))
 
 
 def test_a_blank_flag_beyond_the_sample_is_no_label_left_out(tmp_path):

@@ -2,13 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 
+from confmat.errors import Message, Option
+from confmat.finding import Finding
 from confmat.reading import vocabulary
 from confmat.reading.table.sql import identifier, literal
 from confmat.reading.table.table import Table
 from confmat.reading.values import match_key
 from confmat.reading.vocabulary import Truth, Word
+from confmat.structs import replace
+from confmat.text import listed
 
 _STEM = r"(?P<stem>(?:y[ _.]?)?(?:true|truth|actual|gold|gt|label|target|pred|predicted|prediction))"
 _STEM_AND_CLASS = rf"(?i){_STEM}[ _.](?P<label>.+)", rf"(?i)(?P<label>.+?)[ _.]{_STEM}"
@@ -22,16 +26,29 @@ Groups = dict[str, dict[str, str]]
 def with_one_hot_folded(table: Table) -> Table:
     """The table with each such group as one column, if one is the truth and the model has the same classes."""
     groups = _groups(table)
-    folded = {stem: group for stem, group in groups.items() if is_one_hot(table, group)}
-    sql = label_sql
-    if not _has_the_truth(table, folded):
-        folded, sql = _label_sets(table, groups), _set_sql
-    if not _has_the_truth(table, folded):
+    one_hot = {stem: group for stem, group in groups.items() if is_one_hot(table, group)}
+    if _has_the_truth(table, one_hot):
+        return _folded(table, one_hot, label_sql)
+    sets = {f"{stem}_labels": group for stem, group in _label_sets(table, groups).items()}
+    if not _has_the_truth(table, sets) or not sets.keys().isdisjoint(table.types):
         return table
-    gone = {name for group in folded.values() for name in group}
+    return _folded(replace(table, findings=(*table.findings, _sets_finding(sets))), sets, _set_sql)
+
+
+def _folded(table: Table, groups: Groups, sql: Callable[[Table, Mapping[str, str]], str]) -> Table:
+    gone = {name for group in groups.values() for name in group}
     expressions = {name: identifier(name) for name in table.columns if name not in gone}
-    result = table.selecting(expressions | {stem: sql(table, group) for stem, group in folded.items()})
+    result = table.selecting(expressions | {stem: sql(table, group) for stem, group in groups.items()})
     return result if table.size is None else result.materialize()
+
+
+def _sets_finding(sets: Groups) -> Finding:
+    truth, predicted = sorted(sets, key=vocabulary.names_prediction)[:2]
+    column, label = next(iter(sets[truth].items()))
+    answer = next(name for name, own in sets[predicted].items() if own == label)
+    text = f"{listed([column, answer])} and the like are read as sets of labels, in {listed([truth, predicted])}."
+    one_label = Option("actual", column), " ", Option("predicted", answer)
+    return Finding("multi-label", Message(f"{text} ", *one_label, " opens one label, with any score that it has."))
 
 
 def _groups(table: Table) -> Groups:
