@@ -12,7 +12,8 @@ def positive_is_a_guess(results: Results) -> bool:
     pair = results.matrix.pair
     if results.positive == results.chosen_positive or pair is None:
         return False
-    return conventional_positive(*pair) is None or (
+    # A saved report keeps the class that was guessed for it, even where a convention names the other.
+    return conventional_positive(*pair) != results.positive or (
         results.is_one_against_rest and len(results.selection.score_owners) > 1
     )
 

@@ -25,6 +25,17 @@ def test_the_schema_1_fixture_keeps_its_numbers():
     assert "13 to under 15" in saved.report()
 
 
+def test_a_guessed_positive_class_stays_a_guess_against_a_convention(tmp_path):
+    """0.1.0 took the rarer class for positive, even if that was "benign"."""
+    path = tmp_path / "saved.json"
+    results = confmat.evaluate(["benign", "malignant", "malignant"], ["benign"] * 3, positive="benign")
+    path.write_text(json.dumps(json.loads(results.report("json")) | {"positive_guessed": True}))
+    saved = confmat.evaluate(path)
+    assert (saved.positive, json.loads(saved.report("json"))["positive_guessed"]) == ("benign", True)
+    with pytest.raises(confmat.InputError, match="which class is positive"):
+        saved.failures("recall>=0.9")
+
+
 def assert_opens_whole(path, *arguments):
     assert report(*arguments, "-o", path).status == 0
     assert json.loads(report(path, "--format=json").out) == json.loads(path.read_text())
