@@ -10,6 +10,8 @@ from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -137,6 +139,7 @@ assert not {"duckdb", "pandas", "pyarrow"} & set(sys.modules)
 
 def test_kept_evaluations_share_one_database_and_free_their_tables(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(workspace, "_shared", {})  # Earlier tests may have left one that is about to be replaced.
     probe = Workspace()
     probe.shrink()
 
@@ -167,6 +170,14 @@ def test_later_changes_reach_no_kind_of_column(size):
     evaluation = evaluate(frame, actual="y", predicted="pred")
     frame.iloc[1] = [0, 0, "new", pd.Timestamp("2030-01-01")]
     assert evaluation.rows(1, 1, limit=1).iloc[0].tolist() == [1, 1, "old", pd.Timestamp(1, unit="s")]
+
+
+@pytest.mark.parametrize("frame_of", [pl.DataFrame, pyarrow.table])
+def test_an_array_behind_a_frame_may_be_used_again(frame_of):
+    truth, scores = np.array([0, 1, 1, 0]), np.array([0.1, 0.9, 0.7, 0.2])
+    evaluation = evaluate(frame_of({"actual": truth, "score": scores}))
+    truth[:], scores[:] = 0, 0
+    assert (evaluation.value("roc_auc"), evaluation.filter("actual = 1").n) == (1, 2)
 
 
 def test_long_whole_numbers_stay_apart_beside_a_missing_one():

@@ -209,7 +209,8 @@ def _of_arrow(array: Any) -> HeldColumn | None:
     if types.is_string(kind) or types.is_large_string(kind):
         return ArrowValues(array)
     if types.is_floating(kind) or (types.is_integer(kind) and not array.null_count):
-        return Numbers(np.array(array))  # An Arrow array may share its memory with the caller's NumPy array.
+        # It may share its memory with the caller's NumPy array, and `np.array` does not copy a chunked one.
+        return Numbers(np.asarray(array).copy())
     if types.is_integer(kind):
         return ArrowValues(array.take(np.arange(len(array))), _type_of(np.dtype(kind.to_pandas_dtype())))
     if types.is_boolean(kind) or types.is_dictionary(kind):
