@@ -13,8 +13,10 @@ from confmat.analysis.trends import slice_trends
 from confmat.explain.slices import unequal_classes, unequal_rates
 from confmat.finding import Finding
 from confmat.metrics import Evidence, Metric, measure
+from confmat.metrics.definitions.entity_metrics import ENTITY_METRICS
 from confmat.metrics.definitions.overall import ACCURACY
 from confmat.metrics.definitions.rates import FPR, PRECISION, RECALL, SELECTION_RATE
+from confmat.metrics.entities import ACTUAL
 from confmat.metrics.uncertainty.disparity import LEVEL, Disparity, is_share_of_rows
 from confmat.records.reported import Reported
 from confmat.records.slices import Extreme, SliceRow, SliceTable, Spread
@@ -58,17 +60,19 @@ class _Across(Frozen, eq=False):
 
     reported: Sequence[Reported]
     overall: float | None
+    compared: dict[int, float]
+    """By place, the values that can be set against each other."""
     spread: Spread | None = None
     p_values: dict[int, float] = field(default_factory=dict)
-    """By the place of each slice where the metric is defined, the test that it is like the rest."""
+    """By the place of each slice that is compared, the test that it is like the rest."""
 
     def gap(self, place: int) -> float | None:
-        value = self.reported[place].value
+        value = self.compared.get(place)
         return None if value is None or self.overall is None else value - self.overall
 
     @property
     def values(self) -> list[float]:
-        return [each.value for each in self.reported if each.value is not None]
+        return list(self.compared.values())
 
 
 class SliceMetrics:
@@ -155,13 +159,22 @@ def _matters(fewer_errors: float, more_errors: float) -> bool:
     return more_errors - fewer_errors >= _LEAST_DIFFERENCE or more_errors > _LEAST_EXCESS * fewer_errors
 
 
+def _can_be_compared(metric: Metric, part: Evidence) -> bool:
+    """Without a true entity, an entity metric is 0 or undefined however good the model is."""
+    return metric not in ENTITY_METRICS or part.entities is None or bool(part.entities.totals[ACTUAL])
+
+
 def _measure_across(slices: Slices, metric: Metric, with_intervals: bool) -> _Across:
     whole = slices.results.evidence_for(metric)
     reported = [slices.results.reported_on(metric, part.evidence_for(metric), with_intervals) for part in slices.slices]
     overall = measure(metric, whole).value
-    defined = {place: each.value for place, each in enumerate(reported) if each.value is not None}
+    defined = {
+        place: each.value
+        for place, each in enumerate(reported)
+        if each.value is not None and _can_be_compared(metric, slices.slices[place].evidence)
+    }
     if len(defined) < 2 or overall is None:
-        return _Across(reported, overall)
+        return _Across(reported, overall, defined)
     parts, values = [slices.slices[place] for place in defined], list(defined.values())
     intervals = [reported[place].interval for place in defined]
     disparity = Disparity.of(metric, [part.evidence for part in parts], values, intervals, whole, overall)
@@ -171,4 +184,4 @@ def _measure_across(slices: Slices, metric: Metric, with_intervals: bool) -> _Ac
         difference = difference[0], min(difference[1], metric.high - metric.low)
     ratio = disparity.ratio_interval() if lowest.value >= 0 < highest.value else None
     spread = Spread(metric, lowest, highest, difference, ratio, disparity.beyond_chance)
-    return _Across(reported, overall, spread, dict(zip(defined, disparity.p_values.tolist(), strict=True)))
+    return _Across(reported, overall, defined, spread, dict(zip(defined, disparity.p_values.tolist(), strict=True)))

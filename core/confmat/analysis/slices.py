@@ -28,6 +28,7 @@ from confmat.text import quoted
 BLANK = "(blank)"
 CROSS = " × "
 MOST_SLICES = 2_000
+_TOKEN_NAMES = ("token", "tokens", "word", "words", "form", "lemma", "text")
 
 
 class Slice(Frozen, eq=False):
@@ -88,8 +89,15 @@ def sliceable_columns(results: Results) -> list[str]:
         return plain and (distinct > 1 or table.size is None) and (measured or distinct <= max(20, len(values) / 2))
 
     runs = rows.runs.names if rows.runs else []  # Last, because Compare has them.
-    spare = (name for name in table.columns if name not in used)
-    return sorted(filter(describes, spare), key=lambda name: (name in runs, not vocabulary.names_fold(name)))
+    is_tagged = results.counts_evidence.entities is not None
+
+    def rank(name: str) -> tuple[bool, ...]:
+        # A token all but gives its tag away, and a sentence's number says only where in the file it is.
+        is_token = is_tagged and vocabulary.squashed(name) in _TOKEN_NAMES
+        is_sentence = is_tagged and name == results.dataset.cluster
+        return name in runs, is_token, is_sentence, not vocabulary.names_fold(name)
+
+    return sorted(filter(describes, (name for name in table.columns if name not in used)), key=rank)
 
 
 def across_runs(results: AnyResults, by: Sequence[str]) -> AnyResults:

@@ -10,7 +10,7 @@ from statsmodels.stats.proportion import confint_proportions_2indep
 from confmat import InputError, evaluate
 from confmat.analysis.slice_metrics import SliceMetrics
 from confmat.analysis.slices import slice_by
-from confmat.metrics import wilson
+from confmat.metrics import find_metric, wilson
 from confmat.metrics.uncertainty.disparity import Disparity
 
 ORACLES = {
@@ -167,3 +167,14 @@ def test_a_metric_that_is_asked_for_leads_and_the_page_opens_with_the_verdict():
     assert page.index("Errors differ by") < page.index("Metrics by race") < page.index("Confusion matrix")
     assert "<b>z" not in page
     assert "spread by race,difference,fpr," in results.report("csv", by="race")
+
+
+def test_a_slice_with_no_true_entity_does_not_stand_apart_in_an_entity_metric():
+    tokens = [("name", "B-PER", "B-PER"), ("filler", "O", "O"), ("place", "B-LOC", "B-LOC"), ("filler", "O", "B-LOC")]
+    rows = [(sentence, *token) for sentence in range(60) for token in tokens]
+    results = evaluate(pd.DataFrame(rows, columns=["sentence", "kind", "actual", "predicted"]))
+    metrics = [find_metric("entity_f1"), find_metric("accuracy")]
+    table = SliceMetrics(slice_by(results, "kind")).table(metrics, metrics)
+    filler = next(row for row in table.rows if row.name == "filler")
+    assert (filler.metrics["entity_f1"].value, filler.gaps["entity_f1"], filler.apart) == (0, None, {"accuracy"})
+    assert table.spread["entity_f1"].difference == 0
