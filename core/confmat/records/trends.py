@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
@@ -13,6 +14,8 @@ from confmat.text import format_value
 
 _BARS = "▁▂▃▄▅▆▇"
 """No full block, which would run into the line above."""
+_BIN = re.compile(r"(?:(?P<low>\S+) to )?under (?P<high>\S+)|(?P<least>\S+) and over")
+"""The name of a range of numbers. A saved report keeps a range's ends nowhere else."""
 
 
 class Drop(Frozen):
@@ -90,14 +93,15 @@ class TrendTable(Frozen, eq=False):
         return with_its_column(self.names[place], self.across)
 
     def when(self, drop: Drop) -> str:
-        """Such as "from step_1400", "in week 3" or "from March to May". It has not been through `visible`."""
+        """Such as "from step_1400", "in week 3" or "for age under 40". It has not been through `visible`."""
+        if self.ordered and (span := _joined_bins(self.names[drop.start], self.names[drop.stop - 1])):
+            return f"for {self.across} {span}"
         first, last = self.named(drop.start), self.names[drop.stop - 1]
         if drop.stop - drop.start == 1:
             return f"in {first}"
         if drop.stop == len(self.names):
             return f"from {first}"
-        # The names of bins have a "to" of their own.
-        return f"from {first} {'through' if ' to ' in first + last else 'to'} {last}"
+        return f"from {first} to {last}"
 
     @classmethod
     def from_json(cls, entry: JsonObject) -> TrendTable:
@@ -114,6 +118,17 @@ class TrendTable(Frozen, eq=False):
             "ordered": self.ordered,
             "classes": [each.to_json() for each in self.classes],
         }
+
+
+def _joined_bins(first: str, last: str) -> str | None:
+    """The one range that runs from the first of two to the last. None unless both are ranges of numbers."""
+    start, end = _BIN.fullmatch(first), _BIN.fullmatch(last)
+    if start is None or end is None:
+        return None
+    low, high = start["low"] or start["least"], end["high"]
+    if high is None:
+        return f"{low} and over" if low else None
+    return f"{low} to under {high}" if low else f"under {high}"
 
 
 def with_its_column(name: str, column: str) -> str:

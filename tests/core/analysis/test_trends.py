@@ -13,7 +13,7 @@ from confmat.explain.trends import trend_summary
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Evidence, find_metric
 from confmat.metrics.uncertainty.drops import fisher_lower_tail
-from confmat.records.trends import TrendTable, sparkline
+from confmat.records.trends import Drop, TrendTable, sparkline
 from confmat.report.trends import trend_section
 
 
@@ -102,3 +102,13 @@ def test_the_values_agree_with_scikit_learn(name, oracle):
 
 def test_a_shortened_sparkline_keeps_a_dip_and_shows_a_gap():
     assert sparkline([1, 1, 1, 0, None, None, 1, None], 4) == "▇▁·▇"
+
+
+@pytest.mark.parametrize(
+    ("start", "stop", "span"),
+    [(0, 3, "under 4"), (1, 3, "-1.5 to under 4"), (1, 4, "-1.5 and over"), (0, 1, "under -1.5"), (3, 4, "4 and over")],
+)
+def test_a_drop_over_ranges_of_numbers_is_one_range(start, stop, span):
+    names = ["under -1.5", "-1.5 to under 2", "2 to under 4", "4 and over"]
+    table = TrendTable(find_metric("recall"), "age", names, True, [])
+    assert table.when(Drop(0.9, 0.1, start, stop, True)) == f"for age {span}"
