@@ -68,7 +68,7 @@ async def test_a_toss_up_opens_the_column_chooser_with_a_preview(tmp_path):
 
 async def test_the_chooser_offers_the_likeliest_readings_first_with_their_reasons(tmp_path):
     async with running(written(tmp_path, "gold,truth,pred\nx,y,x\ny,y,x\nx,x,y\n")) as user:
-        assert "2 actual: gold · predicted: pred gold: its name says" in user.prose
+        assert "2 actual: gold · predicted: pred (gold: its name says" in user.prose
         await user.press("2")
         assert "actual: you named it" in user.text
         await user.press("enter")

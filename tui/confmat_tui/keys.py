@@ -199,7 +199,7 @@ SCOPES: dict[str, Scope] = {
         Key("c", "columns", "Choose the columns"),
         Key("t", "transpose", "Swap the truth and the predictions"),
         Key("r", "reload", "Reload the file"),
-        Key("y", "copy", "Copy the report, or the command line for this view"),
+        Key("y", "copy", "Copy the report, or the command line for these counts"),
         Key("x", "export", "Export as Markdown, HTML, SVG, CSV, JSON or text", "Export"),
     ),
     "menu": _scope("The menu", Key("enter", "choose", "Open it", "Open")),

@@ -26,6 +26,10 @@ _EXPORTS = {
     "text": ("Text", "as `confmat report` prints it"),
 }
 _WORTH_COPYING = ("markdown", "text", "json", "csv")
+_WHAT_IS_RESTORED = (
+    "The command line restores the counts (filter, threshold, merges), and not the tab, the slice metric"
+    " or percentages:"
+)
 
 
 class FileCommands(Commands):
@@ -54,7 +58,7 @@ class FileCommands(Commands):
         for name in _WORTH_COPYING:
             title, purpose = _EXPORTS[name]
             choices.append(Choice(title, partial(copy, self.owner, partial(render, report, name)), purpose))
-        self.send(AskChoice("Copy", matching(choices), f"This view: {command}" if command else ""))
+        self.send(AskChoice("Copy", matching(choices), f"{_WHAT_IS_RESTORED}\n{command}" if command else ""))
 
     def do_export(self) -> None:
         choices = [Choice(title, partial(self._export, name), purpose) for name, (title, purpose) in _EXPORTS.items()]
@@ -67,7 +71,7 @@ class FileCommands(Commands):
         ask_where_to_save(self.owner, suggestion, self.state.inputs, lambda file: file.write(render(report, name)))
 
     def _command_line(self) -> str:
-        """The command that restores what is on show; empty where there is none."""
+        """The command that restores the counts on show; empty where there is none."""
         request = self.state.request.showing(self.results)
         return request.command_line() if request.files or request.counts else ""
 

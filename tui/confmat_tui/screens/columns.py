@@ -44,19 +44,20 @@ class SuggestionsPanel(Panel):
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
         choices = [_as_line(suggestion) for suggestion in self._suggestions]
-        widest = min(width * 2 // 3, max(sum(width_of(text) for text, _ in line) for line in choices))
+        widest = min(width * 3 // 4, max(sum(width_of(text) for text, _ in line) for line in choices))
         lines = []
         for number, (suggestion, choice) in enumerate(zip(self._suggestions, choices, strict=True), 1):
             marker = "▶ " if suggestion == self.chosen else "  "
-            line = [(f"{marker}{number}  ", "accent"), *fitted(choice, widest), (f"   {suggestion.reason}", "muted")]
+            line = [(f"{marker}{number}  ", "accent"), *fitted(choice, widest), (f"  ({suggestion.reason})", "muted")]
             lines.append(clickable(fitted(line, width), str(number)))
         return lines
 
 
 def _as_line(suggestion: Suggestion) -> Line:
     line: list[Span] = []
-    for option in suggestion.options:
-        line += [(f"{' · ' if line else ''}{option.name}: ", "muted"), (visible(str(option.value)), "strong")]
+    for role, (first, *others) in suggestion.columns:
+        names = f"{visible(first)} and {len(others):,} more" if others else visible(first)
+        line += [(f"{' · ' if line else ''}{role}{'s' if others else ''}: ", "muted"), (names, "strong")]
     return line
 
 

@@ -7,7 +7,7 @@ from itertools import chain, filterfalse
 from confmat.errors import Option
 from confmat.reading import vocabulary
 from confmat.reading.columns.candidates import MOST_WEIGHED, Candidates
-from confmat.reading.columns.clues import ACTUAL, FIT, PREDICTED, Pair, predicts_another
+from confmat.reading.columns.clues import ACTUAL, ASKED, FIT, PREDICTED, Pair, predicts_another
 from confmat.reading.columns.profile import Column, names_of
 from confmat.reading.columns.score_columns import ScoreColumns, asked_scores, find_scores
 from confmat.reading.columns.unclear import ColumnsUnclear, Suggestion
@@ -233,8 +233,11 @@ def suggest(ranked: Sequence[Assignment], first: Pair | None = None) -> list[Sug
     for pair in usable[:_MOST_SUGGESTIONS]:
         actual = Option("actual", pair.truth.name.removesuffix(vocabulary.OF_THE_TRUTHS_FILE))
         predicted = Option("predicted", pair.answer.name)
-        about = pair.truth if pair.reason(ACTUAL) else pair.answer
-        reason = next(clue.reason for clue in pair.clues if clue.weight > 0)
+        # That the user named one side says nothing for the other, so any other clue comes first.
+        clue = min((clue for clue in pair.clues if clue.weight > 0), key=lambda clue: clue.reason == ASKED)
+        about = pair.truth if clue.role == ACTUAL else pair.answer
+        answers = ("score", pair.scores.columns) if pair.scores else (PREDICTED, (pair.answer.name,))
+        columns = (ACTUAL, (pair.truth.name,)), answers
         options = (predicted,) if pair.among.joined and len(ranked) == 1 else (actual, predicted)
-        found.append(Suggestion(options, f"{visible(about.name)}: {reason}"))
+        found.append(Suggestion(options, f"{visible(about.name)}: {clue.reason}", columns))
     return found

@@ -15,6 +15,8 @@ class Suggestion(Frozen):
 
     options: tuple[Option, ...]
     reason: str = ""
+    columns: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    """Each role with all its columns. An option names only the first of a set of scores."""
 
     def applied_to(self, options: ReadOptions) -> ReadOptions:
         values: dict[str, Any] = {option.name: option.value for option in self.options}

@@ -8,7 +8,7 @@ from confmat.analysis.classes import confusions
 from confmat.explain.notes import Note, cell_note
 from confmat.matrix import Indexes
 from confmat.report.grid import column_name
-from confmat.text import format_count, format_percent
+from confmat.text import format_count, format_percent, quoted
 from confmat_tui.explorer.messages import SwitchView
 from confmat_tui.explorer.state import ViewState
 from confmat_tui.explorer.stateful import Stateful
@@ -55,10 +55,12 @@ class ConfusionsPanel(TablePanel, Stateful, Explained):
         return [matrix.labels[at] for at in self._cell(self.cursor) if at < len(matrix)] if self.row_count() else []
 
     def heading(self) -> Line:
-        return [("Worst confusions", ""), (f" · by {(self.sorting or BY_COUNT).key}", "muted")]
+        results = self.results
+        of_label = f" of {quoted(results.matrix.labels[0], 20)} alone" if results.is_multi_label else ""
+        return [(f"Worst confusions{of_label}", ""), (f" · by {(self.sorting or BY_COUNT).key}", "muted")]
 
     def empty_message(self) -> str:
-        return "There are no errors."
+        return "This label has no errors." if self.results.is_multi_label else "There are no errors."
 
     def row_count(self) -> int:
         return len(self._ranked())

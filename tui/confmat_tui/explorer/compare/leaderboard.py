@@ -24,7 +24,7 @@ from confmat_tui.widgets.values import short_value
 
 AS_GIVEN, BY_RANK, BY_SIZE = Sorting("model"), Sorting("rank"), Sorting("size", descending=True)
 _KEPT_LONGEST = ("accuracy", "f1", "mcc")
-_WIDEST_NAME, _COLLAPSED_WIDTH = 16, 9
+_WIDEST_NAME, _COLLAPSED_WIDTH, _WIDEST_COLLAPSED = 16, 10, 24
 _STANDING_STYLES = {"best": "good strong", "tied": "good", "": ""}
 
 
@@ -151,7 +151,7 @@ class LeaderboardPanel(TablePanel, Stateful):
             [(short_value(model.metrics[lead.id].value, 6), "strong")],
             " ± ".join(short_value(value, 6) for value in model.folds.get(lead.id, ())),
             [(rank, "muted"), (model.standing, _STANDING_STYLES[model.standing])],
-            _collapsed(model),
+            [(_collapsed(model, self.widths[6]), "bad")],
         ]
         for metric in others:
             value = model.metrics[metric.id].value
@@ -190,18 +190,22 @@ class LeaderboardPanel(TablePanel, Stateful):
         self.change(replace(self.state, request=replace(self.state.request, rank=metric.id)))
 
 
-def _collapsed(model: ModelRow) -> Line:
+def _collapsed(model: ModelRow, width: int) -> str:
+    """The classes that the model has lost or, where there is no room for a name, how many they are."""
     if not model.collapsed:
-        return ()
-    more = f"+{len(model.collapsed) - 1:,} " if len(model.collapsed) > 1 else ""
-    return [(f"{more}{visible(model.collapsed[0][:80])}", "bad")]
+        return ""
+    first, more = visible(model.collapsed[0][:80]), len(model.collapsed) - 1
+    if not more:
+        return first
+    named = f"{first} and {more:,} more"
+    return named if width_of(named) <= width else f"{more + 1:,} classes"
 
 
 def _columns(standings: Standings) -> list[Column]:
     """The same columns for any models. One that has nothing to say has no width."""
     rows, (lead, *others) = standings.rows, standings.metrics
     longest = max(5, *(width_of(visible(row.name[:200])) for row in rows))
-    lost = max(sum(width_of(text) for text, _ in _collapsed(row)) for row in rows)
+    lost = max(width_of(_collapsed(row, _WIDEST_COLLAPSED)) for row in rows)
     has_same_rows = len({row.n for row in rows}) == 1
 
     def of_metric(metric: Metric, drop_order: int) -> Column:
@@ -217,6 +221,12 @@ def _columns(standings: Standings) -> list[Column]:
         of_metric(lead, 0),
         Column("mean ± sd", 13 if standings.ranking.folds else 0),
         Column("rank", len(str(len(rows))) + 5, "left", sorting=BY_RANK),
-        Column("collapsed", _COLLAPSED_WIDTH if lost else 0, "left", 1, max(0, min(lost, 24) - _COLLAPSED_WIDTH)),
+        Column(
+            "collapsed",
+            _COLLAPSED_WIDTH if lost else 0,
+            "left",
+            1,
+            max(0, min(lost, _WIDEST_COLLAPSED) - _COLLAPSED_WIDTH),
+        ),
         *(of_metric(metric, 2 if metric.id in _KEPT_LONGEST else 4) for metric in others),
     ]

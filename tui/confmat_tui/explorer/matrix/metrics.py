@@ -21,7 +21,15 @@ from confmat.metrics import Metric
 from confmat.metrics.definitions.overall import MCC
 from confmat.text import format_value, quoted, visible
 from confmat_tui.explorer.matrix.metric_cache import MetricFiller, cached_metric
-from confmat_tui.explorer.matrix.metric_choice import Group, applicable, grouped, is_binary, shown_metrics, trimmed
+from confmat_tui.explorer.matrix.metric_choice import (
+    Group,
+    applicable,
+    as_named,
+    grouped,
+    is_binary,
+    shown_metrics,
+    trimmed,
+)
 from confmat_tui.explorer.state import ViewState
 from confmat_tui.explorer.stateful import Stateful
 from confmat_tui.explorer.view import Explained
@@ -111,7 +119,7 @@ class MetricsPanel(ScrollingPanel, Stateful, Explained, can_focus=True):
         metric = self.current
         if metric is None:
             return None
-        reported = cached_metric(self.results, metric)
+        reported, metric = cached_metric(self.results, metric), as_named(metric, self.results)
         if reported is None:
             return plain_note(metric.name, "Reading the scores…")
         if metric.id in self.results.saved_metrics:
@@ -189,6 +197,8 @@ class MetricsPanel(ScrollingPanel, Stateful, Explained, can_focus=True):
             ]
         if group == "entities":
             return [("Whole entities", "italic muted")]
+        if results.is_one_against_rest and not results.is_multi_label:  # A flip takes another class, so these move.
+            return [(f"{quoted(results.threshold_owner, 14)} against the rest", "italic muted")]
         if is_binary(results):
             return [("Unchanged by a flip", "italic muted")]
         if results.counts_evidence.entities is not None:
@@ -243,8 +253,7 @@ class MetricsPanel(ScrollingPanel, Stateful, Explained, can_focus=True):
         return max((line_width(self._earlier_value(metric)) for metric in metrics), default=0)
 
     def _name_of(self, metric: Metric) -> str:
-        if self.results.is_multi_label and metric.id == "accuracy":
-            return "Exact match"
+        metric = as_named(metric, self.results)
         return metric.name if len(metric.name) <= _LONGEST_NAME else metric.short_name
 
     def _text(self, results: Results, metric: Metric) -> str:
@@ -322,7 +331,7 @@ class MetricsPanel(ScrollingPanel, Stateful, Explained, can_focus=True):
 def _remarks(state: ViewState) -> list[str]:
     """The sentences under the metrics: what a flip did, or else what to hold the values against."""
     before, now = state.before, state.results
-    if before is not None and is_binary(now) and _is_a_flip(before, now):
+    if before is not None and is_binary(now) and _is_a_flip(before, now) and before.labels == now.labels:
         return [flip_sentence(before.counts_evidence, now.counts_evidence)]
     evidence = now.counts_evidence
     sentences = [None if is_binary(now) else weakest_class_sentence(evidence), baseline_sentence(evidence)]
@@ -364,6 +373,8 @@ def _what_changed(before: Results, now: Results) -> str:
         return "before the corrections" if len(before.corrections) <= len(now.corrections) else "before the undo"
     if before.condition != now.condition:
         return "all cases" if before.condition is None else "the last filter"
+    if before.run is not None and before.run != now.run:
+        return "all runs" if before.run == "all" else quoted(before.run, 24)
     if before.tabulation.threshold != now.tabulation.threshold:
         decided = "the file's decisions" if now.dataset.columns.get("predicted") else "as opened"
         return decided if before.threshold is None else "the last threshold"

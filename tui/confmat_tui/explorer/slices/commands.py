@@ -8,9 +8,10 @@ from functools import partial
 from confmat.analysis.binning import PERIODS, SliceColumn
 from confmat.analysis.slices import sliceable_columns
 from confmat.errors import InputError
-from confmat.metrics import Metric, search_metrics
+from confmat.metrics import Metric, find_metric, search_metrics
 from confmat.structs import replace
 from confmat.text import quoted
+from confmat_tui.explorer.matrix.metric_choice import as_named
 from confmat_tui.explorer.messages import SwitchView
 from confmat_tui.explorer.slices.listing import Listing
 from confmat_tui.explorer.stateful import Commands, Stateful
@@ -89,14 +90,15 @@ class SliceCommands(Commands):
 
     def do_lead(self) -> None:
         listing, results = self._listing(), self.results
-        shown = listing.metrics if listing else ()
+        shown = [find_metric(each.id) for each in listing.metrics] if listing else []
 
         def applies(metric: Metric) -> bool:
             return results.has_scores if metric.needs_scores else metric.lacks(results.counts_evidence) is None
 
         def search(text: str) -> list[Choice]:
             found = dict.fromkeys([*(() if text else shown), *filter(applies, search_metrics(text))])
-            return [Choice(metric.name, partial(self._lead_with, metric), metric.meaning) for metric in found]
+            named = {metric: as_named(metric, results) for metric in found}
+            return [Choice(each.name, partial(self._lead_with, metric), each.meaning) for metric, each in named.items()]
 
         self.send(AskChoice("Compare the slices by", search))
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
-from confmat.explain.notes import Note
+from confmat.explain.notes import Note, in_sentence
 from confmat.metrics import Metric
+from confmat.metrics.definitions.entity_metrics import ENTITY_METRICS
 from confmat.records.slices import SliceRow
 from confmat.text import counted, format_change, format_count, format_percent, format_value, quoted, visible
 from confmat_tui.explorer.messages import DrillDown
@@ -23,7 +24,7 @@ from confmat_tui.widgets.values import short_value
 
 BY_VALUE, BY_SIZE, WORST_FIRST = Sorting("value"), Sorting("size", descending=True), Sorting("gap")
 _NAME_WIDTH, _WIDEST_NAME, _VALUE_WIDTH, _WIDTH_FOR_WHOLE_HEADINGS = 22, 40, 6, 100
-_ABBREVIATIONS = {"precision": "Prec.", "selection_rate": "Selec.", "accuracy": "Acc."}
+_ABBREVIATIONS = {"Precision": "Prec.", "Selection": "Selec.", "Accuracy": "Acc.", "Exact match": "Exact"}
 
 
 def compact_interval(bounds: tuple[float, float] | None) -> str:
@@ -106,7 +107,7 @@ class SlicesPanel(TablePanel, Stateful, Explained):
     def _metric_column(self, metric: Metric, drop_order: int) -> Column:
         name = metric.short_name
         if self.size.width < _WIDTH_FOR_WHOLE_HEADINGS:
-            name = _ABBREVIATIONS.get(metric.id, name)
+            name = _ABBREVIATIONS.get(name, name)
         return Column(name, max(_VALUE_WIDTH, len(name)), drop_order=drop_order, sorting=Sorting(metric.id))
 
     def cells(self, row: int) -> Row:
@@ -146,6 +147,8 @@ class SlicesPanel(TablePanel, Stateful, Explained):
         text = f"{metric.short_name} {format_value(lead.value)}, against {format_value(overall.value)} for all."
         if lead.value is None:
             text = f"{metric.name} is undefined here. {lead.remark}"
+        elif metric in ENTITY_METRICS and row.gaps.get(metric.id) is None:
+            text = f"This slice has no true entity, so its {in_sentence(metric)} is not compared with the others."
         elif lead.interval and row.gaps.get(metric.id):
             text += " That is beyond chance." if metric.id in row.apart else " Chance could explain it."
         title = f"{row.condition} · {counted(row.n, 'case')} ({format_percent(row.n / listing.whole.n)})"

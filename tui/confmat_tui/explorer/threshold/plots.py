@@ -14,9 +14,9 @@ from confmat.metrics import Evidence, Outcomes, find_metric
 from confmat.metrics.curves.curve import Curve
 from confmat.report.plots import Plot, calibration_plot, precision_recall_plot, roc_plot, threshold_plot
 from confmat.structs import Frozen
-from confmat.text import format_count, format_value, visible
+from confmat.text import format_count, format_value, quoted, visible
 from confmat_tui.toolkit.charts import HISTOGRAM_AXIS_WIDTH, Chart, HistogramSide, Point, Trace, histogram_lines
-from confmat_tui.toolkit.lines import Line, Span, centred_message
+from confmat_tui.toolkit.lines import Line, Span, centred_message, first_that_fits
 from confmat_tui.toolkit.panel import Panel
 
 
@@ -53,6 +53,7 @@ class ScorePlots:
         self.curve = positives = scores.curve(self.owner)
         if self.flipped:
             positives = scores.curve(self.other) if scores.has_curve(self.other) else self.curve.mirrored(1)
+        self.is_one_of_many = not scores.confidence and (len(scores.labels) > 2 or results.is_multi_label)
         self.own_threshold = _own_threshold(self.curve, results.selection.matrix, self.owner)
         self.plots = {
             METRICS: threshold_plot(self.curve, list(_METRIC_STYLES), self.flipped),
@@ -61,7 +62,17 @@ class ScorePlots:
             CALIBRATION: calibration_plot("true share", scores, self.owner),
         }
         self.charts = {kind: _chart(kind, plot) for kind, plot in self.plots.items()}
+        self.areas = (
+            {ROC: ("AUC", positives.ranking.auc), PRECISION_RECALL: ("AP", positives.ranking.average_precision)}
+            if self.is_one_of_many
+            else {}
+        )
+        """The class's own, since the metrics beside its plots are over all classes until one is positive."""
         self.histogram = cache(self.curve.histogram)
+
+    def class_in(self, kind: PlotKind) -> str:
+        """The class that a plot takes as positive."""
+        return self.other if self.flipped and kind != CALIBRATION else self.owner
 
 
 def _series_style(kind: PlotKind, name: str) -> str:
@@ -110,7 +121,14 @@ class PlotPanel(Panel):
     def heading(self) -> Line:
         if isinstance(self.data, str):
             return [("Threshold", "")]
-        return [(self.kind.title, ""), (f" · ↑↓ {PLOTS.index(self.kind) + 1} of {len(PLOTS)}", "muted")]
+        kind, plots = self.kind, self.data.plots
+        title, place = (kind.title, ""), (f" · ↑↓ {PLOTS.index(kind) + 1} of {len(PLOTS)}", "muted")
+        if kind == SCORES or not plots.is_one_of_many:  # The histogram names its classes itself.
+            return [title, place]
+        whose = (f" for {quoted(plots.class_in(kind), 20)}", "")
+        return first_that_fits(
+            self.frame_room, [title, whose, place], [(kind.name, ""), whose, place], [(kind.name, ""), whose]
+        )
 
     def hint(self) -> Line:
         if isinstance(self.data, str):
@@ -126,6 +144,8 @@ class PlotPanel(Panel):
             legend.append((f"··· {self.kind.reference}", "faint"))
         if point := plot.point(self.data.outcomes):
             legend.append((f" ● {format_value(point[0], 2)}, {format_value(point[1], 2)}", "warning"))
+        elif area := self.data.plots.areas.get(self.kind):
+            legend.append((f" · its {area[0]} {format_value(area[1])}", "muted"))
         return legend
 
     def draw(self, width: int, height: int) -> Sequence[Line]:

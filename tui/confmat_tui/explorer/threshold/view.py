@@ -8,9 +8,12 @@ from functools import partial
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
+from confmat.analysis.results import Results
 from confmat.analysis.thresholds import threshold_choice
 from confmat.explain.notes import Note, threshold_note
 from confmat.explain.thresholds import expectation, missed_limits
+from confmat.reading.vocabulary import names_score
+from confmat.text import listed
 from confmat_tui.explorer.matrix.grid import MatrixPanel
 from confmat_tui.explorer.matrix.metrics import MetricsPanel
 from confmat_tui.explorer.state import ViewState
@@ -22,8 +25,8 @@ from confmat_tui.toolkit.keys import KeyOwner
 from confmat_tui.toolkit.page import resize
 from confmat_tui.widgets.notes import plain_note
 
-NO_SCORES = (
-    "A threshold needs scores, and there are none.\n\n"
+_NO_SCORES = (
+    "A threshold needs scores, and none were found.\n\n"
     "Add a column such as score or probability, or one for each class (prob_cat, prob_dog). "
     "If it is there under another name, press c, or use --score."
 )
@@ -105,7 +108,19 @@ class ThresholdView(View):
 
     def _plot_data(self) -> PlotData | str:
         if not self.results.selection.score_owners:
-            return NO_SCORES
+            return _without_scores(self.results)
         if self._plots() is None:
             return str(self._sorted.error or "Sorting the scores…")
         return self._commands.plot_data(self._braille)
+
+
+def _without_scores(results: Results) -> str:
+    """Says why there is nothing to plot, and names any columns that look like scores."""
+    rows = results.dataset.rows
+    columns, used = rows.loaded.table.columns if rows else (), results.dataset.columns.values()
+    if not (named := [name for name in columns if name not in used and names_score(name)]):
+        return _NO_SCORES
+    return (
+        "A threshold needs scores, and no column was taken as the model's.\n\n"
+        f"The file has {listed(named, 3)}. Press c to choose one, or name it with --score."
+    )
