@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import Literal
 
-from confmat.metrics.arithmetic import cached_on_owner
+from confmat.caching import cached_on_owner
 from confmat.reading.table.sql import identifier, literal
 from confmat.reading.table.table import Table
 from confmat.reading.values import BOOLEANS, as_number, looks_missing

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import IO, NamedTuple
 
+from confmat.caching import cached_on_owner
 from confmat.errors import InputError
 from confmat.matrix import ConfusionMatrix
-from confmat.metrics.arithmetic import cached_on_owner
 from confmat.reading.dataset.dataset import Dataset, Rows
 from confmat.reading.dataset.sides import key_sql
 from confmat.reading.labels.spellings import find_label

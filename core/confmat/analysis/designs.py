@@ -10,9 +10,9 @@ import numpy as np
 
 from confmat.analysis.selection import Selection
 from confmat.analysis.tabulation import Tabulation
+from confmat.caching import cached_on_owner
 from confmat.matrix import ConfusionMatrix, Floats, Indexes
 from confmat.metrics import Design
-from confmat.metrics.arithmetic import cached_on_owner
 from confmat.reading.table.sql import ACTUAL, PREDICTED, WEIGHT
 from confmat.reading.table.table import Table
 from confmat.structs import replace

@@ -9,8 +9,8 @@ from itertools import pairwise
 import numpy as np
 
 from confmat.analysis.selection import Selection
+from confmat.caching import cached_on_owner
 from confmat.matrix import Indexes
-from confmat.metrics.arithmetic import cached_on_owner
 from confmat.metrics.entities import NO_ENTITY, Entities, EntityStarts, Tags
 from confmat.reading.dataset.dataset import Rows
 from confmat.reading.formats.conll import SENTENCE

@@ -5,10 +5,10 @@ from __future__ import annotations
 from confmat.analysis import merging
 from confmat.analysis.provenance import assumes_axes
 from confmat.analysis.results import Results
+from confmat.caching import cached_on_owner
 from confmat.explain.entities import entity_findings
 from confmat.explain.findings import model_findings, row_findings, score_findings
 from confmat.finding import Finding, by_seriousness
-from confmat.metrics.arithmetic import cached_on_owner
 from confmat.structs import replace
 
 

@@ -9,9 +9,9 @@ import numpy as np
 from confmat.analysis.results import Results
 from confmat.analysis.rows import Beside, RowSet
 from confmat.analysis.tabulation import Tabulation
+from confmat.caching import cached_on_owner
 from confmat.matrix import Floats, Indexes
 from confmat.metrics import Design, Evidence, Scores
-from confmat.metrics.arithmetic import cached_on_owner
 from confmat.metrics.uncertainty.paired import PairedCounts
 from confmat.reading.dataset.sides import key_sql
 from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, WEIGHT, identifier, literals, unique_names

@@ -20,9 +20,9 @@ from confmat.analysis.label_scores import (
     label_scores,
 )
 from confmat.analysis.tabulation import Tabulation
+from confmat.caching import cached_on_owner
 from confmat.errors import InputError
 from confmat.matrix import ConfusionMatrix, Floats
-from confmat.metrics.arithmetic import cached_on_owner
 from confmat.reading.dataset.dataset import Rows
 from confmat.reading.table.sql import ACTUAL, PREDICTED, ROW, WEIGHT, identifier, literal, literals, unique_names
 from confmat.reading.table.table import Table

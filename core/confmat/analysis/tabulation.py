@@ -10,8 +10,8 @@ import numpy as np
 
 from confmat.analysis.classes import Order, ordered_labels
 from confmat.analysis.selection import Selection
+from confmat.caching import cached_on_owner
 from confmat.matrix import ConfusionMatrix
-from confmat.metrics.arithmetic import cached_on_owner
 from confmat.metrics.curves.score_matrix import ScoreMatrix
 from confmat.metrics.entities import Entities
 from confmat.reading.labels.tags import are_tags

@@ -12,11 +12,11 @@ import numpy as np
 
 from confmat.analysis.results import AnyResults, Results
 from confmat.analysis.tabulation import Tabulation, Threshold, Tuning
+from confmat.caching import cached_on_owner
 from confmat.errors import InputError, Option
 from confmat.explain.notes import in_sentence
 from confmat.matrix import ConfusionMatrix
 from confmat.metrics import Outcomes, find_metric
-from confmat.metrics.arithmetic import cached_on_owner
 from confmat.metrics.curves.goals import ALERTS, COVERAGE, KEPT_ACCURACY, Goal, Limit, Quantity, cost
 from confmat.metrics.curves.tuning import Tuner
 from confmat.reading.values import as_count

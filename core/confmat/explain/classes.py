@@ -5,10 +5,10 @@ from typing import TypeAlias
 
 import numpy as np
 
+from confmat.caching import cached_on_owner
 from confmat.finding import Finding
 from confmat.matrix import Floats
 from confmat.metrics import Evidence, effective_rows
-from confmat.metrics.arithmetic import cached_on_owner
 from confmat.metrics.outcomes import Tally
 from confmat.text import counted, format_percent, format_value, quoted
 

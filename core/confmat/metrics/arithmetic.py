@@ -1,8 +1,6 @@
 """One policy for division and for rounding error, for scalars and arrays alike."""
 
-from collections.abc import Callable
-from functools import wraps
-from typing import Any, TypeAlias, TypeVar, TypeVarTuple
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -13,10 +11,6 @@ Numbers: TypeAlias = Any
 
 _ROUNDING_ERROR = 1e-13
 _POWERS_OF_TEN = 10.0 ** np.arange(60)
-
-Owner = TypeVar("Owner")
-Result = TypeVar("Result")
-Keys = TypeVarTuple("Keys")
 
 
 def ratio(top: Numbers, bottom: Numbers) -> Numbers:
@@ -50,19 +44,6 @@ def as_doubles(numbers: np.ndarray) -> Floats:
         doubles[left[fits]] = rounded[fits]
         left, decimals = left[~fits], decimals[~fits] + 1
     return doubles
-
-
-def cached_on_owner(compute: Callable[[Owner, *Keys], Result]) -> Callable[[Owner, *Keys], Result]:
-    """Cache a function's results on its immutable first argument, so that they are freed together with it."""
-
-    @wraps(compute)
-    def cached(owner: Owner, /, *keys: *Keys) -> Result:
-        cache: dict[object, Result] = vars(owner).setdefault("_cache", {})
-        if (compute, keys) not in cache:
-            cache[compute, keys] = compute(owner, *keys)
-        return cache[compute, keys]
-
-    return cached
 
 
 def sums_by(groups: Indexes, values: Numbers, size: int) -> Floats:

@@ -7,9 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
+from confmat.caching import cached_on_owner
 from confmat.errors import InputError, did_you_mean
 from confmat.matrix import ConfusionMatrix, Floats, Indexes
-from confmat.metrics.arithmetic import cached_on_owner, difference
+from confmat.metrics.arithmetic import difference
 from confmat.metrics.label_flags import LabelFlags
 from confmat.metrics.outcomes import Outcomes, Tally, always_commonest
 from confmat.structs import Frozen, replace

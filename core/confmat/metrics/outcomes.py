@@ -7,8 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
+from confmat.caching import cached_on_owner
 from confmat.matrix import ConfusionMatrix, Indexes
-from confmat.metrics.arithmetic import Numbers, cached_on_owner
+from confmat.metrics.arithmetic import Numbers
 from confmat.structs import Frozen, astuple
 
 

@@ -7,9 +7,10 @@ from typing import Protocol, TypeAlias
 
 import numpy as np
 
+from confmat.caching import cached_on_owner
 from confmat.errors import InputError
 from confmat.matrix import Floats
-from confmat.metrics.arithmetic import Numbers, cached_on_owner, ratio
+from confmat.metrics.arithmetic import Numbers, ratio
 from confmat.metrics.curves.ranking import Ranking
 from confmat.metrics.curves.sorted_scores import SortedScores
 from confmat.metrics.curves.thresholds import ThresholdSteps

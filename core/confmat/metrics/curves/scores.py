@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from confmat.caching import cached_on_owner
 from confmat.errors import InputError
 from confmat.matrix import Floats, Indexes
-from confmat.metrics.arithmetic import cached_on_owner
 from confmat.metrics.curves.ranking import Ranking, RowPlaces
 from confmat.metrics.curves.score_matrix import ScoreMatrix
 from confmat.metrics.design import Design

@@ -7,8 +7,9 @@ from typing import TypeAlias
 
 import numpy as np
 
+from confmat.caching import cached_on_owner
 from confmat.matrix import ConfusionMatrix, Floats, Indexes
-from confmat.metrics.arithmetic import Numbers, cached_on_owner, difference, ratio
+from confmat.metrics.arithmetic import Numbers, difference, ratio
 from confmat.metrics.definitions.metric import CORRECT, EVERY_CELL, Metric, sklearn_prints
 from confmat.metrics.evidence import Evidence
 from confmat.metrics.label_sets import Overlaps

@@ -6,8 +6,9 @@ import math
 from abc import abstractmethod
 from typing import ClassVar
 
+from confmat.caching import cached_on_owner
 from confmat.matrix import Floats, Indexes
-from confmat.metrics.arithmetic import Numbers, cached_on_owner
+from confmat.metrics.arithmetic import Numbers
 from confmat.metrics.evidence import Evidence
 from confmat.metrics.outcomes import Outcomes
 from confmat.structs import Frozen, force_setattr

@@ -7,9 +7,10 @@ from functools import partial
 
 import numpy as np
 
+from confmat.caching import cached_on_owner
 from confmat.errors import Message, Option
 from confmat.matrix import ConfusionMatrix, Floats, Indexes
-from confmat.metrics.arithmetic import cached_on_owner, difference, ratio, ratio_or_zero
+from confmat.metrics.arithmetic import difference, ratio, ratio_or_zero
 from confmat.metrics.definitions.matrix_metric import CellMetric
 from confmat.metrics.definitions.metric import ERROR
 from confmat.metrics.evidence import Evidence

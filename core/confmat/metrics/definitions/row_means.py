@@ -7,8 +7,9 @@ from typing import TypeAlias
 
 import numpy as np
 
+from confmat.caching import cached_on_owner
 from confmat.matrix import Floats, Indexes
-from confmat.metrics.arithmetic import cached_on_owner, ratio
+from confmat.metrics.arithmetic import ratio
 from confmat.metrics.definitions.metric import CORRECT, ERROR, EVERY_CELL, Metric
 from confmat.metrics.evidence import Evidence
 from confmat.metrics.label_sets import LabelSets, Overlaps

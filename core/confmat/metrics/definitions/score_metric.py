@@ -9,9 +9,10 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from confmat.caching import cached_on_owner
 from confmat.errors import Message, Option
 from confmat.matrix import Floats
-from confmat.metrics.arithmetic import cached_on_owner, ratio_or_zero
+from confmat.metrics.arithmetic import ratio_or_zero
 from confmat.metrics.bounds import Interval
 from confmat.metrics.curves.scores import Scores
 from confmat.metrics.definitions.metric import Metric

@@ -6,8 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from confmat.caching import cached_on_owner
 from confmat.matrix import ConfusionMatrix, Floats, Indexes
-from confmat.metrics.arithmetic import Numbers, cached_on_owner, ratio, ratio_or_zero, sums_by
+from confmat.metrics.arithmetic import Numbers, ratio, ratio_or_zero, sums_by
 from confmat.metrics.bounds import SURPRISE
 from confmat.metrics.definitions.class_metric import ClassMetric
 from confmat.metrics.design import Design, Proportions

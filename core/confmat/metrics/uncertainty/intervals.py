@@ -6,8 +6,9 @@ import math
 
 import numpy as np
 
+from confmat.caching import cached_on_owner
 from confmat.matrix import Floats
-from confmat.metrics.arithmetic import Numbers, cached_on_owner, ratio
+from confmat.metrics.arithmetic import Numbers, ratio
 from confmat.metrics.bounds import Interval, wilson, wilson_bounds
 from confmat.metrics.definitions.class_metric import ClassMetric
 from confmat.metrics.definitions.combined import F1

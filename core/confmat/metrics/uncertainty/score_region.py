@@ -10,8 +10,9 @@ from functools import cache, lru_cache
 
 import numpy as np
 
+from confmat.caching import cached_on_owner
 from confmat.matrix import Floats
-from confmat.metrics.arithmetic import cached_on_owner, ratio_or_zero
+from confmat.metrics.arithmetic import ratio_or_zero
 from confmat.metrics.bounds import Interval, Z, wilson_bound
 from confmat.metrics.definitions.metric import Metric
 from confmat.metrics.definitions.rates import DETECTION_PREVALENCE, FOR, FPR, PRECISION, PREVALENCE, RECALL

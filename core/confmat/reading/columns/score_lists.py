@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Sequence
 
-from confmat.metrics.arithmetic import cached_on_owner
+from confmat.caching import cached_on_owner
 from confmat.reading import vocabulary
 from confmat.reading.table.limits import check_columns
 from confmat.reading.table.score_arrays import MOST_SCORES_AS_COLUMNS, ArrayType, numbered, stays_whole

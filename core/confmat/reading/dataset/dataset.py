@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from confmat.caching import cached_on_owner
 from confmat.finding import Finding
 from confmat.matrix import ConfusionMatrix, Floats, Indexes
-from confmat.metrics.arithmetic import cached_on_owner
 from confmat.metrics.label_sets import SetMembers
 from confmat.reading.columns.roles import Model, Roles
 from confmat.reading.columns.score_columns import ScoreColumns

@@ -1,6 +1,6 @@
 """A copy of the few columns that scores, intervals and comparisons read again and again."""
 
-from confmat.metrics.arithmetic import cached_on_owner
+from confmat.caching import cached_on_owner
 from confmat.reading.dataset.dataset import LoadedTable
 from confmat.reading.dataset.run_detection import id_columns, watched_columns
 from confmat.reading.options import NONE

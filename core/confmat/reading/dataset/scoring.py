@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
+from confmat.caching import cached_on_owner
 from confmat.errors import InputError, MessagePart
 from confmat.matrix import Indexes
-from confmat.metrics.arithmetic import cached_on_owner
 from confmat.metrics.curves.score_matrix import ScoreMatrix
 from confmat.reading.table.sql import ROW, double, joined_by_row
 from confmat.reading.table.table import Table

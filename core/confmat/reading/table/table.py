@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from confmat.caching import cached_on_owner
 from confmat.errors import InputError, did_you_mean
 from confmat.finding import Finding
 from confmat.matrix import Floats, Indexes
-from confmat.metrics.arithmetic import cached_on_owner
 from confmat.reading.table.coding import Coded
 from confmat.reading.table.held import HeldColumn, Sample, Texts
 from confmat.reading.table.limits import HELD_CHARACTERS, MAX_LINE_BYTES, check_columns

@@ -9,9 +9,9 @@ from itertools import accumulate
 from confmat.analysis.findings import findings_of_counts
 from confmat.analysis.results import Results
 from confmat.analysis.selection import Selection
+from confmat.caching import cached_on_owner
 from confmat.explain.findings import score_findings
 from confmat.finding import Finding, by_seriousness
-from confmat.metrics.arithmetic import cached_on_owner
 from confmat_tui.explorer.matrix.cause_cache import can_search, known_causes
 from confmat_tui.explorer.state import ViewState
 from confmat_tui.explorer.stateful import Stateful

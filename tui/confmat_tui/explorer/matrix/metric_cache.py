@@ -7,8 +7,8 @@ from functools import partial
 from typing import NamedTuple
 
 from confmat.analysis.results import Results
+from confmat.caching import cached_on_owner
 from confmat.metrics import Metric
-from confmat.metrics.arithmetic import cached_on_owner
 from confmat.records.reported import Reported
 from confmat.structs import replace
 from confmat.task import current_task
