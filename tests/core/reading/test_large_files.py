@@ -5,6 +5,7 @@ import json
 import pandas as pd
 import pytest
 
+from confmat import evaluate
 from confmat.errors import InputError
 from confmat.reading.table import source, table
 from confmat.reading.table.workspace import Workspace
@@ -145,6 +146,19 @@ def test_a_plain_large_file_is_scanned_once_and_not_copied(title, tmp_path, monk
     assert not any("CREATE" in sql for sql in queries)
 
 
+@pytest.mark.parametrize("other", ["id", "file_index"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_the_large_files_of_a_folder_keep_their_order_and_names(other, line_end, tmp_path):
+    for step, answer in enumerate("abc", 1):
+        text = f"{other},actual,predicted\n" + numbered(f"{{}},a,{answer}\n", 30_000) + "30000,b,b\n"
+        write(tmp_path / f"step[{step}].csv", text.replace("\n", line_end if step == 2 else "\n").encode())
+    rows = evaluate(tmp_path, run="all").rows(None, None)
+    assert rows.source_file.tolist() == [f"step[{step}].csv" for step in (1, 2, 3) for _ in range(30_001)]
+    assert rows.predicted.tolist() == [each for answer in "abc" for each in (*answer * 30_000, "b")]
+    assert rows[other].tolist() == [*range(30_001)] * 3
+
+
+@pytest.mark.parametrize("scores", [{}, {"prob_b": [0.2, 0.3, 0.9] * 20_000}], ids=["labels", "scores"])
 @pytest.mark.parametrize("suffix", ["csv", "parquet"])
 @pytest.mark.parametrize(
     ("ids", "cluster", "is_read"),
@@ -156,13 +170,15 @@ def test_a_plain_large_file_is_scanned_once_and_not_copied(title, tmp_path, monk
     ],
     ids=["row numbers", "a gap", "twice over", "repeats further down"],
 )
-def test_ids_are_read_unless_they_number_the_rows(ids, cluster, is_read, suffix, tmp_path, monkeypatch):
+def test_ids_are_read_unless_they_number_the_rows(ids, cluster, is_read, suffix, scores, tmp_path, monkeypatch):
     monkeypatch.setattr(source, "KEEP_BELOW_BYTES", 0)
     queries, run = [], Workspace._run
     monkeypatch.setattr(Workspace, "_run", lambda self, sql, fetch: queries.append(sql) or run(self, sql, fetch))
     frame = pd.DataFrame({"patient_id": ids, "actual": ["a", "b"] * 30_000, "predicted": ["a", "a", "b"] * 20_000})
-    getattr(frame, f"to_{suffix}")(tmp_path / f"a.{suffix}", index=False)
-    assert open_file(tmp_path / f"a.{suffix}").dataset.cluster == cluster
+    getattr(frame.assign(**scores), f"to_{suffix}")(tmp_path / f"a.{suffix}", index=False)
+    results = open_file(tmp_path / f"a.{suffix}")
+    assert results.dataset.cluster == cluster
+    assert results.interval("roc_auc" if scores else "accuracy") is not None
     assert any('hash("patient_id")' in sql for sql in queries) == is_read
 
 

@@ -24,7 +24,8 @@ from confmat.reading.dataset.clusters import find_cluster, repeated_cases_findin
 from confmat.reading.dataset.dataset import Dataset, LoadedTable, Rows
 from confmat.reading.dataset.findings import assumed_finding, findings_about, marks_of, weighted_finding
 from confmat.reading.dataset.narrow import narrow_copy
-from confmat.reading.dataset.run_detection import find_runs, id_columns, pooled_column, watched_columns
+from confmat.reading.dataset.row_numbers import ids_to_read, with_unread_ids
+from confmat.reading.dataset.run_detection import find_runs, pooled_column, watched_columns
 from confmat.reading.dataset.runs import check_no_run_is_asked
 from confmat.reading.dataset.scoring import Scoring
 from confmat.reading.labels.answers import may_be_extracted
@@ -54,16 +55,19 @@ _ABOUT_THE_SOURCE = frozenset(
 def count_model(loaded: LoadedTable, model: Model) -> Dataset:
     """The counts of all the table's rows, with the run to show first where it holds several."""
     roles = loaded.roles
-    watched, ids = watched_columns(loaded.table, roles), id_columns(loaded.table, roles)
+    watched, ids = watched_columns(loaded.table, roles), ids_to_read(loaded)
     _check_not_ids(loaded, model)
     marks = marks_of(model, roles)
     marked = marks.column if marks else None
     counted = narrow_copy(loaded) if _is_read_again(loaded, model) else loaded.table
     tally = count_pairs(counted, roles.actual, model.predicted, loaded.weight, watched, ids, marked)
+    tally = with_unread_ids(loaded, tally)
     spelling, matrix, skipped = _checked_counts(loaded, model, tally)
     rows = _with_runs(Rows(loaded, model, spelling), tally)
     may_have_clusters = loaded.options.cluster is None and any(map(vocabulary.names_cases, tally.repeating))
-    table = loaded.materialize() if rows.runs else narrow_copy(loaded) if may_have_clusters else loaded.table
+    table = loaded.table
+    if rows.runs or may_have_clusters:
+        table = loaded.materialize() if rows.runs or set(tally.repeating) - set(ids) else narrow_copy(loaded)
     cluster = find_cluster(table, roles, loaded.options.cluster, tally.repeating, rows.opening_run)
     if model.scores:
         rows, tally = _with_scores(rows, counted, tally, matrix)

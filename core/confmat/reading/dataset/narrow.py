@@ -2,7 +2,8 @@
 
 from confmat.caching import cached_on_owner
 from confmat.reading.dataset.dataset import LoadedTable
-from confmat.reading.dataset.run_detection import id_columns, watched_columns
+from confmat.reading.dataset.row_numbers import ids_to_read
+from confmat.reading.dataset.run_detection import watched_columns
 from confmat.reading.options import NONE
 from confmat.reading.table.sql import identifier
 from confmat.reading.table.table import Table
@@ -34,5 +35,5 @@ def _other_columns(loaded: LoadedTable) -> list[str | None]:
         options.squared_weights,
         table.column(options.cluster) if options.cluster and options.cluster != NONE else None,
         *watched_columns(table, roles),
-        *id_columns(table, roles),
+        *ids_to_read(loaded),
     ]

@@ -14,8 +14,8 @@ from confmat.reading.crosstab.counted import CountedMatrix, bundled
 from confmat.reading.formats import delta
 from confmat.reading.stages import stage_of
 from confmat.reading.table.source import Source
-from confmat.reading.table.sql import identifier, literal
-from confmat.reading.table.table import Table
+from confmat.reading.table.sql import identifier, literal, literals
+from confmat.reading.table.table import CsvScan, Table
 from confmat.reading.values import natural_order
 from confmat.structs import replace
 from confmat.text import listed, quoted
@@ -155,19 +155,33 @@ def _delta_table(folder: Path, sources: Mapping[Path, Source]) -> Table:
 
 def _stacked(parts: Sequence[Table], constants: Iterable[Mapping[str, str]]) -> Table:
     """The parts one below the other, each with further columns that have one value for all its rows."""
-    selects = []
-    for part, added in zip(parts, constants, strict=True):
-        more = "".join(
-            f", {literal(value)} AS {identifier(key)}" for key, value in added.items() if key not in part.types
-        )
-        selects.append(f"SELECT *{more} FROM {part.sql}")
-    whole = Table.of(parts[0].workspace, f"({_union(selects)})")
+    added = [
+        {key: value for key, value in each.items() if key not in part.types}
+        for part, each in zip(parts, constants, strict=True)
+    ]
+    whole = Table.of(parts[0].workspace, f"({_one_scan(parts, added) or _union(list(map(_select, parts, added)))})")
     widest = max(parts, key=lambda part: len(part.columns))
     findings = tuple(finding for part in parts for finding in part.findings)
     if len({part.stated for part in parts}) > 1:
         raise InputError("Its logs were not all graded in the same way. Name the files to open.")
     whole = replace(whole, stated=parts[0].stated, separator=parts[0].separator)
     return replace(whole, has_header=parts[0].has_header, filler=widest.filler, findings=tuple(dict.fromkeys(findings)))
+
+
+def _select(part: Table, added: Mapping[str, str]) -> str:
+    more = "".join(f", {literal(value)} AS {identifier(key)}" for key, value in added.items())
+    return f"SELECT *{more} FROM {part.sql}"
+
+
+def _one_scan(parts: Sequence[Table], added: Sequence[Mapping[str, str]]) -> str | None:
+    """The same rows as their union, for CSV files that are written alike. DuckDB reads a union one file at a time."""
+    scans = [part.scan for part in parts if part.scan and part.scan.sql == part.sql]
+    are_alike = len(scans) == len(parts) and len({scan.options for scan in scans}) == len(set(map(tuple, added))) == 1
+    if not are_alike or any(name.lower() == "file_index" for name in (*parts[0].columns, *added[0])):
+        return None
+    values = {key: literals(each[key] for each in added) for key in added[0]}
+    more = "".join(f", ({listing})[file_index::BIGINT + 1] AS {identifier(key)}" for key, listing in values.items())
+    return f"SELECT *{more} FROM {CsvScan(tuple(scan.paths[0] for scan in scans), scans[0].options).sql}"
 
 
 def _like_the_first(part: Table, first: Table) -> Table:

@@ -88,8 +88,10 @@ class AnswerReader:
         label = self._label_of(answer)
         if not label or label in self._classes or self._options.exact_labels:
             return label
-        from confmat.reading.labels.unwrapping import unwrappings
+        from confmat.reading.labels.unwrapping import is_bare, unwrappings
 
+        if is_bare(answer) and not self._may_spell_a_class(answer):
+            return label
         layers = filter(self._may_spell_a_class, unwrappings(answer, self._by_folded))
         for inner in map(self._label_of, layers):
             alike = [inner] if inner in self._classes else self._by_folded.get(folded(inner))

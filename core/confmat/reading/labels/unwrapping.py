@@ -56,6 +56,11 @@ def unwrappings(answer: str, classes: Collection[str] = ()) -> Iterator[str]:
         text = (_without_layer(text, classes) or "").strip()
 
 
+def is_bare(answer: str) -> bool:
+    """Whether no more than closing punctuation could come off, as with most prose. This is quick to tell."""
+    return answer[:2].isalpha() and not (":" in answer or "：" in answer or "<" in answer or "\n" in answer)
+
+
 def without_reasoning(answer: str) -> str:
     """What follows the <think> block that a reasoning model starts with."""
     found = _REASONING.match(answer)

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import count
 
 import numpy as np
@@ -20,7 +19,6 @@ from confmat.text import quoted
 _SAMPLED_IDS = 2_000
 _ONE_ID_IN = 256
 _MOST_BINS = 2**20
-_WHOLE_NUMBER = re.compile("[0-9]{1,18}")
 
 
 class PairCounts(Frozen):
@@ -127,10 +125,7 @@ def _count_in_sql(
     # What the sample shows already is not looked for in every row.
     may_vary = [name for name in watched if not _varies(table.sample[name])]
     may_repeat = [name for name in ids if not _is_seen_to_repeat(table, name, may_vary != list(watched))]
-    # Reading every id takes a sixth of the scan, and most ids only number the rows.
-    promised = {} if weight else _row_numbers(table, may_repeat)
-    sought = _without(may_repeat, list(promised))
-    measures += _watching_sql(table, may_vary, sought)
+    measures += _watching_sql(table, may_vary, may_repeat)
     inner = ", ".join(f'{measure} AS "§{place}"' for place, measure in enumerate(measures))
     outer = ", ".join(f'"§{place}"' for place in range(len(measures)))
     texts = (table.text(name) if name else "''" for name in (actual, predicted, marks))
@@ -141,8 +136,7 @@ def _count_in_sql(
     if weight:
         _check_weights(weight[0], rest.pop(0), truths)
     constant = [name for name in may_vary if not _varies([*rest.pop(0), *rest.pop(0)])]
-    unique = [name for name in sought if not _repeats(" ".join(rest.pop(0)).split())]
-    unique += _unique_among(table, promised, counts.sum())
+    unique = [name for name in may_repeat if not _repeats(" ".join(rest.pop(0)).split())]
     varying, repeating = _without(watched, constant), _without(ids, unique)
     tally = PairCounts.of(truths.tolist(), predictions.tolist(), counts)
     return replace(tally, varying=varying, repeating=repeating, marks=tuple(marked.tolist()) if marks else ())
@@ -183,34 +177,6 @@ def _is_seen_to_repeat(table: Table, name: str, may_hold_runs: bool) -> bool:
         return _repeats(sample)
     found = f"SELECT 1 FROM {table.sql} WHERE {table.text(name)} = {literal(sample[0])} LIMIT 2"
     return len(table.workspace.rows(found)) == 2
-
-
-def _row_numbers(table: Table, ids: Sequence[str]) -> dict[str, int]:
-    """The ids that seem to number the rows, each with the number of rows that it promises."""
-    return {name: rows for name in ids if (rows := _rows_if_numbered(table, name))}
-
-
-def _unique_among(table: Table, promised: Mapping[str, int], size: float) -> list[str]:
-    """The ids that kept their promise, and those of the rest in which a scan finds no repeat."""
-    return [name for name, rows in promised.items() if rows == size or not _scan_for_repeats(table, name)]
-
-
-def _rows_if_numbered(table: Table, name: str) -> int | None:
-    """How many rows there are if the id goes on counting up by one, as it does at the top. None if it does not."""
-    top = table.sample[name]
-    if table.size is not None or not top or not _WHOLE_NUMBER.fullmatch(top[0]):
-        return None
-    first = int(top[0])
-    if list(top) != list(map(str, range(first, first + len(top)))):
-        return None
-    highest = f"SELECT max({identifier(name)})::VARCHAR FROM {table.sql}"  # Parquet keeps it beside the rows.
-    last = table.workspace.value(highest) if table.is_number(name) else table.last_row.get(name, "")
-    return int(last) - first + 1 if _WHOLE_NUMBER.fullmatch(last) else None
-
-
-def _scan_for_repeats(table: Table, name: str) -> bool:
-    (hashes,) = _watching_sql(table, [], [name])
-    return _repeats(table.workspace.value(f"SELECT {hashes} FROM {table.sql}").split())
 
 
 def _varies(values: Sequence[str]) -> bool:

@@ -56,6 +56,15 @@ class InMemory(NamedTuple):
     """A filler that is known to pick out none of the rows."""
 
 
+class CsvScan(NamedTuple):
+    paths: tuple[Path, ...]
+    options: str
+
+    @property
+    def sql(self) -> str:
+        return f"read_csv([{', '.join(map(file_literal, self.paths))}], {self.options})"
+
+
 class Table(Frozen, eq=False):
     workspace: Workspace
     sql: str
@@ -76,6 +85,8 @@ class Table(Frozen, eq=False):
     last_row: Mapping[str, str] = field(default_factory=dict)
     """The cells of a large file's last line, where they can be had without a scan."""
     in_memory: InMemory | None = None
+    scan: CsvScan | None = None
+    """The scan that it was made from. A table that is derived from it has another `sql`."""
 
     @classmethod
     def of(cls, workspace: Workspace, sql: str) -> Table:
@@ -96,12 +107,13 @@ class Table(Frozen, eq=False):
         check_columns(len(names))
         columns = unique_names(names)
         declared = ", ".join(f"{identifier(name)}: 'VARCHAR'" for name in columns)
-        sql = (
-            f"read_csv({file_literal(path)}, columns = {{{declared}}}, {dialect}, auto_detect = false,"
+        options = (
+            f"columns = {{{declared}}}, {dialect}, auto_detect = false,"
             " strict_mode = true, hive_partitioning = false, compression = 'none',"
-            f" max_line_size = {line_bytes}, buffer_size = {line_bytes})"
+            f" max_line_size = {line_bytes}, buffer_size = {line_bytes}"
         )
-        return cls(workspace, sql, dict.fromkeys(columns, "VARCHAR"))
+        scan = CsvScan((path,), options)
+        return cls(workspace, scan.sql, dict.fromkeys(columns, "VARCHAR"), scan=scan)
 
     @classmethod
     def of_rows(cls, workspace: Workspace, names: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
