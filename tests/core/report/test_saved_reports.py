@@ -36,6 +36,14 @@ def test_a_guessed_positive_class_stays_a_guess_against_a_convention(tmp_path):
         saved.failures("recall>=0.9")
 
 
+def test_a_report_from_0_2_0_opens_whole():
+    """Never write this fixture again either. It has models, slices by class and a run."""
+    path = FIXTURE.with_name("report-0.2.0.json")
+    saved, reopened = json.loads(path.read_text()), json.loads(report(path, "--format=json").out)
+    assert {"run", "slices", "models", "ranking", "by_run", "comparisons"} <= saved.keys()
+    assert {key: reopened[key] for key in saved} == saved
+
+
 def assert_opens_whole(path, *arguments):
     assert report(*arguments, "-o", path).status == 0
     assert json.loads(report(path, "--format=json").out) == json.loads(path.read_text())
