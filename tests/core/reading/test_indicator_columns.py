@@ -50,6 +50,21 @@ def test_the_finding_leads_to_one_label_and_its_score():
         assert one.value("roc_auc") == pytest.approx(metrics.roc_auc_score(TRUTH[:, at], frame[f"{label}_prob"]))
 
 
+@pytest.mark.parametrize(("written", "skipped"), [("", 1), ("n/a", 1), ("#DIV/0!", 1), ("１", 0)])
+def test_a_row_with_an_unreadable_flag_is_counted_as_skipped(tmp_path, written, skipped):
+    frame = frame_of().astype(object)
+    frame.loc[5, "owl_true"] = written
+    results = evaluate(saved(tmp_path, frame))
+    assert (list(results.labels), results.n, results.dataset.skipped) == (LABELS, 80 - skipped, skipped)
+
+
+def test_labels_with_many_gaps_are_asked_about():
+    frame = frame_of().astype(float)
+    frame.loc[:30, "owl_true"] = np.nan
+    with pytest.raises(InputError, match="The truth could be"):
+        evaluate(frame)
+
+
 def test_a_blank_flag_beyond_the_sample_is_no_label_left_out(tmp_path):
     frame = pd.concat([frame_of()] * 400, ignore_index=True).astype(object)
     frame.loc[20_001, "owl_true"] = ""

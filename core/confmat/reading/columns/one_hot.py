@@ -1,8 +1,8 @@
 """A column of 0 and 1 for each class or label, such as true_cat and true_dog, as one column of labels."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from confmat.errors import Message, Option
 from confmat.finding import Finding
@@ -67,8 +67,14 @@ def _label_sets(table: Table, groups: Groups) -> Groups:
     labels = {label for label in groups[predicted].values() if not _names_a_run(label)}
     bare = {} if "actual" in table.types else {"actual": {name: name for name in table.columns if name in labels}}
     found = {stem: group for stem, group in (bare | groups).items() if set(group.values()) == labels}
-    are_flags = (set(map(match_key, set(table.sample[name]))) <= {"0", "1"} for each in found.values() for name in each)
+    are_flags = (_are_flags(table.sample[name]) for each in found.values() for name in each)
     return found if len(labels) >= _FEWEST_LABELS and predicted in found and all(are_flags) else {}
+
+
+def _are_flags(values: Sequence[str]) -> bool:
+    """Whether all but a stray few are 0 or 1. With more gaps, each label has its own cases and is a task of its own."""
+    others = sum(size for value, size in Counter(values).items() if match_key(value) not in ("0", "1"))
+    return others <= len(values) / 50
 
 
 def _names_a_run(label: str) -> bool:
@@ -108,4 +114,5 @@ def _marked_sql(table: Table, classes: Mapping[str, str]) -> str:
 
 
 def _flag_sql(table: Table, name: str) -> str:
-    return f"coalesce({table.number(name)}, TRY_CAST({table.text(name)} AS BOOLEAN)::INTEGER)"
+    written = f"translate(trim({table.text(name)}), '０１', '01')"
+    return f"coalesce({table.number(name)}, TRY_CAST({written} AS BOOLEAN)::INTEGER)"
