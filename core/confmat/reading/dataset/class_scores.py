@@ -80,7 +80,7 @@ def _fetch_numbers(table: Table, names: Sequence[str]) -> list[np.ndarray]:
 
 def _fetch(table: Table, expressions: Sequence[str], missing: float) -> list[Any]:
     selected = ", ".join(f'{sql} AS "§{place}"' for place, sql in enumerate(expressions))
-    in_place = f"SELECT {selected} FROM {_rows(table)}"
+    in_place = f"SELECT {selected} FROM {table.without_filler}"
     arrays = table.workspace.arrays(in_place) if table.size is None else table.arrays(expressions)
     return [array if type(array) is np.ndarray else array.filled(missing) for array in arrays]
 
@@ -100,13 +100,9 @@ def _of_lists(table: Table, column: str, width: int, size: int) -> np.ndarray:
         found[start:filled] = flat[: len(batch) * width].reshape(-1, width)
 
     lists = f"TRY_CAST({numbers_sql(table, column)} AS {'FLOAT' if is_float32 else 'DOUBLE'}[{width}])"
-    table.workspace.for_each_batch(f"SELECT {lists} FROM {_rows(table)}", 1 + _CELLS_IN_A_BATCH // width, copy)
+    table.workspace.for_each_batch(f"SELECT {lists} FROM {table.without_filler}", 1 + _CELLS_IN_A_BATCH // width, copy)
     _check_size(filled, size)
     return found
-
-
-def _rows(table: Table) -> str:
-    return f"{table.sql} WHERE NOT ({table.filler})" if table.filler else table.sql
 
 
 def _check_size(found: int, counted: int) -> None:

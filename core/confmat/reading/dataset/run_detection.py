@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations
 
+from confmat.caching import cached_on_owner
 from confmat.reading import vocabulary
 from confmat.reading.columns.roles import Roles
 from confmat.reading.columns.weights import weight_sql
@@ -261,6 +262,7 @@ class _Summary(Frozen):
         written = "" if value == BLANK else value
         return replace(self, sql=f"(SELECT * FROM {self.sql} WHERE {_key(name)} = {value_key_sql(literal(written))})")
 
+    @cached_on_owner
     def sizes(self, name: str) -> dict[str, float]:
         """The number of rows of each of the column's values, under one of its spellings."""
         rows = self.table.workspace.rows(

@@ -174,6 +174,11 @@ class Table(Frozen, eq=False):
         own = self.in_memory
         return own.columns if own and own.sql == self.sql and self.size is not None else {}
 
+    @property
+    def without_filler(self) -> str:
+        """What follows FROM for the rows that are no filler."""
+        return f"{self.sql} WHERE NOT ({self.filler})" if self.filler else self.sql
+
     def column(self, name: str) -> str:
         """The column that a user means, in any letter case and with any word separator, or by its place."""
         if name in self.types:
@@ -281,8 +286,7 @@ class Table(Frozen, eq=False):
     def selecting(self, expressions: Mapping[str, str]) -> Table:
         """Other columns, computed from these."""
         selected = ", ".join(f"{sql} AS {identifier(name)}" for name, sql in expressions.items())
-        rows = f"{self.sql} WHERE NOT ({self.filler})" if self.filler else self.sql
-        table = Table.of(self.workspace, f"(SELECT {selected} FROM {rows})")
+        table = Table.of(self.workspace, f"(SELECT {selected} FROM {self.without_filler})")
         return replace(table, has_header=self.has_header, findings=self.findings, separator=self.separator)
 
     def without(self, columns: Collection[str]) -> Table:
